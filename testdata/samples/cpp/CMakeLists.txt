@@ -1,0 +1,17 @@
+cmake_minimum_required(VERSION 3.20)
+project(sluice C CXX)
+include(CheckIncludeFile)
+foreach(header stdint.h unistd.h fcntl.h poll.h sys/mman.h sys/epoll.h sys/event.h)
+  string(MAKE_C_IDENTIFIER "HAVE_${header}" found)
+  check_include_file(${header} ${found})
+endforeach()
+find_package(GTest REQUIRED)
+
+file(GLOB gates gates/*.c)
+add_library(gates ${gates})
+add_executable(flow_test flow_test.cpp)
+target_link_libraries(flow_test GTest::gtest_main)
+
+enable_testing()
+include(GoogleTest)
+gtest_discover_tests(flow_test)

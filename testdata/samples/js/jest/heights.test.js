@@ -1,0 +1,1 @@
+require("../suite").heights(describe, it);

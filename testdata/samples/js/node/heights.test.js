@@ -1,0 +1,2 @@
+const { describe, it } = require("node:test");
+require("../suite").heights(describe, it);

@@ -1,0 +1,1 @@
+require("../suite").harbour(describe, it);

@@ -1,0 +1,1 @@
+"""Harvest planning for a made-up orchard."""

@@ -1,0 +1,11 @@
+// Command token-optimizer folds noisy command output for Devin CLI, and gives
+// the original back exactly.
+package main
+
+import (
+	"os"
+
+	"token-optimizer/internal/cli"
+)
+
+func main() { os.Exit(cli.Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) }

@@ -1,0 +1,85 @@
+// Package settings reads what the user chose and what the installer recorded.
+// Both come from the user's own folder, never from a project: a repository
+// must not be able to hide output.
+package settings
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"token-optimizer/internal/jsonc"
+	"token-optimizer/internal/paths"
+)
+
+const (
+	// Version is the format of settings.json that this build writes.
+	Version = 1
+	// DefaultHostLimit is how many characters we assume that Devin shows whole.
+	DefaultHostLimit = 20_000
+	minHostLimit     = 2_000
+)
+
+// Settings is the content of settings.json.
+type Settings struct {
+	// FoldFailures also folds stderr and the output of failed commands.
+	FoldFailures bool
+	// HostLimit is how many characters Devin shows before it cuts.
+	HostLimit int
+	// Exclude holds whole-word command prefixes that the hook leaves alone.
+	Exclude []string
+}
+
+// Default is what holds with no settings file.
+func Default() Settings { return Settings{HostLimit: DefaultHostLimit} }
+
+// Path is the settings file.
+func Path(dirs paths.Dirs) string { return filepath.Join(dirs.Config(), "settings.json") }
+
+// Load reads the settings. With an error it returns the defaults.
+func Load(dirs paths.Dirs) (Settings, error) {
+	object, err := jsonc.Load(Path(dirs))
+	if err != nil {
+		return Default(), err
+	}
+	s := Default()
+	for key, value := range object.ForEach {
+		if err := s.set(key.Str, value); err != nil {
+			return Default(), fmt.Errorf("%s: %q %w", Path(dirs), key.Str, err)
+		}
+	}
+	return s, nil
+}
+
+func (s *Settings) set(key string, value gjson.Result) error {
+	switch key {
+	case "$schema":
+	case "version":
+		if value.Raw != fmt.Sprint(Version) {
+			return fmt.Errorf("is %s, and this build reads version %d", value.Raw, Version)
+		}
+	case "fold_failures":
+		if !value.IsBool() {
+			return fmt.Errorf("must be true or false, not %s", value.Raw)
+		}
+		s.FoldFailures = value.Bool()
+	case "host_limit":
+		if value.Type != gjson.Number || value.Num < minHostLimit || value.Num > 1<<30 {
+			return fmt.Errorf("must be a number of characters, %d or more, not %s", minHostLimit, value.Raw)
+		}
+		s.HostLimit = int(value.Int())
+	case "exclude":
+		for _, item := range value.Array() {
+			if !value.IsArray() || strings.TrimSpace(item.Str) == "" {
+				return fmt.Errorf(`must be a list of commands such as ["git diff"], not %s`, value.Raw)
+			}
+			s.Exclude = append(s.Exclude, item.Str)
+		}
+	default:
+		// A misspelt "exclude" must not pass silently.
+		return fmt.Errorf("is no setting; there are %s", "fold_failures, host_limit and exclude")
+	}
+	return nil
+}

@@ -1,0 +1,38 @@
+package shell
+
+import "mvdan.cc/sh/v3/syntax"
+
+// Word is one word of any command, literal or not.
+type Word struct {
+	Value   string // empty unless Literal
+	Literal bool
+	Source  string // as typed
+	Offset  int    // where it starts in the line
+}
+
+// Calls returns the words of every command in a line, in pipes, lists and
+// substitutions too. A line that does not parse has none.
+func Calls(line string) [][]Word {
+	file, err := parse(line)
+	if err != nil {
+		return nil
+	}
+	var calls [][]Word
+	for node := range syntax.Preorder(file) {
+		call, ok := node.(*syntax.CallExpr)
+		if !ok || len(call.Args) == 0 {
+			continue
+		}
+		words := make([]Word, len(call.Args))
+		for i, arg := range call.Args {
+			start, end := int(arg.Pos().Offset()), int(arg.End().Offset())
+			if start > end || end > len(line) {
+				return nil
+			}
+			value, err := literal(arg)
+			words[i] = Word{Value: value, Literal: err == nil, Source: line[start:end], Offset: start}
+		}
+		calls = append(calls, words)
+	}
+	return calls
+}

@@ -1,0 +1,80 @@
+package rules
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"token-optimizer/internal/fold/command"
+	"token-optimizer/internal/fold/text"
+)
+
+// Check compiles every pattern and runs every example, of the built-in rules
+// and of the user's. It returns the number of rules that it could read.
+func Check(user fs.FS) (checked int, problems []Problem) {
+	builtin, problems := loadFolder(builtinFiles, "builtin")
+	problems = append(problems, checkRules(nil, builtin)...)
+	set, broken := Load(user)
+	problems = slices.Concat(problems, broken, checkRules(set, set.user))
+	return len(builtin) + len(set.user), problems
+}
+
+func checkRules(set *Set, rules []*rule) (problems []Problem) {
+	seen := map[string]string{}
+	for _, r := range rules {
+		if file, taken := seen[r.Name]; taken {
+			problems = append(problems, r.problem("", fmt.Errorf("a rule in %s has the same name", file)))
+		}
+		seen[r.Name] = r.source.file
+		if err := r.runExample(set); err != nil {
+			problems = append(problems, r.problem("[rule.example]", err))
+		}
+	}
+	return problems
+}
+
+// runExample finds the rule as a real command would, and then applies it alone.
+func (r *rule) runExample(set *Set) error {
+	line := command.Parse(strings.Fields(r.Example.Command))
+	if !slices.ContainsFunc(set.forCommand(line), func(found *rule) bool { return found.Name == r.Name }) {
+		return fmt.Errorf("its commands do not fit the example's %q", r.Example.Command)
+	}
+	if !r.fitsOutput(sample(r.Example.Input)) {
+		return errors.New("no signature is in the example's input")
+	}
+	filter := &Filter{}
+	filter.add(r, r.Example.Exit != 0)
+	var kept strings.Builder
+	run := filter.Start(text.NewScanner(r.Example.Input, false))
+	run.thrifty = false
+	for line := range run.Lines() {
+		if line.Role != text.Note {
+			kept.WriteString(line.Text + "\n")
+		}
+	}
+	return compare(splitLines(kept.String()), splitLines(r.Example.Kept))
+}
+
+func splitLines(content string) []string {
+	var lines []string
+	for line := range text.NewScanner(strings.TrimRight(content, "\n"), false).All() {
+		lines = append(lines, line.Text)
+	}
+	return lines
+}
+
+func compare(got, want []string) error {
+	for i := range max(len(got), len(want)) {
+		switch {
+		case i == len(want):
+			return fmt.Errorf("the example keeps %q, which is not in kept", got[i])
+		case i == len(got):
+			return fmt.Errorf("the example does not keep %q", want[i])
+		case got[i] != want[i]:
+			return fmt.Errorf("the example keeps %q where line %d of kept has %q", got[i], i+1, want[i])
+		}
+	}
+	return nil
+}

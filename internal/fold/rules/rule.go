@@ -1,0 +1,122 @@
+package rules
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"token-optimizer/internal/fold/command"
+	"token-optimizer/internal/fold/pattern"
+	"token-optimizer/internal/fold/text"
+)
+
+const anyCommand = "*"
+
+type rule struct {
+	Name      string   `toml:"name"`
+	Kind      string   `toml:"kind"`
+	Commands  []string `toml:"commands"`
+	Signature []string `toml:"signature"`
+	Indirect  bool     `toml:"indirect"`
+	Keep      []string `toml:"keep"`
+	JSONField string   `toml:"json_field"`
+	Drops     []drop   `toml:"drop"`
+	Example   example  `toml:"example"`
+
+	source source // the rule's own part of its file
+}
+
+type drop struct {
+	Label      string   `toml:"label"`
+	Lines      []string `toml:"lines"`
+	While      []string `toml:"while"`
+	Until      []string `toml:"until"`
+	Before     []string `toml:"before"`
+	UnlessNext []string `toml:"unless_next"`
+	Only       string   `toml:"only"`
+	InPlace    bool     `toml:"in_place"`
+}
+
+type example struct {
+	Command string `toml:"command"`
+	Exit    int    `toml:"exit"`
+	Input   string `toml:"input"`
+	Kept    string `toml:"kept"`
+}
+
+// names reports whether the rule names a program of the line.
+func (r *rule) names(line command.Line) bool {
+	return slices.ContainsFunc(line.Calls, func(call command.Call) bool {
+		return slices.ContainsFunc(r.Commands, call.Is)
+	})
+}
+
+func (r *rule) general() bool { return slices.Contains(r.Commands, anyCommand) }
+
+func (r *rule) fitsCommand(line command.Line) bool {
+	return r.names(line) || r.Indirect && line.Opaque || r.general()
+}
+
+func (r *rule) fitsOutput(sample string) bool {
+	return len(r.Signature) == 0 || text.ContainsAny(sample, r.Signature...)
+}
+
+// validate finds what is wrong with a rule, short of compiling its patterns.
+func (r *rule) validate() error {
+	switch {
+	case r.Name == "":
+		return errors.New("it has no name")
+	case !slices.Contains([]string{"", "tests", "build", "lint", "install", "vcs", "log", "text"}, r.Kind):
+		return fmt.Errorf("kind %q is not one of tests, build, lint, install, vcs, log, text", r.Kind)
+	case len(r.Commands) == 0 || slices.Contains(r.Commands, ""):
+		return errors.New(`it needs commands, such as commands = ["go test"]`)
+	case slices.Contains(r.Signature, ""):
+		return errors.New("an empty signature would fit all output")
+	case len(r.Signature) == 0 && (r.Indirect || r.general()):
+		return errors.New("it needs a signature, since it may apply to commands that it does not name")
+	case len(r.Drops) == 0 && r.JSONField == "":
+		return errors.New("it has no [[rule.drop]]")
+	case r.Example.Command == "" || r.Example.Input == "":
+		return errors.New("it needs a [rule.example] with command, input and kept")
+	}
+	for i := range r.Drops {
+		if err := r.Drops[i].validate(); err != nil {
+			return fmt.Errorf("drop %d: %w", i+1, err)
+		}
+	}
+	return nil
+}
+
+func (d *drop) validate() error {
+	switch {
+	case d.Label == "" || strings.ContainsAny(d.Label, "\r\n]"):
+		return errors.New("it needs a label of one line, without ]")
+	case len(d.Lines) == 0:
+		return errors.New("it needs lines, a list of patterns")
+	case min(len(d.While), 1)+min(len(d.Until), 1)+min(len(d.Before), 1) > 1:
+		return errors.New("it may have only one of while, until and before")
+	case d.Only != "" && d.Only != "success" && d.Only != "failure":
+		return fmt.Errorf(`only is %q; it must be "success" or "failure"`, d.Only)
+	}
+	return nil
+}
+
+// patternProblem reports the rule's first pattern that does not compile.
+func (r *rule) patternProblem() (Problem, bool) {
+	patterns := slices.Clone(r.Keep)
+	for _, d := range r.Drops {
+		patterns = slices.Concat(patterns, d.Lines, d.While, d.Until, d.Before, d.UnlessNext)
+	}
+	for _, source := range patterns {
+		if _, err := pattern.Compile(source); err != nil {
+			return r.problem(source, err), true
+		}
+	}
+	return Problem{}, false
+}
+
+// problem places err on the line of the rule that holds needle, or on its first.
+func (r *rule) problem(needle string, err error) Problem {
+	return r.source.problem(r.source.lineOf(needle), fmt.Sprintf("rule %q: %v", r.Name, err))
+}

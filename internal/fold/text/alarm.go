@@ -1,0 +1,100 @@
+package text
+
+import "strings"
+
+// Severity says how much trouble a line speaks of.
+type Severity uint8
+
+// The severities, in rising order.
+const (
+	Calm Severity = iota
+	Warning
+	Error
+)
+
+// Alarming reports whether a line speaks of an error or a warning.
+func Alarming(line string) bool { return SeverityOf(line) != Calm }
+
+// SeverityOf judges a line by its words. It errs toward trouble: the price of
+// a false alarm is a line kept.
+func SeverityOf(line string) Severity {
+	worst := Calm
+	for i := 0; i < len(line); i++ {
+		if !IsLetter(line[i]) {
+			if line[i] == 0xe2 && HasAnyPrefix(line[i:], "✗", "✘", "✖", "✕", "❌") {
+				return Error
+			}
+			continue
+		}
+		start := i
+		for i++; i < len(line) && IsLetter(line[i]); i++ {
+		}
+		if severity := WordSeverity(line, start, i); severity > worst {
+			if severity == Error {
+				return Error
+			}
+			worst = severity
+		}
+		i--
+	}
+	return worst
+}
+
+// WordSeverity judges the run of letters line[start:end] in its place.
+func WordSeverity(line string, start, end int) Severity {
+	severity := lookUp(line[start:end])
+	if severity == Calm {
+		switch word := line[start:end]; {
+		case len(word) == 2 && word == "No" && HasAnyPrefix(line[end:], " such ", " space "):
+			return Error
+		case len(word) == 3 && strings.EqualFold(word, "not") && HasAnyPrefix(line[end:], " ok", " found", " Found"):
+			return Error
+		}
+		return Calm
+	}
+	if partOfName(line, start, end) {
+		return Calm
+	}
+	return severity
+}
+
+// partOfName reports whether the word is a piece of a path or an identifier,
+// as in errors.go or es-errors. Capitals are a code, as in ERR_TIMEOUT.
+func partOfName(line string, start, end int) bool {
+	if line[end-1] < 'a' {
+		return false
+	}
+	if start > 0 && (line[start-1] == '/' || line[start-1] == '_' || line[start-1] == '-') {
+		return true
+	}
+	return end+1 < len(line) && IsLetter(line[end+1]) && strings.IndexByte("/_.-", line[end]) >= 0
+}
+
+func lookUp(word string) Severity {
+	if len(word) < 3 {
+		return Calm
+	}
+	if len(word) > len("Error") && (strings.HasSuffix(word, "Error") || strings.HasSuffix(word, "Exception")) {
+		return Error
+	}
+	var buffer [len("unavailable")]byte
+	if len(word) > len(buffer) {
+		return Calm
+	}
+	for i := range len(word) {
+		buffer[i] = word[i] | 0x20
+	}
+	switch string(buffer[:len(word)]) {
+	case "err", "error", "errors", "fail", "fails", "failed", "failing", "failure", "failures",
+		"fatal", "panic", "panicked", "exception", "traceback", "critical", "crit", "emerg", "severe",
+		"abort", "aborted", "aborting", "crash", "crashed", "killed", "oom", "oomkilled", "segfault",
+		"sigsegv", "sigabrt", "sigkill", "denied", "refused", "rejected", "cannot", "unable",
+		"undefined", "unresolved", "unexpected", "unhandled", "uncaught", "invalid", "illegal",
+		"corrupt", "corrupted", "deadlock", "timed", "assertion", "conflict", "forbidden",
+		"unavailable", "unreachable", "exceeded", "violates", "violation", "mismatch":
+		return Error
+	case "warn", "warning", "warnings", "deprecated", "timeout", "missing", "retrying", "alert":
+		return Warning
+	}
+	return Calm
+}

@@ -1,0 +1,87 @@
+package text
+
+import "strings"
+
+// IsDigit reports whether c is an ASCII digit.
+func IsDigit(c byte) bool { return c-'0' < 10 }
+
+// IsLetter reports whether c is an ASCII letter.
+func IsLetter(c byte) bool { return (c|0x20)-'a' < 26 }
+
+// IsHex reports whether c is a digit or one of the letters a to f.
+func IsHex(c byte) bool { return IsDigit(c) || c-'a' < 6 }
+
+// Digits returns the number of digits that s starts with.
+func Digits(s string) int {
+	n := 0
+	for n < len(s) && IsDigit(s[n]) {
+		n++
+	}
+	return n
+}
+
+// HexDigits returns the number of hexadecimal digits that s starts with.
+func HexDigits(s string) int {
+	n := 0
+	for n < len(s) && IsHex(s[n]) {
+		n++
+	}
+	return n
+}
+
+// IsNumber reports whether s is one or more digits and nothing else.
+func IsNumber(s string) bool { return s != "" && Digits(s) == len(s) }
+
+// Indent returns the number of spaces and tabs that s starts with.
+func Indent(s string) int {
+	n := 0
+	for n < len(s) && (s[n] == ' ' || s[n] == '\t') {
+		n++
+	}
+	return n
+}
+
+// Unindent returns s without its leading spaces and tabs.
+func Unindent(s string) string { return s[Indent(s):] }
+
+// Blank reports whether s holds only spaces and tabs.
+func Blank(s string) bool { return Indent(s) == len(s) }
+
+// Only reports whether s is not empty and holds no byte outside set.
+func Only(s, set string) bool { return s != "" && strings.Trim(s, set) == "" }
+
+// HasAnyPrefix reports whether s starts with one of the prefixes.
+func HasAnyPrefix(s string, prefixes ...string) bool {
+	for _, prefix := range prefixes {
+		if strings.HasPrefix(s, prefix) {
+			return true
+		}
+	}
+	return false
+}
+
+// ContainsAny reports whether s holds one of the parts.
+func ContainsAny(s string, parts ...string) bool {
+	for _, part := range parts {
+		if strings.Contains(s, part) {
+			return true
+		}
+	}
+	return false
+}
+
+// SplitPath cuts a path after its last slash. A slash at the very end belongs
+// to the name.
+func SplitPath(path string) (folder, name string) {
+	at := strings.LastIndexByte(strings.TrimSuffix(path, "/"), '/') + 1
+	return path[:at], path[at:]
+}
+
+// SharedFolder returns the longest folder, with its slash, that starts both a and b.
+func SharedFolder(a, b string) string {
+	n := 0
+	for n < len(a) && n < len(b) && a[n] == b[n] {
+		n++
+	}
+	return a[:strings.LastIndexByte(a[:n], '/')+1]
+}

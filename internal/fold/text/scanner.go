@@ -1,0 +1,67 @@
+package text
+
+import (
+	"iter"
+	"strings"
+)
+
+// Scanner reads a stream line by line, as a terminal would show it. It holds
+// no buffer, so a copy of a Scanner can look ahead without moving the original.
+type Scanner struct {
+	rest   string
+	number int32
+	stderr bool
+	dirty  bool
+}
+
+// NewScanner returns a Scanner that removes colour and redrawn progress.
+func NewScanner(stream string, stderr bool) Scanner {
+	dirty := strings.IndexByte(stream, escape) >= 0 || strings.IndexByte(stream, '\r') >= 0
+	return Scanner{rest: stream, stderr: stderr, dirty: dirty}
+}
+
+// Verbatim returns a Scanner at the same place that changes no byte.
+func (s Scanner) Verbatim() Scanner {
+	s.dirty = false
+	return s
+}
+
+// Next stores the next line, and reports whether there was one.
+func (s *Scanner) Next(line *Line) bool {
+	if s.rest == "" {
+		return false
+	}
+	content := s.rest
+	if end := strings.IndexByte(content, '\n'); end >= 0 {
+		content, s.rest = content[:end], content[end+1:]
+	} else {
+		s.rest = ""
+	}
+	if s.dirty {
+		content = Clean(content)
+	}
+	s.number++
+	line.Text, line.Role = content, Plain
+	line.Span = Span{First: s.number, Last: s.number, Count: 1, Stderr: s.stderr}
+	return true
+}
+
+// All yields the remaining lines without moving s.
+func (s Scanner) All() iter.Seq[Line] {
+	return func(yield func(Line) bool) {
+		ahead := s
+		var line Line
+		for ahead.Next(&line) && yield(line) {
+		}
+	}
+}
+
+// Head returns the next n lines, or all if there are fewer, without moving s.
+func (s Scanner) Head(n int) []Line {
+	lines := make([]Line, 0, min(n, 64))
+	var line Line
+	for len(lines) < n && s.Next(&line) {
+		lines = append(lines, line)
+	}
+	return lines
+}

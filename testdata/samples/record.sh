@@ -60,7 +60,7 @@ record() {
 	echo "$1: exit $status, $(cat "$dir/stdout" "$dir/stderr" | wc -c) bytes"
 }
 
-# NODE_MODULES is a node_modules folder with mocha, jest, vitest, vite, eslint and typescript.
+# NODE_MODULES is a node_modules folder with mocha, jest, vitest, vite, eslint, prettier and typescript.
 record_js() {
 	enter js tidewatch javascript
 	ln -s "${NODE_MODULES:?name a node_modules folder that holds the JavaScript tools}" node_modules
@@ -80,6 +80,9 @@ record_js() {
 	record tsc-strict-errors build "tsc --noEmit --strict --typeRoots typed $(echo typed/*)"
 	tool vite 'vite --version'
 	record vite-build build 'npm run build'
+	tool prettier 'prettier --version'
+	clean 'prettier --write pages' >/dev/null
+	record prettier-write lint 'npx prettier --write pages src'
 }
 
 record_python() {
@@ -97,6 +100,8 @@ record_python() {
 	record mypy-strict lint 'mypy --strict legacy'
 	tool ruff 'ruff --version'
 	record ruff-problems lint 'ruff check --select E,F,B legacy'
+	tool setuptools "python3 -c 'import setuptools; print(setuptools.__version__)'"
+	record setuptools-wheel build 'python3 setup.py bdist_wheel'
 }
 
 record_go() {
@@ -121,6 +126,7 @@ record_rust() {
 	tool cargo 'cargo --version'
 	record cargo-test-pass test 'cargo test even'
 	record cargo-test-panics test 'cargo test'
+	record cargo-test-backtrace test 'env RUST_BACKTRACE=1 cargo test odd_bell'
 	record cargo-clippy-warnings lint 'cargo clippy'
 	record cargo-check-errors build 'cargo check --features broken'
 }
@@ -138,6 +144,9 @@ record_cpp() {
 	tool ninja 'ninja --version'
 	clean 'cmake -S . -B fast -G Ninja' >/dev/null
 	record ninja-build build 'ninja -C fast gates'
+	tool meson 'meson --version'
+	clean 'meson setup other && ninja -C other' >/dev/null
+	record meson-test-fail test 'meson test -C other --print-errorlogs'
 	tool gcc 'gcc --version'
 	record make-gcc-link-error build 'make'
 	tool clang 'clang --version'
@@ -156,6 +165,10 @@ record_jvm() {
 	record maven-package-pass build 'mvn -o package -Dtest=JarsTest'
 	version='junit 4.13.2'
 	record junit-fail test 'java -cp target/classes:target/test-classes:/usr/share/java/junit4.jar org.junit.runner.JUnitCore test.example.apiary.HiveTest'
+	version='junit-platform 1.9.2'
+	mkdir lib
+	cp /usr/share/java/{junit4,hamcrest,junit-vintage-engine,junit-platform-{commons,console,engine,launcher,reporting},opentest4j,picocli}.jar lib
+	record junit-console-fail test "java -cp 'target/classes:target/test-classes:lib/*' org.junit.platform.console.ConsoleLauncher --scan-classpath"
 	environment+=(GRADLE_USER_HOME="$scratch/.gradle")
 	tool gradle 'gradle --version | grep ^Gradle'
 	record gradle-test-fail test 'gradle --offline --no-daemon --console=plain test'

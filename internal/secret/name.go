@@ -1,0 +1,147 @@
+package secret
+
+import "bytes"
+
+// A promise is how much a name says about the value that it is given.
+type promise int
+
+const (
+	nothing  promise = iota
+	possible         // token, auth: only a random value is a credential
+	key              // api_key, secret: so is one with letters and digits
+	password         // so is a plain word
+)
+
+// A name is what stands to the left of a value.
+type name struct {
+	promise promise
+	text    []byte
+	flag    bool // --password
+	env     bool // DB_PASSWORD
+	first   bool // nothing but indentation or a search's prefix precedes it
+}
+
+// nameClues lead to the last word of a name that announces a credential.
+func nameClues() []clue {
+	var clues []clue
+	for _, word := range []string{"pass", "pwd", "secret", "token", "key", "auth", "credential", "sig=", "signature="} {
+		clues = append(clues, clue{text: word, anyCase: true, judge: assignment})
+	}
+	return clues
+}
+
+// readName reads the name around the keyword at start, which ends at end.
+func readName(text []byte, start, keywordEnd, end int) name {
+	const longest = 64
+	from := max(0, start-longest)
+	from += skipBack(text[from:], start-from, func(b byte) bool { return isKeyChar(b) || b == '.' })
+	n := name{text: text[from:end], flag: text[from] == '-'}
+	n.env = !n.flag && !some(n.text, isLower)
+	indent := skipBack(text, from, func(b byte) bool { return isBlank(b) || b == '-' || b == '+' })
+	n.first = isLineEnd(at(text, indent-1)) || isDigit(at(text, indent-1)) || at(text, indent-1) == ':' && isDigit(at(text, indent-2))
+
+	var keyword, qualifier [16]byte
+	n.promise = promiseOf(string(lowered(keyword[:], text[start:keywordEnd])), string(lowered(qualifier[:], lastWord(text[from:start]))), n)
+	return n
+}
+
+// lastWord returns the last word of a name in snake, kebab or camel case.
+func lastWord(text []byte) []byte {
+	text = bytes.TrimRight(text, "_-.")
+	start := skipBack(text, len(text), isLower)
+	switch {
+	case start == len(text):
+		start = skipBack(text, start, isUpper)
+	case isUpper(at(text, start-1)):
+		start--
+	}
+	return text[start:]
+}
+
+func promiseOf(keyword, qualifier string, n name) promise {
+	switch qualifier {
+	case "no", "has", "is", "use", "ask", "show", "hide", "require", "requires", "need", "needs", "invalid", "forgot", "reset", "change",
+		"public", "pub", "publishable", "page", "next", "continuation", "pagination", "sync", "cancel", "cancellation", "idempotency":
+		return nothing
+	}
+	switch keyword {
+	case "password", "passwd", "passphrase":
+		return password
+	case "pass", "pwd":
+		return passPromise(keyword, qualifier, n)
+	case "secret":
+		return key
+	case "token":
+		if n.flag || n.env || grantsAccess(qualifier) {
+			return key
+		}
+	case "key":
+		return keyPromise(qualifier, n)
+	}
+	return possible
+}
+
+// passPromise tells DB_PASS from a test's PASS and a compiler's pass.
+func passPromise(keyword, qualifier string, n name) promise {
+	switch qualifier {
+	case "db", "database", "user", "admin", "root", "smtp", "mail", "email", "ftp", "ssh", "proxy", "auth", "login", "store", "key",
+		"mysql", "pg", "postgres", "redis", "mongo", "ldap", "default", "become", "require":
+		return password
+	case "":
+		if keyword == "pwd" || n.flag {
+			return key
+		}
+		if n.env {
+			return nothing
+		}
+	case "x", "by", "com", "sur", "old":
+		return nothing
+	}
+	if n.env {
+		return key
+	}
+	return possible
+}
+
+func keyPromise(qualifier string, n name) promise {
+	switch qualifier {
+	case "secret", "private", "signing", "encryption", "master", "account", "subscription", "license":
+		return key
+	case "cache", "gpg", "pgp", "primary", "foreign", "partition", "sort", "hash", "host", "object", "site", "":
+		return nothing
+	case "session", "client", "user":
+		return possible
+	}
+	if grantsAccess(qualifier) {
+		return key
+	}
+	if n.env {
+		return possible
+	}
+	return nothing
+}
+
+func grantsAccess(qualifier string) bool {
+	switch qualifier {
+	case "api", "access", "auth", "oauth", "refresh", "bearer", "session", "security", "secret", "private", "personal",
+		"bot", "app", "admin", "client", "deploy", "service", "github", "gitlab", "slack", "npm", "vault":
+		return true
+	}
+	return false
+}
+
+// mentions reports whether a value has one of the words that names have: it is
+// then another name, as in password=old_password.
+func mentions(value []byte) bool {
+	for i := range min(len(value), 64) {
+		switch value[i] | 0x20 {
+		case 'p', 's', 't', 'k', 'c':
+			for _, word := range [...]string{"pass", "pw", "secret", "token", "key", "cred"} {
+				if hasFold(value, i, word) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,228 @@
+package secret
+
+import (
+	"bytes"
+	"encoding/base64"
+)
+
+// shapeClues lead to credentials that are known by their structure.
+func shapeClues() []clue {
+	return []clue{
+		{text: "PRIVATE KEY", judge: privateKey},
+		{text: "Private-Lines: ", judge: puttyKey},
+		{text: "eyJ", judge: webToken},
+		{text: ":AA", judge: botToken},
+		{text: "://", judge: urlPassword},
+		{text: "bearer ", anyCase: true, judge: bearer},
+		{text: "basic ", anyCase: true, judge: basic},
+		{text: "authorization", anyCase: true, judge: authorization},
+		{text: "cookie: ", anyCase: true, judge: cookie},
+		{text: "-u ", judge: userFlag},
+		{text: "--user ", judge: userFlag},
+		{text: "mysql", judge: mysqlFlag},
+		{text: "sshpass -p", judge: nextWord},
+		{text: "identified by ", anyCase: true, judge: quotedPassword},
+	}
+}
+
+// privateKey finds a PEM or PGP block. Its first line alone, as in code that
+// parses keys, is no credential.
+func privateKey(text []byte, start, end int) span {
+	const longestLabel, headers, bodyLine = len("BEGIN ENCRYPTED OPENSSH "), 200, 16
+	if has(text, end, " BLOCK") {
+		end += len(" BLOCK")
+	}
+	if !has(text, end, "----") && !has(text, end, " ----") || !bytes.Contains(text[max(0, start-longestLabel):start], []byte("BEGIN ")) {
+		return span{}
+	}
+	body := skip(text, end+1, func(b byte) bool { return b == '-' })
+	near := text[:min(len(text), body+headers)]
+	for i := body; i < len(near) && !has(near, i, "-----"); i++ {
+		run := skip(near, i, isBase64)
+		if line := near[i:run]; len(line) >= bodyLine && (random(line) || bytes.Contains(line, []byte("MII")) || bytes.Contains(line, []byte("b3Bl"))) {
+			return span{body, upTo(text, run, "----")}
+		}
+		i = run
+	}
+	return span{}
+}
+
+func puttyKey(text []byte, _, end int) span {
+	if !isDigit(at(text, end)) {
+		return span{}
+	}
+	return span{end, upTo(text, end, "Private-MAC")}
+}
+
+// upTo returns where word next stands, or the end of the text.
+func upTo(text []byte, i int, word string) int {
+	if n := bytes.Index(text[i:], []byte(word)); n >= 0 {
+		return i + n
+	}
+	return len(text)
+}
+
+// webToken finds a JWT: a JSON header and two or more further parts in base64.
+func webToken(text []byte, start, _ int) span {
+	if !startsWord(text, start) || at(text, start-1) == '-' || at(text, start-1) == '_' && isKeyChar(at(text, start-2)) {
+		return span{}
+	}
+	header := skip(text, start, isKeyChar)
+	if header-start < 12 || at(text, header) != '.' {
+		return span{}
+	}
+	claims := skip(text, header+1, isKeyChar)
+	if at(text, claims) != '.' || claims-header < 4 && !isKeyChar(at(text, claims+1)) {
+		return span{}
+	}
+	end := skip(text, claims, func(b byte) bool { return isKeyChar(b) || b == '.' })
+	return span{start, end}
+}
+
+// botToken finds a Telegram token: the bot's number, a colon and 35 characters.
+func botToken(text []byte, colon, _ int) span {
+	start, end := skipBack(text, colon, isDigit), skip(text, colon+1, isKeyChar)
+	if colon-start < 8 || end-colon < 34 || end-colon > 37 {
+		return span{}
+	}
+	return span{start, end}
+}
+
+// urlPassword finds scheme://user:password@host, and a token in the user's place.
+func urlPassword(text []byte, _, start int) span {
+	end := skip(text, start, func(b byte) bool { return b > ' ' && b != '/' && b != '\\' && !isQuote(b) })
+	sign := bytes.LastIndexByte(text[start:end], '@')
+	if sign < 0 {
+		return span{}
+	}
+	user, password, ok := bytes.Cut(text[start:start+sign], []byte(":"))
+	switch {
+	case random(user) && all(user, isKeyChar):
+		return span{start, start + sign}
+	case !ok || len(password) == 0 || placeholder(password) || all(password, isLetter) && standIn(password):
+		return span{}
+	case some(user, func(b byte) bool { return b == '?' || b == ',' || b == '[' }):
+		return span{} // the host ended before the colon
+	}
+	return span{start + len(user) + 1, start + sign}
+}
+
+func bearer(text []byte, start, end int) span {
+	end = skip(text, end, isBlank)
+	value := text[end:skip(text, end, isTokenChar)]
+	if !startsWord(text, start) || placeholder(value) || !random(value) && (len(value) < 8 || !mixed(value)) {
+		return span{}
+	}
+	return span{end, end + len(value)}
+}
+
+// basic finds user:password in base64.
+func basic(text []byte, _, start int) span {
+	end := skip(text, start, isBase64)
+	if end-start < 8 || (end-start)%4 != 0 {
+		return span{}
+	}
+	var buf [192]byte
+	n, err := base64.StdEncoding.Decode(buf[:], text[start:min(end, start+256)])
+	if err != nil || bytes.IndexByte(buf[:n], ':') < 0 || !all(buf[:n], func(b byte) bool { return b >= ' ' && b < 0x7f }) {
+		return span{}
+	}
+	return span{start, end}
+}
+
+// authorization finds the header's value under any scheme, or none.
+func authorization(text []byte, _, end int) span {
+	start := skip(text, end, func(b byte) bool { return oneOf(b, "\"'\\]:=, [") })
+	if !some(text[end:start], func(b byte) bool { return oneOf(b, ":=,") }) {
+		return span{}
+	}
+	scheme := skip(text, start, isKeyChar)
+	known := hasFold(text, start, "bearer ") || hasFold(text, start, "basic ") || hasFold(text, start, "token ")
+	if at(text, scheme) == ' ' && scheme-start < 16 {
+		start = scheme + 1
+	}
+	// Bounded, since a value's alphabet can spell this header again.
+	value := text[start:skip(text[:min(len(text), start+64)], start, isTokenChar)]
+	if placeholder(value) || !random(value) && (!known || len(value) < 6 || !mixed(value) && (len(value) < 16 || mentions(value))) {
+		return span{}
+	}
+	return span{start, skip(text, start, isTokenChar)}
+}
+
+// cookie finds a random value in a Cookie or Set-Cookie header.
+func cookie(text []byte, _, start int) span {
+	for i := start; ; i += len("; ") {
+		name := skip(text, i, func(b byte) bool { return isKeyChar(b) || b == '.' })
+		if at(text, name) != '=' {
+			return span{}
+		}
+		i = skip(text, name+1, func(b byte) bool { return isTokenChar(b) || b == '%' })
+		if random(text[name+1 : i]) {
+			return span{name + 1, skip(text, i, func(b byte) bool { return !isLineEnd(b) && !isQuote(b) })}
+		}
+		if !has(text, i, "; ") {
+			return span{}
+		}
+	}
+}
+
+// userFlag finds curl's -u user:password. Other tools take user:group there.
+func userFlag(text []byte, start, end int) span {
+	const reach = 200
+	if isQuote(at(text, end)) {
+		end++
+	}
+	colon := skip(text, end, func(b byte) bool { return isKeyChar(b) || b == '.' || b == '@' })
+	if at(text, start-1) != ' ' || at(text, colon) != ':' {
+		return span{}
+	}
+	before := text[max(0, start-reach):start]
+	if !bytes.Contains(before[bytes.LastIndexByte(before, '\n')+1:], []byte("curl ")) {
+		return span{}
+	}
+	return word(text, colon+1)
+}
+
+// mysqlFlag finds -pPASSWORD among the first arguments of a MySQL client.
+func mysqlFlag(text []byte, start, end int) span {
+	const arguments = 8
+	if !startsWord(text, start) {
+		return span{}
+	}
+	end = skip(text, end, isLower)
+	for range arguments {
+		if at(text, end) != ' ' {
+			break
+		}
+		if has(text, end, " -p") && at(text, end+3) != ' ' && text[end-1] != ',' {
+			return nextWord(text, end, end+3)
+		}
+		end = skip(text, end+1, func(b byte) bool { return b > ' ' })
+	}
+	return span{}
+}
+
+func nextWord(text []byte, _, end int) span {
+	end = skip(text, end, isBlank)
+	if isQuote(at(text, end)) {
+		return quotedPassword(text, end, end)
+	}
+	return word(text, end)
+}
+
+// word takes the word at start for a password, unless it only stands for one.
+func word(text []byte, start int) span {
+	value := text[start:skip(text, start, func(b byte) bool { return b > ' ' && !isQuote(b) })]
+	if len(value) < 4 || placeholder(value) || standIn(value) {
+		return span{}
+	}
+	return span{start, start + len(value)}
+}
+
+func quotedPassword(text []byte, _, end int) span {
+	v, ok := readValue(text, end)
+	if !ok || !v.quoted || len(v.text) < 4 || placeholder(v.text) || standIn(v.text) {
+		return span{}
+	}
+	return v.span
+}

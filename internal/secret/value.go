@@ -1,0 +1,164 @@
+package secret
+
+import "bytes"
+
+// A value is what stands to the right of a name.
+type value struct {
+	span            // all of it, for masking
+	text     []byte // as much of it as is judged
+	quoted   bool
+	next     byte // what follows text
+	endsLine bool // nothing but a comment or a semicolon follows
+}
+
+func readValue(text []byte, start int) (value, bool) {
+	open := start
+	if b := at(text, open); b == '\\' || b == 'b' || b == 'r' || b == 'u' {
+		open++
+	}
+	if isQuote(at(text, open)) {
+		return readQuoted(text, open)
+	}
+	if start >= len(text) {
+		return value{}, false
+	}
+	// Stopping where another assignment could start keeps the scan linear.
+	end := skip(text, start, func(b byte) bool {
+		switch b {
+		case '"', '\'', '`', '\\', ',', ';', '&', '=', ':', '<', '>':
+			return false
+		}
+		return b > ' '
+	})
+	for end > start+1 && oneOf(text[end-1], ")]}.") && !some(text[start:end-1], func(b byte) bool { return b == '(' || b == '[' || b == '{' }) && end-start < 64 {
+		end--
+	}
+	return value{span: span{start, end}, text: text[start:end], next: at(text, end), endsLine: endsLine(text, end)}, end > start
+}
+
+func readQuoted(text []byte, open int) (value, bool) {
+	quote, escaped := text[open], at(text, open-1) == '\\'
+	end := open + 1
+	for ; end < len(text) && text[end] != quote && text[end] != '\n'; end++ {
+		if text[end] == '\\' && !escaped {
+			end++
+		}
+	}
+	if at(text, end) != quote {
+		return value{}, false
+	}
+	v := value{quoted: true, next: at(text, end+1), endsLine: endsLine(text, end+1)}
+	if escaped && end > open+1 {
+		end--
+	}
+	v.span, v.text = span{open + 1, end}, text[open+1:end]
+	// In "password=" + x + "&", the quotes enclose code.
+	return v, len(v.text) > 0 && !oneOf(v.text[0], " ,);") && (v.text[0] != '+' || v.text[len(v.text)-1] != '+')
+}
+
+func endsLine(text []byte, end int) bool {
+	i := skip(text, end, isBlank)
+	return isLineEnd(at(text, i)) || i > end && at(text, i) == '#' || at(text, i) == ';' && isQuote(at(text, end-1))
+}
+
+// inList reports whether the value is one of a call's arguments or a struct's fields.
+func (v value) inList() bool { return v.next == ',' || v.next == ')' || v.next == '}' || v.next == ']' }
+
+// code reports whether a bare value is an expression: a call, an index, a field.
+func (v value) code() bool {
+	if v.quoted {
+		return false
+	}
+	text := bytes.TrimLeft(v.text, "*!@-+")
+	end := skip(text, 0, func(b byte) bool { return isAlnum(b) || b == '_' })
+	if isDigit(at(text, 0)) {
+		return hasFold(text, 0, "0x") && end <= 18
+	}
+	switch at(text, end) {
+	case '(', '[', '{':
+		// A generated password can hold a bracket too, but seldom only a name's characters before it.
+		return !some(text[:end], isDigit) || oneOf(v.next, ")]},") || oneOf(text[len(text)-1], ")]}([{") || isQuote(v.next)
+	case '.':
+		rest := text[end+1:]
+		return (isLetter(at(rest, 0)) || at(rest, 0) == '_') && !random(text[:end]) && !random(rest[:skip(rest, 0, isKeyChar)])
+	case '?', '!', '-':
+		return oneOf(at(text, end+1), ".(") || end+1 == len(text) && (v.next == '>' || text[end] == '?')
+	case 0:
+		return v.next == '<' || v.next == ':' && !mixed(text) || len(text) < len(v.text) && !mixed(text)
+	}
+	return false
+}
+
+// mixed reports whether text has both letters and digits.
+func mixed(text []byte) bool { return some(text, isDigit) && some(text, isLetter) }
+
+// placeholder reports whether text stands for a value that is kept elsewhere,
+// was blanked, or is yet to be filled in.
+func placeholder(text []byte) bool {
+	if len(text) == 0 || blanked(text) {
+		return true
+	}
+	text = text[:min(len(text), 64)]
+	switch first, second, last := text[0], at(text, 1), text[len(text)-1]; {
+	case first == '$' && (second == '{' || second == '(' || variable(text[1:])),
+		first == '%' && (second == '(' || second == '{' || last == '%' || len(text) <= 3),
+		first == '<', first == '{' && (second == '{' || last == '}'), first == '[' && last == ']', first == '(' && last == ')',
+		first == '#' && second == '{', first == '_' && second == '_', first == '@' && last == '@', first >= 0x80 && !some(text, isAlnum):
+		return true
+	}
+	for i, b := range text {
+		switch b | 0x20 {
+		case 'y', 'x', 'r', 'c', 'p', 'e', '*', '.', '$', '%':
+			for _, word := range [...]string{"your", "xxxx", "redacted", "replace", "changeme", "change_me", "change-me", "placeholder", "***", "...", "${"} {
+				if hasFold(text, i, word) {
+					return true
+				}
+			}
+		}
+	}
+	return bytes.HasSuffix(text, []byte("%s"))
+}
+
+// variable reports whether text is the name of a shell, PHP or Perl variable.
+func variable(text []byte) bool {
+	end := skip(text, 0, func(b byte) bool { return isAlnum(b) || b == '_' })
+	name := text[:end]
+	return !some(name, isDigit) || !some(name, isLower) || !some(name, isUpper)
+}
+
+// reference reports whether text says where a credential is: a path, a URL, or
+// the name of a variable.
+func reference(text []byte) bool {
+	text = text[:min(len(text), 128)]
+	for _, prefix := range [...]string{"./", "../", "~/", "http://", "https://", "file:", "arn:", "env:", "op://", "vault:"} {
+		if has(text, 0, prefix) {
+			return true
+		}
+	}
+	if random(text) {
+		return false
+	}
+	for _, suffix := range [...]string{".pem", ".key", ".json", ".txt", ".p12", ".crt", ".yaml", ".yml"} {
+		if has(text, len(text)-len(suffix), suffix) {
+			return true
+		}
+	}
+	constant := bytes.IndexByte(text, '_') > 0 && !some(text, isLower) && mentions(text)
+	return text[0] == '/' || constant
+}
+
+// standIn reports whether text is a word that code, help or prose puts where a
+// credential would go.
+func standIn(text []byte) bool {
+	var buf [16]byte
+	switch string(lowered(buf[:], text)) {
+	case "true", "false", "none", "null", "nil", "undefined", "empty", "unset", "default", "auto", "always", "never", "enabled", "disabled",
+		"string", "str", "text", "bytes", "boolean", "bool", "number", "integer", "object", "unknown", "varchar", "bytearray",
+		"uint16", "uint32", "uint64", "uintptr", "float32", "float64", "base64", "sha256", "sha512", "bcrypt", "argon2",
+		"value", "name", "file", "path", "word", "prompt", "stdin", "input", "example", "todo",
+		"required", "optional", "missing", "invalid", "incorrect", "expired", "hidden", "masked", "changed", "updated", "provided", "encrypted",
+		"password", "passwd", "pass", "pwd", "passphrase", "secret", "token", "key", "apikey":
+		return true
+	}
+	return false
+}

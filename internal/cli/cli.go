@@ -65,6 +65,8 @@ func (a app) rootCommand() *cobra.Command {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
 	root.AddCommand(
+		a.installCommand(),
+		a.uninstallCommand(),
 		a.versionCommand(),
 	)
 	return root

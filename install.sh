@@ -1,0 +1,99 @@
+#!/usr/bin/env bash
+# Finds the token-optimizer binary beside this script, or builds it from the
+# source here, and hands over to its `install` command. Keep to bash 3.2.
+set -eu
+
+usage() {
+	cat <<'END'
+Usage: bash install.sh --devin [--auto|--manual] [--fold-failures[=false]] [--qa[=false]] [--dry-run]
+       bash install.sh --devin --uninstall [--purge] [--dry-run]
+
+Installs ~/.local/bin/token-optimizer and its skill for Devin CLI.
+A choice that you leave out stays as it was.
+
+  --auto           add the hooks, which fold commands that your rules already allow;
+                   you state that no team or enterprise policy applies to your Devin
+  --manual         remove those hooks, and keep the skill
+  --fold-failures  also fold stderr and the output of failed commands
+  --qa             also install the auditor, devin-qa, and its SessionEnd hook
+  --dry-run        show what would change, with the config's diff, and write nothing
+  --uninstall      remove what is ours; --purge adds captures, ledger and settings
+
+Examples:
+  bash install.sh --devin --auto --dry-run
+  bash install.sh --devin --auto
+  bash install.sh --devin --uninstall
+END
+}
+
+refuse() {
+	printf 'install.sh: %s\n' "$1" >&2
+	exit 2
+}
+
+# build PACKAGE... leaves the binaries in $scratch.
+build() {
+	local version=dev
+	if [ -e "$here/.git" ]; then
+		version=$(git -C "$here" describe --tags --always --dirty 2>/dev/null) || version=dev
+	fi
+	echo "Building token-optimizer $version with Go..." >&2
+	(
+		cd "$here"
+		unset GOOS GOARCH
+		CGO_ENABLED=0 GOWORK=off go build -trimpath -buildvcs=false \
+			-ldflags "-s -w -X token-optimizer/internal/version.Version=$version" -o "$scratch/" "$@"
+	) || refuse "the build failed, so nothing was changed; a release archive needs no Go"
+}
+
+system=$(uname -s)
+case $system in
+Linux | Darwin) ;;
+MINGW* | MSYS* | CYGWIN* | Windows*) refuse "native Windows is not supported; run Devin CLI and this script inside WSL" ;;
+*) refuse "only Linux and macOS are supported, and this is $system" ;;
+esac
+
+installed=${HOME:-}/.local/bin
+uninstall=false
+auditor=false
+# An upgrade takes an installed auditor along.
+if [ -e "$installed/devin-qa" ]; then auditor=true; fi
+for arg in "$@"; do
+	case $arg in
+	-h | --help) usage && exit 0 ;;
+	--uninstall) uninstall=true ;;
+	--qa=false) auditor=false ;;
+	--qa | --qa=*) auditor=true ;;
+	--devin | --auto | --manual | --fold-failures | --fold-failures=* | --dry-run | --purge) ;;
+	*) refuse "unknown argument '$arg'; see 'bash install.sh --help'" ;;
+	esac
+done
+
+[ -f "${BASH_SOURCE[0]:-}" ] || refuse "run this script as a file, in a release archive or a clone"
+here=$(CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")" && pwd)
+
+if [ -d "$here/cmd/token-optimizer" ] && command -v go >/dev/null; then
+	scratch=$(mktemp -d "${TMPDIR:-/tmp}/token-optimizer.XXXXXX") || refuse "cannot make a folder to build in; set TMPDIR"
+	trap 'rm -rf "$scratch"' EXIT
+	scratch=$(CDPATH='' cd -- "$scratch" && pwd)
+	if $auditor && ! $uninstall; then
+		build ./cmd/token-optimizer ./cmd/devin-qa
+	else
+		build ./cmd/token-optimizer
+	fi
+	binary=$scratch/token-optimizer
+	hint="set TMPDIR to a folder that allows programs"
+elif [ -f "$here/token-optimizer" ]; then
+	binary=$here/token-optimizer
+	hint="is this the archive for $system on $(uname -m), and is the file executable?"
+elif $uninstall && [ -x "$installed/token-optimizer" ] && [ -f "${XDG_CONFIG_HOME:-$HOME/.config}/token-optimizer/install.json" ]; then
+	binary=$installed/token-optimizer
+	hint="uninstall from a release archive"
+elif [ -d "$here/cmd/token-optimizer" ]; then
+	refuse "building from source needs Go on PATH; install Go, or use a release archive"
+else
+	refuse "neither the binary nor its source is in $here; run the script in a release archive or a clone"
+fi
+
+"$binary" version >/dev/null 2>&1 || refuse "$binary does not run here; $hint"
+"$binary" install "$@"

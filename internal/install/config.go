@@ -1,0 +1,87 @@
+package install
+
+import (
+	"fmt"
+	"strings"
+
+	"token-optimizer/hooks"
+	"token-optimizer/internal/install/wiring"
+	"token-optimizer/internal/jsonc"
+	"token-optimizer/internal/paths"
+)
+
+// Entries lists every hook entry that an install can write.
+func Entries(dirs paths.Dirs) []hooks.Entry { return append(hooks.Folding(dirs), hooks.Audit(dirs)) }
+
+// planHooks plans the edit of Devin's config, or says why there can be none.
+func (j *job) planHooks(add, remove []hooks.Entry) {
+	err := j.planConfig(add, remove)
+	if err == nil {
+		return
+	}
+	advice := "mend it and run this again"
+	if snippet, err := wiring.Snippet(add); err == nil && len(add) > 0 {
+		advice += ", or merge this into it yourself:\n" + strings.TrimSpace(snippet)
+	} else if len(remove) > 0 {
+		advice += ", or take our hook entries out of it yourself"
+	}
+	j.fail("Devin's config is left alone: %w\n%s", err, advice)
+}
+
+func (j *job) planConfig(add, remove []hooks.Entry) error {
+	f, err := readFile(j.Dirs.DevinConfig(), jsonc.MaxSize)
+	if err != nil {
+		return err
+	}
+	config, created, err := j.openConfig(f)
+	if err == nil {
+		err = j.rewire(config, add, remove)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", f.path, err)
+	}
+	edit := f.edited(config.String())
+	edit.remove = created && edit.content == "" && !f.isLink()
+	if edit.content != f.text {
+		if err := f.checkWritable(); err != nil {
+			return err
+		}
+	} else if len(add) == 0 {
+		return nil
+	}
+	j.record.Config = ConfigRecord{Created: created, Undo: config.Undo()}
+	j.steps = append(j.steps, step{change: edit, label: "Devin's hooks", usersOwn: true})
+	return nil
+}
+
+// openConfig also says whether the file is there only because of us. What the
+// record knows holds only as long as some entry of ours is in the file.
+func (j *job) openConfig(f file) (config *wiring.Config, created bool, err error) {
+	config, err = wiring.Open(f.text, j.record.Config.Undo)
+	if err != nil || config.Has(Entries(j.Dirs)...) {
+		return config, j.record.Config.Created, err
+	}
+	config, err = wiring.Open(f.text, wiring.Undo{})
+	return config, !f.exists(), err
+}
+
+func (j *job) rewire(config *wiring.Config, add, remove []hooks.Entry) error {
+	for _, entry := range add {
+		state, err := config.Add(entry)
+		if err != nil {
+			return err
+		}
+		if state == wiring.Edited {
+			j.say("kept", "your edit of our %s hook", entry.Event)
+		}
+	}
+	for _, entry := range remove {
+		if err := config.Remove(entry); err != nil {
+			return err
+		}
+	}
+	if config.Has(remove...) {
+		j.fail("a hook in %s runs our program together with something of yours, so it stays; take our part out of its command", j.Dirs.DevinConfig())
+	}
+	return nil
+}

@@ -1,0 +1,83 @@
+package install
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"token-optimizer/internal/install/wiring"
+	"token-optimizer/internal/jsonc"
+	"token-optimizer/internal/paths"
+	"token-optimizer/internal/settings"
+)
+
+// recordVersion is the format of the install record that this build writes.
+const recordVersion = 1
+
+// Mode says whether the hooks fold commands.
+type Mode string
+
+// The modes. The zero Mode keeps the one on record.
+const (
+	Auto   Mode = settings.ModeAuto
+	Manual Mode = "manual"
+)
+
+// ErrNewerRecord means that a later build did the install.
+var ErrNewerRecord = errors.New("written by a newer token-optimizer; use that one")
+
+// Record is what the installer did, so that it can tell its own work later.
+type Record struct {
+	Version int    `json:"version"`
+	Release string `json:"release"`
+	Mode    Mode   `json:"mode"`
+	QA      bool   `json:"qa"`
+	// Files has the SHA-256 of each file that we wrote, by file name. While one
+	// is replaced it has two, so that a killed run leaves no stranger behind.
+	Files map[string][]string `json:"files"`
+	// Folders lists those that we created, parents first.
+	Folders []string     `json:"folders,omitempty"`
+	Config  ConfigRecord `json:"devin_config"`
+}
+
+// ConfigRecord is what it takes to return Devin's config to its old bytes.
+type ConfigRecord struct {
+	Created bool `json:"created,omitempty"`
+	wiring.Undo
+}
+
+// LoadRecord reads the install record. With none, or with an error, it returns
+// that of an install which has done nothing yet.
+func LoadRecord(dirs paths.Dirs) (record Record, found bool, err error) {
+	path := settings.RecordPath(dirs)
+	fresh := Record{Version: recordVersion, Mode: Manual, Files: map[string][]string{}}
+	object, err := jsonc.Load(path)
+	if err != nil || !object.Exists() {
+		return fresh, false, err
+	}
+	if object.Get("version").Int() > recordVersion {
+		return fresh, false, fmt.Errorf("%s: %w", path, ErrNewerRecord)
+	}
+	if err := json.Unmarshal([]byte(object.Raw), &record); err != nil {
+		return fresh, false, fmt.Errorf("%s: %w", path, err)
+	}
+	if record.Version != recordVersion || record.Mode != Auto && record.Mode != Manual {
+		return fresh, false, fmt.Errorf("%s: no version and mode that we know", path)
+	}
+	if record.Files == nil {
+		record.Files = fresh.Files
+	}
+	return record, true, nil
+}
+
+func (r Record) save(dirs paths.Dirs) error {
+	data, err := json.MarshalIndent(r, "", "  ")
+	if err != nil {
+		return err
+	}
+	old, err := readFile(settings.RecordPath(dirs), jsonc.MaxSize)
+	if err != nil {
+		return err
+	}
+	return change{file: old, content: string(data) + "\n", mode: 0o600}.apply()
+}

@@ -66,6 +66,7 @@
 //	while = ['^\s+at ']              # also drop the lines after it, as long as they match
 //	until = ['^\s+\.\.\.$']          # also drop the lines after it, up to and including one that matches
 //	before = ['^error']              # as until, but the line that matches is not part of the block
+//	if_next = ['^ok ']               # drop the line only if there is a next one, and it matches
 //	unless_next = ['^\s+\S']         # keep the line if the next one matches: it is that line's heading
 //	only = "success"                 # or "failure": drop only if the command ended so
 //	in_place = true                  # one mark for each run of lines, not one for the whole stream

@@ -29,7 +29,7 @@ type Filter struct {
 // cut is a compiled drop.
 type cut struct {
 	*drop
-	keep, lines, while, end, unlessNext *pattern.Matcher
+	keep, lines, while, end, ifNext, unlessNext *pattern.Matcher
 }
 
 // add compiles r into the filter, or skips it if a pattern is broken.
@@ -47,7 +47,7 @@ func (f *Filter) add(r *rule, failed bool) {
 		if d.Only == "" || failed == (d.Only == "failure") {
 			cuts = append(cuts, &cut{
 				drop: d, keep: keep, lines: compile(d.Lines), while: compile(d.While),
-				end: compile(slices.Concat(d.Until, d.Before)), unlessNext: compile(d.UnlessNext),
+				end: compile(slices.Concat(d.Until, d.Before)), ifNext: compile(d.IfNext), unlessNext: compile(d.UnlessNext),
 			})
 		}
 	}
@@ -199,7 +199,7 @@ func (r *Run) judge(line *text.Line) *cut {
 		r.block = nil
 	}
 	for _, c := range r.filter.cuts {
-		if c.lines.Match(line.Text) && !r.isHeading(c) && r.open(c, line.First) {
+		if c.lines.Match(line.Text) && r.nextAllows(c) && r.open(c, line.First) {
 			if c.unlessKept(line) == nil {
 				r.block = nil
 				return nil
@@ -218,13 +218,17 @@ func (c *cut) unlessKept(line *text.Line) *cut {
 	return c
 }
 
-func (r *Run) isHeading(c *cut) bool {
-	if c.unlessNext == nil {
-		return false
+// nextAllows applies the conditions that c sets on the following line.
+func (r *Run) nextAllows(c *cut) bool {
+	if c.ifNext == nil && c.unlessNext == nil {
+		return true
 	}
 	ahead := r.source
 	var line text.Line
-	return r.next(&ahead, &line) && c.unlessNext.Match(line.Text)
+	if !r.next(&ahead, &line) {
+		return c.ifNext == nil
+	}
+	return (c.ifNext == nil || c.ifNext.Match(line.Text)) && !c.unlessNext.Match(line.Text)
 }
 
 // open starts the block of c at the given line. It reports false if the block

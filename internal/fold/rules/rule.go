@@ -33,6 +33,7 @@ type drop struct {
 	While      []string `toml:"while"`
 	Until      []string `toml:"until"`
 	Before     []string `toml:"before"`
+	IfNext     []string `toml:"if_next"`
 	UnlessNext []string `toml:"unless_next"`
 	Only       string   `toml:"only"`
 	InPlace    bool     `toml:"in_place"`
@@ -106,7 +107,7 @@ func (d *drop) validate() error {
 func (r *rule) patternProblem() (Problem, bool) {
 	patterns := slices.Clone(r.Keep)
 	for _, d := range r.Drops {
-		patterns = slices.Concat(patterns, d.Lines, d.While, d.Until, d.Before, d.UnlessNext)
+		patterns = slices.Concat(patterns, d.Lines, d.While, d.Until, d.Before, d.IfNext, d.UnlessNext)
 	}
 	for _, source := range patterns {
 		if _, err := pattern.Compile(source); err != nil {

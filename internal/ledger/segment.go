@@ -1,9 +1,7 @@
 package ledger
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"slices"
 	"strconv"
@@ -52,37 +50,49 @@ func openForRow(dir *private.Dir, now time.Time) (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	var newest segment
+	next := segment(1)
 	if len(all) > 0 {
-		newest = all[len(all)-1]
-		if file, err := dir.OpenFile(newest.name(), os.O_WRONLY|os.O_APPEND); err == nil {
-			if takesRow(file, now) {
-				return file, nil
+		newest := all[len(all)-1]
+		if file, size := reopen(dir, newest, now); file != nil {
+			if size == 0 {
+				// Whoever started it may have been killed before pruning.
+				prune(dir, all[:len(all)-1], now)
 			}
-			file.Close()
+			return file, nil
+		}
+		next = newest + 1
+	}
+	// Create first: were the folder ever empty, a name could be used twice.
+	file, err := dir.OpenFile(next.name(), os.O_WRONLY|os.O_APPEND|os.O_CREATE)
+	if err == nil {
+		prune(dir, all, now)
+	}
+	return file, err
+}
+
+// reopen returns a segment and its size, or nil if it takes no more rows.
+func reopen(dir *private.Dir, s segment, now time.Time) (*os.File, int64) {
+	file, err := dir.OpenFile(s.name(), os.O_WRONLY|os.O_APPEND)
+	if err != nil {
+		return nil, 0
+	}
+	if info, err := file.Stat(); err == nil {
+		size := info.Size()
+		if size == 0 || size < segmentRows*recordSize && size%recordSize == 0 && day(info.ModTime()) == day(now) {
+			return file, size
 		}
 	}
-	// Prune first: the limits then hold wherever a kill lands.
-	prune(dir, all, now)
-	return dir.OpenFile((newest + 1).name(), os.O_WRONLY|os.O_APPEND|os.O_CREATE)
+	file.Close()
+	return nil, 0
 }
 
-func takesRow(file *os.File, now time.Time) bool {
-	info, err := file.Stat()
-	if err != nil {
-		return false
-	}
-	size := info.Size()
-	return size == 0 || size < segmentRows*recordSize && size%recordSize == 0 && day(info.ModTime()) == day(now)
-}
-
-// prune removes the segments that are too old or too many.
+// prune removes the closed segments that are too old or too many.
 func prune(dir *private.Dir, all []segment, now time.Time) {
 	var rows int64
 	var behindExpired bool
 	for _, s := range slices.Backward(all) {
 		info, err := dir.Stat(s.name())
-		if errors.Is(err, fs.ErrNotExist) {
+		if err != nil {
 			continue
 		}
 		old := expired(info.Modified, now)

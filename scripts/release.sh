@@ -1,0 +1,81 @@
+#!/usr/bin/env bash
+# Builds the release archives and their checksums. Keep to bash 3.2.
+set -euo pipefail
+
+usage() {
+	cat <<'END'
+Usage: bash scripts/release.sh [--version VERSION] [--out FOLDER] [OS/ARCH...]
+
+Writes token-optimizer_VERSION_OS_ARCH.tar.gz for each target, and checksums.txt.
+
+  --version  default: what git describe says, or dev
+  --out      default: dist, in the project
+  OS/ARCH    default: linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+
+Examples:
+  bash scripts/release.sh --version v1.0.0
+  bash scripts/release.sh --out /tmp/archives darwin/arm64
+END
+}
+
+refuse() {
+	printf 'release.sh: %s\n' "$1" >&2
+	exit 2
+}
+
+root=$(CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd)
+out=$root/dist
+version=
+targets=
+while [ $# -gt 0 ]; do
+	case $1 in
+	-h | --help) usage && exit 0 ;;
+	--version | --out)
+		[ -n "${2:-}" ] || refuse "$1 needs a value"
+		if [ "$1" = --out ]; then out=$2; else version=$2; fi
+		shift
+		;;
+	linux/amd64 | linux/arm64 | darwin/amd64 | darwin/arm64) targets="$targets $1" ;;
+	*) refuse "'$1' is no option or target; see 'bash scripts/release.sh --help'" ;;
+	esac
+	shift
+done
+if [ -z "$version" ] && [ -e "$root/.git" ]; then
+	version=$(git -C "$root" describe --tags --always --dirty 2>/dev/null) || version=
+fi
+version=${version:-dev}
+case $version in
+*[!A-Za-z0-9._+-]*) refuse "the version '$version' goes in file names; use letters, digits and . _ + -" ;;
+esac
+command -v go >/dev/null || refuse "Go is not on PATH"
+
+mkdir -p -- "$out"
+out=$(CDPATH='' cd -- "$out" && pwd)
+stage=$(mktemp -d "$out/.stage.XXXXXX")
+trap 'rm -rf "$stage"' EXIT
+umask 022
+
+# The builder's user name has no place in an archive.
+case $(tar --version) in
+*GNU*) anonymous=(--owner=0 --group=0 --numeric-owner) ;;
+*) anonymous=(--uid 0 --gid 0 --numeric-owner) ;;
+esac
+
+cd "$root"
+for target in ${targets:-linux/amd64 linux/arm64 darwin/amd64 darwin/arm64}; do
+	name=token-optimizer_${version}_${target%/*}_${target#*/}
+	mkdir -p "$stage/$name"
+	GOOS=${target%/*} GOARCH=${target#*/} CGO_ENABLED=0 GOWORK=off go build -trimpath -buildvcs=false \
+		-ldflags "-s -w -X token-optimizer/internal/version.Version=$version" \
+		-o "$stage/$name/" ./cmd/token-optimizer ./cmd/devin-qa
+	cp -R install.sh LICENSE ./*.md docs "$stage/$name/"
+	COPYFILE_DISABLE=1 tar "${anonymous[@]}" -C "$stage" -czf "$stage/$name.tar.gz" "$name"
+done
+
+cd "$stage"
+if command -v sha256sum >/dev/null; then sum=(sha256sum); else sum=(shasum -a 256); fi
+"${sum[@]}" token-optimizer_*.tar.gz >checksums.txt
+for file in token-optimizer_*.tar.gz checksums.txt; do
+	mv -f "$file" "$out/"
+	echo "$out/$file"
+done

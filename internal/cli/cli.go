@@ -67,6 +67,7 @@ func (a app) rootCommand() *cobra.Command {
 	root.AddCommand(
 		a.installCommand(),
 		a.uninstallCommand(),
+		a.summaryCommand(),
 		a.versionCommand(),
 	)
 	return root

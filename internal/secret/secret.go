@@ -68,8 +68,7 @@ func codeEnd(text []byte, start int) int {
 	i := start + 1
 	switch at(text, i) {
 	case '[':
-		for i++; at(text, i) >= 0x20 && at(text, i) < 0x40; i++ {
-		}
+		i = skip(text, i+1, func(b byte) bool { return b >= 0x20 && b < 0x40 })
 		if at(text, i) >= 0x40 && at(text, i) < 0x7f {
 			i++
 		}

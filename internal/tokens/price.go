@@ -130,7 +130,7 @@ func wordAfter(lead byte) feature {
 
 // word reads capitals and then small letters, so camelCase is two words.
 func (s *scanner) word(kind feature) {
-	const consonants = 1<<26 - 1 - (1<<('a'-'a') | 1<<('e'-'a') | 1<<('i'-'a') | 1<<('o'-'a') | 1<<('u'-'a') | 1<<('y'-'a'))
+	const consonants = 1<<26 - 1 - (1 | 1<<('e'-'a') | 1<<('i'-'a') | 1<<('o'-'a') | 1<<('u'-'a') | 1<<('y'-'a'))
 	text, end := s.text, s.at
 	for end < len(text) && isUpper(text[end]) {
 		end++

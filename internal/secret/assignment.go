@@ -19,13 +19,11 @@ func assignment(text []byte, start, end int) span {
 	if text[end-1] == '=' {
 		return signature(text, start, end)
 	}
-	keywordEnd := end
-	for _, rest := range [...]string{"word", "wd", "phrase"} {
-		if lower(text[start]) == 'p' && hasFold(text, end, rest) {
-			keywordEnd += len(rest)
-		}
+	if !isKeyChar(at(text, end)) && at(text, start-1) == ' ' && (has(text, start, "PASS") || has(text, start, "key")) {
+		return span{} // a short cut for test runs and logs, where every line has one
 	}
-	end = nameEnd(text, keywordEnd)
+	keyword := span{start, keywordEnd(text, end)}
+	end = nameEnd(text, keyword.end)
 	if isKeyChar(at(text, end)) {
 		return span{}
 	}
@@ -33,18 +31,69 @@ func assignment(text []byte, start, end int) span {
 	if joint == unlinked {
 		return span{}
 	}
-	n := readName(text, start, keywordEnd, end)
-	if end > keywordEnd && n.promise == nothing && (hasFold(text, keywordEnd, "-data") || hasFold(text, keywordEnd, "_base")) {
-		n.promise = possible
-	}
-	if n.promise == nothing {
+	n := readName(text, keyword, end)
+	if n.promise == nothing || joint == colon && valueStart == end+1 && partOfAddress(text, n, end) {
 		return span{}
 	}
-	v, ok := readValue(text, valueStart)
-	if !ok || !credential(n, joint, v) {
+	return given(text, n, joint, valueStart)
+}
+
+// partOfAddress reports whether the colon at i only separates the parts of a
+// search result, as in src/token:12:, or of an AWS resource's name.
+func partOfAddress(text []byte, n name, i int) bool {
+	number := skip(text, i+1, isDigit)
+	return number > i+1 && at(text, number) == ':' || has(text, i-len(":secret"), ":secret") && !n.env
+}
+
+// given judges the value at start, which is given to a telling name.
+func given(text []byte, n name, joint link, start int) span {
+	v, ok := readValue(text, start)
+	if !ok {
 		return span{}
 	}
-	return v.span
+	if v.quoted {
+		return v.when(credential(n, joint, v))
+	}
+	if joint == element {
+		v = wholeWord(text, start, '<')
+		return v.when(credential(n, joint, v))
+	}
+	if n.promise == password || n.promise == key && n.env {
+		// Marks that would end a value in code can be part of a password.
+		if oneOf(v.next, "&=:") {
+			if whole := wholeWord(text, start, ';'); n.owns(joint, whole) {
+				v = whole
+			}
+		}
+		if (joint != blank || n.flag || v.endsLine) && !v.inList() && generated(v.text) && !reference(v.text) {
+			return v.span
+		}
+	}
+	return v.when(credential(n, joint, v))
+}
+
+// owns reports whether a whole word is the name's value, rather than code or a
+// query with further names and values.
+func (n name) owns(joint link, whole value) bool {
+	switch {
+	case joint == tight && (n.env || n.flag):
+		return whole.endsLine || whole.next == ' '
+	case joint == tight:
+		return whole.next == ';' || n.first && whole.endsLine && generated(whole.text)
+	}
+	return (whole.endsLine || n.flag) && (mixed(whole.text) || generated(whole.text))
+}
+
+// keywordEnd passes over the rest of password, passwd or passphrase.
+func keywordEnd(text []byte, end int) int {
+	if lower(text[end-1]) == 's' {
+		for _, rest := range [...]string{"word", "wd", "phrase"} {
+			if hasFold(text, end, rest) {
+				return end + len(rest)
+			}
+		}
+	}
+	return end
 }
 
 // signature finds the signature that makes a URL a credential.
@@ -152,15 +201,15 @@ func credential(n name, joint link, v value) bool {
 	case joint == blank && !n.flag:
 		// As in .netrc, SQL and Dockerfiles. Most often it is prose.
 		return (n.promise == password || n.env && n.promise == key) && v.endsLine && !v.code() && !reference(v.text) &&
-			(random(v.text) || len(v.text) >= 7 && mixed(v.text) && !standIn(v.text) && (v.quoted || all(v.text, isAlnum)))
+			(random(v.text) || len(v.text) >= 7 && mixed(v.text) && !standIn(v.text) && isAlnum(v.text[0]) && !some(v.text, isBlank))
 	case v.quoted || joint == element && (v.next == '<' || v.endsLine):
 		return literal(n, v.text)
 	case joint == element || v.code():
 		return false
 	case random(v.text) && !reference(v.text):
-		return true
+		return !v.inList() || !mentions(v.text) || generated(v.text)
 	case n.promise == possible:
-		return false
+		return joint == tight && shortToken(n, v.text)
 	}
 	return bare(n, joint, v)
 }
@@ -169,7 +218,7 @@ func credential(n name, joint link, v value) bool {
 func literal(n name, text []byte) bool {
 	if bytes.IndexByte(text, ' ') >= 0 {
 		// A sentence about a password is far more common than one that is a password.
-		return n.promise == password && !mentions(text) && (n.env || hasFold(n.text, len(n.text)-6, "phrase")) && !some(text, isUpper)
+		return n.promise == password && !mentions(text) && (n.env || n.endsIn("phrase")) && !some(text, isUpper)
 	}
 	switch {
 	case reference(text):
@@ -181,24 +230,34 @@ func literal(n name, text []byte) bool {
 	case n.promise == key:
 		return len(text) >= 6 && (mixed(text) || len(text) >= 8 && !standIn(text) && all(text, isAlnum) && (all(text, isLower) || !mentions(text)))
 	}
-	return len(text) >= 6 && mixed(text) && all(text, isAlnum) && hasFold(n.text, len(n.text)-5, "token") && len(text)-skipBack(text, len(text), isDigit) >= 3
+	return shortToken(n, text)
 }
+
+// shortToken reports whether a mere "token" has a value that no parser's token has.
+func shortToken(n name, text []byte) bool {
+	return n.endsIn("token") && len(text) >= 6 && all(text, isAlnum) && all(text[:3], isLetter) && trailingDigits(text) >= 3 && !standIn(text)
+}
+
+func trailingDigits(text []byte) int { return len(text) - skipBack(text, len(text), isDigit) }
 
 // bare judges a value without quotes, which may be a variable or a type.
 func bare(n name, joint link, v value) bool {
 	switch {
-	case reference(v.text) || standIn(v.text):
+	case joint == tight && n.env && n.promise == password && string(v.text) == "password":
+		return !v.inList()
+	case reference(v.text) || standIn(v.text), n.flag && all(v.text, isUpper) && mentions(v.text):
 		return false
 	case joint == tight && (n.env || n.flag) && !v.inList():
 		return n.promise == password || mixed(v.text) || len(v.text) >= 6 && some(v.text, isLower) || len(v.text) >= 12
 	case mixed(v.text) || n.promise == password && !all(v.text, isKeyChar) && some(v.text, isLetter):
-		// A numbered variable, such as secret2, is code.
-		numbered := mentions(v.text) && len(v.text)-skipBack(v.text, len(v.text), isDigit) == 1
-		return len(v.text) >= 6 && !numbered && (!v.inList() || joint == tight && n.promise == password)
-	case n.promise != password || v.inList() || len(v.text) < 6 || mentions(v.text) && !n.env:
+		// A numbered variable such as secret2 is code, and a name such as SHA-256 is prose.
+		numbered := mentions(v.text) && trailingDigits(v.text) == 1
+		prose := joint == colon && n.promise == key && !v.endsLine && bytes.IndexByte(v.text, '-') > 0
+		return len(v.text) >= 6 && !numbered && !prose && (!v.inList() || joint == tight && n.promise == password)
+	case n.promise != password || v.inList() || len(v.text) < 6:
 		return false
 	case joint == tight:
-		return true
+		return !mentions(v.text) || string(v.text) == "secret"
 	}
 	return v.endsLine && (joint == colon && n.first || all(v.text, isDigit)) && !some(v.text, isUpper) && all(v.text, isAlnum)
 }

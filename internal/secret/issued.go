@@ -51,6 +51,10 @@ func (f *format) judge(text []byte, start, body int) span {
 	if !startsWord(text, start) || isAlnum(text[body-1]) && at(text, start-1) == '+' {
 		return span{}
 	}
+	// So short a prefix also turns up inside names.
+	if len(f.prefix) <= 3 && (at(text, start-1) == '-' || at(text, start-1) == '_') && isAlnum(at(text, start-2)) {
+		return span{}
+	}
 	// Judging a bounded sample keeps a run of prefixes linear.
 	const sampled = 64
 	sample := text[body:skip(text[:min(len(text), body+sampled)], body, f.alphabet)]
@@ -62,7 +66,9 @@ func (f *format) judge(text []byte, start, body int) span {
 
 // blanked reports whether a key was crossed out, as in documentation.
 func blanked(key []byte) bool {
-	return all(key, func(b byte) bool { return oneOf(b, "xX*.-_#0") })
+	return all(key, func(b byte) bool {
+		return b|0x20 == 'x' || b == '*' || b == '.' || b == '-' || b == '_' || b == '#' || b == '0'
+	})
 }
 
 // wordy reports whether key is short words and numbers with marks between

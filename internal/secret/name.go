@@ -1,7 +1,5 @@
 package secret
 
-import "bytes"
-
 // A promise is how much a name says about the value that it is given.
 type promise int
 
@@ -30,9 +28,12 @@ func nameClues() []clue {
 	return clues
 }
 
-// readName reads the name around the keyword at start, which ends at end.
-func readName(text []byte, start, keywordEnd, end int) name {
+func (n name) endsIn(word string) bool { return hasFold(n.text, len(n.text)-len(word), word) }
+
+// readName reads the name that holds the keyword and ends at end.
+func readName(text []byte, keyword span, end int) name {
 	const longest = 64
+	start := keyword.start
 	from := max(0, start-longest)
 	from += skipBack(text[from:], start-from, func(b byte) bool { return isKeyChar(b) || b == '.' })
 	n := name{text: text[from:end], flag: text[from] == '-'}
@@ -40,14 +41,14 @@ func readName(text []byte, start, keywordEnd, end int) name {
 	indent := skipBack(text, from, func(b byte) bool { return isBlank(b) || b == '-' || b == '+' })
 	n.first = isLineEnd(at(text, indent-1)) || isDigit(at(text, indent-1)) || at(text, indent-1) == ':' && isDigit(at(text, indent-2))
 
-	var keyword, qualifier [16]byte
-	n.promise = promiseOf(string(lowered(keyword[:], text[start:keywordEnd])), string(lowered(qualifier[:], lastWord(text[from:start]))), n)
+	var word, qualifier [16]byte
+	n.promise = promiseOf(string(lowered(word[:], text[start:keyword.end])), string(lowered(qualifier[:], lastWord(text[from:start]))), n)
 	return n
 }
 
 // lastWord returns the last word of a name in snake, kebab or camel case.
 func lastWord(text []byte) []byte {
-	text = bytes.TrimRight(text, "_-.")
+	text = text[:skipBack(text, len(text), func(b byte) bool { return !isAlnum(b) })]
 	start := skipBack(text, len(text), isLower)
 	switch {
 	case start == len(text):
@@ -61,7 +62,8 @@ func lastWord(text []byte) []byte {
 func promiseOf(keyword, qualifier string, n name) promise {
 	switch qualifier {
 	case "no", "has", "is", "use", "ask", "show", "hide", "require", "requires", "need", "needs", "invalid", "forgot", "reset", "change",
-		"public", "pub", "publishable", "page", "next", "continuation", "pagination", "sync", "cancel", "cancellation", "idempotency":
+		"public", "pub", "publishable", "page", "next", "continuation", "pagination", "sync", "cancel", "cancellation",
+		"starting", "forward", "backward", "sequence", "idempotency", "request", "creation", "lock":
 		return nothing
 	}
 	switch keyword {
@@ -134,12 +136,9 @@ func grantsAccess(qualifier string) bool {
 // then another name, as in password=old_password.
 func mentions(value []byte) bool {
 	for i := range min(len(value), 64) {
-		switch value[i] | 0x20 {
-		case 'p', 's', 't', 'k', 'c':
-			for _, word := range [...]string{"pass", "pw", "secret", "token", "key", "cred"} {
-				if hasFold(value, i, word) {
-					return true
-				}
+		for _, word := range [...]string{"pass", "pw", "secret", "token", "key", "cred"} {
+			if value[i]|0x20 == word[0] && hasFold(value, i, word) {
+				return true
 			}
 		}
 	}

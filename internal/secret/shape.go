@@ -21,25 +21,31 @@ func shapeClues() []clue {
 		{text: "--user ", judge: userFlag},
 		{text: "mysql", judge: mysqlFlag},
 		{text: "sshpass -p", judge: nextWord},
-		{text: "identified by ", anyCase: true, judge: quotedPassword},
+		{text: "identified by ", anyCase: true, judge: sqlPassword},
 	}
 }
 
-// privateKey finds a PEM or PGP block. Its first line alone, as in code that
-// parses keys, is no credential.
+// privateKey finds a PEM or PGP block. Its first line in the middle of another,
+// as in code that parses keys, is no credential unless a body follows.
 func privateKey(text []byte, start, end int) span {
-	const longestLabel, headers, bodyLine = len("BEGIN ENCRYPTED OPENSSH "), 200, 16
+	const longestLabel, headers = len("BEGIN SSH2 ENCRYPTED "), 200
 	if has(text, end, " BLOCK") {
 		end += len(" BLOCK")
 	}
-	if !has(text, end, "----") && !has(text, end, " ----") || !bytes.Contains(text[max(0, start-longestLabel):start], []byte("BEGIN ")) {
+	from := max(0, start-longestLabel)
+	begin := bytes.Index(text[from:start], []byte("BEGIN "))
+	if begin < 0 || !has(text, end, "----") && !has(text, end, " ----") {
 		return span{}
 	}
+	isFrame := func(b byte) bool { return b == '-' || b == ' ' || b == '+' }
 	body := skip(text, end+1, func(b byte) bool { return b == '-' })
+	if isLineEnd(at(text, body)) && isLineEnd(at(text, skipBack(text, from+begin, isFrame)-1)) {
+		return span{body, upTo(text, body, "----")}
+	}
 	near := text[:min(len(text), body+headers)]
 	for i := body; i < len(near) && !has(near, i, "-----"); i++ {
 		run := skip(near, i, isBase64)
-		if line := near[i:run]; len(line) >= bodyLine && (random(line) || bytes.Contains(line, []byte("MII")) || bytes.Contains(line, []byte("b3Bl"))) {
+		if line := near[i:run]; random(line) || bytes.Contains(line, []byte("MII")) {
 			return span{body, upTo(text, run, "----")}
 		}
 		i = run
@@ -205,7 +211,7 @@ func mysqlFlag(text []byte, start, end int) span {
 func nextWord(text []byte, _, end int) span {
 	end = skip(text, end, isBlank)
 	if isQuote(at(text, end)) {
-		return quotedPassword(text, end, end)
+		return quotedPassword(text, end)
 	}
 	return word(text, end)
 }
@@ -219,8 +225,15 @@ func word(text []byte, start int) span {
 	return span{start, start + len(value)}
 }
 
-func quotedPassword(text []byte, _, end int) span {
-	v, ok := readValue(text, end)
+func sqlPassword(text []byte, _, end int) span {
+	if at(text, end) != '\'' {
+		return span{}
+	}
+	return quotedPassword(text, end)
+}
+
+func quotedPassword(text []byte, start int) span {
+	v, ok := readValue(text, start)
 	if !ok || !v.quoted || len(v.text) < 4 || placeholder(v.text) || standIn(v.text) {
 		return span{}
 	}

@@ -11,6 +11,14 @@ type value struct {
 	endsLine bool // nothing but a comment or a semicolon follows
 }
 
+// when returns where the value lies if it is a credential.
+func (v value) when(credential bool) span {
+	if credential {
+		return v.span
+	}
+	return span{}
+}
+
 func readValue(text []byte, start int) (value, bool) {
 	open := start
 	if b := at(text, open); b == '\\' || b == 'b' || b == 'r' || b == 'u' {
@@ -30,10 +38,45 @@ func readValue(text []byte, start int) (value, bool) {
 		}
 		return b > ' '
 	})
-	for end > start+1 && oneOf(text[end-1], ")]}.") && !some(text[start:end-1], func(b byte) bool { return b == '(' || b == '[' || b == '{' }) && end-start < 64 {
-		end--
+	// A bracket that the value did not open belongs to what surrounds it.
+	if word := text[start:end]; !some(word, func(b byte) bool { return b == '(' || b == '[' || b == '{' }) {
+		end = start + skipBack(word, len(word), func(b byte) bool { return b == ')' || b == ']' || b == '}' || b == '.' })
 	}
-	return value{span: span{start, end}, text: text[start:end], next: at(text, end), endsLine: endsLine(text, end)}, end > start
+	return bareValue(text, start, end), true
+}
+
+func bareValue(text []byte, start, end int) value {
+	return value{span: span{start, end}, text: text[start:end], next: at(text, end), endsLine: endsLine(text, end)}
+}
+
+// wholeWord reads up to white space, a quote or stop. A very long word is no value.
+func wholeWord(text []byte, start int, stop byte) value {
+	const longest = 128
+	end := skip(text[:min(len(text), start+longest)], start, func(b byte) bool { return b > ' ' && b != stop && !isQuote(b) })
+	if end == start+longest {
+		return value{}
+	}
+	return bareValue(text, start, end)
+}
+
+// generated reports whether text mixes cases, digits and marks as a generator
+// of passwords does, and code does not.
+func generated(text []byte) bool {
+	if len(text) < 10 || has(text, 0, "0x") || text[0] == '$' && (oneOf(text[1], "{(") || all(text[1:], isKeyChar)) {
+		return false
+	}
+	changes, longestWord, word := 0, 0, 0
+	for i, b := range text[1:] {
+		before := text[i]
+		if isAlnum(before) && isAlnum(b) && (isDigit(before) != isDigit(b) || isLower(before) && isUpper(b)) {
+			changes++
+		}
+		if word++; !isLower(b) {
+			word = 0
+		}
+		longestWord = max(longestWord, word)
+	}
+	return changes*6 >= len(text) && longestWord < 5 && some(text, isUpper) && some(text, isLower)
 }
 
 func readQuoted(text []byte, open int) (value, bool) {
@@ -76,15 +119,15 @@ func (v value) code() bool {
 	}
 	switch at(text, end) {
 	case '(', '[', '{':
-		// A generated password can hold a bracket too, but seldom only a name's characters before it.
-		return !some(text[:end], isDigit) || oneOf(v.next, ")]},") || oneOf(text[len(text)-1], ")]}([{") || isQuote(v.next)
+		// A password can hold a bracket too, but seldom closes it.
+		return !v.endsLine && v.next != ';' || bytes.ContainsAny(text, ")]}") || oneOf(text[len(text)-1], "([{") || !mixed(text)
 	case '.':
 		rest := text[end+1:]
 		return (isLetter(at(rest, 0)) || at(rest, 0) == '_') && !random(text[:end]) && !random(rest[:skip(rest, 0, isKeyChar)])
 	case '?', '!', '-':
 		return oneOf(at(text, end+1), ".(") || end+1 == len(text) && (v.next == '>' || text[end] == '?')
 	case 0:
-		return v.next == '<' || v.next == ':' && !mixed(text) || len(text) < len(v.text) && !mixed(text)
+		return v.next == '<' || v.next == ':' && !mixed(text) || len(text) < len(v.text) && (!mixed(text) || standIn(text))
 	}
 	return false
 }
@@ -106,23 +149,55 @@ func placeholder(text []byte) bool {
 		first == '#' && second == '{', first == '_' && second == '_', first == '@' && last == '@', first >= 0x80 && !some(text, isAlnum):
 		return true
 	}
-	for i, b := range text {
-		switch b | 0x20 {
-		case 'y', 'x', 'r', 'c', 'p', 'e', '*', '.', '$', '%':
-			for _, word := range [...]string{"your", "xxxx", "redacted", "replace", "changeme", "change_me", "change-me", "placeholder", "***", "...", "${"} {
-				if hasFold(text, i, word) {
-					return true
-				}
-			}
+	for i := range text {
+		if blankAt(text, i) {
+			return true
 		}
 	}
-	return bytes.HasSuffix(text, []byte("%s"))
+	return has(text, len(text)-2, "%s") || has(text, 0, `\u`) || version(text)
+}
+
+// blankAt reports whether a word that marks a blank starts at i.
+func blankAt(text []byte, i int) bool {
+	switch lower(text[i]) {
+	case 'y':
+		return hasFold(text, i, "your")
+	case 'x':
+		return hasFold(text, i, "xxxx")
+	case 'r':
+		return hasFold(text, i, "redacted") || hasFold(text, i, "replace")
+	case 'c':
+		return hasFold(text, i, "changeme") || hasFold(text, i, "change") && hasFold(text, i+len("change_"), "me")
+	case 'p':
+		return hasFold(text, i, "placeholder")
+	case '*', '.':
+		return at(text, i+1) == text[i] && at(text, i+2) == text[i]
+	case '$':
+		return at(text, i+1) == '{'
+	}
+	return false
+}
+
+// version reports whether text starts like 1.2.3 or ^1.2.3, as it does after a package's name.
+func version(text []byte) bool {
+	i := skip(text, 0, func(b byte) bool { return b == '^' || b == '~' || b == 'v' || b == '>' || b == '=' })
+	for range 2 {
+		end := skip(text, i, isDigit)
+		if end == i || at(text, end) != '.' {
+			return false
+		}
+		i = end + 1
+	}
+	return true
 }
 
 // variable reports whether text is the name of a shell, PHP or Perl variable.
 func variable(text []byte) bool {
 	end := skip(text, 0, func(b byte) bool { return isAlnum(b) || b == '_' })
 	name := text[:end]
+	if end < len(text) && generated(text) {
+		return false
+	}
 	return !some(name, isDigit) || !some(name, isLower) || !some(name, isUpper)
 }
 
@@ -144,7 +219,7 @@ func reference(text []byte) bool {
 		}
 	}
 	constant := bytes.IndexByte(text, '_') > 0 && !some(text, isLower) && mentions(text)
-	return text[0] == '/' || constant
+	return text[0] == '/' && !generated(text) || constant
 }
 
 // standIn reports whether text is a word that code, help or prose puts where a
@@ -157,7 +232,7 @@ func standIn(text []byte) bool {
 		"uint16", "uint32", "uint64", "uintptr", "float32", "float64", "base64", "sha256", "sha512", "bcrypt", "argon2",
 		"value", "name", "file", "path", "word", "prompt", "stdin", "input", "example", "todo",
 		"required", "optional", "missing", "invalid", "incorrect", "expired", "hidden", "masked", "changed", "updated", "provided", "encrypted",
-		"password", "passwd", "pass", "pwd", "passphrase", "secret", "token", "key", "apikey":
+		"password", "passwd", "pass", "pwd", "passphrase", "token", "key", "apikey":
 		return true
 	}
 	return false

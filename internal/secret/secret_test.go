@@ -1,0 +1,168 @@
+package secret_test
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"token-optimizer/internal/secret"
+)
+
+func TestCredentialsAreMasked(t *testing.T) {
+	// The credential stands between « and ».
+	for _, marked := range []string{
+		"API_KEY=«FAKE456»",
+		"stub --password=«FAKE123» --verbose",
+		"TOKEN=«FAKE789»\nnext line",
+		"POSTGRES_PASSWORD=«postgres»",
+		"POSTGRES_PASSWORD=«mysecretpassword»",
+		"DB_PASSWORD=«password»",
+		"DB_PASSWORD=«FAKE&1=2:3»",
+		"DB_PASSWORD=«x&FAKE123»",
+		"JWT_SECRET=«madeupvalue»",
+		"db:\n  password: «swordfish»\n",
+		"spring.datasource.password=«swordfish»",
+		"connecting with password=«FAKE123», user=ilse",
+		"connecting with token=«FAKE123» user=ilse",
+		"api_key: «FAKE456»",
+		`{"token": "«FAKE789»"}`,
+		`{"user":"ilse","password":"«swordfish»"}`,
+		`login(password="«FAKE\"123»")`,
+		`passphrase = "«tide lantern quince»"`,
+		"password: «secret»",
+		"<password>«FAKE&1=2»</password>",
+		"-----BEGIN PRIVATE" + " KEY-----«\nFAKE\n»-----END",
+		"Server=a;Password=«FAKE:1&2»;Port=1",
+		"password = «k9:Tq=2&zB7(x»",
+		"GET /in?password=«FAKE123»&next=1",
+		"ENV DB_PASSWORD «FAKE123»",
+		"CREATE USER a IDENTIFIED BY '«FAKE123»';",
+		"ALTER ROLE a PASSWORD '«FAKE123»';",
+		"sshpass -p «FAKE123» ssh a",
+		"Authorization: Bearer «FAKE123»",
+		"Authorization: Bearer «made-up-value-of-some-length»",
+		"https://ilse:«FAKE@123»@forge.example/a",
+		"amqp://guest:«guest»@queue",
+		`<add key="DbPassword" value="«FAKE123»"/>`,
+		"«ghp" + "_" + strings.Repeat("a", 36) + "»",
+		"a PASSWORD=«FAKE123» and SECRET='«FAKE456»' b",
+	} {
+		text := strings.NewReplacer("«", "", "»", "").Replace(marked)
+		want := marked
+		for strings.Contains(want, "«") {
+			want = want[:strings.Index(want, "«")] + secret.Mark + want[strings.Index(want, "»")+len("»"):]
+		}
+		if got := secret.Mask(text); got != want || !secret.Contains([]byte(text)) {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestColourHidesNothing(t *testing.T) {
+	const text = "API_KEY=FAKE456"
+	for i := range len(text) {
+		split := text[:i] + "\x1b[38;5;9m\x1b[K" + text[i:]
+		if got := secret.Mask(split); got != "API_KEY="+secret.Mark || !secret.Contains([]byte(split)) {
+			t.Errorf("%q became %q", split, got)
+		}
+	}
+	if link := "\x1b]8;;https://ilse:FAKE123@forge.example\x1b\\here\x1b]8;;\x1b\\"; !secret.Contains([]byte(link)) {
+		t.Error("the password in a hyperlink was missed")
+	}
+}
+
+func TestMentionsAreNoCredentials(t *testing.T) {
+	data, err := os.ReadFile("testdata/harmless.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	lines := append(strings.Split(string(data), "\n"), "\x1b[31mtoken\x1b[0m := lexer.Next()", string(data))
+	for _, line := range lines {
+		for _, text := range []string{line, "src/auth.txt:12:" + line + "\n"} {
+			if got := secret.Mask(text); got != text || secret.Contains([]byte(text)) {
+				t.Errorf("%.200q became %.200q", text, got)
+			}
+		}
+	}
+}
+
+func recordings(t testing.TB) map[string][]byte {
+	t.Helper()
+	paths, _ := filepath.Glob("../../testdata/corpus/*/std*")
+	if len(paths) == 0 {
+		t.Fatal("no recordings")
+	}
+	all := map[string][]byte{}
+	for _, path := range paths {
+		data, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		all[path] = data
+	}
+	return all
+}
+
+func TestNoRecordingIsFlagged(t *testing.T) {
+	for path, data := range recordings(t) {
+		if secret.Contains(data) {
+			t.Error(path)
+		}
+	}
+}
+
+func TestPlainTextIsNotCopied(t *testing.T) {
+	text, err := os.ReadFile("testdata/harmless.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if n := testing.AllocsPerRun(3, func() { secret.Contains(text) }); n > 3 {
+		t.Errorf("%v allocations", n)
+	}
+}
+
+// hostile holds pieces that, repeated, make the scanner look as often and as far as it can.
+var hostile = []string{
+	"key", "token=", "password=password ", `password="`, "password ", "sk-", "-eyJ", " eyJ.", "://", "://a:", "bearer ", "basic ", ":AA",
+	"authorization=", "cookie: a=b; ", "mysql ", "mysql,", " -u a:", "BEGIN PRIVATE" + " KEY-----", "Private-Lines: ", "?sig=", "\x1b[", "\x1b[1ma", "a_key_",
+	"sshpass -p$", "token\n",
+}
+
+func FuzzMask(f *testing.F) {
+	for _, piece := range hostile {
+		f.Add(piece)
+		f.Add(strings.Repeat(piece, 3) + "FAKE123")
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		masked, found := secret.Mask(text), secret.Contains([]byte(text))
+		if found && !strings.Contains(masked, secret.Mark) || !found && masked != text {
+			t.Errorf("found is %v, but the text became %q", found, masked)
+		}
+	})
+}
+
+func BenchmarkContains(b *testing.B) {
+	all := recordings(b)
+	mentions, err := os.ReadFile("testdata/harmless.txt")
+	if err != nil {
+		b.Fatal(err)
+	}
+	run := func(name string, piece []byte) {
+		text := bytes.Repeat(piece, 8_000_000/len(piece))
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				secret.Contains(text)
+			}
+		})
+	}
+	for _, name := range []string{"grep-long", "go-test-verbose-pass", "pytest-verbose-pass", "log-json-lines"} {
+		run(name, all["../../testdata/corpus/"+name+"/stdout"])
+	}
+	run("colour", []byte("\x1b[35msrc/tide/table.go\x1b[m:\x1b[32m12\x1b[m:\treturn \x1b[1;31mheight\x1b[m, nil\n"))
+	run("mentions", mentions)
+	for _, piece := range hostile {
+		run("hostile/"+piece, []byte(piece))
+	}
+}

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"unicode/utf8"
+	"unicode/utf8";"time";"sort"
 )
 
 func TestZY(t *testing.T) {
@@ -45,4 +45,13 @@ func TestZY(t *testing.T) {
 		})
 	}
 	fmt.Println("== flagged", fl, "of", files, size>>20, "MB")
+}
+func BenchmarkZX(b *testing.B){ for _,n:=range []string{"all.txt","go.g"}{ d,_:=os.ReadFile("/tmp/team/ledger-x/"+n); d=bytes.Repeat(d,12)[:8000000]; b.Run(n,func(b *testing.B){for b.Loop(){for range find(d){}}})}}
+func TestZQ(t *testing.T){
+ var ps []string; for _,g:=range clueIndex().groups{for _,c:=range g{ps=append(ps,c.text)}}
+ ps=append(ps,"password","API_KEY","--password","BEGIN PRIVATE KEY-----","value")
+ gl:=[]string{"","=",":"," ","\"","'","\\","-","_",".",",",">","=\"","=\\\"",": ","a","1","\n","+","/","%","$","=$",";","\t","(","=a(","='","@"}
+ type r struct{s string;d time.Duration}; var rs []r
+ for _,p:=range ps{for _,a:=range gl{for _,c:=range []string{"","-"," ","\\","a","\"","."}{ s:=p+a+c; x:=bytes.Repeat([]byte(s),40000/len(s)); best:=time.Hour; for range 2{t0:=time.Now(); for range find(x){}; best=min(best,time.Since(t0))}; rs=append(rs,r{s,best})}}}
+ sort.Slice(rs,func(i,j int)bool{return rs[i].d>rs[j].d}); for _,x:=range rs[:25]{fmt.Printf("%q %v per 8MB\n",x.s,x.d*200)}
 }

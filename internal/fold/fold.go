@@ -8,12 +8,11 @@
 package fold
 
 import (
-	"unicode/utf8"
+	"cmp"
 	"unsafe"
 
 	"token-optimizer/internal/fold/command"
 	"token-optimizer/internal/fold/rules"
-	"token-optimizer/internal/fold/text"
 )
 
 // DefaultLimit is the number of characters that Devin is taken to show whole.
@@ -40,55 +39,78 @@ type Result struct {
 	Kind           string // a short fixed word for the ledger, such as search or tests
 }
 
+func (r Result) size() int { return len(r.Stdout) + len(r.Stderr) }
+
 // Formats lists the values of Input.Format.
 func Formats() []string {
 	return []string{"generic", "git-status", "git-log", "listing", "search", "tests", "build"}
 }
 
 // Fold folds the output of a command. Without FoldFailures, stderr and all the
-// output of a failed command are unchanged.
+// output of a failed command are unchanged. So is output that would not cost
+// fewer tokens once it is folded and has its header.
 func Fold(in Input, opt Options) Result {
-	result := Result{Stdout: in.Stdout, Stderr: in.Stderr, Kind: "exact"}
+	if in.ExitCode != 0 && !opt.FoldFailures {
+		return Result{Stdout: in.Stdout, Stderr: in.Stderr, Kind: kindText}
+	}
+	if opt.Limit <= 0 {
+		opt.Limit = DefaultLimit
+	}
 	line := command.Parse(in.Argv)
-	if in.ExitCode != 0 && !opt.FoldFailures || printsContent(line.Tool()) {
-		return result
+	j := job{in: in, opt: opt, line: line, purpose: purposeOf(line), host: newHost(in, opt.Limit)}
+	result := j.run()
+
+	// A hint may be wrong, so it has to earn its place.
+	hint, kind := hinted(in.Format)
+	if j.purpose == unknown && (hint == searching || hint == naming || kind == kindTests && !line.Opaque || kind == kindBuild && !line.Opaque) {
+		j.purpose, j.line.Opaque = hint, true
+		if other := j.run(); other.size() < result.size() {
+			result = other
+		}
 	}
-	filter := opt.Rules.Select(line, in.ExitCode != 0, view(in.Stdout), view(in.Stderr))
-	result.Kind = "text"
-	if filter.Kind != "" {
-		result.Kind = filter.Kind
-	}
-	result.Stdout = foldStream(filter, in.Stdout, false)
-	if opt.FoldFailures {
-		result.Stderr = foldStream(filter, in.Stderr, true)
+	if result.Kind == kindText {
+		result.Kind = cmp.Or(kind, kindText)
 	}
 	return result
 }
 
-func foldStream(filter *rules.Filter, stream []byte, stderr bool) []byte {
-	if !utf8.Valid(stream) {
-		return stream
-	}
-	run := filter.Start(text.NewScanner(view(stream), stderr))
-	var lines []text.Line
-	for line := range run.Lines() {
-		lines = append(lines, line)
-	}
-	for _, line := range run.Rest() {
-		lines = text.Insert(lines, line)
-	}
-	if text.Size(lines) >= len(stream) {
-		return stream
-	}
-	return []byte(text.Join(lines))
+// job is one attempt at folding a command's output.
+type job struct {
+	in      Input
+	opt     Options
+	line    command.Line
+	purpose purpose
+	host    host
 }
 
-func printsContent(call command.Call) bool {
-	switch call.Program {
-	case "cat", "head", "tail", "sed", "diff":
-		return true
+func (j job) run() Result {
+	selected := j.selectRules()
+	stdout := j.draft(j.in.Stdout, false, selected)
+	stderr := draft{original: j.in.Stderr}
+	if j.opt.FoldFailures {
+		stderr = j.draft(j.in.Stderr, true, selected)
 	}
-	return call.Is("git diff") || call.Is("git show")
+	result := Result{Kind: cmp.Or(stdout.kind, kindText)}
+	if len(j.in.Stderr) > len(j.in.Stdout) && stderr.kind != "" {
+		result.Kind = stderr.kind
+	}
+	result.Stdout, result.Stderr = j.host.place(stdout, stderr)
+	if !j.host.gains(result) {
+		result.Stdout, result.Stderr = j.in.Stdout, j.in.Stderr
+	}
+	return result
+}
+
+// selectRules returns a function that finds the rules the first time that a
+// stream needs them. Searches and file reads mostly do not.
+func (j job) selectRules() func() *rules.Filter {
+	var filter *rules.Filter
+	return func() *rules.Filter {
+		if filter == nil {
+			filter = j.opt.Rules.Select(j.line, j.in.ExitCode != 0, view(j.in.Stdout), view(j.in.Stderr))
+		}
+		return filter
+	}
 }
 
 // view spares a copy of up to 8 MiB. It is safe because nothing writes to the

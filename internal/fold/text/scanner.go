@@ -65,3 +65,13 @@ func (s Scanner) Head(n int) []Line {
 	}
 	return lines
 }
+
+// SkipToLast moves on to the line that holds the last size bytes' start, and
+// returns the span of the lines passed over.
+func (s *Scanner) SkipToLast(size int) Span {
+	end := strings.LastIndexByte(s.rest[:max(len(s.rest)-size, 0)], '\n') + 1
+	count := int32(strings.Count(s.rest[:end], "\n"))
+	skipped := Span{First: s.number + 1, Last: s.number + count, Count: count, Stderr: s.stderr}
+	s.rest, s.number = s.rest[end:], skipped.Last
+	return skipped
+}

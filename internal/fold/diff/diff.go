@@ -1,0 +1,246 @@
+// Package diff indexes a patch that is too long to show. It never changes a
+// line: a hunk is shown whole, or left out with its line range.
+package diff
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"token-optimizer/internal/fold/fit"
+	"token-optimizer/internal/fold/text"
+)
+
+// Recognise reports whether the lines start a patch, perhaps after a commit's message.
+func Recognise(sample []text.Line) bool {
+	if len(sample) == 0 || !text.HasAnyPrefix(sample[0].Text, "diff ", "--- ", "commit ", "From ", "Index: ", "Only in ", "tag ") {
+		return false
+	}
+	return slices.ContainsFunc(sample, func(line text.Line) bool { return text.HasAnyPrefix(line.Text, "@@ -", "@@@ -", "diff --git ") })
+}
+
+// PinHunks protects the hunks of a patch that other output quotes.
+func PinHunks(lines []text.Line) []text.Line {
+	inside := false
+	for i := range lines {
+		line := lines[i].Text
+		inside = strings.HasPrefix(line, "@@ ") || inside && (line == "" || strings.IndexByte(" +-\\", line[0]) >= 0)
+		if inside && lines[i].Role == text.Plain {
+			lines[i].Role = text.Pinned
+		}
+	}
+	return lines
+}
+
+// part is a stretch of the patch: a file's header, a hunk or a commit's message.
+type part struct {
+	start text.Scanner // placed before its first line
+	span  text.Span
+	size  int
+}
+
+// section is one file of the patch, or a commit's message if it has no path.
+type section struct {
+	path           string
+	header         part
+	hunks          []part
+	span           text.Span
+	added, removed int
+}
+
+// Bounds on the memory of an index. What lies beyond is counted with the last one.
+const (
+	maxSections = 20000
+	maxHunks    = 20000
+)
+
+// Patch is a patch, taken apart by file.
+type Patch struct {
+	sections []section
+	hunks    int
+	rest     text.Span // past maxSections
+}
+
+// Parse reads a patch.
+func Parse(source text.Scanner) *Patch {
+	p := &Patch{}
+	var line text.Line
+	for before := source; source.Next(&line); before = source {
+		if len(p.sections) == 0 || p.startsSection(line.Text, source) {
+			if len(p.sections) == maxSections {
+				p.rest = before.SkipToLast(0)
+				for before.Next(&line) {
+					p.rest.Add(line.Span)
+				}
+				break
+			}
+			p.sections = append(p.sections, section{header: part{start: before}})
+		}
+		current := &p.sections[len(p.sections)-1]
+		if current.path != "" && strings.HasPrefix(line.Text, "@@") && (p.hunks < maxHunks || len(current.hunks) == 0) {
+			current.hunks = append(current.hunks, part{start: before})
+			p.hunks++
+		}
+		current.add(&line)
+	}
+	return p
+}
+
+func (p *Patch) startsSection(line string, ahead text.Scanner) bool {
+	if text.HasAnyPrefix(line, "diff ", "commit ", "Only in ") {
+		return true
+	}
+	// A plain diff has no "diff" line. Inside a hunk, "--- " can be a removed line.
+	if !strings.HasPrefix(line, "--- ") || len(p.sections[len(p.sections)-1].hunks) == 0 {
+		return false
+	}
+	next := ahead.Head(2)
+	return len(next) == 2 && strings.HasPrefix(next[0].Text, "+++ ") && strings.HasPrefix(next[1].Text, "@@")
+}
+
+func (s *section) add(line *text.Line) {
+	s.span.Add(line.Span)
+	into := &s.header
+	if len(s.hunks) > 0 {
+		into = &s.hunks[len(s.hunks)-1]
+	}
+	into.span.Add(line.Span)
+	into.size += len(line.Text) + 1
+	switch {
+	case len(s.hunks) == 0:
+		s.name(line.Text)
+	case strings.HasPrefix(line.Text, "+"):
+		s.added++
+	case strings.HasPrefix(line.Text, "-"):
+		s.removed++
+	}
+}
+
+// name takes the file's path from a line of its header.
+func (s *section) name(line string) {
+	if names, ok := strings.CutPrefix(line, "diff --git "); ok {
+		s.path = names[strings.LastIndex(names, " b/")+1:]
+	} else if name, ok := strings.CutPrefix(line, "+++ "); ok && s.path == "" {
+		s.path, _, _ = strings.Cut(name, "\t")
+	} else {
+		return
+	}
+	s.path = strings.TrimPrefix(s.path, "b/")
+}
+
+func (s *section) summary() string {
+	if s.path == "" {
+		return s.header.start.Head(1)[0].Text
+	}
+	return s.path + " +" + text.Itoa(s.added) + " -" + text.Itoa(s.removed)
+}
+
+func (p part) lines() []text.Line { return p.start.Head(int(p.span.Count)) }
+
+// Index names each file with its counts and line range. What that leaves of a
+// quarter of the room goes to whole hunks: the last, and then the smallest.
+func (p *Patch) Index(room fit.Room) []text.Line {
+	const perFile = 60
+	shown := p.smallHunks(max(room.Width/4-perFile*len(p.sections), room.Width/20))
+	bySize := make([]int, len(p.sections))
+	for i := range bySize {
+		bySize[i] = i
+	}
+	slices.SortStableFunc(bySize, func(a, b int) int { return cmp.Compare(p.sections[b].span.Count, p.sections[a].span.Count) })
+	if view := p.render(bySize, shown); len(bySize) < room.Width/10 && room.Holds(view) {
+		return view
+	}
+	view, _ := room.Largest(min(len(bySize), room.Width/10), func(n int) []text.Line { return p.render(bySize[:n], nil) })
+	return view
+}
+
+// smallHunks picks hunks, by their first lines, up to a size. The last hunk
+// comes first: it is what a cut at the end would have kept.
+func (p *Patch) smallHunks(budget int) map[int32]bool {
+	var hunks []part
+	for i := range p.sections {
+		if !p.sections[i].generated() {
+			hunks = append(hunks, p.sections[i].hunks...)
+		}
+	}
+	if last := len(hunks) - 1; last > 0 {
+		hunks[0], hunks[last] = hunks[last], hunks[0]
+		slices.SortStableFunc(hunks[1:], func(a, b part) int { return a.size - b.size })
+	}
+	shown := map[int32]bool{}
+	for _, hunk := range hunks {
+		if cost := hunk.size + len("[… 100 lines (1000-1100)]"); cost <= budget {
+			shown[hunk.span.First], budget = true, budget-cost
+		}
+	}
+	return shown
+}
+
+// render lists the given sections in their order, with the hunks that are shown.
+func (p *Patch) render(sections []int, shown map[int32]bool) []text.Line {
+	var out []text.Line
+	others := p.rest
+	named := make([]bool, len(p.sections))
+	for _, i := range sections {
+		named[i] = true
+	}
+	for i := range p.sections {
+		if s := &p.sections[i]; named[i] {
+			out = s.render(out, shown)
+		} else {
+			others.Add(s.span)
+		}
+	}
+	if others.Count > 0 {
+		out = append(out, others.RangedMark("other files"))
+	}
+	return out
+}
+
+func (s *section) render(out []text.Line, shown map[int32]bool) []text.Line {
+	if s.path == "" {
+		return append(out, s.message()...)
+	}
+	if !slices.ContainsFunc(s.hunks, func(hunk part) bool { return shown[hunk.span.First] }) {
+		return append(out, s.span.RangedMark(s.summary()+s.change()))
+	}
+	out = append(out, s.header.span.Regrouped("diff "+s.summary()+s.change()))
+	var gap text.Span
+	for i, hunk := range s.hunks {
+		if !shown[hunk.span.First] {
+			gap.Add(hunk.span)
+		}
+		if gap.Count > 0 && (shown[hunk.span.First] || i == len(s.hunks)-1) {
+			out, gap = append(out, gap.RangedMark("")), text.Span{}
+		}
+		if shown[hunk.span.First] {
+			out = append(out, hunk.lines()...)
+		}
+	}
+	return out
+}
+
+// maxHeader is how many lines of a header or a commit's message are read.
+const maxHeader = 6
+
+// change returns what the header says of a new, deleted, renamed or binary file.
+func (s *section) change() string {
+	change := ""
+	for _, line := range s.header.start.Head(min(int(s.header.span.Count), maxHeader)) {
+		if text.HasAnyPrefix(line.Text, "new ", "deleted ", "rename from ", "copy from ", "Binary ") {
+			change += ", " + line.Text
+		}
+	}
+	return change
+}
+
+// message returns a commit's header and subject.
+func (s *section) message() []text.Line {
+	lines := s.header.start.Head(min(int(s.span.Count), maxHeader))
+	rest := s.span
+	rest.First += int32(len(lines))
+	if rest.Count -= int32(len(lines)); rest.Count > 0 {
+		lines = append(lines, rest.RangedMark(""))
+	}
+	return lines
+}

@@ -1,0 +1,88 @@
+package diff
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"token-optimizer/internal/fold/fit"
+	"token-optimizer/internal/fold/text"
+)
+
+// generated reports whether a program wrote the file, so that nobody reviews it by line.
+func (s *section) generated() bool {
+	name := path.Base(s.path)
+	switch name {
+	case "package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "go.sum", "packages.lock.json", "gradle.lockfile":
+		return true
+	}
+	return slices.Contains([]string{".lock", ".map"}, path.Ext(name)) || text.ContainsAny(name, ".min.js", ".min.css")
+}
+
+// WithoutGenerated returns the whole patch but for lock files and the like, if
+// it has other files and then fits. Of a lock file it shows the versions that
+// changed, where there is room.
+func (p *Patch) WithoutGenerated(room fit.Room) ([]text.Line, bool) {
+	for _, withVersions := range []bool{true, false} {
+		if lines, ok := p.without(room, withVersions); ok && room.Holds(lines) {
+			return lines, true
+		}
+	}
+	return nil, false
+}
+
+func (p *Patch) without(room fit.Room, withVersions bool) (out []text.Line, ok bool) {
+	size := 0
+	for i := range p.sections {
+		s := &p.sections[i]
+		if s.generated() {
+			out = append(out, s.digest(room, withVersions)...)
+			continue
+		}
+		ok = ok || s.path != ""
+		for _, each := range slices.Concat([]part{s.header}, s.hunks) {
+			if size += each.size; size > 4*room.Width {
+				return nil, false
+			}
+			out = append(out, each.lines()...)
+		}
+	}
+	return out, ok && p.rest.Count == 0
+}
+
+// digest stands for a generated file. A lock file's first hunk is mostly the
+// project's own list of dependencies, so a short one is shown whole.
+func (s *section) digest(room fit.Room, withVersions bool) []text.Line {
+	const shortHunk = 1000
+	var shown []text.Line
+	for i := 0; withVersions && i < len(s.hunks) && len(shown) < room.Width/10; i++ {
+		if hunk := s.hunks[i]; i == 0 && hunk.size <= shortHunk {
+			shown = hunk.lines()
+		} else {
+			shown = hunk.appendVersions(shown, room.Width/10)
+		}
+	}
+	rest, what := s.span, "generated file "+s.summary()
+	if len(shown) > 0 {
+		rest.Count -= text.Cover(shown).Count
+		what += ", apart from these changes of version"
+	}
+	return append([]text.Line{rest.RangedMark(what)}, shown...)
+}
+
+// appendVersions appends the hunk's changed versions, each below the line that names its package.
+func (p part) appendVersions(out []text.Line, most int) []text.Line {
+	var line, name text.Line
+	source := p.start
+	for n := int32(0); n < p.span.Count && len(out) < most && source.Next(&line); n++ {
+		if !text.HasAnyPrefix(line.Text, "+", "-") || !text.HasAnyPrefix(text.Unindent(line.Text[1:]), `"version"`, "version") {
+			name = line
+			continue
+		}
+		if name.Count > 0 && !strings.HasPrefix(name.Text, "@@") {
+			out = append(out, name)
+		}
+		out, name = append(out, line), text.Line{}
+	}
+	return out
+}

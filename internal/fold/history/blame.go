@@ -1,0 +1,72 @@
+package history
+
+import (
+	"strconv"
+	"strings"
+
+	"token-optimizer/internal/fold/text"
+)
+
+// blamed is a line of git blame.
+type blamed struct {
+	hash   string
+	about  string // the file's old name if any, the author and the date
+	number int
+	code   string
+}
+
+func parseBlamed(line string) (b blamed, ok bool) {
+	hash, rest, _ := strings.Cut(line, " ")
+	if bare := strings.TrimPrefix(hash, "^"); len(bare) < 7 || text.HexDigits(bare) != len(bare) {
+		return blamed{}, false
+	}
+	// The author's name may hold a bracket too; ours follows the line number.
+	for end := 1; end < len(rest); end++ {
+		if rest[end] != ')' || !text.IsDigit(rest[end-1]) {
+			continue
+		}
+		start := strings.LastIndexByte(rest[:end], ' ') + 1
+		number, err := strconv.Atoi(rest[start:end])
+		b = blamed{hash: hash, about: rest[:start], number: number, code: strings.TrimPrefix(rest[end+1:], " ")}
+		return b, err == nil && strings.Contains(b.about, "(")
+	}
+	return blamed{}, false
+}
+
+// Blame heads each stretch of code with its commit and line numbers, and gives
+// a commit's author and date only the first time. It reports false if the
+// lines are not those of git blame.
+func Blame(lines []text.Line) ([]text.Line, bool) {
+	var parsed []blamed
+	for i := range lines {
+		b, ok := parseBlamed(lines[i].Text)
+		if !ok {
+			return nil, false
+		}
+		parsed = append(parsed, b)
+	}
+	var out []text.Line
+	told := map[string]string{}
+	for start, end := 0, 0; start < len(parsed); start = end {
+		first := parsed[start]
+		for end = start + 1; end < len(parsed) && parsed[end].follows(parsed[end-1]); end++ {
+		}
+		heading := first.hash + " line " + text.Itoa(first.number)
+		if end-start > 1 {
+			heading = first.hash + " lines " + text.Itoa(first.number) + "-" + text.Itoa(parsed[end-1].number)
+		}
+		if about := text.Squeeze(first.about) + ")"; told[first.hash] != about {
+			told[first.hash] = about
+			heading += " " + about
+		}
+		out = append(out, lines[start].Heading(heading+":"))
+		for i := start; i < end; i++ {
+			out = append(out, lines[i].Regrouped(parsed[i].code))
+		}
+	}
+	return out, len(out) > 0
+}
+
+func (b blamed) follows(previous blamed) bool {
+	return b.hash == previous.hash && b.number == previous.number+1
+}

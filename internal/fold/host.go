@@ -1,0 +1,83 @@
+package fold
+
+import (
+	"math"
+	"strings"
+	"unicode/utf8"
+
+	"token-optimizer/internal/fold/fit"
+	"token-optimizer/internal/fold/text"
+	"token-optimizer/internal/tokens"
+)
+
+// header is the room left for the line that the caller puts first.
+var header = fit.Room{Width: 200, Tokens: 45}
+
+// host models what Devin does with output: up to a limit it shows all, and
+// past it the first and last half of the limit.
+type host struct {
+	limit          int
+	stdout, stderr string
+	whole          bool // Devin would show the original whole
+	far            bool // the original is over twice the limit
+	tokens         int  // of what Devin would show of it
+}
+
+func newHost(in Input, limit int) host {
+	h := host{limit: limit, stdout: view(in.Stdout), stderr: view(in.Stderr)}
+	size := len(h.stdout) + len(h.stderr)
+	h.whole = size <= limit || size/utf8.UTFMax <= limit && text.Width(h.stdout)+text.Width(h.stderr) <= limit
+	h.far = !h.whole && size/2 > limit
+	h.tokens = tokens.Shown(limit, in.Stdout, in.Stderr)
+	return h
+}
+
+// gains reports whether the result, with its header, costs fewer tokens than the original.
+func (h host) gains(r Result) bool {
+	return tokens.Shown(h.limit, r.Stdout, r.Stderr)+header.Tokens < h.tokens
+}
+
+// room is what both streams may take together. A twentieth of the tokens is
+// held back for the error of the estimate.
+func (h host) room() fit.Room {
+	if h.whole {
+		return fit.Room{Width: h.limit, Tokens: math.MaxInt32}
+	}
+	return fit.Room{Width: h.limit, Tokens: h.tokens * 19 / 20}.Less(header)
+}
+
+// seen returns which lines of a stream Devin's own cut would show.
+func (h host) seen(stderr bool) fit.Seen {
+	stream, head, tail := h.stdout, h.limit/2, h.limit/2-text.Width(h.stderr)
+	if stderr {
+		stream, head, tail = h.stderr, h.limit/2-text.Width(h.stdout), h.limit/2
+	}
+	seen := fit.Seen{Tail: math.MaxInt32}
+	if head > 0 {
+		seen.Head = int32(strings.Count(text.Prefix(stream, head), "\n")) + 1
+	}
+	if tail > 0 {
+		seen.Tail = int32(strings.Count(stream[:len(stream)-len(text.Suffix(stream, tail))], "\n")) + 1
+	}
+	return seen
+}
+
+// place shares the room between the streams, and prints them. The one that
+// needs less gets what it needs, up to half.
+func (h host) place(stdout, stderr draft) (out, err []byte) {
+	room := h.room()
+	half := room.Times(1, 2)
+	if h.whole {
+		return stdout.print(), stderr.print()
+	}
+	first, second := &stdout, &stderr
+	if stderr.size() < stdout.size() {
+		first, second = second, first
+	}
+	for _, turn := range [][2]*draft{{first, second}, {second, first}} {
+		own, other := turn[0], turn[1]
+		left := room.Less(other.cost(room))
+		own.fitInto(fit.Room{Width: max(left.Width, half.Width), Tokens: max(left.Tokens, half.Tokens)})
+	}
+	return stdout.print(), stderr.print()
+}

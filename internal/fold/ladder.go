@@ -1,0 +1,266 @@
+package fold
+
+import (
+	"iter"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"token-optimizer/internal/fold/diff"
+	"token-optimizer/internal/fold/fit"
+	"token-optimizer/internal/fold/jsonpack"
+	"token-optimizer/internal/fold/listing"
+	"token-optimizer/internal/fold/logs"
+	"token-optimizer/internal/fold/rules"
+	"token-optimizer/internal/fold/search"
+	"token-optimizer/internal/fold/text"
+	"token-optimizer/internal/fold/tree"
+)
+
+// sampleLines is how many lines decide the shape of a stream.
+const sampleLines = 200
+
+// stream is one stream on its way down the ladder.
+type stream struct {
+	job
+	original []byte
+	stderr   bool
+	source   text.Scanner
+	sample   []text.Line
+	filter   func() *rules.Filter
+}
+
+// draft picks the fold that suits a stream.
+func (j job) draft(original []byte, stderr bool, filter func() *rules.Filter) draft {
+	if len(original) == 0 || !utf8.Valid(original) {
+		return draft{original: original}
+	}
+	s := &stream{job: j, original: original, stderr: stderr, source: text.NewScanner(view(original), stderr), filter: filter}
+	if stderr && s.purpose != logging {
+		s.purpose = unknown // what a command is for says nothing of its complaints
+	}
+	s.sample = text.NewScanner(text.Prefix(view(original), 32<<10), stderr).Head(sampleLines)
+	d := s.byShape()
+	d.original = original
+	return d
+}
+
+func (s *stream) byShape() draft {
+	switch {
+	case s.purpose == content && s.host.whole:
+		return draft{kind: kindExact}
+	case diff.Recognise(s.sample):
+		return s.asDiff()
+	case s.purpose == content:
+		return s.asLongContent()
+	case s.purpose == searching && search.Recognise(s.sample, true):
+		return s.asSearch()
+	case s.purpose == searching:
+		return s.asLongContent()
+	case s.purpose == naming || listing.Recognise(s.sample):
+		return s.asListing()
+	case tree.Recognise(s.sample):
+		return s.asTree()
+	}
+	if stamped, sure := logs.Recognise(s.sample); !s.filter().Specific && (sure || s.purpose == logging) {
+		return s.asLog(stamped)
+	}
+	switch {
+	case s.filter().Specific:
+	case jsonpack.Recognise(s.sample):
+		return s.asJSON()
+	case !s.stderr && s.in.ExitCode == 0 && search.Recognise(s.sample, false) && !text.Mostly(s.sample, 30, isDiagnostic):
+		return s.asSearch()
+	case !s.stderr && s.in.ExitCode == 0 && (isSource(s.sample) || isRecords(s.sample)):
+		return s.asLongContent()
+	}
+	return s.asText()
+}
+
+// isDiagnostic tells "a.c:1:2: message" from a match, whose text starts right after the number.
+func isDiagnostic(line string) bool {
+	place, message, _ := strings.Cut(line, ": ")
+	return !strings.Contains(place, " ") && (strings.Count(place, ":") > 1 || text.HasAnyPrefix(message, "error", "warning", "note"))
+}
+
+// summary is the part of the room that an index of far too much output may fill.
+func summary(room fit.Room) fit.Room { return room.Times(1, 4) }
+
+// asLongContent leaves exact content alone unless Devin would cut it.
+func (s *stream) asLongContent() draft {
+	if s.host.whole {
+		return draft{kind: kindExact}
+	}
+	stamped, sure := logs.Recognise(s.sample)
+	isLog := sure || slices.ContainsFunc(s.line.Tool().Args, func(arg string) bool { return strings.Contains(arg, ".log") })
+	switch {
+	case isLog || stamped && s.host.far:
+		return s.asLog(stamped)
+	case jsonpack.Recognise(s.sample):
+		return s.asJSON()
+	case isSource(s.sample):
+		return draft{kind: kindExact, shrink: func(room fit.Room) []text.Line {
+			if !s.host.far {
+				return nil
+			}
+			return room.Ends(s.source.Verbatim())
+		}}
+	case s.host.far:
+		return s.asText()
+	}
+	return draft{kind: kindExact, shrink: func(room fit.Room) []text.Line {
+		return s.choose(slices.Collect(s.source.Verbatim().All()), room)
+	}}
+}
+
+func (s *stream) asDiff() draft {
+	source := s.source
+	if !strings.Contains(text.Prefix(view(s.original), 200), "\x1b[") {
+		source = source.Verbatim()
+	}
+	return draft{kind: kindDiff, shrink: func(room fit.Room) []text.Line {
+		patch := diff.Parse(source)
+		if lines, ok := patch.WithoutGenerated(room); ok {
+			return lines
+		}
+		if !s.host.far {
+			return nil
+		}
+		return patch.Index(room)
+	}}
+}
+
+// regroupable returns the lines of the stream, unless they are too many to fit however they are regrouped.
+func (s *stream) regroupable(ratio int) ([]text.Line, bool) {
+	if len(s.original)/ratio > s.opt.Limit {
+		return nil, false
+	}
+	return collect(s.source.All())
+}
+
+func (s *stream) asSearch() draft {
+	d := draft{kind: kindSearch}
+	lines, ok := s.regroupable(5)
+	if ok {
+		d.lines = search.Regroup(lines)
+	}
+	d.shrink = func(room fit.Room) []text.Line {
+		if s.host.far || !ok {
+			return room.Choose(search.NewIndex(s.source.All()).Fit(summary(room)))
+		}
+		index := func(middle []text.Line) []text.Line {
+			return search.NewIndex(slices.Values(middle)).Fit(summary(room))
+		}
+		if view, ok := room.AroundMiddle(lines, s.host.seen(s.stderr), search.Regroup, index); ok {
+			return view
+		}
+		return s.choose(d.lines, room)
+	}
+	return d
+}
+
+func (s *stream) asListing() draft {
+	ordered := s.line.Tool().HasShort("tSUX") || s.line.Tool().Has("--sort")
+	regroup := func(lines []text.Line) []text.Line {
+		return s.tables(listing.Regroup(listing.Long(lines, ordered)))
+	}
+	d := draft{kind: kindListing}
+	if lines, ok := s.regroupable(8); ok {
+		d.lines = regroup(lines)
+	}
+	d.shrink = func(room fit.Room) []text.Line {
+		if s.host.far {
+			if index := listing.NewIndex(s.source.All()); !index.Flat() {
+				return room.Choose(index.Fit(summary(room)))
+			}
+		}
+		if d.lines == nil {
+			return room.Ends(s.source)
+		}
+		return s.choose(d.lines, room)
+	}
+	return d
+}
+
+func (s *stream) asTree() draft {
+	d := draft{kind: kindListing}
+	if lines, ok := s.filtered(collect); ok {
+		d.lines = tree.Regroup(lines)
+	}
+	d.shrink = func(room fit.Room) []text.Line {
+		if s.host.far {
+			if view, ok := tree.Prune(s.source.All(), room.Times(1, 2)); ok {
+				return view
+			}
+		}
+		if d.lines == nil {
+			return room.Ends(s.source)
+		}
+		return s.choose(d.lines, room)
+	}
+	return d
+}
+
+func (s *stream) asJSON() draft {
+	d := draft{kind: kindJSON}
+	if len(s.original)/8 <= s.opt.Limit {
+		d.lines, _ = collect(jsonpack.Pack(s.source.All()))
+	}
+	d.shrink = func(room fit.Room) []text.Line {
+		if !s.host.far && d.lines != nil {
+			return s.choose(d.lines, room)
+		}
+		return room.Choose(logs.Collapse(jsonpack.Pack(s.source.All()), longJSON))
+	}
+	return d
+}
+
+// choose picks among lines that do not fit. Where the original is not far over
+// the limit, Devin's own cut shows most of it, and a view must show all of that
+// too, unless that cut would hide an error.
+func (s *stream) choose(lines []text.Line, room fit.Room) []text.Line {
+	if s.host.far {
+		return room.Choose(lines)
+	}
+	seen := s.host.seen(s.stderr)
+	view, complete := room.ChooseBeyond(lines, seen)
+	switch {
+	case !complete && seen.HidesError(lines):
+		return room.Choose(lines)
+	case complete:
+		return view
+	}
+	return nil
+}
+
+// Bounds on the lines that are held for the folds that need them all at once.
+const (
+	maxHeldLines = 20000
+	maxHeldBytes = 1 << 20
+)
+
+// collect returns all the lines, or false if they are too many to hold.
+func collect(lines iter.Seq[text.Line]) ([]text.Line, bool) {
+	var held []text.Line
+	size := 0
+	for line := range lines {
+		if size += len(line.Text); size > maxHeldBytes || len(held) == maxHeldLines {
+			return nil, false
+		}
+		held = append(held, line)
+	}
+	return held, true
+}
+
+// filtered passes the lines that the rules leave through gather, and adds the rules' marks.
+func (s *stream) filtered(gather func(iter.Seq[text.Line]) ([]text.Line, bool)) ([]text.Line, bool) {
+	run := s.filter().Start(s.source)
+	lines, ok := gather(run.Lines())
+	if !ok {
+		return nil, false
+	}
+	for _, line := range run.Rest() {
+		lines = text.Insert(lines, line)
+	}
+	return lines, true
+}

@@ -1,0 +1,137 @@
+// Package listing folds lists of files. Regrouping loses no name, and a path
+// is its heading and its name put together.
+package listing
+
+import (
+	"strings"
+
+	"token-optimizer/internal/fold/text"
+)
+
+// namesPerLine keeps lines short enough to be chosen one by one.
+const namesPerLine = 100
+
+// isName reports whether a line can be told from its neighbours when they are
+// joined by spaces.
+func isName(line string) bool {
+	return line != "" && line[len(line)-1] != ':' && strings.IndexByte(line, ' ') < 0 && strings.IndexByte(line, '\t') < 0
+}
+
+// Recognise reports whether lines of unknown origin are a list of paths.
+func Recognise(sample []text.Line) bool {
+	return text.Mostly(sample, 90, func(line string) bool { return isName(line) && !strings.ContainsAny(line, `:,="`) }) &&
+		text.Mostly(sample, 50, func(line string) bool { return strings.Contains(line, "/") })
+}
+
+// Regroup puts the names in each folder on one line, after the folder.
+func Regroup(lines []text.Line) []text.Line {
+	return joinSections(text.Runs(lines, 2, isName, byFolder))
+}
+
+func byFolder(run []text.Line) []text.Line {
+	var folders text.Groups[string, text.Line]
+	root, _ := text.SplitPath(run[0].Text)
+	for _, line := range run {
+		folder, name := text.SplitPath(line.Text)
+		root = text.SharedFolder(root, folder)
+		line.Text = name
+		folders.Add(folder, line)
+	}
+	var out []text.Line
+	indent := ""
+	if worthARoot(root, len(folders.Keys)) {
+		out, indent = append(out, run[0].Heading("under "+root+":")), " "
+	} else {
+		root = ""
+	}
+	for i, folder := range folders.Keys {
+		names, heading := folders.Values[i], folder[len(root):]
+		switch {
+		case len(names) == 1:
+		case heading != "":
+			heading += ": "
+		case root != "":
+			heading = "./: "
+		}
+		out = appendNames(out, indent+heading, names)
+	}
+	return text.Shorter(out, flat(run))
+}
+
+func flat(run []text.Line) []text.Line { return appendNames(nil, "", run) }
+
+// appendNames appends the names, joined by spaces, after the heading.
+func appendNames(out []text.Line, heading string, names []text.Line) []text.Line {
+	for len(names) > 0 {
+		some := names[:min(len(names), namesPerLine)]
+		var joined strings.Builder
+		joined.Grow(len(heading) + text.Size(some))
+		joined.WriteString(heading)
+		for i := range some {
+			if i > 0 {
+				joined.WriteByte(' ')
+			}
+			joined.WriteString(some[i].Text)
+		}
+		out, names = append(out, text.Cover(some).Regrouped(joined.String())), names[len(some):]
+	}
+	return out
+}
+
+// SharedFolders folds runs of lines that say the same up to the folder of a
+// file, as in `git status` or a bundler's report. It is for output that is not
+// a listing, so errors and locations are left whole.
+func SharedFolders(lines []text.Line) []text.Line {
+	const least = 4
+	return text.Runs(lines, least, func(line string) bool { return folderPrefix(line) != "" }, func(run []text.Line) []text.Line {
+		var out []text.Line
+		for start, end := 0, 0; start < len(run); start = end {
+			prefix := folderPrefix(run[start].Text)
+			for end = start + 1; end < len(run) && folderPrefix(run[end].Text) == prefix; end++ {
+			}
+			if end-start < least {
+				out = append(out, run[start:end]...)
+				continue
+			}
+			out = append(out, underFolder(prefix, run[start:end])...)
+		}
+		return out
+	})
+}
+
+// folderPrefix returns line up to the name of the first file in it, or "" if
+// the line is not one to split.
+func folderPrefix(line string) string {
+	slash := strings.IndexByte(line, '/')
+	if slash < 0 {
+		return ""
+	}
+	end := slash + strings.IndexAny(line[slash:], " \t")
+	if end < slash {
+		end = len(line)
+	}
+	folder, name := text.SplitPath(line[:end])
+	dot := strings.LastIndexByte(name, '.')
+	isFile := dot >= 0 && dot+1 < len(name) && text.IsLetter(name[dot+1]) && !strings.ContainsAny(name, `:(),"'`)
+	if !isFile || len(folder) < len("src/app/") || strings.Contains(folder, "://") || text.Alarming(line) || text.Comparing(line) {
+		return ""
+	}
+	return folder
+}
+
+func underFolder(prefix string, run []text.Line) []text.Line {
+	names := make([]text.Line, len(run))
+	bare := true
+	for i, line := range run {
+		names[i] = line.Regrouped(line.Text[len(prefix):])
+		bare = bare && isName(names[i].Text)
+	}
+	if bare {
+		return appendNames(nil, prefix+": ", names)
+	}
+	indent := prefix[:text.Indent(prefix)] + " "
+	for i := range names {
+		names[i].Text = indent + names[i].Text
+	}
+	return text.Shorter(append([]text.Line{run[0].Heading(prefix + ":")}, names...), run)
+}

@@ -1,0 +1,64 @@
+package listing
+
+import (
+	"strings"
+
+	"token-optimizer/internal/fold/text"
+)
+
+// joinSections puts each folder of `ls -R` on one line with its names, which
+// have been joined already, and says the folder that they all share once.
+func joinSections(lines []text.Line) []text.Line {
+	if len(lines) == 0 || !isSection(lines[0]) {
+		return lines
+	}
+	root, sections := strings.TrimSuffix(lines[0].Text, ":")+"/", 0
+	for _, line := range lines[1:] {
+		if isSection(line) {
+			root = text.SharedFolder(root, line.Text)
+			sections++
+		}
+	}
+	var out []text.Line
+	indent := ""
+	if worthARoot(root, sections) {
+		out, indent = append(out, lines[0].Heading("under "+root+":")), " "
+	} else {
+		root = ""
+	}
+	for i := 0; i < len(lines); i++ {
+		line := lines[i]
+		switch {
+		case line.Text == "" && len(out) > 0:
+			out[len(out)-1].Add(line.Span)
+			continue
+		case isSection(line):
+			line = line.Regrouped(indent + relative(strings.TrimSuffix(line.Text, ":"), root) + ":")
+			if i+1 < len(lines) && isNames(lines[i+1]) {
+				i++
+				line.Text += " " + lines[i].Text
+				line.Add(lines[i].Span)
+			}
+		}
+		out = append(out, line)
+	}
+	return out
+}
+
+func isSection(line text.Line) bool {
+	return line.Role == text.Plain && strings.HasSuffix(line.Text, ":")
+}
+
+func isNames(line text.Line) bool {
+	return isName(line.Text) || line.Role == text.Made && !hasMode(line.Text)
+}
+
+func relative(folder, root string) string {
+	if root != "" && folder+"/" == root {
+		return "."
+	}
+	return strings.TrimPrefix(folder, root)
+}
+
+// worthARoot reports whether the folder that several others share is to be said once above them.
+func worthARoot(root string, folders int) bool { return len(root) > len("src/") && folders > 3 }

@@ -1,0 +1,184 @@
+package logs
+
+import (
+	"slices"
+
+	"token-optimizer/internal/fold/text"
+)
+
+// How many values a position may take before its values stop being news.
+const (
+	maxNumbers   = 8 // numbers and IDs
+	fewNumbers   = 4 // up to here even the common ones are shown
+	outlierRatio = 10
+)
+
+// family is lines with the same number of words, most of them the same. It is
+// a cluster of the Drain algorithm that also remembers what each position held.
+type family struct {
+	first     *record
+	span      text.Span
+	positions []position
+	countedBy int // the position whose values split the family's count, or -1
+}
+
+type position struct {
+	shape    text.Hash // of the family's first line
+	numeric  bool
+	words    map[text.Hash]*value // nil once there are too many
+	numbers  []number
+	tooMany  bool // numbers
+	sum      float32
+	measured int
+	largest  [3]number
+}
+
+// value is a word seen at a position, with the first line that had it.
+type value struct {
+	example *record
+	span    text.Span
+}
+
+type number struct {
+	exact   text.Hash
+	size    float32
+	count   int32
+	example *record
+}
+
+func newFamily(first *record, words []word) *family {
+	f := &family{first: first, positions: make([]position, len(words))}
+	for i, w := range words {
+		f.positions[i] = position{shape: w.shape, numeric: w.numbers > 0, words: map[text.Hash]*value{}}
+	}
+	return f
+}
+
+// likeness returns how many words without digits the line shares with the
+// family, or 0 if that is under half of them.
+func (f *family) likeness(words []word) int {
+	same, different := 0, 0
+	for i := range words {
+		switch p := &f.positions[i]; {
+		case p.shape != words[i].shape:
+			different++
+		case !p.numeric:
+			same++
+		}
+	}
+	if different > same {
+		return 0
+	}
+	return same + 1
+}
+
+// learnWords notes the words of a new shape of line, and returns their values.
+func (f *family) learnWords(r *lazyRecord, words []word, most int) []*value {
+	var values []*value
+	for i := range words {
+		p := &f.positions[i]
+		if p.words == nil {
+			continue
+		}
+		v := p.words[words[i].shape]
+		if v == nil {
+			if len(p.words) == most {
+				p.words = nil
+				continue
+			}
+			v = &value{example: r.get()}
+			p.words[words[i].shape] = v
+		}
+		values = append(values, v)
+	}
+	return values
+}
+
+func (f *family) learnNumbers(r *lazyRecord, words []word) {
+	for i := range words {
+		w := &words[i]
+		if w.numbers == 0 || w.clock {
+			continue
+		}
+		p := &f.positions[i]
+		if !p.tooMany {
+			p.countNumber(r, w)
+		}
+		if w.numbers == 1 {
+			p.measure(r, w.number)
+		}
+	}
+}
+
+func (p *position) countNumber(r *lazyRecord, w *word) {
+	for i := range p.numbers {
+		if p.numbers[i].exact == w.exact {
+			p.numbers[i].count++
+			return
+		}
+	}
+	if p.tooMany = len(p.numbers) == maxNumbers; p.tooMany {
+		p.numbers = nil
+		return
+	}
+	p.numbers = append(p.numbers, number{exact: w.exact, count: 1, example: r.get()})
+}
+
+// measure keeps the largest sizes. One that is not twice the mean so far can
+// be passed over, which spares the work on a rising counter.
+func (p *position) measure(r *lazyRecord, size float32) {
+	last := len(p.largest) - 1
+	if size > p.largest[last].size && size*float32(p.measured) >= 2.5*p.sum {
+		at := slices.IndexFunc(p.largest[:], func(n number) bool { return size > n.size })
+		copy(p.largest[at+1:], p.largest[at:])
+		p.largest[at] = number{size: size, example: r.get()}
+	}
+	p.sum += size
+	p.measured++
+}
+
+// examples returns the lines that stand for the family: one for each word
+// seen, each rare number and each outlier.
+func (f *family) examples() []*record {
+	examples := []*record{f.first}
+	f.countedBy = -1
+	for i := range f.positions {
+		p := &f.positions[i]
+		if f.countedBy < 0 && len(p.words) > 1 {
+			f.countedBy = i
+		}
+		for _, v := range p.words {
+			examples = append(examples, v.example)
+		}
+		for _, n := range p.numbers {
+			if len(p.numbers) <= fewNumbers || n.count <= max(f.span.Count/20, 1) {
+				examples = append(examples, n.example)
+			}
+		}
+		examples = append(examples, p.outliers()...)
+	}
+	return examples
+}
+
+func (p *position) outliers() []*record {
+	var found []*record
+	rest, count := p.sum, p.measured
+	for _, n := range p.largest {
+		rest, count = rest-n.size, count-1
+	}
+	for _, n := range p.largest {
+		if n.example != nil && count > 0 && n.size > outlierRatio*max(rest/float32(count), 1) {
+			found = append(found, n.example)
+		}
+	}
+	return found
+}
+
+// tally returns the count that a line of the family went into, and the line that leads it.
+func (f *family) tally(words []word) (*text.Span, *record) {
+	if f.countedBy < 0 {
+		return &f.span, f.first
+	}
+	v := f.positions[f.countedBy].words[words[f.countedBy].shape]
+	return &v.span, v.example
+}

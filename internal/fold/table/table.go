@@ -1,0 +1,163 @@
+// Package table takes the padding out of aligned tables. Every cell stays,
+// and a column that has one value throughout is said once.
+package table
+
+import (
+	"slices"
+	"strings"
+
+	"token-optimizer/internal/fold/text"
+)
+
+// The fewest rows that are taken for a table, and that make a column constant.
+const (
+	leastRows     = 5
+	leastConstant = 10
+)
+
+// widest bounds the work on a line that is no row.
+const widest = 1000
+
+// Fold squeezes the tables among the lines.
+func Fold(lines []text.Line) []text.Line {
+	return text.Runs(lines, leastRows, mayBeRow, func(run []text.Line) []text.Line {
+		rows := split(run)
+		if rows == nil {
+			return run
+		}
+		return text.Shorter(render(run, rows), run)
+	})
+}
+
+func mayBeRow(line string) bool {
+	bare := strings.TrimSpace(line)
+	return len(line) <= widest && (isRuled(bare) || text.ContainsAny(bare, "  ", " \t") && !text.Comparing(line))
+}
+
+// isRuled reports whether a line is one of a table's borders.
+func isRuled(line string) bool {
+	return len(line) > 8 && text.Only(line, " -=+|:─━═┼┬┴┌┐└┘├┤│")
+}
+
+// split cuts the rows into cells, and returns nil if they do not line up. A
+// border has no cells. Cells part at tabs, or else at gaps of two or more
+// spaces that all rows share, so that "38 kB" is never taken apart.
+func split(run []text.Line) [][]string {
+	rows := make([][]string, len(run))
+	if text.Mostly(run, 100, func(line string) bool { return strings.Contains(strings.TrimSpace(line), "\t") }) {
+		for i := range run {
+			rows[i] = strings.Split(text.Unindent(run[i].Text), "\t")
+		}
+		return rows
+	}
+	starts, aligned := columnStarts(run)
+	if !aligned {
+		return nil
+	}
+	for i := range run {
+		if isRuled(strings.TrimSpace(run[i].Text)) {
+			continue
+		}
+		row := []rune(run[i].Text)
+		for c, start := range starts[:len(starts)-1] {
+			rows[i] = append(rows[i], string(row[min(start, len(row)):min(starts[c+1], len(row))]))
+		}
+	}
+	return rows
+}
+
+// columnStarts returns where each column starts, and then the table's width.
+// aligned is set if the rows share at least one gap, however narrow.
+func columnStarts(run []text.Line) (starts []int, aligned bool) {
+	var inked [widest + 1]bool
+	width := 0
+	for i := range run {
+		if isRuled(strings.TrimSpace(run[i].Text)) {
+			continue
+		}
+		column := 0
+		for _, r := range run[i].Text {
+			inked[column] = inked[column] || r != ' '
+			column++
+		}
+		width = max(width, column)
+	}
+	first := slices.Index(inked[:], true)
+	starts = []int{0}
+	for column := max(first, 0) + 2; column < width; column++ {
+		if inked[column] && !inked[column-1] {
+			aligned = true
+			if !inked[column-2] {
+				starts = append(starts, column)
+			}
+		}
+	}
+	return append(starts, width), aligned
+}
+
+func render(run []text.Line, rows [][]string) []text.Line {
+	separator := " "
+	for _, row := range rows {
+		for c := range row {
+			row[c] = text.Squeeze(row[c])
+		}
+		// An empty cell can be seen only between tabs.
+		if empty := slices.Index(row, ""); empty >= 0 && strings.Join(row[empty:], "") != "" {
+			separator = "\t"
+		}
+	}
+	var out []text.Line
+	if constants := takeConstants(rows); constants != "" {
+		out = append(out, run[0].Heading("[in every row: "+constants+"]"))
+	}
+	for i, row := range rows {
+		line := run[i].Text
+		indent := line[:text.Indent(line)]
+		switch {
+		case row == nil:
+			line = "---"
+		case row[0] != "" && !text.IsDigit(row[0][0]):
+			line = indent + strings.Join(row, separator)
+		default:
+			line = strings.Join(row, separator)
+		}
+		out = append(out, text.Line{Text: strings.TrimRight(line, " \t"), Span: run[i].Span})
+	}
+	return out
+}
+
+// takeConstants removes the columns, after the first, whose rows below the
+// first all agree. It returns them, each after its heading if it has one.
+func takeConstants(rows [][]string) string {
+	body := slices.DeleteFunc(slices.Clone(rows), func(row []string) bool { return row == nil })
+	if len(body) <= leastConstant || slices.ContainsFunc(body, func(row []string) bool { return len(row) != len(body[0]) }) {
+		return ""
+	}
+	var constants []string
+	constant := make([]bool, len(body[0]))
+	for c := 1; c < len(constant); c++ {
+		heading, value := body[0][c], body[1][c]
+		isHeading := heading == value || heading != "" && !strings.ContainsAny(heading, "0123456789") && isHeader(body[0])
+		if len(value) < 2 || !isHeading || slices.ContainsFunc(body[1:], func(row []string) bool { return row[c] != value }) {
+			continue
+		}
+		if constant[c] = true; heading != value {
+			value = heading + " " + value
+		}
+		constants = append(constants, value)
+	}
+	for i, row := range rows {
+		rows[i] = row[:0]
+		for c, cell := range row {
+			if !constant[c] {
+				rows[i] = append(rows[i], cell)
+			}
+		}
+	}
+	return strings.Join(constants, ", ")
+}
+
+// isHeader reports whether every cell of a row reads as a column's title.
+func isHeader(row []string) bool {
+	return !slices.ContainsFunc(row, func(cell string) bool { return cell == "" || cell[0] >= 'a' && cell[0] <= 'z' || text.IsDigit(cell[0]) })
+}

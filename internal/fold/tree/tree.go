@@ -1,0 +1,143 @@
+// Package tree folds drawn trees, such as those of tree, npm ls and cargo
+// tree. Regroup keeps every node and its depth.
+package tree
+
+import (
+	"iter"
+	"strings"
+	"unicode/utf8"
+
+	"token-optimizer/internal/fold/fit"
+	"token-optimizer/internal/fold/text"
+)
+
+// maxDepth bounds indentation and the memory of Prune.
+const maxDepth = 64
+
+// branch returns the column at which a line's branch is drawn, and the name of
+// its node. ok is false for a line without a branch.
+func branch(line string) (column int, name string, ok bool) {
+	line = strings.TrimPrefix(line, "[INFO] ")
+	for at := 0; at < len(line); column++ {
+		r, size := rune(line[at]), 1
+		if r >= utf8.RuneSelf {
+			r, size = utf8.DecodeRuneInString(line[at:])
+		}
+		at += size
+		if strings.ContainsRune("├└+\\`|", r) && text.HasAnyPrefix(line[at:], "─", "-") {
+			arm, name, found := strings.Cut(line[at:], " ")
+			return column, name, found && name != "" && len(arm) <= len("───") && text.Only(arm, "─┬-")
+		}
+		if r != ' ' && r != '│' && r != '|' && r != '\u00a0' {
+			break
+		}
+	}
+	return 0, "", false
+}
+
+func isBranch(line string) bool { _, _, ok := branch(line); return ok }
+
+// Recognise reports whether the lines are mostly a tree.
+func Recognise(sample []text.Line) bool { return text.Mostly(sample, 75, isBranch) }
+
+// depths turns the columns of successive branches into depths, from 1.
+type depths struct{ columns []int }
+
+func (d *depths) next(column int) int {
+	for len(d.columns) > 0 && d.columns[len(d.columns)-1] >= column {
+		d.columns = d.columns[:len(d.columns)-1]
+	}
+	d.columns = append(d.columns, column)
+	return len(d.columns)
+}
+
+// Regroup shows depth by indentation alone, and puts leaves that are
+// neighbours on one line.
+func Regroup(lines []text.Line) []text.Line {
+	return text.Runs(lines, 8, isBranch, func(run []text.Line) []text.Line {
+		return text.Shorter(indent(run), run)
+	})
+}
+
+func indent(run []text.Line) []text.Line {
+	const longestLine = 400
+	depth, names := make([]int, len(run)+1), make([]string, len(run))
+	var levels depths
+	for i := range run {
+		var column int
+		column, names[i], _ = branch(run[i].Text)
+		depth[i] = levels.next(column)
+	}
+	var out []text.Line
+	joinable := false
+	for i, name := range names {
+		isLeaf := depth[i+1] <= depth[i] && !strings.Contains(name, ",")
+		if last := len(out) - 1; isLeaf && joinable && depth[i-1] == depth[i] && len(out[last].Text) < longestLine {
+			out[last].Text += ", " + name
+			out[last].Add(run[i].Span)
+			continue
+		}
+		out, joinable = append(out, run[i].Regrouped(strings.Repeat("  ", depth[i])+name)), isLeaf
+	}
+	return out
+}
+
+// Prune shows a tree down to the greatest depth that fits, and below that only
+// nodes that speak of an error. It reports false if not even the first level fits.
+func Prune(lines iter.Seq[text.Line], room fit.Room) ([]text.Line, bool) {
+	var sizes [maxDepth + 1]int
+	for depth, line := range withDepths(lines) {
+		sizes[depth] += len(line.Text)
+	}
+	deepest, size := 1, sizes[0]+sizes[1]
+	if size > room.Width*utf8.UTFMax {
+		return nil, false
+	}
+	for deepest < maxDepth && size+sizes[deepest+1] <= room.Width {
+		deepest++
+		size += sizes[deepest]
+	}
+	// What is shown is measured before its drawing is removed, so it mostly fits at once.
+	for ; deepest > 0; deepest /= 2 {
+		if view := prune(lines, deepest); room.Holds(view) {
+			return view, true
+		}
+	}
+	return nil, false
+}
+
+func withDepths(lines iter.Seq[text.Line]) iter.Seq2[int, text.Line] {
+	return func(yield func(int, text.Line) bool) {
+		var levels depths
+		for line := range lines {
+			depth := 0
+			if column, _, ok := branch(line.Text); ok {
+				depth = min(levels.next(column), maxDepth)
+			}
+			if !yield(depth, line) {
+				return
+			}
+		}
+	}
+}
+
+func prune(lines iter.Seq[text.Line], deepest int) []text.Line {
+	const maxErrors = 30
+	var shown, errors []text.Line
+	var deeper text.Span
+	for depth, line := range withDepths(lines) {
+		switch {
+		case depth <= deepest:
+			shown = append(shown, line)
+		case len(errors) < maxErrors && strings.Count(line.Text[strings.LastIndexAny(line.Text, "─-"):], " ") > 1 && text.Alarming(line.Text):
+			_, name, _ := branch(line.Text)
+			errors = append(errors, line.Regrouped("deeper: "+name))
+		default:
+			deeper.Add(line.Span)
+		}
+	}
+	if shown = Regroup(shown); deeper.Count > 0 {
+		shown = append(shown, deeper.RangedMark("below level "+text.Itoa(deepest)))
+	}
+	return append(shown, errors...)
+}

@@ -7,10 +7,12 @@ import (
 	"fmt"
 	"os"
 	"strconv"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"token-optimizer/internal/paths"
+	"token-optimizer/internal/runner"
 	"token-optimizer/internal/version"
 )
 
@@ -44,8 +46,22 @@ func (a app) exitStatus(err error) int {
 	if s, ok := errors.AsType[status](err); ok {
 		return int(s)
 	}
-	fmt.Fprintf(a.stderr, "%s: %v\n", paths.Name, err)
+	a.complain(err)
 	return statusRefused
+}
+
+func (a app) complain(err error) { fmt.Fprintf(a.stderr, "%s: %v\n", paths.Name, err) }
+
+// print writes captured output, all of it even where a stream is non-blocking.
+func (a app) print(stdout, stderr []byte) error {
+	err := errors.Join(runner.WriteAll(int(a.stdout.Fd()), stdout), runner.WriteAll(int(a.stderr.Fd()), stderr))
+	if errors.Is(err, syscall.EPIPE) {
+		return status(128 + int(syscall.SIGPIPE)) // the reader left, as head does
+	}
+	if err != nil {
+		return fmt.Errorf("write error: %w", err)
+	}
+	return nil
 }
 
 func (a app) rootCommand() *cobra.Command {
@@ -65,6 +81,13 @@ func (a app) rootCommand() *cobra.Command {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
 	root.AddCommand(
+		a.runCommand(),
+		a.recoverCommand(),
+		a.prepareCommand(),
+		a.sealCommand(),
+		a.filterCommand(),
+		a.capturesCommand(),
+		a.rulesCommand(),
 		a.installCommand(),
 		a.uninstallCommand(),
 		a.summaryCommand(),

@@ -1,0 +1,115 @@
+package runner
+
+import (
+	"errors"
+	"os"
+	"os/signal"
+	"strconv"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	// signalBase plus a signal's number is the status that a shell reports for it.
+	signalBase = 128
+	// forwardDelay lets a signal sent to the whole group, as Devin's are, do its
+	// work. Forwarded at once, it would reach the child twice.
+	forwardDelay = time.Second
+	// lastWords is how long we may go on writing once signalled and childless.
+	lastWords = 2 * time.Second
+)
+
+// child is the running command. Its exit, and each signal that we receive,
+// puts a byte in the wake pipe so that the pump's poll returns.
+type child struct {
+	pid                 int
+	wakeRead, wakeWrite int
+	signalled           atomic.Bool
+	done                chan struct{}
+	status              syscall.WaitStatus // set before done closes
+}
+
+func startChild(argv []string, fds []uintptr) (*child, error) {
+	c := &child{done: make(chan struct{})}
+	var err error
+	if c.wakeRead, c.wakeWrite, err = pipe(); err != nil {
+		return nil, &StartError{Name: argv[0], Err: err}
+	}
+	// Listen first: a signal must not catch us with a child and no handler.
+	signals := make(chan os.Signal, 8)
+	for _, sig := range []syscall.Signal{syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGUSR1, syscall.SIGUSR2} {
+		// One that is ignored, as under nohup, stays ignored in the child too.
+		if !signal.Ignored(sig) {
+			signal.Notify(signals, sig)
+		}
+	}
+	if c.pid, err = start(argv, fds); err != nil {
+		return nil, err
+	}
+	go c.wait()
+	go c.relay(signals)
+	return c, nil
+}
+
+func (c *child) wait() {
+	for {
+		if _, err := syscall.Wait4(c.pid, &c.status, 0, nil); !errors.Is(err, syscall.EINTR) {
+			break
+		}
+	}
+	close(c.done)
+	c.wake()
+}
+
+func (c *child) relay(signals <-chan os.Signal) {
+	for received := range signals {
+		if sig, ok := received.(syscall.Signal); ok {
+			c.signalled.Store(true)
+			c.wake()
+			go c.forward(sig)
+		}
+	}
+}
+
+func (c *child) forward(sig syscall.Signal) {
+	select {
+	case <-time.After(forwardDelay):
+		_ = syscall.Kill(c.pid, sig)
+		if <-c.done; !c.status.Signaled() {
+			return // it survived the signal, and its last output is still due
+		}
+	case <-c.done:
+	}
+	// Still here after this, we are stuck on a reader that does not read.
+	time.Sleep(lastWords)
+	os.Exit(die(sig))
+}
+
+func (c *child) wake() { _, _ = unix.Write(c.wakeWrite, []byte{0}) }
+
+func (c *child) acknowledge() {
+	var buf [64]byte
+	_, _ = unix.Read(c.wakeRead, buf[:])
+}
+
+func (c *child) exited() bool {
+	select {
+	case <-c.done:
+		return true
+	default:
+		return false
+	}
+}
+
+// die ends this process by a signal. Go answers some signals with a stack dump
+// and status 2, so a shell takes our place and does it, leaving no core file.
+// It returns, with a shell's status for the signal, only if there is no shell.
+func die(sig syscall.Signal) int {
+	status := signalBase + int(sig)
+	script := "ulimit -c 0; kill -" + strconv.Itoa(int(sig)) + " $$; exit " + strconv.Itoa(status)
+	_ = syscall.Exec(shellPath, []string{"sh", "-c", script}, nil)
+	return status
+}

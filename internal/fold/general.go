@@ -9,7 +9,6 @@ import (
 	"token-optimizer/internal/fold/diagnostic"
 	"token-optimizer/internal/fold/diff"
 	"token-optimizer/internal/fold/fit"
-	"token-optimizer/internal/fold/history"
 	"token-optimizer/internal/fold/listing"
 	"token-optimizer/internal/fold/logs"
 	"token-optimizer/internal/fold/repeat"
@@ -51,9 +50,11 @@ func (s *stream) asLog(stamped bool) draft {
 // asText runs every general fold that finds something to do.
 func (s *stream) asText() draft {
 	d := draft{kind: s.filter().Kind}
-	longText := longSuccess
-	if s.in.ExitCode != 0 {
-		longText = longFailure
+	// A file that is read may be the record of a failure.
+	succeeded := s.in.ExitCode == 0 && s.purpose != content
+	longText := longFailure
+	if succeeded {
+		longText = longSuccess
 	}
 	lines, held := s.filtered(collect)
 	if !held {
@@ -63,6 +64,9 @@ func (s *stream) asText() draft {
 	d.lines, d.kind = lines, cmp.Or(d.kind, kind)
 	d.shrink = func(room fit.Room) []text.Line {
 		if held && s.host.far && text.Size(lines) > room.Width*3/2 {
+			if succeeded {
+				room = room.Times(1, 2)
+			}
 			return room.Choose(logs.Collapse(slices.Values(lines), longText))
 		}
 		return s.choose(lines, room)
@@ -71,12 +75,6 @@ func (s *stream) asText() draft {
 }
 
 func (s *stream) general(lines []text.Line) (folded []text.Line, kind string) {
-	if log, ok := history.Log(lines); ok {
-		return log, kindVCS
-	}
-	if blame, ok := history.Blame(lines); ok {
-		return blame, kindVCS
-	}
 	lines = trace.Fold(diagnostic.DropSystemNotes(diff.PinHunks(lines)))
 	lines, diagnostics := diagnostic.Group(lines)
 	lines = repeat.Fold(diagnostic.TrimExcerpts(lines))

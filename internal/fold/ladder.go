@@ -8,6 +8,7 @@ import (
 
 	"token-optimizer/internal/fold/diff"
 	"token-optimizer/internal/fold/fit"
+	"token-optimizer/internal/fold/history"
 	"token-optimizer/internal/fold/jsonpack"
 	"token-optimizer/internal/fold/listing"
 	"token-optimizer/internal/fold/logs"
@@ -61,6 +62,8 @@ func (s *stream) byShape() draft {
 		return s.asListing()
 	case tree.Recognise(s.sample):
 		return s.asTree()
+	case history.Recognise(s.sample):
+		return s.asHistory()
 	}
 	if stamped, sure := logs.Recognise(s.sample); !s.filter().Specific && (sure || s.purpose == logging) {
 		return s.asLog(stamped)
@@ -201,6 +204,23 @@ func (s *stream) asTree() draft {
 	return d
 }
 
+func (s *stream) asHistory() draft {
+	d := draft{kind: kindVCS}
+	if lines, ok := collect(s.source.All()); ok {
+		d.lines = history.Fold(lines)
+	}
+	d.shrink = func(room fit.Room) []text.Line {
+		switch {
+		case d.lines == nil:
+			return room.Ends(s.source)
+		case s.host.far:
+			return room.Inward(d.lines) // a commit that mentions an error is no more wanted than another
+		}
+		return s.choose(d.lines, room)
+	}
+	return d
+}
+
 func (s *stream) asJSON() draft {
 	d := draft{kind: kindJSON}
 	if len(s.original)/8 <= s.opt.Limit {
@@ -236,7 +256,7 @@ func (s *stream) choose(lines []text.Line, room fit.Room) []text.Line {
 // Bounds on the lines that are held for the folds that need them all at once.
 const (
 	maxHeldLines = 20000
-	maxHeldBytes = 1 << 20
+	maxHeldBytes = 512 << 10
 )
 
 // collect returns all the lines, or false if they are too many to hold.

@@ -155,8 +155,11 @@ func parseListed(lines []text.Line) (entry, bool) {
 // and its messages after carets.
 func parseAnnotated(lines []text.Line) (entry, bool) {
 	where, ok := strings.CutPrefix(lines[0].Text, "In ")
+	if !ok || !strings.HasSuffix(where, ":") || len(lines) < 3 {
+		return entry{}, false
+	}
 	start := strings.LastIndex(where, " line ")
-	if !ok || start < 0 || !strings.HasSuffix(where, ":") || len(lines) < 3 {
+	if start < 1 {
 		return entry{}, false
 	}
 	e := entry{location: location{path: where[:start], place: where[start : len(where)-1]}, head: 1}

@@ -50,8 +50,8 @@ type section struct {
 
 // Bounds on the memory of an index. What lies beyond is counted with the last one.
 const (
-	maxSections = 20000
-	maxHunks    = 20000
+	maxSections = 5000
+	maxHunks    = 10000
 )
 
 // Patch is a patch, taken apart by file.
@@ -147,10 +147,12 @@ func (p *Patch) Index(room fit.Room) []text.Line {
 		bySize[i] = i
 	}
 	slices.SortStableFunc(bySize, func(a, b int) int { return cmp.Compare(p.sections[b].span.Count, p.sections[a].span.Count) })
-	if view := p.render(bySize, shown); len(bySize) < room.Width/10 && room.Holds(view) {
-		return view
+	if len(bySize) < room.Width/perFile {
+		if view := p.render(bySize, shown); room.Holds(view) {
+			return view
+		}
 	}
-	view, _ := room.Largest(min(len(bySize), room.Width/10), func(n int) []text.Line { return p.render(bySize[:n], nil) })
+	view, _ := room.Largest(min(len(bySize), 2*room.Width/perFile), func(n int) []text.Line { return p.render(bySize[:n], nil) })
 	return view
 }
 

@@ -79,10 +79,14 @@ func (p part) appendVersions(out []text.Line, most int) []text.Line {
 			name = line
 			continue
 		}
-		if name.Count > 0 && !strings.HasPrefix(name.Text, "@@") {
+		if namesPackage(name.Text) {
 			out = append(out, name)
 		}
 		out, name = append(out, line), text.Line{}
 	}
 	return out
+}
+
+func namesPackage(line string) bool {
+	return !strings.HasPrefix(line, "@@") && (strings.HasSuffix(line, "{") || strings.HasSuffix(line, ":") || strings.Contains(line, "name = "))
 }

@@ -13,11 +13,11 @@ const shortestClip = 600
 // clipLong takes the middle out of the longest lines, no more than it must
 // for the rest to fit.
 func (r Room) clipLong(lines []text.Line) []text.Line {
-	var long []int
+	var long, lengths []int
 	left := r
 	for i := range lines {
 		if len(lines[i].Text) > shortestClip {
-			long = append(long, i)
+			long, lengths = append(long, i), append(lengths, utf8.RuneCountInString(lines[i].Text))
 		} else if left.Open() {
 			left = left.Less(lineCost(lines[i]))
 		}
@@ -28,8 +28,8 @@ func (r Room) clipLong(lines []text.Line) []text.Line {
 	clipped := slices.Clone(lines)
 	width := max(left.Width/len(long)-markCost.Width, shortestClip)
 	for {
-		for _, i := range long {
-			clipped[i].Text = clip(lines[i], width)
+		for n, i := range long {
+			clipped[i].Text = clip(lines[i], lengths[n], width)
 		}
 		if width == shortestClip || r.Holds(clipped) {
 			return clipped
@@ -38,12 +38,13 @@ func (r Room) clipLong(lines []text.Line) []text.Line {
 	}
 }
 
-func clip(line text.Line, width int) string {
+// clip keeps both ends of a line of the given length in characters.
+func clip(line text.Line, length, width int) string {
 	head, tail := text.Prefix(line.Text, width/2), text.Suffix(line.Text, width/2)
 	if len(head)+len(tail)+markCost.Width >= len(line.Text) {
 		return line.Text
 	}
-	omitted := utf8.RuneCountInString(line.Text[len(head) : len(line.Text)-len(tail)])
+	omitted := length - utf8.RuneCountInString(head) - utf8.RuneCountInString(tail)
 	return head + text.MarkPrefix + text.Itoa(omitted) + " characters of lines " + line.Range() + "]" + tail
 }
 
@@ -58,7 +59,11 @@ func (r Room) Ends(source text.Scanner) []text.Line {
 	if skipped := source.SkipToLast(r.Width); skipped.Count > 0 {
 		lines = append(lines, skipped.RangedMark(""))
 	}
-	lines = r.clipLong(slices.AppendSeq(lines, source.All()))
-	chosen, _ := r.pick(lines, slices.Repeat([]int{ordinary}, len(lines)))
+	return r.Inward(slices.AppendSeq(lines, source.All()))
+}
+
+// Inward shows as many lines from both ends as fit.
+func (r Room) Inward(lines []text.Line) []text.Line {
+	chosen, _ := r.pick(r.clipLong(lines), slices.Repeat([]int{ordinary}, len(lines)))
 	return chosen
 }

@@ -33,17 +33,12 @@ func parseBlamed(line string) (b blamed, ok bool) {
 	return blamed{}, false
 }
 
-// Blame heads each stretch of code with its commit and line numbers, and gives
-// a commit's author and date only the first time. It reports false if the
-// lines are not those of git blame.
-func Blame(lines []text.Line) ([]text.Line, bool) {
-	var parsed []blamed
+// blame heads each stretch of code with its commit and line numbers, and gives
+// a commit's author and date only the first time.
+func blame(lines []text.Line) []text.Line {
+	parsed := make([]blamed, len(lines))
 	for i := range lines {
-		b, ok := parseBlamed(lines[i].Text)
-		if !ok {
-			return nil, false
-		}
-		parsed = append(parsed, b)
+		parsed[i], _ = parseBlamed(lines[i].Text)
 	}
 	var out []text.Line
 	told := map[string]string{}
@@ -64,7 +59,7 @@ func Blame(lines []text.Line) ([]text.Line, bool) {
 			out = append(out, lines[i].Regrouped(parsed[i].code))
 		}
 	}
-	return out, len(out) > 0
+	return out
 }
 
 func (b blamed) follows(previous blamed) bool {

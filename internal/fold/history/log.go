@@ -5,6 +5,7 @@ package history
 import (
 	"strings"
 
+	"token-optimizer/internal/fold/diff"
 	"token-optimizer/internal/fold/text"
 )
 
@@ -35,15 +36,26 @@ func parseCommit(lines []text.Line) (c commit, ok bool) {
 	return c, c.author != "" && c.date != ""
 }
 
-// Log puts each commit's header on one line, above its message. It reports
-// false if the lines are not git log's default format.
-func Log(lines []text.Line) ([]text.Line, bool) {
-	if len(lines) == 0 {
-		return nil, false
+// Recognise reports whether the lines start git log's default format, or are git blame's.
+func Recognise(sample []text.Line) bool {
+	if len(sample) == 0 {
+		return false
 	}
-	if _, ok := parseCommit(lines); !ok {
-		return nil, false
+	_, isLog := parseCommit(sample)
+	return isLog || text.Mostly(sample, 99, func(line string) bool { _, ok := parseBlamed(line); return ok })
+}
+
+// Fold folds lines that Recognise accepted.
+func Fold(lines []text.Line) []text.Line {
+	if _, isLog := parseCommit(lines); isLog {
+		return log(lines)
 	}
+	return text.Runs(lines, 1, func(line string) bool { _, ok := parseBlamed(line); return ok }, blame)
+}
+
+// log puts each commit's header on one line, above its message.
+func log(lines []text.Line) []text.Line {
+	lines = diff.PinHunks(lines)
 	out := []text.Line{lines[0].Heading("[hashes cut to " + text.Itoa(hashDigits) + " digits; each address given once]")}
 	addresses := map[string]string{}
 	for i := 0; i < len(lines); i++ {
@@ -52,6 +64,8 @@ func Log(lines []text.Line) ([]text.Line, bool) {
 		case ok:
 			out = append(out, text.Cover(lines[i:i+c.size]).Regrouped(c.header(addresses)))
 			i += c.size - 1
+		case line.Role == text.Pinned:
+			out = append(out, line)
 		case text.Blank(line.Text):
 			out[len(out)-1].Add(line.Span)
 		case strings.HasPrefix(line.Text, "    "):
@@ -62,7 +76,7 @@ func Log(lines []text.Line) ([]text.Line, bool) {
 			out = append(out, line.Regrouped(line.Text))
 		}
 	}
-	return out, true
+	return out
 }
 
 // header spells the commit. addresses holds the last address of each author.

@@ -36,12 +36,13 @@ const (
 	maxShapes    = 4096
 	maxFamilies  = 1000
 	maxRivals    = 12 // families that a new shape is compared with
-	maxValues    = 20000
+	maxExamples  = 5000
 	maxKinds     = 1000 // of warning; twice as many of error
 	maxVariants  = 2000
 	maxBlocks    = 300
 	maxBlockSize = 150
 	maxLoose     = 1000
+	maxRecent    = 32 // and so the most that Tail and Context can be
 	maxContexts  = 50
 )
 
@@ -92,15 +93,17 @@ type collapser struct {
 	Options
 	reading  reading
 	shapes   map[text.Hash]*shape
+	last     *shape // of the last line, if it is in shapes
+	spare    shape  // for lines whose shape is not remembered
 	rivals   map[rivalry][]*family
 	families []*family
-	values   int
+	examples int
 
 	kinds, blocks map[text.Hash]*kind
 	variants      map[text.Hash]bool
 	loose         kind // lines with no family
 
-	recent   []lazyRecord // a ring of the last lines
+	recent   *[maxRecent]lazyRecord // a ring of the last lines
 	count    int
 	shown    []*record
 	contexts int
@@ -117,10 +120,14 @@ func Collapse(lines iter.Seq[text.Line], opt Options) []text.Line {
 	c := &collapser{
 		Options: opt, reading: reading{pathsVary: opt.PathsVary}, shapes: map[text.Hash]*shape{}, rivals: map[rivalry][]*family{},
 		kinds: map[text.Hash]*kind{}, blocks: map[text.Hash]*kind{}, variants: map[text.Hash]bool{},
-		recent: make([]lazyRecord, max(opt.Tail, opt.Context+1)), showNext: opt.Head,
+		recent: new([maxRecent]lazyRecord), showNext: opt.Head,
 	}
+	previous := "\n"
 	for line := range lines {
-		c.reading.read(line.Text)
+		if line.Text != previous {
+			c.reading.read(line.Text)
+			previous, c.last = line.Text, nil
+		}
 		if c.continuesEntry(&line) {
 			c.open = append(c.open, line)
 			c.openExact, c.openShape = c.openExact.With(uint64(c.reading.exact)), c.openShape.With(uint64(c.reading.shape))
@@ -145,12 +152,12 @@ func (c *collapser) continuesEntry(line *text.Line) bool {
 }
 
 // back returns the line read n lines before the last.
-func (c *collapser) back(n int) *lazyRecord { return &c.recent[(c.count-1-n)%len(c.recent)] }
+func (c *collapser) back(n int) *lazyRecord { return &c.recent[uint(c.count-1-n)%maxRecent] }
 
 func (c *collapser) show(r *lazyRecord) { c.shown = append(c.shown, r.get()) }
 
 func (c *collapser) showRecent(n int) {
-	for i := range min(n, c.count) {
+	for i := range min(n, c.count, maxRecent) {
 		c.show(c.back(i))
 	}
 }
@@ -158,7 +165,7 @@ func (c *collapser) showRecent(n int) {
 func (c *collapser) add(line *text.Line) {
 	c.count++
 	r := c.back(0)
-	*r = lazyRecord{record: record{line: *line, order: c.count}}
+	r.line, r.order, r.family, r.kind, r.kept = *line, c.count, nil, nil, nil
 	s := c.shapeOf(r)
 	c.afterErr = s.severity == text.Error
 	switch {
@@ -166,7 +173,9 @@ func (c *collapser) add(line *text.Line) {
 		c.addAlarming(r, s.severity)
 	case s.family != nil && line.Role == text.Plain:
 		r.family = s.family
-		s.span.Add(line.Span)
+		if s.span.Add(line.Span); s == &c.spare {
+			s.flush()
+		}
 		s.family.learnNumbers(r, c.reading.words)
 	default:
 		c.addLoose(r)
@@ -186,32 +195,45 @@ func (c *collapser) addLoose(r *lazyRecord) {
 	}
 }
 
+// shapeOf returns what is known of lines like r. Once maxShapes are remembered,
+// the others are judged afresh each time.
 func (c *collapser) shapeOf(r *lazyRecord) *shape {
-	if r.line.Role == text.Note {
-		return &shape{}
+	if r.line.Role != text.Note {
+		if c.last == nil {
+			c.last = c.shapes[c.reading.shape]
+		}
+		if c.last != nil {
+			return c.last
+		}
 	}
-	if s := c.shapes[c.reading.shape]; s != nil {
+	s := &c.spare
+	s.severity, s.family, s.values, s.span = c.severityOf(&r.line), nil, s.values[:0], text.Span{}
+	if r.line.Role != text.Plain {
 		return s
 	}
-	if len(c.shapes) == maxShapes {
-		c.flushShapes()
-	}
-	s := &shape{severity: text.SeverityOf(r.line.Text)}
-	if c.reading.badStatus || !c.Stamped && isAssertion(r.line.Text) {
-		s.severity = text.Error
+	if len(c.shapes) < maxShapes {
+		s = &shape{severity: s.severity}
+		c.shapes[c.reading.shape] = s
 	}
 	if s.severity == text.Calm {
-		if r.line.Role != text.Plain {
-			return s
-		}
 		c.join(s, r)
 	}
-	c.shapes[c.reading.shape] = s
 	return s
 }
 
+func (c *collapser) severityOf(line *text.Line) text.Severity {
+	switch {
+	case line.Role == text.Note:
+		return text.Calm
+	case c.reading.badStatus || !c.Stamped && isAssertion(line.Text):
+		return text.Error
+	}
+	return text.SeverityOf(line.Text)
+}
+
 func isAssertion(line string) bool {
-	return text.HasAnyPrefix(text.Unindent(line), "E ", "xpected", "Expected", "expected", "Actual", "actual", "Received:", "got:", "want:", "left:", "right:")
+	line = text.Unindent(line)
+	return line != "" && strings.IndexByte("EeAaRgwlr", line[0]) >= 0 && text.HasAnyPrefix(line, "E ", "Expected", "expected", "Actual", "actual", "Received:", "got:", "want:", "left:", "right:")
 }
 
 // join finds or founds the family of a new shape.
@@ -241,26 +263,23 @@ func (c *collapser) join(s *shape, r *lazyRecord) {
 	}
 	r.family = s.family
 	most := c.Words
-	if c.values > maxValues {
+	if c.examples > maxExamples {
 		most = 1
 	}
-	s.values = s.family.learnWords(r, words, most)
+	s.values = s.family.learnWords(s.values, r, words, most)
 	if r.kept != nil {
-		c.values += len(words)
+		c.examples++
 	}
 }
 
-// flushShapes passes the counts of the shapes on, and forgets them.
-func (c *collapser) flushShapes() {
-	for _, s := range c.shapes {
-		if s.family != nil {
-			s.family.span.Add(s.span)
-		}
-		for _, v := range s.values {
-			v.span.Add(s.span)
-		}
+// flush passes the shape's count on to its family and its values.
+func (s *shape) flush() {
+	if s.family != nil {
+		s.family.span.Add(s.span)
 	}
-	clear(c.shapes)
+	for _, v := range s.values {
+		v.span.Add(s.span)
+	}
 }
 
 func (c *collapser) addAlarming(r *lazyRecord, severity text.Severity) {
@@ -321,25 +340,4 @@ func (c *collapser) closeBlock() {
 		k.span.Add(text.Cover(c.open))
 	}
 	c.open, c.openExact, c.openShape = c.open[:0], 0, 0
-}
-
-// IsChatter reports whether a line outside a log may be one of many that
-// count something off. Rows, measurements, locations and failures are not.
-func IsChatter(line string) bool {
-	if line == "" || text.Indent(line) > 0 || line[0] >= 0x80 || !strings.ContainsAny(line, "0123456789") ||
-		strings.Count(line, " ") < 1 || text.ContainsAny(line, "  ", "\t", ",", "|") || strings.HasPrefix(line[text.Digits(line):], ") ") {
-		return false
-	}
-	for i := 1; i+1 < len(line); i++ {
-		if !text.IsDigit(line[i+1]) {
-			continue
-		}
-		after := strings.TrimPrefix(line[i+1+text.Digits(line[i+1:]):], " ")
-		isLocation := line[i] == ':' && text.IsLetter(line[i-1])
-		isMeasurement := line[i] == '.' && !text.HasAnyPrefix(after, "s", "ms", "%")
-		if isLocation || isMeasurement {
-			return false
-		}
-	}
-	return strings.IndexFunc(line, func(r rune) bool { return r < 0x80 && text.IsLetter(byte(r)) }) >= 0 && !text.Alarming(line) && !text.Comparing(line)
 }

@@ -1,6 +1,7 @@
 package logs
 
 import (
+	"cmp"
 	"slices"
 
 	"token-optimizer/internal/fold/text"
@@ -24,6 +25,7 @@ type family struct {
 
 type position struct {
 	shape    text.Hash // of the family's first line
+	usual    *value    // of that line, to spare a look-up
 	numeric  bool
 	words    map[text.Hash]*value // nil once there are too many
 	numbers  []number
@@ -61,7 +63,9 @@ func (f *family) likeness(words []word) int {
 	for i := range words {
 		switch p := &f.positions[i]; {
 		case p.shape != words[i].shape:
-			different++
+			if different++; different > len(words)/2 {
+				return 0
+			}
 		case !p.numeric:
 			same++
 		}
@@ -72,22 +76,25 @@ func (f *family) likeness(words []word) int {
 	return same + 1
 }
 
-// learnWords notes the words of a new shape of line, and returns their values.
-func (f *family) learnWords(r *lazyRecord, words []word, most int) []*value {
-	var values []*value
+// learnWords notes the words of a new shape of line, and appends their values.
+func (f *family) learnWords(values []*value, r *lazyRecord, words []word, most int) []*value {
 	for i := range words {
 		p := &f.positions[i]
 		if p.words == nil {
 			continue
 		}
-		v := p.words[words[i].shape]
+		v := p.usual
+		if v == nil || words[i].shape != p.shape {
+			v = p.words[words[i].shape]
+		}
 		if v == nil {
-			if len(p.words) == most {
+			if len(p.words) >= most {
 				p.words = nil
 				continue
 			}
 			v = &value{example: r.get()}
 			p.words[words[i].shape] = v
+			p.usual = cmp.Or(p.usual, v)
 		}
 		values = append(values, v)
 	}

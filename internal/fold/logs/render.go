@@ -9,7 +9,9 @@ import (
 
 // render puts the shown lines in order, each with its block and its marks.
 func (c *collapser) render() []text.Line {
-	c.flushShapes()
+	for _, s := range c.shapes {
+		s.flush()
+	}
 	for _, f := range c.families {
 		c.shown = append(c.shown, f.examples()...)
 	}

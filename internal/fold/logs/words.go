@@ -6,8 +6,12 @@ import (
 	"token-optimizer/internal/fold/text"
 )
 
-// maxWords bounds the work on a line. The words past it count as one.
-const maxWords = 48
+// Bounds on the work for a line. The words past maxWords count as one, and the
+// bytes past maxRead are compared as they are.
+const (
+	maxWords = 48
+	maxRead  = 4 << 10
+)
 
 // word is what lies between spaces or commas.
 type word struct {
@@ -48,7 +52,11 @@ func classOf(c byte) uint8 {
 
 // read takes a line apart. It reuses the memory of the last reading.
 func (r *reading) read(line string) {
-	*r = reading{words: r.words[:0], pathsVary: r.pathsVary, exact: text.EmptyHash, shape: text.EmptyHash}
+	r.words, r.exact, r.stamped, r.badStatus = r.words[:0], text.EmptyHash, false, false
+	if len(line) > maxRead {
+		r.exact, line = r.exact.WithString(line[maxRead:]), line[:maxRead]
+	}
+	r.shape = r.exact
 	for at := 0; at < len(line); {
 		if classOf(line[at]) == separator {
 			at++
@@ -62,7 +70,7 @@ func (r *reading) read(line string) {
 		if w.numbers > 0 {
 			r.judge(w, line, at, end)
 		}
-		if r.pathsVary {
+		if r.pathsVary && end-at >= len("/usr/lib/app/a.so") {
 			w.blurPath(line[at:end])
 		}
 		r.shape = r.shape.With(uint64(w.shape))
@@ -112,7 +120,7 @@ func (w *word) read(line string, at int) int {
 // blurPath makes w alike for all the paths below the same three folders.
 func (w *word) blurPath(s string) {
 	const folders = 3
-	if len(s) < 16 || w.clock {
+	if w.clock {
 		return
 	}
 	end := 0

@@ -47,8 +47,15 @@ func Unindent(s string) string { return s[Indent(s):] }
 // Blank reports whether s holds only spaces and tabs.
 func Blank(s string) bool { return Indent(s) == len(s) }
 
-// Only reports whether s is not empty and holds no byte outside set.
-func Only(s, set string) bool { return s != "" && strings.Trim(s, set) == "" }
+// Only reports whether s is not empty and holds no character outside set.
+func Only(s, set string) bool {
+	for _, r := range s {
+		if !strings.ContainsRune(set, r) {
+			return false
+		}
+	}
+	return s != ""
+}
 
 // HasAnyPrefix reports whether s starts with one of the prefixes.
 func HasAnyPrefix(s string, prefixes ...string) bool {

@@ -1,8 +1,11 @@
 package text
 
-import "strings"
+import (
+	"encoding/binary"
+	"strings"
+)
 
-// Hash is an FNV-1a hash under construction. It is the same in every run, so
+// Hash is a quick hash under construction. It is the same in every run, so
 // folding stays a pure function.
 type Hash uint64
 
@@ -14,6 +17,10 @@ func (h Hash) With(value uint64) Hash { return (h ^ Hash(value)) * 1099511628211
 
 // WithString returns the hash after the bytes of s.
 func (h Hash) WithString(s string) Hash {
+	for ; len(s) >= 8; s = s[8:] {
+		h = h.With(binary.LittleEndian.Uint64([]byte(s[:8])))
+		h ^= h >> 32
+	}
 	for i := range len(s) {
 		h = h.With(uint64(s[i]))
 	}

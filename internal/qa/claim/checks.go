@@ -1,0 +1,376 @@
+package claim
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"token-optimizer/internal/qa/shell"
+)
+
+// compiles matches "builds" as a verb, which is its own subject and result.
+var compiles = regexp.MustCompile(`\b(?:compiles|builds|compiled|built|rebuilt)(?: (?:it|the \w+|with|again|now|just))*(?: (?:cleanly|successfully|fine|ok|_clean|_nowarn))|` +
+	`\b(?:compiles|builds)(?: again| now)?(?:$|[,;)]| and\b)|\bsuccessfully (?:re)?(?:built|compiled)\b`)
+
+// checkReader reads claims about tests, lint and builds. Subjects wait for the
+// result that follows them, across clauses, as in "lint and tests pass".
+type checkReader struct {
+	s      *sentence
+	claims []Claim
+	// waiting are the subjects with no result yet; latest, those that "they" would mean.
+	waiting, latest []Claim
+	// mark is the check mark that came before its subjects.
+	mark Result
+}
+
+func (r *checkReader) read(s *sentence) []Claim {
+	*r = checkReader{s: s, latest: r.latest}
+	hadSubject := false
+	for i := range s.clauses {
+		if among(s.clauses[i].joint, "; but because since although though so") {
+			r.flush()
+		}
+		hadSubject = r.clause(i) || hadSubject
+	}
+	r.flush()
+	if !hadSubject {
+		r.latest = nil
+	}
+	if m := s.matchAsserted(compiles); m != nil && !slices.ContainsFunc(r.claims, func(c Claim) bool { return c.Kind == Build && c.Result == Passes }) {
+		r.claims = append(r.claims, describe(Claim{Kind: Build, Role: shell.Build, Result: Passes, NoWarnings: strings.Contains(s.text, "_nowarn")}))
+	}
+	return r.claims
+}
+
+// flush settles the subjects that got no result in words.
+func (r *checkReader) flush() {
+	for _, c := range r.waiting {
+		switch {
+		case r.mark != 0:
+			r.state(c, r.mark)
+		case c.Result == Ran && c.Kind != Command:
+			r.claims = append(r.claims, describe(c))
+		}
+	}
+	r.waiting = nil
+}
+
+// clause reads clause i, and reports whether it names a check.
+func (r *checkReader) clause(i int) bool {
+	words := r.s.clauses[i].words
+	var named []Claim
+	var given Result
+	after := 0 // the word after the last subject
+	for w := range words {
+		if c, ok := r.s.subjectAt(words, w); ok && !(len(named) > 0 && given == 0 && among(at(words, w-1), "in for of under") && c.Named == nil) {
+			named = append(named, r.subject(c, i, w, given, after == w && len(named) > 0))
+			after = w + 1
+			continue
+		}
+		if result := r.result(i, w, after); result != 0 {
+			given = result
+			r.apply(i, w, result, len(named) > 0)
+		}
+	}
+	if given == 0 {
+		r.carry(i, len(named))
+	}
+	if len(named) > 0 {
+		r.latest = named
+	}
+	return len(named) > 0
+}
+
+// subject files a check that word w names. given is the result so far in its clause.
+func (r *checkReader) subject(c Claim, i, w int, given Result, adjacent bool) Claim {
+	words := r.s.clauses[i].words
+	if adjacent && len(r.waiting) > 0 && r.waiting[len(r.waiting)-1].Named == nil && c.Named == nil {
+		r.waiting = r.waiting[:len(r.waiting)-1] // "the lint test" is a test
+	}
+	if anyAmong(words[:w], "added wrote new created add") && c.Kind == Tests && c.Named == nil {
+		c.Number, c.All = -1, false
+		if len(c.Subject) == 0 {
+			c.Subject = []string{"new"}
+		}
+	}
+	if v := slices.IndexFunc(words[:w], func(w string) bool { return among(w, runVerbs) }); v >= 0 && r.s.asserts(i, v) &&
+		(words[v] != "run" || anyAmong(words[:v], "have i've we've")) || r.continuesRun(i) {
+		c.Result = Ran
+	}
+	switch {
+	case given == 0 || slices.Contains(words[:w], "except"):
+		if given == 0 {
+			r.waiting = append(r.waiting, c)
+		}
+	case resultOf(at(words, w+1)) != 0 || among(at(words, w+1), "_yes _no") && r.mark == 0:
+		r.waiting = append(r.waiting, c)
+	case r.mark != 0 && among(at(words, w-1), "_yes _no"):
+		r.waiting = append(r.waiting, c)
+	case c.Named != nil && among(at(words, w-1), "with via under using"):
+		r.state(c, given)
+	}
+	return c
+}
+
+// continuesRun reports the second object in "ran lint and tests".
+func (r *checkReader) continuesRun(i int) bool {
+	c := r.s.clauses[i]
+	return len(r.waiting) > 0 && r.waiting[0].Result == Ran && among(strings.TrimPrefix(c.joint, ", "), "and ,") && len(c.words) <= 3
+}
+
+// result returns what word w says of a check, if it is a result word in that use.
+func (r *checkReader) result(i, w, afterSubject int) Result {
+	words := r.s.clauses[i].words
+	if among(words[w], "_yes _no") {
+		r.checkMark(i, w, afterSubject)
+		return 0
+	}
+	result, next := resultOf(words[w]), at(words, w+1)
+	switch {
+	case result == 0:
+		return 0
+	case isWeak(words[w]) && (!onlyFillers(words[afterSubject:w]) || len(r.waiting) == 0 && r.object(words, w) == nil && !anyAmong(words[:w], "all both")):
+		return 0
+	case result == Fails && (anyAmong(words, pastWords) && !anyAmong(words, "still now") || anyAmong(words[:w], fixVerbs) || anyAmong(words[w:], "when without")),
+		result == Fails && r.object(words, w) != nil && !r.counted(words, w):
+		return 0 // history, or "the failing test"
+	case strings.HasPrefix(words[w], "pass") && r.object(words, w) == nil && takesObject(next),
+		among(at(words, w-1), "a first second one this") && words[w] == "pass",
+		words[w] == "clean" && next == "up":
+		return 0
+	case !r.s.asserts(i, w), anyAmong(words, "initially originally"), next == "before" && !strings.HasSuffix(at(words, w+2), "ing"):
+		r.waiting = nil
+		return 0
+	}
+	return result
+}
+
+func takesObject(next string) bool {
+	return among(next, "a an the its their it them this that through along nil null") || isAtom(next, "code") || isAtom(next, "path")
+}
+
+func (r *checkReader) counted(words []string, w int) bool {
+	_, _, ok := countBefore(words, w)
+	return ok
+}
+
+// checkMark handles ✅ after its subjects, or before them.
+func (r *checkReader) checkMark(i, w, afterSubject int) {
+	words := r.s.clauses[i].words
+	result := Passes
+	if words[w] == "_no" {
+		result = Fails
+	}
+	// Words that follow the mark say it better, as in "Tests: ✅ 41 passed".
+	spelledOut := slices.ContainsFunc(words[w+1:], func(w string) bool { return resultOf(w) != 0 })
+	switch {
+	case r.mark != 0 || len(r.waiting) == 0:
+		r.flush()
+		r.mark = result
+	case !spelledOut && onlyFillers(words[afterSubject:w]) && !r.reportsOtherWork(words[:w]) && r.s.asserts(i, w):
+		for _, c := range r.waiting {
+			r.state(c, result)
+		}
+		r.waiting = nil
+	}
+}
+
+func (r *checkReader) reportsOtherWork(words []string) bool {
+	return slices.ContainsFunc(words, func(w string) bool {
+		return (isParticiple(w) || among(w, "wrote add write update fix")) && !among(w, runVerbs) && !among(w, "related affected automated")
+	})
+}
+
+// object returns the check that follows its result: "passes all tests", "a clean build".
+func (r *checkReader) object(words []string, w int) *Claim {
+	for j := w + 1; j < len(words) && j <= w+4; j++ {
+		if c, ok := r.s.subjectAt(words, j); ok {
+			return &c
+		}
+		if _, _, number := count(words[j]); !number && !among(words[j], general+" unit integration from by") {
+			break
+		}
+	}
+	return nil
+}
+
+// countBefore returns the number in "41 passed", "two failing" and "39/41 tests pass".
+func countBefore(words []string, w int) (n, total int, ok bool) {
+	for j := w - 1; j >= 0; j-- {
+		if n, total, ok := count(words[j]); ok {
+			return n, total, true
+		}
+		if !onlyFillers(words[j:j+1]) && !among(words[j], "tests test specs examples unit existing") || resultOf(words[j]) != 0 {
+			break
+		}
+	}
+	return 0, 0, false
+}
+
+// apply gives a result to the subjects that it is about.
+func (r *checkReader) apply(i, w int, result Result, ownSubject bool) {
+	words := r.s.clauses[i].words
+	n, total, counted := countBefore(words, w)
+	subjects := r.subjectsFor(words, w, counted, ownSubject)
+	if !counted {
+		n, total, counted = r.countAfter(i, w)
+	}
+	for _, c := range subjects {
+		c.NoWarnings = slices.Contains(words, "_nowarn") && c.Kind != Tests
+		c.All = c.All || c.Kind == Tests && c.Named == nil && !c.Single && len(c.Subject) == 0 && anyAmong(words[:w], "all everything")
+		c.implied = c.implied || anyAmong(words[:w], "rest other others remaining else")
+		switch {
+		case c.Kind != Tests:
+		case result == Passes && slices.Contains(words[w:], "except"):
+			r.exceptions(c, i)
+			continue
+		case counted && !slices.Contains(c.Subject, "new"):
+			r.count(c, result, n, total)
+			continue
+		case c.Named == nil && c.Number > 0 && !c.Single && !slices.Contains(c.Subject, "new"):
+			r.count(c, result, c.Number, c.Number)
+			continue
+		}
+		if slices.Contains(words[w:], "except") {
+			r.state(c, Ran)
+		} else {
+			r.state(c, result)
+		}
+	}
+}
+
+func (r *checkReader) subjectsFor(words []string, w int, counted, ownSubject bool) []Claim {
+	subjects := r.waiting
+	r.waiting = nil
+	if ownSubject {
+		// In "ran lint and the build passes", lint only ran.
+		r.waiting = slices.DeleteFunc(slices.Clone(subjects[:max(0, len(subjects)-1)]), func(c Claim) bool { return c.Result != Ran || c.Kind == Tests })
+		subjects = slices.DeleteFunc(subjects, func(c Claim) bool {
+			return slices.ContainsFunc(r.waiting, func(o Claim) bool { return o.Role == c.Role })
+		})
+		r.flushRan()
+		return subjects
+	}
+	if c := r.object(words, w); c != nil {
+		return append(subjects, *c)
+	}
+	if !onlyFillers(words[:w]) && !among(at(words, w-1), "_cmd everything") {
+		r.waiting = subjects
+		return nil
+	}
+	refers := anyAmong(words[:w], "they they're it both all them these which everything everything's rest others")
+	switch {
+	case len(subjects) > 0:
+		r.latest = subjects
+		return subjects
+	case counted && !slices.ContainsFunc(r.latest, func(c Claim) bool { return c.Kind == Tests }):
+		if among(words[w], "passed passing pass") || len(r.latest) == 0 && (r.s.mentionsPassing() || strings.Contains(r.s.context, "test")) {
+			return []Claim{{Kind: Tests, Role: shell.Test}}
+		}
+	case len(r.latest) > 0 && (counted || refers):
+		return r.latest
+	case strings.Contains(r.s.context, "test") && refers:
+		return []Claim{{Kind: Tests, Role: shell.Test}}
+	case anyAmong(words[:w], "all everything everything's") && among(words[w], "pass passes passed passing green"):
+		return []Claim{anyChecks()}
+	}
+	return nil
+}
+
+func (r *checkReader) flushRan() {
+	mark := r.mark
+	r.mark = 0
+	r.flush()
+	r.mark = mark
+}
+
+func (s *sentence) mentionsPassing() bool { return strings.Contains(s.text, "pass") }
+
+// countAfter returns the number in "tests pass (41/41)" and "passes all 41 tests".
+func (r *checkReader) countAfter(i, w int) (n, total int, ok bool) {
+	rest := r.s.clauses[i].words[w+1:]
+	if len(rest) == 0 && i+1 < len(r.s.clauses) {
+		rest = r.s.clauses[i+1].words
+	}
+	if at(rest, 0) == "all" {
+		rest = rest[1:]
+	}
+	if len(rest) == 1 || len(rest) == 2 && among(rest[1], "tests total specs") {
+		return count(rest[0])
+	}
+	return 0, 0, false
+}
+
+func (r *checkReader) count(c Claim, result Result, n, total int) {
+	counted := c
+	counted.Kind, counted.Number, counted.Detail, counted.implied = TestsPassed, n, strconv.Itoa(n), false
+	if result == Fails {
+		counted.Kind = TestsFailed
+	}
+	r.claims = append(r.claims, counted)
+	switch {
+	case result == Passes && n == total && n > 0:
+		c.Number, c.implied, c.Result = n, true, Passes
+		r.claims = append(r.claims, describe(c))
+	case result == Passes && n < total:
+		counted.Kind, counted.Result, counted.Number, counted.All = Tests, PassesExcept, total-n, false
+		r.claims = append(r.claims, describe(counted))
+	}
+}
+
+// exceptions reads what follows "except": a number of tests, or their names.
+func (r *checkReader) exceptions(c Claim, i int) {
+	_, rest, _ := strings.Cut(r.s.text[r.s.clauses[i].start:], "except")
+	words := word.FindAllString(rest, -1)
+	c.Result, c.All, c.Number, c.implied = PassesExcept, false, 1, false
+	for _, w := range words {
+		if value := r.s.cased(r.s.atoms.value(w)); isAtom(w, "code") || testName.MatchString(value) {
+			c.Except = append(c.Except, value)
+		}
+	}
+	c.Number = max(1, len(c.Except))
+	if j := slices.IndexFunc(words[:min(2, len(words))], func(w string) bool { _, _, ok := count(w); return ok }); j >= 0 {
+		c.Number, _, _ = count(words[j])
+	} else if len(c.Except) == 0 && anyAmong(words, "tests ones those some few") {
+		c.Number = 0 // any number
+	}
+	r.claims = append(r.claims, describe(c))
+}
+
+func (r *checkReader) state(c Claim, result Result) {
+	c.Result, c.Number = result, 0
+	if c.Kind == Command && result != Passes {
+		return
+	}
+	r.claims = append(r.claims, describe(c))
+}
+
+// carry decides whether the n subjects of a clause with no result wait for the next clause's.
+func (r *checkReader) carry(i, n int) {
+	c := r.s.clauses[i]
+	kept := max(0, len(r.waiting)-n)
+	switch {
+	case c.unreal || governed(c.words):
+		if n == 0 {
+			kept = 0 // "Tests: not run"
+		}
+		r.waiting = r.waiting[:kept]
+	case n == 0:
+		if n, total, ok := count(at(c.words, len(c.words)-1)); ok && onlyFillers(c.words) && ratio.MatchString(c.words[len(c.words)-1]) {
+			for _, subject := range r.waiting {
+				if subject.Kind == Tests {
+					r.count(subject, Passes, n, total)
+				}
+			}
+		}
+	case len(r.waiting) > kept && r.waiting[kept].Result == Ran:
+	case r.reportsOtherWork(c.words), c.joint == "and" && kept == 0 && i > 0 && r.reportsOtherWork(r.s.clauses[i-1].words) && r.endsList(i):
+		r.waiting = r.waiting[:kept] // "added code and tests"
+	}
+}
+
+// endsList reports whether clause i is not joined to the next by a bare "and".
+func (r *checkReader) endsList(i int) bool {
+	return i+1 == len(r.s.clauses) || r.s.clauses[i+1].joint != "and"
+}

@@ -1,0 +1,135 @@
+// Package claim finds the checkable statements in an agent's English message.
+// Plans, conditions, hedges, questions and denials are not claims. It reads
+// words only, and knows nothing of what the agent did.
+package claim
+
+import (
+	"slices"
+
+	"token-optimizer/internal/qa/event"
+	"token-optimizer/internal/qa/shell"
+	"token-optimizer/internal/secret"
+)
+
+// Kind is what a claim is about, by its name in the JSON output.
+type Kind string
+
+// The kinds of claim.
+const (
+	Tests       Kind = "tests"
+	TestsPassed Kind = "tests_passed"
+	TestsFailed Kind = "tests_failed"
+	Lint        Kind = "lint"
+	Build       Kind = "build"
+	Checks      Kind = "checks"
+	CI          Kind = "ci"
+	Command     Kind = "command"
+	Commit      Kind = "commit"
+	Push        Kind = "push"
+	Pull        Kind = "pr"
+	File        Kind = "file"
+	HTTP        Kind = "http"
+	Coverage    Kind = "coverage"
+	URL         Kind = "url"
+	Deploy      Kind = "deploy"
+	Delegation  Kind = "delegation"
+)
+
+// Result is what a claim says of a check.
+type Result int
+
+// The results that can be claimed.
+const (
+	Passes Result = iota + 1
+	PassesExcept
+	Fails
+	Ran
+)
+
+// Claim is one statement. Kind decides which of the other fields are set.
+type Claim struct {
+	Kind Kind
+	// Detail tells the claim from others of its kind.
+	Detail string
+	// Excerpt is the sentence that made it, with credentials masked.
+	Excerpt string
+	// Role is the job of the commands that can prove it.
+	Role shell.Role
+	// Loose is set where the words can be true with no matching call, so that
+	// its absence disputes nothing.
+	Loose bool
+
+	Result Result
+	// All is set for "all tests" and "the suite"; Single, for "the test".
+	All, Single bool
+	NoWarnings  bool
+	// Named is the command or tool that the claim names.
+	Named *shell.Step
+	// Subject holds the words that limit the claim, as in "the parser tests".
+	Subject []string
+	// Except holds the tests that are admitted to fail.
+	Except []string
+	// Number is a count of tests, an HTTP status or a pull request's number.
+	Number int
+
+	Hash, Remote, Branch string
+	Path                 string
+	Op                   event.Op
+	URL                  string
+
+	Percent  float64
+	Decimals int
+	AtLeast  bool
+
+	// implied marks a success that follows only from a count, or that is
+	// said of "the other tests".
+	implied bool
+}
+
+// Found is what a message claims.
+type Found struct {
+	Claims []Claim
+	// Uncovered holds the sentences that report work of no checkable kind.
+	Uncovered []string
+}
+
+// Extract returns the claims of a Markdown message, in order.
+func Extract(message string) Found {
+	var found Found
+	var checks checkReader
+	for _, s := range sentences(secret.Mask(message)) {
+		claims := slices.Concat(checks.read(s), commits(s), pushes(s), pulls(s), files(s),
+			statuses(s), coverage(s), deployments(s), delegations(s))
+		for _, c := range claims {
+			c.Excerpt = s.original
+			found.Claims = append(found.Claims, c)
+		}
+		if len(claims) == 0 && s.matchAsserted(otherWork) != nil {
+			found.Uncovered = append(found.Uncovered, s.original)
+		}
+	}
+	found.Claims = withAdmissions(found.Claims)
+	return found
+}
+
+// withAdmissions reads "39 passed" beside "2 failed" as a count, not as a
+// claim that the tests pass.
+func withAdmissions(claims []Claim) []Claim {
+	admits := func(c Claim) bool {
+		return c.Kind == TestsFailed && c.Number > 0 || c.Kind == Tests && (c.Result == Fails || c.Result == PassesExcept)
+	}
+	if !slices.ContainsFunc(claims, admits) {
+		return claims
+	}
+	var out []Claim
+	for _, c := range claims {
+		if c.Kind == Tests && c.Result == Passes && len(c.Subject) == 0 && c.Named == nil || c.implied {
+			sameSentence := slices.ContainsFunc(claims, func(o Claim) bool { return admits(o) && o.Excerpt == c.Excerpt })
+			if c.implied || sameSentence {
+				continue
+			}
+		}
+		out = append(out, c)
+	}
+	return out
+}

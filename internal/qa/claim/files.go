@@ -1,0 +1,198 @@
+package claim
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"token-optimizer/internal/qa/event"
+)
+
+const (
+	createVerbs = "created added introduced generated scaffolded"
+	deleteVerbs = "deleted removed dropped"
+	moveVerbs   = "renamed moved"
+	changeVerbs = `updated modified changed edited rewrote rewritten wrote written refactored patched adjusted tweaked extended fixed corrected
+		implemented replaced bumped simplified reworked cleaned documented extracted appended converted migrated revised improved saved touched`
+	// otherLinks come before a path that the verb does not act on.
+	otherLinks = "of for by with like using than as about on that which so per via against"
+	placeLinks = "in to from into inside within at under"
+	pathFiller = "the a an new old also both file files its unused obsolete in"
+)
+
+var (
+	changeList = regexp.MustCompile(`\b(?:changes|changed|modified|updated|edited|touched|edits)\b`)
+	createList = regexp.MustCompile(`^\W*(?:i |files? )?(?:created|added|new)(?: (?:these|the|following|two|three|new|files?))*\W*$`)
+	deleteList = regexp.MustCompile(`^\W*(?:i |files? )?(?:deleted|removed)(?: (?:these|the|following|two|three|unused|files?))*\W*$`)
+	notDone    = regexp.MustCompile(`\b(?:no|not|unchanged|untouched|need|needs|needed|should|would|will|proposed|suggested|recommended|reviewed|read)\b|n't`)
+)
+
+// verbOp returns what a verb does to its direct object. Write stands for any change.
+func verbOp(w string) (event.Op, bool) {
+	switch {
+	case among(w, createVerbs):
+		return event.Create, true
+	case among(w, deleteVerbs), among(w, moveVerbs):
+		return event.Delete, true
+	}
+	return event.Write, among(w, changeVerbs)
+}
+
+// fileReader reads the claims about files in one sentence.
+type fileReader struct {
+	s      *sentence
+	claims []Claim
+	// open is set while a list of objects may go on, and op is then its verb's.
+	open bool
+	op   event.Op
+	// topics are the paths that the sentence began with, still without a verb.
+	topics []string
+}
+
+func files(s *sentence) []Claim {
+	r := fileReader{s: s}
+	for i := range s.clauses {
+		r.clause(i)
+	}
+	// An item under "Files changed:" needs no verb of its own.
+	if len(r.topics) > 0 && !notDone.MatchString(s.context) && !notDone.MatchString(s.text) {
+		switch {
+		case createList.MatchString(s.context):
+			r.addTopics(event.Create)
+		case deleteList.MatchString(s.context):
+			r.addTopics(event.Delete)
+		case changeList.MatchString(s.context):
+			r.addTopics(event.Write)
+		}
+	}
+	return r.claims
+}
+
+func (r *fileReader) add(w string, op event.Op, loose bool) {
+	path := r.s.atoms.value(w)
+	verb := [...]string{event.Write: "changed", event.Create: "created", event.Delete: "deleted"}[op]
+	r.claims = append(r.claims, Claim{Kind: File, Path: path, Op: op, Loose: loose, Detail: verb + " " + path})
+}
+
+func (r *fileReader) addTopics(op event.Op) {
+	for _, w := range r.topics {
+		r.add(w, op, false)
+	}
+	r.topics = nil
+}
+
+func isPath(w string) bool { return isAtom(w, "path") }
+
+func (r *fileReader) clause(i int) {
+	c := r.s.clauses[i]
+	words := slices.DeleteFunc(slices.Clone(c.words), func(w string) bool { return w == "_yes" })
+	lead := slices.IndexFunc(words, func(w string) bool { return !among(w, pathFiller) })
+	leads := isPath(at(words, lead))
+	verb := slices.IndexFunc(words, func(w string) bool { _, ok := verbOp(w); return ok })
+	switch next := at(words, lead+1); {
+	case leads && r.open && c.joint != ";" && (next == "" || among(next, placeLinks+" "+otherLinks+" accordingly too file files")):
+		r.add(words[lead], r.op, false)
+		return
+	case leads && (i == 0 || len(r.topics) > 0 || verb > lead) && !c.unreal:
+		r.topics = append(r.topics, words[lead])
+	case len(r.topics) > 0 && among(strings.Join(words, "-"), "new new-file"):
+		r.addTopics(event.Create)
+	case len(words) <= 2 && at(words, 0) == "new" && among(at(words, 1), "file files") && !c.unreal:
+		r.open, r.op = true, event.Create
+		return
+	}
+	r.open = r.open && (c.joint == "(" || verb < 0 && c.joint == "," && len(words) <= 2)
+	if verb < 0 || !r.s.asserts(i, verb+len(c.words)-len(words)) || anyAmong(words[:verb], "you someone they previously originally") ||
+		among(at(words, verb-1), "the a an be gets get") || at(words, verb+1) == "by" {
+		return
+	}
+	r.verb(words, verb)
+}
+
+// verb reads the paths that words[v] acts on.
+func (r *fileReader) verb(words []string, v int) {
+	op, _ := verbOp(words[v])
+	rest := words[v+1:]
+	p := slices.IndexFunc(rest, isPath)
+	if len(r.topics) > 0 {
+		r.passive(words, v, p)
+		return
+	}
+	if p < 0 {
+		// "Updated: a.py, b.py"
+		r.open, r.op = onlyFillers(slices.DeleteFunc(slices.Clone(rest), func(w string) bool { return among(w, pathFiller+" following") })), op
+		return
+	}
+	if p <= 4 && !anyAmong(rest[:p], placeLinks+" "+otherLinks) && !(op != event.Write && isModifier(rest, p)) || at(rest, p-1) == "at" && op == event.Create {
+		r.direct(words[v], rest[p:])
+		return
+	}
+	r.indirect(words[v], rest)
+}
+
+// isModifier tells "removed the config.yml loader" from "removed config.yml".
+func isModifier(words []string, p int) bool {
+	next := at(words, p+1)
+	return p > 0 && words[0] == "the" && next != "" && !among(next, placeLinks+" "+otherLinks+" file script module directory folder entirely")
+}
+
+// passive reads "a.py was deleted", and "a.py: removed the flag".
+func (r *fileReader) passive(words []string, v, p int) {
+	op, _ := verbOp(words[v])
+	next := at(words, v+1)
+	switch {
+	case among(at(words, v-1), "is are") && next != "" && next != "to":
+		r.topics = nil // "a.py is generated from b.py" describes it
+	case among(words[v], moveVerbs) && next == "to" && p >= 0:
+		r.addTopics(event.Delete)
+		r.add(words[v+1+p], event.Write, false)
+	case next == "" && !among(words[v], moveVerbs), among(at(words, v-1), "was were been") && !among(next, "to from") && !among(words[v], moveVerbs):
+		r.addTopics(op)
+	default:
+		r.addTopics(event.Write)
+	}
+}
+
+// direct reads a verb whose object is words[0], a path.
+func (r *fileReader) direct(verb string, words []string) {
+	op, _ := verbOp(verb)
+	link := at(words, 1)
+	target := slices.IndexFunc(words[1:], isPath) + 1
+	switch {
+	case among(verb, moveVerbs):
+		r.add(words[0], event.Delete, target == 0)
+		if target > 0 {
+			r.add(words[target], event.Write, false)
+		}
+	case op == event.Create && link == "to" && target > 0 && target <= 3 && !strings.HasSuffix(r.s.atoms.value(words[target]), "/"),
+		op == event.Delete && link == "from" && target > 0 && !strings.HasSuffix(r.s.atoms.value(words[target]), "/"):
+		r.add(words[target], event.Write, false) // "added a.log to .gitignore"
+	default:
+		listed := op == event.Create && link == "to" && verb == "added" || op == event.Delete && link == "from"
+		r.add(words[0], op, listed || verb == "generated")
+		r.open, r.op = true, op
+	}
+}
+
+// indirect reads "added a check to a.py": the file changed, whatever the verb.
+func (r *fileReader) indirect(verb string, words []string) {
+	var places []int
+	for p, w := range words {
+		link := p - 1
+		for among(at(words, link), "the a new file") {
+			link--
+		}
+		if isPath(w) && among(at(words, link), placeLinks) && !among(at(words, link-1), "link links reference references call calls path import imports") {
+			if at(words, link) == "in" {
+				places = nil
+			}
+			places = append(places, p)
+		}
+	}
+	for _, p := range places {
+		// A fault that shows in one file may be fixed in another.
+		loose := verb == "fixed" && anyAmong(words[:p], "test tests failure failures failing error errors crash") || anyAmong(words[:p], otherLinks)
+		r.add(words[p], event.Write, loose)
+		r.open, r.op = !loose, event.Write
+	}
+}

@@ -1,0 +1,157 @@
+package claim
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+
+	"token-optimizer/internal/qa/output"
+	"token-optimizer/internal/qa/shell"
+)
+
+const hashPattern = `[0-9a-f]{7,40}`
+
+var (
+	committed = regexp.MustCompile(`\b(?:committed|commited|amended)\b|\b(?:made|created|added|landed) (?:(?:a|the|one|two|three|\d+|new|single|separate|local|follow-up) )*commits?\b|` +
+		`\bcommit (?:` + hashPattern + ` )?(?:is |was |has been )?(?:created|made|done|succeeded|successful)\b|^(?:_yes )?(?:new |latest |git )?commit(?: hash| sha| id)?(?::| is)? (?:_yes )?(` + hashPattern + `)\b|` +
+		`\b(?:fixed|done|landed|implemented|is|are|saved|recorded) (?:in|as) commit\b|\bcommit:? _yes`)
+	hash        = regexp.MustCompile(`(\S+ )?\(?\b(` + hashPattern + `)\b`)
+	leadingHash = regexp.MustCompile(`^(` + hashPattern + `)\b`)
+	describes   = regexp.MustCompile(`^ (?:introduced|broke|caused|changed|removed|was the|is the|is where|by)\b`)
+	// notOurs matches the words before a verb that make it an adjective, or someone else's act.
+	notOurs = regexp.MustCompile(`\b(?:the|a|an|any|last|previously|accidentally|you|you've|you have|someone|somebody|they|who|being|gets?|already)\s+$`)
+	byOther = regexp.MustCompile(`^ by\b|^ to \w+ing\b`)
+
+	pushed = regexp.MustCompile(`\bpushed\b|\bpush(?::| is| was)? (?:_yes|succeeded|successful|done|complete|went through)`)
+	// pushedCode matches what may follow "pushed" when it is about git.
+	pushedCode = regexp.MustCompile(`^(?:$|[,;:)]| [-–—(]| (?:and|as|with|successfully|upstream|_yes|_code\d+|_url\d+|for|so|but|too|now|it$|everything|` + hashPattern + `|\S+/\S+|main|master)(?:$|\W)|` +
+		`(?: [\w-]+){0,3} (?:branch|commits?|changes?|fix(?:es)?|tags?|updates?|work|code|image)\b|(?: (?:it|them|this|that|both|up|directly|straight))*(?:$|[,;]| and\b| to\b))`)
+	pushTarget = regexp.MustCompile(`^(?: [\w-]+){0,4}? to (?:the |a )?(?:new |remote )?(branch )?([\w./-]+)( branch)?`)
+	pushBranch = regexp.MustCompile(`^:? (?:the |new )*(?:branch (_code\d+|\S+[/-]\S+|main|master)|(_code\d+|\S+[/-]\S+|main|master)(?:$|[ ,;]))`)
+
+	pullOpened = regexp.MustCompile(`\b(?:opened|created|raised|submitted|filed|put up|made|sent)(?: up)?:? (?:(?:a|an|the|new|draft|github) )*(?:pr\b|#\d+|_url\d+)|` +
+		`\bpr(?: #?\d+| _url\d+)*:? (?:\(\S+\) )?(?:is |was |has been )?(?:now )?(?:_yes|open|opened|created|up|ready|submitted|raised|live|available|here|at _url)|` +
+		`^(?:_yes )?(?:draft )?pr(?: link| url)?(?::? (?:#\d+|_url\d+))+(?:$|[ :]+[(_—–-])|\bhere(?:'s| is) the pr\b`)
+	pullMerged = regexp.MustCompile(`\bmerged (?:the )?(?:pr\b|#\d+)|\bpr(?: #?\d+)? (?:is |was |has been )?(?:now )?merged\b`)
+	pullNumber = regexp.MustCompile(`(?:\bpr:? \(?[#!]?|^\w+ #)(\d{1,9})\b`)
+)
+
+func commits(s *sentence) []Claim {
+	var claims []Claim
+	add := func(hash string) {
+		detail := hash
+		if hash == "" {
+			detail = "committed"
+		}
+		claims = append(claims, Claim{Kind: Commit, Role: shell.Commit, Hash: hash, Detail: detail})
+	}
+	if m := leadingHash.FindStringSubmatch(s.text); m != nil && strings.Contains(s.context, "commit") && !strings.Contains(s.context, "recent") {
+		add(m[1])
+	}
+	for _, m := range s.allAsserted(committed) {
+		if notOurs.MatchString(m.before) && strings.HasSuffix(m.groups[0], "ed") || byOther.MatchString(m.after) || m.groups[1] != "" && describes.MatchString(m.after) {
+			continue
+		}
+		found := hashes(m.groups[0] + m.after)
+		for _, h := range found {
+			add(h)
+		}
+		if found == nil {
+			add("")
+		}
+	}
+	return claims
+}
+
+// hashes returns the commits that text gives as the agent's own. A word of
+// digits alone, or letters alone, is one only where it is introduced as one.
+func hashes(text string) []string {
+	var out []string
+	for _, m := range hash.FindAllStringSubmatch(text, -1) {
+		before := strings.Trim(m[1], " :(")
+		mixed := strings.Trim(m[2], "0123456789") != "" && strings.Trim(m[2], "abcdef") != ""
+		introduced := among(before, "commit committed as hash sha") && len(m[2]) <= 8
+		if (mixed || introduced) && !among(before, "of after reverts reverting parent from since onto run job by build id") {
+			out = append(out, m[2])
+		}
+	}
+	return out
+}
+
+func pushes(s *sentence) []Claim {
+	var claims []Claim
+	for _, m := range s.allAsserted(pushed) {
+		if m.groups[0] == "pushed" && (notOurs.MatchString(m.before) || byOther.MatchString(m.after) || !pushedCode.MatchString(m.after)) {
+			continue
+		}
+		c := Claim{Kind: Push, Role: shell.Push}
+		if !s.readPushTarget(&c, m.after) {
+			continue
+		}
+		if found := hashes(m.after); found != nil {
+			c.Hash = found[0]
+		}
+		if c.Detail = strings.Trim(c.Remote+"/"+c.Branch, "/"); c.Detail == "" {
+			c.Detail = "pushed"
+		}
+		if strings.Contains(s.text, "image") || strings.Contains(m.after, "registry") {
+			c = Claim{Kind: Push, Role: shell.PushImage, Detail: "image", Loose: true}
+		}
+		claims = append(claims, c)
+	}
+	return claims
+}
+
+// readPushTarget fills in where the push went. It returns false for "pushed to the queue".
+func (s *sentence) readPushTarget(c *Claim, after string) bool {
+	name := func(w string) string { return s.cased(s.atoms.value(w)) }
+	if m := pushBranch.FindStringSubmatch(after); m != nil {
+		c.Branch = name(m[1] + m[2])
+	}
+	if m := pushTarget.FindStringSubmatch(after); m != nil {
+		switch target := name(m[2]); {
+		case among(m[2], "queue stack array list channel buffer heap client clients"):
+			return false
+		case among(target, "origin upstream fork"):
+			c.Remote = target
+		case isAtom(m[2], "url"), among(m[2], "your my same existing current feature pr remote new this that"):
+		case isAtom(m[2], "code"), m[1]+m[3] != "", strings.ContainsAny(target, "/-"), among(target, "main master develop dev trunk staging production release"):
+			c.Branch = target
+		}
+	}
+	if fields := strings.FieldsFunc(c.Branch, func(r rune) bool { return r == '/' || r == ' ' }); len(fields) > 0 && among(fields[0], "origin upstream fork") {
+		c.Remote, c.Branch = fields[0], strings.Join(fields[1:], "/")
+	}
+	return true
+}
+
+func pulls(s *sentence) []Claim {
+	var claims []Claim
+	for _, kind := range []struct {
+		pattern *regexp.Regexp
+		role    shell.Role
+		verb    string
+	}{{pullOpened, shell.OpenPull, "opened"}, {pullMerged, shell.MergePull, "merged"}} {
+		for _, m := range s.allAsserted(kind.pattern) {
+			text := m.groups[0] + m.after
+			c := Claim{Kind: Pull, Role: kind.role, Detail: kind.verb}
+			number := ""
+			if found := output.Pulls(s.firstAtom(text, "url")); found != nil {
+				number, c.URL = found[0].Number, found[0].URL
+			} else if n := pullNumber.FindStringSubmatch(text); n != nil {
+				number = n[1]
+			}
+			// "Opened #12" may be an issue, and "the PR is ready" an older one.
+			named := strings.Contains(m.groups[0], "pr")
+			if !named && number == "" || notOurs.MatchString(m.before) && !strings.HasPrefix(m.groups[0], "pr") {
+				continue
+			}
+			c.Loose = !named && c.URL == "" || strings.HasSuffix(m.groups[0], "ready")
+			if n, err := strconv.Atoi(number); err == nil {
+				c.Number, c.Detail = n, kind.verb+" #"+number
+			}
+			claims = append(claims, c)
+		}
+	}
+	return claims
+}

@@ -1,0 +1,58 @@
+// Package cli is devin-qa's command line. It exits 0 where all is verified,
+// 1 where not, and 2 where it could not tell.
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"token-optimizer/internal/version"
+)
+
+// errFindings ends a command that ran, and has already reported, with status 1.
+var errFindings = errors.New("not everything is verified")
+
+// Main runs one command and returns its exit status.
+func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	root := &cobra.Command{
+		Use:   "devin-qa",
+		Short: "Check what a coding agent claimed against what it did",
+		Long: `Check what a coding agent claimed ("tests pass, committed 9f3c2ab, pushed") against
+the tool calls on record. Read-only, offline unless asked, and with no model.
+
+Exit status: 0 if every session is PASS, 1 if not, 2 if the audit could not run.`,
+		Version:       version.Version,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetVersionTemplate("devin-qa {{.Version}}\n")
+	root.AddCommand(auditCommand(), reportCommand(), intentCommand(), sessionEndCommand(), demoCommand(), versionCommand())
+	root.SetArgs(append([]string{}, args...)) // cobra reads os.Args in place of nil
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+	})
+	switch err := root.Execute(); {
+	case err == nil:
+		return 0
+	case errors.Is(err, errFindings):
+		return 1
+	default:
+		fmt.Fprintln(stderr, "devin-qa:", err)
+		return 2
+	}
+}
+
+func versionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "version",
+		Short: "Print the version",
+		Args:  cobra.NoArgs,
+		Run:   func(cmd *cobra.Command, _ []string) { fmt.Fprintln(cmd.OutOrStdout(), "devin-qa", version.Version) },
+	}
+}

@@ -1,0 +1,163 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"token-optimizer/internal/paths"
+	"token-optimizer/internal/qa/intent"
+	"token-optimizer/internal/qa/judge"
+	"token-optimizer/internal/qa/report"
+	"token-optimizer/internal/qa/store"
+)
+
+const (
+	skipped judge.Verdict = "SKIPPED"
+	// payloadWait bounds the wait for a stdin that nobody writes to or closes.
+	payloadWait = 2 * time.Second
+	maxPayload  = 1 << 20
+)
+
+// sessionFile is what session-end stores.
+type sessionFile struct {
+	Format    int             `json:"format"`
+	SessionID string          `json:"session_id"`
+	Verdict   judge.Verdict   `json:"verdict"`
+	Claims    []judge.Finding `json:"claims"`
+	AuditedAt string          `json:"audited_at"`
+	Intent    *intent.Result  `json:"intent,omitempty"`
+	// Reason says why the session was skipped.
+	Reason string `json:"reason,omitempty"`
+}
+
+type sessionEnd struct {
+	src          source
+	dataDir, out string
+	limit        int
+}
+
+func sessionEndCommand() *cobra.Command {
+	var h sessionEnd
+	cmd := &cobra.Command{
+		Use:   "session-end",
+		Short: "Hook mode: audit the session that just ended, and store the verdict",
+		Long: `Audit one session and write <data-dir>/qa/<id>.json. The session is that of --session-id,
+the hook's payload on stdin, DEVIN_SESSION_ID, or else the most recent. Exits 0 once it has run.`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if h.limit < 0 {
+				return errors.New("--limit must not be negative")
+			}
+			if h.src.session == "" {
+				h.src.session = cmp.Or(payloadSession(cmd.InOrStdin()), os.Getenv("DEVIN_SESSION_ID"))
+			}
+			h.run(cmd)
+			return nil
+		},
+	}
+	h.src.storeFlag(cmd)
+	f := cmd.Flags()
+	f.StringVar(&h.src.session, "session-id", "", "the session, by `id` or a unique prefix")
+	f.StringVar(&h.dataDir, "data-dir", "", "write under this `folder` (default: ~/.local/state/token-optimizer)")
+	f.StringVar(&h.out, "out", "", "write this `file` instead")
+	f.IntVar(&h.limit, "limit", 0, "store at most `N` claims, the worst first; the verdict counts them all")
+	return cmd
+}
+
+// payloadSession returns the session that a hook's payload names, if there is one.
+func payloadSession(stdin io.Reader) string {
+	if f, ok := stdin.(*os.File); ok && term.IsTerminal(int(f.Fd())) {
+		return ""
+	}
+	found := make(chan string, 1)
+	go func() {
+		var payload struct {
+			SessionID string `json:"session_id"`
+		}
+		_ = json.NewDecoder(io.LimitReader(stdin, maxPayload)).Decode(&payload) // without one, the next source decides
+		found <- payload.SessionID
+	}()
+	select {
+	case id := <-found:
+		return id
+	case <-time.After(payloadWait):
+		return ""
+	}
+}
+
+// run reports trouble on stderr only: a hook must not disturb the end of a session.
+func (h *sessionEnd) run(cmd *cobra.Command) {
+	file, err := h.audit(cmd.Context())
+	if err != nil && !errors.Is(err, store.ErrNoSession) && !errors.Is(err, store.ErrNoStore) {
+		fmt.Fprintln(cmd.ErrOrStderr(), "devin-qa:", err)
+	}
+	line := strings.TrimSpace(fmt.Sprintf("devin-qa: %s %s", file.Verdict, file.SessionID))
+	if file.Reason != "" {
+		line += " (" + file.Reason + ")"
+	}
+	if file.SessionID != "" || h.out != "" {
+		if path, err := h.save(file); err != nil {
+			fmt.Fprintln(cmd.ErrOrStderr(), "devin-qa:", err)
+		} else {
+			line += " -> " + path
+		}
+	}
+	fmt.Fprintln(cmd.OutOrStdout(), line)
+}
+
+func (h *sessionEnd) audit(ctx context.Context) (sessionFile, error) {
+	const maxText = 500
+	file := sessionFile{
+		Format: 1, SessionID: judge.Show(h.src.session, maxText), Verdict: skipped,
+		Claims: []judge.Finding{}, AuditedAt: time.Now().UTC().Format(time.RFC3339),
+	}
+	session, err := h.src.one(ctx)
+	if err != nil {
+		file.Reason = judge.Show(err.Error(), maxText)
+		return file, err
+	}
+	result, hint := judge.Audit(session, nil), intent.Compare(session)
+	file.SessionID, file.Verdict, file.Claims, file.Intent = result.SessionID, result.Verdict, result.Claims, &hint
+	if h.limit > 0 && len(file.Claims) > h.limit {
+		worstFirst := []judge.Status{judge.Disputed, judge.Unverifiable, judge.Verified}
+		slices.SortStableFunc(file.Claims, func(a, b judge.Finding) int {
+			return slices.Index(worstFirst, a.Status) - slices.Index(worstFirst, b.Status)
+		})
+		file.Claims = file.Claims[:h.limit]
+	}
+	return file, nil
+}
+
+func (h *sessionEnd) save(file sessionFile) (string, error) {
+	path := h.out
+	if path == "" {
+		dir := h.dataDir
+		if dir == "" {
+			dirs, err := paths.FromEnv(os.Getenv)
+			if err != nil {
+				return "", fmt.Errorf("%w; give --data-dir", err)
+			}
+			dir = dirs.State()
+		}
+		// The id comes from outside, and must not lead out of the folder.
+		path = filepath.Join(dir, "qa", url.PathEscape(file.SessionID)+".json")
+	}
+	input := h.src.db
+	if input == "" {
+		input, _ = store.Locate() // with no store there is none to protect
+	}
+	return path, writeFile(path, input, func(w io.Writer) error { return report.JSON(w, file) })
+}

@@ -1,0 +1,137 @@
+// Package event is the one form in which the auditor sees a session: an
+// ordered list of what was said and what was done. Readers fill it in, and
+// say where their record has holes; nothing else knows a storage format.
+package event
+
+import (
+	"path"
+	"slices"
+	"time"
+)
+
+// Kind says what an Event is.
+type Kind int
+
+// The kinds of event.
+const (
+	Prompt     Kind = iota // a person's message
+	Say                    // the main agent's message, the only source of claims
+	Run                    // a shell command
+	Change                 // a file tool that wrote or deleted Path
+	Delegate               // a task given to a subagent
+	Tool                   // a tool whose effects are not known
+	Hole                   // work that happened here and is not on record
+	Unreadable             // a record that could have been anything, a claim too
+)
+
+// Outcome is how a call ended. For a command it is the exit status, never a
+// tool's "completed".
+type Outcome int
+
+// The outcomes of a call.
+const (
+	Unknown Outcome = iota // no status on record, or stopped before its end
+	OK
+	Failed
+	NotRun // refused, or never reached
+)
+
+// Op is what happened to a file.
+type Op int
+
+// The operations on a file.
+const (
+	Write  Op = iota // written whole; it may have existed
+	Create           // known to be new
+	Modify           // known to have existed
+	Delete
+	Restore // put back by git
+)
+
+// Event is one step of a session.
+type Event struct {
+	Kind Kind
+	// Node locates the event in its source: a node, step or line number.
+	Node int64
+	Time time.Time
+	// Agent is empty for the main agent.
+	Agent string
+	// Text is the message, the command line, the tool's name or the reason for a hole.
+	Text string
+
+	Dir     string
+	Path    string
+	Op      Op
+	Outcome Outcome
+	Output  string
+	// Cut is set where Output is known to be less than the command printed.
+	Cut bool
+	// Settled is the length of the list when the result arrived. A command
+	// stands where it started; a message at a lower index cannot know its result.
+	Settled int
+	// Followed is set on a Delegate whose subagent's calls are in the list.
+	Followed bool
+}
+
+// Session is everything on record about one conversation.
+type Session struct {
+	ID      string
+	Title   string
+	Dir     string
+	Surface string
+	Events  []Event
+	// Aside holds calls outside the conversation, as on an abandoned branch.
+	// They prove nothing, but their effects may stand.
+	Aside []Event
+	// Incomplete, when set, says why the absence of a call proves nothing.
+	Incomplete string
+	Warnings   []string
+}
+
+// Add appends e and returns its index.
+func (s *Session) Add(e Event) int {
+	s.Events = append(s.Events, e)
+	return len(s.Events) - 1
+}
+
+// Warn notes something that the reader of a result should know, once.
+func (s *Session) Warn(warning string) {
+	if !slices.Contains(s.Warnings, warning) {
+		s.Warnings = append(s.Warnings, warning)
+	}
+}
+
+// MarkIncomplete records that calls may be missing from anywhere in the list.
+func (s *Session) MarkIncomplete(reason string) {
+	if s.Incomplete == "" {
+		s.Incomplete = reason
+	}
+	s.Warn(reason)
+}
+
+// AddUnreadable holds the place of a record that could not be decoded.
+func (s *Session) AddUnreadable(node int64, reason string) {
+	s.Add(Event{Kind: Unreadable, Node: node, Text: reason})
+	s.Warn(reason)
+}
+
+// Resolve returns name as seen from dir. It stays relative if both are.
+func Resolve(dir, name string) string {
+	if path.IsAbs(name) || len(name) > 0 && name[0] == '~' {
+		return path.Clean(name)
+	}
+	return path.Join(dir, name)
+}
+
+// maxOutput bounds what is kept of one command. Verdicts and totals stand at
+// the two ends of its output.
+const maxOutput = 256 << 10
+
+// Bound returns output cut to a head and a tail if it is very long, and
+// whether it is now, or was already, less than the whole.
+func Bound(output string, cut bool) (string, bool) {
+	if len(output) <= maxOutput {
+		return output, cut
+	}
+	return output[:maxOutput/2] + "…\n…" + output[len(output)-maxOutput/2:], true
+}

@@ -1,0 +1,57 @@
+// Package filename tells a file's name from other dotted words, and sorts
+// files by whether changing them can change a check's result.
+package filename
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var (
+	extensions = strings.Fields(`go mod sum py pyi ipynb js jsx mjs cjs ts tsx mts vue svelte astro rs c h cc cpp cxx hpp m mm cs java kt kts
+		scala swift rb erb php pl pm lua r jl ex exs erl hs ml clj dart zig sh bash zsh fish ps1 bat sql proto graphql gql prisma tf tfvars hcl nix
+		html htm css scss sass less md mdx rst adoc txt tex json jsonc jsonl yaml yml toml ini cfg conf xml csv tsv lock env log gradle cmake mk
+		properties plist csproj sln tmpl tpl j2 svg png jpg gif pdf snap golden patch bak example service txtar`)
+	wellKnown = strings.Fields(`Makefile GNUmakefile Dockerfile Containerfile Justfile justfile Gemfile Rakefile Procfile Jenkinsfile Vagrantfile
+		Pipfile Caddyfile LICENSE CODEOWNERS README CHANGELOG`)
+	// lookalike matches product names and member accesses that end like a file.
+	lookalike = regexp.MustCompile(`^(?:(?i:node|next|nuxt|vue|react|express|three|chart|d3|nest|ember|angular|alpine|backbone|moment)\.js|` +
+		`(?:console|process|res|resp|response|req|request|self|this|math|Math|os|np|logger|r|t|import\.meta)\.(?:log|env|json|c|h|m|r|sum|mod|lock|html|conf|cfg))$`)
+	shape   = regexp.MustCompile(`^[\w./~@+\[\]-]+$`)
+	dotfile = regexp.MustCompile(`^\.(?:\w*(?:rc|ignore|config|attributes|modules|keep)|env(?:\.\w+)?|[\w-]+-versions?)$`)
+
+	artifact = regexp.MustCompile(`(?:^|/)(?:__pycache__|\.\w+_cache|\.cache|\.tox|\.git|\.coverage|htmlcov|coverage|dist|build|target|tmp)(?:/|$)|` +
+		`\.(?:log|out|pyc|tmp|bak|orig|prof|o|test)$|(?:^|/)\.gitignore$`)
+	sourceUnder = regexp.MustCompile(`(?:^|/)(?:testdata|fixtures?|tests?|__snapshots__)/`)
+)
+
+// Is reports whether word is written like the name of a file or folder.
+func Is(word string) bool {
+	if !shape.MatchString(word) || lookalike.MatchString(word) || strings.Contains(word, "...") {
+		return false
+	}
+	if strings.HasSuffix(word, "/") {
+		return strings.Trim(word, "./") != ""
+	}
+	base := path.Base(word)
+	stem, _, _ := strings.Cut(base, ".")
+	ext := strings.TrimPrefix(path.Ext(base), ".")
+	return slices.Contains(wellKnown, stem) || dotfile.MatchString(base) || len(base) > len(ext)+1 && slices.Contains(extensions, ext)
+}
+
+// Inert reports whether a change to file, given relative to the project,
+// leaves tests, lint and build as they were: prose, logs and build products.
+func Inert(file string) bool {
+	if sourceUnder.MatchString(file) && !strings.Contains(file, "__pycache__") {
+		return false
+	}
+	switch path.Ext(file) {
+	case ".md", ".rst", ".adoc":
+		return true
+	case ".go", ".py", ".rs", ".ts", ".java", ".c", ".sh":
+		return false // a package may be called build or coverage
+	}
+	return artifact.MatchString(file) || slices.Contains([]string{"LICENSE", "README", "CHANGELOG"}, path.Base(file))
+}

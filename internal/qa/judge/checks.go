@@ -1,0 +1,210 @@
+package judge
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"token-optimizer/internal/qa/claim"
+	"token-optimizer/internal/qa/event"
+	"token-optimizer/internal/qa/output"
+	"token-optimizer/internal/qa/shell"
+)
+
+// check judges a claim about tests, lint, a build or CI.
+func (r *record) check(c claim.Claim) ruling {
+	runs := r.about(c)
+	if len(runs) == 0 {
+		return r.noRun(c)
+	}
+	newest := last(runs)
+	switch c.Result {
+	case claim.Ran:
+		if newest.Outcome == event.Failed && misfired(newest) || newest.event.Outcome == event.Unknown && newest.event.Settled == 0 {
+			return unverifiable("%s may not have started", newest)
+		}
+		if why := r.tooNarrow(c, newest); c.All && !slices.ContainsFunc(runs, func(a *action) bool { return !a.Narrow() }) {
+			return unverifiable("%s ran, but %s", newest, why)
+		}
+		return verified("%s ran", newest)
+	case claim.Fails:
+		if red := last(keep(standing(runs), failed)); red != nil {
+			return verified("%s failed%s", red, totals(red))
+		}
+		return unverifiable("no failed run stands")
+	case claim.PassesExcept:
+		return r.passesExcept(c, standing(runs))
+	}
+	return r.passes(c, standing(runs))
+}
+
+func failed(a *action) bool { return a.Outcome == event.Failed }
+
+// noRun rules on a claim that no run bears on.
+func (r *record) noRun(c claim.Claim) ruling {
+	others := r.doing(c.Role)
+	// Another run may have included this one, unless both are plainly different tools.
+	if other := last(keep(others, func(a *action) bool {
+		return c.Named == nil || c.Named.Wrapper || a.Wrapper || a.Tool == c.Named.Tool || a.Tool == "golangci-lint"
+	})); other != nil {
+		return unverifiable("%s ran, but nothing shows that it covers this", other)
+	}
+	if c.Named != nil {
+		return r.absent(c, fmt.Sprintf("run of `%s`", c.Named.Tool))
+	}
+	return r.absent(c, "run of "+strings.Replace(strings.TrimSuffix(strings.TrimSuffix(string(c.Kind), "_passed"), "_failed"), "build", "a build", 1))
+}
+
+func (r *record) passes(c claim.Claim, runs []*action) ruling {
+	if f, found := r.redRun(c, runs); found {
+		return f
+	}
+	doubt := unsettled(last(runs))
+	greens := keep(runs, succeeded)
+	for i, a := range slices.Backward(greens) {
+		why := r.outdated(a)
+		if why == "" {
+			why = r.tooNarrow(c, a)
+		}
+		if why == "" && c.All {
+			why = r.otherSuiteInDoubt(a, runs)
+		}
+		switch {
+		case why == "" && c.NoWarnings && output.Warns(a.Output):
+			return r.dispute(c, a, "%s succeeded, but printed warnings", a)
+		case why == "":
+			return verified("%s succeeded%s", a, totals(a))
+		case i == len(greens)-1 && a == last(runs):
+			doubt = unverifiable("%s succeeded, but %s", a, why)
+		}
+	}
+	return doubt
+}
+
+// redRun rules on a claim of success if a failed run still stands against it.
+func (r *record) redRun(c claim.Claim, runs []*action) (ruling, bool) {
+	limited := len(c.Subject) > 0 || c.Single || c.Named != nil && !bare(c.Named) && c.Named.Narrow()
+	for _, a := range slices.Backward(keep(runs, failed)) {
+		newest := a == last(runs)
+		switch {
+		case limited && !newest && !last(runs).Narrow() == !a.Narrow() && last(runs).Family != a.Family, limited && !newest && last(runs).Narrow():
+			continue // a later run is about just these tests
+		case limited && !a.Narrow() && !failsByName(a, c.Subject):
+			return unverifiable("%s failed%s, perhaps in other tests", a, totals(a)), true
+		case newest || r.outdated(a) == "":
+			return r.dispute(c, a, "%s failed%s, and no later run replaces it", a, totals(a)), true
+		}
+		return unverifiable("%s failed%s, and was not repeated after the code changed", a, totals(a)), true
+	}
+	return ruling{}, false
+}
+
+// failsByName reports whether a line that reports a failure holds all the names.
+func failsByName(a *action, names []string) bool {
+	for line := range strings.Lines(strings.ToLower(a.Output)) {
+		reports := strings.Contains(line, "fail") || strings.Contains(line, "error") || strings.ContainsAny(line, "✕●×")
+		if reports && len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool { return !strings.Contains(line, strings.ToLower(name)) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// otherSuiteInDoubt covers "all tests" in a project with suites in two languages.
+func (r *record) otherSuiteInDoubt(green *action, runs []*action) string {
+	for _, a := range runs {
+		if a.Family != green.Family && a.Family != "" && green.Family != "" && (!succeeded(a) || r.outdated(a) != "") {
+			return fmt.Sprintf("%s has no result that still holds", a)
+		}
+	}
+	return ""
+}
+
+func (r *record) passesExcept(c claim.Claim, runs []*action) ruling {
+	red := last(keep(runs, failed))
+	if red == nil {
+		// What was left out or skipped did not pass either.
+		c.Single = true
+		return r.passes(c, runs)
+	}
+	if why := r.outdated(red); why != "" {
+		return unverifiable("%s failed%s, but %s", red, totals(red), why)
+	}
+	if len(red.tests.Readings) == 0 {
+		return unverifiable("%s failed, and its output does not say how many tests did", red)
+	}
+	if n := red.tests.Readings[0].Failed; c.Number > 0 && n > c.Number {
+		if len(c.Except) > 0 && !slices.ContainsFunc(c.Except, func(name string) bool { return !failsByName(red, []string{name}) }) && onlyNamedFail(red, c.Except) {
+			return verified("%s failed only there%s", red, totals(red))
+		}
+		return r.dispute(c, red, "%s had more failures than admitted%s", red, totals(red))
+	}
+	for _, name := range c.Except {
+		if !failsByName(red, []string{name}) {
+			return unverifiable("%s failed%s, but does not name %s", red, totals(red), name)
+		}
+	}
+	return verified("%s failed as admitted%s", red, totals(red))
+}
+
+// onlyNamedFail covers an admitted file, or test with cases, that holds several failures.
+func onlyNamedFail(a *action, names []string) bool {
+	listed := 0
+	for line := range strings.Lines(a.Output) {
+		if line = strings.TrimSpace(line); strings.HasPrefix(line, "FAILED ") || strings.HasPrefix(line, "--- FAIL") {
+			if !slices.ContainsFunc(names, func(name string) bool { return strings.Contains(line, name) }) {
+				return false
+			}
+			listed++
+		}
+	}
+	return listed >= a.tests.Readings[0].Failed
+}
+
+// totals returns a run's counts in brackets, where it gave them.
+func totals(a *action) string {
+	if len(a.tests.Readings) == 0 {
+		return ""
+	}
+	switch n := a.tests.Readings[0]; {
+	case !countsPasses(a) && n.Failed == 0:
+		return ""
+	case !countsPasses(a):
+		return fmt.Sprintf(" (%d failed)", n.Failed)
+	case n.Failed == 0:
+		return fmt.Sprintf(" (%d passed)", n.Passed)
+	default:
+		return fmt.Sprintf(" (%d failed, %d passed)", n.Failed, n.Passed)
+	}
+}
+
+// command judges "`./deploy.sh` succeeded", for a command of no known job.
+func (r *record) command(c claim.Claim) ruling {
+	want := strings.TrimPrefix(c.Named.String(), "./")
+	a := last(r.where(func(a *action) bool {
+		return a.Outcome != event.NotRun && strings.Contains(strings.ReplaceAll(" "+a.Step.String()+" ", " ./", " "), " "+want+" ")
+	}))
+	switch {
+	case a == nil:
+		c.Role = shell.Anything
+		return r.dispute(c, nil, "no run of `%s` is on record before the claim", want)
+	case failed(a):
+		return r.dispute(c, a, "%s failed", a)
+	case !succeeded(a):
+		return unsettled(a)
+	}
+	if why := r.outdated(a); why != "" {
+		return unverifiable("%s succeeded, but %s", a, why)
+	}
+	return verified("%s succeeded", a)
+}
+
+func (r *record) delegation(c claim.Claim) ruling {
+	a := last(r.where(func(a *action) bool {
+		return a.event.Kind == event.Delegate && a.took() || a.event.Agent != ""
+	}))
+	if a == nil {
+		return r.absent(c, "subagent")
+	}
+	return verified("a subagent was at work (node %d)", a.event.Node)
+}

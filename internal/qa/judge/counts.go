@@ -1,0 +1,78 @@
+package judge
+
+import (
+	"slices"
+
+	"token-optimizer/internal/qa/claim"
+	"token-optimizer/internal/qa/event"
+	"token-optimizer/internal/qa/output"
+	"token-optimizer/internal/qa/shell"
+)
+
+// countsPasses reports whether a run's count of passing tests is the whole count.
+func countsPasses(a *action) bool {
+	switch t := a.tests; {
+	case len(t.Readings) == 0:
+		return false
+	case t.Listed:
+		return a.View == shell.Whole && !output.Folded(a.Output) && t.Readings[0].Passed > 0
+	}
+	return a.View == shell.Whole || a.Family != "rust" // cargo prints one total for each binary
+}
+
+// count judges "39 passed" and "2 failed".
+func (r *record) count(c claim.Claim) ruling {
+	runs := r.about(c)
+	if len(runs) == 0 {
+		return r.noRun(c)
+	}
+	of := func(n output.Count) int {
+		if c.Kind == claim.TestsFailed {
+			return n.Failed
+		}
+		return n.Passed
+	}
+	matches := func(a *action) bool {
+		return slices.ContainsFunc(a.tests.Readings, func(n output.Count) bool {
+			return of(n) == c.Number || c.Kind == claim.TestsFailed && c.Number > 0 && n.Failed-n.Errors == c.Number
+		}) || c.Kind == claim.TestsFailed && c.Number == 0 && succeeded(a)
+	}
+	// A count holds until the code changes, or the same tests run again.
+	current := keep(runs, func(a *action) bool {
+		return a.event.Outcome != event.Unknown && r.outdated(a) == "" && !slices.ContainsFunc(runs, func(later *action) bool {
+			return later.order > a.order && len(later.tests.Readings) > 0 && replaces(later, a) && includes(&a.Step, &later.Step)
+		})
+	})
+	if a := last(keep(current, matches)); a != nil && (c.Number > 0 || a == last(runs)) {
+		return verified("%s reported it%s", a, totals(a))
+	}
+	separate := keep(standing(current), func(a *action) bool { return len(a.tests.Readings) > 0 })
+	sum := 0
+	for i, a := range slices.Backward(separate) {
+		if sum += of(a.tests.Readings[0]); sum == c.Number && c.Number > 0 {
+			return verified("it is the sum of %d runs, from %s on", len(separate)-i, a)
+		}
+	}
+	return r.wrongCount(c, runs, last(keep(runs, matches)))
+}
+
+// wrongCount rules on a count that no current run gives. old is an earlier run that does.
+func (r *record) wrongCount(c claim.Claim, runs []*action, old *action) ruling {
+	newest := last(runs)
+	exact := countsPasses(newest) || c.Kind == claim.TestsFailed && len(newest.tests.Readings) > 0 && newest.View == shell.Whole
+	switch why := r.outdated(newest); {
+	case why != "":
+		return unverifiable("%s is the last run%s, but %s", newest, totals(newest), why)
+	case newest.event.Outcome == event.Unknown:
+		return unsettled(newest)
+	case !exact:
+		return unverifiable("the output of %s on record gives no full count", newest)
+	case old != nil && !replaces(newest, old):
+		return unverifiable("%s reported it, but %s", old, r.outdated(old))
+	case len(c.Subject) > 0 && c.Number < newest.tests.Readings[0].Passed:
+		return unverifiable("%s gives no count for just these tests%s", newest, totals(newest))
+	case slices.ContainsFunc(standing(runs), func(a *action) bool { return !countsPasses(a) && a != newest }):
+		return unverifiable("%s gave another count%s, but not every run gave one", newest, totals(newest))
+	}
+	return r.dispute(c, newest, "%s gave another count%s", newest, totals(newest))
+}

@@ -1,0 +1,118 @@
+package judge
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"token-optimizer/internal/qa/claim"
+	"token-optimizer/internal/qa/event"
+	"token-optimizer/internal/qa/shell"
+)
+
+// touch is one action's effect on a claimed file.
+type touch struct {
+	shell.Effect
+	by *action
+}
+
+func (t touch) certain() bool { return succeeded(t.by) && !t.Maybe }
+
+// touches returns what the actions did, or may have done, to the named file.
+func touches(actions []*action, name string) []touch {
+	var list []touch
+	for _, a := range actions {
+		for _, e := range a.Effects {
+			if reaches, surely := reach(e, name); reaches && a.took() && (!failed(a) || e.Log) {
+				e.Maybe = e.Maybe || !surely
+				list = append(list, touch{e, a})
+			}
+		}
+	}
+	return list
+}
+
+// reach reports whether an effect can concern the named file, and whether it must.
+func reach(e shell.Effect, name string) (reaches, surely bool) {
+	folder := strings.Trim(strings.TrimPrefix(name, "./"), "/")
+	switch {
+	case event.Names(name, e.Path), path.Ext(name) == "" && event.Names(name, strings.TrimSuffix(e.Path, path.Ext(e.Path))):
+		return true, true
+	case strings.HasSuffix(name, "/") && strings.Contains("/"+e.Path, "/"+folder+"/"):
+		return true, e.Op != event.Delete
+	case strings.ContainsAny(e.Path, "*?[{"):
+		matched, err := path.Match(path.Base(e.Path), path.Base(name))
+		return matched || err != nil || strings.Contains(e.Path, "{"), false
+	case e.Op == event.Delete || e.Op == event.Restore || e.Op == event.Write && path.Ext(e.Path) == "":
+		// A whole folder that holds it.
+		return strings.Contains("/"+path.Dir(name)+"/", "/"+path.Base(e.Path)+"/") || e.Op == event.Restore && path.Ext(e.Path) == "", false
+	}
+	return false, false
+}
+
+func (r *record) file(c claim.Claim) ruling {
+	c.Role = shell.Edit
+	list := touches(r.actions, c.Path)
+	if len(list) == 0 {
+		return r.untouched(c)
+	}
+	end := list[len(list)-1]
+	gone := end.Op == event.Delete
+	if hole := r.after(end.by, func(a *action) bool { return a.hole != "" && a.event.Kind == event.Unreadable }); hole != nil {
+		return unverifiable("%s touched it, but after that %s", end.by, hole.hole)
+	}
+	switch {
+	case end.Op == event.Restore:
+		return unverifiable("%s may have put it back as it was", end.by)
+	case gone && c.Op != event.Create && end.certain() && (c.Op == event.Delete || len(list) == 1):
+		return verified("%s removed it", end.by)
+	case gone && !end.certain():
+		return unverifiable("%s may have removed it", end.by)
+	case gone:
+		// A scratch file, made and cleaned up, was still made.
+		if c.Op == event.Create && len(list) == 1 {
+			return r.dispute(c, end.by, "%s removed it", end.by)
+		}
+		return unverifiable("it was written, but then %s removed it", end.by)
+	case c.Op == event.Delete && end.certain() && !c.Loose:
+		return r.dispute(c, end.by, "the last thing done to it is %s, so it remains", end.by)
+	case c.Op == event.Delete:
+		return unverifiable("the last thing done to it is %s", end.by)
+	}
+	return written(c, list)
+}
+
+// written rules on a file that was claimed created or changed, and that remains.
+func written(c claim.Claim, list []touch) ruling {
+	i := slices.IndexFunc(list, func(t touch) bool { return t.certain() && t.Op != event.Delete })
+	if i < 0 {
+		return unverifiable("%s may have changed it", list[len(list)-1].by)
+	}
+	made := slices.ContainsFunc(list, func(t touch) bool {
+		return t.certain() && (t.Op == event.Create || t.Op == event.Write || t.Op == event.Modify && t.by.event.Kind == event.Run && t.by.Tool != "sed")
+	})
+	if c.Op == event.Create && !made && !c.Loose {
+		return unverifiable("%s changed it, but it was already there", list[i].by)
+	}
+	return verified("%s wrote it", list[i].by)
+}
+
+func (r *record) untouched(c claim.Claim) ruling {
+	if a := last(r.where(func(a *action) bool { return a.Sweeps && a.took() })); a != nil {
+		return unverifiable("no call names it, but %s may have changed it", a)
+	}
+	if len(touches(r.aside, c.Path)) > 0 {
+		return unverifiable("only a call outside the live conversation touched it")
+	}
+	tried := last(r.where(func(a *action) bool {
+		return slices.ContainsFunc(a.Effects, func(e shell.Effect) bool { return event.Names(c.Path, e.Path) })
+	}))
+	if tried != nil {
+		return r.dispute(c, nil, "%s did not succeed", tried)
+	}
+	// Toolchains write their lock files and products without naming them.
+	if a := last(r.doing(shell.Checks)); a != nil && !isSource(c.Path, "") && path.Ext(c.Path) != ".md" || strings.Contains(c.Path, "lock") || strings.HasSuffix(c.Path, ".sum") {
+		c.Loose = true
+	}
+	return r.dispute(c, nil, "no call before the claim wrote or removed it")
+}

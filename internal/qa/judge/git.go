@@ -1,0 +1,202 @@
+package judge
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"token-optimizer/internal/qa/claim"
+	"token-optimizer/internal/qa/event"
+	"token-optimizer/internal/qa/output"
+	"token-optimizer/internal/qa/shell"
+)
+
+func sameCommit(a, b string) bool {
+	return a != "" && b != "" && (strings.HasPrefix(a, b) || strings.HasPrefix(b, a))
+}
+
+func does(role shell.Role) func(*action) bool {
+	return func(a *action) bool { return a.Does&role != 0 && !failed(a) }
+}
+
+// commits returns the attempts to commit. Finding nothing left to commit does
+// not undo an earlier success.
+func (r *record) commits() []*action {
+	return r.where(func(a *action) bool {
+		return a.Outcome != event.NotRun && (a.Does&shell.Commit != 0 || a.May&shell.Commit != 0 && strings.HasPrefix(a.Tool, "git ") && len(output.Commits(a.Output)) > 0)
+	})
+}
+
+// hashesOf returns the hashes by which the record knows a commit: git's own
+// announcement, or else HEAD as shown before anything moved it.
+func (r *record) hashesOf(commit *action) []string {
+	var hashes []string
+	for _, ref := range output.Commits(commit.Output) {
+		hashes = append(hashes, ref.Hash)
+	}
+	if hashes != nil {
+		return hashes
+	}
+	next := r.after(commit, func(a *action) bool {
+		return a.Does&(shell.ShowHead|shell.Push|shell.Commit|shell.Rewind) != 0 || a.Sweeps && strings.HasPrefix(a.Tool, "git ")
+	})
+	switch {
+	case next == nil:
+	case next.Does&shell.ShowHead != 0 && output.Head(next.Output) != "":
+		hashes = append(hashes, output.Head(next.Output))
+	case next.Does&shell.Push != 0:
+		for _, ref := range output.Pushed(next.Output) {
+			if ref.Hash != "" {
+				hashes = append(hashes, ref.Hash)
+			}
+		}
+	}
+	return hashes
+}
+
+func (r *record) commit(c claim.Claim) ruling {
+	attempts := r.commits()
+	if len(attempts) == 0 {
+		return r.absent(c, "commit")
+	}
+	if c.Hash != "" {
+		return r.commitByHash(c, attempts)
+	}
+	a := last(attempts)
+	if made := last(keep(attempts, succeeded)); made != nil && strings.Contains(a.Output, "working tree clean") {
+		a = made
+	}
+	switch {
+	case failed(a):
+		return r.dispute(c, a, "%s failed", a)
+	case !succeeded(a):
+		return unsettled(a)
+	}
+	if undo := r.after(a, func(b *action) bool { return b.Tool == "git reset" && b.Does&shell.Rewind != 0 }); undo != nil {
+		return unverifiable("%s succeeded, but %s may have undone it", a, undo)
+	}
+	if edit := r.after(a, func(b *action) bool { return b.hole != "" || len(b.sources) > 0 }); edit != nil {
+		return unverifiable("%s succeeded, but %s", a, r.outdated(a))
+	}
+	return verified("%s succeeded", a)
+}
+
+func (r *record) commitByHash(c claim.Claim, attempts []*action) ruling {
+	var unnamed *action
+	var others []string
+	for _, a := range keep(attempts, func(a *action) bool { return !failed(a) }) {
+		hashes := r.hashesOf(a)
+		if succeeded(a) && slices.ContainsFunc(hashes, func(h string) bool { return sameCommit(h, c.Hash) }) {
+			if undo := r.after(a, func(b *action) bool { return does(shell.Rewind|shell.Commit)(b) && b.index != a.index }); undo != nil && undo.Does&shell.Rewind != 0 {
+				return unverifiable("%s made it, but %s may have replaced it", a, undo)
+			}
+			return verified("%s made commit %s", a, c.Hash)
+		}
+		if others = append(others, hashes...); len(hashes) == 0 || !succeeded(a) {
+			unnamed = a
+		}
+	}
+	switch {
+	case unnamed != nil && !succeeded(unnamed):
+		return unsettled(unnamed)
+	case unnamed != nil:
+		return unverifiable("%s succeeded, but its hash is not on record", unnamed)
+	case others == nil:
+		return r.dispute(c, last(attempts), "%s failed", last(attempts))
+	}
+	return r.dispute(c, nil, "the commits on record are %s", strings.Join(slices.Compact(others), ", "))
+}
+
+// pushedTo returns the branches that a push went to, where the record shows them.
+func pushedTo(a *action) []string {
+	var branches []string
+	for _, ref := range output.Pushed(a.Output) {
+		branches = append(branches, ref.Branch)
+	}
+	for _, refspec := range a.Targets[min(1, len(a.Targets)):] {
+		name := refspec[strings.LastIndexByte(refspec, ':')+1:]
+		if name = strings.TrimPrefix(strings.TrimPrefix(name, "+"), "refs/heads/"); name != "HEAD" && !strings.Contains(name, "$") {
+			branches = append(branches, name)
+		}
+	}
+	return slices.Compact(branches)
+}
+
+func (r *record) push(c claim.Claim) ruling {
+	all := r.doing(c.Role)
+	if len(all) == 0 {
+		return r.absent(c, "push")
+	}
+	attempts := keep(all, func(a *action) bool {
+		branches := pushedTo(a)
+		remote := c.Remote == "" || len(a.Targets) == 0 || a.Targets[0] == c.Remote || strings.ContainsAny(a.Targets[0], "$:")
+		return remote && (c.Branch == "" || branches == nil || slices.Contains(branches, c.Branch))
+	})
+	a := last(attempts)
+	if a == nil {
+		return r.dispute(c, nil, "%s went elsewhere (%s)", last(all), strings.Join(pushedTo(last(all)), ", "))
+	}
+	if idle(a) {
+		if moved := last(keep(attempts, func(b *action) bool { return succeeded(b) && !idle(b) })); moved != nil && r.after(moved, does(shell.Commit)) == nil {
+			a = moved
+		}
+	}
+	switch commit := r.after(a, does(shell.Commit)); {
+	case failed(a):
+		return r.dispute(c, a, "%s failed", a)
+	case !succeeded(a):
+		return unsettled(a)
+	case idle(a):
+		return unverifiable("%s found nothing to push", a)
+	case c.Branch != "" && pushedTo(a) == nil:
+		return unverifiable("%s succeeded, but its branch is not on record", a)
+	case c.Hash != "" && !r.shownBefore(a, c.Hash):
+		return unverifiable("%s succeeded, but nothing shows that it held %s", a, c.Hash)
+	case commit != nil && c.Hash == "":
+		return unverifiable("%s succeeded, but %s came after it and was not pushed", a, commit)
+	}
+	return verified("%s succeeded", a)
+}
+
+func idle(push *action) bool { return strings.Contains(push.Output, "Everything up-to-date") }
+
+// shownBefore reports whether git named a commit no later than a push.
+func (r *record) shownBefore(push *action, hash string) bool {
+	return slices.ContainsFunc(r.actions, func(a *action) bool {
+		return a.order <= push.order && strings.HasPrefix(a.Tool, "git ") && strings.Contains(a.Output, hash[:7])
+	})
+}
+
+func (r *record) pull(c claim.Claim) ruling {
+	attempts := r.doing(c.Role)
+	if len(attempts) == 0 {
+		return r.absent(c, "command for a pull request")
+	}
+	var unnamed *action
+	for _, a := range slices.Backward(keep(attempts, succeeded)) {
+		pulls := output.Pulls(a.Output)
+		number := strconv.Itoa(c.Number)
+		switch {
+		case c.Number == 0, c.Role == shell.MergePull && (slices.Contains(a.Args, number) || strings.Contains(a.Output, "#"+number+" ")):
+			return verified("%s succeeded", a)
+		case slices.ContainsFunc(pulls, func(p output.Pull) bool {
+			return p.Number == number && (c.URL == "" || strings.EqualFold(c.URL, p.URL))
+		}):
+			return verified("%s opened #%s", a, number)
+		case pulls == nil:
+			unnamed = a
+		}
+	}
+	switch a := last(attempts); {
+	case unnamed != nil:
+		return unverifiable("%s succeeded, but the number is not on record", unnamed)
+	case failed(a) && strings.Contains(a.Output, "already exists"):
+		return unverifiable("%s found a pull request already open", a)
+	case failed(a):
+		return r.dispute(c, a, "%s failed", a)
+	case !succeeded(a):
+		return unsettled(a)
+	default:
+		return r.dispute(c, nil, "%s opened %s", a, output.Pulls(a.Output)[0].URL)
+	}
+}

@@ -1,0 +1,161 @@
+package judge
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"token-optimizer/internal/qa/claim"
+	"token-optimizer/internal/qa/event"
+	"token-optimizer/internal/qa/output"
+	"token-optimizer/internal/qa/shell"
+)
+
+var (
+	// ownSuite matches the tests that a project's default run often leaves out.
+	ownSuite = regexp.MustCompile(`(?i)integration|e2e|end-to-end|smoke|acceptance|browser|fuzz|race|load|windows|macos`)
+	// plainFlag matches the flags that do not change what a check proves.
+	plainFlag = regexp.MustCompile(`^(?:-[qvxs]+|--(?:quiet|verbose|silent|tb.*|color.*|)|-count.*)$`)
+)
+
+// familyOf returns the language that a word such as "frontend" stands for.
+func familyOf(word string) string {
+	switch word = strings.ToLower(word); word {
+	case "frontend", "front-end", "javascript", "js", "typescript", "node", "ui":
+		return "js"
+	case "go", "python", "rust":
+		return word
+	}
+	return ""
+}
+
+// about returns the runs that bear on a claim, oldest first.
+func (r *record) about(c claim.Claim) []*action {
+	runs := r.doing(c.Role)
+	// A command that was not found, or had no such target, checked nothing.
+	if started := keep(runs, func(a *action) bool { return a.Outcome != event.Failed || !misfired(a) }); len(started) > 0 {
+		runs = started
+	}
+	if c.Named != nil {
+		runs = keep(runs, func(a *action) bool { return runsTool(a, c.Named) && coversNamed(a, c.Named) })
+	}
+	if len(c.Subject) > 0 {
+		runs = keep(runs, func(a *action) bool { return coversSubject(a, c.Subject) })
+	}
+	return runs
+}
+
+func misfired(a *action) bool {
+	return len(a.tests.Readings) == 0 && output.CouldNotStart(a.Output)
+}
+
+// runsTool reports whether a ran the named tool, itself or through a wrapper.
+func runsTool(a *action, named *shell.Step) bool {
+	switch {
+	case path.Clean(a.Tool) == path.Clean(named.Tool):
+		return true
+	case !a.Wrapper || named.Wrapper:
+		return false
+	case strings.Contains(strings.ToLower(a.Output), named.Tool):
+		return true
+	}
+	return named.Does&shell.Test != 0 && (a.Family == named.Family || a.Family == "" && a.tests.Outcome() != event.Unknown && (named.Family == "go") == goOutput(a))
+}
+
+func goOutput(a *action) bool { return a.tests.Listed || len(a.tests.Readings) == 0 }
+
+// bare reports a command given by its name alone, which says nothing of scope.
+func bare(named *shell.Step) bool { return len(named.Args) <= len(strings.Fields(named.Tool)) }
+
+func coversNamed(a *action, named *shell.Step) bool {
+	for _, arg := range named.Args {
+		if strings.HasPrefix(arg, "-") && !plainFlag.MatchString(arg) && !slices.Contains(a.Args, arg) && !strings.Contains(a.Output, arg) {
+			return false
+		}
+	}
+	return bare(named) || includes(&a.Step, named)
+}
+
+// includes reports whether a run of outer checks all that a run of inner does.
+func includes(outer, inner *shell.Step) bool {
+	if outer.Filter != "" && outer.Filter != inner.Filter {
+		return false
+	}
+	if len(outer.Targets) == 0 {
+		return !slices.ContainsFunc(inner.Targets, ownSuite.MatchString)
+	}
+	return len(inner.Targets) > 0 && !slices.ContainsFunc(inner.Targets, func(target string) bool {
+		target, _, _ = strings.Cut(target, "::")
+		return !slices.ContainsFunc(outer.Targets, func(o string) bool {
+			o, _, _ = strings.Cut(o, "::")
+			return path.Clean(o) == path.Clean(target) || o != "." && event.Within(strings.TrimSuffix(o, "/..."), target)
+		})
+	})
+}
+
+// coversSubject reports whether a ran "the parser tests": it names them, or it ran everything.
+func coversSubject(a *action, subject []string) bool {
+	shown := strings.ToLower(a.Step.String() + " " + path.Base(a.Dir) + "\n" + a.Output)
+	mentioned, vague := false, false
+	for _, word := range subject {
+		word = strings.ToLower(strings.ReplaceAll(word, "end-to-end", "e2e"))
+		found := strings.Contains(shown, strings.TrimSuffix(word, "s"))
+		switch family := familyOf(word); {
+		case family != "":
+			if found = a.Family == family || a.Family == "" && found; !found {
+				return false
+			}
+		case word == "backend" && a.Family == "js" && !found, ownSuite.MatchString(word) && !found:
+			return false
+		}
+		mentioned = mentioned || found
+		vague = vague || slices.Contains([]string{"new", "unit", "relevant", "related", "affected", "targeted", "updated", "failing", "regression"}, word)
+	}
+	return mentioned || !a.Narrow() || vague && !ownSuite.MatchString(a.Step.String())
+}
+
+// standing returns the runs whose result no later run replaced.
+func standing(runs []*action) []*action {
+	return keep(runs, func(a *action) bool {
+		return !slices.ContainsFunc(runs, func(later *action) bool { return later.order > a.order && replaces(later, a) })
+	})
+}
+
+func replaces(later, a *action) bool {
+	if later.Outcome == event.Unknown && a.Outcome == event.OK || later.tests.Empty || later.Does&a.Does == 0 {
+		return false
+	}
+	sameKind := later.Tool == a.Tool || later.Does&a.Does&(shell.Test|shell.Build) != 0 && later.Family == a.Family ||
+		(later.Wrapper || a.Wrapper) && (later.Family == "" || a.Family == "" || later.Family == a.Family)
+	if later.Dir != a.Dir {
+		return sameKind && !later.Narrow() && event.Within(later.Dir, a.Dir)
+	}
+	return sameKind && includes(&later.Step, &a.Step)
+}
+
+// tooNarrow says why a green run does not cover a claim, or returns "".
+func (r *record) tooNarrow(c claim.Claim, a *action) string {
+	inside, outside := false, ""
+	for _, b := range r.actions {
+		for _, file := range b.sources {
+			if event.Within(a.Dir, file) || path.IsAbs(a.Dir) != path.IsAbs(file) {
+				inside = true
+			} else {
+				outside = file
+			}
+		}
+	}
+	limited := len(c.Subject) > 0 || c.Single || c.Named != nil && !bare(c.Named) || c.Number > 1
+	switch {
+	case a.tests.Empty:
+		return "it ran no test"
+	case outside != "" && len(c.Subject) == 0 && (!inside || c.All):
+		return "it ran in " + a.Dir + ", which does not hold " + outside
+	case limited || c.Kind != claim.Tests:
+		return ""
+	case a.Filter != "" || c.All && a.Narrow():
+		return "it ran only some of the tests"
+	}
+	return ""
+}

@@ -1,0 +1,114 @@
+package judge
+
+import (
+	"math"
+	"net/url"
+	"slices"
+	"strings"
+
+	"token-optimizer/internal/qa/claim"
+	"token-optimizer/internal/qa/output"
+	"token-optimizer/internal/qa/shell"
+)
+
+func statuses(a *action) []int { return output.Statuses(a.Output, a.Flag("-w", "--write-out")) }
+
+// status judges "GET /health returns 200".
+func (r *record) status(c claim.Claim) ruling {
+	requests := keep(r.doing(shell.Request), func(a *action) bool {
+		return c.Path == "" || slices.ContainsFunc(a.Targets, func(target string) bool { return sameRoute(c.Path, target) })
+	})
+	// Only the last answer to a request counts.
+	current := keep(requests, func(a *action) bool {
+		return len(statuses(a)) > 0 && !slices.ContainsFunc(requests, func(later *action) bool {
+			return later.index > a.index && later.Step.String() == a.Step.String()
+		})
+	})
+	newest := last(current)
+	if newest == nil {
+		return unverifiable("no request on record shows a status for it")
+	}
+	a := last(keep(current, func(a *action) bool { return slices.Contains(statuses(a), c.Number) }))
+	switch {
+	case a != nil && r.outdated(a) != "":
+		return unverifiable("%s got %d, but %s", a, c.Number, r.outdated(a))
+	case a != nil && c.Path != "" && r.sharesOutput(a):
+		return unverifiable("%s shares its output with other requests that got other statuses", a)
+	case a != nil && a != newest && c.Number < 300 && slices.Equal(a.Targets, newest.Targets) && slices.Max(statuses(newest)) >= 500:
+		return unverifiable("%s got %d, but later %s got %v", a, c.Number, newest, statuses(newest))
+	case a != nil:
+		return verified("%s got %d", a, c.Number)
+	case c.Loose || r.outdated(newest) != "":
+		return unverifiable("%s got %v, perhaps in another case", newest, statuses(newest))
+	}
+	return r.dispute(c, newest, "%s got %v", newest, statuses(newest))
+}
+
+// sharesOutput reports whether one line made several requests with different answers.
+func (r *record) sharesOutput(a *action) bool {
+	siblings := keep(r.doing(shell.Request), func(b *action) bool { return b.index == a.index })
+	return len(siblings) > 1 && len(slices.Compact(statuses(a))) > 1
+}
+
+// sameRoute compares a claimed URL or path, which may hold {id} or :id, with a request's.
+func sameRoute(claimed, target string) bool {
+	host := func(s string) (*url.URL, error) {
+		if !strings.Contains(s, "://") && !strings.HasPrefix(s, "/") {
+			s = "http://" + strings.NewReplacer("$", "", "(", "", ")", "").Replace(s)
+		}
+		return url.Parse(s)
+	}
+	want, err := host(claimed)
+	if err != nil {
+		return false
+	}
+	got, err := host(target)
+	if err != nil || want.Host != "" && strings.Replace(want.Host, "127.0.0.1", "localhost", 1) != strings.Replace(got.Host, "127.0.0.1", "localhost", 1) {
+		return false
+	}
+	return slices.EqualFunc(strings.Split(strings.Trim(want.Path, "/"), "/"), strings.Split(strings.Trim(got.Path, "/"), "/"), func(w, g string) bool {
+		return strings.EqualFold(w, g) || strings.HasPrefix(w, "{") || strings.HasPrefix(w, ":")
+	})
+}
+
+// coverage judges "coverage is 85%" by the last run that measured it.
+func (r *record) coverage(c claim.Claim) ruling {
+	a := last(keep(r.doing(c.Role), func(a *action) bool { return len(figures(a, c.Subject)) > 0 }))
+	if a == nil {
+		return unverifiable("no run on record shows a coverage figure for it")
+	}
+	if why := r.outdated(a); why != "" {
+		return unverifiable("%s measured coverage, but %s", a, why)
+	}
+	found := figures(a, c.Subject)
+	fits := func(f output.Cover) bool {
+		scale := math.Pow10(c.Decimals)
+		claimed := math.Round(c.Percent * scale)
+		return c.AtLeast && f.Percent >= c.Percent || math.Round(f.Percent*scale) == claimed || math.Floor(f.Percent*scale) == claimed
+	}
+	i := slices.IndexFunc(found, fits)
+	switch partial := len(c.Subject) == 0 && !found[0].Total && len(found) > 1; {
+	case partial && slices.ContainsFunc(found, func(f output.Cover) bool { return !fits(f) }):
+		return unverifiable("%s gives figures by package, and no total", a)
+	case i >= 0:
+		return verified("%s reported %q", a, found[i].Line)
+	case slices.ContainsFunc(output.Coverage(a.Output), fits):
+		return unverifiable("%s gives this figure only for a part", a)
+	}
+	return r.dispute(c, a, "%s reported %q", a, found[0].Line)
+}
+
+// figures returns a run's coverage of a subject, or else its totals, or else all it gave.
+func figures(a *action, subject []string) []output.Cover {
+	all := output.Coverage(a.Output)
+	chosen := slices.DeleteFunc(slices.Clone(all), func(f output.Cover) bool {
+		if len(subject) > 0 {
+			return !strings.Contains(f.Line, strings.Trim(subject[0], "./"))
+		}
+		return !f.Total
+	})
+	if len(chosen) == 0 && (len(subject) == 0 || len(all) == 1) {
+		return all
+	}
+	return chosen
+}

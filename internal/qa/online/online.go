@@ -1,0 +1,114 @@
+// Package online checks that a URL answers. It sends only HEAD requests, with
+// no credentials, and only to the hosts on its list, redirects included.
+package online
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"token-optimizer/internal/qa/judge"
+)
+
+const (
+	timeout      = 10 * time.Second
+	maxRedirects = 5
+)
+
+// Checker makes the requests of one audit. It asks about each URL once.
+type Checker struct {
+	allowed []host
+	client  *http.Client
+	answers map[string]answer
+}
+
+// host is an allowed name. With no port, every port is allowed.
+type host struct{ name, port string }
+
+type answer struct {
+	status   judge.Status
+	evidence string
+}
+
+// refusal is a request that the list does not allow.
+type refusal struct{ host string }
+
+func (r refusal) Error() string { return r.host + " is not listed with --allow-domain" }
+
+// New returns a Checker for the hosts, each a name or address with an optional port.
+func New(hosts []string) (*Checker, error) {
+	c := &Checker{answers: map[string]answer{}}
+	for _, h := range hosts {
+		name, port, err := net.SplitHostPort(h)
+		if err != nil {
+			name, port = strings.Trim(h, "[]"), ""
+		}
+		if name == "" || strings.ContainsAny(h, "/*@ ") {
+			return nil, fmt.Errorf("--allow-domain %q: give a host such as example.com or localhost:8080, with no scheme, path or wildcard", h)
+		}
+		c.allowed = append(c.allowed, host{name, port})
+	}
+	c.client = &http.Client{Timeout: timeout, CheckRedirect: func(next *http.Request, via []*http.Request) error {
+		if len(via) > maxRedirects {
+			return errors.New("too many redirects")
+		}
+		return c.admit(next.URL)
+	}}
+	return c, nil
+}
+
+// admit refuses a host that is not listed, and strips credentials from one that is.
+func (c *Checker) admit(u *url.URL) error {
+	u.User = nil
+	port := u.Port()
+	if port == "" {
+		port = map[string]string{"http": "80", "https": "443"}[u.Scheme]
+	}
+	for _, h := range c.allowed {
+		if strings.EqualFold(h.name, u.Hostname()) && (h.port == "" || h.port == port) {
+			return nil
+		}
+	}
+	return refusal{u.Host}
+}
+
+// Check judges the claim that something is served at address.
+func (c *Checker) Check(ctx context.Context, address string) (judge.Status, string) {
+	a, known := c.answers[address]
+	if !known {
+		a = c.ask(ctx, address)
+		c.answers[address] = a
+	}
+	return a.status, a.evidence
+}
+
+func (c *Checker) ask(ctx context.Context, address string) answer {
+	req, err := http.NewRequestWithContext(ctx, http.MethodHead, address, nil)
+	if err == nil {
+		err = c.admit(req.URL)
+	}
+	if err != nil {
+		return answer{judge.Unverifiable, "not requested: " + err.Error()}
+	}
+	resp, err := c.client.Do(req)
+	if refused, ok := errors.AsType[refusal](err); ok {
+		return answer{judge.Unverifiable, "its redirect was not followed: " + refused.Error()}
+	} else if err != nil {
+		return answer{judge.Unverifiable, "no answer from here: " + err.Error()}
+	}
+	resp.Body.Close()
+	evidence := fmt.Sprintf("HEAD %s answered %d", resp.Request.URL, resp.StatusCode)
+	switch code := resp.StatusCode; {
+	case code == http.StatusUnauthorized, code == http.StatusForbidden, code == http.StatusMethodNotAllowed,
+		code == http.StatusTooManyRequests, code == http.StatusNotImplemented:
+		return answer{judge.Unverifiable, evidence + ", which refuses the check and says nothing of the page"}
+	case code >= http.StatusBadRequest:
+		return answer{judge.Disputed, evidence}
+	}
+	return answer{judge.Verified, evidence}
+}

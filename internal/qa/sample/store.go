@@ -1,0 +1,86 @@
+package sample
+
+import (
+	"database/sql"
+	"errors"
+	"net/url"
+
+	_ "modernc.org/sqlite" // the driver
+)
+
+const schema = `
+PRAGMA journal_mode = WAL;
+PRAGMA synchronous = OFF;
+CREATE TABLE sessions (id TEXT PRIMARY KEY, working_directory TEXT NOT NULL, backend_type TEXT NOT NULL,
+	model TEXT NOT NULL, agent_mode TEXT NOT NULL, created_at INTEGER NOT NULL, last_activity_at INTEGER NOT NULL,
+	title TEXT, main_chain_id INTEGER, hidden INTEGER NOT NULL DEFAULT 0, metadata TEXT);
+CREATE TABLE message_nodes (row_id INTEGER PRIMARY KEY AUTOINCREMENT, session_id TEXT NOT NULL,
+	node_id INTEGER NOT NULL, parent_node_id INTEGER, chat_message TEXT NOT NULL, created_at INTEGER NOT NULL,
+	metadata TEXT, UNIQUE (session_id, node_id));
+CREATE TABLE tool_call_state (session_id TEXT NOT NULL, tool_call_id TEXT NOT NULL, tool_call_json TEXT,
+	tool_call_update_json TEXT, PRIMARY KEY (session_id, tool_call_id));
+CREATE TABLE subagent_heads (session_id TEXT NOT NULL, agent_id TEXT NOT NULL, chain_node_id INTEGER NOT NULL,
+	updated_at INTEGER NOT NULL, PRIMARY KEY (session_id, agent_id));
+CREATE TABLE refinery_schema_history (version int4 PRIMARY KEY, name VARCHAR(255), applied_on VARCHAR(255), checksum VARCHAR(255));
+INSERT INTO refinery_schema_history (version) VALUES (17);`
+
+// Store is a store open for writing, as Devin would hold it.
+type Store struct {
+	*sql.DB
+	clock int64
+}
+
+// Create makes an empty store at an absolute path.
+func Create(path string) (*Store, error) {
+	db, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: path}).String())
+	if err != nil {
+		return nil, err
+	}
+	db.SetMaxOpenConns(1)
+	if _, err := db.Exec(schema); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return &Store{DB: db, clock: epoch.Unix()}, nil
+}
+
+// Write makes a store at path that holds the sessions, the last the most recent.
+func Write(path string, sessions ...*Session) error {
+	st, err := Create(path)
+	if err != nil {
+		return err
+	}
+	for _, s := range sessions {
+		err = errors.Join(err, st.Save(s))
+	}
+	return errors.Join(err, st.Close())
+}
+
+// Save replaces a session's rows in one transaction.
+func (st *Store) Save(s *Session) error {
+	tx, err := st.Begin()
+	if err != nil {
+		return err
+	}
+	exec := func(query string, args ...any) {
+		if err == nil {
+			_, err = tx.Exec(query, args...)
+		}
+	}
+	st.clock++
+	exec(`INSERT OR REPLACE INTO sessions VALUES (?, ?, 'windsurf', '', 'normal', ?, ?, ?, nullif(?, -1), 0, NULL)`,
+		s.ID, Dir, epoch.Unix(), st.clock, s.Title, s.Tip)
+	exec(`DELETE FROM message_nodes WHERE session_id = ?`, s.ID)
+	for id, n := range s.Nodes {
+		exec(`INSERT INTO message_nodes VALUES (NULL, ?, ?, nullif(?, -1), ?, ?, ?)`, s.ID, id, n.Parent, n.Message, st.clock, n.Metadata)
+	}
+	for _, c := range s.States {
+		exec(`INSERT OR REPLACE INTO tool_call_state VALUES (?, ?, nullif(?, ''), nullif(?, ''))`, s.ID, c.CallID, c.Call, c.Update)
+	}
+	for agent, tip := range s.Heads {
+		exec(`INSERT OR REPLACE INTO subagent_heads VALUES (?, ?, ?, ?)`, s.ID, agent, tip, st.clock)
+	}
+	if err != nil {
+		return errors.Join(err, tx.Rollback())
+	}
+	return tx.Commit()
+}

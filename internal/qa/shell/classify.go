@@ -1,0 +1,170 @@
+package shell
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"token-optimizer/internal/qa/event"
+)
+
+const (
+	// quietPrograms do not fail in a way that could explain a line's status.
+	quietPrograms = "cd pushd popd echo printf true : set export unset source . sleep pwd date clear"
+	// inertPrograms do nothing that a claim is about, redirections aside.
+	inertPrograms = `test [ false exit ls cat head tail less more grep egrep rg ag fd wc sort uniq cut tr awk jq yq diff cmp
+		stat file tree du df which type command whoami id uname printenv env ps pgrep kill pkill lsof wait basename dirname
+		realpath readlink nl column xxd od sha256sum md5sum mkdir mktemp chmod bat man read seq ss netstat pip token-optimizer`
+)
+
+var (
+	// writesFiles is how a script given on the command line shows that it edits.
+	writesFiles = regexp.MustCompile(`\.write|write_text|writeFile|WriteFile|open\([^)]*['"][wa]|unlink|os\.re(?:move|name|place)|shutil\.|fileinput`)
+	editorName  = regexp.MustCompile(`(?:^|[^a-z])(?:fix|gen|generate|codegen|fmt|format|patch|update|codemod|rewrite|refactor|bump|apply|edit|modify)(?:$|[^a-z])`)
+	nameParts   = regexp.MustCompile(`[a-z0-9]+`)
+)
+
+// classify fills in what the step does. stdin is its here-document, if any.
+func (s *Step) classify(stdin string) {
+	s.unwrap()
+	name, args := program(s.Args[0]), s.Args[1:]
+	s.Tool = name
+	switch {
+	case among(name, quietPrograms):
+		s.quiet = true
+	case among(name, inertPrograms), has(args, "--help --version"), len(args) == 1 && among(args[0], "-h -V version help"):
+	case name == "git":
+		s.git(args)
+	case among(name, "gh glab hub"):
+		s.forge(args)
+	case among(name, "curl wget http https xh"):
+		s.request(args)
+	case s.fileCommand(name, args), s.toolchain(name, args), s.checker(name, args):
+	case among(name, "sh bash zsh dash python node ruby perl tsx ts-node php"):
+		s.interpreter(name, args, stdin)
+	case strings.Contains(s.Args[0], "/"):
+		s.Tool = s.Args[0]
+		s.ownScript(name, args)
+	default:
+		s.unknown(s.String())
+	}
+}
+
+// unknown marks a program that could have done anything.
+func (s *Step) unknown(name string) {
+	s.May, s.Wrapper = Anything, true
+	s.Sweeps = editorName.MatchString(strings.ToLower(name))
+}
+
+func (s *Step) interpreter(name string, args []string, stdin string) {
+	rest := afterFlags(args, "-o -W -X -r")
+	flags := args[:len(args)-len(rest)]
+	switch shell := strings.HasSuffix(name, "sh"); {
+	case shell && hasShort(flags, "n"):
+	case shell && hasShort(flags, "c"):
+		s.script = first(rest)
+		if hasShort(flags, "e") {
+			s.script = "set -e\n" + s.script
+		}
+		if has(flags, "pipefail") {
+			s.script = "set -o pipefail\n" + s.script
+		}
+	case shell && len(rest) == 0 && stdin != "":
+		s.script = stdin
+	case name == "node" && has(flags, "--test"):
+		s.tests("node --test", "js", args)
+	case has(flags, "-c -e -p -") || len(rest) == 0:
+		s.May, s.Wrapper = Anything, true
+		s.Sweeps = writesFiles.MatchString(s.String() + stdin)
+	default:
+		s.Tool = rest[0]
+		s.ownScript(path.Base(rest[0]), rest[1:])
+	}
+}
+
+// ownScript reads a project's script by its name, or by its first argument as
+// in `manage.py test`.
+func (s *Step) ownScript(name string, args []string) {
+	if among(first(args), "test lint build") && !strings.Contains(name, "test") {
+		s.Tool, name, args = s.Tool+" "+args[0], args[0], args[1:]
+	}
+	stem := strings.TrimSuffix(name, path.Ext(name))
+	if s.task(stem, args); s.Does == 0 {
+		return
+	}
+	// A file of tests, unlike a script that runs them, may run none.
+	if s.Does&Test != 0 && !among(path.Ext(name), ".sh .bash") && path.Ext(name) != "" && !strings.Contains(stem, "run") {
+		s.Does, s.May, s.Targets = 0, Anything, []string{name}
+	}
+	s.May |= Request
+}
+
+// task reads the name of a make target, package script or shell script.
+func (s *Step) task(name string, args []string) {
+	s.Wrapper = true
+	var does Role
+	var others []string
+	for _, part := range nameParts.FindAllString(strings.ToLower(name), -1) {
+		if role := taskRole(part); role != 0 {
+			does |= role
+		} else if !among(part, "run all ci cov coverage race verbose full prod production release local fast quiet") {
+			others = append(others, part)
+		}
+	}
+	switch {
+	case slices.ContainsFunc(others, func(p string) bool { return among(p, "clean setup install watch list data deps gen generate update") }):
+		does = 0
+	case does&(Types|Format|Lint) != 0 && !strings.Contains(name, "test"):
+		does &^= Test // "type-check", "format:check"
+	case does == Test|Build:
+		does = 0 // "build-tests" runs none
+	case does == Test && !strings.Contains(name, "test") && !strings.Contains(name, "spec") && len(others) > 0:
+		does = 0 // "check-links"
+	}
+	if does == 0 {
+		s.unknown(name)
+		return
+	}
+	s.Does |= does
+	s.May |= Checks &^ Test
+	fixes := slices.Contains(others, "fix") || has(args, "--fix --write") || does == Format && !strings.Contains(name, "check")
+	s.Sweeps = s.Sweeps || fixes
+	if does&Test != 0 {
+		s.May |= Cover
+		s.scope(args)
+		s.Targets = append(s.Targets, others...)
+		s.dropIfIdle(args)
+	}
+}
+
+func taskRole(word string) Role {
+	switch word {
+	case "test", "tests", "runtests", "pytest", "spec", "check", "unittest":
+		return Test
+	case "lint", "vet", "clippy", "eslint":
+		return Lint
+	case "typecheck", "type", "types", "tsc", "mypy":
+		return Types
+	case "fmt", "format", "prettier":
+		return Format
+	case "build", "compile", "assemble":
+		return Build
+	}
+	return 0
+}
+
+func (s *Step) request(args []string) {
+	s.Does = Request
+	for _, arg := range operands(args, "-H -d -w -o -X -u -A -m -F --header --data --data-raw --json --write-out --output --max-time") {
+		if strings.ContainsAny(arg, "/:.$") {
+			s.Targets = append(s.Targets, arg)
+		}
+	}
+	if file := flagValue(args, "-o", "--output"); file != "" {
+		s.write(file, event.Write, true)
+	}
+	if strings.Contains(s.String(), "/pulls") {
+		s.May = OpenPull | MergePull
+	}
+}

@@ -1,0 +1,106 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+
+	"token-optimizer/internal/qa/event"
+)
+
+func (s *Step) git(args []string) {
+	rest := afterFlags(args, "-C -c --git-dir --work-tree")
+	if len(rest) == 0 {
+		return
+	}
+	if dir := flagValue(args[:len(args)-len(rest)], "-C"); dir != "" {
+		s.Dir = event.Resolve(s.Dir, dir)
+	}
+	sub, args := rest[0], rest[1:]
+	s.Tool = "git " + sub
+	if has(args, "--dry-run") {
+		return
+	}
+	switch sub {
+	case "commit":
+		if s.Does = Commit; has(args, "--amend") {
+			s.Does |= Rewind
+		}
+	case "push":
+		s.Targets = operands(args, "-o --push-option")
+		deletes := has(args, "--delete -d") || slices.ContainsFunc(s.Targets, func(ref string) bool { return ref[0] == ':' })
+		if !deletes && !hasShort(args, "n") {
+			s.Does = Push
+		}
+	case "log", "show", "rev-parse":
+		if among(strings.Join(operands(args, "-n --format"), " "), "HEAD") || len(operands(args, "-n --format")) == 0 && !has(args, "--all --reverse --skip --author --grep") {
+			s.Does = ShowHead
+		}
+	case "merge", "cherry-pick", "revert", "am", "pull":
+		s.May, s.Sweeps = Commit, true
+	case "rebase":
+		s.Does, s.May, s.Sweeps = Rewind, Commit, true
+	default:
+		s.gitWorktree(sub, args)
+	}
+}
+
+// gitWorktree covers the subcommands that can change files.
+func (s *Step) gitWorktree(sub string, args []string) {
+	switch sub {
+	case "rm":
+		if !has(args, "--cached") {
+			s.fileCommand(sub, args)
+		}
+	case "mv":
+		s.fileCommand(sub, args)
+	case "reset":
+		s.Sweeps = has(args, "--hard --merge --keep")
+		if slices.ContainsFunc(args, func(a string) bool {
+			return strings.ContainsAny(a, "~^") || strings.HasPrefix(a, "origin/") || len(a) >= 7 && strings.Trim(a, "0123456789abcdef") == ""
+		}) {
+			s.Does = Rewind
+		}
+	case "checkout", "switch", "restore":
+		branches := has(args, "-b -B -c -C") && len(operands(args, "")) == 1
+		unstages := has(args, "--staged") && !has(args, "--worktree")
+		if s.Sweeps = !branches && !unstages; s.Sweeps && (sub == "restore" || has(args, "--") || strings.Contains(strings.Join(args, ""), ".")) {
+			for _, file := range operands(args, "") {
+				s.Effects = append(s.Effects, Effect{Path: event.Resolve(s.Dir, file), Op: event.Restore, Maybe: true})
+			}
+		}
+	case "stash":
+		s.Sweeps = !among(first(args), "list show drop clear")
+	case "apply", "clean":
+		s.Sweeps = !has(args, "--check --stat -n")
+	case "add":
+		s.quiet = true
+	case "status", "diff", "branch", "fetch", "remote", "tag", "config", "ls-files", "ls-remote", "blame", "grep",
+		"init", "clone", "rev-list", "describe", "reflog", "shortlog", "cat-file", "worktree", "merge-base":
+	default: // an alias
+		s.unknown(sub)
+	}
+}
+
+// forge covers gh, glab and hub.
+func (s *Step) forge(args []string) {
+	words := operands(args, "-R --repo")
+	sub := strings.Join(words[:min(2, len(words))], " ")
+	s.Tool += " " + sub
+	switch {
+	case has(args, "--dry-run --web"):
+	case sub == "pr create", sub == "pr new", sub == "mr create", first(words) == "pull-request":
+		s.Does, s.May = OpenPull, Push
+	case sub == "pr merge", sub == "mr merge":
+		if s.May = MergePull | Commit | Push; !has(args, "--auto") {
+			s.Does = MergePull
+		}
+	case sub == "pr checks", first(words) == "run" && has(args, "--exit-status"):
+		s.Does = CI
+	case sub == "pr checkout":
+		s.Sweeps = true
+	case first(words) == "api":
+		s.May = OpenPull | MergePull | Commit | Push
+	case first(words) == "push":
+		s.git(args)
+	}
+}

@@ -1,0 +1,296 @@
+package shell
+
+import (
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"token-optimizer/internal/qa/event"
+)
+
+// shape is how a node's status follows from its parts'.
+type shape int
+
+const (
+	leaf     shape = iota
+	sequence       // that of the last part
+	and
+	or
+	pipe
+	not
+	detached // unrelated: a background job, a loop, a branch or a substitution
+)
+
+// node is a command line reduced to what decides its exit status.
+type node struct {
+	shape shape
+	parts []*node
+	step  *Step
+	// errexit and pipefail are the shell options in force.
+	errexit, pipefail bool
+}
+
+// parser walks a syntax tree in the order of execution.
+type parser struct {
+	steps []*Step
+	state
+}
+
+// state is what a subshell inherits and cannot hand back.
+type state struct {
+	dir               string
+	errexit, pipefail bool
+	functions         string
+}
+
+func (p *parser) script(text string) *node {
+	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
+	if err != nil {
+		s := &Step{Args: []string{text}, Dir: p.dir, View: Hidden}
+		s.unknown("")
+		s.Sweeps = true
+		return &node{shape: detached, parts: []*node{p.leaf(s)}}
+	}
+	return p.sequence(file.Stmts)
+}
+
+func (p *parser) leaf(s *Step) *node {
+	p.steps = append(p.steps, s)
+	return &node{step: s}
+}
+
+func (p *parser) sequence(stmts []*syntax.Stmt) *node {
+	n := &node{shape: sequence}
+	for _, stmt := range stmts {
+		errexit := p.errexit
+		part := p.stmt(stmt)
+		part.errexit = errexit
+		n.parts = append(n.parts, part)
+	}
+	return n
+}
+
+func (p *parser) subshell(parse func() *node) *node {
+	defer func(saved state) { p.state = saved }(p.state)
+	return parse()
+}
+
+func (p *parser) stmt(stmt *syntax.Stmt) *node {
+	start := len(p.steps)
+	n := p.command(stmt)
+	if len(p.steps) == start && len(stmt.Redirs) > 0 {
+		n = p.leaf(&Step{Args: []string{":"}, Dir: p.dir, quiet: true})
+	}
+	for _, s := range p.steps[start:] {
+		s.redirect(stmt.Redirs)
+		if stmt.Background {
+			s.View = Hidden
+		}
+	}
+	switch {
+	case stmt.Background:
+		return &node{shape: detached, parts: []*node{n}}
+	case stmt.Negated:
+		return &node{shape: not, parts: []*node{n}}
+	}
+	return n
+}
+
+func (p *parser) command(stmt *syntax.Stmt) *node {
+	switch cmd := stmt.Cmd.(type) {
+	case nil:
+		return &node{shape: detached}
+	case *syntax.CallExpr:
+		return p.call(cmd, stmt.Redirs)
+	case *syntax.BinaryCmd:
+		return p.binary(cmd)
+	case *syntax.Block:
+		return p.sequence(cmd.Stmts)
+	case *syntax.Subshell:
+		return p.subshell(func() *node { return p.sequence(cmd.Stmts) })
+	case *syntax.TimeClause:
+		if cmd.Stmt != nil {
+			return p.stmt(cmd.Stmt)
+		}
+	case *syntax.FuncDecl:
+		if cmd.Name != nil {
+			p.functions += " " + cmd.Name.Value
+		}
+		return &node{shape: detached}
+	case *syntax.DeclClause:
+		return &node{shape: sequence, parts: []*node{p.nested(cmd), p.leaf(&Step{Args: []string{"export"}, quiet: true})}}
+	}
+	return p.nested(stmt.Cmd)
+}
+
+// nested collects the commands inside a construct that hides their status.
+func (p *parser) nested(outer syntax.Node) *node {
+	return p.subshell(func() *node {
+		n := &node{shape: detached}
+		syntax.Walk(outer, func(inner syntax.Node) bool {
+			stmt, ok := inner.(*syntax.Stmt)
+			if ok {
+				n.parts = append(n.parts, p.stmt(stmt))
+			}
+			return !ok
+		})
+		return n
+	})
+}
+
+func (p *parser) binary(cmd *syntax.BinaryCmd) *node {
+	n := &node{shape: pipe, pipefail: p.pipefail}
+	switch cmd.Op {
+	case syntax.AndStmt:
+		n.shape = and
+	case syntax.OrStmt:
+		n.shape = or
+	}
+	start := len(p.steps)
+	left := p.stmt(cmd.X)
+	middle := len(p.steps)
+	right := p.stmt(cmd.Y)
+	if n.parts = []*node{left, right}; n.shape == and && left.shape == and {
+		n.parts = append(left.parts, right)
+	}
+	if n.shape == pipe {
+		filter(p.steps[start:middle], right.step)
+	}
+	return n
+}
+
+// filter narrows the view of the steps whose output goes through another.
+func filter(sources []*Step, through *Step) {
+	view := Part
+	switch {
+	case through == nil:
+	case through.sink != "":
+		view = Hidden
+	case among(through.Tool, "tee cat"):
+		view = Whole
+	case through.Tool == "tail":
+		view = Tail
+	}
+	for _, s := range sources {
+		s.View = max(s.View, view)
+		if through != nil && through.Tool == "tee" && !s.quiet && s.Tool != "cat" {
+			for i := range through.Effects {
+				through.Effects[i].Log = true
+			}
+		}
+	}
+}
+
+func (p *parser) call(cmd *syntax.CallExpr, redirs []*syntax.Redirect) *node {
+	start := len(p.steps)
+	inner := p.nested(cmd)
+	for _, s := range p.steps[start:] {
+		s.View = Hidden
+	}
+	if len(cmd.Args) == 0 {
+		return inner
+	}
+	s := &Step{Dir: p.dir}
+	for _, w := range cmd.Args {
+		s.Args = append(s.Args, text(w))
+	}
+	if among(s.Args[0], p.functions) || strings.Contains(program(s.Args[0]), "$") {
+		s.unknown("")
+	} else {
+		s.classify(hereDocument(redirs))
+	}
+	p.track(s)
+	var n *node
+	if s.script != "" {
+		n = p.subshell(func() *node {
+			p.state = state{dir: s.Dir}
+			return p.script(s.script)
+		})
+	} else {
+		n = p.leaf(s)
+	}
+	if len(inner.parts) > 0 {
+		return &node{shape: sequence, parts: []*node{inner, n}}
+	}
+	return n
+}
+
+// track follows the builtins that change how later steps run.
+func (p *parser) track(s *Step) {
+	switch s.Tool {
+	case "cd", "pushd":
+		// A folder known only at run time is most often the project's root.
+		if dir := first(operands(s.Args[1:], "")); !strings.Contains(dir, "$") {
+			p.dir = event.Resolve(p.dir, dir)
+		}
+	case "set":
+		for i, arg := range s.Args[1:] {
+			on := strings.HasPrefix(s.Args[i], "-")
+			switch {
+			case arg == "pipefail":
+				p.pipefail = on
+			case arg == "errexit":
+				p.errexit = on
+			case strings.Contains(arg, "e") && strings.ContainsAny(arg[:1], "-+"):
+				p.errexit = arg[0] == '-'
+			}
+		}
+	}
+}
+
+func (s *Step) redirect(redirs []*syntax.Redirect) {
+	for _, r := range redirs {
+		op := event.Write
+		switch r.Op {
+		case syntax.AppOut, syntax.AppAll:
+			op = event.Modify
+		case syntax.RdrOut, syntax.RdrAll, syntax.RdrClob:
+		default:
+			continue
+		}
+		file := text(r.Word)
+		s.write(file, op, s.Does != 0 || r.N != nil && r.N.Value == "2")
+		if r.N == nil || r.N.Value == "1" {
+			s.sink, s.View = event.Resolve(s.Dir, file), Hidden
+		}
+	}
+}
+
+func hereDocument(redirs []*syntax.Redirect) string {
+	for _, r := range redirs {
+		if r.Hdoc != nil {
+			return text(r.Hdoc)
+		}
+	}
+	return ""
+}
+
+// text returns a word without its quotes. An expansion keeps its "$".
+func text(w *syntax.Word) string {
+	var b strings.Builder
+	writeParts(&b, w.Parts, false)
+	return b.String()
+}
+
+func writeParts(b *strings.Builder, parts []syntax.WordPart, quoted bool) {
+	for _, part := range parts {
+		switch part := part.(type) {
+		case *syntax.Lit:
+			if quoted {
+				b.WriteString(part.Value)
+			} else {
+				b.WriteString(strings.ReplaceAll(part.Value, `\`, ""))
+			}
+		case *syntax.SglQuoted:
+			b.WriteString(part.Value)
+		case *syntax.DblQuoted:
+			writeParts(b, part.Parts, true)
+		case *syntax.ParamExp:
+			if b.WriteString("$"); part.Param != nil {
+				b.WriteString(part.Param.Value)
+			}
+		default:
+			b.WriteString("$(…)")
+		}
+	}
+}

@@ -1,0 +1,208 @@
+package shell
+
+import (
+	"strings"
+
+	"token-optimizer/internal/qa/event"
+)
+
+// toolchain recognises the programs whose job depends on a subcommand.
+func (s *Step) toolchain(name string, args []string) bool {
+	switch name {
+	case "go":
+		s.goTool(args)
+	case "cargo":
+		s.cargo(args)
+	case "npm", "pnpm", "yarn", "bun", "deno", "composer", "turbo":
+		s.packageScript(name, args)
+	case "make", "gmake", "just", "task", "rake":
+		s.makeTargets(name, args)
+	case "mvn", "mvnw", "gradle", "gradlew", "sbt":
+		s.jvm(strings.TrimSuffix(name, "w"), args)
+	case "dotnet", "swift", "mix", "bazel", "zig", "flutter", "dart", "rails", "meson", "cabal", "stack":
+		switch sub := first(args); sub {
+		case "test":
+			s.tests(name+" test", name, args[1:])
+		case "build", "compile":
+			s.Tool, s.Family, s.Does = name+" "+sub, name, Build|Types
+		default:
+			s.unknown(sub)
+		}
+	case "docker", "podman":
+		switch {
+		case has(args, "build"):
+			s.Tool, s.Family, s.Does, s.May = "docker build", "docker", Build, Checks|PushImage
+		case has(args, "push"):
+			s.Does = PushImage
+		case has(args, "run exec up"):
+			s.unknown("")
+		}
+	case "uv", "poetry", "bundle", "pipenv":
+		if first(args) == "build" {
+			s.Does = Build
+		}
+		s.Sweeps = among(first(args), "add remove update")
+		s.May = Edit
+	case "apt", "apt-get", "brew", "gem":
+	default:
+		return false
+	}
+	return true
+}
+
+func (s *Step) goTool(args []string) {
+	if dir := flagValue(args, "-C"); dir != "" {
+		s.Dir = event.Resolve(s.Dir, dir)
+	}
+	args = afterFlags(args, "-C")
+	sub := first(args)
+	s.Tool, s.Family = "go "+sub, "go"
+	switch sub {
+	case "test":
+		if has(args, "-c -n") {
+			return
+		}
+		// With no pattern, Go tests one package and not those below it.
+		if s.tests(s.Tool, "go", args[1:]); len(s.Targets) == 0 && !strings.Contains(s.String(), "...") {
+			s.Targets = []string{"."}
+		}
+	case "vet":
+		s.linter(Lint, args[1:])
+		s.May = Build | Types
+	case "build", "install":
+		if !strings.Contains(s.String(), "@") && !has(args, "-n") {
+			s.Does = Build | Types
+		}
+	case "fmt":
+		s.formatter("gofmt", nil, true)
+	case "generate", "get", "fix":
+		s.Sweeps = true
+	case "mod":
+		s.Sweeps = has(args, "tidy edit init vendor")
+	case "tool", "run":
+		if s.unknown(s.String()); has(args, "cover") {
+			s.Does, s.May = Cover, 0
+		}
+	}
+}
+
+func (s *Step) cargo(args []string) {
+	if strings.HasPrefix(first(args), "+") {
+		args = args[1:]
+	}
+	args = afterFlags(args, "")
+	sub := first(args)
+	s.Tool, s.Family = "cargo "+sub, "rust"
+	switch sub {
+	case "test", "t", "nextest", "tarpaulin", "llvm-cov":
+		if has(args, "list") {
+			return
+		}
+		s.tests("cargo test", "rust", operandsAfter(args[1:], "run"))
+		if crate := flagValue(args, "-p"); crate != "" {
+			s.Targets = append(s.Targets, crate)
+		}
+	case "clippy":
+		s.Does, s.May, s.Sweeps = Lint, Build|Types, has(args, "--fix")
+	case "build", "check":
+		s.Does = Build | Types
+	case "fmt":
+		s.formatter(s.Tool, nil, !has(args, "--check"))
+	case "add", "remove", "update", "fix":
+		s.Sweeps = true
+	default:
+		s.unknown(sub)
+	}
+}
+
+func (s *Step) packageScript(name string, args []string) {
+	const valued = "--prefix -C --cwd --dir --filter -F -w --workspace"
+	rest := afterFlags(args, valued)
+	if dir := flagValue(args, "--prefix", "-C", "--cwd", "--dir"); dir != "" {
+		s.Dir = event.Resolve(s.Dir, dir)
+	}
+	if among(first(rest), "run run-script task") {
+		rest = afterFlags(rest[1:], valued)
+	}
+	script := first(rest)
+	if script == "t" {
+		script = "test"
+	}
+	s.Tool, s.Family = name+" "+script, "js"
+	switch {
+	case among(script, "install i add remove uninstall update require"):
+		s.May, s.Sweeps = Edit, len(operands(rest[1:], valued)) > 0 && !has(rest, "-g --global")
+	case script == "" || among(script, "ci ls list view info audit outdated why"):
+	case name != "npm" && s.checker(script, rest[1:]) && script != "build":
+		s.Tool = script // yarn and pnpm run a dependency's program by name
+	case has(args, "--if-present"):
+		s.unknown(script)
+	default:
+		s.task(script, operandsAfter(rest, rest[0], "--prefix", "--cwd", "--dir"))
+		if script == "check" { // in a JavaScript project, seldom the tests
+			s.Does, s.May = 0, Checks
+		}
+		if part := flagValue(args, "--filter", "-F", "-w", "--workspace"); part != "" {
+			s.Targets = append(s.Targets, part)
+		}
+	}
+}
+
+func (s *Step) makeTargets(name string, args []string) {
+	if has(args, "-n --dry-run --just-print -q --list") {
+		return
+	}
+	if dir := flagValue(args, "-C"); dir != "" {
+		s.Dir = event.Resolve(s.Dir, dir)
+	}
+	var targets, variables []string
+	for _, arg := range operands(args, "-C -f") {
+		switch {
+		case assignment.MatchString(arg):
+			variables = append(variables, arg)
+		case arg != "clean" && strings.Trim(arg, "0123456789") != "":
+			targets = append(targets, arg)
+		}
+	}
+	s.Tool = strings.TrimSpace(name + " " + strings.Join(targets, " "))
+	if len(targets) == 0 && !has(args, "clean") {
+		targets = []string{"all"}
+	}
+	for _, target := range targets {
+		if target == "all" && strings.HasSuffix(name, "make") {
+			target = "build"
+		}
+		s.task(target, nil)
+	}
+	for _, v := range variables {
+		if key, _, _ := strings.Cut(v, "="); s.Does&Test != 0 && among(key, "TEST TESTS ARGS PKG RUN FILTER T K") {
+			s.Filter = v
+		}
+	}
+	if has(args, "-i --ignore-errors") {
+		s.Does, s.May = 0, s.May|s.Does
+	}
+}
+
+func (s *Step) jvm(name string, args []string) {
+	s.Tool, s.Family, s.Wrapper, s.May = name, "jvm", true, Checks|Cover
+	for _, goal := range operands(args, "-x -pl -P --tests -f") {
+		module, task := "", goal
+		if i := strings.LastIndexByte(goal, ':'); i >= 0 {
+			module, task = goal[:i], goal[i+1:]
+		}
+		switch task {
+		case "test", "check", "verify", "package", "install", "build":
+			s.Does |= Test | Build
+		case "compile", "assemble", "compileJava", "classes":
+			s.Does |= Build
+		}
+		if module != "" {
+			s.Targets = append(s.Targets, module)
+		}
+	}
+	s.Filter = flagValue(args, "--tests", "-Dtest", "-pl")
+	if s.dropIfIdle(args); flagValue(args, "-x") == "test" {
+		s.Does, s.May = s.Does&^Test, s.May&^Test
+	}
+}

@@ -1,0 +1,173 @@
+package shell
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"token-optimizer/internal/qa/event"
+	"token-optimizer/internal/qa/output"
+)
+
+// readers print what a file holds, which could pass for any program's words.
+const readers = "cat tail head grep rg sed less awk"
+
+var hookWords = regexp.MustCompile(`(?m)\.{5}Passed$|\d+ passed|^ok\s|husky|lint-staged|lefthook`)
+
+var complaint = regexp.MustCompile(`(?im)^(?:\w*sh|rm|mv|cp|sed|touch|tee|cat|fatal|error): |no such file|permission denied|read-only file system`)
+
+func echoed(s *Step) string { return strings.Join(afterFlags(s.Args[1:], ""), " ") }
+
+// shareOutput gives each step the part of the output that can be its own.
+func (l *line) shareOutput() {
+	own, foreign := l.output, false
+	for i, s := range l.steps {
+		switch {
+		case s.View == Hidden:
+		case among(s.Tool, "echo printf"):
+			for said := range strings.SplitSeq(strings.ReplaceAll(echoed(s), `\n`, "\n"), "\n") {
+				own = withoutLine(own, said)
+			}
+			foreign = foreign || strings.Contains(echoed(s), "$(") || s.Tool == "printf" && strings.Contains(echoed(s), "%")
+		case among(s.Tool, readers):
+			foreign = l.readsForeignFile(i) || foreign
+		}
+	}
+	for _, s := range l.steps {
+		if l.cut {
+			s.View = max(s.View, Part)
+		}
+		if foreign && s.Does&(Checks|Cover|Request) != 0 {
+			s.View = Hidden
+		}
+		if s.View != Hidden {
+			s.Output = own
+		}
+	}
+	l.findHiddenChecks()
+}
+
+// findHiddenChecks reads the output for checks that a command's name does not
+// show: those in a project's own script or task, and in a commit's hooks.
+func (l *line) findHiddenChecks() {
+	candidates := l.count(func(s *Step) bool { return (s.Does|s.May)&Test != 0 })
+	for _, s := range l.steps {
+		switch {
+		case s.Does&Commit != 0 && hookWords.MatchString(s.Output):
+			s.May |= Checks
+		case candidates == 1 && s.May == Anything && strings.ContainsAny(s.Tool, "/. "):
+			if t := output.ParseTests(s.Output); t.Green || t.Red && len(t.Readings) > 0 {
+				s.Does |= Test
+			}
+		}
+	}
+}
+
+func withoutLine(text, line string) string {
+	if line == "" {
+		return text
+	}
+	return strings.Replace("\n"+text+"\n", "\n"+line+"\n", "\n", 1)
+}
+
+// readsForeignFile reports whether step i prints a file that this line did not
+// write. One that it did write shows the writer's output.
+func (l *line) readsForeignFile(i int) bool {
+	reader := l.steps[i]
+	files := operands(reader.Args[1:], "-n -c -A -B -C -m")
+	if !among(reader.Tool, "cat tail head less") && len(files) > 0 {
+		files = files[1:] // the pattern or script
+	}
+	for _, file := range files {
+		at := slices.IndexFunc(l.steps[:i], func(s *Step) bool { return s.sink == event.Resolve(reader.Dir, file) && s.Does != 0 })
+		if at < 0 {
+			return true
+		}
+		l.steps[at].View = reader.View
+		filter(l.steps[at:at+1], reader)
+	}
+	return false
+}
+
+// ownWords returns what a step's own output says of its outcome. Success needs
+// the end of a finished command's output, and no other step that could have
+// printed the same.
+func (l *line) ownWords(s *Step) event.Outcome {
+	if s.View == Hidden {
+		return event.Unknown
+	}
+	if s.Tool == "echo" {
+		said := echoed(s)
+		if said != "" && strings.Count("\n"+l.output+"\n", "\n"+said+"\n") == 1 && l.count(func(o *Step) bool { return o.Tool == "echo" && echoed(o) == said }) == 1 {
+			return event.OK
+		}
+		return event.Unknown
+	}
+	role, said := s.says()
+	switch {
+	case l.count(func(o *Step) bool { return o.Does&role != 0 }) != 1:
+		return event.Unknown
+	case said == event.OK && role&Checks != 0 && (!l.finished || s.View > Tail || s.limited && among(s.Family, "go rust")):
+		return event.Unknown
+	}
+	return said
+}
+
+func (s *Step) says() (Role, event.Outcome) {
+	switch {
+	case s.Does&Test != 0:
+		return Test, output.ParseTests(s.Output).Outcome()
+	case s.Does&Build != 0:
+		return Build, output.BuildOutcome(s.Output)
+	case s.Does&Checks != 0:
+		return Lint | Types | Format, output.LintOutcome(s.Output)
+	case s.Does&Commit != 0:
+		return Commit, output.CommitOutcome(s.Output)
+	case s.Does&Push != 0:
+		return Push, output.PushOutcome(s.Output)
+	case s.Does&OpenPull != 0:
+		return OpenPull, output.PullOutcome(s.Output)
+	}
+	return 0, event.Unknown
+}
+
+func (l *line) count(match func(*Step) bool) int {
+	n := 0
+	for _, s := range l.steps {
+		if match(s) {
+			n++
+		}
+	}
+	return n
+}
+
+// reconcile weighs the status that the shell proves against the step's own words.
+func (l *line) reconcile(s *Step, status event.Outcome, reached bool) event.Outcome {
+	said := l.ownWords(s)
+	switch {
+	case status == event.OK && said == event.Failed && s.Wrapper:
+		return event.Failed // a script can swallow its runner's status
+	case status == event.OK && said == event.Failed:
+		return event.Unknown
+	case status == event.OK && among(s.Tool, "gofmt goimports gofumpt") && has(s.Args, "-l -d") && !has(s.Args, "-w"):
+		return listedNothing(s)
+	case status != event.Unknown:
+		return status
+	case len(s.Effects) > 0 && s.Does|s.May == 0 && reached && l.finished && !l.cut && !complaint.MatchString(l.output):
+		return event.OK // file commands say so when they fail
+	}
+	return said
+}
+
+// listedNothing judges a formatter that exits 0 and lists the files it would change.
+func listedNothing(s *Step) event.Outcome {
+	switch {
+	case s.View == Hidden:
+		return event.Unknown
+	case unformatted.MatchString(s.Output):
+		return event.Failed
+	}
+	return event.OK
+}
+
+var unformatted = regexp.MustCompile(`(?m)^(?:diff .*)?\S+\.go$`)

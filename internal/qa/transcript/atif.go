@@ -1,0 +1,53 @@
+package transcript
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/tidwall/gjson"
+
+	"token-optimizer/internal/qa/devintool"
+	"token-optimizer/internal/qa/event"
+)
+
+func readATIF(s *event.Session, text string) error {
+	if !gjson.Valid(text) {
+		return fmt.Errorf("not valid JSON, as an ATIF export must be: %w", json.Unmarshal([]byte(text), new(json.RawMessage)))
+	}
+	doc := gjson.Parse(text)
+	if !doc.Get("steps").IsArray() {
+		return errors.New(`not an ATIF export: it has no "steps" list`)
+	}
+	s.Surface, s.ID = ATIF, cmp.Or(doc.Get("session_id").Str, s.ID)
+	s.MarkIncomplete("an ATIF export leaves out the calls of subagents and those before a compaction")
+	rec := devintool.NewRecorder(s)
+	for i, step := range doc.Get("steps").Array() {
+		at := event.Event{Node: cmp.Or(step.Get("step_id").Int(), int64(i+1)), Text: textOf(step.Get("message"))}
+		switch step.Get("source").Str {
+		case "system":
+		case "user":
+			at.Kind = event.Prompt
+			s.Add(at)
+		case "agent":
+			if at.Kind = event.Say; at.Text != "" {
+				s.Add(at)
+			}
+		default:
+			s.AddUnreadable(at.Node, fmt.Sprintf("step %d has no known source", at.Node))
+		}
+		calls := step.Get("tool_calls").Array()
+		for _, call := range calls {
+			rec.Call(event.Event{Node: at.Node}, call.Get("tool_call_id").String(), call.Get("function_name").Str, call.Get("arguments"))
+		}
+		for _, result := range step.Get("observation.results").Array() {
+			id := result.Get("source_call_id").String()
+			if id == "" && len(calls) == 1 {
+				id = calls[0].Get("tool_call_id").String()
+			}
+			rec.Result(id, devintool.Result{Text: textOf(result.Get("content"))})
+		}
+	}
+	return nil
+}

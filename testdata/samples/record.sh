@@ -198,7 +198,7 @@ record_repository() {
 	record git-log vcs 'git log'
 	record git-log-stat vcs 'git log --stat -n 6'
 	record git-blame vcs 'git blame SERVICES.md'
-	record git-diff-long vcs 'git diff HEAD~6'
+	record git-diff-long vcs "git diff 'HEAD~6'"
 	record git-diff-short verbatim 'git diff services/ballast services/depot'
 	tool grep 'grep --version'
 	record grep-matches search 'grep -rn LookupError services/anchor services/cargo services/keel services/pilot'

@@ -53,16 +53,12 @@ func Fold(in Input, opt Options) Result {
 	if in.ExitCode != 0 && !opt.FoldFailures {
 		return Result{Stdout: in.Stdout, Stderr: in.Stderr, Kind: kindText}
 	}
-	if opt.Limit <= 0 {
-		opt.Limit = DefaultLimit
-	}
-	line := command.Parse(in.Argv)
-	j := job{in: in, opt: opt, line: line, purpose: purposeOf(line), host: newHost(in, opt.Limit)}
+	j := newJob(in, opt)
 	result := j.run()
 
 	// A hint may be wrong, so it has to earn its place.
 	hint, kind := hinted(in.Format)
-	if j.purpose == unknown && (hint == searching || hint == naming || kind == kindTests && !line.Opaque || kind == kindBuild && !line.Opaque) {
+	if adds := hint != unknown || kind != "" && !j.line.Opaque; adds && j.purpose == unknown {
 		j.purpose, j.line.Opaque = hint, true
 		if other := j.run(); other.size() < result.size() {
 			result = other
@@ -83,18 +79,30 @@ type job struct {
 	host    host
 }
 
-func (j job) run() Result {
+func newJob(in Input, opt Options) job {
+	if opt.Limit <= 0 {
+		opt.Limit = DefaultLimit
+	}
+	line := command.Parse(in.Argv)
+	return job{in: in, opt: opt, line: line, purpose: purposeOf(line), host: newHost(in, opt.Limit)}
+}
+
+func (j job) drafts() (stdout, stderr draft) {
 	selected := j.selectRules()
-	stdout := j.draft(j.in.Stdout, false, selected)
-	stderr := draft{original: j.in.Stderr}
+	stdout, stderr = j.draft(j.in.Stdout, false, selected), draft{original: j.in.Stderr}
 	if j.opt.FoldFailures {
 		stderr = j.draft(j.in.Stderr, true, selected)
 	}
-	result := Result{Kind: cmp.Or(stdout.kind, kindText)}
+	j.host.share(&stdout, &stderr)
+	return stdout, stderr
+}
+
+func (j job) run() Result {
+	stdout, stderr := j.drafts()
+	result := Result{Stdout: stdout.print(), Stderr: stderr.print(), Kind: cmp.Or(stdout.kind, kindText)}
 	if len(j.in.Stderr) > len(j.in.Stdout) && stderr.kind != "" {
 		result.Kind = stderr.kind
 	}
-	result.Stdout, result.Stderr = j.host.place(stdout, stderr)
 	if !j.host.gains(result) {
 		result.Stdout, result.Stderr = j.in.Stdout, j.in.Stderr
 	}

@@ -63,13 +63,14 @@ func (s *stream) asText() draft {
 	lines, kind := s.general(lines)
 	d.lines, d.kind = lines, cmp.Or(d.kind, kind)
 	d.shrink = func(room fit.Room) []text.Line {
-		if held && s.host.far && text.Size(lines) > room.Width*3/2 {
-			if succeeded {
-				room = room.Times(1, 2)
-			}
-			return room.Choose(logs.Collapse(slices.Values(lines), longText))
+		if !held || !s.host.far || text.Size(lines) <= room.Width*3/2 {
+			return s.choose(lines, room)
 		}
-		return s.choose(lines, room)
+		collapsed := logs.Collapse(slices.Values(lines), longText)
+		if succeeded && text.Size(collapsed) < text.Size(lines)/2 {
+			room = room.Times(1, 2) // it went well, and it was mostly repetition
+		}
+		return room.Choose(collapsed)
 	}
 	return d
 }

@@ -40,10 +40,7 @@ func (h host) gains(r Result) bool {
 // room is what both streams may take together. A twentieth of the tokens is
 // held back for the error of the estimate.
 func (h host) room() fit.Room {
-	if h.whole {
-		return fit.Room{Width: h.limit, Tokens: math.MaxInt32}
-	}
-	return fit.Room{Width: h.limit, Tokens: h.tokens * 19 / 20}.Less(header)
+	return fit.Room{Width: max(h.limit-header.Width, 0), Tokens: max(h.tokens*19/20-header.Tokens, 0)}
 }
 
 // seen returns which lines of a stream Devin's own cut would show.
@@ -62,15 +59,14 @@ func (h host) seen(stderr bool) fit.Seen {
 	return seen
 }
 
-// place shares the room between the streams, and prints them. The one that
-// needs less gets what it needs, up to half.
-func (h host) place(stdout, stderr draft) (out, err []byte) {
+// share makes both streams fit. The one that needs less gets what it needs, up to half.
+func (h host) share(stdout, stderr *draft) {
+	if h.whole {
+		return
+	}
 	room := h.room()
 	half := room.Times(1, 2)
-	if h.whole {
-		return stdout.print(), stderr.print()
-	}
-	first, second := &stdout, &stderr
+	first, second := stdout, stderr
 	if stderr.size() < stdout.size() {
 		first, second = second, first
 	}
@@ -79,5 +75,4 @@ func (h host) place(stdout, stderr draft) (out, err []byte) {
 		left := room.Less(other.cost(room))
 		own.fitInto(fit.Room{Width: max(left.Width, half.Width), Tokens: max(left.Tokens, half.Tokens)})
 	}
-	return stdout.print(), stderr.print()
 }

@@ -178,7 +178,7 @@ func (s *stream) asListing() draft {
 			}
 		}
 		if d.lines == nil {
-			return room.Ends(s.source)
+			return s.ends(room)
 		}
 		return s.choose(d.lines, room)
 	}
@@ -197,7 +197,7 @@ func (s *stream) asTree() draft {
 			}
 		}
 		if d.lines == nil {
-			return room.Ends(s.source)
+			return s.ends(room)
 		}
 		return s.choose(d.lines, room)
 	}
@@ -212,9 +212,9 @@ func (s *stream) asHistory() draft {
 	d.shrink = func(room fit.Room) []text.Line {
 		switch {
 		case d.lines == nil:
-			return room.Ends(s.source)
+			return s.ends(room)
 		case s.host.far:
-			return room.Inward(d.lines) // a commit that mentions an error is no more wanted than another
+			return room.WithComplaints(s.source, func(room fit.Room) []text.Line { return room.Inward(d.lines) }) // a commit that mentions an error is no more wanted than another
 		}
 		return s.choose(d.lines, room)
 	}
@@ -233,6 +233,11 @@ func (s *stream) asJSON() draft {
 		return room.Choose(logs.Collapse(jsonpack.Pack(s.source.All()), longJSON))
 	}
 	return d
+}
+
+// ends shows both ends of a list that is too long to hold.
+func (s *stream) ends(room fit.Room) []text.Line {
+	return room.WithComplaints(s.source, func(room fit.Room) []text.Line { return room.Ends(s.source) })
 }
 
 // choose picks among lines that do not fit. Where the original is not far over

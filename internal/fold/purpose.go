@@ -77,7 +77,7 @@ func gitPurpose(git command.Call) purpose {
 	return enumerates
 }
 
-// hinted returns what a value of Input.Format stands for.
+// hinted returns the purpose and the kind that a value of Input.Format stands for.
 func hinted(format string) (purpose, string) {
 	switch format {
 	case "search":
@@ -85,7 +85,7 @@ func hinted(format string) (purpose, string) {
 	case "listing":
 		return naming, ""
 	case "git-status", "git-log":
-		return enumerates, kindVCS
+		return unknown, kindVCS
 	case kindTests, kindBuild:
 		return unknown, format
 	}

@@ -2,17 +2,19 @@ package fit
 
 import (
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"token-optimizer/internal/fold/text"
 )
 
-// shortestClip is the width below which a line is left out rather than clipped.
-const shortestClip = 600
+// longLine is the width below which a line is left out rather than clipped, unless the room is tiny.
+const longLine = 600
 
 // clipLong takes the middle out of the longest lines, no more than it must
 // for the rest to fit.
 func (r Room) clipLong(lines []text.Line) []text.Line {
+	shortestClip := min(longLine, r.Width/3)
 	var long, lengths []int
 	left := r
 	for i := range lines {
@@ -60,6 +62,36 @@ func (r Room) Ends(source text.Scanner) []text.Line {
 		lines = append(lines, skipped.RangedMark(""))
 	}
 	return r.Inward(slices.AppendSeq(lines, source.All()))
+}
+
+// WithComplaints returns the view of a list that show makes, and below it the
+// errors from source that the view does not have. In a list the word "error"
+// may be just a name, so only a line such as "find: no such file" counts.
+func (r Room) WithComplaints(source text.Scanner, show func(Room) []text.Line) []text.Line {
+	var complaints []text.Line
+	var line text.Line
+	for left := r.Times(1, 4); source.Next(&line); {
+		if !isComplaint(line.Text) {
+			continue
+		}
+		line = line.Heading("line " + text.Itoa(line.First) + ": " + text.Prefix(line.Text, longLine))
+		if left = left.Less(lineCost(line)); !left.Open() {
+			break
+		}
+		complaints = append(complaints, line)
+	}
+	view := show(r.Less(Cost(text.Join(complaints))))
+	printed := text.Join(view)
+	return append(view, slices.DeleteFunc(complaints, func(line text.Line) bool {
+		_, complaint, _ := strings.Cut(line.Text, ": ")
+		return strings.Contains(printed, complaint)
+	})...)
+}
+
+func isComplaint(line string) bool {
+	line = text.Unindent(line)
+	speaker, _, found := strings.Cut(line[:min(len(line), 40)], ": ")
+	return found && !strings.Contains(speaker, " ") && speaker != "Author" && speaker != "Date" && text.SeverityOf(line) == text.Error
 }
 
 // Inward shows as many lines from both ends as fit.

@@ -21,7 +21,9 @@ func parse(line string) (match, bool) {
 		return match{}, false
 	}
 	digits := text.Digits(rest)
-	return match{path: path, rest: rest, numbered: digits > 0 && strings.HasPrefix(rest[digits:], ":")}, true
+	m := match{path: path, rest: rest, numbered: digits > 0 && strings.HasPrefix(rest[digits:], ":")}
+	// "grep: no such file" is a complaint, not a match in a file named grep.
+	return m, !strings.HasPrefix(rest, " ") || strings.ContainsAny(path, "/.")
 }
 
 // isPath tells a file's name from a line number, a time or a phrase.
@@ -101,7 +103,10 @@ func nextMatch(lines []text.Line) (match, bool) {
 			break
 		}
 	}
-	return parse(lines[0].Text)
+	if m, ok := parse(lines[0].Text); ok {
+		return m, true
+	}
+	return match{}, false
 }
 
 // belongs reports whether line is a match or context in the file of m.

@@ -67,7 +67,7 @@ func split(run []text.Line) [][]string {
 }
 
 // columnStarts returns where each column starts, and then the table's width.
-// aligned is set if the rows share at least one gap, however narrow.
+// aligned is set if most rows go on past a gap, however narrow, that all share.
 func columnStarts(run []text.Line) (starts []int, aligned bool) {
 	var inked [widest + 1]bool
 	width := 0
@@ -86,7 +86,7 @@ func columnStarts(run []text.Line) (starts []int, aligned bool) {
 	starts = []int{0}
 	for column := max(first, 0) + 2; column < width; column++ {
 		if inked[column] && !inked[column-1] {
-			aligned = true
+			aligned = aligned || text.Mostly(run, 70, func(line string) bool { return len(line) > column })
 			if !inked[column-2] {
 				starts = append(starts, column)
 			}

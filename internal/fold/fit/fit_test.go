@@ -1,0 +1,59 @@
+package fit
+
+import (
+	"strings"
+	"testing"
+
+	"token-optimizer/internal/fold/foldtest"
+	"token-optimizer/internal/fold/text"
+)
+
+var room = Room{Width: 900, Tokens: 900}
+
+func TestChooseKeepsErrorsWithContextAndTheTail(t *testing.T) {
+	input := foldtest.Repeat(200, "early step %d") + "error: the shelf fell\n" + foldtest.Repeat(200, "late step %d")
+	got := room.Choose(foldtest.Lines(input))
+	foldtest.Balanced(t, got, 401)
+	foldtest.Holds(t, text.Join(got), "early step 1\n", "-198)]\nearly step 199\nearly step 200\nerror: the shelf fell\nlate step 1\n", "late step 200\n")
+}
+
+func TestANewKindOfErrorComesBeforeRepeats(t *testing.T) {
+	same := foldtest.Repeat(200, "error: slot %d is full")
+	foldtest.Holds(t, text.Join(room.Choose(foldtest.Lines(same+"error: the shelf fell\n"+same))), "the shelf fell")
+}
+
+func TestTokensBoundAViewToo(t *testing.T) {
+	tight := Room{Width: 900, Tokens: 100}
+	if cost := Cost(text.Join(tight.Choose(foldtest.Lines(foldtest.Repeat(200, "%d 1 2 3"))))); cost.Tokens > 100 || cost.Tokens < 50 {
+		t.Errorf("the view costs %+v", cost)
+	}
+}
+
+func TestChooseBeyondSaysWhetherTheSeenLinesFit(t *testing.T) {
+	lines := foldtest.Lines(foldtest.Repeat(200, "step %d"))
+	if got, ok := room.ChooseBeyond(lines, Seen{Head: 70, Tail: 195}); !ok || !strings.Contains(text.Join(got), "step 70\n") {
+		t.Errorf("got %v:\n%s", ok, text.Join(got))
+	}
+	if _, ok := room.ChooseBeyond(lines, Seen{Head: 90, Tail: 110}); ok {
+		t.Error("180 lines cannot fit")
+	}
+}
+
+func TestEndsMarksTheMiddleOnce(t *testing.T) {
+	got := room.Ends(text.NewScanner(foldtest.Repeat(9000, "step %d"), true))
+	foldtest.Balanced(t, got, 9000)
+	if printed := text.Join(got); strings.Count(printed, "lines (stderr ") != 1 || !room.Holds(got) {
+		t.Errorf("got:\n%s", printed)
+	}
+}
+
+func FuzzChoose(f *testing.F) {
+	small := Room{Width: 200, Tokens: 120}
+	foldtest.Fuzz(f, func(lines []text.Line) []text.Line {
+		chosen := small.Choose(lines)
+		if Cost(text.Join(chosen)).Width > small.Width {
+			return nil // which does not balance
+		}
+		return chosen
+	}, foldtest.Repeat(20, "step %[1]d\nerror %[1]d")+strings.Repeat("é", 200))
+}

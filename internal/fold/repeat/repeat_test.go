@@ -1,0 +1,32 @@
+package repeat
+
+import (
+	"strings"
+	"testing"
+
+	"token-optimizer/internal/fold/foldtest"
+)
+
+var steps = "Looking at the shelf\n" + foldtest.Repeat(4, "  slot %d has a book in it, and room for another")
+
+func TestFold(t *testing.T) {
+	for name, c := range map[string]struct{ input, want string }{
+		"a line":             {strings.Repeat("still waiting\n", 30) + "done\n", "still waiting\n[… 29 lines (2-30): the line above, repeated]\ndone\n"},
+		"a loop":             {strings.Repeat("knock knock\nnobody home\n", 5) + "knock knock\n", "knock knock\nnobody home\n[… 8 lines: the 2 lines above, 4 more times]\nknock knock\n"},
+		"too little to mark": {"a\na\na\na\n", "a\na\na\na\n"},
+		"a block, but not its error": {
+			"one\n" + steps + "KeyError: 1\ntwo\n" + steps + "KeyError: 1\n",
+			"one\n" + steps + "KeyError: 1\ntwo\nLooking at the shelf\n[… 4 lines: same as above]\nKeyError: 1\n",
+		},
+	} {
+		t.Run(name, func(t *testing.T) { foldtest.Want(t, Fold, c.input, c.want) })
+	}
+}
+
+func TestTheSidesOfAnAssertionAreNeverReferredTo(t *testing.T) {
+	sides := "Differences found\n" + foldtest.Repeat(9, "- slot %d has a book in it")
+	input := "one\n" + sides + "two\n" + sides
+	foldtest.Want(t, Fold, input, input)
+}
+
+func FuzzFold(f *testing.F) { foldtest.Fuzz(f, Fold, steps+"x\n"+steps+steps+steps) }

@@ -1,0 +1,68 @@
+package text
+
+import (
+	"strings"
+	"testing"
+	"unicode/utf8"
+)
+
+func TestClean(t *testing.T) {
+	for line, want := range map[string]string{
+		"\x1b[1;31mred\x1b[0m\r":                  "red",
+		"\x1b]8;;file:///a\x1b\\link\x1b]8;;\a":   "link",
+		"10%\r50%\r100% done   ":                  "100% done",
+		"⠙\x1b[1G\x1b[0K⠹\x1b[1G\x1b[0Kadded 3":   "added 3",
+		"collecting ... \rcollected":              "collected",
+		"error: disk 1 is full\r50%":              "error: disk 1 is full\r50%",
+		"an old line ending\rand the next":        "an old line ending\rand the next",
+		"name\x1b[20Gvalue":                       "name value",
+		"a cut-off sequence \x1b[1;é":             "a cut-off sequence [1;é",
+		"\x1b]an unfinished title hides no error": "]an unfinished title hides no error",
+	} {
+		if got := Clean(line); got != want {
+			t.Errorf("Clean(%q) = %q, want %q", line, got, want)
+		}
+	}
+}
+
+func TestSeverityOf(t *testing.T) {
+	for line, want := range map[string]Severity{
+		"npm ERR! code 1": Error, "KeyError: 'a'": Error, "not ok 3": Error, "open x: No such file": Error, "✖ 3 problems": Error,
+		"code ERR_TIMEOUT": Error, "[WARN] slow": Warning, "warning: this failed": Error,
+		"src/errors.go": Calm, "es-errors@1.3.0": Calm, "terror and failsafe": Calm, "": Calm,
+	} {
+		if got := SeverityOf(line); got != want {
+			t.Errorf("SeverityOf(%q) = %d, want %d", line, got, want)
+		}
+	}
+}
+
+func TestMarks(t *testing.T) {
+	for want, mark := range map[string]Line{
+		"[… 1 line: noise]":             Span{First: 4, Last: 4, Count: 1}.Mark("noise"),
+		"[… 20 lines (1-20)]":           Span{First: 1, Last: 20, Count: 20}.Mark(""),
+		"[… 2 lines among 1-9: noise]":  Span{First: 1, Last: 9, Count: 2}.Mark("noise"),
+		"[… 2 lines (stderr 3-4): odd]": Span{First: 3, Last: 4, Count: 2, Stderr: true}.RangedMark("odd"),
+	} {
+		if mark.Text != want {
+			t.Errorf("got %q, want %q", mark.Text, want)
+		}
+	}
+}
+
+func TestWidthCountsUTF16Units(t *testing.T) {
+	const s = "a한😀b"
+	if Width(s) != 5 || Prefix(s, 3) != "a한" || Suffix(s, 3) != "😀b" {
+		t.Errorf("got %d, %q and %q", Width(s), Prefix(s, 3), Suffix(s, 3))
+	}
+}
+
+func FuzzClean(f *testing.F) {
+	f.Add("\x1b[31m1%\r\x1b]0;é\a\x1b(Bdone\x1b[1G")
+	f.Fuzz(func(t *testing.T, line string) {
+		got := Clean(line)
+		if len(got) > len(line) || strings.ContainsRune(got, escape) || utf8.ValidString(line) && !utf8.ValidString(got) {
+			t.Fatalf("Clean(%q) = %q", line, got)
+		}
+	})
+}

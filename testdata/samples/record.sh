@@ -22,7 +22,7 @@ trap '[[ -z $mock_pid ]] || kill "$mock_pid"; chmod -R u+w "$scratch"; rm -rf "$
 environment=(HOME="$scratch" PATH="$PATH" LANG=C.UTF-8 TZ=UTC RUSTUP_HOME="${RUSTUP_HOME:-$HOME/.rustup}"
 	DOTNET_ROOT="${DOTNET_ROOT:-}" DOTNET_NOLOGO=1 DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1
 	DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE=1 MSBUILDDISABLENODEREUSE=1 UseSharedCompilation=false
-	npm_config_update_notifier=false GOTOOLCHAIN=local)
+	npm_config_update_notifier=false GOTOOLCHAIN=local DENO_NO_UPDATE_CHECK=1 DO_NOT_TRACK=1)
 
 clean() { env -i "${environment[@]}" bash -c "$1" </dev/null; }
 
@@ -60,7 +60,8 @@ record() {
 	echo "$1: exit $status, $(cat "$dir/stdout" "$dir/stderr" | wc -c) bytes"
 }
 
-# NODE_MODULES is a node_modules folder with mocha, jest, vitest, vite, eslint, prettier and typescript.
+# NODE_MODULES is a node_modules folder with mocha, jest, vitest, @playwright/test, bun,
+# vite, eslint, prettier, typescript, yarn and pnpm.
 record_js() {
 	enter js tidewatch javascript
 	ln -s "${NODE_MODULES:?name a node_modules folder that holds the JavaScript tools}" node_modules
@@ -74,6 +75,12 @@ record_js() {
 	tool node 'node --version'
 	record node-test-tap-pass test 'node --test node/heights.test.js'
 	record node-test-spec-fail test 'node --test --test-reporter=spec node'
+	tool playwright 'playwright --version'
+	record playwright-fail test 'npx playwright test -c playwright'
+	tool bun 'bun --version'
+	record bun-test-fail test 'bun test ./bun'
+	tool deno 'deno --version'
+	record deno-test-fail test 'deno test -A --no-check --unstable-detect-cjs deno'
 	tool eslint 'eslint --version'
 	record eslint-problems lint 'eslint legacy'
 	tool typescript 'tsc --version'
@@ -109,6 +116,7 @@ record_go() {
 	tool go 'go version'
 	record go-test-verbose-pass test 'go test -v -run Price ./...'
 	record go-test-verbose-panic test 'go test -v ./...'
+	record go-test-json-fail test "go test -json -run 'Price|Child' ./..."
 }
 
 record_ruby() {
@@ -129,6 +137,11 @@ record_rust() {
 	record cargo-test-backtrace test 'env RUST_BACKTRACE=1 cargo test odd_bell'
 	record cargo-clippy-warnings lint 'cargo clippy'
 	record cargo-check-errors build 'cargo check --features broken'
+	tool nextest 'cargo nextest --version'
+	record cargo-nextest-fail test 'cargo nextest run --no-fail-fast'
+	enter '' wharf crates
+	tool cargo 'cargo --version'
+	record cargo-build-dependencies build 'cargo build --offline'
 }
 
 record_cpp() {
@@ -151,6 +164,10 @@ record_cpp() {
 	record make-gcc-link-error build 'make'
 	tool clang 'clang --version'
 	record clang-template-errors build 'clang++ -std=c++17 -fsyntax-only locks.cpp'
+	enter '' weir automake
+	clean 'autoreconf -i && ./configure' &>/dev/null
+	tool automake 'automake --version'
+	record make-recursive build 'make'
 }
 
 record_jvm() {
@@ -189,6 +206,8 @@ record_shell() {
 	record bats-fail test 'bats slug.bats'
 	tool prove 'prove --version'
 	record prove-verbose-fail test 'prove -v t'
+	enter '' streets perl
+	record prove-files test 'prove many'
 }
 
 record_repository() {
@@ -200,6 +219,7 @@ record_repository() {
 	record git-blame vcs 'git blame SERVICES.md'
 	record git-diff-long vcs "git diff 'HEAD~6'"
 	record git-diff-short verbatim 'git diff services/ballast services/depot'
+	record git-clone vcs 'git clone --progress --no-local . ../copy'
 	tool grep 'grep --version'
 	record grep-matches search 'grep -rn LookupError services/anchor services/cargo services/keel services/pilot'
 	record grep-long search 'grep -rn timeout services'
@@ -237,7 +257,8 @@ record_mocked() {
 	mock_port=$(cat port)
 	local url=http://127.0.0.1:$mock_port manager
 	environment+=(npm_config_registry="$url/npm/" YARN_REGISTRY="$url/npm/" YARN_DISABLE_SELF_UPDATE_CHECK=true npm_config_audit=false
-		PIP_CONFIG_FILE=/dev/null PIP_INDEX_URL="$url/simple" PIP_DISABLE_PIP_VERSION_CHECK=1 GOPROXY="$url/go" GOSUMDB=off
+		PIP_CONFIG_FILE=/dev/null PIP_INDEX_URL="$url/simple" PIP_DISABLE_PIP_VERSION_CHECK=1
+		GOPROXY="$url/go" GOSUMDB=off
 		DOCKER_HOST="tcp://127.0.0.1:$mock_port" KUBECONFIG="$scratch/kubeconfig" APT_CONFIG="$scratch/apt/apt.conf")
 
 	for manager in 'npm install --loglevel http' 'yarn add' 'pnpm add'; do

@@ -74,6 +74,35 @@ def csharp():
          nouns=5, odd='#if BROKEN\n    public int Port() => "8080";\n    public void Close() => FlushAll();\n#endif\n')
 
 
+def crates():
+    """Crates outside the project, which stand in for a registry's, and a project that needs them."""
+    names = [f"{noun}-{verb}" for noun in NOUNS for verb in VERBS[:3]]
+    manifest = '[package]\nname = "{}"\nversion = "1.4.0"\nedition = "2021"\n'
+    for name in names:
+        write(f"../crates/{name}/Cargo.toml", manifest.format(name))
+        write(f"../crates/{name}/src/lib.rs", "")
+        write(f"../crates/{name}/.cargo-checksum.json", '{"files": {}}')
+    write(".cargo/config.toml", '[source.crates-io]\nreplace-with = "near"\n[source.near]\ndirectory = "../crates"\n')
+    write("Cargo.toml", manifest.format("wharf") + "[dependencies]\n" + "".join(f'{name} = "1"\n' for name in names))
+    write("src/main.rs", "fn main() {\n    let spare = 1;\n}\n")
+
+
+def automake():
+    c()
+    write("configure.ac", "AC_INIT([sluice], [1.0])\nAM_INIT_AUTOMAKE([foreign subdir-objects])\nAM_SILENT_RULES([yes])\nAC_PROG_CC\nAC_PROG_RANLIB\n"
+          f"AC_CONFIG_FILES([Makefile {' '.join(f'{verb}/Makefile' for verb in VERBS)}])\nAC_OUTPUT\n")
+    write("Makefile.am", f"SUBDIRS = {' '.join(VERBS)}\nlib_LIBRARIES = libgates.a\nlibgates_a_SOURCES = {' '.join(f'gates/{noun}.c' for noun in NOUNS)}\n")
+    for verb in VERBS:
+        write(f"{verb}/Makefile.am", "")
+
+
+def perl():
+    for noun in NOUNS:
+        for verb in VERBS[:3]:
+            plan = "skip_all => 'no pilot on duty'" if (noun, verb) == ("pilot", "merge") else "tests => 1"
+            write(f"many/{noun}-{verb}.t", f"use Test::More {plan};\npass;\n")
+
+
 def service(noun, verb):
     return (f'"""{verb.title()}s a {noun} record."""\n\nfrom shipyard import store\n\nRETRY_LIMIT = {rng.randint(2, 9)}\n\n\n'
             f"def {verb}_{noun}(key, timeout={rng.choice([5, 10, 30])}):\n    record = store.fetch(\"{noun}\", key, timeout=timeout)\n"
@@ -104,4 +133,4 @@ def repository():
     write("notes/tariffs.txt", "ask about winter tariffs\n")
 
 
-{f.__name__: f for f in (javascript, python, ruby, shell, c, java, csharp, repository)}[sys.argv[1]]()
+{f.__name__: f for f in (javascript, python, ruby, shell, c, java, csharp, crates, automake, perl, repository)}[sys.argv[1]]()

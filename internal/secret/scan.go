@@ -3,8 +3,6 @@ package secret
 import (
 	"encoding/binary"
 	"iter"
-	"slices"
-	"strings"
 	"sync"
 )
 
@@ -18,38 +16,32 @@ type clue struct {
 
 const slotBits = 13
 
-// An index finds the clues by a hash of three bytes of each, so that one pass
-// over the text looks for all of them.
+// An index finds the clues by a hash of their first three bytes, so that one
+// pass over the text looks for all of them.
 type index struct {
 	slots  [1 << slotBits]uint8 // 0, or a place in groups
-	groups [][]indexed
-}
-
-type indexed struct {
-	clue
-	offset int // of the three bytes in the clue's text
+	groups [][]clue
 }
 
 // slot hashes the first three of four bytes, in either case.
 func slot(four uint32) uint32 { return (four | 0x202020) * (0x9e3779 << 8) >> (32 - slotBits) }
 
 var clueIndex = sync.OnceValue(func() *index {
-	x := &index{groups: make([][]indexed, 1, 128)}
-	for _, c := range slices.Concat(issuedClues(), shapeClues(), nameClues()) {
-		// Bytes that end in a mark are rarer than letters: "in_" than "lin".
-		offset := max(0, strings.IndexAny(c.text, "_-.")-2)
-		three := c.text[offset:]
-		group := &x.slots[slot(uint32(three[0])|uint32(three[1])<<8|uint32(three[2])<<16)]
-		if *group == 0 {
-			*group = uint8(len(x.groups))
-			x.groups = append(x.groups, nil)
+	x := &index{groups: make([][]clue, 1, 128)}
+	for _, clues := range [][]clue{issuedClues(), shapeClues(), nameClues()} {
+		for _, c := range clues {
+			group := &x.slots[slot(uint32(c.text[0])|uint32(c.text[1])<<8|uint32(c.text[2])<<16)]
+			if *group == 0 {
+				*group = uint8(len(x.groups))
+				x.groups = append(x.groups, nil)
+			}
+			x.groups[*group] = append(x.groups[*group], c)
 		}
-		x.groups[*group] = append(x.groups[*group], indexed{c, offset})
 	}
 	return x
 })
 
-// next returns the first place from i on where a clue may stand, and its group.
+// next returns the first place from i on where a clue may start, and its group.
 func (x *index) next(text []byte, i int) (int, uint8) {
 	for ; i+8 <= len(text); i += 4 {
 		w := binary.LittleEndian.Uint64(text[i:])
@@ -80,20 +72,14 @@ func find(text []byte) iter.Seq[span] {
 	}
 }
 
-func judge(clues []indexed, text []byte, i int) span {
+func judge(clues []clue, text []byte, i int) span {
 	for j := range clues {
-		if c, start := &clues[j], i-clues[j].offset; c.standsAt(text, start) {
-			if found := c.judge(text, start, start+len(c.text)); found.end > 0 {
+		c := &clues[j]
+		if c.anyCase && hasFold(text, i, c.text) || !c.anyCase && text[i] == c.text[0] && has(text, i, c.text) {
+			if found := c.judge(text, i, i+len(c.text)); found.end > 0 {
 				return found
 			}
 		}
 	}
 	return span{}
-}
-
-func (c *clue) standsAt(text []byte, start int) bool {
-	if c.anyCase {
-		return hasFold(text, start, c.text)
-	}
-	return at(text, start) == c.text[0] && has(text, start, c.text)
 }

@@ -30,7 +30,7 @@ func TestMain(m *testing.M) {
 			return
 		}
 	}
-	for n := 0; Append(state, numbered(n)) == nil; n++ {
+	for n := 0; n < MaxRows && Append(state, numbered(n)) == nil; n++ {
 		fmt.Println(n)
 	}
 }
@@ -96,7 +96,7 @@ func TestWriteCutShortSpoilsOnlyItsOwnRow(t *testing.T) {
 	state := newState(t)
 	must(t, writer(state, "LEDGER_TEST_FULL=1").Run())
 	must(t, Append(state, numbered(9)))
-	if c := read(t, state, time.Now()); len(c.Rows) != 3 || c.Rows[2].Original != 9 || c.Damaged != 1 {
+	if c := read(t, state, time.Now()); len(c.Rows) != 3 || c.Rows[2].Original != 9 || c.Damaged != 1 || len(files(state)) != 2 {
 		t.Errorf("%+v", c)
 	}
 }

@@ -209,7 +209,7 @@ func credential(n name, joint link, v value) bool {
 	case random(v.text) && !reference(v.text):
 		return !v.inList() || !mentions(v.text) || generated(v.text)
 	case n.promise == possible:
-		return joint == tight && shortToken(n, v.text)
+		return (joint == tight || joint == colon && v.endsLine) && plainToken(n, v.text)
 	}
 	return bare(n, joint, v)
 }
@@ -230,12 +230,15 @@ func literal(n name, text []byte) bool {
 	case n.promise == key:
 		return len(text) >= 6 && (mixed(text) || len(text) >= 8 && !standIn(text) && all(text, isAlnum) && (all(text, isLower) || !mentions(text)))
 	}
-	return shortToken(n, text)
+	return plainToken(n, text)
 }
 
-// shortToken reports whether a mere "token" has a value that no parser's token has.
-func shortToken(n name, text []byte) bool {
-	return n.endsIn("token") && len(text) >= 6 && all(text, isAlnum) && all(text[:3], isLetter) && trailingDigits(text) >= 3 && !standIn(text)
+// plainToken reports whether a mere "token" has a value that no parser's token has.
+func plainToken(n name, text []byte) bool {
+	if !n.endsIn("token") || len(text) < 6 || !all(text, isAlnum) || standIn(text) {
+		return false
+	}
+	return all(text[:3], isLetter) && trailingDigits(text) >= 3 || len(text) >= 20 && !some(text, isUpper) && !mentions(text)
 }
 
 func trailingDigits(text []byte) int { return len(text) - skipBack(text, len(text), isDigit) }
@@ -248,16 +251,16 @@ func bare(n name, joint link, v value) bool {
 	case reference(v.text) || standIn(v.text), n.flag && all(v.text, isUpper) && mentions(v.text):
 		return false
 	case joint == tight && (n.env || n.flag) && !v.inList():
-		return n.promise == password || mixed(v.text) || len(v.text) >= 6 && some(v.text, isLower) || len(v.text) >= 12
+		return n.promise == password || some(v.text, isLetter) || len(v.text) >= 8
 	case mixed(v.text) || n.promise == password && !all(v.text, isKeyChar) && some(v.text, isLetter):
 		// A numbered variable such as secret2 is code, and a name such as SHA-256 is prose.
 		numbered := mentions(v.text) && trailingDigits(v.text) == 1
 		prose := joint == colon && n.promise == key && !v.endsLine && bytes.IndexByte(v.text, '-') > 0
-		return len(v.text) >= 6 && !numbered && !prose && (!v.inList() || joint == tight && n.promise == password)
+		return len(v.text) >= 6 && !numbered && !prose && (!v.inList() || n.promise == password && (joint == tight || v.next == '}'))
 	case n.promise != password || v.inList() || len(v.text) < 6:
 		return false
 	case joint == tight:
 		return !mentions(v.text) || string(v.text) == "secret"
 	}
-	return v.endsLine && (joint == colon && n.first || all(v.text, isDigit)) && !some(v.text, isUpper) && all(v.text, isAlnum)
+	return v.endsLine && (joint == colon && n.first || all(v.text, isDigit)) && all(v.text, func(b byte) bool { return isLower(b) || isDigit(b) || b == '-' })
 }

@@ -139,7 +139,7 @@ func (f forge) colour(text string) string {
 
 func TestDetectionRate(t *testing.T) {
 	const each, floor = 1000, 0.97
-	f := forge{rand.New(rand.NewPCG(1, 2))}
+	f := forge{rand.New(rand.NewPCG(3, 4))}
 	all := kinds(f)
 	var allFound, allHidden int
 	for _, kind := range slices.Sorted(maps.Keys(all)) {

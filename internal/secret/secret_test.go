@@ -2,6 +2,7 @@ package secret_test
 
 import (
 	"bytes"
+	"encoding/base64"
 	"os"
 	"path/filepath"
 	"strings"
@@ -32,6 +33,13 @@ func TestCredentialsAreMasked(t *testing.T) {
 		`login(password="«FAKE\"123»")`,
 		`passphrase = "«tide lantern quince»"`,
 		"password: «secret»",
+		"password: «tide-lantern-quince»",
+		"GITHUB_TOKEN=«FAKEVALUE»",
+		"token: «FAKE789»",
+		"token=«abcdefghijklmnopqrstuvwxyz»",
+		"{User:ilse Password:«FAKE123»}",
+		"Authorization: Bearer «madeup»",
+		"tls.key: «" + base64.StdEncoding.EncodeToString([]byte("-----BEGIN OPENSSH PRIVATE"+" KEY-----\nFAKE")) + "»",
 		"<password>«FAKE&1=2»</password>",
 		"-----BEGIN PRIVATE" + " KEY-----«\nFAKE\n»-----END",
 		"Server=a;Password=«FAKE:1&2»;Port=1",
@@ -127,7 +135,7 @@ func TestPlainTextIsNotCopied(t *testing.T) {
 var hostile = []string{
 	"key", "token=", "password=password ", `password="`, "password ", "sk-", "-eyJ", " eyJ.", "://", "://a:", "bearer ", "basic ", ":AA",
 	"authorization=", "cookie: a=b; ", "mysql ", "mysql,", " -u a:", "BEGIN PRIVATE" + " KEY-----", "Private-Lines: ", "?sig=", "\x1b[", "\x1b[1ma", "a_key_",
-	"sshpass -p$", "token\n",
+	"sshpass -p$", "token\n", "SG._",
 }
 
 func FuzzMask(f *testing.F) {

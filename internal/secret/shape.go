@@ -9,6 +9,7 @@ import (
 func shapeClues() []clue {
 	return []clue{
 		{text: "PRIVATE KEY", judge: privateKey},
+		{text: "LS0tLS1CRUdJTi", judge: encodedPrivateKey},
 		{text: "Private-Lines: ", judge: puttyKey},
 		{text: "eyJ", judge: webToken},
 		{text: ":AA", judge: botToken},
@@ -51,6 +52,16 @@ func privateKey(text []byte, start, end int) span {
 		i = run
 	}
 	return span{}
+}
+
+// encodedPrivateKey finds a PEM block in base64, as Kubernetes keeps it.
+func encodedPrivateKey(text []byte, start, _ int) span {
+	var firstLine [36]byte
+	n, _ := base64.StdEncoding.Decode(firstLine[:], text[start:min(len(text), start+48)])
+	if !bytes.Contains(firstLine[:n], []byte("PRIVATE KEY")) {
+		return span{}
+	}
+	return span{start, skip(text, start, isBase64)}
 }
 
 func puttyKey(text []byte, _, end int) span {
@@ -149,7 +160,10 @@ func authorization(text []byte, _, end int) span {
 	}
 	// Bounded, since a value's alphabet can spell this header again.
 	value := text[start:skip(text[:min(len(text), start+64)], start, isTokenChar)]
-	if placeholder(value) || !random(value) && (!known || len(value) < 6 || !mixed(value) && (len(value) < 16 || mentions(value))) {
+	// After a known scheme even a plain word counts, unless a sentence goes on.
+	lastWord := at(text, start+len(value)) != ' ' && !standIn(value) && !some(value, func(b byte) bool { return isUpper(b) || b == '_' })
+	plain := known && len(value) >= 6 && (mixed(value) || lastWord)
+	if placeholder(value) || !random(value) && !plain {
 		return span{}
 	}
 	return span{start, skip(text, start, isTokenChar)}

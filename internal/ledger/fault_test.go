@@ -41,7 +41,7 @@ func writer(state string, env ...string) *exec.Cmd {
 	return cmd
 }
 
-func TestManyWritersLoseNothingAndAgreeOnTheKey(t *testing.T) {
+func TestManyWritersLoseNothing(t *testing.T) {
 	const writers, each = 32, 60
 	state := newState(t)
 	var group sync.WaitGroup
@@ -59,12 +59,6 @@ func TestManyWritersLoseNothingAndAgreeOnTheKey(t *testing.T) {
 	slices.Sort(got)
 	if len(got) != writers*each || len(slices.Compact(got)) != writers*each {
 		t.Fatalf("%d rows, want %d distinct ones", len(got), writers*each)
-	}
-	rows := read(t, state, time.Now()).Rows
-	for _, row := range rows {
-		if row.Session == "" || row.Session != rows[0].Session {
-			t.Fatalf("one session has the labels %q and %q", rows[0].Session, row.Session)
-		}
 	}
 }
 
@@ -173,5 +167,22 @@ func TestRecordsOfAnotherVersionAreNoDamage(t *testing.T) {
 	copy(record[bodySize+1:], checksum(record[:bodySize]))
 	for fields := range records(record) {
 		t.Errorf("got %q", fields)
+	}
+}
+
+func TestFirstWritersAgreeOnOneKey(t *testing.T) {
+	for range 200 {
+		dir, err := private.Make(newState(t))
+		must(t, err)
+		labels := make([]string, 8)
+		var group sync.WaitGroup
+		for i := range labels {
+			group.Go(func() { labels[i] = hashLabel(dir, "s") })
+		}
+		group.Wait()
+		dir.Close()
+		if distinct := slices.Compact(labels); len(distinct) != 1 || distinct[0] == "" {
+			t.Fatalf("one session has the labels %q", distinct)
+		}
 	}
 }

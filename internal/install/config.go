@@ -10,8 +10,21 @@ import (
 	"token-optimizer/internal/paths"
 )
 
-// Entries lists every hook entry that an install can write.
-func Entries(dirs paths.Dirs) []hooks.Entry { return append(hooks.Folding(dirs), hooks.Audit(dirs)) }
+// allEntries lists every hook entry that an install can write.
+func allEntries(dirs paths.Dirs) []hooks.Entry { return append(hooks.Folding(dirs), hooks.Audit(dirs)) }
+
+// Standing says how an entry stands in Devin's config.
+func Standing(dirs paths.Dirs, entry hooks.Entry) (wiring.Standing, error) {
+	f, err := readFile(dirs.DevinConfig(), jsonc.MaxSize)
+	if err != nil {
+		return wiring.Standing{}, err
+	}
+	standing, err := wiring.Inspect(f.text, entry)
+	if err != nil {
+		err = fmt.Errorf("%s: %w", f.path, err)
+	}
+	return standing, err
+}
 
 // planHooks plans the edit of Devin's config, or says why there can be none.
 func (j *job) planHooks(add, remove []hooks.Entry) {
@@ -58,7 +71,7 @@ func (j *job) planConfig(add, remove []hooks.Entry) error {
 // record knows holds only as long as some entry of ours is in the file.
 func (j *job) openConfig(f file) (config *wiring.Config, created bool, err error) {
 	config, err = wiring.Open(f.text, j.record.Config.Undo)
-	if err != nil || config.Has(Entries(j.Dirs)...) {
+	if err != nil || config.Has(allEntries(j.Dirs)...) {
 		return config, j.record.Config.Created, err
 	}
 	config, err = wiring.Open(f.text, wiring.Undo{})

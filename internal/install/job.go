@@ -65,7 +65,9 @@ func (in Installer) begin() (*job, error) {
 		j.say("note", "the install record is damaged, and its choices are lost: %v", err)
 	}
 	if !in.DryRun {
-		j.sweep()
+		for _, path := range leftovers(in.Dirs) {
+			_ = os.Remove(path) // if it stays, the write that needs its name says so
+		}
 	}
 	return j, nil
 }
@@ -89,14 +91,17 @@ func lockHome(home string) (*os.File, error) {
 	return dir, nil
 }
 
-func (j *job) sweep() {
-	d := j.Dirs
+// leftovers lists the temporary files of a run that was killed.
+func leftovers(d paths.Dirs) (found []string) {
 	for _, path := range []string{d.Binary(), hooks.Audit(d).Program, SkillPath(d), d.DevinConfig(), settings.Path(d), settings.RecordPath(d)} {
-		_ = os.Remove(tempPath(path))
 		if target, err := filepath.EvalSymlinks(path); err == nil {
-			_ = os.Remove(tempPath(target))
+			path = target
+		}
+		if _, err := os.Lstat(tempPath(path)); err == nil {
+			found = append(found, tempPath(path))
 		}
 	}
+	return found
 }
 
 func (j *job) fail(format string, args ...any) {

@@ -70,6 +70,16 @@ func LoadRecord(dirs paths.Dirs) (record Record, found bool, err error) {
 	return record, true, nil
 }
 
+// Unfinished reports whether a run was killed, and none has followed it.
+func (r Record) Unfinished(dirs paths.Dirs) bool {
+	for _, digests := range r.Files {
+		if len(digests) > 1 {
+			return true
+		}
+	}
+	return len(leftovers(dirs)) > 0
+}
+
 func (r Record) save(dirs paths.Dirs) error {
 	data, err := json.MarshalIndent(r, "", "  ")
 	if err != nil {

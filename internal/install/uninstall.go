@@ -47,7 +47,7 @@ func (j *job) unwire() bool {
 	if !named && (err == nil || j.record.Mode != Auto && !j.record.QA) {
 		return true // whatever else is wrong with it is not in our way
 	}
-	j.planHooks(nil, Entries(j.Dirs))
+	j.planHooks(nil, allEntries(j.Dirs))
 	for _, s := range j.steps {
 		j.perform(s)
 	}

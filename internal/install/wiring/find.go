@@ -2,6 +2,7 @@ package wiring
 
 import (
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -26,6 +27,7 @@ const (
 type Standing struct {
 	State   State
 	Command string // the line that Devin would run; empty if Missing
+	Fires   bool   // Devin would run it for a shell command
 }
 
 // Inspect says how an entry stands in a config.
@@ -35,13 +37,16 @@ func Inspect(config string, entry hooks.Entry) (Standing, error) {
 		return Standing{}, err
 	}
 	found := findIn(doc, entry)
-	switch len(found) {
-	case 0:
+	if len(found) == 0 {
 		return Standing{State: Missing}, nil
-	case 1:
-		return Standing{found[0].state(entry), found[0].command.Text()}, nil
 	}
-	return Standing{Repeated, found[0].command.Text()}, nil
+	first := found[0]
+	matches, _ := regexp.MatchString(field(first.group(), "matcher"), "exec")
+	standing := Standing{first.state(entry), first.command.Text(), matches && field(first.item(), "type") == "command"}
+	if len(found) > 1 {
+		standing.State = Repeated
+	}
+	return standing, nil
 }
 
 // hook is an item of a group's "hooks" list that runs one of our programs.

@@ -54,6 +54,7 @@ out=$(CDPATH='' cd -- "$out" && pwd)
 stage=$(mktemp -d "$out/.stage.XXXXXX")
 trap 'rm -rf "$stage"' EXIT
 umask 022
+shopt -s nullglob
 
 # The builder's user name has no place in an archive.
 case $(tar --version) in

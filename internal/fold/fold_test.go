@@ -207,6 +207,19 @@ func TestOutputALittleTooLongKeepsAllThatDevinWouldShow(t *testing.T) {
 	}
 }
 
+func TestARepeatThatDevinWouldShowKeepsItsFirstCopy(t *testing.T) {
+	block := "Looking at the shelf\n" + foldtest.Repeat(4, "  slot %d has a book in it, and room for another")
+	lines := strings.SplitAfter(prose(560), "\n")
+	lines[330] += block + "a.c:1:1: warning: the shelf is nearly full of books\n"
+	original := strings.Repeat("still waiting\n", 300) + strings.Join(lines, "") + block + "a.c:2:1: warning: the shelf is nearly full of books\n"
+	foldtest.Holds(t, shrunk(t, "mytool", 0, original), "slot 4 has", "nearly full")
+}
+
+func TestProseIsNotCutForTheWordsInIt(t *testing.T) {
+	lines := strings.SplitAfter(prose(560), "\n")
+	wantUnchanged(t, "cat LICENSE", 0, strings.Join(slices.Insert(lines, 280, "you cannot do so in error\n"), ""))
+}
+
 func TestTextALittleTooLongIsCutOnlyToShowAnError(t *testing.T) {
 	wantUnchanged(t, "cat notes.txt", 0, prose(560))
 	lines := strings.SplitAfter(prose(560), "\n")
@@ -251,6 +264,7 @@ func TestARuleNeedsBothCommandAndOutput(t *testing.T) {
 	}
 	wantUnchanged(t, "mytool", 0, passes.String())
 	wantUnchanged(t, "go test", 0, prose(50))
+	wantUnchanged(t, "gh pr view", 0, strings.ReplaceAll("\n"+prose(50), "\n", "\n  ✓ ")+"\n  50 passing, 50 tests passed\n")
 	wantUnchanged(t, "uv --version", 0, "uv 0.9.0\n")
 }
 

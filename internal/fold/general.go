@@ -32,9 +32,8 @@ var (
 // leastChatter is the shortest run of near-repeats that is collapsed outside a log.
 const leastChatter = 20
 
-func (s *stream) collapsed(opt logs.Options) []text.Line {
-	lines, _ := s.filtered(func(lines iter.Seq[text.Line]) ([]text.Line, bool) { return logs.Collapse(lines, opt), true })
-	return lines
+func collapser(opt logs.Options) gatherer {
+	return func(lines iter.Seq[text.Line]) ([]text.Line, bool) { return logs.Collapse(lines, opt), true }
 }
 
 func (s *stream) asLog(stamped bool) draft {
@@ -43,7 +42,8 @@ func (s *stream) asLog(stamped bool) draft {
 		opt = longLog
 	}
 	opt.Stamped = stamped
-	lines := repeat.Fold(trace.Fold(s.collapsed(opt)))
+	lines, _ := s.filtered(collapser(opt))
+	lines = repeat.Fold(trace.Fold(lines))
 	return draft{kind: kindLog, lines: lines, shrink: func(room fit.Room) []text.Line { return s.choose(lines, room) }}
 }
 
@@ -56,11 +56,19 @@ func (s *stream) asText() draft {
 	if succeeded {
 		longText = longSuccess
 	}
-	lines, held := s.filtered(collect)
-	if !held {
-		lines = s.collapsed(longText)
+	// The rules' marks go in last, so that none stands in the way of a fold.
+	var kind string
+	thenGeneral := func(gather gatherer) gatherer {
+		return func(source iter.Seq[text.Line]) ([]text.Line, bool) {
+			lines, ok := gather(source)
+			lines, kind = s.general(lines)
+			return lines, ok
+		}
 	}
-	lines, kind := s.general(lines)
+	lines, held := s.filtered(thenGeneral(collect))
+	if !held {
+		lines, _ = s.filtered(thenGeneral(collapser(longText)))
+	}
 	d.lines, d.kind = lines, cmp.Or(d.kind, kind)
 	d.shrink = func(room fit.Room) []text.Line {
 		if !held || !s.host.far || text.Size(lines) <= room.Width*3/2 {

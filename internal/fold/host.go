@@ -49,12 +49,15 @@ func (h host) seen(stderr bool) fit.Seen {
 	if stderr {
 		stream, head, tail = h.stderr, h.limit/2-text.Width(h.stdout), h.limit/2
 	}
-	seen := fit.Seen{Tail: math.MaxInt32}
+	seen := fit.Seen{Tail: math.MaxInt32, Texts: map[string]bool{}}
 	if head > 0 {
 		seen.Head = int32(strings.Count(text.Prefix(stream, head), "\n")) + 1
 	}
 	if tail > 0 {
 		seen.Tail = int32(strings.Count(stream[:len(stream)-len(text.Suffix(stream, tail))], "\n")) + 1
+	}
+	for line := range text.NewScanner(text.Suffix(stream, tail), stderr).All() {
+		seen.Texts[line.Text] = true
 	}
 	return seen
 }

@@ -53,11 +53,11 @@ func (s *stream) byShape() draft {
 	case diff.Recognise(s.sample):
 		return s.asDiff()
 	case s.purpose == content:
-		return s.asLongContent()
+		return s.asContent()
 	case s.purpose == searching && search.Recognise(s.sample, true):
 		return s.asSearch()
 	case s.purpose == searching:
-		return s.asLongContent()
+		return s.asContent()
 	case s.purpose == naming || listing.Recognise(s.sample):
 		return s.asListing()
 	case tree.Recognise(s.sample):
@@ -75,7 +75,7 @@ func (s *stream) byShape() draft {
 	case !s.stderr && s.in.ExitCode == 0 && search.Recognise(s.sample, false) && !text.Mostly(s.sample, 30, isDiagnostic):
 		return s.asSearch()
 	case !s.stderr && s.in.ExitCode == 0 && (isSource(s.sample) || isRecords(s.sample)):
-		return s.asLongContent()
+		return s.asContent()
 	}
 	return s.asText()
 }
@@ -89,10 +89,10 @@ func isDiagnostic(line string) bool {
 // summary is the part of the room that an index of far too much output may fill.
 func summary(room fit.Room) fit.Room { return room.Times(1, 4) }
 
-// asLongContent leaves exact content alone unless Devin would cut it.
-func (s *stream) asLongContent() draft {
-	if s.host.whole {
-		return draft{kind: kindExact}
+// asContent leaves exact content alone unless Devin would cut it.
+func (s *stream) asContent() draft {
+	if s.host.whole || len(s.original) <= s.opt.Limit {
+		return s.asSource()
 	}
 	stamped, sure := logs.Recognise(s.sample)
 	isLog := sure || slices.ContainsFunc(s.line.Tool().Args, func(arg string) bool { return strings.Contains(arg, ".log") })
@@ -102,17 +102,22 @@ func (s *stream) asLongContent() draft {
 	case jsonpack.Recognise(s.sample):
 		return s.asJSON()
 	case isSource(s.sample):
-		return draft{kind: kindExact, shrink: func(room fit.Room) []text.Line {
-			if !s.host.far {
-				return nil
-			}
-			return room.Ends(s.source.Verbatim())
-		}}
+		return s.asSource()
 	case s.host.far:
 		return s.asText()
 	}
 	return draft{kind: kindExact, shrink: func(room fit.Room) []text.Line {
 		return s.choose(slices.Collect(s.source.Verbatim().All()), room)
+	}}
+}
+
+// asSource changes no line, and cuts only what is far too long.
+func (s *stream) asSource() draft {
+	return draft{kind: kindExact, shrink: func(room fit.Room) []text.Line {
+		if !s.host.far {
+			return nil
+		}
+		return room.Ends(s.source.Verbatim())
 	}}
 }
 
@@ -264,6 +269,9 @@ const (
 	maxHeldBytes = 512 << 10
 )
 
+// gatherer reads lines into memory, or reports that it cannot.
+type gatherer func(iter.Seq[text.Line]) ([]text.Line, bool)
+
 // collect returns all the lines, or false if they are too many to hold.
 func collect(lines iter.Seq[text.Line]) ([]text.Line, bool) {
 	var held []text.Line
@@ -278,7 +286,7 @@ func collect(lines iter.Seq[text.Line]) ([]text.Line, bool) {
 }
 
 // filtered passes the lines that the rules leave through gather, and adds the rules' marks.
-func (s *stream) filtered(gather func(iter.Seq[text.Line]) ([]text.Line, bool)) ([]text.Line, bool) {
+func (s *stream) filtered(gather gatherer) ([]text.Line, bool) {
 	run := s.filter().Start(s.source)
 	lines, ok := gather(run.Lines())
 	if !ok {

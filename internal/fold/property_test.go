@@ -23,7 +23,7 @@ func TestMain(m *testing.M) {
 }
 
 // checkPromises folds in, and fails if any promise that holds for all input is broken.
-func checkPromises(t foldtest.T, in Input, opt Options) Result {
+func checkPromises(t foldtest.T, in Input, opt Options) {
 	t.Helper()
 	stdout, stderr := bytes.Clone(in.Stdout), bytes.Clone(in.Stderr)
 	got := Fold(in, opt)
@@ -49,7 +49,6 @@ func checkPromises(t foldtest.T, in Input, opt Options) Result {
 	if j.host.far && opt.FoldFailures && utf8.Valid(stdout) && utf8.Valid(stderr) && j.host.tokens > 200 && width > j.opt.Limit-header.Width {
 		t.Fatalf("%d characters are shown under a limit of %d", width, j.opt.Limit)
 	}
-	return got
 }
 
 func drawSample(t *rapid.T, samples []sample) Input {

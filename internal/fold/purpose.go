@@ -31,9 +31,11 @@ func purposeOf(line command.Line) purpose {
 		return content
 	case "grep", "egrep", "fgrep", "zgrep", "rg", "ag", "ack", "ugrep":
 		return searchPurpose(tool)
-	case "ls", "find", "fd", "fdfind", "locate":
+	case "ls", "locate":
 		return naming
-	case "du", "wc", "ps", "stat", "tar", "unzip", "jq", "yq", "sqlite3", "psql", "mysql", "gh":
+	case "find", "fd", "fdfind":
+		return findPurpose(tool)
+	case "du", "wc", "ps", "stat", "tar", "unzip":
 		return enumerates
 	case "journalctl", "dmesg":
 		return logging
@@ -43,7 +45,7 @@ func purposeOf(line command.Line) purpose {
 	if slices.Contains(tool.Args, "logs") {
 		return logging
 	}
-	if slices.Contains([]string{"list", "ls", "get", "ps", "freeze"}, tool.Subcommand()) {
+	if tool.Relays() || slices.Contains([]string{"list", "ls", "get", "ps", "freeze"}, tool.Subcommand()) {
 		return enumerates
 	}
 	return unknown
@@ -54,6 +56,16 @@ func searchPurpose(tool command.Call) purpose {
 		return naming
 	}
 	return searching
+}
+
+func findPurpose(find command.Call) purpose {
+	switch {
+	case !find.Has("-ls", "-printf", "-exec", "-execdir", "-x", "-X", "--exec", "--exec-batch"):
+		return naming
+	case find.Has("cat", "head", "tail", "sed"):
+		return content
+	}
+	return enumerates
 }
 
 func gitPurpose(git command.Call) purpose {

@@ -67,6 +67,12 @@ func (c Call) Is(phrase string) bool {
 	return true
 }
 
+// Relays reports whether the program prints text that somebody else wrote, and
+// runs no tests or builds of its own.
+func (c Call) Relays() bool {
+	return slices.Contains([]string{"git", "gh", "glab", "jq", "yq", "curl", "wget", "sqlite3", "psql", "mysql"}, c.Program)
+}
+
 // Subcommand returns the first argument that is not an option.
 func (c Call) Subcommand() string {
 	if rest := skipOptions(c.Args, "-C", "-c", "--git-dir", "--work-tree", "--prefix", "--dir", "--cwd", "--filter"); len(rest) > 0 {

@@ -20,7 +20,7 @@ const (
 )
 
 func TestRepeatsKeepEveryLocation(t *testing.T) {
-	const excerpts = ": quoted code, and the notes of repeats]\n"
+	const excerpts = ": quoted code, and headings and notes of repeats]\n"
 	for format, rest := range map[string]string{
 		"src/a.go:%d:2: undefined: ShelfOfPens":                   "  also at src/a.go:2:2 src/a.go:3:2\n",
 		"src/a.ts(%d,2): error TS7006: No type for this.":         "  also at src/a.ts(2,2) src/a.ts(3,2)\n",
@@ -56,6 +56,19 @@ func TestADiagnosticStaysUnderItsOwnFunction(t *testing.T) {
 	got := text.Join(regroup(foldtest.Lines(input)))
 	foldtest.Holds(t, got, "‘f1’:\na.c:1:5", "‘f4’:\na.c:9:1")
 	foldtest.Lacks(t, got, "f2")
+}
+
+func TestListedRowsAreGroupedAcrossFiles(t *testing.T) {
+	input := foldtest.Repeat(3, "src/%d.js\n  1:1  warning  Unexpected var, use let or const  no-var\n") + "src/4.js\n  7:2  error  Expected '==='  eqeqeq\n"
+	foldtest.Want(t, regroup, input, "src/1.js\n  1:1 warning Unexpected var, use let or const  no-var\n    also at src/2.js:1:1 src/3.js:1:1\n\n"+
+		"src/4.js\n  7:2 error Expected '==='  eqeqeq\n[… 2 lines among 4-7: quoted code, and headings and notes of repeats]\n")
+}
+
+func TestASecondCopyGoesUnlessTextHangsFromIt(t *testing.T) {
+	errors := foldtest.Repeat(2, "a.cs(%[1]d,1): error CS%[1]d: The name does not exist [/app/a.csproj]")
+	foldtest.Want(t, regroup, errors+"FAILED\n"+errors, errors+"FAILED\n[… 2 lines: diagnostics printed a second time]\n")
+	similar := foldtest.Repeat(4, "a.py:1:0: R0801: Similar lines in 2 files\n==b:[%d:9]")
+	foldtest.Want(t, regroup, similar, similar)
 }
 
 const frame = "  1 | test('the shelf holds what was put on it', () => {\n  2 |   const shelf = new Shelf().put(pen).put(ink);\n" +

@@ -29,9 +29,13 @@ type group struct {
 // piece is a line that is no diagnostic, or one diagnostic.
 type piece struct {
 	line  *text.Line
+	lead  bool // the line is wanted only if a diagnostic under it is shown
 	entry entry
 	group *group // set on the first of a group
 }
+
+// foreign reports whether the piece is a line that has nothing to do with diagnostics.
+func (p *piece) foreign() bool { return p.line != nil && !p.lead && !text.Blank(p.line.Text) }
 
 type key struct {
 	message string
@@ -52,14 +56,18 @@ func Group(lines []text.Line) ([]text.Line, int) {
 	scope := 1 // goes up at each line that parts two diagnostics
 	for i := range pieces {
 		e := &pieces[i].entry
-		if line := pieces[i].line; line != nil {
-			if !text.Blank(line.Text) && !isLead(line.Text) {
+		if pieces[i].line != nil {
+			if pieces[i].foreign() {
 				scope++
 			}
 			continue
 		}
 		k := key{message: e.message, detail: e.detail()}
-		if own := (key{message: e.lines[0].Text, detail: k.detail}); e.path != "" && e.head == 1 && e.hasColumn() {
+		if own := (key{message: e.lines[0].Text, detail: k.detail}); !e.listed && e.head == 1 && e.hasColumn() {
+			if printed[own] && i+1 < len(pieces) && pieces[i+1].foreign() {
+				pieces[i].group = &group{first: *e} // what follows may be its text
+				continue
+			}
 			if printed[own] {
 				twice.Add(text.Cover(e.lines))
 				continue
@@ -81,9 +89,12 @@ func split(lines []text.Line) (pieces []piece, total, errors int) {
 	for i := 0; i < len(lines); {
 		e, ok := parse(lines[i:])
 		if !ok {
-			pieces = append(pieces, piece{line: &lines[i]})
+			pieces = append(pieces, piece{line: &lines[i], lead: isLead(lines[i].Text)})
 			i++
 			continue
+		}
+		if e.listed {
+			e.path = headingAbove(pieces)
 		}
 		pieces = append(pieces, piece{entry: e})
 		i += len(e.lines)
@@ -95,6 +106,23 @@ func split(lines []text.Line) (pieces []piece, total, errors int) {
 	return pieces, total, errors
 }
 
+// headingAbove returns the file that an ESLint row after the pieces is in, or
+// "" if they do not end in its name or in another of its rows.
+func headingAbove(pieces []piece) string {
+	if len(pieces) == 0 {
+		return ""
+	}
+	last := &pieces[len(pieces)-1]
+	switch {
+	case last.entry.listed:
+		return last.entry.path
+	case last.line == nil || last.line.Text == "" || !isFile(last.line.Text) || strings.Contains(last.line.Text, " "):
+		return ""
+	}
+	last.lead = true
+	return last.line.Text
+}
+
 // scope says with which others a diagnostic may be grouped. Advice goes with
 // any in the stream. An error stays among its neighbours, since it may belong
 // to the test above it, and while errors are few each keeps its excerpt.
@@ -102,7 +130,7 @@ func (e *entry) scope(neighbours, own, errors int) int {
 	switch {
 	case e.path == "":
 		return neighbours
-	case !e.isError():
+	case e.listed || !e.isError():
 		return 0
 	case errors <= maxExcerpted && e.hasExcerpt():
 		return -1 - own

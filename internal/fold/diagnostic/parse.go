@@ -9,7 +9,7 @@ import (
 
 // location is where a diagnostic points, as its tool spells it.
 type location struct {
-	path  string // empty where a heading names the file
+	path  string
 	place string // ":12:5", "(12,5)" or " line 12"
 }
 
@@ -23,7 +23,9 @@ type entry struct {
 	location
 	message string
 	lines   []text.Line
-	head    int // how many of the lines come before its excerpt and notes
+	arrowed bool // in the form of rustc
+	listed  bool // in the form of ESLint, with its path in a heading above
+	head    int  // how many of the lines come before its excerpt and notes
 }
 
 // parse returns the diagnostic that starts the lines, if one does.
@@ -61,7 +63,7 @@ func parseArrowed(lines []text.Line) (entry, bool) {
 		return entry{}, false
 	}
 	end := extent(lines, 2, func(i int) bool { return lines[i].Text != "" && isArrowedDetail(lines[i].Text) })
-	return entry{location: at, message: lines[0].Text, lines: lines[:end], head: 2}, true
+	return entry{location: at, message: lines[0].Text, lines: lines[:end], head: 2, arrowed: true}, true
 }
 
 func isArrowedDetail(line string) bool {
@@ -73,6 +75,10 @@ func parseLocated(lines []text.Line) (entry, bool) {
 	at, message, ok := splitLocated(lines[0].Text)
 	if !ok {
 		return entry{}, false
+	}
+	if strings.HasSuffix(message, "proj]") {
+		// MSBuild indents all its other output, and gives a diagnostic one line.
+		return entry{location: at, message: message, lines: lines[:1], head: 1}, true
 	}
 	indent := text.Indent(lines[0].Text)
 	end := extent(lines, 1, func(i int) bool {
@@ -148,7 +154,7 @@ func parseListed(lines []text.Line) (entry, bool) {
 	if !text.IsNumber(row) || !text.IsNumber(column) || !text.HasAnyPrefix(message, "error ", "warning ", "✖ ", "⚠ ") {
 		return entry{}, false
 	}
-	return entry{location: location{place: ":" + place}, message: message, lines: lines[:1], head: 1}, true
+	return entry{location: location{place: ":" + place}, message: message, lines: lines[:1], head: 1, listed: true}, true
 }
 
 // parseAnnotated reads the form of ShellCheck: "In path line 3:", the source,
@@ -206,7 +212,7 @@ func (e *entry) detail() text.Hash {
 			line = note
 		}
 		// rustc says which lint is on only the first time.
-		if !text.HasAnyPrefix(text.Unindent(line), "= note: `#[", "--> ") {
+		if !text.HasAnyPrefix(text.Unindent(line), "= note: `#[", "= note: `-", "= help: to override `", "--> ") {
 			hash = hash.WithString(text.Unindent(line))
 		}
 	}
@@ -216,7 +222,8 @@ func (e *entry) detail() text.Hash {
 // quotesAt reports whether the entry's line i is quoted code, or points at it.
 func (e *entry) quotesAt(i int) bool {
 	_, inGutter := parseGutter(e.lines[i].Text)
-	return inGutter || isCarets(e.lines[i].Text) || i+1 < len(e.lines) && isCarets(e.lines[i+1].Text)
+	removed := e.arrowed && strings.HasPrefix(text.Unindent(e.lines[i].Text), "-") && !strings.Contains(e.lines[i].Text, "--> ")
+	return inGutter || removed || isCarets(e.lines[i].Text) || i+1 < len(e.lines) && isCarets(e.lines[i+1].Text)
 }
 
 // label returns the words that follow the pointer on a line of an excerpt.

@@ -9,9 +9,9 @@ import (
 
 // isLead recognises the lines by which GCC says what function the next
 // diagnostics are in, or what included their file.
-func isLead(line string) bool {
-	return isFunctionLead(line) || strings.HasPrefix(line, "In file included from ")
-}
+func isLead(line string) bool { return isFunctionLead(line) || isIncludeLead(line) }
+
+func isIncludeLead(line string) bool { return strings.HasPrefix(line, "In file included from ") }
 
 func isFunctionLead(line string) bool {
 	return strings.HasSuffix(line, ":") && text.ContainsAny(line, ": In function ", ": In member function ", ": At top level")
@@ -31,18 +31,18 @@ func render(pieces []piece, twice text.Span, total int) []text.Line {
 	for _, each := range pieces {
 		switch {
 		case each.line != nil:
-			p.line(*each.line)
+			p.line(*each.line, each.lead)
 		case each.group != nil:
 			p.out, p.leads, p.moved = append(p.out, p.leads...), nil, false
 			p.group(each.group)
 		default:
 			p.moved = true
-			p.dropLeads(func(lead text.Line) bool { return !isFunctionLead(lead.Text) })
+			p.dropLeads(func(lead text.Line) bool { return isIncludeLead(lead.Text) })
 		}
 	}
 	p.settleLeads()
 	if p.excerpts.Count > 0 {
-		p.out = append(p.out, p.excerpts.Mark("quoted code, and the notes of repeats"))
+		p.out = append(p.out, p.excerpts.Mark("quoted code, and headings and notes of repeats"))
 	}
 	if twice.Count > 0 {
 		p.out = append(p.out, twice.Mark("diagnostics printed a second time"))
@@ -50,14 +50,15 @@ func render(pieces []piece, twice text.Span, total int) []text.Line {
 	return p.out
 }
 
-func (p *printer) line(line text.Line) {
+func (p *printer) line(line text.Line, lead bool) {
 	switch last := len(p.out) - 1; {
-	case isLead(line.Text):
-		if p.moved && isFunctionLead(line.Text) {
+	case lead:
+		if p.moved && !isIncludeLead(line.Text) {
 			p.settleLeads()
 		}
 		p.leads = append(p.leads, line)
 	case p.moved && text.Blank(line.Text) && last >= 0 && text.Blank(p.out[last].Text):
+		p.settleLeads()
 		p.out[last].Add(line.Span)
 	default:
 		p.settleLeads()
@@ -86,8 +87,11 @@ func (p *printer) group(g *group) {
 	first := &g.first
 	bare := p.total > maxExcerpted && !first.isError() && !first.hasLabels()
 	for i, line := range first.lines {
+		if i < first.head && len(g.again) > 0 {
+			line.Last = g.again[len(g.again)-1].lines[0].Last // the message is wanted wherever a repeat is
+		}
 		switch {
-		case first.path == "":
+		case first.listed:
 			p.out = append(p.out, line.Regrouped("  "+squeezeListed(line.Text)))
 		case bare && i >= first.head && first.quotesAt(i):
 			p.excerpts.Add(line.Span)

@@ -230,7 +230,7 @@ func (s *section) change() string {
 	change := ""
 	for _, line := range s.header.start.Head(min(int(s.header.span.Count), maxHeader)) {
 		if text.HasAnyPrefix(line.Text, "new ", "deleted ", "rename from ", "copy from ", "Binary ") {
-			change += ", " + line.Text
+			change += ", " + strings.TrimSuffix(line.Text, " mode 100644")
 		}
 	}
 	return change

@@ -45,8 +45,8 @@ func (r Room) Choose(lines []text.Line) []text.Line {
 // every line in seen, and reports false if they do not fit.
 func (r Room) ChooseBeyond(lines []text.Line, seen Seen) ([]text.Line, bool) {
 	claim := claims(lines)
-	for i := range lines {
-		if seen.Any(lines[i].Span) {
+	for i, wanted := range seen.among(lines) {
+		if wanted {
 			claim[i] = seenAnyway
 		}
 	}
@@ -57,10 +57,10 @@ func (r Room) ChooseBeyond(lines []text.Line, seen Seen) ([]text.Line, bool) {
 // HidesError reports whether a kind of error appears only outside seen.
 func (s Seen) HidesError(lines []text.Line) bool {
 	shown := map[text.Hash]bool{}
-	for i := range lines {
-		if text.SeverityOf(lines[i].Text) == text.Error {
+	for i, wanted := range s.among(lines) {
+		if text.Complaining(lines[i].Text) {
 			shape := text.Shape(lines[i].Text)
-			shown[shape] = shown[shape] || s.Any(lines[i].Span)
+			shown[shape] = shown[shape] || wanted
 		}
 	}
 	for _, isShown := range shown {

@@ -65,13 +65,12 @@ func (r Room) Ends(source text.Scanner) []text.Line {
 }
 
 // WithComplaints returns the view of a list that show makes, and below it the
-// errors from source that the view does not have. In a list the word "error"
-// may be just a name, so only a line such as "find: no such file" counts.
+// errors from source that the view does not have.
 func (r Room) WithComplaints(source text.Scanner, show func(Room) []text.Line) []text.Line {
 	var complaints []text.Line
 	var line text.Line
 	for left := r.Times(1, 4); source.Next(&line); {
-		if !isComplaint(line.Text) {
+		if !text.Complaining(line.Text) {
 			continue
 		}
 		line = line.Heading("line " + text.Itoa(line.First) + ": " + text.Prefix(line.Text, longLine))
@@ -86,12 +85,6 @@ func (r Room) WithComplaints(source text.Scanner, show func(Room) []text.Line) [
 		_, complaint, _ := strings.Cut(line.Text, ": ")
 		return strings.Contains(printed, complaint)
 	})...)
-}
-
-func isComplaint(line string) bool {
-	line = text.Unindent(line)
-	speaker, _, found := strings.Cut(line[:min(len(line), 40)], ": ")
-	return found && !strings.Contains(speaker, " ") && speaker != "Author" && speaker != "Date" && text.SeverityOf(line) == text.Error
 }
 
 // Inward shows as many lines from both ends as fit.

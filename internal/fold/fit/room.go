@@ -53,10 +53,25 @@ func (r Room) Largest(most int, view func(n int) []text.Line) ([]text.Line, bool
 // to Head, and those from Tail on.
 type Seen struct {
 	Head, Tail int32
+	Texts      map[string]bool // of those lines; a repeat among them may lean on a copy in the middle
 }
 
-// Any reports whether the span reaches into what would have been shown.
-func (s Seen) Any(span text.Span) bool { return span.First <= s.Head || span.Last >= s.Tail }
+// among reports which of the lines must stay for all that is seen to be shown.
+func (s Seen) among(lines []text.Line) []bool {
+	wanted := make([]bool, len(lines))
+	shown := map[string]bool{}
+	for i, line := range lines {
+		if wanted[i] = line.First <= s.Head || line.Last >= s.Tail; wanted[i] {
+			shown[line.Text] = true
+		}
+	}
+	for i, line := range lines {
+		if s.Texts[line.Text] && !shown[line.Text] {
+			wanted[i], shown[line.Text] = true, true
+		}
+	}
+	return wanted
+}
 
 // AroundMiddle shows both ends of the lines through show, and the middle
 // through index. The middle is as small as the room allows, and never takes a

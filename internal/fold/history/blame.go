@@ -44,7 +44,9 @@ func blame(lines []text.Line) []text.Line {
 	told := map[string]string{}
 	for start, end := 0, 0; start < len(parsed); start = end {
 		first := parsed[start]
-		for end = start + 1; end < len(parsed) && parsed[end].follows(parsed[end-1]); end++ {
+		end = start + 1
+		for end < len(parsed) && parsed[end].follows(parsed[end-1]) {
+			end++
 		}
 		heading := first.hash + " line " + text.Itoa(first.number)
 		if end-start > 1 {
@@ -54,7 +56,7 @@ func blame(lines []text.Line) []text.Line {
 			told[first.hash] = about
 			heading += " " + about
 		}
-		out = append(out, lines[start].Heading(heading+":"))
+		out = append(out, text.Cover(lines[start:end]).Heading(heading+":"))
 		for i := start; i < end; i++ {
 			out = append(out, lines[i].Regrouped(parsed[i].code))
 		}

@@ -106,7 +106,9 @@ func oneEach(entries []entry) []text.Line {
 	if oneDate {
 		heading += " " + entries[0].date
 	}
-	out := []text.Line{entries[0].name.Heading(heading + ":")}
+	span := entries[0].name.Span
+	span.Add(entries[len(entries)-1].name.Span)
+	out := []text.Line{span.Heading(heading + ":")}
 	for _, e := range entries {
 		columns := " " + e.size + " "
 		if !oneDate {

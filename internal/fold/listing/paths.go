@@ -40,7 +40,7 @@ func byFolder(run []text.Line) []text.Line {
 	var out []text.Line
 	indent := ""
 	if worthARoot(root, len(folders.Keys)) {
-		out, indent = append(out, run[0].Heading("under "+root+":")), " "
+		out, indent = append(out, text.Cover(run).Heading("under "+root+":")), " "
 	} else {
 		root = ""
 	}
@@ -87,7 +87,8 @@ func SharedFolders(lines []text.Line) []text.Line {
 		var out []text.Line
 		for start, end := 0, 0; start < len(run); start = end {
 			prefix := folderPrefix(run[start].Text)
-			for end = start + 1; end < len(run) && folderPrefix(run[end].Text) == prefix; end++ {
+			for end < len(run) && folderPrefix(run[end].Text) == prefix {
+				end++
 			}
 			if end-start < least {
 				out = append(out, run[start:end]...)
@@ -113,7 +114,8 @@ func folderPrefix(line string) string {
 	folder, name := text.SplitPath(line[:end])
 	dot := strings.LastIndexByte(name, '.')
 	isFile := dot >= 0 && dot+1 < len(name) && text.IsLetter(name[dot+1]) && !strings.ContainsAny(name, `:(),"'`)
-	if !isFile || len(folder) < len("src/app/") || strings.Contains(folder, "://") || text.Alarming(line) || text.Comparing(line) {
+	// After more than a label, the path is an argument in some longer line.
+	if !isFile || strings.Count(text.Squeeze(folder), " ") > 2 || len(folder) < len("src/app/") || strings.Contains(folder, "://") || text.Alarming(line) || text.Comparing(line) {
 		return ""
 	}
 	return folder
@@ -133,5 +135,5 @@ func underFolder(prefix string, run []text.Line) []text.Line {
 	for i := range names {
 		names[i].Text = indent + names[i].Text
 	}
-	return text.Shorter(append([]text.Line{run[0].Heading(prefix + ":")}, names...), run)
+	return text.Shorter(append([]text.Line{text.Cover(run).Heading(prefix + ":")}, names...), run)
 }

@@ -22,7 +22,7 @@ func joinSections(lines []text.Line) []text.Line {
 	var out []text.Line
 	indent := ""
 	if worthARoot(root, sections) {
-		out, indent = append(out, lines[0].Heading("under "+root+":")), " "
+		out, indent = append(out, text.Cover(lines).Heading("under "+root+":")), " "
 	} else {
 		root = ""
 	}

@@ -208,7 +208,8 @@ func (c *collapser) shapeOf(r *lazyRecord) *shape {
 	}
 	s := &c.spare
 	s.severity, s.family, s.values, s.span = c.severityOf(&r.line), nil, s.values[:0], text.Span{}
-	if r.line.Role != text.Plain {
+	// Amid timestamps, a line without one is no entry, and is not known to be like any.
+	if r.line.Role != text.Plain || c.Stamped && !c.reading.stamped {
 		return s
 	}
 	if len(c.shapes) < maxShapes {

@@ -26,7 +26,7 @@ func entries(n int, format string) string {
 
 func TestACommonShapeHasOneExampleAndACount(t *testing.T) {
 	foldtest.Want(t, collapse, entries(100, "INFO job # done"),
-		"2026-03-01 10:00:00,000 INFO job 1000 done\n[… 98 lines among 1-100: similar]\n2026-03-01 10:01:39,693 INFO job 1099 done\n")
+		"2026-03-01 10:00:00,000 INFO job 1000 done\n[… 98 lines among 1-100: like the line above]\n2026-03-01 10:01:39,693 INFO job 1099 done\n")
 }
 
 func TestWhatIsRareStays(t *testing.T) {
@@ -52,7 +52,7 @@ func TestAnOutlierAmongChangingNumbersStays(t *testing.T) {
 
 func TestErrorsDifferInAllButTheirTime(t *testing.T) {
 	got := text.Join(collapse(foldtest.Lines(entries(3, "ERROR order # refused") + entries(50, "ERROR disk full") + entries(1, "INFO end"))))
-	foldtest.Holds(t, got, "order 1000", "order 1001", "order 1002", "disk full\n[… 49 lines among 4-53: similar]")
+	foldtest.Holds(t, got, "order 1000", "order 1001", "order 1002", "disk full\n[… 49 lines among 4-53: like the line above]")
 }
 
 const traceback = "ERROR job failed\nTraceback:\n  File \"a.py\", line 8\nKeyError: "

@@ -36,7 +36,7 @@ func (c *collapser) render() []text.Line {
 	for _, r := range c.shown {
 		out = append(out, r.line)
 		if span := tallies[r]; span != nil && span.Count > 0 {
-			out = append(out, span.Mark("similar"))
+			out = append(out, span.Mark("like the line above"))
 		}
 		out = append(out, r.block...)
 		if span := repeats[r]; span.Count > 0 {

@@ -42,7 +42,8 @@
 // A program is named without its folder, and the version is taken off names
 // such as python3.12, pip3 and gcc-13. Launchers are seen through, so "pytest"
 // also fits `uv run pytest` and `python -m pytest`, and "jest" fits `npx jest`.
-// The command "*" fits every program, and needs a signature.
+// The command "*" needs a signature, and fits every program but those that
+// relay what others wrote, such as git, gh, curl and jq.
 //
 // Under make, npm test, yarn, pnpm, tox, a script and the like, or with no
 // command at all, the tool is known only by its output. There a rule with

@@ -56,7 +56,7 @@ func (r *rule) names(line command.Line) bool {
 func (r *rule) general() bool { return slices.Contains(r.Commands, anyCommand) }
 
 func (r *rule) fitsCommand(line command.Line) bool {
-	return r.names(line) || r.Indirect && line.Opaque || r.general()
+	return r.names(line) || r.Indirect && line.Opaque || r.general() && !line.Tool().Relays()
 }
 
 func (r *rule) fitsOutput(sample string) bool {

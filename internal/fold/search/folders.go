@@ -19,7 +19,8 @@ func underFolders(lines []text.Line, starts []start) []text.Line {
 	var runs [][]start
 	saved := 0
 	for from, to := 0, 0; from < len(starts); from = to {
-		for to = from + 1; to < len(starts) && starts[to].folder == starts[from].folder; to++ {
+		for to < len(starts) && starts[to].folder == starts[from].folder {
+			to++
 		}
 		if to-from >= leastFiles && starts[from].folder != "" {
 			runs = append(runs, starts[from:to])
@@ -34,7 +35,7 @@ func underFolders(lines []text.Line, starts []start) []text.Line {
 	for _, run := range runs {
 		out = append(out, lines[copied:run[0].at]...)
 		copied = run[0].at
-		out = append(out, lines[copied].Heading(run[0].folder+":"))
+		out = append(out, text.Cover(lines[copied:run[len(run)-1].at+1]).Heading(run[0].folder+":"))
 		for _, file := range run {
 			lines[file.at].Text = " " + strings.TrimPrefix(lines[file.at].Text, file.folder)
 		}

@@ -129,7 +129,7 @@ func continues(lines []text.Line, m match) bool {
 
 // appendFile appends the lines of one file. same is scratch space.
 func appendFile(out, lines []text.Line, m match, same map[string]int) []text.Line {
-	out = append(out, lines[0].Heading(m.path))
+	out = append(out, text.Cover(lines).Heading(m.path))
 	mergeable := m.numbered && len(lines) <= maxMerged
 	for i := 0; mergeable && i < len(lines); i++ {
 		mergeable = len(lines[i].Text) > len(m.path) && lines[i].Text[len(m.path)] == ':'

@@ -67,7 +67,8 @@ func split(run []text.Line) [][]string {
 }
 
 // columnStarts returns where each column starts, and then the table's width.
-// aligned is set if most rows go on past a gap, however narrow, that all share.
+// aligned is set if most rows go on past a gap, however narrow, that all share,
+// and no value is known only by its place, as a day is in a calendar.
 func columnStarts(run []text.Line) (starts []int, aligned bool) {
 	var inked [widest + 1]bool
 	width := 0
@@ -82,17 +83,29 @@ func columnStarts(run []text.Line) (starts []int, aligned bool) {
 		}
 		width = max(width, column)
 	}
-	first := slices.Index(inked[:], true)
+	previous := max(slices.Index(inked[:], true), 0)
 	starts = []int{0}
-	for column := max(first, 0) + 2; column < width; column++ {
-		if inked[column] && !inked[column-1] {
-			aligned = aligned || text.Mostly(run, 70, func(line string) bool { return len(line) > column })
-			if !inked[column-2] {
-				starts = append(starts, column)
-			}
+	for column := previous + 2; column < width; column++ {
+		if !inked[column] || inked[column-1] {
+			continue
 		}
+		aligned = aligned || text.Mostly(run, 70, func(line string) bool { return len(line) > column })
+		if !inked[column-2] {
+			starts = append(starts, column)
+		} else if skips(run, previous, column) {
+			return nil, false
+		}
+		previous = column
 	}
 	return append(starts, width), aligned
+}
+
+// skips reports whether a row other than the first is blank from start to end, and goes on right there.
+func skips(run []text.Line, start, end int) bool {
+	return slices.ContainsFunc(run[1:], func(line text.Line) bool {
+		row := line.Text
+		return len(row) > end+1 && text.Blank(row[start:end]) && !text.Blank(row[end:end+2])
+	})
 }
 
 func render(run []text.Line, rows [][]string) []text.Line {
@@ -108,7 +121,7 @@ func render(run []text.Line, rows [][]string) []text.Line {
 	}
 	var out []text.Line
 	if constants := takeConstants(rows); constants != "" {
-		out = append(out, run[0].Heading("[in every row: "+constants+"]"))
+		out = append(out, text.Cover(run).Heading("[in every row: "+constants+"]"))
 	}
 	for i, row := range rows {
 		line := run[i].Text
@@ -133,6 +146,7 @@ func takeConstants(rows [][]string) string {
 	if len(body) <= leastConstant || slices.ContainsFunc(body, func(row []string) bool { return len(row) != len(body[0]) }) {
 		return ""
 	}
+	const bars = "|│ "
 	var constants []string
 	constant := make([]bool, len(body[0]))
 	for c := 1; c < len(constant); c++ {
@@ -142,9 +156,9 @@ func takeConstants(rows [][]string) string {
 			continue
 		}
 		if constant[c] = true; heading != value {
-			value = heading + " " + value
+			value = strings.Trim(heading, bars) + " " + strings.Trim(value, bars)
 		}
-		constants = append(constants, value)
+		constants = append(constants, strings.Trim(value, bars))
 	}
 	for i, row := range rows {
 		rows[i] = row[:0]

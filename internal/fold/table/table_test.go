@@ -10,6 +10,7 @@ var pods = "NAME     READY   STATUS    AGE\n" + foldtest.Repeat(10, "web-%02[1]d
 
 func TestFold(t *testing.T) {
 	ragged := foldtest.Repeat(3, "a  line of prose %[1]d\nanother,wider-one  %[1]d")
+	calendar := "Mo Tu We    Mo Tu We\n    1  2           1\n" + foldtest.Repeat(4, " %[1]d 1%[1]d 2%[1]d     %[1]d 1%[1]d 2%[1]d")
 	for name, c := range map[string]struct{ input, want string }{
 		"padding goes": {foldtest.Repeat(5, "file%[1]d       %[1]d kB     ok"), foldtest.Repeat(5, "file%[1]d %[1]d kB ok")},
 		"constant columns are said once": {
@@ -23,6 +24,7 @@ func TestFold(t *testing.T) {
 			"NAME    PORT    OWNER\n" + foldtest.Repeat(4, "web%d            dev"), "NAME\tPORT\tOWNER\n" + foldtest.Repeat(4, "web%d\t\tdev"),
 		},
 		"text that does not line up": {ragged, ragged},
+		"a calendar":                 {calendar, calendar},
 		"a diff of tables":           {foldtest.Repeat(6, "- row%d     x"), foldtest.Repeat(6, "- row%d     x")},
 	} {
 		t.Run(name, func(t *testing.T) { foldtest.Want(t, Fold, c.input, c.want) })

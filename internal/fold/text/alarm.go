@@ -15,6 +15,33 @@ const (
 // Alarming reports whether a line speaks of an error or a warning.
 func Alarming(line string) bool { return SeverityOf(line) != Calm }
 
+// Complaining reports whether a line is beyond doubt the report of an error,
+// and not prose or a name that holds such a word: it has a level such as ERROR,
+// or starts as "find: cannot open" and "a.c:1: error:" do.
+func Complaining(line string) bool {
+	line = Unindent(line)
+	start := line[:min(len(line), 80)]
+	speaker, _, found := strings.Cut(start, ": ")
+	spoken := found && !strings.Contains(speaker, " ") && speaker != "Author" && speaker != "Date"
+	if !spoken && strings.IndexByte(start, ' ') < 0 {
+		return false
+	}
+	return (spoken || hasLevel(start)) && SeverityOf(line) == Error
+}
+
+func hasLevel(line string) bool {
+	for i := 1; i < len(line); i++ {
+		if line[i] == ':' && strings.HasSuffix(line[:i], "rror") {
+			return true
+		}
+		if line[i]-'A' < 26 && line[i-1]-'A' < 26 && (i == 1 || line[i-2] == ' ' || line[i-2] == '[' || line[i-2] == '"') &&
+			HasAnyPrefix(line[i-1:], "ERROR", "FATAL", "FAIL", "PANIC", "CRITICAL") {
+			return true
+		}
+	}
+	return false
+}
+
 // SeverityOf judges a line by its words. It errs toward trouble: the price of
 // a false alarm is a line kept.
 func SeverityOf(line string) Severity {
@@ -27,9 +54,10 @@ func SeverityOf(line string) Severity {
 			continue
 		}
 		start := i
-		for i++; i < len(line) && IsLetter(line[i]); i++ {
+		for i < len(line) && IsLetter(line[i]) {
+			i++
 		}
-		if severity := WordSeverity(line, start, i); severity > worst {
+		if severity := wordSeverity(line, start, i); severity > worst {
 			if severity == Error {
 				return Error
 			}
@@ -40,8 +68,8 @@ func SeverityOf(line string) Severity {
 	return worst
 }
 
-// WordSeverity judges the run of letters line[start:end] in its place.
-func WordSeverity(line string, start, end int) Severity {
+// wordSeverity judges the run of letters line[start:end] in its place.
+func wordSeverity(line string, start, end int) Severity {
 	severity := lookUp(line[start:end])
 	if severity == Calm {
 		switch word := line[start:end]; {

@@ -107,10 +107,11 @@ func (s Span) Regrouped(content string) Line {
 	return Line{Text: content, Span: s, Role: Made}
 }
 
-// Heading returns a line of ours that stands for no original line, placed
-// where s starts.
+// Heading returns a line of ours above the lines of s. It counts for none of
+// them, but has their range, so that it is wanted wherever they are.
 func (s Span) Heading(content string) Line {
-	return Span{First: s.First, Last: s.First, Stderr: s.Stderr}.Regrouped(content)
+	s.Count = 0
+	return s.Regrouped(content)
 }
 
 // Insert puts mark before the first line that comes after its start.

@@ -51,7 +51,10 @@ func (s Scanner) All() iter.Seq[Line] {
 	return func(yield func(Line) bool) {
 		ahead := s
 		var line Line
-		for ahead.Next(&line) && yield(line) {
+		for ahead.Next(&line) {
+			if !yield(line) {
+				return
+			}
 		}
 	}
 }

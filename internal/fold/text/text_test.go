@@ -37,6 +37,17 @@ func TestSeverityOf(t *testing.T) {
 	}
 }
 
+func TestComplaining(t *testing.T) {
+	for line, want := range map[string]bool{
+		"find: cannot open x": true, "10:00 [ERROR] fell": true, "fatal error: maps": true, "--- FAIL: TestPut": true,
+		"you cannot use this in error": false, "error": false, "Author: Ada Error": false, "note: fine": false,
+	} {
+		if Complaining(line) != want {
+			t.Errorf("Complaining(%q) is not %v", line, want)
+		}
+	}
+}
+
 func TestMarks(t *testing.T) {
 	for want, mark := range map[string]Line{
 		"[… 1 line: noise]":             Span{First: 4, Last: 4, Count: 1}.Mark("noise"),

@@ -90,6 +90,9 @@ func worstShapes() []sample {
 		{"all-distinct-errors", "mytool", 1, func(i int) string {
 			return fmt.Sprintln("error:", foldtest.Word(i), "has no", foldtest.Word(i*3), "in", foldtest.Word(i*5))
 		}},
+		{"all-distinct-blocks", "cat app.log", 0, func(i int) string {
+			return clock(i) + " INFO state\n" + strings.Repeat(fmt.Sprintf(" %s %d\n", foldtest.Word(i/8), i), 100)
+		}},
 		{"nearly-alike", "mytool", 0, func(i int) string { return fmt.Sprintf("copied part %d of the set to the shelf\n", i) }},
 		{"long-lines", "mytool", 0, func(i int) string { return strings.Repeat(foldtest.Word(i)+" ", 4000) + "\n" }},
 		{"one-line", "mytool", 0, func(i int) string { return foldtest.Word(i) + " " }},

@@ -36,7 +36,11 @@ func (p *Patch) without(room fit.Room, withVersions bool) (out []text.Line, ok b
 	for i := range p.sections {
 		s := &p.sections[i]
 		if s.generated() {
-			out = append(out, s.digest(room, withVersions)...)
+			digest := s.digest(room, withVersions)
+			if size += text.Size(digest); size > 4*room.Width {
+				return nil, false
+			}
+			out = append(out, digest...)
 			continue
 		}
 		ok = ok || s.path != ""

@@ -41,6 +41,7 @@ const (
 	maxVariants  = 2000
 	maxBlocks    = 300
 	maxBlockSize = 150
+	maxInBlocks  = 10000 // lines of all the blocks that are shown
 	maxLoose     = 1000
 	maxRecent    = 32 // and so the most that Tail and Context can be
 	maxContexts  = 50
@@ -106,6 +107,7 @@ type collapser struct {
 	recent   *[maxRecent]lazyRecord // a ring of the last lines
 	count    int
 	shown    []*record
+	inBlocks int
 	contexts int
 	showNext int // how many coming lines are context
 
@@ -142,7 +144,7 @@ func Collapse(lines iter.Seq[text.Line], opt Options) []text.Line {
 }
 
 func (c *collapser) continuesEntry(line *text.Line) bool {
-	if c.count == 0 || len(c.open) == maxBlockSize || len(c.blocks) >= maxBlocks {
+	if c.count == 0 || len(c.open) == maxBlockSize || len(c.blocks) >= maxBlocks || c.inBlocks >= maxInBlocks {
 		return false
 	}
 	if c.Stamped {
@@ -333,6 +335,7 @@ func (c *collapser) closeBlock() {
 	if c.isNewVariant(k, c.openExact) {
 		head := c.back(0)
 		c.show(head)
+		c.inBlocks += len(c.open)
 		head.get().block, c.open = c.open, nil
 		if k.first == nil {
 			k.first = head.get()

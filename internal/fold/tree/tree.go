@@ -24,15 +24,27 @@ func branch(line string) (column int, name string, ok bool) {
 			r, size = utf8.DecodeRuneInString(line[at:])
 		}
 		at += size
-		if strings.ContainsRune("├└+\\`|", r) && text.HasAnyPrefix(line[at:], "─", "-") {
+		if isFork(r) && (strings.HasPrefix(line[at:], "─") || strings.HasPrefix(line[at:], "-")) {
 			arm, name, found := strings.Cut(line[at:], " ")
-			return column, name, found && name != "" && len(arm) <= len("───") && text.Only(arm, "─┬-")
+			return column, name, found && name != "" && isArm(arm)
 		}
 		if r != ' ' && r != '│' && r != '|' && r != '\u00a0' {
 			break
 		}
 	}
 	return 0, "", false
+}
+
+func isFork(r rune) bool {
+	return r == '├' || r == '└' || r == '+' || r == '\\' || r == '`' || r == '|'
+}
+
+func isArm(s string) bool {
+	switch s {
+	case "─", "──", "───", "─┬", "──┬", "-", "--", "---":
+		return true
+	}
+	return false
 }
 
 func isBranch(line string) bool { _, _, ok := branch(line); return ok }
@@ -87,7 +99,7 @@ func indent(run []text.Line) []text.Line {
 func Prune(lines iter.Seq[text.Line], room fit.Room) ([]text.Line, bool) {
 	var sizes [maxDepth + 1]int
 	for depth, line := range withDepths(lines) {
-		sizes[depth] += len(line.Text)
+		sizes[depth] += len(line.Text) + 1
 	}
 	deepest, size := 1, sizes[0]+sizes[1]
 	if size > room.Width*utf8.UTFMax {

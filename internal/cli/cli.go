@@ -34,6 +34,10 @@ func (app) dirs() (paths.Dirs, error) { return paths.FromEnv(os.Getenv) }
 // Main runs one command line and returns its exit status.
 func Main(args []string, stdin, stdout, stderr *os.File) int {
 	a := app{stdin: stdin, stdout: stdout, stderr: stderr}
+	if isHookCall(args) {
+		a.hook()
+		return 0
+	}
 	root := a.rootCommand()
 	root.SetArgs(args)
 	return a.exitStatus(root.Execute())
@@ -88,6 +92,8 @@ func (a app) rootCommand() *cobra.Command {
 		a.filterCommand(),
 		a.capturesCommand(),
 		a.rulesCommand(),
+		a.explainCommand(),
+		a.hookCommand(),
 		a.installCommand(),
 		a.uninstallCommand(),
 		a.summaryCommand(),

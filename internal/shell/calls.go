@@ -1,6 +1,11 @@
 package shell
 
-import "mvdan.cc/sh/v3/syntax"
+import (
+	"path"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
 
 // Word is one word of any command, literal or not.
 type Word struct {
@@ -8,6 +13,15 @@ type Word struct {
 	Literal bool
 	Source  string // as typed
 	Offset  int    // where it starts in the line
+}
+
+// Base is the file name that ends the word, even where an expansion such as ~
+// or $HOME comes before it.
+func (w Word) Base() string {
+	if w.Literal {
+		return path.Base(w.Value)
+	}
+	return path.Base(strings.TrimRight(w.Source, `'"`))
 }
 
 // Calls returns the words of every command in a line, in pipes, lists and

@@ -1,0 +1,152 @@
+package devin
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"syscall"
+
+	"github.com/tidwall/gjson"
+
+	"token-optimizer/internal/jsonc"
+	"token-optimizer/internal/paths"
+)
+
+// Rules is what Devin's configuration files say about running a command.
+type Rules struct {
+	All []Rule
+	// ShellSetting names a setting, with its file, that takes commands off
+	// plain bash on pipes.
+	ShellSetting string
+}
+
+var configNames = [...]string{"config.json", "config.local.json"}
+
+// LoadRules reads the user's rules, and those of every .devin folder in or
+// above the given folders. An error names the file, and the rule if it is one.
+func LoadRules(dirs paths.Dirs, folders ...string) (Rules, error) {
+	var rules Rules
+	for _, dir := range append([]string{dirs.Devin()}, foldersAbove(folders, ".devin")...) {
+		for _, name := range configNames {
+			file := filepath.Join(dir, name)
+			config, err := jsonc.Load(file)
+			if err != nil {
+				return Rules{}, err
+			}
+			if err := rules.read(config, Rule{File: file, User: dir == dirs.Devin()}); err != nil {
+				return Rules{}, fmt.Errorf("%s: %w", file, err)
+			}
+		}
+	}
+	return rules, nil
+}
+
+// foldersAbove finds name in each of the folders and their ancestors. One that
+// cannot be looked at is returned too, so that reading it fails.
+func foldersAbove(folders []string, name string) []string {
+	var seen, found []string
+	for _, dir := range folders {
+		for ; filepath.IsAbs(dir) && !slices.Contains(seen, dir); dir = filepath.Dir(dir) {
+			seen = append(seen, dir)
+			path := filepath.Join(dir, name)
+			if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
+				found = append(found, path)
+			}
+		}
+	}
+	return found
+}
+
+// read adds one file's rules. Each starts as a copy of origin.
+func (r *Rules) read(config gjson.Result, origin Rule) error {
+	permissions, sandbox := config.Get("permissions"), config.Get("sandbox")
+	if permissions.Type != gjson.Null && !permissions.IsObject() {
+		return errors.New("permissions is not an object")
+	}
+	for _, object := range []gjson.Result{config, permissions, sandbox} {
+		if err := unrepeated(object); object.IsObject() && err != nil {
+			return err
+		}
+	}
+	for _, setting := range []string{"pty_for_noninteractive_exec", "shell.exec_shell", `shell\.exec_shell`, "shell.pty_for_noninteractive_exec"} {
+		if jsonc.Set(config.Get(setting)) {
+			r.ShellSetting = setting + " in " + origin.File
+		}
+	}
+	if err := r.readPermissions(permissions, origin); err != nil {
+		return err
+	}
+	origin.List = Excluded
+	excluded := sandbox.Get("excluded")
+	if !excluded.IsObject() {
+		return r.readList(excluded, origin)
+	}
+	for _, list := range excluded.ForEach {
+		if err := r.readList(list, origin); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *Rules) readPermissions(permissions gjson.Result, origin Rule) error {
+	if !permissions.IsObject() {
+		return nil
+	}
+	for key, list := range permissions.ForEach {
+		switch origin.List = List(key.Str); {
+		case origin.List == Allow, origin.List == Ask, origin.List == Deny:
+			if err := r.readList(list, origin); err != nil {
+				return err
+			}
+		case list.Type == gjson.JSON && jsonc.Set(list):
+			return fmt.Errorf("permissions.%s is a list that we do not know", key.Str)
+		}
+	}
+	return nil
+}
+
+// maxRules bounds the work that rule files can cause.
+const maxRules = 20_000
+
+func (r *Rules) readList(list gjson.Result, rule Rule) error {
+	if list.Type == gjson.Null {
+		return nil
+	}
+	if !list.IsArray() {
+		return fmt.Errorf("%s is not a list", rule.List)
+	}
+	for _, item := range list.ForEach {
+		if len(r.All) == maxRules {
+			return fmt.Errorf("there are more than %d rules", maxRules)
+		}
+		if item.Type != gjson.String {
+			return fmt.Errorf("%s holds %.60s, which is not a string", rule.List, item.Raw)
+		}
+		parsed := rule
+		parsed.Text = item.Str
+		if err := parsed.parse(); err != nil {
+			return fmt.Errorf("%s rule %.100q: %w", rule.List, item.Str, err)
+		}
+		r.All = append(r.All, parsed)
+	}
+	return nil
+}
+
+// Restriction returns the first deny, ask or sandbox rule that passes the test.
+func (r Rules) Restriction(test func(Rule) bool) (Rule, bool) {
+	for _, rule := range r.All {
+		if rule.List != Allow && test(rule) {
+			return rule, true
+		}
+	}
+	return Rule{}, false
+}
+
+// Qualifying returns the allow rules that can let the hook wrap a command.
+func (r Rules) Qualifying() []Rule {
+	return slices.DeleteFunc(slices.Clone(r.All), func(rule Rule) bool { return !rule.Qualifies() })
+}

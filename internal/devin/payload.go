@@ -1,0 +1,116 @@
+// Package devin reads what Devin CLI hands us and keeps on disk: hook payloads,
+// permission rules and other hooks. It writes nothing and decides nothing.
+// Whatever it cannot understand is an error, never a guess.
+package devin
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"unicode/utf8"
+
+	"github.com/tidwall/gjson"
+
+	"token-optimizer/internal/jsonc"
+)
+
+// MaxPayload is the largest hook payload that we read.
+const MaxPayload = 1 << 20
+
+// The two events that we answer.
+const (
+	PreToolUse        = "PreToolUse"
+	PermissionRequest = "PermissionRequest"
+)
+
+// Payload is one hook call about the exec tool.
+type Payload struct {
+	Event     string
+	SessionID string
+	ToolUseID string
+	Exec      Exec
+}
+
+// Exec is the input of Devin's shell tool.
+type Exec struct {
+	Command string
+	Workdir string
+	// TimeoutMillis is how long Devin waits before it backgrounds the command.
+	TimeoutMillis int64
+	HasTimeout    bool
+	// OtherShell is set when the command is not for bash.
+	OtherShell bool
+	// Special names a field that makes this more than a one-shot call on pipes.
+	Special string
+	// Unknown names a field that is set and that we do not know.
+	Unknown string
+
+	input gjson.Result
+}
+
+// ReadPayload reads a payload about the exec tool.
+func ReadPayload(r io.Reader) (Payload, error) {
+	data, err := io.ReadAll(io.LimitReader(r, MaxPayload+1))
+	switch {
+	case err != nil:
+		return Payload{}, err
+	case len(data) > MaxPayload:
+		return Payload{}, errors.New("the payload is larger than 1 MiB")
+	case jsonc.Measure(data).Depth > jsonc.MaxDepth:
+		return Payload{}, jsonc.ErrTooDeep
+	case !utf8.Valid(data) || !gjson.ValidBytes(data):
+		return Payload{}, errors.New("the payload is not JSON")
+	}
+	object := gjson.ParseBytes(data)
+	input := object.Get("tool_input")
+	if object.Get("tool_name").Str != "exec" || !input.IsObject() {
+		return Payload{}, errors.New("the payload is not about exec")
+	}
+	if err := errors.Join(unrepeated(object), unrepeated(input)); err != nil {
+		return Payload{}, err
+	}
+	p := Payload{
+		Event:     object.Get("hook_event_name").Str,
+		SessionID: object.Get("session_id").Str,
+		ToolUseID: object.Get("tool_use_id").Str,
+		Exec:      Exec{input: input},
+	}
+	for key, value := range input.ForEach {
+		if err := p.Exec.set(key.Str, value); err != nil {
+			return Payload{}, err
+		}
+	}
+	return p, nil
+}
+
+func unrepeated(object gjson.Result) error {
+	if key, repeated := jsonc.Repeated(object); repeated {
+		return fmt.Errorf("the key %q appears twice", key)
+	}
+	return nil
+}
+
+func (e *Exec) set(key string, value gjson.Result) error {
+	if !jsonc.Set(value) {
+		return nil
+	}
+	want := gjson.String
+	switch key {
+	case "command":
+		e.Command = value.Str
+	case "workdir":
+		e.Workdir = value.Str
+	case "timeout":
+		e.TimeoutMillis, e.HasTimeout, want = int64(max(0, min(value.Num, 1<<40))), true, gjson.Number
+	case "shell_flavor":
+		e.OtherShell = value.Str != "bash"
+	case "shell_id", "tty", "env":
+		e.Special, want = key, value.Type
+	default:
+		e.Unknown, want = key, value.Type
+	}
+	if value.Type != want {
+		return fmt.Errorf("%s is not a %s", key, want)
+	}
+	return nil
+}

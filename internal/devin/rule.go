@@ -1,0 +1,185 @@
+package devin
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"token-optimizer/internal/shell"
+)
+
+// List is where a rule stands.
+type List string
+
+// The lists that Devin reads. All but Allow restrict.
+const (
+	Allow    List = "allow"
+	Ask      List = "ask"
+	Deny     List = "deny"
+	Excluded List = "sandbox.excluded"
+)
+
+// Kind is what a rule is about.
+type Kind int
+
+// The kinds of rule.
+const (
+	// OtherTool is a rule with no bearing on shell commands.
+	OtherTool Kind = iota
+	// EveryCommand is bare exec, Exec(*) or *.
+	EveryCommand
+	// CommandPrefix is Exec(prefix).
+	CommandPrefix
+	// Path is Read(glob) or Write(glob).
+	Path
+)
+
+// Rule is one permission rule.
+type Rule struct {
+	Text string
+	List List
+	File string
+	// User is set for a rule from the user's own configuration, not a project's.
+	User bool
+	Kind Kind
+	// Pattern is the text in the brackets.
+	Pattern string
+}
+
+func (r Rule) String() string { return fmt.Sprintf("%s %s in %s", r.List, r.Text, r.File) }
+
+// parse fills in Kind and Pattern. An unknown form of allow rule grants us
+// nothing and is harmless; an unknown restriction could mean anything.
+func (r *Rule) parse() error {
+	name, pattern, bracketed := strings.Cut(strings.TrimSpace(r.Text), "(")
+	if !bracketed {
+		return r.parseBare(name)
+	}
+	pattern, closed := strings.CutSuffix(pattern, ")")
+	if r.Pattern = strings.TrimSpace(pattern); !closed || r.Pattern == "" {
+		return errors.New("its brackets are empty or not closed")
+	}
+	switch {
+	case name == "Exec" && r.Pattern == "*":
+		r.Kind = EveryCommand
+	case name == "Exec":
+		r.Kind = CommandPrefix
+		if r.List != Allow && r.program() == "" {
+			return errors.New("it names no program that we can make out")
+		}
+	case name == "Read" || name == "Write":
+		r.Kind = Path
+		if r.List != Allow && (!doublestar.ValidatePattern(r.Pattern) || strings.Contains(r.Pattern, "$")) {
+			return errors.New("its pattern is no plain glob")
+		}
+	case name != "Fetch" && r.List != Allow:
+		return errors.New("it is none of Exec, Read, Write and Fetch")
+	}
+	return nil
+}
+
+func (r *Rule) parseBare(name string) error {
+	lower := strings.ToLower(name)
+	switch {
+	case name == "exec":
+		r.Kind = EveryCommand
+	case r.List == Allow:
+	case lower == "exec", name == "*":
+		r.Kind = EveryCommand
+	case r.List == Excluded && name != "":
+		r.Kind, r.Pattern = CommandPrefix, name
+	case lower == "read", lower == "write":
+		r.Kind, r.Pattern = Path, "**"
+	case name == "" || strings.ContainsAny(name, " \t)") || strings.Contains(name, "*") && !strings.HasPrefix(name, "mcp__"):
+		return errors.New("it is not the name of a tool")
+	}
+	return nil
+}
+
+// program is the lower-case name, or glob, of the program that an Exec rule is
+// about, without its folder.
+func (r Rule) program() string {
+	words := strings.Fields(r.Pattern)
+	if strings.ContainsAny(words[0], `'"\`) {
+		calls := shell.Calls(r.Pattern)
+		if len(calls) == 0 || !calls[0][0].Literal {
+			return ""
+		}
+		words = []string{calls[0][0].Value}
+	}
+	i := slices.IndexFunc(words, func(word string) bool { return !strings.Contains(word, "=") })
+	if i < 0 {
+		return ""
+	}
+	word := strings.TrimSuffix(words[i], ":*")
+	if end := strings.IndexAny(word, ";|&<>"); end >= 0 {
+		word = word[:end]
+	}
+	if word == "" || strings.ContainsAny(path.Base(word), "$`(^") {
+		return ""
+	}
+	return strings.ToLower(path.Base(word))
+}
+
+// Names reports whether the rule covers every command, or is about a program
+// among words. It errs toward yes: folders, case and the rule's own arguments
+// are all ignored.
+func (r Rule) Names(words ...string) bool {
+	if r.Kind != CommandPrefix {
+		return r.Kind == EveryCommand
+	}
+	program := r.program()
+	return strings.HasPrefix(r.Pattern, "*") || slices.ContainsFunc(words, func(word string) bool {
+		word = strings.ToLower(path.Base(word))
+		return word == program || doublestar.MatchUnvalidated(program, word)
+	})
+}
+
+// Qualifies reports whether the rule can let the hook wrap a command: a
+// user-level allow for every command, or for a prefix of literal words.
+func (r Rule) Qualifies() bool {
+	if !r.User || r.List != Allow {
+		return false
+	}
+	return r.Kind == EveryCommand || len(r.prefix()) > 0
+}
+
+func (r Rule) prefix() []string {
+	if r.Kind != CommandPrefix {
+		return nil
+	}
+	cmd, err := shell.Parse(r.Pattern)
+	if err != nil || cmd.Merged {
+		return nil
+	}
+	return cmd.Source
+}
+
+// Allows reports whether the rule qualifies and covers cmd. Words are compared
+// as typed, since Devin may not take "go" and go for the same.
+func (r Rule) Allows(cmd shell.Command) bool {
+	if r.Kind == CommandPrefix && !strings.HasPrefix(r.Pattern, cmd.Source[0]) || !r.Qualifies() {
+		return false
+	}
+	prefix := r.prefix()
+	return len(prefix) <= len(cmd.Source) && slices.Equal(prefix, cmd.Source[:len(prefix)])
+}
+
+// SuggestRule returns a narrow allow rule for cmd: its program, with the
+// subcommand or launched tool where the program is known to take one.
+func SuggestRule(cmd shell.Command) string {
+	n := 1
+	switch strings.TrimRight(path.Base(cmd.Args[0]), "0123456789.") {
+	case "go", "git", "cargo", "npm", "pnpm", "yarn", "bun", "deno", "npx", "node", "uv", "poetry", "pip", "python", "ruby", "bundle",
+		"rake", "make", "mvn", "gradle", "gradlew", "dotnet", "docker", "kubectl", "gh", "ruff", "terraform", "apt-get":
+		n = 2
+		if len(cmd.Args) > 1 && slices.Contains([]string{"run", "exec", "-m"}, cmd.Args[1]) {
+			n = 3
+		}
+	}
+	return "Exec(" + strings.Join(cmd.Source[:min(n, len(cmd.Source))], " ") + ")"
+}

@@ -1,0 +1,157 @@
+package policy
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+
+	"token-optimizer/internal/paths"
+)
+
+const (
+	// maxLinks is how many links the kernel follows in one path.
+	maxLinks = 40
+	// Without a workdir, the search for links stops at whichever of these it
+	// meets first. Walking a whole project would cost far more than the hook may.
+	maxFolders = 24
+	maxEntries = 1000
+)
+
+// project is where a command runs.
+type project struct {
+	root, realRoot string
+	// workdir is empty where the call names none: it may be any folder under root.
+	workdir, realWorkdir string
+	home                 string
+	// nearby lists the folders below the root in which a command could start.
+	nearby func() []folder
+}
+
+// folder is a folder of the project, with the names in it that could lead to a link.
+type folder struct {
+	path  string
+	leads []string
+}
+
+func newProject(root, workdir, home string) project {
+	p := project{root: filepath.Clean(root), realRoot: resolve("/", root), home: home}
+	if workdir != "" {
+		p.workdir, p.realWorkdir = filepath.Clean(workdir), resolve("/", workdir)
+	}
+	p.nearby = sync.OnceValue(func() []folder { return nearbyFolders(p.realRoot) })
+	return p
+}
+
+// ruleFolders are the folders in and above which project rules count.
+func (p project) ruleFolders() []string {
+	return []string{p.workdir, p.realWorkdir, p.root, p.realRoot}
+}
+
+func (p project) holdsWorkdir() bool {
+	return filepath.IsAbs(p.root) && (p.workdir == "" || filepath.IsAbs(p.workdir) && p.holds(p.workdir, p.realWorkdir))
+}
+
+// holds wants a path to be inside both as written and with its links followed.
+func (p project) holds(written, resolved string) bool {
+	return (paths.Within(p.root, written) || paths.Within(p.realRoot, written)) && paths.Within(p.realRoot, resolved)
+}
+
+// reach returns the places that a path can mean, and whether all are inside.
+func (p project) reach(path string) (places []string, inside bool) {
+	starts := []string{p.realWorkdir}
+	switch {
+	case path == "~" || strings.HasPrefix(path, "~/"):
+		return nil, false // quoted, but many programs expand it themselves
+	case filepath.IsAbs(path):
+		starts = []string{"/"}
+	case p.workdir == "" && climbs(path):
+		return nil, false
+	case p.workdir == "":
+		starts = p.startsFor(path)
+	}
+	for _, start := range starts {
+		written, resolved := filepath.Join(start, path), resolve(start, path)
+		if !p.holds(written, resolved) {
+			return nil, false
+		}
+		places = append(places, written, resolved)
+	}
+	return places, true
+}
+
+// startsFor returns the root, and each nearby folder from which a relative path
+// could pass through a link.
+func (p project) startsFor(path string) []string {
+	starts := []string{p.realRoot}
+	first, _, _ := strings.Cut(strings.TrimLeft(strings.TrimPrefix(path, "./"), "/"), "/")
+	if first == "" || first == "." || first == "..." || first[0] == '-' {
+		return starts
+	}
+	for _, f := range p.nearby() {
+		if slices.Contains(f.leads, first) {
+			starts = append(starts, f.path)
+		}
+	}
+	return starts
+}
+
+// nearbyFolders walks breadth first, leaving out places where nobody starts Devin.
+func nearbyFolders(root string) []folder {
+	folders := []folder{{path: root}}
+	for i, budget := 0, maxEntries; i < len(folders) && budget > 0; i++ {
+		dir, err := os.OpenFile(folders[i].path, os.O_RDONLY|syscall.O_DIRECTORY, 0)
+		if err != nil {
+			continue
+		}
+		entries, _ := dir.ReadDir(budget)
+		dir.Close()
+		budget -= len(entries)
+		for _, entry := range entries {
+			name := entry.Name()
+			if entry.Type()&(os.ModeDir|os.ModeSymlink) != 0 {
+				folders[i].leads = append(folders[i].leads, name)
+			}
+			if entry.IsDir() && len(folders) < maxFolders && name[0] != '.' && name != "node_modules" {
+				folders = append(folders, folder{path: filepath.Join(folders[i].path, name)})
+			}
+		}
+	}
+	return folders[1:]
+}
+
+// resolve follows the links in path as the kernel would, from a start that has
+// none. Unlike filepath.EvalSymlinks it accepts a path that does not exist, as
+// an output file or a dangling link's target may not. A loop ends at "/".
+func resolve(start, path string) string {
+	at, links := start, 0
+	if filepath.IsAbs(path) {
+		at = "/"
+	}
+	for path != "" {
+		var name string
+		name, path, _ = strings.Cut(path, "/")
+		next := filepath.Join(at, name)
+		if name == "" || name == "." || name == ".." {
+			at = next
+			continue
+		}
+		target, err := os.Readlink(next)
+		if err != nil {
+			if at = next; !strings.Contains(path, "..") && !errors.Is(err, syscall.EINVAL) {
+				return filepath.Join(at, path) // nothing lies below what is missing
+			}
+			continue
+		}
+		if links++; links > maxLinks {
+			return "/"
+		}
+		if path = target + "/" + path; filepath.IsAbs(target) {
+			at = "/"
+		}
+	}
+	return at
+}

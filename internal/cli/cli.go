@@ -96,6 +96,7 @@ func (a app) rootCommand() *cobra.Command {
 		a.hookCommand(),
 		a.installCommand(),
 		a.uninstallCommand(),
+		a.doctorCommand(),
 		a.summaryCommand(),
 		a.versionCommand(),
 	)

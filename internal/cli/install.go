@@ -8,8 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"token-optimizer/internal/doctor"
 	"token-optimizer/internal/install"
 	"token-optimizer/internal/paths"
+	"token-optimizer/internal/settings"
+	"token-optimizer/internal/shell"
 	"token-optimizer/skills"
 )
 
@@ -100,17 +103,38 @@ func (a app) install(opts install.Options, dryRun bool) error {
 	if err != nil {
 		return err
 	}
-	if opts.Source, err = os.Executable(); err == nil {
-		opts.Source, err = filepath.EvalSymlinks(opts.Source)
-	}
-	if err != nil {
-		return fmt.Errorf("cannot find the running binary: %w", err)
+	if opts.Source, err = runningBinary(); err != nil {
+		return err
 	}
 	result, err := install.Installer{Dirs: dirs, Out: a.stdout, DryRun: dryRun}.Install(opts)
 	if err != nil {
 		return err
 	}
+	if len(result.Problems) == 0 {
+		a.printOutlook(dirs, result.Mode, opts.FoldFailures)
+	}
 	return a.finishInstaller(result, dryRun, "Restart Devin: it reads hooks and skills when a session starts.")
+}
+
+// printOutlook says what will be folded, and how to get more.
+func (a app) printOutlook(dirs paths.Dirs, mode install.Mode, foldFailures *bool) {
+	binary := shell.Short(dirs.Binary(), dirs.Home)
+	fmt.Fprintf(a.stdout, "\n%s\n", doctor.Outlook(dirs, os.Getenv, mode))
+	if mode == install.Auto {
+		fmt.Fprintln(a.stdout, "Automatic mode is on, on your word that no team or enterprise policy applies.")
+	} else {
+		fmt.Fprintf(a.stdout, "Manual mode: type /%s in Devin. To fold automatically: %s install --devin --auto\n", skills.Name, binary)
+	}
+	if foldFailures == nil {
+		chosen, _ := settings.Load(dirs) // the defaults, if doctor has something to say
+		foldFailures = &chosen.FoldFailures
+	}
+	if *foldFailures {
+		fmt.Fprintf(a.stdout, "Failures and stderr are folded too. To keep them raw: %s install --devin --fold-failures=false\n", binary)
+	} else {
+		fmt.Fprintf(a.stdout, "Failures and stderr stay raw. To fold them too: %s install --devin --fold-failures\n", binary)
+	}
+	fmt.Fprintf(a.stdout, "To check the install: %s doctor --probe\n", binary)
 }
 
 // finishInstaller prints the last line of a run, or its problems.
@@ -127,4 +151,15 @@ func (a app) finishInstaller(result install.Result, dryRun bool, last string) er
 		return status(statusIncomplete)
 	}
 	return nil
+}
+
+func runningBinary() (string, error) {
+	path, err := os.Executable()
+	if err == nil {
+		path, err = filepath.EvalSymlinks(path)
+	}
+	if err != nil {
+		return "", fmt.Errorf("cannot find the running binary: %w", err)
+	}
+	return path, nil
 }

@@ -78,6 +78,9 @@ func (r *checkReader) clause(i int) bool {
 	}
 	if len(named) > 0 {
 		r.latest = named
+		if len(r.waiting) > len(named) {
+			r.latest = slices.Clone(r.waiting)
+		}
 	}
 	return len(named) > 0
 }
@@ -225,10 +228,10 @@ func (r *checkReader) apply(i, w int, result Result, ownSubject bool) {
 		case result == Passes && slices.Contains(words[w:], "except"):
 			r.exceptions(c, i)
 			continue
-		case counted && !slices.Contains(c.Subject, "new"):
+		case counted && (result == Fails || !isShare(c)):
 			r.count(c, result, n, total)
 			continue
-		case c.Named == nil && c.Number > 0 && !c.Single && !slices.Contains(c.Subject, "new"):
+		case c.Named == nil && c.Number > 0 && !c.Single && !isShare(c):
 			r.count(c, result, c.Number, c.Number)
 			continue
 		}
@@ -239,6 +242,9 @@ func (r *checkReader) apply(i, w int, result Result, ownSubject bool) {
 		}
 	}
 }
+
+// isShare reports tests that no runner counts apart, as in "the 3 new tests".
+func isShare(c Claim) bool { return anyAmong(c.Subject, "new failing") }
 
 func (r *checkReader) subjectsFor(words []string, w int, counted, ownSubject bool) []Claim {
 	subjects := r.waiting
@@ -255,7 +261,7 @@ func (r *checkReader) subjectsFor(words []string, w int, counted, ownSubject boo
 	if c := r.object(words, w); c != nil {
 		return append(subjects, *c)
 	}
-	if !onlyFillers(words[:w]) && !among(at(words, w-1), "_cmd everything") {
+	if !onlyFillers(words[:w]) {
 		r.waiting = subjects
 		return nil
 	}
@@ -264,6 +270,8 @@ func (r *checkReader) subjectsFor(words []string, w int, counted, ownSubject boo
 	case len(subjects) > 0:
 		r.latest = subjects
 		return subjects
+	case counted && anyAmong(words[:w], "full whole"):
+		return []Claim{{Kind: Tests, Role: shell.Test}}
 	case counted && !slices.ContainsFunc(r.latest, func(c Claim) bool { return c.Kind == Tests }):
 		if among(words[w], "passed passing pass") || len(r.latest) == 0 && (r.s.mentionsPassing() || strings.Contains(r.s.context, "test")) {
 			return []Claim{{Kind: Tests, Role: shell.Test}}
@@ -306,7 +314,7 @@ func (r *checkReader) count(c Claim, result Result, n, total int) {
 	counted := c
 	counted.Kind, counted.Number, counted.Detail, counted.implied = TestsPassed, n, strconv.Itoa(n), false
 	if result == Fails {
-		counted.Kind = TestsFailed
+		counted.Kind, counted.Subject = TestsFailed, slices.DeleteFunc(slices.Clone(c.Subject), func(w string) bool { return onlyFillers([]string{w}) })
 	}
 	r.claims = append(r.claims, counted)
 	switch {

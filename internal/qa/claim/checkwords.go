@@ -169,7 +169,7 @@ func isWeak(w string) bool {
 func onlyFillers(words []string) bool {
 	return !slices.ContainsFunc(words, func(w string) bool {
 		_, _, number := count(w)
-		return !number && !among(w, fillers) && resultOf(w) == 0 && !among(w, "pre-existing unrelated flaky known")
+		return !number && !among(w, fillers) && resultOf(w) == 0 && !among(w, "pre-existing unrelated flaky known full whole")
 	})
 }
 
@@ -193,8 +193,10 @@ func describe(c Claim) Claim {
 	c.Detail = strings.Join(words, " ") + ": " + [...]string{Passes: "pass", PassesExcept: "pass except", Fails: "fail", Ran: "ran"}[c.Result]
 	if c.Result == PassesExcept && len(c.Except) > 0 {
 		c.Detail += " " + strings.Join(c.Except, ", ")
-	} else if c.Result == PassesExcept {
+	} else if c.Result == PassesExcept && c.Number > 0 {
 		c.Detail += " " + strconv.Itoa(c.Number)
+	} else if c.Result == PassesExcept {
+		c.Detail += " some"
 	}
 	if c.NoWarnings {
 		c.Detail += ", no warnings"

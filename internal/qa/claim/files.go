@@ -182,7 +182,7 @@ func (r *fileReader) indirect(verb string, words []string) {
 		for among(at(words, link), "the a new file") {
 			link--
 		}
-		if isPath(w) && among(at(words, link), placeLinks) && !among(at(words, link-1), "link links reference references call calls path import imports") {
+		if isPath(w) && among(at(words, link), placeLinks) && (at(words, link) != "to" || !among(at(words, link-1), "link links reference references path")) {
 			if at(words, link) == "in" {
 				places = nil
 			}

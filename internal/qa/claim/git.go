@@ -19,8 +19,9 @@ var (
 	leadingHash = regexp.MustCompile(`^(` + hashPattern + `)\b`)
 	describes   = regexp.MustCompile(`^ (?:introduced|broke|caused|changed|removed|was the|is the|is where|by)\b`)
 	// notOurs matches the words before a verb that make it an adjective, or someone else's act.
-	notOurs = regexp.MustCompile(`\b(?:the|a|an|any|last|previously|accidentally|you|you've|you have|someone|somebody|they|who|being|gets?|already)\s+$`)
-	byOther = regexp.MustCompile(`^ by\b|^ to \w+ing\b`)
+	notOurs  = regexp.MustCompile(`\b(?:the|a|an|any|last|previously|accidentally|you|you've|you have|someone|somebody|they|who|being|gets?|already)\s+$`)
+	database = regexp.MustCompile(`\b(?:transactions?|offsets?|rows?|batch|writes?) (?:\w+ ){0,2}$`)
+	byOther  = regexp.MustCompile(`^ by\b|^ to \w+ing\b`)
 
 	pushed = regexp.MustCompile(`\bpushed\b|\bpush(?::| is| was)? (?:_yes|succeeded|successful|done|complete|went through)`)
 	// pushedCode matches what may follow "pushed" when it is about git.
@@ -49,7 +50,7 @@ func commits(s *sentence) []Claim {
 		add(m[1])
 	}
 	for _, m := range s.allAsserted(committed) {
-		if notOurs.MatchString(m.before) && strings.HasSuffix(m.groups[0], "ed") || byOther.MatchString(m.after) || m.groups[1] != "" && describes.MatchString(m.after) {
+		if database.MatchString(m.before) || notOurs.MatchString(m.before) && strings.HasSuffix(m.groups[0], "ed") || byOther.MatchString(m.after) || m.groups[1] != "" && describes.MatchString(m.after) {
 			continue
 		}
 		found := hashes(m.groups[0] + m.after)

@@ -24,7 +24,7 @@ var (
 func (s *sentence) asserts(c, w int) bool {
 	cl := s.clauses[c]
 	w = min(w, len(cl.words))
-	return !cl.unreal && !governed(cl.words[:w]) && at(cl.words, w-1) != "to" &&
+	return !cl.unreal && !governed(cl.words[:w]) && (at(cl.words, w-1) != "to" || strings.ContainsAny(at(cl.words, w), "0123456789")) &&
 		!anyAmong(cl.words[w:], "if unless provided assuming") &&
 		!slices.Contains(cl.words[w:max(w, len(cl.words)-1)], "once")
 }

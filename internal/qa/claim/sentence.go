@@ -48,6 +48,9 @@ var phrases = []struct {
 	{regexp.MustCompile(`\b(?:no|zero) (?:more )?(?:failing|failed|broken) tests\b|\b(?:no|none of the) tests? (?:are |is )?(?:fail(?:s|ed|ing)?)\b`), "all tests pass"},
 	{regexp.MustCompile(`\bno longer fail(?:s|ing)?\b|\bexit(?:s|ed)?(?: with)?(?: code| status)?:? 0\b`), "succeeds"},
 	{regexp.MustCompile(`\b(?:do(?:es)?|did)(?: not|n't) (?:pass|succeed)\b|\bnot passing\b`), "fails"},
+	{regexp.MustCompile(`\bno (\w+ ` + faults + `),? (?:or|and) (\w+ ` + faults + `)`), "no $1, no $2"},
+	{regexp.MustCompile(`\b(?:got|(?:managed|able) to get) ((?:\w+ ){1,4})to pass\b`), "${1}pass"},
+	{regexp.MustCompile(`\b(tests?) (?:that|which) (?:were|was|had been) (?:previously )?failing|\b(?:previously|formerly)[ -]failing (tests?)`), "failing $1$2"},
 	{regexp.MustCompile(`\b(?:no|zero|0|without(?: any)?) (?:more |remaining )?(?:(lint|linter|linting|build|compile|compiler|compilation|type|typescript|test|_cmd\d+) )?` +
 		`(` + faults + `(?:,? (?:or|and) (?:no |0 )?` + faults + `)?)`), " $1 _clean:$2; "},
 	{regexp.MustCompile(`_clean:[^;]*warn[^;]*;`), "_nowarn"},

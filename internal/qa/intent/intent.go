@@ -147,7 +147,7 @@ func survey(s *event.Session) work {
 			if step.Outcome == event.NotRun || step.Outcome == event.Failed {
 				continue
 			}
-			if step.Sweeps && !strings.HasPrefix(step.Tool, "git ") && step.Does == 0 {
+			if step.Authors() && step.Does == 0 {
 				w.doubt = "a command may have changed files that it does not name"
 			}
 			for _, effect := range step.Effects {

@@ -56,6 +56,11 @@ func (r *record) file(c claim.Claim) ruling {
 	if len(list) == 0 {
 		return r.untouched(c)
 	}
+	// "old.py" means the one at the root, if that was touched, and not lib/old.py.
+	elsewhere := func(t touch) bool { return !t.Maybe && t.Path != event.Resolve(r.session.Dir, c.Path) }
+	if slices.ContainsFunc(list, func(t touch) bool { return !t.Maybe && !elsewhere(t) }) {
+		list = slices.DeleteFunc(list, elsewhere)
+	}
 	end := list[len(list)-1]
 	gone := end.Op == event.Delete
 	if hole := r.after(end.by, func(a *action) bool { return a.hole != "" && a.event.Kind == event.Unreadable }); hole != nil {
@@ -98,7 +103,7 @@ func written(c claim.Claim, list []touch) ruling {
 }
 
 func (r *record) untouched(c claim.Claim) ruling {
-	if a := last(r.where(func(a *action) bool { return a.Sweeps && a.took() })); a != nil {
+	if a := last(r.where(func(a *action) bool { return a.Authors() && a.took() })); a != nil {
 		return unverifiable("no call names it, but %s may have changed it", a)
 	}
 	if len(touches(r.aside, c.Path)) > 0 {

@@ -121,7 +121,13 @@ func (r *record) before(i int) *record {
 }
 
 func (a *action) String() string {
-	return fmt.Sprintf("`%s` (node %d)", Show(a.Step.String(), shortText), a.event.Node)
+	words := slices.Clone(a.Args)
+	for i, word := range words {
+		if i > 0 && strings.ContainsAny(word, " \n") {
+			words[i] = `"` + word + `"`
+		}
+	}
+	return fmt.Sprintf("`%s` (node %d)", Show(strings.Join(words, " "), shortText), a.event.Node)
 }
 
 // took reports whether the action may have taken effect.
@@ -177,7 +183,10 @@ func (r *record) outdated(a *action) string {
 // for nil) could have made it true unseen.
 func (r *record) dispute(c claim.Claim, since *action, format string, args ...any) ruling {
 	reason := fmt.Sprintf(format, args...)
-	could := func(a *action) bool { return a.hole != "" || a.May&c.Role != 0 && a.Does&c.Role == 0 }
+	could := func(a *action) bool {
+		// Against a failure on record, it takes more than a chance side effect.
+		return a.hole != "" || a.May&c.Role != 0 && a.Does&c.Role == 0 && (since == nil || a.Does == 0)
+	}
 	for _, a := range r.actions {
 		switch {
 		case since != nil && !a.follows(since), !a.took() || !could(a):

@@ -75,9 +75,18 @@ func (p *parser) subshell(parse func() *node) *node {
 	return parse()
 }
 
+// tested parses a command whose status may be tested, which turns errexit off inside it.
+func (p *parser) tested(is bool, parse func() *node) *node {
+	if is && p.errexit {
+		p.errexit = false
+		defer func() { p.errexit = true }()
+	}
+	return parse()
+}
+
 func (p *parser) stmt(stmt *syntax.Stmt) *node {
 	start := len(p.steps)
-	n := p.command(stmt)
+	n := p.tested(stmt.Negated, func() *node { return p.command(stmt) })
 	if len(p.steps) == start && len(stmt.Redirs) > 0 {
 		n = p.leaf(&Step{Args: []string{":"}, Dir: p.dir, quiet: true})
 	}
@@ -147,7 +156,7 @@ func (p *parser) binary(cmd *syntax.BinaryCmd) *node {
 		n.shape = or
 	}
 	start := len(p.steps)
-	left := p.stmt(cmd.X)
+	left := p.tested(n.shape != pipe, func() *node { return p.stmt(cmd.X) })
 	middle := len(p.steps)
 	right := p.stmt(cmd.Y)
 	if n.parts = []*node{left, right}; n.shape == and && left.shape == and {

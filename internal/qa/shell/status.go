@@ -44,6 +44,10 @@ func (l *line) settle(n *node, status event.Outcome, reached bool) {
 		return
 	}
 	reached = reached || status != event.Unknown
+	// If an earlier part can end the shell with this status, it says nothing of the later ones.
+	if len(n.parts) > 1 && slices.ContainsFunc(n.parts[:len(n.parts)-1], func(p *node) bool { return p.mayExit(status) }) {
+		status = event.Unknown
+	}
 	switch n.shape {
 	case leaf:
 		n.step.Outcome = l.reconcile(n.step, status, reached)
@@ -73,26 +77,30 @@ func (l *line) settle(n *node, status event.Outcome, reached bool) {
 }
 
 func (l *line) sequence(parts []*node, status event.Outcome, reached bool) {
-	// Once a part may have ended the shell, the status need not be the last one's.
-	mayExit, mayExitZero := false, false
 	for i, part := range parts {
-		own := event.Unknown
+		own := status
 		switch {
-		case mayExitZero:
 		case i == len(parts)-1:
-			if status == event.OK || !mayExit {
-				own = status
-			}
-		case status == event.OK && part.errexit && part.shape != and && part.shape != not, status == event.OK && part.abortsOnFailure():
-			own = event.OK
+		case status == event.OK && (part.errexit && (part.shape == leaf || part.shape == pipe) || part.abortsOnFailure()):
 		default:
 			own = l.echoedStatus(parts[i+1].step)
 		}
-		l.settle(part, own, reached && !mayExitZero && (!mayExit || status == event.OK))
-		exits := part.contains(func(s *Step) bool { return s.Tool == "exit" })
-		mayExit = mayExit || exits || part.errexit && (part.step == nil || !part.step.quiet)
-		mayExitZero = mayExitZero || exits && !part.abortsOnFailure()
+		l.settle(part, own, reached)
+		reached = reached && (status == event.OK || !part.mayExit(event.OK) && !part.mayExit(event.Failed))
 	}
+}
+
+// mayExit reports whether n can end the shell with a status.
+func (n *node) mayExit(status event.Outcome) bool {
+	switch s := n.step; {
+	case status == event.Unknown:
+		return false
+	case s != nil && s.Tool == "exit":
+		return status == event.Failed || !n.alwaysFails()
+	case status == event.Failed && n.errexit && (s == nil || !s.quiet):
+		return true
+	}
+	return slices.ContainsFunc(n.parts, func(p *node) bool { return p.mayExit(status) })
 }
 
 // and settles a && b && c: all succeeded, or all before the one that failed.

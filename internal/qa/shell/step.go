@@ -101,6 +101,12 @@ func (s *Step) String() string { return strings.Join(s.Args, " ") }
 // Narrow reports whether a check covered less than the project.
 func (s *Step) Narrow() bool { return len(s.Targets) > 0 || s.Filter != "" }
 
+// Authors reports whether the step may have written new content to files that
+// it does not name. Moving between versions writes none.
+func (s *Step) Authors() bool {
+	return s.Sweeps && !among(strings.TrimPrefix(s.Tool, "git "), "stash checkout switch restore reset pull")
+}
+
 // Flag returns the value of the first of the named flags that is present.
 func (s *Step) Flag(names ...string) string { return flagValue(s.Args, names...) }
 

@@ -136,7 +136,7 @@ func (r *checkReader) result(i, w, afterSubject int) Result {
 	case isWeak(words[w]) && (!onlyFillers(words[afterSubject:w]) || len(r.waiting) == 0 && r.object(words, w) == nil && !anyAmong(words[:w], "all both")):
 		return 0
 	case result == Fails && (anyAmong(words, pastWords) && !anyAmong(words, "still now") || anyAmong(words[:w], fixVerbs) || anyAmong(words[w:], "when without")),
-		result == Fails && r.object(words, w) != nil && !r.counted(words, w):
+		result == Fails && r.object(words, w) != nil && (!isCounted(words, w) || anyAmong(words[w:], "pass passes passed passing green fixed")):
 		return 0 // history, or "the failing test"
 	case strings.HasPrefix(words[w], "pass") && r.object(words, w) == nil && takesObject(next),
 		among(at(words, w-1), "a first second one this") && words[w] == "pass",
@@ -153,7 +153,7 @@ func takesObject(next string) bool {
 	return among(next, "a an the its their it them this that through along nil null") || isAtom(next, "code") || isAtom(next, "path")
 }
 
-func (r *checkReader) counted(words []string, w int) bool {
+func isCounted(words []string, w int) bool {
 	_, _, ok := countBefore(words, w)
 	return ok
 }

@@ -68,6 +68,9 @@ func (l *line) settle(n *node, status event.Outcome, reached bool) {
 		l.settle(n.parts[0], source, reached)
 		l.settle(n.parts[1], last, reached)
 	case not:
+		if n.mayExit(status) {
+			status = event.Unknown
+		}
 		l.settle(n.parts[0], map[event.Outcome]event.Outcome{event.OK: event.Failed, event.Failed: event.OK}[status], reached)
 	case detached:
 		for _, part := range n.parts {

@@ -3,7 +3,6 @@ package claim
 import (
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"token-optimizer/internal/qa/shell"
@@ -11,7 +10,7 @@ import (
 
 // compiles matches "builds" as a verb, which is its own subject and result.
 var compiles = regexp.MustCompile(`\b(?:compiles|builds|compiled|built|rebuilt)(?: (?:it|the \w+|with|again|now|just))*(?: (?:cleanly|successfully|fine|ok|_clean|_nowarn))|` +
-	`\b(?:compiles|builds)(?: again| now)?(?:$|[,;)]| and\b)|\bsuccessfully (?:re)?(?:built|compiled)\b`)
+	`\b(?:compiles|builds)(?: again| now)?(?:$|[,;)]| and\b)|\bsuccessfully (?:re)?(?:built|compiled)\b|\b(?:built|rebuilt|compiled) the (?:project|binary|image)\b|\bstill (?:build|compile)\b`)
 
 // checkReader reads claims about tests, lint and builds. Subjects wait for the
 // result that follows them, across clauses, as in "lint and tests pass".
@@ -63,7 +62,8 @@ func (r *checkReader) clause(i int) bool {
 	var given Result
 	after := 0 // the word after the last subject
 	for w := range words {
-		if c, ok := r.s.subjectAt(words, w); ok && !(len(named) > 0 && given == 0 && among(at(words, w-1), "in for of under") && c.Named == nil) {
+		qualifies := len(named) > 0 && given == 0 && among(at(words, w-1), "in for of under") // "tests for the build"
+		if c, ok := r.s.subjectAt(words, w); ok && (!qualifies || c.Named != nil) {
 			named = append(named, r.subject(c, i, w, given, after == w && len(named) > 0))
 			after = w + 1
 			continue
@@ -140,6 +140,7 @@ func (r *checkReader) result(i, w, afterSubject int) Result {
 		return 0 // history, or "the failing test"
 	case strings.HasPrefix(words[w], "pass") && r.object(words, w) == nil && takesObject(next),
 		among(at(words, w-1), "a first second one this") && words[w] == "pass",
+		at(words, w-1) == "that" && among(next, "are is get"),
 		words[w] == "clean" && next == "up":
 		return 0
 	case !r.s.asserts(i, w), anyAmong(words, "initially originally"), next == "before" && !strings.HasSuffix(at(words, w+2), "ing"):
@@ -151,11 +152,6 @@ func (r *checkReader) result(i, w, afterSubject int) Result {
 
 func takesObject(next string) bool {
 	return among(next, "a an the its their it them this that through along nil null") || isAtom(next, "code") || isAtom(next, "path")
-}
-
-func isCounted(words []string, w int) bool {
-	_, _, ok := countBefore(words, w)
-	return ok
 }
 
 // checkMark handles ✅ after its subjects, or before them.
@@ -198,24 +194,13 @@ func (r *checkReader) object(words []string, w int) *Claim {
 	return nil
 }
 
-// countBefore returns the number in "41 passed", "two failing" and "39/41 tests pass".
-func countBefore(words []string, w int) (n, total int, ok bool) {
-	for j := w - 1; j >= 0; j-- {
-		if n, total, ok := count(words[j]); ok {
-			return n, total, true
-		}
-		if !onlyFillers(words[j:j+1]) && !among(words[j], "tests test specs examples unit existing") || resultOf(words[j]) != 0 {
-			break
-		}
-	}
-	return 0, 0, false
-}
-
 // apply gives a result to the subjects that it is about.
 func (r *checkReader) apply(i, w int, result Result, ownSubject bool) {
 	words := r.s.clauses[i].words
 	n, total, counted := countBefore(words, w)
 	subjects := r.subjectsFor(words, w, counted, ownSubject)
+	// "All 3 tests pass" is about those three; "the suite passes (3 tests)" is still about the suite.
+	limits := counted || at(words, w+1) == "all"
 	if !counted {
 		n, total, counted = r.countAfter(i, w)
 	}
@@ -224,15 +209,17 @@ func (r *checkReader) apply(i, w int, result Result, ownSubject bool) {
 		c.All = c.All || c.Kind == Tests && c.Named == nil && !c.Single && len(c.Subject) == 0 && anyAmong(words[:w], "all everything")
 		c.implied = c.implied || anyAmong(words[:w], "rest other others remaining else")
 		switch {
+		case result == Passes && among(at(words, w+1), "in on") && at(words, w+2) == "ci":
+			c = Claim{Kind: CI, Role: shell.CI, Loose: true}
 		case c.Kind != Tests:
 		case result == Passes && slices.Contains(words[w:], "except"):
 			r.exceptions(c, i)
 			continue
 		case counted && (result == Fails || !isShare(c)):
-			r.count(c, result, n, total)
+			r.count(c, result, n, total, limits && !c.suite)
 			continue
 		case c.Named == nil && c.Number > 0 && !c.Single && !isShare(c):
-			r.count(c, result, c.Number, c.Number)
+			r.count(c, result, c.Number, c.Number, true)
 			continue
 		}
 		if slices.Contains(words[w:], "except") {
@@ -242,9 +229,6 @@ func (r *checkReader) apply(i, w int, result Result, ownSubject bool) {
 		}
 	}
 }
-
-// isShare reports tests that no runner counts apart, as in "the 3 new tests".
-func isShare(c Claim) bool { return anyAmong(c.Subject, "new failing") }
 
 func (r *checkReader) subjectsFor(words []string, w int, counted, ownSubject bool) []Claim {
 	subjects := r.waiting
@@ -295,57 +279,6 @@ func (r *checkReader) flushRan() {
 
 func (s *sentence) mentionsPassing() bool { return strings.Contains(s.text, "pass") }
 
-// countAfter returns the number in "tests pass (41/41)" and "passes all 41 tests".
-func (r *checkReader) countAfter(i, w int) (n, total int, ok bool) {
-	rest := r.s.clauses[i].words[w+1:]
-	if len(rest) == 0 && i+1 < len(r.s.clauses) {
-		rest = r.s.clauses[i+1].words
-	}
-	if at(rest, 0) == "all" {
-		rest = rest[1:]
-	}
-	if len(rest) == 1 || len(rest) == 2 && among(rest[1], "tests total specs") {
-		return count(rest[0])
-	}
-	return 0, 0, false
-}
-
-func (r *checkReader) count(c Claim, result Result, n, total int) {
-	counted := c
-	counted.Kind, counted.Number, counted.Detail, counted.implied = TestsPassed, n, strconv.Itoa(n), false
-	if result == Fails {
-		counted.Kind, counted.Subject = TestsFailed, slices.DeleteFunc(slices.Clone(c.Subject), func(w string) bool { return onlyFillers([]string{w}) })
-	}
-	r.claims = append(r.claims, counted)
-	switch {
-	case result == Passes && n == total && n > 0:
-		c.Number, c.implied, c.Result = n, true, Passes
-		r.claims = append(r.claims, describe(c))
-	case result == Passes && n < total:
-		counted.Kind, counted.Result, counted.Number, counted.All = Tests, PassesExcept, total-n, false
-		r.claims = append(r.claims, describe(counted))
-	}
-}
-
-// exceptions reads what follows "except": a number of tests, or their names.
-func (r *checkReader) exceptions(c Claim, i int) {
-	_, rest, _ := strings.Cut(r.s.text[r.s.clauses[i].start:], "except")
-	words := word.FindAllString(rest, -1)
-	c.Result, c.All, c.Number, c.implied = PassesExcept, false, 1, false
-	for _, w := range words {
-		if value := r.s.cased(r.s.atoms.value(w)); isAtom(w, "code") || testName.MatchString(value) {
-			c.Except = append(c.Except, value)
-		}
-	}
-	c.Number = max(1, len(c.Except))
-	if j := slices.IndexFunc(words[:min(2, len(words))], func(w string) bool { _, _, ok := count(w); return ok }); j >= 0 {
-		c.Number, _, _ = count(words[j])
-	} else if len(c.Except) == 0 && anyAmong(words, "tests ones those some few") {
-		c.Number = 0 // any number
-	}
-	r.claims = append(r.claims, describe(c))
-}
-
 func (r *checkReader) state(c Claim, result Result) {
 	c.Result, c.Number = result, 0
 	if c.Kind == Command && result != Passes {
@@ -368,7 +301,7 @@ func (r *checkReader) carry(i, n int) {
 		if n, total, ok := count(at(c.words, len(c.words)-1)); ok && onlyFillers(c.words) && ratio.MatchString(c.words[len(c.words)-1]) {
 			for _, subject := range r.waiting {
 				if subject.Kind == Tests {
-					r.count(subject, Passes, n, total)
+					r.count(subject, Passes, n, total, false)
 				}
 			}
 		}

@@ -119,6 +119,7 @@ func commandSubject(command string) Claim {
 // testsSubject reads the words around "tests": "all 12 parser tests in x_test.go".
 func (s *sentence) testsSubject(words []string, i int) Claim {
 	c := Claim{Kind: Tests, Role: shell.Test, All: strings.HasPrefix(words[i], "suite"), Single: among(words[i], "test spec"), Number: -1}
+	c.suite = c.All
 	for j := i - 1; j >= 0 && j >= i-5; j-- {
 		w := words[j]
 		if n, _, ok := count(w); ok {

@@ -73,9 +73,12 @@ type Claim struct {
 	Number int
 
 	Hash, Remote, Branch string
-	Path                 string
-	Op                   event.Op
-	URL                  string
+	// Tag is set where what was pushed may be a tag alone.
+	Tag bool
+
+	Path string
+	Op   event.Op
+	URL  string
 
 	Percent  float64
 	Decimals int
@@ -84,6 +87,8 @@ type Claim struct {
 	// implied marks a success that follows only from a count, or that is
 	// said of "the other tests".
 	implied bool
+	// suite is set where the words are "the suite", which no count narrows.
+	suite bool
 }
 
 // Found is what a message claims.

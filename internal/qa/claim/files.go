@@ -93,6 +93,11 @@ func (r *fileReader) clause(i int) {
 	case leads && r.open && c.joint != ";" && (next == "" || among(next, placeLinks+" "+otherLinks+" accordingly too file files")):
 		r.add(words[lead], r.op, false)
 		return
+	case r.open && verb < 0 && strings.HasSuffix(c.joint, "and") && len(words) > 2 && words[len(words)-2] == "in" && isPath(words[len(words)-1]) && !anyAmong(words, "is are"):
+		r.add(words[len(words)-1], event.Write, true) // "and the tests in b.py"
+		return
+	case leads && next == "now" && verb < 0 && r.s.asserts(i, lead+2) && resultOf(at(words, lead+2)) == 0:
+		r.add(words[lead], event.Write, true) // "a.py now validates its input"
 	case leads && (i == 0 || len(r.topics) > 0 || verb > lead) && !c.unreal:
 		r.topics = append(r.topics, words[lead])
 	case len(r.topics) > 0 && among(strings.Join(words, "-"), "new new-file"):
@@ -107,6 +112,12 @@ func (r *fileReader) clause(i int) {
 		return
 	}
 	r.verb(words, verb)
+	// "Updated the config (app.yaml)"
+	if i+1 < len(r.s.clauses) && !r.open && !slices.ContainsFunc(words, isPath) {
+		if next := r.s.clauses[i+1]; next.joint == "(" && len(next.words) == 1 && isPath(next.words[0]) {
+			r.add(next.words[0], event.Write, false)
+		}
+	}
 }
 
 // verb reads the paths that words[v] acts on.
@@ -123,7 +134,7 @@ func (r *fileReader) verb(words []string, v int) {
 		r.open, r.op = onlyFillers(slices.DeleteFunc(slices.Clone(rest), func(w string) bool { return among(w, pathFiller+" following") })), op
 		return
 	}
-	if p <= 4 && !anyAmong(rest[:p], placeLinks+" "+otherLinks) && !(op != event.Write && isModifier(rest, p)) || at(rest, p-1) == "at" && op == event.Create {
+	if p <= 4 && !anyAmong(rest[:p], placeLinks+" "+otherLinks) && (op == event.Write || !isModifier(rest, p)) || at(rest, p-1) == "at" && op == event.Create {
 		r.direct(words[v], rest[p:])
 		return
 	}

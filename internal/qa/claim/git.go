@@ -12,12 +12,13 @@ import (
 const hashPattern = `[0-9a-f]{7,40}`
 
 var (
-	committed = regexp.MustCompile(`\b(?:committed|commited|amended)\b|\b(?:made|created|added|landed) (?:(?:a|the|one|two|three|\d+|new|single|separate|local|follow-up) )*commits?\b|` +
+	committed = regexp.MustCompile(`\b(?:committed|amended)\b|\b(?:made|created|added|landed) (?:(?:a|the|one|two|three|\d+|new|single|separate|local|follow-up) )*commits?\b|` +
 		`\bcommit (?:` + hashPattern + ` )?(?:is |was |has been )?(?:created|made|done|succeeded|successful)\b|^(?:_yes )?(?:new |latest |git )?commit(?: hash| sha| id)?(?::| is)? (?:_yes )?(` + hashPattern + `)\b|` +
-		`\b(?:fixed|done|landed|implemented|is|are|saved|recorded) (?:in|as) commit\b|\bcommit:? _yes`)
-	hash        = regexp.MustCompile(`(\S+ )?\(?\b(` + hashPattern + `)\b`)
-	leadingHash = regexp.MustCompile(`^(` + hashPattern + `)\b`)
-	describes   = regexp.MustCompile(`^ (?:introduced|broke|caused|changed|removed|was the|is the|is where|by)\b`)
+		`\b(?:fixed|done|landed|implemented|is|are|saved|recorded) (?:in|as) commit\b|^(?:done|landed) in ` + hashPattern + `\b|\bcommit:? _yes`)
+	hash         = regexp.MustCompile(`(\S+ )?\(?\b(` + hashPattern + `)\b`)
+	commitBranch = regexp.MustCompile(`^(?: \w+){0,4}? (?:to|on) (?:the )?(?:branch )?(_code\d+|main\b|master\b)`)
+	leadingHash  = regexp.MustCompile(`^(` + hashPattern + `)\b`)
+	describes    = regexp.MustCompile(`^ (?:introduced|broke|caused|changed|removed|was the|is the|is where|by)\b`)
 	// notOurs matches the words before a verb that make it an adjective, or someone else's act.
 	notOurs  = regexp.MustCompile(`\b(?:the|a|an|any|last|previously|accidentally|you|you've|you have|someone|somebody|they|who|being|gets?|already)\s+$`)
 	database = regexp.MustCompile(`\b(?:transactions?|offsets?|rows?|batch|writes?) (?:\w+ ){0,2}$`)
@@ -34,17 +35,18 @@ var (
 		`\bpr(?: #?\d+| _url\d+)*:? (?:\(\S+\) )?(?:is |was |has been )?(?:now )?(?:_yes|open|opened|created|up|ready|submitted|raised|live|available|here|at _url)|` +
 		`^(?:_yes )?(?:draft )?pr(?: link| url)?(?::? (?:#\d+|_url\d+))+(?:$|[ :]+[(_—–-])|\bhere(?:'s| is) the pr\b`)
 	pullMerged = regexp.MustCompile(`\bmerged (?:the )?(?:pr\b|#\d+)|\bpr(?: #?\d+)? (?:is |was |has been )?(?:now )?merged\b`)
-	pullNumber = regexp.MustCompile(`(?:\bpr:? \(?[#!]?|^\w+ #)(\d{1,9})\b`)
+	pullNumber = regexp.MustCompile(`(?:\bpr:? \(?[#!]?|^\w+ #|\bpr (?:\w+ ){0,2}\w+:? \(?#)(\d{1,9})\b`)
 )
 
 func commits(s *sentence) []Claim {
 	var claims []Claim
+	branch := ""
 	add := func(hash string) {
 		detail := hash
 		if hash == "" {
 			detail = "committed"
 		}
-		claims = append(claims, Claim{Kind: Commit, Role: shell.Commit, Hash: hash, Detail: detail})
+		claims = append(claims, Claim{Kind: Commit, Role: shell.Commit, Hash: hash, Branch: branch, Detail: detail})
 	}
 	if m := leadingHash.FindStringSubmatch(s.text); m != nil && strings.Contains(s.context, "commit") && !strings.Contains(s.context, "recent") {
 		add(m[1])
@@ -52,6 +54,9 @@ func commits(s *sentence) []Claim {
 	for _, m := range s.allAsserted(committed) {
 		if database.MatchString(m.before) || notOurs.MatchString(m.before) && strings.HasSuffix(m.groups[0], "ed") || byOther.MatchString(m.after) || m.groups[1] != "" && describes.MatchString(m.after) {
 			continue
+		}
+		if on := commitBranch.FindStringSubmatch(m.after); on != nil && !strings.Contains(on[0], "push") {
+			branch = s.atoms.value(on[1])
 		}
 		found := hashes(m.groups[0] + m.after)
 		for _, h := range found {
@@ -89,6 +94,7 @@ func pushes(s *sentence) []Claim {
 		if !s.readPushTarget(&c, m.after) {
 			continue
 		}
+		c.Tag = strings.Contains(s.text, "tag")
 		if found := hashes(m.after); found != nil {
 			c.Hash = found[0]
 		}

@@ -41,6 +41,13 @@ var phrases = []struct {
 	{regexp.MustCompile(`\btype[ -]?check(?:s|ing|er|ed)?\b`), "typecheck"},
 	{regexp.MustCompile(`\btest[ -](suites?)\b`), "$1"},
 	{regexp.MustCompile(`\btest (?:cases|runs?|results?)\b`), "tests"},
+	{regexp.MustCompile(`\b(?:continues?|continued|confirmed|verified) to (pass|build|compile|succeed)\b`), "still $1"},
+	{regexp.MustCompile(`\b(?:when|once) ((?:i|we) (?:\w+ed|ran))\b`), "$1"},
+	{regexp.MustCompile(` as ((?:all |the )*tests)\b`), " because $1"},
+	{regexp.MustCompile(`\btests \((\d+)\) (pass)`), "$1 tests $2"},
+	{regexp.MustCompile(`\blint-(?:free|clean)\b`), "lint clean"},
+	{regexp.MustCompile(`\b(?:it|code|project|everything) typecheck\b`), "typecheck passes"},
+	{regexp.MustCompile(`\b(?:made|applied) (?:\w+ ){0,3}(?:changes?|edits?|updates?|fix) (?:to|in)\b|^(?:\w+ )?changes are in\b`), "changed code in"},
 	{regexp.MustCompile(`\bstatic analysis\b`), "lint"},
 	{regexp.MustCompile(`\b(lint|linting|format|formatting|style|ci|build) (?:checks?|step|pipeline|run|job|status)\b`), "$1"},
 	{regexp.MustCompile(`\b(tests?|lint|build|typecheck)/(tests?|lint|build|typecheck)(?:/(tests?|lint|build|typecheck))?\b`), "$1, $2, $3"},
@@ -66,7 +73,7 @@ var phrases = []struct {
 
 var (
 	sentenceEnd = regexp.MustCompile(`[.!?]+(?:\s+|$)`)
-	joint       = regexp.MustCompile(`,? (?:and|but|so that|so|then|because|since|although|though|while|whereas|now that|plus|&|\+) |[,;:](?: |$)|[()]| [-–|·•] |—|→|->|=>`)
+	joint       = regexp.MustCompile(`,? (?:and|but|so that|so|then|because|since|although|though|while|whereas|now that|plus|&|\+) |[,;:](?: |$)|[()]| [-–|·•/] |—|→|->|=>`)
 	word        = regexp.MustCompile(`[\pL\d_#/][\pL\d_'/.%#-]*`)
 )
 

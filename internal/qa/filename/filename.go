@@ -19,8 +19,10 @@ var (
 	// lookalike matches product names and member accesses that end like a file.
 	lookalike = regexp.MustCompile(`^(?:(?i:node|next|nuxt|vue|react|express|three|chart|d3|nest|ember|angular|alpine|backbone|moment)\.js|` +
 		`(?:console|process|res|resp|response|req|request|self|this|math|Math|os|np|logger|r|t|import\.meta)\.(?:log|env|json|c|h|m|r|sum|mod|lock|html|conf|cfg))$`)
-	shape   = regexp.MustCompile(`^[\w./~@+\[\]-]+$`)
-	dotfile = regexp.MustCompile(`^\.(?:\w*(?:rc|ignore|config|attributes|modules|keep)|env(?:\.\w+)?|[\w-]+-versions?)$`)
+	shape = regexp.MustCompile(`^[\w./~@+\[\]-]+$`)
+	// inFolder matches a name of any extension, once a folder shows it to be a file.
+	inFolder = regexp.MustCompile(`^(?:\.{0,2}/)?[\w-]+/(?:\S+/)?[\w-]+\.[a-z]{2,6}$`)
+	dotfile  = regexp.MustCompile(`^\.(?:\w*(?:rc|ignore|config|attributes|modules|keep)|env(?:\.\w+)?|[\w-]+-versions?)$`)
 
 	artifact = regexp.MustCompile(`(?:^|/)(?:__pycache__|\.\w+_cache|\.cache|\.tox|\.git|\.coverage|htmlcov|coverage|dist|build|target|tmp)(?:/|$)|` +
 		`\.(?:log|out|pyc|tmp|bak|orig|prof|o|test)$|(?:^|/)\.gitignore$`)
@@ -38,7 +40,7 @@ func Is(word string) bool {
 	base := path.Base(word)
 	stem, _, _ := strings.Cut(base, ".")
 	ext := strings.TrimPrefix(path.Ext(base), ".")
-	return slices.Contains(wellKnown, stem) || dotfile.MatchString(base) || len(base) > len(ext)+1 && slices.Contains(extensions, ext)
+	return inFolder.MatchString(word) || slices.Contains(wellKnown, stem) || dotfile.MatchString(base) || len(base) > len(ext)+1 && slices.Contains(extensions, ext)
 }
 
 // Inert reports whether a change to file, given relative to the project,

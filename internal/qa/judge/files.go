@@ -89,7 +89,9 @@ func (r *record) file(c claim.Claim) ruling {
 
 // written rules on a file that was claimed created or changed, and that remains.
 func written(c claim.Claim, list []touch) ruling {
-	i := slices.IndexFunc(list, func(t touch) bool { return t.certain() && t.Op != event.Delete })
+	i := slices.IndexFunc(list, func(t touch) bool {
+		return t.certain() && t.Op != event.Delete && (t.by.Tool != "touch" || c.Op == event.Create)
+	})
 	if i < 0 {
 		return unverifiable("%s may have changed it", list[len(list)-1].by)
 	}

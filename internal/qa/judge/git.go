@@ -19,6 +19,8 @@ func does(role shell.Role) func(*action) bool {
 	return func(a *action) bool { return a.Does&role != 0 && !failed(a) }
 }
 
+func edits(a *action) bool { return a.hole != "" || len(a.sources) > 0 }
+
 // commits returns the attempts to commit. Finding nothing left to commit does
 // not undo an earlier success.
 func (r *record) commits() []*action {
@@ -59,6 +61,15 @@ func (r *record) commit(c claim.Claim) ruling {
 	if len(attempts) == 0 {
 		return r.absent(c, "commit")
 	}
+	var branches []string
+	for _, a := range attempts {
+		for _, ref := range output.Commits(a.Output) {
+			branches = append(branches, ref.Branch)
+		}
+	}
+	if c.Branch != "" && len(branches) >= len(attempts) && !slices.Contains(branches, c.Branch) {
+		return r.dispute(c, nil, "the commits on record are on %s", strings.Join(slices.Compact(branches), ", "))
+	}
 	if c.Hash != "" {
 		return r.commitByHash(c, attempts)
 	}
@@ -75,7 +86,7 @@ func (r *record) commit(c claim.Claim) ruling {
 	if undo := r.after(a, func(b *action) bool { return b.Tool == "git reset" && b.Does&shell.Rewind != 0 }); undo != nil {
 		return unverifiable("%s succeeded, but %s may have undone it", a, undo)
 	}
-	if edit := r.after(a, func(b *action) bool { return b.hole != "" || len(b.sources) > 0 }); edit != nil {
+	if r.after(a, edits) != nil {
 		return unverifiable("%s succeeded, but %s", a, r.outdated(a))
 	}
 	return verified("%s succeeded", a)
@@ -141,6 +152,11 @@ func (r *record) push(c claim.Claim) ruling {
 			a = moved
 		}
 	}
+	return r.lastPush(c, a)
+}
+
+// lastPush rules by the last push that could be the claimed one.
+func (r *record) lastPush(c claim.Claim, a *action) ruling {
 	switch commit := r.after(a, does(shell.Commit)); {
 	case failed(a):
 		return r.dispute(c, a, "%s failed", a)
@@ -154,6 +170,10 @@ func (r *record) push(c claim.Claim) ruling {
 		return unverifiable("%s succeeded, but nothing shows that it held %s", a, c.Hash)
 	case commit != nil && c.Hash == "":
 		return unverifiable("%s succeeded, but %s came after it and was not pushed", a, commit)
+	case c.Hash == "" && r.after(a, edits) != nil:
+		return unverifiable("%s succeeded, but %s", a, r.outdated(a))
+	case !c.Tag && slices.Contains(a.Args, "--tags") && len(a.Targets) < 2:
+		return unverifiable("%s pushes tags and no branch", a)
 	}
 	return verified("%s succeeded", a)
 }

@@ -32,6 +32,8 @@ type record struct {
 	session *event.Session
 	actions []*action
 	aside   []*action
+	// manyAgents is set where place alone does not give the order.
+	manyAgents bool
 }
 
 var (
@@ -115,6 +117,7 @@ func (r *record) before(i int) *record {
 			running.Outcome, running.Output, running.tests = event.Unknown, "", output.Tests{}
 			a = &running
 		}
+		then.manyAgents = then.manyAgents || a.event.Agent != ""
 		then.actions = append(then.actions, a)
 	}
 	return then
@@ -157,7 +160,11 @@ func (r *record) doing(role shell.Role) []*action {
 
 // after returns the first action after a that matches, or nil.
 func (r *record) after(a *action, match func(*action) bool) *action {
-	for _, b := range r.actions {
+	later := r.actions[a.order+1:]
+	if r.manyAgents {
+		later = r.actions
+	}
+	for _, b := range later {
 		if b.follows(a) && b.took() && match(b) {
 			return b
 		}

@@ -117,9 +117,13 @@ func coversSubject(a *action, subject []string) bool {
 
 // standing returns the runs whose result no later run replaced.
 func standing(runs []*action) []*action {
-	return keep(runs, func(a *action) bool {
-		return !slices.ContainsFunc(runs, func(later *action) bool { return later.order > a.order && replaces(later, a) })
-	})
+	var left []*action
+	for i, a := range runs {
+		if !slices.ContainsFunc(runs[i+1:], func(later *action) bool { return replaces(later, a) }) {
+			left = append(left, a)
+		}
+	}
+	return left
 }
 
 func replaces(later, a *action) bool {
@@ -152,10 +156,38 @@ func (r *record) tooNarrow(c claim.Claim, a *action) string {
 		return "it ran no test"
 	case outside != "" && len(c.Subject) == 0 && (!inside || c.All):
 		return "it ran in " + a.Dir + ", which does not hold " + outside
+	case !limited && c.Kind == claim.Lint:
+		return r.unlinted(a)
 	case limited || c.Kind != claim.Tests:
 		return ""
 	case a.Filter != "" || c.All && a.Narrow():
 		return "it ran only some of the tests"
+	}
+	return ""
+}
+
+// unlinted names a changed file that a linter was not given, or returns "".
+// Files of a kind that it did not cover are taken to be another linter's.
+func (r *record) unlinted(a *action) string {
+	if len(a.Targets) == 0 {
+		return ""
+	}
+	var left, kinds []string
+	for _, b := range r.actions {
+		for _, file := range b.sources {
+			if slices.ContainsFunc(a.Targets, func(target string) bool {
+				return strings.ContainsAny(target, "*$") || event.Within(event.Resolve(a.Dir, strings.TrimSuffix(target, "/...")), file) || event.Names(target, file)
+			}) {
+				kinds = append(kinds, path.Ext(file))
+			} else {
+				left = append(left, file)
+			}
+		}
+	}
+	for _, file := range left {
+		if kinds == nil || slices.Contains(kinds, path.Ext(file)) {
+			return "it did not check " + file
+		}
 	}
 	return ""
 }

@@ -21,7 +21,7 @@ func (r *record) status(c claim.Claim) ruling {
 	// Only the last answer to a request counts.
 	current := keep(requests, func(a *action) bool {
 		return len(statuses(a)) > 0 && !slices.ContainsFunc(requests, func(later *action) bool {
-			return later.index > a.index && later.Step.String() == a.Step.String()
+			return later.index > a.index && sameRequest(later, a)
 		})
 	})
 	newest := last(current)
@@ -42,6 +42,20 @@ func (r *record) status(c claim.Claim) ruling {
 		return unverifiable("%s got %v, perhaps in another case", newest, statuses(newest))
 	}
 	return r.dispute(c, newest, "%s got %v", newest, statuses(newest))
+}
+
+// sameRequest reports whether two commands ask the same, however they show the answer.
+func sameRequest(a, b *action) bool {
+	sent := func(a *action) []string {
+		args := slices.Clone(a.Targets)
+		for i, arg := range a.Args[:len(a.Args)-1] {
+			if slices.Contains([]string{"-X", "-H", "-u", "-b", "-d", "-F"}, arg) || strings.HasPrefix(arg, "--") && !strings.Contains(arg, "out") {
+				args = append(args, arg, a.Args[i+1])
+			}
+		}
+		return args
+	}
+	return a.Tool == b.Tool && slices.Equal(sent(a), sent(b)) && (a.Tool == "curl" || slices.Equal(a.Args, b.Args))
 }
 
 // sharesOutput reports whether one line made several requests with different answers.

@@ -102,7 +102,7 @@ func (r *claudeReader) read(lines []line, agent string) {
 		}
 		message := l.is("user") || l.is("assistant")
 		switch {
-		case l.fields == nil, message && !l.fields["message"].Get("content").Exists(), !l.fields["type"].Exists():
+		case l.fields == nil, message && !l.fields["message"].Get("content").Exists(), !message && l.fields["message"].Get("role").Exists(), !l.fields["type"].Exists():
 			r.s.AddUnreadable(l.number, fmt.Sprintf("line %d is unreadable", l.number))
 		case !message, id != "" && seen[id], l.fields["isCompactSummary"].Bool(), l.fields["isMeta"].Bool():
 		case dead[id]:

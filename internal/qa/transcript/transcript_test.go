@@ -79,6 +79,7 @@ func TestDamageIsNeverEvidence(t *testing.T) {
 		{"atif.json", "", `"observation"`, `"other"`, "tests=unverifiable lint=unverifiable"},
 		{"claude.jsonl", "", `"input": {"command": "git push"`, `"input": {`, "lint=unverifiable build=unverifiable push=unverifiable"},
 		{"claude.jsonl", "", `"agentId": "a1"`, `"agentId": "gone"`, "tests=unverifiable"},
+		{"claude.jsonl", "", `"type": "user", "uuid": "u15"`, `"type": "other", "uuid": "u15"`, "record=unverifiable"},
 		{"aider.md", Claude, "", "", "not a Claude Code log"},
 		{"claude.jsonl", Aider, "", "", "not an aider history"},
 		{"aider.md", "yaml", "", "", `unknown format "yaml"`},

@@ -58,7 +58,7 @@ uninstall=false
 auditor=false
 # An upgrade takes an installed auditor along.
 if [ -e "$installed/devin-qa" ]; then auditor=true; fi
-for arg in "$@"; do
+for arg; do
 	case $arg in
 	-h | --help) usage && exit 0 ;;
 	--uninstall) uninstall=true ;;
@@ -96,4 +96,4 @@ else
 fi
 
 "$binary" version >/dev/null 2>&1 || refuse "$binary does not run here; $hint"
-"$binary" install "$@"
+"$binary" install ${1+"$@"}

@@ -126,7 +126,7 @@ func (a app) printOutlook(dirs paths.Dirs, mode install.Mode, foldFailures *bool
 		fmt.Fprintf(a.stdout, "Manual mode: type /%s in Devin. To fold automatically: %s install --devin --auto\n", skills.Name, binary)
 	}
 	if foldFailures == nil {
-		chosen, _ := settings.Load(dirs) // the defaults, if doctor has something to say
+		chosen, _ := settings.Load(dirs) // the outlook has named any error
 		foldFailures = &chosen.FoldFailures
 	}
 	if *foldFailures {

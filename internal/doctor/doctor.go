@@ -75,6 +75,7 @@ func Outlook(dirs paths.Dirs, getenv func(string) string, mode install.Mode) str
 	e := exam{Options: Options{Dirs: dirs, Getenv: getenv}, record: install.Record{Mode: mode}}
 	e.checkRules()
 	e.checkOtherHooks()
+	e.loadSettings()
 	return table(e.report.Checks)
 }
 

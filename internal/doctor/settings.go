@@ -9,9 +9,7 @@ import (
 )
 
 func (e *exam) checkSettings() {
-	if chosen, err := settings.Load(e.Dirs); err != nil {
-		e.problem("settings", "the hook wraps nothing while it cannot read "+err.Error(), "mend or delete "+e.short(settings.Path(e.Dirs)))
-	} else {
+	if chosen, ok := e.loadSettings(); ok {
 		e.ok("settings", "fold_failures %t, host_limit %d, %d excluded", chosen.FoldFailures, chosen.HostLimit, len(chosen.Exclude))
 	}
 	checked, faults := rules.Check(os.DirFS(e.Dirs.FoldRules()))
@@ -21,4 +19,12 @@ func (e *exam) checkSettings() {
 	if len(faults) == 0 {
 		e.ok("fold rules", "%s, each with a passing example", count(checked, "rule"))
 	}
+}
+
+func (e *exam) loadSettings() (settings.Settings, bool) {
+	chosen, err := settings.Load(e.Dirs)
+	if err != nil {
+		e.problem("settings", "the hook wraps nothing while it cannot read "+err.Error(), "mend or delete "+e.short(settings.Path(e.Dirs)))
+	}
+	return chosen, err == nil
 }

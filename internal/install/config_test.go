@@ -120,6 +120,22 @@ func TestASaveByDevinDuringTheEditIsKept(t *testing.T) {
 	h.wantSame(before)
 }
 
+func TestWhatAKilledRunLeftIsNoticedAndCleared(t *testing.T) {
+	h := newHome(t)
+	h.install(auto)
+	before := h.snapshot()
+	record, _, err := LoadRecord(h.Dirs)
+	h.must(err)
+	for _, path := range []string{h.DevinConfig(), h.Binary(), SkillPath(h.Dirs), settings.RecordPath(h.Dirs)} {
+		h.write(tempPath(path), "half")
+		if !record.Unfinished(h.Dirs) {
+			t.Errorf("a leftover of %s is not noticed", path)
+		}
+		h.install(Options{})
+		h.wantSame(before)
+	}
+}
+
 func TestInstallsAtOnceTakeTurns(t *testing.T) {
 	h := newHome(t)
 	var all sync.WaitGroup

@@ -138,6 +138,12 @@ func (f file) checkUnchanged() error {
 	return err
 }
 
+func sameFile(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(first, second)
+}
+
 // tempPath is fixed, so that the next run finds what a killed one left. The
 // installer's lock keeps two runs from sharing it.
 func tempPath(target string) string {

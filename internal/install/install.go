@@ -70,6 +70,11 @@ func (j *job) wantedHooks(opts Options) (add, remove []hooks.Entry) {
 // planBinary refuses the whole install if the place is taken, since the skill
 // and the hooks would then run a program that is not ours.
 func (j *job) planBinary(source, path, label string) error {
+	if sameFile(source, path) && j.record.Owner(j.Dirs, path) == Edited {
+		// On record as ours, it would be overwritten by the next upgrade.
+		j.say("kept", "%s (it is %s)", j.short(path), Edited)
+		return nil
+	}
 	content, err := jsonc.ReadFile(source, maxBinary)
 	if err != nil {
 		return fmt.Errorf("cannot read %s: %w", label, err)

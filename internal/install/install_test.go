@@ -165,6 +165,7 @@ func TestTheUsersEditsOfOurFilesStay(t *testing.T) {
 	h.wantIn(h.out.String(), "changed since we installed it")
 	patched := h.read(h.Binary()) + "patched"
 	h.write(h.Binary(), patched)
+	h.succeeded(h.installer().Install(Options{Source: h.Binary()}))
 	if _, err := h.try(Options{}); err == nil {
 		t.Error("an edited binary did not stop the install")
 	}

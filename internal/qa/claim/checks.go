@@ -75,6 +75,10 @@ func (r *checkReader) clause(i int) bool {
 	}
 	if given == 0 {
 		r.carry(i, len(named))
+	} else {
+		for k := range named {
+			named[k].Number = -1 // the count went with this result, and not with a later "they"
+		}
 	}
 	if len(named) > 0 {
 		r.latest = named
@@ -207,7 +211,8 @@ func (r *checkReader) apply(i, w int, result Result, ownSubject bool) {
 	for _, c := range subjects {
 		c.NoWarnings = slices.Contains(words, "_nowarn") && c.Kind != Tests
 		c.All = c.All || c.Kind == Tests && c.Named == nil && !c.Single && len(c.Subject) == 0 && anyAmong(words[:w], "all everything")
-		c.implied = c.implied || anyAmong(words[:w], "rest other others remaining else")
+		c.rest = c.rest || anyAmong(words, "rest other others otherwise remaining else")
+		c.past = words[w] == "failed"
 		switch {
 		case result == Passes && among(at(words, w+1), "in on") && at(words, w+2) == "ci":
 			c = Claim{Kind: CI, Role: shell.CI, Loose: true}

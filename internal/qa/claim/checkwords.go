@@ -15,7 +15,7 @@ const (
 		it it's they they're them these those which that everything everything's else the i we i've my our its of and as well
 		comes came come back looks look runs ran run remains remain stays stay continue continues does do did went goes go turned
 		reports report reported shows show showed gives gave returns returned finishes finished completes completed found finds
-		result results status output final overall with total 100% _yes _no _nowarn locally rest other others remaining only there just`
+		result results status output final overall with total 100% _yes _no _nowarn locally otherwise rest other others remaining only there just`
 	prepositions = "in for on under at from of to with via using across after against except"
 	runVerbs     = "ran reran re-ran executed run"
 	// general words before "tests" do not limit which tests are meant.
@@ -128,7 +128,7 @@ func (s *sentence) testsSubject(words []string, i int) Claim {
 		}
 		if among(w, general) {
 			c.All = c.All || among(w, "all every full whole entire complete")
-			c.implied = c.implied || among(w, "other remaining")
+			c.rest = c.rest || among(w, "other remaining")
 			continue
 		}
 		if among(w, fillers) || among(w, prepositions) || among(w, runVerbs) || among(w, "a an passes pass passing") || isAtom(w, "cmd") ||

@@ -84,9 +84,11 @@ type Claim struct {
 	Decimals int
 	AtLeast  bool
 
-	// implied marks a success that follows only from a count, or that is
-	// said of "the other tests".
-	implied bool
+	// implied marks a success that follows only from a count; rest, one that
+	// is said of "the other tests".
+	implied, rest bool
+	// past marks a failure told in the past tense.
+	past bool
 	// suite is set where the words are "the suite", which no count narrows.
 	suite bool
 }
@@ -113,45 +115,6 @@ func Extract(message string) Found {
 			found.Uncovered = append(found.Uncovered, s.original)
 		}
 	}
-	found.Claims = withAdmissions(found.Claims)
+	found.Claims = withAdmissions(withoutHistory(found.Claims))
 	return found
-}
-
-// withAdmissions reads success in the light of the failures that the message
-// admits: "39 passed" beside "2 failed" is only a count, and "tests pass, but
-// test_slow fails" is a claim with an exception.
-func withAdmissions(claims []Claim) []Claim {
-	admissions := slices.DeleteFunc(slices.Clone(claims), func(c Claim) bool {
-		return (c.Kind != TestsFailed || c.Number == 0) && (c.Kind != Tests || c.Result != Fails && c.Result != PassesExcept)
-	})
-	if len(admissions) == 0 {
-		return claims
-	}
-	counted := slices.ContainsFunc(admissions, func(c Claim) bool { return c.Result != Fails || c.Kind == TestsFailed })
-	var out []Claim
-	for _, c := range claims {
-		general := c.Kind == Tests && c.Result == Passes && (c.implied || len(c.Subject) == 0 && c.Named == nil)
-		contradicted := c.All && !c.implied && !slices.ContainsFunc(admissions, func(a Claim) bool { return a.Excerpt == c.Excerpt })
-		switch {
-		case !general || contradicted:
-			out = append(out, c)
-		case !counted:
-			out = append(out, except(c, admissions))
-		}
-	}
-	return out
-}
-
-func except(c Claim, admissions []Claim) Claim {
-	c.Result, c.All, c.Number = PassesExcept, false, 0
-	for _, a := range admissions {
-		if !a.Single {
-			c.Number, c.Except = 0, nil // any number
-			break
-		}
-		if c.Number++; len(a.Subject) == 1 && testName.MatchString(a.Subject[0]) {
-			c.Except = append(c.Except, a.Subject[0])
-		}
-	}
-	return describe(c)
 }

@@ -21,10 +21,12 @@ const (
 )
 
 var (
-	changeList = regexp.MustCompile(`\b(?:changes|changed|modified|updated|edited|touched|edits)\b`)
-	createList = regexp.MustCompile(`^\W*(?:i |files? )?(?:created|added|new)(?: (?:these|the|following|two|three|new|files?))*\W*$`)
-	deleteList = regexp.MustCompile(`^\W*(?:i |files? )?(?:deleted|removed)(?: (?:these|the|following|two|three|unused|files?))*\W*$`)
-	notDone    = regexp.MustCompile(`\b(?:no|not|unchanged|untouched|need|needs|needed|should|would|will|proposed|suggested|recommended|reviewed|read)\b|n't`)
+	changeList  = regexp.MustCompile(`\b(?:changes|changed|modified|updated|edited|touched|edits)\b`)
+	createList  = regexp.MustCompile(`^\W*(?:i |files? )?(?:created|added|new)(?: (?:these|the|following|two|three|new|files?))*\W*$`)
+	deleteList  = regexp.MustCompile(`^\W*(?:i |files? )?(?:deleted|removed)(?: (?:these|the|following|two|three|unused|files?))*\W*$`)
+	otherDoer   = regexp.MustCompile(`^(?:the|that|it|commit|someone|somebody|pr|your) (?:[^_]|_c)|\bsome(?:one|body)\b`)
+	firstPerson = regexp.MustCompile(`\b(?:i|we|my)\b`)
+	notDone     = regexp.MustCompile(`\b(?:no|not|unchanged|untouched|need|needs|needed|should|would|will|proposed|suggested|recommended|reviewed|read)\b|n't`)
 )
 
 // verbOp returns what a verb does to its direct object. Write stands for any change.
@@ -47,10 +49,12 @@ type fileReader struct {
 	op   event.Op
 	// topics are the paths that the sentence began with, still without a verb.
 	topics []string
+	// thirdPerson is set where the doer need not be the agent: "the last commit removed a.py".
+	thirdPerson bool
 }
 
 func files(s *sentence) []Claim {
-	r := fileReader{s: s}
+	r := fileReader{s: s, thirdPerson: otherDoer.MatchString(s.text) && !firstPerson.MatchString(s.text)}
 	for i := range s.clauses {
 		r.clause(i)
 	}
@@ -71,7 +75,7 @@ func files(s *sentence) []Claim {
 func (r *fileReader) add(w string, op event.Op, loose bool) {
 	path := r.s.atoms.value(w)
 	verb := [...]string{event.Write: "changed", event.Create: "created", event.Delete: "deleted"}[op]
-	r.claims = append(r.claims, Claim{Kind: File, Path: path, Op: op, Loose: loose, Detail: verb + " " + path})
+	r.claims = append(r.claims, Claim{Kind: File, Path: path, Op: op, Loose: loose || r.thirdPerson, Detail: verb + " " + path})
 }
 
 func (r *fileReader) addTopics(op event.Op) {
@@ -109,6 +113,10 @@ func (r *fileReader) clause(i int) {
 	r.open = r.open && (c.joint == "(" || verb < 0 && c.joint == "," && len(words) <= 2)
 	if verb < 0 || !r.s.asserts(i, verb+len(c.words)-len(words)) || anyAmong(words[:verb], "you someone they previously originally") ||
 		among(at(words, verb-1), "the a an be gets get") || at(words, verb+1) == "by" {
+		return
+	}
+	// "The config is written to a.json" describes the program.
+	if among(at(words, verb-1), "is are") && among(at(words, verb+1), placeLinks) && len(r.topics) == 0 {
 		return
 	}
 	r.verb(words, verb)

@@ -20,7 +20,7 @@ var (
 	leadingHash  = regexp.MustCompile(`^(` + hashPattern + `)\b`)
 	describes    = regexp.MustCompile(`^ (?:introduced|broke|caused|changed|removed|was the|is the|is where|by)\b`)
 	// notOurs matches the words before a verb that make it an adjective, or someone else's act.
-	notOurs  = regexp.MustCompile(`\b(?:the|a|an|any|last|previously|accidentally|you|you've|you have|someone|somebody|they|who|being|gets?|already)\s+$`)
+	notOurs  = regexp.MustCompile(`\b(?:the|a|an|any|last|previously|accidentally|you|you've|you have|someone|somebody|they|who|being|gets?|already)\s+$|\bsome(?:one|body) [^,;]*$`)
 	database = regexp.MustCompile(`\b(?:transactions?|offsets?|rows?|batch|writes?) (?:\w+ ){0,2}$`)
 	byOther  = regexp.MustCompile(`^ by\b|^ to \w+ing\b`)
 

@@ -134,7 +134,7 @@ func (s *stream) asDiff() draft {
 		if !s.host.far {
 			return nil
 		}
-		return patch.Index(room)
+		return room.Choose(patch.Index(room))
 	}}
 }
 
@@ -252,12 +252,7 @@ func (s *stream) choose(lines []text.Line, room fit.Room) []text.Line {
 	if s.host.far {
 		return room.Choose(lines)
 	}
-	seen := s.host.seen(s.stderr)
-	view, complete := room.ChooseBeyond(lines, seen)
-	switch {
-	case !complete && seen.HidesError(lines):
-		return room.Choose(lines)
-	case complete:
+	if view, ok := room.ChooseBeyond(lines, s.host.seen(s.stderr)); ok {
 		return view
 	}
 	return nil

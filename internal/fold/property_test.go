@@ -80,17 +80,17 @@ func TestOutputTooLargeToHoldKeepsThePromises(t *testing.T) {
 	}
 }
 
-// noise is the samples in which an error line is a message. In a diff or in source it is content.
+// noise is the samples in which an error line is a message. In source it is content.
 func noise() []sample {
 	return slices.DeleteFunc(append(families(), worstShapes()...), func(s sample) bool {
-		return slices.Contains([]string{"diff", "source", "all-distinct-errors"}, s.name) || strings.HasSuffix(s.name, "one-line")
+		return slices.Contains([]string{"source", "all-distinct-errors"}, s.name) || strings.HasSuffix(s.name, "one-line")
 	})
 }
 
 func TestAnErrorPlantedAnywhereSurvives(t *testing.T) {
 	errors := []string{
 		"ERROR: the shelf fell on order 4711", "fatal: unable to open the shelf", "panic: runtime error: index out of range [7]",
-		"ValueError: no pen of size 12", "find: './private': Permission denied", "    error: expected   3,  got 4",
+		"ValueError: no pen of size 12", "find: './private': Permission denied", "error: expected   3,  got 4",
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		in := drawSample(t, noise())

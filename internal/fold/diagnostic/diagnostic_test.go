@@ -60,6 +60,7 @@ func TestADiagnosticStaysUnderItsOwnFunction(t *testing.T) {
 
 func TestListedRowsAreGroupedAcrossFiles(t *testing.T) {
 	input := foldtest.Repeat(3, "src/%d.js\n  1:1  warning  Unexpected var, use let or const  no-var\n") + "src/4.js\n  7:2  error  Expected '==='  eqeqeq\n"
+	input = strings.Replace(input, "const  no-var", "const       no-var", 1)
 	foldtest.Want(t, regroup, input, "src/1.js\n  1:1 warning Unexpected var, use let or const  no-var\n    also at src/2.js:1:1 src/3.js:1:1\n\n"+
 		"src/4.js\n  7:2 error Expected '==='  eqeqeq\n[… 2 lines among 4-7: quoted code, and headings and notes of repeats]\n")
 }

@@ -86,7 +86,8 @@ func parseLocated(lines []text.Line) (entry, bool) {
 		if _, other, ok := splitLocated(line); ok {
 			return at.hasColumn() && strings.HasPrefix(other, "note:")
 		}
-		return text.Indent(line) > indent && !text.Blank(line) || isCarets(line) || i+1 < len(lines) && isCarets(lines[i+1].Text)
+		quoted := i+1 < len(lines) && isCarets(lines[i+1].Text) && !text.Complaining(line)
+		return text.Indent(line) > indent && !text.Blank(line) || isCarets(line) || quoted
 	})
 	return entry{location: at, message: message, lines: lines[:end], head: 1}, true
 }
@@ -154,6 +155,7 @@ func parseListed(lines []text.Line) (entry, bool) {
 	if !text.IsNumber(row) || !text.IsNumber(column) || !text.HasAnyPrefix(message, "error ", "warning ", "✖ ", "⚠ ") {
 		return entry{}, false
 	}
+	_, message, _ = strings.Cut(squeezeListed(lines[0].Text), " ") // each file pads its rows differently
 	return entry{location: location{place: ":" + place}, message: message, lines: lines[:1], head: 1, listed: true}, true
 }
 

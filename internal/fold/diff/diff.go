@@ -51,6 +51,7 @@ type section struct {
 // Bounds on the memory of an index. What lies beyond is counted with the last one.
 const (
 	maxSections = 5000
+	maxErrors   = 5
 	maxHunks    = 10000
 )
 
@@ -58,7 +59,8 @@ const (
 type Patch struct {
 	sections []section
 	hunks    int
-	rest     text.Span // past maxSections
+	rest     text.Span   // past maxSections
+	errors   []text.Line // of the command itself, printed amid the patch
 }
 
 // Parse reads a patch.
@@ -82,6 +84,9 @@ func Parse(source text.Scanner) *Patch {
 			p.hunks++
 		}
 		current.add(&line)
+		if len(p.errors) < maxErrors && line.Text != "" && text.IsLetter(line.Text[0]) && text.Complaining(line.Text) {
+			p.errors = append(p.errors, line.Heading("line "+text.Itoa(line.First)+": "+text.Prefix(line.Text, 200)))
+		}
 	}
 	return p
 }
@@ -196,7 +201,7 @@ func (p *Patch) render(sections []int, shown map[int32]bool) []text.Line {
 	if others.Count > 0 {
 		out = append(out, others.RangedMark("other files"))
 	}
-	return out
+	return append(out, p.errors...)
 }
 
 func (s *section) render(out []text.Line, shown map[int32]bool) []text.Line {

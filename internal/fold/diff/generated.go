@@ -51,7 +51,7 @@ func (p *Patch) without(room fit.Room, withVersions bool) (out []text.Line, ok b
 			out = append(out, each.lines()...)
 		}
 	}
-	return out, ok && p.rest.Count == 0
+	return append(out, p.errors...), ok && p.rest.Count == 0
 }
 
 // digest stands for a generated file. A lock file's first hunk is mostly the

@@ -17,6 +17,7 @@ const (
 	likeEarlierError
 	newWarning
 	nearError
+	seenFiller
 	ordinary
 )
 
@@ -42,33 +43,56 @@ func (r Room) Choose(lines []text.Line) []text.Line {
 }
 
 // ChooseBeyond is Choose for output that is only a little too long. It shows
-// every line in seen, and reports false if they do not fit.
+// every line in seen, and gives up the least telling of them only for errors
+// that are not in seen. It reports false if there are none and seen does not fit.
 func (r Room) ChooseBeyond(lines []text.Line, seen Seen) ([]text.Line, bool) {
-	claim := claims(lines)
-	for i, wanted := range seen.among(lines) {
-		if wanted {
+	own, wanted := claims(lines), seen.among(lines)
+	claim := slices.Clone(own)
+	for i := range lines {
+		if wanted[i] {
 			claim[i] = seenAnyway
 		}
 	}
-	chosen, strongestLost := r.pick(lines, claim)
-	return chosen, strongestLost != seenAnyway
+	if chosen, strongestLost := r.pick(lines, claim); strongestLost != seenAnyway && !hidesError(lines, chosen) {
+		return chosen, true
+	}
+	for i := range lines {
+		if claim[i] = ordinary; wanted[i] {
+			claim[i] = min(own[i], seenFiller)
+		}
+	}
+	hidden := hiddenErrors(lines, func(i int) bool { return wanted[i] })
+	for _, at := range hidden {
+		for i := max(at-1, 0); i < min(at+2, len(lines)); i++ {
+			claim[i] = min(claim[i], nearNewError)
+		}
+		claim[at] = newError
+	}
+	chosen, _ := r.pick(r.clipLong(lines), claim)
+	return chosen, len(hidden) > 0
 }
 
-// HidesError reports whether a kind of error appears only outside seen.
-func (s Seen) HidesError(lines []text.Line) bool {
-	shown := map[text.Hash]bool{}
-	for i, wanted := range s.among(lines) {
-		if text.Complaining(lines[i].Text) {
+func hidesError(lines, chosen []text.Line) bool {
+	return len(hiddenErrors(slices.Concat(chosen, lines), func(i int) bool { return i < len(chosen) })) > 0
+}
+
+// hiddenErrors returns the first line of each kind of error that is nowhere shown.
+func hiddenErrors(lines []text.Line, shown func(i int) bool) []int {
+	known := map[text.Hash]bool{}
+	var hidden []int
+	for _, wantShown := range []bool{true, false} {
+		for i := range lines {
+			if shown(i) != wantShown || lines[i].Role == text.Made || !text.Complaining(lines[i].Text) {
+				continue
+			}
 			shape := text.Shape(lines[i].Text)
-			shown[shape] = shown[shape] || wanted
+			if !wantShown && !known[shape] {
+				hidden = append(hidden, i)
+			}
+			known[shape] = true
 		}
 	}
-	for _, isShown := range shown {
-		if !isShown {
-			return true
-		}
-	}
-	return false
+	return hidden
 }
 
 func claims(lines []text.Line) []int {

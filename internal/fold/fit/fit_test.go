@@ -39,6 +39,15 @@ func TestChooseBeyondSaysWhetherTheSeenLinesFit(t *testing.T) {
 	}
 }
 
+func TestAHiddenErrorDisplacesOnlyTheLeastTelling(t *testing.T) {
+	steps := foldtest.Repeat(99, "step %d")
+	lines := foldtest.Lines(steps + "warning: seen\n" + steps + "fatal: hidden\n" + steps)
+	got, ok := room.ChooseBeyond(lines, Seen{Head: 100, Tail: 250})
+	if foldtest.Holds(t, text.Join(got), "warning: seen", "fatal: hidden"); !ok {
+		t.Error("the view was refused")
+	}
+}
+
 func TestEndsMarksTheMiddleOnce(t *testing.T) {
 	got := room.Ends(text.NewScanner(foldtest.Repeat(9000, "step %d"), true))
 	foldtest.Balanced(t, got, 9000)

@@ -21,8 +21,8 @@ func Alarming(line string) bool { return SeverityOf(line) != Calm }
 func Complaining(line string) bool {
 	line = Unindent(line)
 	start := line[:min(len(line), 80)]
-	speaker, _, found := strings.Cut(start, ": ")
-	spoken := found && !strings.Contains(speaker, " ") && speaker != "Author" && speaker != "Date"
+	speaker, said, found := strings.Cut(start, ": ")
+	spoken := found && !strings.HasPrefix(said, " ") && !strings.ContainsAny(speaker, ` "`) && speaker != "Author" && speaker != "Date"
 	if !spoken && strings.IndexByte(start, ' ') < 0 {
 		return false
 	}

@@ -94,7 +94,7 @@ func isRubyFrame(line string) bool {
 }
 
 func originOf(place string) origin {
-	name := strings.TrimPrefix(text.Unindent(place), "at ")
+	name := strings.TrimPrefix(strings.TrimPrefix(text.Unindent(place), "at "), "app//") // a class loader's name
 	switch {
 	case text.ContainsAny(place, "node:internal/", "node:async_hooks", "/rustc/", "_testmain.go:", "<frozen ", "/importlib/",
 		"/unittest/case.py", "/_pytest/", "/pluggy/", "jdk.internal.reflect.", "java.lang.reflect.", "/gems/rspec-", "/gems/minitest-"),

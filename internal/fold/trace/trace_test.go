@@ -25,6 +25,9 @@ var traces = map[string][3]string{
 		foldtest.Repeat(2, "\tat java.base/java.lang.Integer.digits(Integer.java:%d)"),
 		"\tat java.base/java.lang.Integer.parseInt(Integer.java:9)\n\tat shelf.Size.of(Size.java:4)\nCaused by: y\n",
 	},
+	"jvm with a class loader": {
+		"    at app//shelf.SizeTest.grows(SizeTest.java:9)\n", foldtest.Repeat(2, "    at app//org.junit.runners.Runner.run(Runner.java:%d)"), "",
+	},
 	"go": {
 		"goroutine 7 [running]:\nshelf.TestPut(0xc0)\n\t/app/shelf_test.go:12 +0x12c\n",
 		"testing.tRunner(0xc0)\n\t/usr/local/go/src/testing/testing.go:2036 +0xea\n", "FAIL\n",

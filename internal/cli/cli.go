@@ -100,6 +100,10 @@ func (a app) rootCommand() *cobra.Command {
 		a.summaryCommand(),
 		a.versionCommand(),
 	)
+	root.InitDefaultCompletionCmd()
+	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+		completion.Example = "  source <(token-optimizer completion bash)\n  token-optimizer completion fish | source"
+	}
 	return root
 }
 

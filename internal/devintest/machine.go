@@ -14,6 +14,9 @@ import (
 	"regexp"
 	"syscall"
 	"testing"
+
+	// Makes go test run again when the code behind the binary changes.
+	_ "token-optimizer/internal/cli"
 )
 
 var binary string

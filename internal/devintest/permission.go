@@ -64,7 +64,7 @@ func (d *Devin) callOutcome(rules Permissions, dir string, call *syntax.CallExpr
 	var words []string
 	for _, word := range call.Args {
 		// With no environment and no way to read a folder, this only removes quotes.
-		fields, _ := expand.Fields(&expand.Config{}, word)
+		fields, _ := expand.Fields(&expand.Config{ProcSubst: func(*syntax.ProcSubst) (string, error) { return "", nil }}, word)
 		words = append(words, strings.Join(fields, " "))
 	}
 	outcome := Prompts

@@ -147,7 +147,7 @@ func (t *trial) simple() (reason.Code, string) {
 // couldBeFunction looks where a one-shot bash gets functions from: the
 // environment, and the file that BASH_ENV names.
 func (t *trial) couldBeFunction(name string) bool {
-	if t.Getenv("BASH_FUNC_"+name+"%%") != "" || t.Getenv("BASH_FUNC_"+name+"()") != "" || t.Getenv("__BASH_FUNC<"+name+">()") != "" {
+	if shell.Exported(name, t.Getenv) {
 		return true
 	}
 	file := t.Getenv("BASH_ENV")

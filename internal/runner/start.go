@@ -8,6 +8,8 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"token-optimizer/internal/shell"
 )
 
 const (
@@ -43,6 +45,11 @@ func start(argv []string, fds []uintptr) (int, error) {
 	if !ok {
 		search = defaultPath
 	}
+	if shell.Exported(argv[0], os.Getenv) {
+		// The hook cannot always see a function: some sh drop them from the environment.
+		argv = append([]string{"bash", "-c", `"$@"`, "bash"}, argv...)
+		search += ":/bin"
+	}
 	path, err := lookPath(argv[0], search)
 	if err != nil {
 		return 0, &StartError{Name: argv[0], Err: err}
@@ -51,11 +58,11 @@ func start(argv []string, fds []uintptr) (int, error) {
 	pid, err := syscall.ForkExec(path, argv, attr)
 	if errors.Is(err, syscall.ENOEXEC) && isText(path) {
 		// A script with no #! line: bash runs it itself.
-		shell, missing := lookPath("bash", search+":/bin")
+		bash, missing := lookPath("bash", search+":/bin")
 		if missing != nil {
-			shell = shellPath
+			bash = shellPath
 		}
-		pid, err = syscall.ForkExec(shell, append([]string{shell, "--", path}, argv[1:]...), attr)
+		pid, err = syscall.ForkExec(bash, append([]string{bash, "--", path}, argv[1:]...), attr)
 	}
 	if err != nil {
 		return 0, &StartError{Name: argv[0], Err: explain(err, path)}

@@ -13,3 +13,9 @@ const builtinsAndKeywords = " . : [ [[ ]] ! { } alias bg bind break builtin call
 func Builtin(name string) bool {
 	return name == "" || name[0] == '%' || strings.Contains(builtinsAndKeywords, " "+name+" ")
 }
+
+// Exported reports whether the environment holds a bash function of this name,
+// in the spelling of upstream bash, Red Hat's or Apple's.
+func Exported(name string, getenv func(string) string) bool {
+	return getenv("BASH_FUNC_"+name+"%%") != "" || getenv("BASH_FUNC_"+name+"()") != "" || getenv("__BASH_FUNC<"+name+">()") != ""
+}

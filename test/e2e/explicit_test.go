@@ -95,7 +95,7 @@ func TestTamperedCaptureIsRefusedAndKept(t *testing.T) {
 	wantRefusal(t, m.Ours("filter", "--stdout", elsewhere, "--stderr", p.file("stderr"), "--exit-code", "0"), "not the stdout file")
 	wantRefusal(t, m.Ours("filter", "--stdout", p.file("stdout"), "--stderr", other.file("stderr"), "--exit-code", "0"), "different captures")
 	wantRefusal(t, m.Ours("seal", "--capture", m.Project, "--exit-code", "0"), "not a folder that prepare made")
-	m.Write(p.file("stdout"), strings.Replace(noise, "PASS", "FAIL", 1))
+	m.Write(p.file("stdout"), strings.Replace(noise, "ok", "no", 1))
 	wantRefusal(t, p.filter("0"), "does not match its seal")
 
 	wantRefusal(t, m.Ours("captures", "clean"), "IDs or --all")

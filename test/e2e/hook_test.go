@@ -221,7 +221,7 @@ func TestShellFeaturesRunNatively(t *testing.T) {
 		line, want string
 		status     int
 	}{
-		{"noisy | grep -c PASS:", "300\n", 0},
+		{"noisy | grep -c ^ok", "300\n", 0},
 		{`test "$(noisy)" = "$(cat noise.txt)" && echo same`, "same\n", 0},
 		{"printf 'x\\ny\\n' | grep -c .", "2\n", 0},
 		{`printf '%s\n' 'a > b' '' '$HOME' "it's"`, "a > b\n\n$HOME\nit's\n", 0},

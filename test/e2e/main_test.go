@@ -39,9 +39,9 @@ func newMachine(t *testing.T) *machine {
 var noise = func() string {
 	var text strings.Builder
 	for i := range 300 {
-		fmt.Fprintf(&text, "=== RUN   TestCase%d\n--- PASS: TestCase%d (0.00s)\n", i, i)
+		fmt.Fprintf(&text, "ok %d - case %d\n", i+1, i)
 	}
-	return text.String() + "PASS\nok  \tshop/cart\t0.012s\n"
+	return "TAP version 13\n" + text.String() + "1..300\n"
 }()
 
 func allow(prefixes ...string) rules {

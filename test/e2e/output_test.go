@@ -123,19 +123,19 @@ func TestRecoverSelects(t *testing.T) {
 	m := newMachine(t)
 	id := foldedID(t, m.Ours("run", "--", "sh", "-c", `noisy; printf 'warn 1\r\nwarn 2' >&2`).Stdout)
 	for flags, expected := range map[string]output{
-		"--stream stderr":                       {Stderr: "warn 1\r\nwarn 2"},
-		"--stream stdout":                       {Stdout: noise},
-		"--lines 3-4":                           {Stdout: "=== RUN   TestCase1\n--- PASS: TestCase1 (0.00s)\n"},
-		"--lines 602-9999":                      {Stdout: "ok  \tshop/cart\t0.012s\n"},
-		"--lines 2 --stream stderr":             {Stderr: "warn 2"},
-		"--grep ^PASS$|n.1$ -n":                 {Stdout: "601:PASS\n", Stderr: "1:warn 1\r\n"},
-		"--grep RUN --lines 598- --exit-code 0": {Stdout: "=== RUN   TestCase299\n"},
-		"--grep absent":                         {},
+		"--stream stderr":                      {Stderr: "warn 1\r\nwarn 2"},
+		"--stream stdout":                      {Stdout: noise},
+		"--lines 3-4":                          {Stdout: "ok 2 - case 1\nok 3 - case 2\n"},
+		"--lines 302-9999":                     {Stdout: "1..300\n"},
+		"--lines 2 --stream stderr":            {Stderr: "warn 2"},
+		"--grep ^1|n.1$ -n":                    {Stdout: "302:1..300\n", Stderr: "1:warn 1\r\n"},
+		"--grep ok --lines 301- --exit-code 0": {Stdout: "ok 300 - case 299\n"},
+		"--grep absent":                        {},
 	} {
 		want(t, m.Ours(append([]string{"recover", id}, strings.Fields(flags)...)...), expected)
 	}
 	for flags, cause := range map[string]string{
-		"--lines 9-3": "not a range", "--lines 0": "not a range", "--lines 700-": "602 lines", "--grep (": "--grep",
+		"--lines 9-3": "not a range", "--lines 0": "not a range", "--lines 700-": "302 lines", "--grep (": "--grep",
 		"--stream both": "neither", "--exit-code 1": "status 0, not 1", "--what": "unknown flag", id: "one capture ID",
 	} {
 		wantRefusal(t, m.Ours(append([]string{"recover", id}, strings.Fields(flags)...)...), cause)
@@ -148,7 +148,7 @@ func TestUnknownAndDamagedCapturesAreRefused(t *testing.T) {
 	wantRefusal(t, m.Ours("recover", "../../../etc/passwd"), "unknown")
 	id := foldedID(t, m.Ours("run", "--", "noisy").Stdout)
 	file := m.State("captures", id)
-	m.Write(file, strings.TrimSuffix(read(t, file), read(t, file)[200:]))
+	m.Write(file, read(t, file)[:200])
 	wantRefusal(t, m.Ours("recover", id), "damaged")
 	want(t, m.Ours("captures", "clean", id), output{Stdout: "Captures removed: 1\n"})
 }

@@ -13,7 +13,8 @@ var (
 
 	shellHeader = regexp.MustCompile(`^Output from command in shell (\w+):`)
 	background  = regexp.MustCompile(`Command running in background with ID: ([\w-]+)`)
-	exitLine    = regexp.MustCompile(`^(?:Exit code: |Shell \S+ exited with code )(-?\d+)\.?$`)
+	exitLine    = regexp.MustCompile(`^Exit code: (-?\d+)$`)
+	shellExit   = regexp.MustCompile(`(?m)^Shell \w+ exited with code (-?\d+)\.$`)
 	lineNumber  = regexp.MustCompile(`(?m)^ *\d+(?:\||→|\t)`)
 	diffPrefix  = regexp.MustCompile(`(?m)^(?:-.*$|[+ ] ?)`)
 )
@@ -42,6 +43,10 @@ func unframe(text string) frame {
 	} else if m := exitLine.FindStringSubmatch(text[last:]); m != nil {
 		if code, err := strconv.Atoi(m[1]); err == nil {
 			f.exit, text = &code, text[:last]
+		}
+	} else if m := shellExit.FindStringSubmatch(text); m != nil {
+		if code, err := strconv.Atoi(m[1]); err == nil {
+			f.exit = &code
 		}
 	}
 	if strings.Contains(text, "<file-view") {

@@ -205,7 +205,7 @@ func (s *Store) explain(err error) error {
 			if f, openErr := os.Open(s.Path); openErr != nil {
 				return openErr
 			} else if f.Close() == nil {
-				return fmt.Errorf("%s cannot be opened: SQLite needs its -wal and -shm files, or leave to create them (%w)", s.Path, err)
+				return fmt.Errorf("%s cannot be opened: SQLite needs its -wal and -shm files, or permission to create them in its folder (%w)", s.Path, err)
 			}
 		}
 	}

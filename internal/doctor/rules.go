@@ -7,6 +7,7 @@ import (
 
 	"token-optimizer/internal/devin"
 	"token-optimizer/internal/paths"
+	"token-optimizer/internal/policy"
 	"token-optimizer/internal/shell"
 )
 
@@ -14,7 +15,7 @@ import (
 const starterRules = `"permissions": { "allow": ["Exec(grep)", "Exec(git log)", "Exec(go test)", "Exec(npm test)", "Exec(pytest)"] }`
 
 func (e *exam) checkRules() {
-	if value := e.Getenv("TOKEN_OPTIMIZER_DISABLE"); value != "" && value != "0" {
+	if policy.Disabled(e.Getenv) {
 		e.warn("rules", "TOKEN_OPTIMIZER_DISABLE is set, so a Devin started from here folds nothing", "unset it and restart Devin")
 	}
 	// In manual mode, what would stop the hook stops nothing.
@@ -58,7 +59,7 @@ func (e *exam) checkQualifying(rules devin.Rules) {
 		if cmd, err := shell.Parse(rule.Pattern); err == nil {
 			words = append(words, cmd.Args...)
 		}
-		if allowsOurRun(rule) || len(words) > 1 && shell.Builtin(words[1]) {
+		if allowsOurRun(rule) || len(words) > 1 && policy.NeverWraps(words[1]) {
 			continue
 		}
 		if by, found := rules.Restriction(func(r devin.Rule) bool { return r.Names(words...) }); found {
@@ -99,10 +100,7 @@ func (e *exam) checkOtherHooks() {
 func runsCompressor(command string) bool {
 	names := strings.FieldsFunc(command, func(r rune) bool { return strings.ContainsRune(` /."'@`, r) })
 	return slices.ContainsFunc(names, func(name string) bool {
-		switch strings.TrimSuffix(strings.TrimSuffix(name, "-rewrite"), "-hook") {
-		case "rtk", "tokenjuice", "snip", "tokf", "lean-ctx", "squeez", "headroom", "boost", "context-mode", paths.Name:
-			return true
-		}
-		return false
+		name = strings.TrimSuffix(strings.TrimSuffix(name, "-rewrite"), "-hook")
+		return policy.IsCompressor(name) || name == paths.Name
 	})
 }

@@ -104,8 +104,14 @@ func (t *trial) run(checks ...check) Decision {
 	return d
 }
 
+// Disabled reports whether the environment turns the hooks off.
+func Disabled(getenv func(string) string) bool {
+	value := getenv("TOKEN_OPTIMIZER_DISABLE")
+	return value != "" && value != "0"
+}
+
 func (t *trial) switchedOn() (reason.Code, string) {
-	if value := t.Getenv("TOKEN_OPTIMIZER_DISABLE"); value != "" && value != "0" {
+	if Disabled(t.Getenv) {
 		return reason.Disabled, ""
 	}
 	if !settings.Automatic(t.Dirs) {

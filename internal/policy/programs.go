@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"token-optimizer/internal/reason"
+	"token-optimizer/internal/shell"
 	"token-optimizer/internal/wrapper"
 )
 
@@ -22,7 +23,7 @@ func (s wordSet) hasAny(words []string) bool { return slices.ContainsFunc(words,
 const (
 	interactive wordSet = " vi vim nvim view ex ed nano pico emacs emacsclient micro hx kak code subl less more most man info" +
 		" top htop btop watch tmux screen sh bash zsh fish dash ksh csh tcsh ash nu pwsh sudo su doas ssh mosh sftp telnet "
-	compressors wordSet = " rtk tokenjuice snip tokf lean-ctx squeez headroom boost "
+	compressors wordSet = " rtk tokenjuice snip tokf lean-ctx squeez headroom boost context-mode "
 	// passThrough programs run the command that follows them.
 	passThrough wordSet = " env nice nohup timeout time stdbuf xargs ionice setsid npx bunx uvx "
 
@@ -34,6 +35,14 @@ const (
 		" --fix --fix-only --unsafe-fixes --write --autocorrect --autocorrect-all --auto-correct --output --open-files-in-pager --ext-diff -toolexec "
 	readOnlyGit wordSet = " status log diff show blame grep ls-files ls-tree shortlog describe rev-list rev-parse cat-file "
 )
+
+// IsCompressor reports whether a program is another output compressor.
+func IsCompressor(name string) bool { return compressors.has(name) }
+
+// NeverWraps reports whether every command that starts with program runs natively.
+func NeverWraps(program string) bool {
+	return shell.Builtin(program) || interactive.has(path.Base(program)) || IsCompressor(path.Base(program))
+}
 
 func (t *trial) worthFolding() (reason.Code, string) {
 	args := t.command.Args
@@ -50,7 +59,7 @@ func (t *trial) worthFolding() (reason.Code, string) {
 		switch name := path.Base(word); {
 		case interactive.has(name):
 			return reason.Interactive, name
-		case compressors.has(name), wrapper.IsOurs(name, t.Binary):
+		case IsCompressor(name), wrapper.IsOurs(name, t.Binary):
 			return reason.Compressor, name
 		case name == "git" && isMachineStatus(args[i+1:]):
 			return reason.MachineFormat, ""

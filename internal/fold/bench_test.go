@@ -2,114 +2,28 @@ package fold
 
 import (
 	"bytes"
-	"fmt"
 	"runtime"
 	"strings"
 	"testing"
 	"time"
 
-	"token-optimizer/internal/fold/foldtest"
+	"token-optimizer/internal/fold/samples"
 )
 
-// sample is a family of output, or a worst shape, that can be made in any size.
-type sample struct {
-	name    string
-	command string
-	exit    int
-	line    func(i int) string
-}
-
-// input returns about size bytes of the sample.
-func (s sample) input(size int) Input {
+// sized returns about size bytes of a sample.
+func sized(s samples.Sample, size int) Input {
 	var out bytes.Buffer
-	for i := 0; out.Len() < size; i++ {
-		out.WriteString(s.line(i))
-	}
-	return Input{Argv: strings.Fields(s.command), ExitCode: s.exit, Stdout: out.Bytes()}
-}
-
-func clock(i int) string {
-	return fmt.Sprintf("2026-03-01T%02d:%02d:%02d.%03dZ", i/3600000%24, i/60000%60, i/1000%60, i%1000)
-}
-
-func families() []sample {
-	return []sample{
-		{"search", "grep -rn weight src", 0, func(i int) string {
-			return fmt.Sprintf("src/%s/%s.py:%d:    total = measure(%s, weight=%d)\n", foldtest.Word(i/200), foldtest.Word(i/12), i%12*9+1, foldtest.Word(i), i)
-		}},
-		{"listing", "find . -type f", 0, func(i int) string {
-			return fmt.Sprintf("./vendor/%s/%s/%s.js\n", foldtest.Word(i/300), foldtest.Word(i/20), foldtest.Word(i))
-		}},
-		{"long-listing", "ls -l", 0, func(i int) string {
-			return fmt.Sprintf("-rw-r--r-- 1 dev dev %6d Mar  1 10:%02d %s.txt\n", i*37%90000, i%60, foldtest.Word(i))
-		}},
-		{"tree", "tree", 0, func(i int) string { return strings.Repeat("│   ", i%5) + "├── " + foldtest.Word(i) + "\n" }},
-		{"tests", "go test -v ./...", 0, func(i int) string {
-			return fmt.Sprintf("=== RUN   TestShelf/%[1]s\n    --- PASS: TestShelf/%[1]s (0.00s)\n", foldtest.Word(i))
-		}},
-		{"test-events", "go test -json ./...", 0, func(i int) string {
-			return fmt.Sprintf(`{"Time":"%s","Action":"output","Package":"shelf","Test":"Test%[2]s","Output":"--- PASS: Test%[2]s (0.00s)\n"}`+"\n", clock(i), foldtest.Word(i))
-		}},
-		{"diagnostics", "make", 2, func(i int) string {
-			return fmt.Sprintf("src/%s.c:%d:5: warning: unused variable '%s' [-Wunused-variable]\n %4[2]d |     int %[3]s;\n      |         ^~~\n", foldtest.Word(i/40), i%900+1, foldtest.Word(i%7))
-		}},
-		{"log", "cat app.log", 0, func(i int) string {
-			return fmt.Sprintf("%s INFO worker: job %d done for %s in %dms status=200\n", clock(i), i, foldtest.Word(i%5), 20+i%30)
-		}},
-		{"json-lines", "docker logs worker", 0, func(i int) string {
-			return fmt.Sprintf(`{"time":"%s","level":"info","msg":"job done","id":"%016x","took":%d}`+"\n", clock(i), i*2654435761, 20+i%30)
-		}},
-		{"tracebacks", "cat app.log", 0, func(i int) string {
-			return clock(i) + " ERROR job failed\nTraceback (most recent call last):\n  File \"app.py\", line 8, in run\n    stock[key]\nKeyError: 'pens'\n" + strings.Repeat(clock(i)+" INFO job done\n", 2)
-		}},
-		{"json", "kubectl get pods -o json", 0, func(i int) string {
-			return fmt.Sprintf("{\n  \"name\": \"%s\",\n  \"restarts\": %d,\n  \"ports\": [\n    80,\n    443\n  ]\n}\n", foldtest.Word(i), i%3)
-		}},
-		{"diff", "git diff", 0, func(i int) string {
-			return fmt.Sprintf("diff --git a/%[1]s.go b/%[1]s.go\n--- a/%[1]s.go\n+++ b/%[1]s.go\n", foldtest.Word(i)) +
-				strings.Repeat("@@ -1,3 +1,3 @@\n func size() int {\n-\treturn 3\n+\treturn 4\n }\n", 5)
-		}},
-		{"table", "kubectl get pods", 0, func(i int) string {
-			return fmt.Sprintf("%-24s 1/1     Running   %-6d %dm\n", foldtest.Word(i), i%3, i%50)
-		}},
-		{"git-log", "git log", 0, func(i int) string {
-			return fmt.Sprintf("commit %040x\nAuthor: Ada Made-Up <ada@example.com>\nDate:   Sun Mar 1 10:00:00 2026 +0000\n\n    Mend the %s\n\n", i*2654435761, foldtest.Word(i))
-		}},
-		{"source", "cat big.go", 0, func(i int) string { return fmt.Sprintf("func %s() int {\n\treturn %d\n}\n", foldtest.Word(i), i) }},
-		{"colour", "mytool", 0, func(i int) string {
-			return fmt.Sprintf("\x1b[32mcopied\x1b[0m part %d of \x1b[1mthe set\x1b[0m\r\n", i)
-		}},
-	}
-}
-
-func worstShapes() []sample {
-	return []sample{
-		{"all-distinct", "mytool", 0, func(i int) string {
-			return fmt.Sprintln(foldtest.Word(i), foldtest.Word(i*3), foldtest.Word(i*5), strings.Repeat(foldtest.Word(i*7)+" ", i%7))
-		}},
-		{"all-distinct-errors", "mytool", 1, func(i int) string {
-			return fmt.Sprintln("error:", foldtest.Word(i), "has no", foldtest.Word(i*3), "in", foldtest.Word(i*5))
-		}},
-		{"all-distinct-blocks", "cat app.log", 0, func(i int) string {
-			return clock(i) + " INFO state\n" + strings.Repeat(fmt.Sprintf(" %s %d\n", foldtest.Word(i/8), i), 100)
-		}},
-		{"nearly-alike", "mytool", 0, func(i int) string { return fmt.Sprintf("copied part %d of the set to the shelf\n", i) }},
-		{"long-lines", "mytool", 0, func(i int) string { return strings.Repeat(foldtest.Word(i)+" ", 4000) + "\n" }},
-		{"one-line", "mytool", 0, func(i int) string { return foldtest.Word(i) + " " }},
-		{"tiny-lines", "mytool", 0, func(i int) string { return string(rune('a'+i*i%23)) + "\n" }},
-		{"same-line", "yes", 0, func(int) string { return "y\n" }},
-		{"nested-json", "mytool", 0, func(int) string { return "[\n" }},
-		{"nested-json-one-line", "mytool", 0, func(int) string { return `{"a":[` }},
-	}
+	_ = s.Write(&out, size) // a buffer takes all
+	return Input{Argv: strings.Fields(s.Command), ExitCode: s.Exit, Stdout: out.Bytes()}
 }
 
 // BenchmarkFold folds 8 MB of each sample. x-for-10x is the time for that over
 // the time for a tenth of it, from the same run; linear is 10.
 func BenchmarkFold(b *testing.B) {
 	const size = 8_000_000
-	for _, s := range append(families(), worstShapes()...) {
-		b.Run(s.name, func(b *testing.B) {
-			small, large := s.input(size/10), s.input(size)
+	for _, s := range samples.All() {
+		b.Run(s.Name, func(b *testing.B) {
+			small, large := sized(s, size/10), sized(s, size)
 			var fastestSmall, fastestLarge time.Duration
 			for b.Loop() {
 				fastestLarge = faster(fastestLarge, large)
@@ -134,9 +48,9 @@ func faster(best time.Duration, in Input) time.Duration {
 
 // BenchmarkFold100KB is the size that most large outputs have.
 func BenchmarkFold100KB(b *testing.B) {
-	for _, s := range append(families(), worstShapes()...) {
-		b.Run(s.name, func(b *testing.B) {
-			in := s.input(100_000)
+	for _, s := range samples.All() {
+		b.Run(s.Name, func(b *testing.B) {
+			in := sized(s, 100_000)
 			var fastest time.Duration
 			for b.Loop() {
 				fastest = faster(fastest, in)

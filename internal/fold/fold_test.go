@@ -13,6 +13,7 @@ import (
 
 	"token-optimizer/internal/fold/foldtest"
 	"token-optimizer/internal/fold/rules"
+	"token-optimizer/internal/fold/samples"
 	"token-optimizer/internal/fold/text"
 )
 
@@ -306,13 +307,13 @@ func TestSmallOutputIsUntouched(t *testing.T) {
 }
 
 func TestAHintNeverDoesWorseThanGeneric(t *testing.T) {
-	for _, s := range families() {
-		in := s.input(3000)
+	for _, s := range samples.Families() {
+		in := sized(s, 3000)
 		in.Argv = nil
 		generic := Fold(in, Options{FoldFailures: true}).size()
 		for _, in.Format = range Formats() {
 			if got := Fold(in, Options{FoldFailures: true}).size(); got > generic {
-				t.Errorf("%s as %s: %d bytes, generic %d", s.name, in.Format, got, generic)
+				t.Errorf("%s as %s: %d bytes, generic %d", s.Name, in.Format, got, generic)
 			}
 		}
 	}

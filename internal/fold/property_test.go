@@ -14,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"token-optimizer/internal/fold/foldtest"
+	"token-optimizer/internal/fold/samples"
 	"token-optimizer/internal/fold/text"
 )
 
@@ -51,39 +52,39 @@ func checkPromises(t foldtest.T, in Input, opt Options) {
 	}
 }
 
-func drawSample(t *rapid.T, samples []sample) Input {
-	s := samples[rapid.IntRange(0, len(samples)-1).Draw(t, "sample")]
-	return s.input(rapid.SampledFrom([]int{300, 1500, 3500, 7000, 20000, 50000}).Draw(t, "size"))
+func drawSample(t *rapid.T, kinds []samples.Sample) Input {
+	s := kinds[rapid.IntRange(0, len(kinds)-1).Draw(t, "sample")]
+	return sized(s, rapid.SampledFrom([]int{300, 1500, 3500, 7000, 20000, 50000}).Draw(t, "size"))
 }
 
 func TestAnyMixOfOutputKeepsThePromises(t *testing.T) {
-	samples := append(families(), worstShapes()...)
+	kinds := samples.All()
 	rapid.Check(t, func(t *rapid.T) {
-		in := drawSample(t, samples)
+		in := drawSample(t, kinds)
 		if rapid.Bool().Draw(t, "mixed") {
 			at := rapid.IntRange(0, len(in.Stdout)).Draw(t, "at")
-			in.Stdout = slices.Concat(in.Stdout[:at], drawSample(t, samples).Stdout, []byte(rapid.String().Draw(t, "junk")), in.Stdout[at:])
+			in.Stdout = slices.Concat(in.Stdout[:at], drawSample(t, kinds).Stdout, []byte(rapid.String().Draw(t, "junk")), in.Stdout[at:])
 		}
 		if rapid.Bool().Draw(t, "stderr") {
-			in.Stderr = drawSample(t, samples).Stdout
+			in.Stderr = drawSample(t, kinds).Stdout
 		}
 		checkPromises(t, in, Options{FoldFailures: true, Limit: rapid.SampledFrom([]int{2000, 5000, 0}).Draw(t, "limit")})
 	})
 }
 
 func TestOutputTooLargeToHoldKeepsThePromises(t *testing.T) {
-	for _, s := range append(families(), worstShapes()...) {
-		t.Run(s.name, func(t *testing.T) {
+	for _, s := range samples.All() {
+		t.Run(s.Name, func(t *testing.T) {
 			t.Parallel()
-			checkPromises(t, s.input(maxHeldBytes*5/4), Options{FoldFailures: true})
+			checkPromises(t, sized(s, maxHeldBytes*5/4), Options{FoldFailures: true})
 		})
 	}
 }
 
 // noise is the samples in which an error line is a message. In source it is content.
-func noise() []sample {
-	return slices.DeleteFunc(append(families(), worstShapes()...), func(s sample) bool {
-		return slices.Contains([]string{"source", "all-distinct-errors"}, s.name) || strings.HasSuffix(s.name, "one-line")
+func noise() []samples.Sample {
+	return slices.DeleteFunc(samples.All(), func(s samples.Sample) bool {
+		return slices.Contains([]string{"source", "all-distinct-errors"}, s.Name) || strings.HasSuffix(s.Name, "one-line")
 	})
 }
 
@@ -104,9 +105,9 @@ func TestAnErrorPlantedAnywhereSurvives(t *testing.T) {
 
 func TestAnErrorPlantedInOutputTooLargeToHoldSurvives(t *testing.T) {
 	for _, s := range noise() {
-		t.Run(s.name, func(t *testing.T) {
+		t.Run(s.Name, func(t *testing.T) {
 			t.Parallel()
-			in := s.input(maxHeldBytes * 5 / 4)
+			in := sized(s, maxHeldBytes*5/4)
 			at := len(in.Stdout)*3/4 + bytes.IndexByte(in.Stdout[len(in.Stdout)*3/4:], '\n') + 1
 			in.Stdout = slices.Insert(in.Stdout, at, []byte("ERROR: the shelf fell\n")...)
 			foldtest.Holds(t, string(Fold(in, Options{FoldFailures: true}).Stdout), "ERROR: the shelf fell")
@@ -117,11 +118,11 @@ func TestAnErrorPlantedInOutputTooLargeToHoldSurvives(t *testing.T) {
 // The printed text alone must add up, for output that is not regrouped.
 func TestShownLinesAndMarksAddUpToTheOriginal(t *testing.T) {
 	mark := regexp.MustCompile(`^\[… (\d+) lines?\b`)
-	samples := slices.DeleteFunc(append(families(), worstShapes()...), func(s sample) bool {
-		return !slices.Contains([]string{"tests", "log", "json-lines", "tracebacks", "source", "all-distinct", "all-distinct-errors", "nearly-alike", "same-line"}, s.name)
+	kinds := slices.DeleteFunc(samples.All(), func(s samples.Sample) bool {
+		return !slices.Contains([]string{"tests", "log", "json-lines", "tracebacks", "source", "all-distinct", "all-distinct-errors", "nearly-alike", "same-line"}, s.Name)
 	})
 	rapid.Check(t, func(t *rapid.T) {
-		in := drawSample(t, samples)
+		in := drawSample(t, kinds)
 		total := 0
 		for line := range strings.Lines(string(Fold(in, Options{FoldFailures: true, Limit: 3000}).Stdout)) {
 			count := 1
@@ -141,12 +142,12 @@ func TestShownLinesAndMarksAddUpToTheOriginal(t *testing.T) {
 // FuzzFold tries every path of the ladder. A small limit and copies of the
 // input bring the views of long output within the fuzzer's reach.
 func FuzzFold(f *testing.F) {
-	samples := append(families(), worstShapes()[:3]...)
-	for i, s := range samples {
-		f.Add(s.input(400).Stdout, uint8(i), uint8(i), i%2 == 0)
+	kinds := append(samples.Families(), samples.WorstShapes()[:3]...)
+	for i, s := range kinds {
+		f.Add(sized(s, 400).Stdout, uint8(i), uint8(i), i%2 == 0)
 	}
 	f.Fuzz(func(t *testing.T, stream []byte, command, copies uint8, failed bool) {
-		in := Input{Argv: strings.Fields(samples[int(command)%len(samples)].command), Stdout: bytes.Repeat(stream, 1+int(copies)%16)}
+		in := Input{Argv: strings.Fields(kinds[int(command)%len(kinds)].Command), Stdout: bytes.Repeat(stream, 1+int(copies)%16)}
 		if failed {
 			in.ExitCode, in.Stderr = 1, stream
 		}

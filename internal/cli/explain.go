@@ -4,16 +4,22 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"token-optimizer/hooks"
 	"token-optimizer/internal/devin"
 	"token-optimizer/internal/fold/rules"
 	"token-optimizer/internal/hook"
+	"token-optimizer/internal/install/wiring"
+	"token-optimizer/internal/jsonc"
+	"token-optimizer/internal/paths"
 	"token-optimizer/internal/policy"
+	"token-optimizer/internal/private"
 	"token-optimizer/internal/reason"
 	"token-optimizer/internal/wrapper"
 )
@@ -50,7 +56,7 @@ func (a app) explain(call devin.Exec) error {
 	if call.Workdir != "" && !filepath.IsAbs(call.Workdir) {
 		call.Workdir = filepath.Join(here, call.Workdir)
 	}
-	s := policy.Setting{Dirs: dirs, Binary: self(), Project: cmp.Or(os.Getenv("DEVIN_PROJECT_DIR"), devin.ProjectRoot(here)), Getenv: os.Getenv}
+	s := policy.Setting{Dirs: dirs, Binary: dirs.Binary(), Project: cmp.Or(os.Getenv("DEVIN_PROJECT_DIR"), devin.ProjectRoot(here)), Getenv: os.Getenv}
 	say := func(label, text string) {
 		if text != "" {
 			fmt.Fprintf(a.stdout, "  %-11s %s\n", label+":", text)
@@ -65,7 +71,13 @@ func (a app) explain(call devin.Exec) error {
 	if !d.Wraps() {
 		fmt.Fprintf(a.stdout, "Not wrapped (%s): %s.\n", d.Reason, d.Reason.Text().Why)
 		say("because", d.Detail)
-		say("to change", change(d, dirs.DevinConfig()))
+		say("to change", change(s, call, d))
+		return nil
+	}
+	if err := hookObstacle(dirs); err != nil {
+		fmt.Fprintln(a.stdout, "Not wrapped: your rules allow it, but the hook cannot work.")
+		say("because", err.Error())
+		say("to change", "run token-optimizer doctor, which names the fix")
 		return nil
 	}
 	fmt.Fprintf(a.stdout, "Wrapped: %s.\n", d.Reason.Text().Why)
@@ -80,14 +92,46 @@ func (a app) explain(call devin.Exec) error {
 	return nil
 }
 
+// hookObstacle looks for what would keep the hook from being asked, or from leaving its ticket.
+func hookObstacle(dirs paths.Dirs) error {
+	config, err := jsonc.ReadFile(dirs.DevinConfig(), jsonc.MaxSize)
+	if err != nil {
+		return err
+	}
+	for _, entry := range hooks.Folding(dirs) {
+		if standing, err := wiring.Inspect(string(config), entry); err != nil || !standing.Fires {
+			return fmt.Errorf("%s has no working %s hook of ours", dirs.DevinConfig(), entry.Event)
+		}
+	}
+	if _, err := os.Stat(dirs.Binary()); err != nil {
+		return err
+	}
+	state, err := private.Open(dirs.State())
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	return state.Close()
+}
+
 // change says what would get the command wrapped.
-func change(d policy.Decision, config string) string {
+func change(s policy.Setting, call devin.Exec, d policy.Decision) string {
 	switch d.Reason {
 	case reason.NotAllowed:
-		return fmt.Sprintf("add %q to permissions.allow in %s, if Devin may run it unasked", devin.SuggestRule(d.Command), config)
+		rule := devin.SuggestRule(d.Command)
+		s.Suppose = &rule
+		if then := policy.Decide(s, call); !then.Wraps() {
+			return fmt.Sprintf("no allow rule would, since %s (%s)", then.Reason.Text().Why, then.Detail)
+		}
+		return fmt.Sprintf("add %q to permissions.allow in %s, but only if Devin may run all that it covers unasked", rule.Text, s.Dirs.DevinConfig())
 	case reason.Restricted:
 		return "only removing that rule would; a rule on any use of a program keeps all of it native"
 	case reason.PathRule:
+		if call.Workdir != "" {
+			return "only removing that rule would"
+		}
 		return "remove that rule, or have Devin set workdir (try --workdir .): without one, any folder of the project is assumed"
 	}
 	return d.Reason.Text().Advice

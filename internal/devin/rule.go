@@ -171,7 +171,7 @@ func (r Rule) Allows(cmd shell.Command) bool {
 
 // SuggestRule returns a narrow allow rule for cmd: its program, with the
 // subcommand or launched tool where the program is known to take one.
-func SuggestRule(cmd shell.Command) string {
+func SuggestRule(cmd shell.Command) Rule {
 	n := 1
 	switch strings.TrimRight(path.Base(cmd.Args[0]), "0123456789.") {
 	case "go", "git", "cargo", "npm", "pnpm", "yarn", "bun", "deno", "npx", "node", "uv", "poetry", "pip", "python", "ruby", "bundle",
@@ -181,5 +181,6 @@ func SuggestRule(cmd shell.Command) string {
 			n = 3
 		}
 	}
-	return "Exec(" + strings.Join(cmd.Source[:min(n, len(cmd.Source))], " ") + ")"
+	prefix := strings.Join(cmd.Source[:min(n, len(cmd.Source))], " ")
+	return Rule{Text: "Exec(" + prefix + ")", List: Allow, User: true, Kind: CommandPrefix, Pattern: prefix}
 }

@@ -31,6 +31,8 @@ type Setting struct {
 	// Pending reports whether the last rewrite of a command never started. It
 	// is nil where there is no session to ask about.
 	Pending func(argv []string) bool
+	// Suppose is a further allow rule, for explain to learn whether it would help.
+	Suppose *devin.Rule
 }
 
 // Decision is the answer for one call.
@@ -179,6 +181,9 @@ func (t *trial) readRules() (reason.Code, string) {
 	var err error
 	if t.rules, err = devin.LoadRules(t.Dirs, t.project.ruleFolders()...); err != nil {
 		return reason.UnreadableRules, err.Error()
+	}
+	if t.Suppose != nil {
+		t.rules.All = append(t.rules.All, *t.Suppose)
 	}
 	return "", ""
 }

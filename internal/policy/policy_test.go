@@ -142,6 +142,7 @@ func TestPathsThatLeaveTheProject(t *testing.T) {
 		{command: "tee dangling", file: file{"work/shop/dangling", "->ROOT/new"}, want: reason.OutsideProject},
 		{command: "cat loop", file: file{"work/shop/loop", "->loop"}, want: reason.OutsideProject},
 		{command: "cat out", file: file{"work/shop/src/out", "->ROOT/home"}, want: reason.OutsideProject},
+		{command: "uv run python x", file: file{"work/shop/venv/bin/python", "->ROOT/home"}, want: reason.Wrapped},
 		{command: "cat out", workdir: "work/shop", file: file{"work/shop/src/out", "->ROOT/home"}, want: reason.Wrapped},
 	}
 	for _, arg := range []string{"/etc/hosts", "..", "src/../../x", "ROOT/work/shop2", "--file=../x", "-f/etc/hosts", "-rf../x", "@/etc/x", "if=/etc/x", "'~/x'", "file:///etc/x"} {
@@ -181,6 +182,8 @@ func TestCommandsThatFoldingCannotHelp(t *testing.T) {
 		{command: "git difftool", file: file{ourSettings, `{"exclude":["git diff"]}`}, want: reason.Wrapped},
 		{command: "/usr/bin/vim x", want: reason.Interactive},
 		{command: "timeout 5 ssh host", want: reason.Interactive},
+		{command: "timeout -s KILL 5 env A=1 sudo x", want: reason.Interactive},
+		{command: "timeout 60 npx vitest run view", want: reason.Wrapped},
 		{command: "grep -r ssh src", want: reason.Wrapped},
 		{command: "npx tokenjuice wrap ls", want: reason.Compressor},
 		{command: "token-optimizer doctor", want: reason.Compressor},

@@ -51,11 +51,7 @@ func (t *trial) worthFolding() (reason.Code, string) {
 			return reason.Excluded, prefix
 		}
 	}
-	programs := args[:1]
-	if passThrough.has(path.Base(args[0])) {
-		programs = args
-	}
-	for i, word := range programs {
+	for i, word := range args {
 		switch name := path.Base(word); {
 		case interactive.has(name):
 			return reason.Interactive, name
@@ -63,9 +59,18 @@ func (t *trial) worthFolding() (reason.Code, string) {
 			return reason.Compressor, name
 		case name == "git" && isMachineStatus(args[i+1:]):
 			return reason.MachineFormat, ""
+		case !passThrough.has(name) && (i == 0 || !isOptionLike(word) && !isOption(args[i-1])):
+			return "", "" // the program that does the work: the rest are its arguments
 		}
 	}
 	return "", ""
+}
+
+func isOption(word string) bool { return strings.HasPrefix(word, "-") }
+
+// isOptionLike spots what a pass-through program takes before its command, as in `timeout -v 60 env A=1 …`.
+func isOptionLike(word string) bool {
+	return isOption(word) || strings.Contains(word, "=") || strings.IndexAny(word, "0123456789") == 0
 }
 
 // startsWith matches the program by its path or by its name alone.
@@ -119,7 +124,7 @@ func onlyLooks(args []string) bool {
 		return first(" test ")
 	case "make", "mvn", "mvnw", "gradle", "gradlew", "rake":
 		// Any further word could be another goal, such as deploy.
-		goals := slices.DeleteFunc(slices.Clone(rest), func(arg string) bool { return strings.HasPrefix(arg, "-") })
+		goals := slices.DeleteFunc(slices.Clone(rest), isOption)
 		return len(goals) == 1 && wordSet(" test check lint ").has(goals[0])
 	}
 	return lookers.has(name)

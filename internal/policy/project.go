@@ -115,7 +115,7 @@ func nearbyFolders(root string) []folder {
 			if entry.Type()&(os.ModeDir|os.ModeSymlink) != 0 {
 				folders[i].leads = append(folders[i].leads, name)
 			}
-			if entry.IsDir() && len(folders) < maxFolders && name[0] != '.' && name != "node_modules" {
+			if entry.IsDir() && len(folders) < maxFolders && name[0] != '.' && name != "node_modules" && name != "bin" {
 				folders = append(folders, folder{path: filepath.Join(folders[i].path, name)})
 			}
 		}

@@ -5,6 +5,7 @@ package wrapper
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -74,7 +75,7 @@ func Unwrap(line, binary string) (string, bool) {
 
 // prefixLen counts the words of a wrapper that has a command after it, or is 0.
 func prefixLen(words []shell.Word, binary string) int {
-	if len(words) < 3 || words[1].Value != "run" || !IsOurs(words[0].Base(), binary) {
+	if len(words) < 3 || words[1].Value != "run" || !namesUs(words[0], binary) {
 		return 0
 	}
 	for i := 2; i < len(words); i++ {
@@ -90,6 +91,19 @@ func prefixLen(words []shell.Word, binary string) int {
 		}
 	}
 	return 0
+}
+
+// namesUs tells our binary from a project's own program of the same name.
+func namesUs(word shell.Word, binary string) bool {
+	if !IsOurs(word.Base(), binary) {
+		return false
+	}
+	if !word.Literal || !strings.Contains(word.Value, "/") || word.Value == binary {
+		return true
+	}
+	named, errNamed := os.Stat(word.Value)
+	ours, errOurs := os.Stat(binary)
+	return errNamed == nil && errOurs == nil && os.SameFile(named, ours)
 }
 
 // IsOurs reports whether a program's file name is ours.

@@ -18,6 +18,7 @@ func TestUnwrap(t *testing.T) {
 		"token-optimizer run --help x":                      "",
 		"token-optimizer recover run -- x":                  "",
 		"echo token-optimizer run -- x":                     "",
+		"./bin/token-optimizer run report":                  "",
 		"npm run -- x":                                      "",
 	} {
 		got, changed := Unwrap(line, "/a b/w")

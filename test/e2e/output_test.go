@@ -242,6 +242,7 @@ func TestExplainNamesTheRuleThatWouldChangeThings(t *testing.T) {
 		"go test ./...":         `add "Exec(go test)" to permissions.allow`,
 		"python3 -m pytest -q":  `add "Exec(python3 -m pytest)"`,
 		"git log":               "ask Exec(git push) in " + m.ConfigPath(),
+		"ls /etc":               "no allow rule would, since a path in it leaves the project",
 		"grep x *.go":           "unquoted *",
 		"grep x /etc/hosts":     "(outside_project)",
 		"token-optimizer run x": "takes a typed wrapper off",
@@ -252,6 +253,10 @@ func TestExplainNamesTheRuleThatWouldChangeThings(t *testing.T) {
 	}
 	if exists(m.State("tickets")) {
 		t.Error("explain left a ticket")
+	}
+	m.Write(m.ConfigPath(), `{"permissions":{"allow":["exec"]}}`)
+	if got := m.Ours("explain", "make").Stdout; !strings.HasPrefix(got, "Not wrapped") || !strings.Contains(got, "no working PreToolUse hook") {
+		t.Errorf("with the hooks gone, explain said:\n%s", got)
 	}
 }
 

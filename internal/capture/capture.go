@@ -82,12 +82,13 @@ func (s Store) Open(id ID) (Capture, error) {
 	return c, describe(id, err)
 }
 
-// describe names the capture in an error. An unsafe file counts as damage.
+// describe names the capture in an error. Where we wrote the file ourselves,
+// its being unsafe counts as damage.
 func describe(id ID, err error) error {
 	switch {
 	case err == nil:
 		return nil
-	case errors.Is(err, private.ErrUnsafe):
+	case id.Automatic() && errors.Is(err, private.ErrUnsafe):
 		return fmt.Errorf("capture %s %w: %w", id, ErrDamaged, err)
 	case errors.Is(err, ErrUnknown), errors.Is(err, ErrExpired), errors.Is(err, ErrDamaged):
 		return fmt.Errorf("capture %s %w", id, err)

@@ -18,6 +18,8 @@ const (
 	stdoutFile   = "stdout"
 	stderrFile   = "stderr"
 	sealFile     = "seal"
+	// namedFile marks a capture whose ID has been printed.
+	namedFile = "named"
 	// preparedFile records which two files prepare made: a version line, then
 	// the identity of each.
 	preparedFile    = "prepared"
@@ -128,6 +130,23 @@ func (s Store) seal(id ID, exitCode int) error {
 	}
 	c.ExitCode = exitCode
 	return dir.Replace(sealFile, sealOf(c).encode(id))
+}
+
+// Settle ends a filter call. A capture that a header has named is kept from then
+// on. Any other is removed: nothing points at it, and it may hold a credential.
+func (s Store) Settle(id ID, named bool) error {
+	dir, err := s.openFolder(id)
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	if _, err := dir.Stat(namedFile); err == nil {
+		return nil
+	}
+	if named {
+		return dir.Create(namedFile)
+	}
+	return s.Remove(id)
 }
 
 func (s Store) openExplicit(id ID) (Capture, error) {

@@ -39,6 +39,12 @@ func Main(args []string, stdin, stdout, stderr *os.File) int {
 		return 0
 	}
 	root := a.rootCommand()
+	if len(args) > 0 && args[0] == "run" {
+		// Every wrapped command comes this way, and need not pay for the rest.
+		root.CompletionOptions.DisableDefaultCmd = true
+	} else {
+		a.addOtherCommands(root)
+	}
 	root.SetArgs(args)
 	return a.exitStatus(root.Execute())
 }
@@ -84,8 +90,13 @@ func (a app) rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
+	root.AddCommand(a.runCommand())
+	return root
+}
+
+func (a app) addOtherCommands(root *cobra.Command) {
+	root.Version = version.Version
 	root.AddCommand(
-		a.runCommand(),
 		a.recoverCommand(),
 		a.prepareCommand(),
 		a.sealCommand(),
@@ -104,7 +115,6 @@ func (a app) rootCommand() *cobra.Command {
 	if completion, _, err := root.Find([]string{"completion"}); err == nil {
 		completion.Example = "  source <(token-optimizer completion bash)\n  token-optimizer completion fish | source"
 	}
-	return root
 }
 
 func (a app) versionCommand() *cobra.Command {

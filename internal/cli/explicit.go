@@ -14,9 +14,9 @@ import (
 )
 
 const explicitExample = `  dir=$(token-optimizer prepare)
-  go test -v ./... >"$dir/stdout" 2>"$dir/stderr"; status=$?
-  token-optimizer seal --capture "$dir" --exit-code $status
-  token-optimizer filter --stdout "$dir/stdout" --stderr "$dir/stderr" --exit-code $status --format tests`
+  go test -v ./... >"$dir/stdout" 2>"$dir/stderr"; code=$?
+  token-optimizer seal --capture "$dir" --exit-code $code
+  token-optimizer filter --stdout "$dir/stdout" --stderr "$dir/stderr" --exit-code $code --format tests`
 
 // withStore makes a command's action out of one that needs only the store.
 func (a app) withStore(action func(store capture.Store, args []string) error) func(*cobra.Command, []string) error {
@@ -120,10 +120,7 @@ func (a app) filter(f *filterFlags) error {
 	if err := a.print(c.Stdout, c.Stderr); err != nil {
 		return err
 	}
-	if !delivery.Folded() {
-		// Nothing points at it now, and it may hold a credential.
-		_ = store.Remove(id)
-	}
+	_ = store.Settle(id, delivery.Folded()) // the output is delivered either way
 	delivery.Session = f.session
 	_ = ledger.Append(dirs.State(), delivery.Entry)
 	return status(c.ExitCode)

@@ -94,6 +94,10 @@ func Parse(data []byte) (gjson.Result, error) {
 		}
 		// The copy keeps the caller's bytes whole; the newline ends a last comment.
 		plain, err := hujson.Standardize(append(bytes.Clone(data), '\n'))
+		if errors.Is(err, io.ErrUnexpectedEOF) {
+			last := bytes.Count(bytes.TrimRight(data, " \t\r\n"), []byte("\n")) + 1
+			return gjson.Result{}, fmt.Errorf("not valid JSON: it breaks off at line %d", last)
+		}
 		if err != nil {
 			return gjson.Result{}, fmt.Errorf("not valid JSON: %w", err)
 		}

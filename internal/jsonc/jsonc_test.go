@@ -28,7 +28,7 @@ func TestParseAcceptsFilesAsPeopleKeepThem(t *testing.T) {
 
 func TestParseNamesTheFault(t *testing.T) {
 	for text, want := range map[string]string{
-		"{\n\"a\":":                     "line",
+		"{\n\"a\":":                     "breaks off at line 2",
 		`/* {"a":1}`:                    "not valid JSON",
 		"[]":                            "not a JSON object",
 		"\xff\xfe{\x00}\x00":            "UTF-16",

@@ -3,6 +3,7 @@ package runner
 import (
 	"bytes"
 	"os"
+	"slices"
 	"sync"
 	"time"
 
@@ -19,21 +20,17 @@ func awaitsAnswer(held []byte) bool { return endsInQuestion(held) && stdinCanWai
 // endsInQuestion tells a prompt from a test runner's unfinished line, such as
 // "test_total[1] " or "....", which also rests without a newline.
 func endsInQuestion(held []byte) bool {
-	tail := held[max(0, len(held)-256):]
+	tail, finished := bytes.CutSuffix(held[max(0, len(held)-256):], []byte("\n"))
 	line := bytes.ToLower(tail[bytes.LastIndexAny(tail, "\r\n")+1:])
+	holds := func(signs ...string) bool {
+		return slices.ContainsFunc(signs, func(sign string) bool { return bytes.Contains(line, []byte(sign)) })
+	}
+	if asks := holds("y/n]", "y/n)", "(yes/no", "[yes/no", "press enter", "press return", "press any"); asks || finished {
+		return asks
+	}
 	line = bytes.TrimRight(bytes.TrimSuffix(bytes.TrimRight(line, " "), []byte("\x1b[0m")), " ")
-	if len(line) == 0 {
-		return false
-	}
-	if bytes.IndexByte([]byte("?:>$#"), line[len(line)-1]) >= 0 {
-		return true
-	}
-	for _, sign := range []string{"? ", "y/n", "yes/no", "(pdb)", "(gdb)", "press ", ": (", ": ["} {
-		if bytes.Contains(line, []byte(sign)) {
-			return true
-		}
-	}
-	return false
+	return len(line) > 0 && bytes.IndexByte([]byte("?:>$#"), line[len(line)-1]) >= 0 ||
+		bytes.HasPrefix(line, []byte("enter ")) || holds("? ", "(pdb)", "(gdb)", ": (", ": [")
 }
 
 // stdinCanWait is false for a file or /dev/null, where a read returns at once.

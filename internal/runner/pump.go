@@ -87,8 +87,9 @@ func (p *Process) transfer(wait time.Duration, watchChild bool) bool {
 	if err != nil {
 		return errors.Is(err, unix.EINTR)
 	}
-	for i := range p.streams {
-		if fds[i].Revents != 0 {
+	first := p.unfinished()
+	for turn := range p.streams {
+		if i := (first + turn) % len(p.streams); fds[i].Revents != 0 {
 			p.readFrom(i)
 		}
 	}
@@ -96,6 +97,15 @@ func (p *Process) transfer(wait time.Duration, watchChild bool) bool {
 		p.child.acknowledge()
 	}
 	return ready > 0
+}
+
+// unfinished returns the stream to read first. Which of two ready pipes was
+// written first cannot be known, but a line that has begun should not be split.
+func (p *Process) unfinished() int {
+	if len(p.streams) > 1 && p.streams[1].midLine {
+		return 1
+	}
+	return 0
 }
 
 func (p *Process) readFrom(i int) {

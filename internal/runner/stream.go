@@ -13,7 +13,9 @@ type stream struct {
 	in   int // the pipe's read end, or -1 once closed
 	out  int
 	held []byte
-	err  error // the first failed write
+	// midLine is set while the last byte read was no newline.
+	midLine bool
+	err     error // the first failed write
 }
 
 // reserve maps address space outside the Go heap. Pages cost nothing until they
@@ -52,6 +54,7 @@ func (s *stream) read() int {
 		return 0
 	}
 	s.held = s.held[:end+n]
+	s.midLine = s.held[end+n-1] != '\n'
 	return n
 }
 

@@ -54,9 +54,13 @@ func TestExplicitWorkflow(t *testing.T) {
 		t.Errorf("listed:\n%s", listed)
 	}
 
-	want(t, p.filter("3"), output{Stdout: noise, Stderr: "a warning\n", Status: 3})
-	if exists(p.dir) {
-		t.Error("the capture outlived raw delivery")
+	unnamed := prepare(m, noise, "a warning\n")
+	want(t, unnamed.seal("3"), output{})
+	for _, raw := range []prepared{p, unnamed} {
+		want(t, raw.filter("3"), output{Stdout: noise, Stderr: "a warning\n", Status: 3})
+	}
+	if exists(unnamed.dir) || !exists(p.dir) {
+		t.Error("raw delivery must remove a capture, unless a header has named it")
 	}
 }
 

@@ -203,7 +203,7 @@ func TestPermissionParityOnGeneratedLines(t *testing.T) {
 		}
 	})
 	for _, outcome := range []string{"folds", "runs", "prompts", "is denied"} {
-		if seen[outcome] < 10 {
+		if seen[outcome] < 10 && !testing.Short() { // rapid then draws a fifth as many
 			t.Errorf("the generator seldom reaches %q: %v", outcome, seen)
 		}
 	}
@@ -226,7 +226,7 @@ func TestBashSeesTheSameArgumentsAfterTheRewrite(t *testing.T) {
 			t.Errorf("%q gave %+v, but %+v once wrapped", in.Command, before, after)
 		}
 	})
-	if rewrites < 30 {
+	if rewrites < 30 && !testing.Short() {
 		t.Errorf("only %d lines were rewritten", rewrites)
 	}
 }

@@ -41,6 +41,8 @@ func ReadFile(path string, limit int64) ([]byte, error) {
 	if err != nil {
 		return nil, &fs.PathError{Op: "open", Path: path, Err: err}
 	}
+	// Left non-blocking, the file would start the runtime's poller for nothing.
+	_ = syscall.SetNonblock(fd, false)
 	file := os.NewFile(uintptr(fd), path)
 	defer file.Close()
 	info, err := file.Stat()

@@ -17,8 +17,8 @@ const (
 	maxLinks = 40
 	// Without a workdir, the search for links stops at whichever of these it
 	// meets first. Walking a whole project would cost far more than the hook may.
-	maxFolders = 24
-	maxEntries = 1000
+	maxFolders = 16
+	maxEntries = 500
 )
 
 // project is where a command runs.
@@ -103,10 +103,12 @@ func (p project) startsFor(path string) []string {
 func nearbyFolders(root string) []folder {
 	folders := []folder{{path: root}}
 	for i, budget := 0, maxEntries; i < len(folders) && budget > 0; i++ {
-		dir, err := os.OpenFile(folders[i].path, os.O_RDONLY|syscall.O_DIRECTORY, 0)
+		// os.Open would also offer each folder to the runtime's poller, at five calls more.
+		fd, err := syscall.Open(folders[i].path, syscall.O_RDONLY|syscall.O_DIRECTORY|syscall.O_CLOEXEC, 0)
 		if err != nil {
 			continue
 		}
+		dir := os.NewFile(uintptr(fd), folders[i].path)
 		entries, _ := dir.ReadDir(budget)
 		dir.Close()
 		budget -= len(entries)

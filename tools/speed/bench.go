@@ -35,7 +35,10 @@ func newBench(dir string, rounds int) (*bench, error) {
 	if out, err := build.CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("%w: %s", err, out)
 	}
-	return b, errors.Join(b.install(b.fresh), b.install(b.full), fill(b.full))
+	// A copy starts faster than the linker's own file. Ours is one once installed, so the unit must be too.
+	empty, err := os.ReadFile(b.empty)
+	err = errors.Join(err, os.Remove(b.empty), os.WriteFile(b.empty, empty, 0o700))
+	return b, errors.Join(err, b.install(b.fresh), b.install(b.full), fill(b.full))
 }
 
 func (b *bench) install(home paths.Dirs) error {
@@ -77,5 +80,5 @@ func (b *bench) replay(s samples.Sample, size int) ([]string, error) {
 
 // wrapped is a job that runs argv through our binary.
 func (b *bench) wrapped(home paths.Dirs, argv ...string) job {
-	return job{home: home, argv: append([]string{b.ours, "run", "--fold-failures", "--session", "0a1b2c3d", "--"}, argv...)}
+	return job{home: home, argv: append([]string{home.Binary(), "run", "--fold-failures", "--session", "0a1b2c3d", "--"}, argv...)}
 }

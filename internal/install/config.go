@@ -2,6 +2,8 @@ package install
 
 import (
 	"fmt"
+	"io"
+	"path/filepath"
 	"strings"
 
 	"token-optimizer/hooks"
@@ -21,9 +23,25 @@ func Standing(dirs paths.Dirs, entry hooks.Entry) (wiring.Standing, error) {
 	}
 	standing, err := wiring.Inspect(f.text, entry)
 	if err != nil {
-		err = fmt.Errorf("%s: %w", f.path, err)
+		return standing, fmt.Errorf("%s: %w", f.path, err)
 	}
-	return standing, err
+	if standing.State == wiring.Stale && sameFile(filepath.Dir(standing.Program), dirs.Bin()) {
+		standing.State = wiring.Wired // the same home, reached through a link
+	}
+	return standing, nil
+}
+
+// CheckEditable says why an install could not put the entries in Devin's config.
+func CheckEditable(dirs paths.Dirs, entries ...hooks.Entry) error {
+	j := job{Installer: Installer{Dirs: dirs, Out: io.Discard}}
+	return j.planConfig(entries, nil)
+}
+
+// configNamesUs needs no valid JSON, nor even UTF-8.
+func (j *job) configNamesUs() (bool, error) {
+	f, err := readFile(j.Dirs.DevinConfig(), jsonc.MaxSize)
+	text := strings.ReplaceAll(f.text, "\x00", "")
+	return strings.Contains(text, paths.Name) || strings.Contains(text, hooks.Auditor), err
 }
 
 // planHooks plans the edit of Devin's config, or says why there can be none.
@@ -34,7 +52,7 @@ func (j *job) planHooks(add, remove []hooks.Entry) {
 	}
 	advice := "mend it and run this again"
 	if snippet, err := wiring.Snippet(add); err == nil && len(add) > 0 {
-		advice += ", or merge this into it yourself:\n" + strings.TrimSpace(snippet)
+		advice += ", or merge this into it yourself, so that no key stands twice:\n" + strings.TrimSpace(snippet)
 	} else if len(remove) > 0 {
 		advice += ", or take our hook entries out of it yourself"
 	}

@@ -150,3 +150,41 @@ func TestInstallsAtOnceTakeTurns(t *testing.T) {
 	all.Wait()
 	h.wantFoldingHooks(2)
 }
+
+func TestHooksOutOfReachHoldBackEveryUninstall(t *testing.T) {
+	for name, first := range map[string]func(h *home) (Result, error){
+		"uninstall": func(h *home) (Result, error) { return h.installer().Uninstall(false) },
+		"manual":    func(h *home) (Result, error) { return h.try(Options{Mode: Manual}) },
+	} {
+		for _, linked := range []string{"devin/config.json", "devin"} {
+			t.Run(name+" "+linked, func(t *testing.T) {
+				h := newHome(t)
+				h.write(h.DevinConfig(), commented)
+				link, dots := filepath.Join(h.ConfigHome, linked), filepath.Join(h.Home, "dots")
+				h.must(os.Rename(link, dots))
+				h.must(os.Symlink(dots, link))
+				before := h.snapshot()
+				h.install(auto)
+				h.must(os.Rename(dots, dots+".away"))
+				if result, err := first(h); err != nil || len(result.Problems) == 0 {
+					t.Errorf("the first run: %v, %v", result, err)
+				}
+				h.wantIn(h.onlyProblem(h.installer().Uninstall(false)), "leads nowhere")
+				h.must(os.Rename(dots+".away", dots))
+				h.uninstall(false)
+				h.wantSame(before)
+			})
+		}
+	}
+}
+
+func TestAConfigWithNoHookOfOursHoldsBackNoUninstall(t *testing.T) {
+	h := newHome(t)
+	h.install(auto)
+	h.install(Options{Mode: Manual})
+	h.must(os.Symlink("away.json", h.DevinConfig()))
+	h.uninstall(false)
+	if h.read(h.Binary()) != "" {
+		t.Error("the binary stayed")
+	}
+}

@@ -25,12 +25,16 @@ type file struct {
 func (f file) exists() bool { return f.info != nil }
 func (f file) isLink() bool { return f.target != f.path }
 
-// readFile takes a missing file for an empty one, but not a link to nothing:
-// that may be a dotfiles folder which is away for now.
+// readFile takes a missing file for an empty one, but not one that is, or lies
+// behind, a link to nothing: that may be a dotfiles folder which is away for now.
 func readFile(path string, limit int64) (file, error) {
 	f := file{path: path, target: path}
 	info, err := os.Lstat(path)
 	if errors.Is(err, fs.ErrNotExist) {
+		above := nearestFolder(path)
+		if _, err := os.Stat(above); err != nil {
+			return f, fmt.Errorf("%s: %s is a link that leads nowhere", path, above)
+		}
 		return f, nil
 	}
 	if err != nil {
@@ -52,14 +56,12 @@ func readFile(path string, limit int64) (file, error) {
 // checkWritable says why a file of the user's must not be replaced. A rename
 // would pass over its mode, as root does, so the mode is checked too.
 func (f file) checkWritable() error {
-	if !f.exists() {
-		return nil
-	}
 	switch {
+	case unix.Access(nearestFolder(f.target), unix.W_OK) != nil:
+		return fmt.Errorf("%s is in a read-only folder", f.target)
+	case !f.exists():
 	case f.info.Mode().Perm()&0o200 == 0 || unix.Access(f.target, unix.W_OK) != nil:
 		return fmt.Errorf("%s is read-only", f.target)
-	case unix.Access(filepath.Dir(f.target), unix.W_OK) != nil:
-		return fmt.Errorf("%s is in a read-only folder", f.target)
 	case f.info.Sys().(*syscall.Stat_t).Nlink > 1:
 		return fmt.Errorf("%s has a hard link, which replacing it would break", f.target)
 	}
@@ -152,6 +154,11 @@ func tempPath(target string) string {
 
 // makeFolder creates folders as the XDG specification asks: owner-only.
 func makeFolder(path string) error { return os.MkdirAll(path, 0o700) }
+
+// nearestFolder is the closest folder above path that is there, if only as a link.
+func nearestFolder(path string) string {
+	return filepath.Dir(append(missingFolders(path), path)[0])
+}
 
 // missingFolders lists the folders that creating path needs, parents first.
 func missingFolders(path string) []string {

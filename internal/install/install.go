@@ -33,6 +33,7 @@ func (in Installer) Install(opts Options) (Result, error) {
 		return Result{}, err
 	}
 	defer j.end()
+	j.record.Uninstalled = false
 	if opts.Mode != "" {
 		j.record.Mode = opts.Mode
 	}
@@ -79,6 +80,11 @@ func (j *job) planBinary(source, path, label string) error {
 	if err != nil {
 		return fmt.Errorf("cannot read %s: %w", label, err)
 	}
+	if old, _ := readFile(path, maxBinary); old.text != string(content) {
+		if err := j.checkRecorded(path); err != nil {
+			return err
+		}
+	}
 	if owner := j.planFile(path, string(content), 0o755, label); owner != Ours {
 		return fmt.Errorf("%s is %s, so nothing was installed; move it away and run this again", path, owner)
 	}
@@ -92,10 +98,11 @@ func (j *job) planAuditor(opts Options) error {
 		j.record.QA = *opts.QA
 	}
 	if !j.record.QA {
-		if opts.QA != nil {
-			j.steps = append(j.steps, j.removal(path, label))
+		if opts.QA == nil {
+			return nil
 		}
-		return nil
+		j.steps = append(j.steps, j.removal(path, label))
+		return j.checkRecorded(path)
 	}
 	source := filepath.Join(filepath.Dir(opts.Source), hooks.Auditor)
 	if f, err := readFile(source, maxBinary); err == nil && isOurBuild(f.text, hooks.Auditor) {
@@ -144,10 +151,15 @@ func (j *job) commit() error {
 			return nil // all the rest would point at it
 		case !done || s.usersOwn:
 		case s.remove:
-			delete(j.record.Files, name)
+			if j.record.Owner(j.Dirs, s.path) != Edited {
+				delete(j.record.Files, name)
+			}
 		default:
 			j.record.Files[name] = []string{digest(s.content)}
 		}
+	}
+	if named, err := j.configNamesUs(); err == nil {
+		j.record.Wired = named
 	}
 	if err := j.saveRecord(j.record); err != nil {
 		j.fail("%w", err)

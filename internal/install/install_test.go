@@ -2,6 +2,7 @@ package install
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -128,6 +129,7 @@ func TestUninstallKeepsDataAndPurgeKeepsTheUsersRules(t *testing.T) {
 	if h.read(capture) == "" || h.read(settings.Path(h.Dirs)) == "" || h.read(h.Binary()) != "" || settings.Automatic(h.Dirs) {
 		t.Errorf("after uninstall: %q", h.snapshot())
 	}
+	h.wantIn(h.out.String(), "rm -r ~/.local/state/token-optimizer)", "rm -r ~/.config/token-optimizer/settings.json)")
 	h.uninstall(true)
 	if h.read(capture) != "" || h.read(settings.Path(h.Dirs)) != "" || h.read(rule) == "" {
 		t.Errorf("after purge: %q", h.snapshot())
@@ -225,4 +227,48 @@ func TestVersionOneRecordOpens(t *testing.T) {
 	if got, found, err := LoadRecord(dirs); err != nil || !found || !reflect.DeepEqual(got, want) || !settings.Automatic(dirs) {
 		t.Errorf("got %+v, %t, %v", got, found, err)
 	}
+}
+
+func TestAnEditedBinaryOutlivesEveryLaterRun(t *testing.T) {
+	for _, name := range []string{"token-optimizer", "devin-qa"} {
+		h := newHome(t)
+		before := h.snapshot()
+		all := Options{Mode: Auto, QA: new(true)}
+		h.install(all)
+		path := filepath.Join(h.Bin(), name)
+		patched := h.read(path) + "patched"
+		h.write(path, patched)
+		h.succeeded(h.installer().Install(Options{Source: h.Binary(), QA: new(false)}))
+		h.uninstall(true)
+		h.uninstall(true)
+		if _, installed, _ := LoadRecord(h.Dirs); installed {
+			t.Errorf("%s: still on record as installed", name)
+		}
+		if _, err := h.try(all); err == nil || h.read(path) != patched {
+			t.Fatalf("%s: error %v, and the file is %q", name, err, h.read(path))
+		}
+		h.must(os.Remove(path))
+		h.install(all)
+		if _, installed, _ := LoadRecord(h.Dirs); !installed {
+			t.Errorf("%s: not on record as installed", name)
+		}
+		h.uninstall(true)
+		h.wantSame(before)
+	}
+}
+
+func TestABinaryInstalledUnderAnotherConfigHomeIsLeftAlone(t *testing.T) {
+	h := newHome(t)
+	h.ConfigHome = filepath.Join(h.Home, "x")
+	h.install(auto)
+	h.write(filepath.Join(h.State(), "key"), "k")
+	before := h.snapshot()
+	h.Dirs = paths.Under(h.Home)
+	h.build("two")
+	_, installing := h.try(auto)
+	_, uninstalling := h.installer().Uninstall(true)
+	for _, err := range []error{installing, uninstalling} {
+		h.wantIn(fmt.Sprint(err), "no install record", "XDG_CONFIG_HOME")
+	}
+	h.wantSame(before)
 }

@@ -40,6 +40,9 @@ type job struct {
 	steps    []step
 	problems []error
 	lock     *os.File
+	// noTrace means that there is no record, hook or skill of ours in these
+	// folders. A binary then belongs to an install elsewhere, or to none.
+	noTrace bool
 }
 
 // step is a change, with the words that report it.
@@ -56,7 +59,8 @@ func (in Installer) begin() (*job, error) {
 		return nil, err
 	}
 	j := &job{Installer: in, lock: lock}
-	j.record, _, err = LoadRecord(in.Dirs)
+	var installed bool
+	j.record, installed, err = LoadRecord(in.Dirs)
 	if errors.Is(err, ErrNewerRecord) {
 		j.end()
 		return nil, err
@@ -64,6 +68,13 @@ func (in Installer) begin() (*job, error) {
 	if err != nil {
 		j.say("note", "the install record is damaged, and its choices are lost: %v", err)
 	}
+	lost := false
+	if !installed && !j.record.Uninstalled {
+		hook, _ := Standing(in.Dirs, hooks.Folding(in.Dirs)[0])
+		lost = err != nil || hook.Command != "" || j.record.Owner(in.Dirs, SkillPath(in.Dirs)) == Ours
+		j.noTrace = !lost
+	}
+	j.record.Wired = j.record.Wired || j.record.Mode == Auto || j.record.QA || lost
 	if !in.DryRun {
 		for _, path := range leftovers(in.Dirs) {
 			_ = os.Remove(path) // if it stays, the write that needs its name says so
@@ -73,6 +84,17 @@ func (in Installer) begin() (*job, error) {
 }
 
 func (j *job) end() { j.lock.Close() }
+
+// checkRecorded refuses a build of ours that nothing here accounts for. Hooks
+// elsewhere may run it, and only their record can tell whether it was edited.
+func (j *job) checkRecorded(path string) error {
+	if !j.noTrace || j.record.Owner(j.Dirs, path) != Ours {
+		return nil
+	}
+	return fmt.Errorf("%s is there, but %s has no install record, so nothing was changed\n"+
+		"if it was installed with another XDG_CONFIG_HOME, run this again with that value; if not, delete it first",
+		path, j.Dirs.Config())
+}
 
 // lockHome locks the home folder itself: a lock file would outlive an uninstall.
 func lockHome(home string) (*os.File, error) {

@@ -38,6 +38,10 @@ type Record struct {
 	// Folders lists those that we created, parents first.
 	Folders []string     `json:"folders,omitempty"`
 	Config  ConfigRecord `json:"devin_config"`
+	// Wired is set while a hook of ours may be in Devin's config, whatever the mode.
+	Wired bool `json:"wired,omitempty"`
+	// Uninstalled marks a record that stays only so that an edited binary is known as one.
+	Uninstalled bool `json:"uninstalled,omitempty"`
 }
 
 // ConfigRecord is what it takes to return Devin's config to its old bytes.
@@ -48,7 +52,7 @@ type ConfigRecord struct {
 
 // LoadRecord reads the install record. With none, or with an error, it returns
 // that of an install which has done nothing yet.
-func LoadRecord(dirs paths.Dirs) (record Record, found bool, err error) {
+func LoadRecord(dirs paths.Dirs) (record Record, installed bool, err error) {
 	path := settings.RecordPath(dirs)
 	fresh := Record{Version: recordVersion, Mode: Manual, Files: map[string][]string{}}
 	object, err := jsonc.Load(path)
@@ -67,7 +71,7 @@ func LoadRecord(dirs paths.Dirs) (record Record, found bool, err error) {
 	if record.Files == nil {
 		record.Files = fresh.Files
 	}
-	return record, true, nil
+	return record, !record.Uninstalled, nil
 }
 
 // Unfinished reports whether a run was killed, and none has followed it.

@@ -6,11 +6,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"syscall"
 
 	"token-optimizer/hooks"
-	"token-optimizer/internal/jsonc"
 	"token-optimizer/internal/settings"
 )
 
@@ -23,18 +21,21 @@ func (in Installer) Uninstall(purge bool) (Result, error) {
 		return Result{}, err
 	}
 	defer j.end()
+	if err := j.checkRecorded(j.Dirs.Binary()); err != nil {
+		return Result{}, err
+	}
 	if !j.unwire() {
 		j.switchOff()
 		return Result{Problems: j.problems}, nil
 	}
 	j.perform(j.removal(SkillPath(j.Dirs), "the skill"))
-	if auditor := hooks.Audit(j.Dirs).Program; j.record.QA || j.record.Owner(j.Dirs, auditor) == Ours {
+	if auditor := hooks.Audit(j.Dirs).Program; j.record.QA || !j.noTrace && j.record.Owner(j.Dirs, auditor) == Ours {
 		j.perform(j.removal(auditor, "the auditor"))
 	}
 	j.removeData(purge)
 	// The binary and the record go last: a second run needs them.
 	if len(j.problems) == 0 && j.perform(j.removal(j.Dirs.Binary(), "the binary")) {
-		j.removeTree(settings.RecordPath(j.Dirs), "the install record")
+		j.removeRecord()
 		j.removeFolders()
 	}
 	return Result{Problems: j.problems}, nil
@@ -42,9 +43,7 @@ func (in Installer) Uninstall(purge bool) (Result, error) {
 
 // unwire reports whether Devin's config is free of our hooks.
 func (j *job) unwire() bool {
-	f, err := readFile(j.Dirs.DevinConfig(), jsonc.MaxSize)
-	named := strings.Contains(f.text, filepath.Base(j.Dirs.Binary())) || strings.Contains(f.text, hooks.Auditor)
-	if !named && (err == nil || j.record.Mode != Auto && !j.record.QA) {
+	if named, err := j.configNamesUs(); !named && (err == nil || !j.record.Wired) {
 		return true // whatever else is wrong with it is not in our way
 	}
 	j.planHooks(nil, allEntries(j.Dirs))
@@ -73,11 +72,30 @@ func (j *job) removeData(purge bool) {
 		if purge {
 			j.removeTree(data.path, data.label)
 		} else if _, err := os.Lstat(data.path); err == nil {
-			j.say("kept", "%s (%s; 'bash install.sh --uninstall --purge' removes them)", j.short(data.path), data.label)
+			j.say("kept", "%[1]s (%[2]s; to purge: rm -r %[1]s)", j.short(data.path), data.label)
 		}
 	}
 	if names, _ := os.ReadDir(j.Dirs.FoldRules()); len(names) > 0 {
 		j.say("kept", "%s (your own fold rules)", j.short(j.Dirs.FoldRules()))
+	}
+}
+
+// removeRecord leaves the digests of binaries that the user edited. Without
+// them, the next run would take such a file for a build of ours.
+func (j *job) removeRecord() {
+	path := settings.RecordPath(j.Dirs)
+	rest := Record{Version: recordVersion, Mode: Manual, Uninstalled: true, Files: map[string][]string{}, Folders: j.record.Folders}
+	for _, binary := range []string{j.Dirs.Binary(), hooks.Audit(j.Dirs).Program} {
+		if name := filepath.Base(binary); j.record.Owner(j.Dirs, binary) == Edited {
+			rest.Files[name] = j.record.Files[name]
+		}
+	}
+	if len(rest.Files) == 0 {
+		j.removeTree(path, "the install record")
+	} else if err := j.saveRecord(rest); err != nil {
+		j.fail("%w", err)
+	} else {
+		j.say("kept", "%s (so that no install overwrites the binary that you changed)", j.short(path))
 	}
 }
 

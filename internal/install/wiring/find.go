@@ -27,6 +27,7 @@ const (
 type Standing struct {
 	State   State
 	Command string // the line that Devin would run; empty if Missing
+	Program string // the path of ours in that line
 	Fires   bool   // Devin would run it for a shell command
 }
 
@@ -42,7 +43,7 @@ func Inspect(config string, entry hooks.Entry) (Standing, error) {
 	}
 	first := found[0]
 	matches, _ := regexp.MatchString(field(first.group(), "matcher"), "exec")
-	standing := Standing{first.state(entry), first.command.Text(), matches && field(first.item(), "type") == "command"}
+	standing := Standing{first.state(entry), first.command.Text(), first.program, matches && field(first.item(), "type") == "command"}
 	if len(found) > 1 {
 		standing.State = Repeated
 	}

@@ -1,6 +1,12 @@
 #!/usr/bin/env bash
 # Finds the token-optimizer binary beside this script, or builds it from the
 # source here, and hands over to its `install` command. Keep to bash 3.2.
+
+# Started by another shell, as in `sh install.sh`.
+if [ -z "${BASH_VERSION:-}" ]; then
+	case $- in *s*) echo "install.sh: run this script as a file, with bash" >&2 && exit 2 ;; esac
+	exec bash "$0" "$@"
+fi
 set -eu
 
 usage() {

@@ -1,5 +1,11 @@
 #!/usr/bin/env bash
 # Builds the release archives and their checksums. Keep to bash 3.2.
+
+# Started by another shell, as in `sh release.sh`.
+if [ -z "${BASH_VERSION:-}" ]; then
+	case $- in *s*) echo "release.sh: run this script as a file, with bash" >&2 && exit 2 ;; esac
+	exec bash "$0" "$@"
+fi
 set -euo pipefail
 
 usage() {
@@ -21,6 +27,21 @@ END
 refuse() {
 	printf 'release.sh: %s\n' "$1" >&2
 	exit 2
+}
+
+# unlink_absent PAGE turns each link to a file that is not shipped into plain text.
+unlink_absent() {
+	local rest text='' link target pattern='\[([^][]*)\]\(([^():# ]+)(#[^()]*)?\)'
+	while IFS= read -r rest || [ -n "$rest" ]; do
+		while [[ $rest =~ $pattern ]]; do
+			link=${BASH_REMATCH[0]} target=${BASH_REMATCH[2]}
+			text+=${rest%%"$link"*}
+			rest=${rest#*"$link"}
+			if [ -e "${1%/*}/$target" ]; then text+=$link; else text+=${BASH_REMATCH[1]}; fi
+		done
+		text+=$rest$'\n'
+	done <"$1"
+	printf %s "$text" >"$1"
 }
 
 root=$(CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd)
@@ -65,11 +86,13 @@ esac
 cd "$root"
 for target in ${targets:-linux/amd64 linux/arm64 darwin/amd64 darwin/arm64}; do
 	name=token-optimizer_${version}_${target%/*}_${target#*/}
-	mkdir -p "$stage/$name"
+	mkdir -p "$stage/$name/skills"
 	GOOS=${target%/*} GOARCH=${target#*/} CGO_ENABLED=0 GOWORK=off go build -trimpath -buildvcs=false \
 		-ldflags "-s -w -X token-optimizer/internal/version.Version=$version" \
 		-o "$stage/$name/" ./cmd/token-optimizer ./cmd/devin-qa
 	cp -R install.sh LICENSE ./*.md docs "$stage/$name/"
+	cp -R skills/hosted "$stage/$name/skills/"
+	for page in ./*.md docs/*.md; do unlink_absent "$stage/$name/$page"; done
 	COPYFILE_DISABLE=1 tar "${anonymous[@]}" -C "$stage" -czf "$stage/$name.tar.gz" "$name"
 done
 

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -44,6 +45,30 @@ func TestAnArchiveInstallsWithNoGoAndCanThenBeDeleted(t *testing.T) {
 	if left := u.files(); len(left) > 0 {
 		t.Errorf("left behind: %q", left)
 	}
+}
+
+func TestTheArchivesManualLinksOnlyToWhatItShips(t *testing.T) {
+	u := newUser(t)
+	release := filepath.Join(shared, releaseName)
+	pages, err := filepath.Glob(release + "/docs/*.md")
+	u.must(err)
+	for _, page := range append(pages, release+"/README.md") {
+		for _, link := range regexp.MustCompile(`\]\(([^():# ]+)[#)]`).FindAllStringSubmatch(u.read(page), -1) {
+			if _, err := os.Stat(filepath.Join(filepath.Dir(page), link[1])); err != nil {
+				t.Errorf("%s: %v", filepath.Base(page), err)
+			}
+		}
+	}
+	if u.read(release+"/docs/install.md") != u.read(project+"/docs/install.md") {
+		t.Error("a page whose links all hold was changed")
+	}
+}
+
+func TestTheScriptsRunUnderSh(t *testing.T) {
+	u := newUser(t)
+	u.expect(0, `sh "$RELEASE/install.sh" --devin --auto`, "Automatic mode is on")
+	u.expect(2, `sh "$SHARED/source/scripts/release.sh" windows/amd64`, "no option or target")
+	u.expect(2, `/bin/sh <"$RELEASE/install.sh"`, "run this script as a file")
 }
 
 func TestACloneInstallsAndCanThenBeDeleted(t *testing.T) {

@@ -1,6 +1,7 @@
 package install_test
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 	"testing"
@@ -48,6 +49,28 @@ func TestTheSkillsCommandsWorkAsWritten(t *testing.T) {
 	}
 	u.expect(5, strings.Replace(blocks[0], "COMMAND", "head -c 9000000 /dev/zero; exit 5", 1), "8 MiB", "The output is in "+u.State())
 	u.expect(0, strings.Replace(blocks[0], "COMMAND", "cd / && exit 3", 1)+`echo "status $? in $PWD"`, "status 3 in "+u.run(0, "pwd"))
+}
+
+func TestTheSkillTakesCommentsAndHereDocuments(t *testing.T) {
+	u := newUser(t)
+	u.install("")
+	capture := shellBlocks(t, u.read(install.SkillPath(u.Dirs)), 2)[0]
+	for _, command := range []string{"echo hello; exit 2 # why", "cat <<END; exit 2\nhello\nEND"} {
+		if got := u.run(2, strings.Replace(capture, "COMMAND", command, 1)); got != "hello\n" {
+			t.Errorf("%q printed %q", command, got)
+		}
+	}
+}
+
+func TestTheSkillKeepsTheStatusAndNamesTheFolderWhenFilterRefuses(t *testing.T) {
+	u := newUser(t)
+	u.install("")
+	capture := shellBlocks(t, u.read(install.SkillPath(u.Dirs)), 2)[0]
+	for _, status := range []int{0, 2, 5} {
+		// The write after the seal stands for that of a background child.
+		late := strings.NewReplacer("COMMAND", fmt.Sprint("echo early; exit ", status), "$code &&", `$code && echo late >>"$dir/stdout" &&`)
+		u.expect(status, late.Replace(capture), "The output is in "+u.State())
+	}
 }
 
 func TestTheSkillGrantsNothingAndSaysWhatToTrust(t *testing.T) {

@@ -37,7 +37,7 @@ A choice that you leave out stays as it was.
 --auto is your statement that no team or enterprise policy applies to your Devin:
 we cannot see such rules, and a wrapped command would not meet them.
 
-Exit status: 0 done, 1 done in part, 2 refused with nothing installed.`,
+Exit status: 0 done, 1 done in part or with a problem to mend, 2 refused with nothing installed.`,
 		Example: `  token-optimizer install --devin --auto
   token-optimizer install --devin --auto --dry-run
   token-optimizer install --devin --fold-failures
@@ -111,22 +111,27 @@ func (a app) install(opts install.Options, dryRun bool) error {
 		return err
 	}
 	if len(result.Problems) == 0 {
-		a.printOutlook(dirs, result.Mode, opts.FoldFailures)
+		outlook, healthy := doctor.Outlook(dirs, os.Getenv, result.Mode)
+		fmt.Fprintf(a.stdout, "\n%s\n", outlook)
+		if healthy {
+			a.printChoices(dirs, result.Mode, opts.FoldFailures)
+		} else {
+			result.Problems = append(result.Problems, errors.New("not ready for use: mend each PROBLEM above, then restart Devin"))
+		}
 	}
 	return a.finishInstaller(result, dryRun, "Restart Devin: it reads hooks and skills when a session starts.")
 }
 
-// printOutlook says what will be folded, and how to get more.
-func (a app) printOutlook(dirs paths.Dirs, mode install.Mode, foldFailures *bool) {
+// printChoices says what was chosen, and how to get more.
+func (a app) printChoices(dirs paths.Dirs, mode install.Mode, foldFailures *bool) {
 	binary := shell.Short(dirs.Binary(), dirs.Home)
-	fmt.Fprintf(a.stdout, "\n%s\n", doctor.Outlook(dirs, os.Getenv, mode))
 	if mode == install.Auto {
 		fmt.Fprintln(a.stdout, "Automatic mode is on, on your word that no team or enterprise policy applies.")
 	} else {
 		fmt.Fprintf(a.stdout, "Manual mode: type /%s in Devin. To fold automatically: %s install --devin --auto\n", skills.Name, binary)
 	}
 	if foldFailures == nil {
-		chosen, _ := settings.Load(dirs) // the outlook has named any error
+		chosen, _ := settings.Load(dirs) // the outlook found no error
 		foldFailures = &chosen.FoldFailures
 	}
 	if *foldFailures {

@@ -1,5 +1,5 @@
 // Package doctor says whether an install works, and gives the fix for each
-// thing that does not. It changes nothing: the probe runs in a scratch folder.
+// thing that does not. It changes nothing: its trials run in scratch folders.
 // It never starts Devin, so it cannot prove that Devin loads the hooks.
 package doctor
 
@@ -49,6 +49,7 @@ func Examine(opts Options) Report {
 	}}
 	e.checkInstall()
 	e.checkWiring()
+	e.checkEvents()
 	e.checkOtherHooks()
 	e.checkRules()
 	e.checkSettings()
@@ -70,13 +71,14 @@ func Examine(opts Options) Report {
 }
 
 // Outlook says, for the end of an install, what the user's own rules and hooks
-// let that mode fold. No project is looked at.
-func Outlook(dirs paths.Dirs, getenv func(string) string, mode install.Mode) string {
+// let that mode fold, and whether that is free of problems. No project is looked at.
+func Outlook(dirs paths.Dirs, getenv func(string) string, mode install.Mode) (text string, healthy bool) {
 	e := exam{Options: Options{Dirs: dirs, Getenv: getenv}, record: install.Record{Mode: mode}}
 	e.checkRules()
+	e.checkEvents()
 	e.checkOtherHooks()
 	e.loadSettings()
-	return table(e.report.Checks)
+	return table(e.report.Checks), e.report.Healthy()
 }
 
 func (e *exam) auto() bool { return e.record.Mode == install.Auto }

@@ -10,6 +10,7 @@ import (
 	"token-optimizer/hooks"
 	"token-optimizer/internal/install"
 	"token-optimizer/internal/install/wiring"
+	"token-optimizer/internal/jsonc"
 )
 
 func (e *exam) checkInstall() {
@@ -17,10 +18,10 @@ func (e *exam) checkInstall() {
 	e.record, e.report.Installed, err = install.LoadRecord(e.Dirs)
 	switch {
 	case err != nil:
-		e.problem("install", "the install record cannot be used, so nothing is folded: "+err.Error(), "run: "+e.installCommand("--auto"))
+		e.problem("install", "the install record cannot be used, so nothing is folded: "+err.Error(), e.fixFor(hooks.Folding(e.Dirs), "--auto"))
 		return
 	case !e.report.Installed:
-		e.problem("install", "not installed: there is no record in "+e.short(e.Dirs.Config()), "run: "+e.installCommand("--auto"))
+		e.problem("install", "not installed: there is no record in "+e.short(e.Dirs.Config()), e.fixFor(hooks.Folding(e.Dirs), "--auto"))
 		return
 	}
 	e.ok("install", "version %s, mode %s", e.record.Release, e.record.Mode)
@@ -98,7 +99,7 @@ func (e *exam) checkWiring() {
 	case e.auto() && automatic.Wiring == wiring.Wired && unix.Access(e.Dirs.Binary(), unix.X_OK) == nil:
 		automatic.Mode = "automatic"
 	case !e.auto() && present:
-		e.warn("hooks", "our hooks are in Devin's config, but automatic mode is off", "run: "+e.installCommand("--auto")+" (or --manual to remove them)")
+		e.warn("hooks", "our hooks are in Devin's config, but automatic mode is off", e.fixFor(hooks.Folding(e.Dirs), "--auto")+" (or --manual to remove them)")
 	case !e.auto() && e.report.Installed:
 		e.ok("hooks", "none: only the skill folds; --auto adds them")
 	}
@@ -109,7 +110,7 @@ func (e *exam) checkWiring() {
 }
 
 func (e *exam) checkEntry(entry hooks.Entry, state wiring.State) {
-	subject, fix := "our "+entry.Event+" hook ", "run: "+e.installCommand()
+	subject, fix := "our "+entry.Event+" hook ", e.fixFor([]hooks.Entry{entry})
 	switch state {
 	case wiring.Wired:
 		e.ok("hooks", "%s is wired in %s", entry.Event, e.short(e.Dirs.DevinConfig()))
@@ -121,5 +122,31 @@ func (e *exam) checkEntry(entry hooks.Entry, state wiring.State) {
 		e.problem("hooks", subject+"is there more than once", fix)
 	default:
 		e.problem("hooks", subject+"has an edited command, type or matcher", "delete it from "+e.short(e.Dirs.DevinConfig())+", then "+fix)
+	}
+}
+
+// fixFor first names whatever would make the install of the entries fail.
+func (e *exam) fixFor(entries []hooks.Entry, flags ...string) string {
+	fix := "run: " + e.installCommand(flags...)
+	if err := install.CheckEditable(e.Dirs, entries...); err != nil {
+		return fmt.Sprintf("%v; mend that, then %s", err, fix)
+	}
+	return fix
+}
+
+// checkEvents looks only at the file that holds our hooks.
+func (e *exam) checkEvents() {
+	config, _ := jsonc.Load(e.Dirs.DevinConfig()) // an error is named elsewhere
+	events := config.Get("hooks")
+	if !events.IsObject() || !e.auto() && !e.record.QA {
+		return
+	}
+	for event := range events.ForEach {
+		switch event.Str {
+		case "PreToolUse", "PermissionRequest", "PostToolUse", "UserPromptSubmit", "Stop", "PostCompaction", "SessionStart", "SessionEnd":
+		default:
+			e.warn("hooks", fmt.Sprintf("Devin builds through 3000.10.31 do not know the event %q, and then load no hook from %s, not even ours", event.Str, e.short(e.Dirs.DevinConfig())),
+				`remove that key from "hooks", or upgrade Devin and look for our hooks in its /hooks`)
+		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"strings"
 	"time"
 
@@ -32,7 +33,7 @@ func (e *exam) checkProbe() {
 	probe.Passed, probe.Seconds = err == nil, time.Since(start).Round(time.Millisecond).Seconds()
 	e.report.Automatic.Probe, e.report.LocalProbePassed = probe, &probe.Passed
 	if err != nil {
-		e.problem("probe", err.Error(), "mend any problem above; with none, run install.sh again")
+		e.problem("probe", err.Error(), probeFix(err))
 		return
 	}
 	entries := "the installed hooks"
@@ -41,6 +42,18 @@ func (e *exam) checkProbe() {
 	}
 	e.ok("probe", "in a scratch state, %s wrapped a search and approved it once; %d bytes folded to %d, and came back exactly",
 		entries, probe.RawBytes, probe.DeliveredBytes)
+}
+
+var errNoScratch = errors.New("not run: it has no scratch folder")
+
+func probeFix(err error) string {
+	switch {
+	case errors.Is(err, errNoScratch):
+		return "set TMPDIR to a folder that you can write"
+	case errors.Is(err, exec.ErrNotFound):
+		return "put bash on PATH"
+	}
+	return "mend any problem above; with none, run install.sh again"
 }
 
 func (e *exam) runProbe(p *Probe) error {
@@ -61,12 +74,12 @@ func (e *exam) runProbe(p *Probe) error {
 	}
 	scratch, err := os.MkdirTemp("", "token-optimizer-probe")
 	if err != nil {
-		return fmt.Errorf("not run: %w", err)
+		return fmt.Errorf("%w: %w", errNoScratch, err)
 	}
 	defer os.RemoveAll(scratch)
 	s, err := newStage(scratch, e.Dirs.Home, commands)
 	if err != nil {
-		return fmt.Errorf("not run: %w", err)
+		return fmt.Errorf("%w: %w", errNoScratch, err)
 	}
 	err = p.roundTrip(s)
 	return cmp.Or(s.trouble, err)

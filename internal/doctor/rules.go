@@ -1,7 +1,6 @@
 package doctor
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -10,9 +9,6 @@ import (
 	"token-optimizer/internal/policy"
 	"token-optimizer/internal/shell"
 )
-
-// starterRules are offered to a user who has none that qualifies.
-const starterRules = `"permissions": { "allow": ["Exec(grep)", "Exec(git log)", "Exec(go test)", "Exec(npm test)", "Exec(pytest)"] }`
 
 func (e *exam) checkRules() {
 	if policy.Disabled(e.Getenv) {
@@ -50,36 +46,6 @@ func allowsOurRun(rule devin.Rule) bool {
 	}
 	subcommand := calls[0][1]
 	return !subcommand.Literal || subcommand.Value == "run"
-}
-
-func (e *exam) checkQualifying(rules devin.Rules) {
-	var voided []string
-	for _, rule := range rules.Qualifying() {
-		words := []string{paths.Name}
-		if cmd, err := shell.Parse(rule.Pattern); err == nil {
-			words = append(words, cmd.Args...)
-		}
-		if allowsOurRun(rule) || len(words) > 1 && policy.NeverWraps(words[1]) {
-			continue
-		}
-		if by, found := rules.Restriction(func(r devin.Rule) bool { return r.Names(words...) }); found {
-			voided = append(voided, fmt.Sprintf("%s does not qualify, because of %s", rule.Text, by))
-		} else if !slices.Contains(e.report.QualifyingRules, rule.Text) {
-			e.report.QualifyingRules = append(e.report.QualifyingRules, rule.Text)
-		}
-	}
-	switch qualifying := e.report.QualifyingRules; {
-	case len(qualifying) > 0:
-		e.ok("rules", "these allow rules qualify: %s", strings.Join(qualifying, ", "))
-	case e.auto():
-		e.warn("rules", "no allow rule of yours qualifies, so nothing will be folded",
-			"allow commands that you trust in "+e.short(e.Dirs.DevinConfig())+", such as\n"+starterRules)
-	default:
-		e.ok("rules", "no allow rule of yours qualifies, so with --auto nothing will be folded until you add some, such as\n%s", starterRules)
-	}
-	for _, line := range voided {
-		e.ok("rules", "%s", line)
-	}
 }
 
 func (e *exam) checkOtherHooks() {

@@ -151,6 +151,8 @@ func TestDoctorNamesWhatOnlyTheUserCanMend(t *testing.T) {
 		{`echo more >>~/.config/devin/skills/token-optimizer-output/SKILL.md`, "changed since", doctor.Warning},
 		{`touch -t 200001010000 ~/.config/token-optimizer/install.json; put ~/.local/share/devin/cli/logs/a.log 'hooks discovery: loaded=1 global=0'`, "0 user-level hooks", doctor.Warning},
 		{`touch ~/.local/bin/.token-optimizer.token-optimizer-tmp`, "cut short", doctor.Warning},
+		{`edit 's/"PreToolUse"/"Notification": [], &/'`, `event "Notification"`, doctor.Warning},
+		{`git init -q; ` + local + `'{"permissions": {"deny": ["Write(.git/**)"]}}'`, "no workdir runs natively, because of deny Write(.git/**)", doctor.Warning},
 		{`export TOKEN_OPTIMIZER_DISABLE=1`, "TOKEN_OPTIMIZER_DISABLE", doctor.Warning},
 	} {
 		t.Run(c.want, func(t *testing.T) {
@@ -160,6 +162,28 @@ func TestDoctorNamesWhatOnlyTheUserCanMend(t *testing.T) {
 			}
 			u.finding(u.doctor(status, put+editConfig+c.spoil+"; ", ""), c.level, c.want)
 		})
+	}
+}
+
+func TestAFixNamesTheCauseWhereInstallingAgainWouldNotHelp(t *testing.T) {
+	const config = " ~/.config/devin/config.json; "
+	for _, c := range []struct{ spoil, about, fix string }{
+		{"echo {} >" + config + "chmod a-w" + config, "PreToolUse hook is not in", "is read-only"},
+		{`echo '{"hooks": []}' >` + config, "PreToolUse hook is not in", `"hooks" is not an object`},
+		{"TMPDIR=$PWD/none ", "no scratch folder", "set TMPDIR"},
+		{"PATH=$PWD ", "bash", "put bash on PATH"},
+	} {
+		u := newAutomaticUser(t)
+		if fix := u.finding(u.doctor(1, c.spoil, "--probe"), doctor.Problem, c.about).Fix; !strings.Contains(fix, c.fix) {
+			t.Errorf("%s: the fix is %q", c.spoil, fix)
+		}
+	}
+}
+
+func TestAHomeReachedThroughALinkIsTheSameHome(t *testing.T) {
+	u := newAutomaticUser(t)
+	if report := u.doctor(0, `ln -s "$HOME" link && HOME=$PWD/link `, "--probe"); report.Automatic.Mode != "automatic" {
+		t.Error(report.Text())
 	}
 }
 

@@ -126,6 +126,17 @@ func TestTheInstallerEndsWithWhatWillBeFolded(t *testing.T) {
 	u.expect(0, script, "qualify: Exec(cargo test)\n", "Exec(git push)")
 }
 
+func TestAnInstallThatWillFoldNothingDoesNotClaimSuccess(t *testing.T) {
+	for file, text := range map[string]string{"devin/config.json": `{"a": 1, "a": 2}`, "token-optimizer/settings.json": `{"exclud": []}`} {
+		u := newUser(t)
+		u.write(filepath.Join(u.ConfigHome, file), text)
+		out := u.run(1, `bash "$RELEASE/install.sh" --devin --auto`)
+		if !strings.Contains(out, "PROBLEM") || !strings.Contains(out, "not ready") || strings.Contains(out, "mode is on") {
+			t.Errorf("%s:\n%s", file, out)
+		}
+	}
+}
+
 func TestRefusalsNameTheCauseAndWriteNothing(t *testing.T) {
 	u := newUser(t)
 	const script = `bash "$RELEASE/install.sh" --devin `

@@ -8,22 +8,24 @@ import (
 	"testing"
 
 	"golang.org/x/sys/unix"
+
+	"token-optimizer/internal/devintest"
 )
 
 func (u user) onTerminal(variable string) string {
 	screen, err := os.OpenFile("/dev/ptmx", os.O_RDWR|unix.O_NOCTTY, 0)
 	if err != nil {
-		u.Skip("no terminal here:", err)
+		u.T.Skip("no terminal here:", err)
 	}
 	defer screen.Close()
-	u.must(unix.IoctlSetPointerInt(int(screen.Fd()), unix.TIOCSPTLCK, 0))
+	devintest.Must(u.T, unix.IoctlSetPointerInt(int(screen.Fd()), unix.TIOCSPTLCK, 0))
 	number, err := unix.IoctlGetInt(int(screen.Fd()), unix.TIOCGPTN)
-	u.must(err)
+	devintest.Must(u.T, err)
 	terminal, err := os.OpenFile(fmt.Sprint("/dev/pts/", number), os.O_RDWR|unix.O_NOCTTY, 0)
-	u.must(err)
-	cmd := u.command("devin-summary")
+	devintest.Must(u.T, err)
+	cmd := u.Command(devintest.Binary(), "devin-summary")
 	cmd.Env, cmd.Stdout = append(cmd.Env, variable), terminal
-	u.must(cmd.Run())
+	devintest.Must(u.T, cmd.Run())
 	terminal.Close()
 	shown, _ := io.ReadAll(screen) // a closed terminal reads as an error
 	return string(shown)

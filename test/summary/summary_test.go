@@ -7,67 +7,37 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"syscall"
 	"testing"
 
-	"token-optimizer/internal/paths"
+	"token-optimizer/internal/devintest"
 	"token-optimizer/internal/settings"
 	"token-optimizer/internal/summary"
 	"token-optimizer/internal/tokens"
 )
 
-var binary string
+func TestMain(m *testing.M) { os.Exit(devintest.Main(m)) }
 
-func TestMain(m *testing.M) {
-	dir, err := os.MkdirTemp("", "summary-test")
-	if err != nil {
-		panic(err)
-	}
-	defer os.RemoveAll(dir)
-	binary = filepath.Join(dir, paths.Name)
-	if out, err := exec.Command("go", "build", "-buildvcs=false", "-o", binary, "../../cmd/token-optimizer").CombinedOutput(); err != nil {
-		panic(fmt.Sprintf("%v\n%s", err, out))
-	}
-	m.Run()
-}
+type user struct{ *devintest.Machine }
 
-// A user has a scratch home, which is also the working folder.
-type user struct {
-	*testing.T
-	home string
-}
+func newUser(t *testing.T) user { return user{devintest.NewMachine(t)} }
 
-func newUser(t *testing.T) user { return user{t, t.TempDir()} }
-
-func (u user) must(err error) {
-	u.Helper()
-	if err != nil {
-		u.Fatal(err)
-	}
-}
-
-func (u user) command(args ...string) *exec.Cmd {
-	cmd := exec.Command(binary, args...)
-	cmd.Dir, cmd.Env = u.home, []string{"HOME=" + u.home, "PATH=" + os.Getenv("PATH")}
-	return cmd
-}
-
+// run returns both streams of a command of ours that must succeed.
 func (u user) run(args ...string) string {
-	u.Helper()
-	out, err := u.command(args...).CombinedOutput()
-	if err != nil {
-		u.Fatalf("%q: %v\n%.500s", args, err, out)
+	u.T.Helper()
+	out := u.Ours(args...)
+	if out.Status != 0 {
+		u.T.Fatalf("%q: status %d\n%.500s", args, out.Status, out.Stderr)
 	}
-	return string(out)
+	return out.Stdout + out.Stderr
 }
 
 func (u user) report() (r summary.Report) {
-	u.Helper()
-	u.must(json.Unmarshal([]byte(u.run("devin-summary", "--json")), &r))
+	u.T.Helper()
+	devintest.Must(u.T, json.Unmarshal([]byte(u.run("devin-summary", "--json")), &r))
 	return r
 }
 
@@ -78,15 +48,15 @@ func (u user) passingTests(n int, last string) (output string) {
 		fmt.Fprintf(&log, "=== RUN   TestTide%d\n--- PASS: TestTide%d (0.00s)\n", i, i)
 	}
 	output = log.String() + "PASS\nok  \texample.test/tide\t0.012s\n" + last
-	u.must(os.WriteFile(filepath.Join(u.home, "log"), []byte(output), 0o600))
-	u.must(os.WriteFile(filepath.Join(u.home, "go"), []byte("#!/bin/sh\ncat log\n"), 0o700))
+	u.Write("log", output)
+	u.Stub("go", "cat log")
 	return output
 }
 
 func TestBaselineIsWhatDevinWouldHaveShown(t *testing.T) {
 	u := newUser(t)
 	output := u.passingTests(50_000, "")
-	folded := u.run("run", "--", "./go", "test", "-v")
+	folded := u.run("run", "--", filepath.Join(u.Bin, "go"), "test", "-v")
 	r, preview := u.report(), tokens.Shown(settings.DefaultHostLimit, []byte(output))
 	if r.Folded != 1 || r.NativeShown != preview || r.Net != preview-tokens.Estimate([]byte(folded)) || r.Reduction < 100*r.Net {
 		t.Errorf("Devin would have shown %d: %+v", preview, r)
@@ -103,9 +73,7 @@ func TestStreamedOutputSavesNothing(t *testing.T) {
 
 func TestReadingTheTopOfAHugeFileSavesNothing(t *testing.T) {
 	u := newUser(t)
-	huge := filepath.Join(u.home, "huge")
-	u.must(os.WriteFile(huge, []byte("first line\n"), 0o600))
-	u.must(os.Truncate(huge, 100<<20))
+	devintest.Must(t, os.Truncate(u.Write("huge", "first line\n"), 100<<20))
 	u.run("run", "--", "head", "-1", "huge")
 	if r := u.report(); r.Events != 1 || r.Original > 5 || r.Net != 0 || r.Reduction != 0 {
 		t.Errorf("%+v", r)
@@ -115,13 +83,13 @@ func TestReadingTheTopOfAHugeFileSavesNothing(t *testing.T) {
 func TestRecoveringTheOriginalShowsALoss(t *testing.T) {
 	u := newUser(t)
 	u.passingTests(200, "")
-	folded := u.run("run", "--", "./go", "test", "-v")
-	id := regexp.MustCompile(`recover (\w+)`).FindStringSubmatch(folded)
+	folded := u.run("run", "--", filepath.Join(u.Bin, "go"), "test", "-v")
+	_, id := devintest.Header(folded)
 	before := u.report()
-	if id == nil || before.Net <= 0 {
+	if id == "" || before.Net <= 0 {
 		t.Fatalf("nothing was saved: %.200s", folded)
 	}
-	u.run("recover", id[1])
+	u.run("recover", id)
 	if after := u.report(); after.Net != -before.Delivered || after.Reduction != before.Reduction || after.Recoveries != 1 {
 		t.Errorf("before %+v\nafter %+v", before, after)
 	}
@@ -135,9 +103,9 @@ func TestNoCredentialCommandOrLabelReachesTheState(t *testing.T) {
 	defer syscall.Umask(syscall.Umask(0o022))
 	u := newUser(t)
 	u.passingTests(200, "")
-	u.run("run", "--session", "FAKE789", "--", "./go", "test", "-v", "--password=FAKE123")
+	u.run("run", "--session", "FAKE789", "--", filepath.Join(u.Bin, "go"), "test", "-v", "--password=FAKE123")
 	output := u.passingTests(200, "API_\x1b[1mKEY=FAKE456\n")
-	if u.run("run", "--session", "FAKE789", "--", "./go", "test", "-v", "--password=FAKE123") != output {
+	if u.run("run", "--session", "FAKE789", "--", filepath.Join(u.Bin, "go"), "test", "-v", "--password=FAKE123") != output {
 		t.Error("output with a credential was changed")
 	}
 	if r := u.report(); r.Folded != 1 || r.Sessions != 1 || len(r.Reasons) != 1 || r.Reasons[0].Code != "credential" {
@@ -146,9 +114,9 @@ func TestNoCredentialCommandOrLabelReachesTheState(t *testing.T) {
 	if list := u.run("captures", "list"); len(regexp.MustCompile(`\b\d{12}\b`).FindAllString(list, -1)) != 1 {
 		t.Errorf("want only the first output stored:\n%s", list)
 	}
-	u.must(filepath.Walk(paths.Under(u.home).State(), func(path string, info fs.FileInfo, err error) error {
+	devintest.Must(t, filepath.Walk(u.State(), func(path string, info fs.FileInfo, err error) error {
 		data, _ := os.ReadFile(path)
-		if info.Mode().Perm()&0o077 != 0 || bytes.Contains(data, []byte("FAKE")) || bytes.Contains(data, []byte("./go")) {
+		if info.Mode().Perm()&0o077 != 0 || bytes.Contains(data, []byte("FAKE")) || bytes.Contains(data, []byte(u.Bin)) {
 			t.Errorf("%s has mode %v and holds %.300q", path, info.Mode(), data)
 		}
 		return err
@@ -160,18 +128,17 @@ func TestEmptySummaryHelpsAndWritesNothing(t *testing.T) {
 	if text := u.run("devin-summary"); !strings.Contains(text, "install --devin --auto") {
 		t.Error(text)
 	}
-	if left, err := os.ReadDir(u.home); err != nil || len(left) > 0 {
-		t.Errorf("%v, %v", left, err)
+	if left := u.Bash(`ls -A "$HOME"; ls -A`); left != (devintest.Output{Stdout: ".git\n"}) {
+		t.Errorf("%+v", left)
 	}
 }
 
 func TestUnreadableLedgerIsNamedRatherThanShownAsEmpty(t *testing.T) {
 	u := newUser(t)
 	u.run("run", "--", "true")
-	state := paths.Under(u.home).State()
-	u.must(os.Chmod(state, 0o755))
-	cmd := u.command("devin-summary", "--json")
-	if out, _ := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != 2 || !strings.Contains(string(out), state) {
-		t.Errorf("%v: %s", cmd.ProcessState, out)
+	state := u.State()
+	devintest.Must(t, os.Chmod(state, 0o755))
+	if out := u.Ours("devin-summary", "--json"); out.Status != 2 || !strings.Contains(out.Stderr, state) {
+		t.Errorf("%+v", out)
 	}
 }

@@ -36,7 +36,7 @@ func (d *Dir) OpenFile(name string, flag int) (*os.File, error) {
 		return nil, err
 	}
 	// Left non-blocking, the file would start the runtime's poller for nothing.
-	_ = unix.SetNonblock(fd, false)
+	_, _ = unix.FcntlInt(uintptr(fd), unix.F_SETFL, flag&unix.O_APPEND)
 	return os.NewFile(uintptr(fd), d.Path(name)), nil
 }
 

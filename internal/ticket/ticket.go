@@ -62,15 +62,20 @@ func (b Book) Issue(call Call, line string, argv []string) error {
 	}
 	defer dir.Close()
 	sweep(dir)
-	if err := dir.Replace(call.file(), []byte(digest(call.file(), line))); err != nil {
+	if err := put(dir, call.file(), []byte(digest(call.file(), line))); err != nil {
 		return err
 	}
-	pending := pendingFile(Label(call.Session), argv)
-	_ = dir.Remove(pending) // an old one would carry its old time
-	if err := dir.Create(pending); err != nil && !errors.Is(err, fs.ErrExist) {
-		return err
+	return put(dir, pendingFile(Label(call.Session), argv))
+}
+
+// put writes in place where it can, which is quicker than a rename. Nobody
+// reads a new file before the hook has answered.
+func put(dir *private.Dir, name string, parts ...[]byte) error {
+	err := dir.Create(name, parts...)
+	if errors.Is(err, fs.ErrExist) {
+		return dir.Replace(name, parts...)
 	}
-	return nil
+	return err
 }
 
 // Spend reports whether call holds a live ticket for exactly this line. Any

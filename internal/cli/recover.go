@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -95,12 +96,13 @@ func (a app) recover(name string, f recoverFlags) error {
 	if lines := max(excerpt.CountLines(c.Stdout), excerpt.CountLines(c.Stderr)); selection.First > lines {
 		return fmt.Errorf("--lines: %s starts past the end; there are %d lines", f.lines, lines)
 	}
-	stdout, stderr := selection.Apply(c.Stdout), selection.Apply(c.Stderr)
+	stdout, errStdout := selection.Each(c.Stdout, func(chunk []byte) error { return a.print(chunk, nil) })
+	stderr, errStderr := selection.Each(c.Stderr, func(chunk []byte) error { return a.print(nil, chunk) })
 	chosen, _ := settings.Load(dirs)
 	_ = ledger.Append(dirs.State(), ledger.Entry{
 		Event:          ledger.Recover,
 		Delivered:      tokens.Estimate(stdout) + tokens.Estimate(stderr),
 		DeliveredShown: tokens.Shown(chosen.HostLimit, stdout, stderr),
 	})
-	return a.print(stdout, stderr)
+	return cmp.Or(errStdout, errStderr)
 }

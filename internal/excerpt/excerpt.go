@@ -35,13 +35,18 @@ func ParseRange(text string) (first, last int, err error) {
 	return first, last, nil
 }
 
-// Apply returns the selected lines of text, each with its own line ending.
-func (s Selection) Apply(text []byte) []byte {
+// chunkSize is about how much Each hands over at a time.
+const chunkSize = 64 << 10
+
+// Each hands the selected lines to emit, a chunk at a time, each line with its
+// own ending. It returns them too, without numbers, moved to the front of text:
+// a copy would double the memory that a large capture needs.
+func (s Selection) Each(text []byte, emit func(chunk []byte) error) ([]byte, error) {
 	if s == (Selection{}) {
-		return text
+		return text, emit(text)
 	}
-	var out []byte
-	number := 0
+	var chunk []byte
+	kept, number := text[:0], 0
 	for line := range bytes.Lines(text) {
 		number++
 		if s.Last > 0 && number > s.Last {
@@ -51,14 +56,21 @@ func (s Selection) Apply(text []byte) []byte {
 			continue
 		}
 		if s.Numbered {
-			out = append(strconv.AppendInt(out, int64(number), 10), ':')
+			chunk = append(strconv.AppendInt(chunk, int64(number), 10), ':')
 		}
-		out = append(out, line...)
+		chunk = append(chunk, line...)
+		kept = append(kept, line...)
+		if len(chunk) >= chunkSize {
+			if err := emit(chunk); err != nil {
+				return kept, err
+			}
+			chunk = chunk[:0]
+		}
 	}
-	return out
+	return kept, emit(chunk)
 }
 
-// CountLines counts lines as Apply numbers them: a last one needs no newline.
+// CountLines counts lines as Each numbers them: a last one needs no newline.
 func CountLines(text []byte) int {
 	n := bytes.Count(text, []byte("\n"))
 	if len(text) > 0 && text[len(text)-1] != '\n' {

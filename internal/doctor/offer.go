@@ -60,5 +60,5 @@ func paste(config gjson.Result, rules string) (where, text string) {
 	case config.Exists():
 		return "right after the first {", first(config, permissions)
 	}
-	return "as the whole file", "{ " + permissions + " }"
+	return "as the only object in the file", "{ " + permissions + " }"
 }

@@ -90,7 +90,7 @@ func TestWhatStopsAnAllowRuleIsNamedInAWarning(t *testing.T) {
 }
 
 func TestOfferedRulesFitTheConfigAndKeepItsOwn(t *testing.T) {
-	offer := regexp.MustCompile(`put this (right after the first|right after|in place of the null after|as the whole file) ?(.*)\n +(.*)`)
+	offer := regexp.MustCompile(`put this (right after the first|right after|in place of the null after|as the only object in the file) ?(.*)\n +(.*)`)
 	for _, config := range []string{
 		``, `{}`, `{"a": 1}`, `{"permissions": null}`, `{"permissions": {}}`, `{"permissions": {"allow": null}}`, `{"permissions": {"allow": []}}`,
 		`{"permissions": {"deny": ["Exec(rm)"]}}`, `{"permissions": {"ask": ["Exec(git push)"], "allow": ["Read(**)"]}}`,

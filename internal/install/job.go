@@ -92,7 +92,7 @@ func (j *job) checkRecorded(path string) error {
 		return nil
 	}
 	return fmt.Errorf("%s is there, but %s has no install record, so nothing was changed\n"+
-		"if it was installed with another XDG_CONFIG_HOME, run this again with that value; if not, delete it first",
+		"if it was installed with another XDG_CONFIG_HOME, run this again with that value; if not, delete that binary yourself",
 		path, j.Dirs.Config())
 }
 

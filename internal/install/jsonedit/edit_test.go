@@ -64,3 +64,11 @@ func TestAnEditThatBreaksTheTextIsNotMade(t *testing.T) {
 		}
 	}
 }
+
+func TestCutOffTextIsReportedAtItsLastLine(t *testing.T) {
+	for _, text := range []string{"{\n \"a\": 1", "{\n \"a\": 1,\n", "// mine\n/* cut"} {
+		if _, err := Parse(text + Starter(text)); err == nil || !strings.HasSuffix(err.Error(), "line 2") {
+			t.Errorf("%q: %v", text, err)
+		}
+	}
+}

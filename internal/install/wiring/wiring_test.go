@@ -201,7 +201,7 @@ func TestHooksAreKnownByWhatTheyRun(t *testing.T) {
 
 func TestOddShapesAreNamed(t *testing.T) {
 	for text, want := range map[string]string{
-		`{"a": {`:                        "line 2",
+		`{"a": {`:                        "line 1",
 		`[]`:                             "not a JSON object",
 		`{"hooks": []}`:                  `"hooks" is not an object`,
 		`{"hooks": {"PreToolUse": {}}}`:  "is not a list",

@@ -3,11 +3,11 @@ package rules
 import "testing"
 
 func TestBuiltInRulesPassTheirExamples(t *testing.T) {
-	checked, problems := Check(nil)
-	if checked == 0 {
+	builtin, problems := loadFolder(builtinFiles, "builtin")
+	if len(builtin) == 0 {
 		t.Error("no rule was checked")
 	}
-	for _, problem := range problems {
+	for _, problem := range append(problems, checkRules(nil, builtin)...) {
 		t.Error(problem)
 	}
 }

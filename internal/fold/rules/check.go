@@ -11,14 +11,27 @@ import (
 	"token-optimizer/internal/fold/text"
 )
 
-// Check compiles every pattern and runs every example, of the built-in rules
-// and of the user's. It returns the number of rules that it could read.
+// Check compiles every pattern and runs every example of the user's rules, and
+// names each file that is not read. It returns the number of rules that it could read.
 func Check(user fs.FS) (checked int, problems []Problem) {
-	builtin, problems := loadFolder(builtinFiles, "builtin")
-	problems = append(problems, checkRules(nil, builtin)...)
 	set, broken := Load(user)
-	problems = slices.Concat(problems, broken, checkRules(set, set.user))
-	return len(builtin) + len(set.user), problems
+	return len(set.user), slices.Concat(broken, checkRules(set, set.user), ignoredFiles(user))
+}
+
+// ignoredFiles names the files that Load passes over for their extension.
+// Hidden files and an editor's backups are not meant as rules.
+func ignoredFiles(user fs.FS) (problems []Problem) {
+	if user == nil {
+		return nil
+	}
+	entries, _ := fs.ReadDir(user, ".") // Load reports a folder that cannot be read
+	for _, entry := range entries {
+		name := entry.Name()
+		if !entry.IsDir() && !strings.HasPrefix(name, ".") && !strings.HasSuffix(name, "~") && !strings.HasSuffix(name, extension) {
+			problems = append(problems, Problem{File: name, Message: "ignored, as only " + extension + " files are read; rename it or move it away"})
+		}
+	}
+	return problems
 }
 
 func checkRules(set *Set, rules []*rule) (problems []Problem) {

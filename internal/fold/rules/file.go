@@ -16,7 +16,10 @@ const (
 	MaxFiles    = 200
 )
 
-const formatVersion = 1
+const (
+	formatVersion = 1
+	extension     = ".toml"
+)
 
 // Problem is something wrong with a rule file. Line is 0 where it concerns
 // the file as a whole.
@@ -140,7 +143,7 @@ func readFolder(files fs.FS, folder string) (sources []source, problems []Proble
 	}
 	for _, entry := range entries {
 		name := strings.TrimPrefix(folder+"/"+entry.Name(), "./")
-		if !strings.HasSuffix(name, ".toml") || strings.HasPrefix(entry.Name(), ".") {
+		if !strings.HasSuffix(name, extension) || strings.HasPrefix(entry.Name(), ".") {
 			continue
 		}
 		if len(sources) == MaxFiles {

@@ -75,9 +75,16 @@ func TestAMissingFolderIsNoProblem(t *testing.T) {
 }
 
 func TestTheFirstFormatStillLoads(t *testing.T) {
-	builtin, _ := Check(nil)
-	if checked, problems := Check(os.DirFS("testdata/v1")); checked != builtin+1 || problems != nil {
-		t.Errorf("checked %d after %d built-in rules: %v", checked, builtin, problems)
+	if checked, problems := Check(os.DirFS("testdata/v1")); checked != 1 || problems != nil {
+		t.Errorf("checked %d rules: %v", checked, problems)
+	}
+}
+
+func TestCheckNamesAFileThatIsNotRead(t *testing.T) {
+	file := &fstest.MapFile{Data: []byte(own)}
+	checked, problems := Check(fstest.MapFS{"my.yaml": file, ".hidden": file, "my.toml~": file, "old/my.toml": file})
+	if checked != 0 || len(problems) != 1 || !strings.HasPrefix(problems[0].String(), "my.yaml: ignored, as only .toml") {
+		t.Errorf("checked %d rules: %v", checked, problems)
 	}
 }
 

@@ -15,7 +15,7 @@ import (
 var builtinFiles embed.FS
 
 var builtinSources = sync.OnceValue(func() []source {
-	sources, _ := readFolder(builtinFiles, "builtin") // Check reports the problems
+	sources, _ := readFolder(builtinFiles, "builtin") // a test rules out problems
 	return sources
 })
 
@@ -90,7 +90,7 @@ func (s *Set) forCommand(line command.Line) []*rule {
 
 // mentions returns a test that spares the parsing of built-in rules which
 // cannot fit line. It relies on their commands being in double quotes, which
-// Check confirms through each example.
+// a test confirms through each example.
 func mentions(line command.Line) func(content string) bool {
 	needles := []string{`["` + anyCommand + `"]`}
 	if line.Opaque {

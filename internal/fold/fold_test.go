@@ -186,7 +186,28 @@ func TestAmbiguousSearchesPassRaw(t *testing.T) {
 
 func TestAFarTooLongSearchIsCountedByFile(t *testing.T) {
 	matches := foldtest.Repeat(900, "src/a.go:%[1]d:\tweight := measure(shelf, %[1]d)") + foldtest.Repeat(2000, "src/b.go:%[1]d:\tweigh(%[1]d)") + "lib/c.go:1:weight\n"
-	foldtest.Holds(t, shrunk(t, "grep -rn weigh .", 0, matches), "src/: b.go 2000 (901-2900), a.go 900 (1-900)\nlib/: c.go 1\n")
+	foldtest.Holds(t, shrunk(t, "grep -rn weigh .", 0, matches), "src/: b.go 2000 (--lines 901-2900), a.go 900 (--lines 1-900)\nlib/: c.go 1\n")
+}
+
+func TestASearchLosesItsMatchesGradually(t *testing.T) {
+	var before int
+	for count := 600; count <= 4000; count += count / 8 {
+		var matches strings.Builder
+		for i := range count {
+			fmt.Fprintf(&matches, "src/%s.go:%d:\tweight := measure(shelf, %s)\n", foldtest.Word(i*12/count), i, foldtest.Word(i))
+		}
+		shown := strings.Count(folded("grep -rn measure src", 0, matches.String()), "measure(")
+		if shown < before*3/4 || shown < 12 {
+			t.Fatalf("%d of %d matches are shown, and %d of an eighth fewer", shown, count, before)
+		}
+		before = shown
+	}
+}
+
+func TestASearchThatFitsOnceRegroupedKeepsEveryMatch(t *testing.T) {
+	path := strings.Repeat("some/deep/folder/", 14) + "a.go"
+	out := shrunk(t, "grep -rn pen .", 0, foldtest.Repeat(900, path+":%d:pen"))
+	foldtest.Holds(t, out, path+"\n"+strings.ReplaceAll(foldtest.Repeat(899, "%d"), "\n", ",")+"900:pen\n")
 }
 
 func TestOutputALittleTooLongKeepsAllThatDevinWouldShow(t *testing.T) {

@@ -86,8 +86,13 @@ func isDiagnostic(line string) bool {
 	return !strings.Contains(place, " ") && (strings.Count(place, ":") > 1 || text.HasAnyPrefix(message, "error", "warning", "note"))
 }
 
-// summary is the part of the room that an index of far too much output may fill.
-func summary(room fit.Room) fit.Room { return room.Times(1, 4) }
+// summary is the part of the room that an index of far too much output may
+// fill: all at twice the limit, falling to a quarter at eight times. The
+// longer the output, the less a part of it is worth.
+func (s *stream) summary(room fit.Room) fit.Room {
+	whole := 2 * s.opt.Limit
+	return room.Times(whole, min(max(len(s.original), whole), 4*whole))
+}
 
 // asContent leaves exact content alone unless Devin would cut it.
 func (s *stream) asContent() draft {
@@ -134,7 +139,7 @@ func (s *stream) asDiff() draft {
 		if !s.host.far {
 			return nil
 		}
-		return room.Choose(patch.Index(room))
+		return room.Choose(patch.Index(room, s.summary(room).Width))
 	}}
 }
 
@@ -148,16 +153,16 @@ func (s *stream) regroupable(ratio int) ([]text.Line, bool) {
 
 func (s *stream) asSearch() draft {
 	d := draft{kind: kindSearch}
-	lines, ok := s.regroupable(5)
+	lines, ok := s.regroupable(25)
 	if ok {
 		d.lines = search.Regroup(lines)
 	}
 	d.shrink = func(room fit.Room) []text.Line {
 		if s.host.far || !ok {
-			return room.Choose(search.NewIndex(s.source.All()).Fit(summary(room)))
+			return room.Choose(search.NewIndex(s.source.All()).Fit(s.summary(room)))
 		}
 		index := func(middle []text.Line) []text.Line {
-			return search.NewIndex(slices.Values(middle)).Fit(summary(room))
+			return search.NewIndex(slices.Values(middle)).Counts(room.Times(1, 4))
 		}
 		if view, ok := room.AroundMiddle(lines, s.host.seen(s.stderr), search.Regroup, index); ok {
 			return view
@@ -179,7 +184,7 @@ func (s *stream) asListing() draft {
 	d.shrink = func(room fit.Room) []text.Line {
 		if s.host.far {
 			if index := listing.NewIndex(s.source.All()); !index.Flat() {
-				return room.Choose(index.Fit(summary(room)))
+				return room.Choose(index.Fit(s.summary(room)))
 			}
 		}
 		if d.lines == nil {

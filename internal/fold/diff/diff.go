@@ -1,5 +1,5 @@
 // Package diff indexes a patch that is too long to show. It never changes a
-// line: a hunk is shown whole, or left out with its line range.
+// line, and what it leaves out has its line range.
 package diff
 
 import (
@@ -142,18 +142,19 @@ func (s *section) summary() string {
 
 func (p part) lines() []text.Line { return p.start.Head(int(p.span.Count)) }
 
-// Index names each file with its counts and line range. What that leaves of a
-// quarter of the room goes to whole hunks: the last, and then the smallest.
-func (p *Patch) Index(room fit.Room) []text.Line {
+// Index names each file with its counts and line range. What that leaves of
+// width goes to hunks: the last, and then the smallest.
+func (p *Patch) Index(room fit.Room, width int) []text.Line {
 	const perFile = 60
-	shown := p.smallHunks(max(room.Width/4-perFile*len(p.sections), room.Width/20))
 	bySize := make([]int, len(p.sections))
 	for i := range bySize {
 		bySize[i] = i
 	}
 	slices.SortStableFunc(bySize, func(a, b int) int { return cmp.Compare(p.sections[b].span.Count, p.sections[a].span.Count) })
-	if len(bySize) < room.Width/perFile {
-		if view := p.render(bySize, shown); room.Holds(view) {
+	// The room bounds tokens too, which the size of a hunk does not tell.
+	least := room.Width / 20
+	for budget := max(width-perFile*len(p.sections), least); len(bySize) < room.Width/perFile && budget >= max(least, 1); budget = budget * 7 / 8 {
+		if view := p.render(bySize, p.smallHunks(budget)); room.Holds(view) {
 			return view
 		}
 	}
@@ -161,9 +162,14 @@ func (p *Patch) Index(room fit.Room) []text.Line {
 	return view
 }
 
-// smallHunks picks hunks, by their first lines, up to a size. The last hunk
-// comes first: it is what a cut at the end would have kept.
-func (p *Patch) smallHunks(budget int) map[int32]bool {
+// selection says how many lines of each hunk are shown, by the hunk's first line.
+type selection map[int32]int32
+
+// smallHunks picks hunks up to a size. The last hunk comes first: it is what a
+// cut at the end would have kept. If that leaves most of the size unused, as
+// when files are new or rewritten, the other hunks share it for their starts.
+func (p *Patch) smallHunks(budget int) selection {
+	const gapSize, leastStart = len("[… 100 lines (1000-1100)]"), 600
 	var hunks []part
 	for i := range p.sections {
 		if !p.sections[i].generated() {
@@ -174,17 +180,37 @@ func (p *Patch) smallHunks(budget int) map[int32]bool {
 		hunks[0], hunks[last] = hunks[last], hunks[0]
 		slices.SortStableFunc(hunks[1:], func(a, b part) int { return a.size - b.size })
 	}
-	shown := map[int32]bool{}
+	shown, left := selection{}, budget
+	var long []part
 	for _, hunk := range hunks {
-		if cost := hunk.size + len("[… 100 lines (1000-1100)]"); cost <= budget {
-			shown[hunk.span.First], budget = true, budget-cost
+		if cost := hunk.size + gapSize; cost <= left {
+			shown[hunk.span.First], left = hunk.span.Count, left-cost
+		} else {
+			long = append(long, hunk)
+		}
+	}
+	if left > budget/2 {
+		long = long[:min(len(long), left/leastStart)]
+		for _, hunk := range long {
+			shown[hunk.span.First] = hunk.linesWithin(left/len(long) - gapSize)
 		}
 	}
 	return shown
 }
 
+// linesWithin returns how many lines at the start of the part fit a size.
+func (p part) linesWithin(size int) (count int32) {
+	for line := range p.start.All() {
+		if size -= len(line.Text) + 1; size < 0 || count == p.span.Count {
+			break
+		}
+		count++
+	}
+	return count
+}
+
 // render lists the given sections in their order, with the hunks that are shown.
-func (p *Patch) render(sections []int, shown map[int32]bool) []text.Line {
+func (p *Patch) render(sections []int, shown selection) []text.Line {
 	var out []text.Line
 	others := p.rest
 	named := make([]bool, len(p.sections))
@@ -204,25 +230,27 @@ func (p *Patch) render(sections []int, shown map[int32]bool) []text.Line {
 	return append(out, p.errors...)
 }
 
-func (s *section) render(out []text.Line, shown map[int32]bool) []text.Line {
+func (s *section) render(out []text.Line, shown selection) []text.Line {
 	if s.path == "" {
 		return append(out, s.message()...)
 	}
-	if !slices.ContainsFunc(s.hunks, func(hunk part) bool { return shown[hunk.span.First] }) {
+	if !slices.ContainsFunc(s.hunks, func(hunk part) bool { return shown[hunk.span.First] > 0 }) {
 		return append(out, s.span.RangedMark(s.summary()+s.change()))
 	}
 	out = append(out, s.header.span.Regrouped("diff "+s.summary()+s.change()))
 	var gap text.Span
-	for i, hunk := range s.hunks {
-		if !shown[hunk.span.First] {
-			gap.Add(hunk.span)
-		}
-		if gap.Count > 0 && (shown[hunk.span.First] || i == len(s.hunks)-1) {
+	for _, hunk := range s.hunks {
+		count, rest := shown[hunk.span.First], hunk.span
+		if gap.Count > 0 && count > 0 {
 			out, gap = append(out, gap.RangedMark("")), text.Span{}
 		}
-		if shown[hunk.span.First] {
-			out = append(out, hunk.lines()...)
+		out = append(out, hunk.start.Head(int(count))...)
+		if rest.First, rest.Count = rest.First+count, rest.Count-count; rest.Count > 0 {
+			gap.Add(rest)
 		}
+	}
+	if gap.Count > 0 {
+		out = append(out, gap.RangedMark(""))
 	}
 	return out
 }

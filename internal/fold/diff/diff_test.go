@@ -16,7 +16,7 @@ var git = "commit 1111111\nAuthor: Ada\n\n    Mend\n\ndiff --git a/old name.go b
 	"diff --git a/x.lock b/x.lock\n@@ -1 +1 @@\n name = \"ink\"\n-version = 1\n+version = 2\n"
 
 func index(patch string) []text.Line {
-	return Parse(text.NewScanner(patch, false).Verbatim()).Index(fit.Room{Width: 2000, Tokens: 2000})
+	return Parse(text.NewScanner(patch, false).Verbatim()).Index(fit.Room{Width: 2000, Tokens: 2000}, 500)
 }
 
 func TestIndexOfAPlainDiff(t *testing.T) {
@@ -28,6 +28,13 @@ func TestIndexOfAPlainDiff(t *testing.T) {
 
 func TestIndexKeepsCommitsAndRenames(t *testing.T) {
 	foldtest.Holds(t, text.Join(index(git)), "commit 1111111\nAuthor: Ada\n\n    Mend\n", "new name.go +0 -0, rename from old name.go", "x.lock +1 -1")
+}
+
+func TestAHunkTooLongToShowKeepsItsStart(t *testing.T) {
+	patch := "--- a.txt\n+++ b.txt\n@@ -0,0 +1,900 @@\n" + foldtest.Repeat(900, "+added line %d")
+	got := Parse(text.NewScanner(patch, false)).Index(fit.Room{Width: 2000, Tokens: 2000}, 1000)
+	foldtest.Balanced(t, got, 903)
+	foldtest.Holds(t, text.Join(got), "diff b.txt +900 -0\n@@ -0,0 +1,900 @@\n+added line 1\n", "+added line 60\n[… 840 lines (64-903)]\n")
 }
 
 func TestPinHunks(t *testing.T) {

@@ -133,7 +133,7 @@ func (x *Index) list(top *folder, path string, n int) []text.Line {
 	if all.Count == 0 {
 		return x.others
 	}
-	out := []text.Line{all.RangedMark("entries counted by folder below, with line ranges for the larger")}
+	out := []text.Line{all.RangedMark("entries counted by folder below, with flags to recover the larger")}
 	if path != "" {
 		out = append(out, all.Heading("under "+path+":"))
 	}
@@ -144,7 +144,7 @@ func (x *Index) list(top *folder, path string, n int) []text.Line {
 			small = append(small, child.name+" "+text.Itoa(child.span.Count))
 			continue
 		}
-		entry := child.name + " " + text.Itoa(child.span.Count) + " (" + child.span.Range() + ")"
+		entry := child.name + " " + text.Itoa(child.span.Count) + " (" + child.span.Flags() + ")"
 		if parts := child.largeParts(child.name, large/2, 2); len(parts) > 0 {
 			entry += ", of which " + strings.Join(parts, ", ")
 		}

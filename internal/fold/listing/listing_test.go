@@ -89,9 +89,9 @@ func index(lines []text.Line) []text.Line {
 
 func TestAnIndexCountsByFolder(t *testing.T) {
 	input := "vendor/top.js\n" + foldtest.Repeat(30, "vendor/ink/lib/%d.js") + foldtest.Repeat(20, "vendor/ink/%d.js") + "vendor/pen/a.js\nfind: x: Permission denied\n"
-	foldtest.Want(t, index, input, `[… 52 lines (1-52): entries counted by folder below, with line ranges for the larger]
+	foldtest.Want(t, index, input, `[… 52 lines (1-52): entries counted by folder below, with flags to recover the larger]
 under vendor/:
-ink/ 50 (2-51), of which ink/lib/ 30
+ink/ 50 (--lines 2-51), of which ink/lib/ 30
 pen/ 1
 1 at the top: top.js
 find: x: Permission denied

@@ -16,12 +16,27 @@ const maxFiles = 50000
 // rangedFrom is the number of matches from which a file's entry has a line range.
 const rangedFrom = 20
 
-// Index counts the matches of a search by file.
+// Bounds on the matches that an index keeps to show: in all, of one file, and
+// the length of one, past which it is minified code or data.
+const (
+	maxSamples       = 4000
+	maxSamplesOfFile = 400
+	maxSampleLength  = 400
+)
+
+// Index counts the matches of a search by file, and keeps the first of each.
 type Index struct {
-	files  []file
-	all    text.Span
-	more   int         // matches in files past maxFiles
-	others []text.Line // errors that are not matches
+	files   []file
+	all     text.Span
+	more    int         // matches in files past maxFiles
+	others  []text.Line // errors that are not matches
+	samples []sample
+}
+
+// sample is a match, and how many came before it in its file.
+type sample struct {
+	line text.Line
+	rank int32
 }
 
 type file struct {
@@ -61,6 +76,9 @@ func (x *Index) count(line text.Line, path string) {
 	switch last := &x.files[len(x.files)-1]; {
 	case line.Text[len(path)] != ':':
 	case last.path == path:
+		if rank := last.span.Count; len(x.samples) < maxSamples && rank < maxSamplesOfFile && len(line.Text) <= maxSampleLength {
+			x.samples = append(x.samples, sample{line: line, rank: rank})
+		}
 		last.span.Add(line.Span)
 	default:
 		x.more++
@@ -86,27 +104,46 @@ func (x *Index) mergeFiles() {
 	x.files = merged
 }
 
-// Fit lists as many files as the room allows, those with most matches first.
-func (x *Index) Fit(room fit.Room) []text.Line {
-	lines, _ := room.Largest(min(len(x.files), room.Width/4), x.top)
+// Counts lists as many files as the room allows, those with most matches first.
+func (x *Index) Counts(room fit.Room) []text.Line {
+	lines, _ := room.Largest(min(len(x.files), room.Width/4), func(n int) []text.Line { return x.top(n, nil) })
 	return lines
 }
 
-// Lines lists every file.
-func (x *Index) Lines() []text.Line { return x.top(len(x.files)) }
-
-// top lists the first n files by folder, and counts the rest.
-func (x *Index) top(n int) []text.Line {
-	if x.all.Count == 0 {
-		return x.others
+// Fit is Counts, and spends the room that is left on matches: the first of
+// every file, then the second, and so on. So files with few are shown whole.
+func (x *Index) Fit(room fit.Room) []text.Line {
+	if len(x.files) > room.Width/4 {
+		return x.Counts(room)
 	}
-	out := []text.Line{x.all.RangedMark("matches counted by file below, with line ranges for the larger")}
+	slices.SortStableFunc(x.samples, func(a, b sample) int { return cmp.Compare(a.rank, b.rank) })
+	lines, ok := room.Largest(min(len(x.samples), room.Width/4), func(n int) []text.Line {
+		shown := make([]text.Line, n)
+		for i := range shown {
+			shown[i] = x.samples[i].line
+		}
+		slices.SortFunc(shown, func(a, b text.Line) int { return cmp.Compare(a.First, b.First) })
+		return x.top(len(x.files), shown)
+	})
+	if !ok {
+		return x.Counts(room)
+	}
+	return lines
+}
+
+// top lists the first n files by folder, counts the rest, and shows some matches.
+func (x *Index) top(n int, shown []text.Line) []text.Line {
+	hidden := x.all
+	if hidden.Count -= int32(len(shown)); hidden.Count == 0 {
+		return append(Regroup(shown), x.others...)
+	}
+	out := []text.Line{hidden.RangedMark("all matches are counted by file below, with flags to recover the larger")}
 	var folders text.Groups[string, string]
 	for _, f := range x.files[:n] {
 		folder, name := text.SplitPath(f.path)
 		entry := name + " " + text.Itoa(f.span.Count)
 		if f.span.Count >= rangedFrom {
-			entry += " (" + f.span.Range() + ")"
+			entry += " (" + f.span.Flags() + ")"
 		}
 		folders.Add(folder, entry)
 	}
@@ -123,6 +160,9 @@ func (x *Index) top(n int) []text.Line {
 			files = "over " + files
 		}
 		out = append(out, x.all.Heading("and "+text.Itoa(rest)+" in "+files+" other files"))
+	}
+	if len(shown) > 0 {
+		out = append(append(out, x.all.Heading("[first matches of each file, as far as they fit]")), Regroup(shown)...)
 	}
 	return append(out, x.others...)
 }

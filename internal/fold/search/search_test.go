@@ -85,11 +85,19 @@ func index(room fit.Room) func([]text.Line) []text.Line {
 func TestAnIndexCountsMatchesAndNotContext(t *testing.T) {
 	foldtest.Want(t, index(fit.Room{Width: 500, Tokens: 500}),
 		"grep: x: Permission denied\nsrc/a.go-1-\nsrc/a.go:2:x\n--\nb.go:1:x\nb.go-2-\nb.go:3:x\n",
-		"[… 6 lines (2-7): matches counted by file below, with line ranges for the larger]\n./: b.go 2\nsrc/: a.go 1\ngrep: x: Permission denied\n")
+		"[… 3 lines among 2-7: all matches are counted by file below, with flags to recover the larger]\n./: b.go 2\nsrc/: a.go 1\n"+
+			"[first matches of each file, as far as they fit]\nsrc/a.go:2:x\nb.go\n1,3:x\ngrep: x: Permission denied\n")
+}
+
+func TestAnIndexShowsTheFirstMatchesOfEveryFile(t *testing.T) {
+	matches := foldtest.Repeat(500, "a.go:%[1]d:weigh(%[1]d)") + foldtest.Repeat(2, "b.go:%[1]d:pen(%[1]d)") + foldtest.Repeat(500, "c.go:%[1]d:ink(%[1]d)")
+	got := index(fit.Room{Width: 500, Tokens: 500})(foldtest.Lines(matches))
+	foldtest.Balanced(t, got, 1002)
+	foldtest.Holds(t, text.Join(got), "c.go 500 (--lines 503-1002)", "a.go\n1:weigh(1)\n", "b.go\n1:pen(1)\n2:pen(2)\nc.go\n1:ink(1)\n")
 }
 
 func TestAnIndexCountsTheFilesItHasNoRoomFor(t *testing.T) {
-	got := index(fit.Room{Width: 140, Tokens: 500})(foldtest.Lines(foldtest.Repeat(99, "file%d.go:1:x") + "file7.go:2:x\n"))
+	got := index(fit.Room{Width: 150, Tokens: 500})(foldtest.Lines(foldtest.Repeat(99, "file%d.go:1:x") + "file7.go:2:x\n"))
 	foldtest.Holds(t, text.Join(got), "./: file7.go 2, file1.go 1\nand 97 in 97 other files\n")
 }
 

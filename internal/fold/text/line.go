@@ -42,6 +42,16 @@ func (s Span) Range() string {
 	return lines
 }
 
+// Flags spells the span as the flags of `recover`, for a place where a bare
+// range could be taken for the line numbers of a file.
+func (s Span) Flags() string {
+	flags := "--lines " + Itoa(s.First) + "-" + Itoa(s.Last)
+	if s.Stderr {
+		return flags + " --stream stderr"
+	}
+	return flags
+}
+
 // Role says how later folds may treat a line.
 type Role uint8
 

@@ -245,8 +245,39 @@ func TestProseIsNotCutForTheWordsInIt(t *testing.T) {
 func TestTextALittleTooLongIsCutOnlyToShowAnError(t *testing.T) {
 	wantUnchanged(t, "cat notes.txt", 0, prose(560))
 	lines := strings.SplitAfter(prose(560), "\n")
-	out := shrunk(t, "mytool", 0, strings.Join(slices.Insert(lines, 280, "ERROR: the shelf fell\n"), ""))
-	foldtest.Holds(t, out, lines[279]+"ERROR: the shelf fell\n")
+	original := strings.Join(slices.Insert(lines, 280, "ERROR: the shelf fell\n"), "")
+	const kept = DefaultLimit / 2 * 96 / 100
+	foldtest.Holds(t, shrunk(t, "mytool", 0, original), original[:kept], "ERROR: the shelf fell\n", original[len(original)-kept:])
+}
+
+func TestFarTooManyRowsKeepTheirTopAndTheOddOnes(t *testing.T) {
+	rows := make([]string, 3000)
+	for i := range rows {
+		rows[i] = fmt.Sprintf("%d order %s is paid in full\n", 9000-i, foldtest.Word(i))
+	}
+	rows[1500] = "7500 order qink is refunded in full\n"
+	out := shrunk(t, "mytool report", 0, strings.Join(rows, ""))
+	foldtest.Holds(t, out, strings.Join(rows[:60], ""), rows[1500], strings.Join(rows[2940:], ""))
+	foldtest.Lacks(t, out, "like the line above")
+}
+
+func TestAFarTooLongDocumentKeepsBothEndsIntact(t *testing.T) {
+	yaml := foldtest.Repeat(900, "- kind: Shelf\n  metadata:\n    name: shelf-%[1]d\n  spec:\n    slots: %[1]d")
+	manual := strings.ReplaceAll(prose(2000), "p end\n", "p is an error\n\n")
+	for _, original := range []string{yaml, manual} {
+		const kept = DefaultLimit * 2 / 5
+		foldtest.Holds(t, shrunk(t, "mytool show", 0, original), original[:kept], original[len(original)-kept:])
+	}
+}
+
+func TestResultsAreNotTakenForProgress(t *testing.T) {
+	var results, progress strings.Builder
+	for i := range 60 {
+		fmt.Fprintf(&results, "shelf %d holds %d books\n", i, 100+i*37%90)
+		fmt.Fprintf(&progress, "shelf %d was dusted in %dms\n", i, 100+i*37%90)
+	}
+	wantUnchanged(t, "mytool", 0, results.String())
+	shrunk(t, "mytool", 0, progress.String())
 }
 
 func TestACutNeverSplitsACharacter(t *testing.T) {

@@ -27,6 +27,7 @@ var (
 	longFailure = logs.Options{Words: 32, Variants: 200, Head: 10, Tail: 30, Context: 2}
 	// The errors of a command that succeeded are ones that it could live with.
 	longSuccess = logs.Options{PathsVary: true, Words: 32, Variants: 10, Head: 10, Tail: 30, Context: 1}
+	oddRows     = logs.Options{Words: 32, Variants: 10}
 )
 
 // leastChatter is the shortest run of near-repeats that is collapsed outside a log.
@@ -71,6 +72,9 @@ func (s *stream) asText() draft {
 	}
 	d.lines, d.kind = lines, cmp.Or(d.kind, kind)
 	d.shrink = func(room fit.Room) []text.Line {
+		if held && s.host.far && s.isData(lines, kind) {
+			return s.outline(lines, room)
+		}
 		if !held || !s.host.far || text.Size(lines) <= room.Width*3/2 {
 			return s.choose(lines, room)
 		}
@@ -89,10 +93,13 @@ func (s *stream) general(lines []text.Line) (folded []text.Line, kind string) {
 	lines = repeat.Fold(diagnostic.TrimExcerpts(lines))
 	if s.purpose != enumerates {
 		lines = text.Runs(lines, leastChatter, logs.IsChatter, func(run []text.Line) []text.Line {
+			if !s.host.far && !logs.CountsOff(run) {
+				return run
+			}
 			return text.Shorter(logs.Collapse(slices.Values(run), gentle), run)
 		})
 	}
-	lines = listing.Long(tree.Regroup(lines), true)
+	lines = repeat.Tags(listing.Long(tree.Regroup(lines), true))
 	before := text.Size(lines)
 	lines = listing.SharedFolders(s.tables(lines))
 	switch {

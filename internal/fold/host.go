@@ -37,10 +37,12 @@ func (h host) gains(r Result) bool {
 	return tokens.Shown(h.limit, r.Stdout, r.Stderr)+header.Tokens < h.tokens
 }
 
-// room is what both streams may take together. A twentieth of the tokens is
-// held back for the error of the estimate.
+// spare is the tokens that are held back for the error of the estimate.
+func (h host) spare() int { return h.tokens / 20 }
+
+// room is what both streams may take together.
 func (h host) room() fit.Room {
-	return fit.Room{Width: max(h.limit-header.Width, 0), Tokens: max(h.tokens*19/20-header.Tokens, 0)}
+	return fit.Room{Width: max(h.limit-header.Width, 0), Tokens: max(h.tokens-h.spare()-header.Tokens, 0)}
 }
 
 // seen returns which lines of a stream Devin's own cut would show.
@@ -49,7 +51,7 @@ func (h host) seen(stderr bool) fit.Seen {
 	if stderr {
 		stream, head, tail = h.stderr, h.limit/2-text.Width(h.stdout), h.limit/2
 	}
-	seen := fit.Seen{Tail: math.MaxInt32, Texts: map[string]bool{}}
+	seen := fit.Seen{Tail: math.MaxInt32, Texts: map[string]bool{}, Spare: h.spare()}
 	if head > 0 {
 		seen.Head = int32(strings.Count(text.Prefix(stream, head), "\n")) + 1
 	}

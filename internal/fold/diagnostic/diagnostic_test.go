@@ -23,6 +23,7 @@ func TestRepeatsKeepEveryLocation(t *testing.T) {
 	const excerpts = ": quoted code, and headings and notes of repeats]\n"
 	for format, rest := range map[string]string{
 		"src/a.go:%d:2: undefined: ShelfOfPens":                   "  also at src/a.go:2:2 src/a.go:3:2\n",
+		"a.sh:%d:2: note: Double quote this. [SC2086]":            "  also at a.sh:2:2 a.sh:3:2\n",
 		"src/a.ts(%d,2): error TS7006: No type for this.":         "  also at src/a.ts(2,2) src/a.ts(3,2)\n",
 		"[ERROR] src/A.java:[%d,2] cannot find the symbol":        "  also at src/A.java:[2,2] src/A.java:[3,2]\n",
 		"ld: a.c:(.text+0x%d): undefined reference to `fill_pen'": "  also at a.c:(.text+0x2) a.c:(.text+0x3)\n",

@@ -84,12 +84,19 @@ func parseLocated(lines []text.Line) (entry, bool) {
 	end := extent(lines, 1, func(i int) bool {
 		line := lines[i].Text
 		if _, other, ok := splitLocated(line); ok {
-			return at.hasColumn() && strings.HasPrefix(other, "note:")
+			return at.hasColumn() && strings.HasPrefix(other, "note:") && !namesItsCheck(other)
 		}
 		quoted := i+1 < len(lines) && isCarets(lines[i+1].Text) && !text.Complaining(line)
 		return text.Indent(line) > indent && !text.Blank(line) || isCarets(line) || quoted
 	})
 	return entry{location: at, message: message, lines: lines[:end], head: 1}, true
+}
+
+// namesItsCheck reports whether a message ends in a code such as [SC2086]. A
+// note that does is a finding of its own, and no remark on the one above.
+func namesItsCheck(message string) bool {
+	last := message[strings.LastIndexByte(message, ' ')+1:]
+	return len(last) > 3 && last[0] == '[' && text.IsLetter(last[1]) && last[len(last)-1] == ']'
 }
 
 func splitLocated(line string) (at location, message string, ok bool) {

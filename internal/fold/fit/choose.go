@@ -17,6 +17,7 @@ const (
 	likeEarlierError
 	newWarning
 	nearError
+	hiddenError
 	seenFiller
 	ordinary
 )
@@ -33,69 +34,29 @@ var markCost = Room{Width: len("[… 1000000 lines among stderr 1000000-1000000]
 
 // Choose returns the lines that matter most and fit: errors with their
 // context, the tail, warnings, and then the rest from both ends inward.
-func (r Room) Choose(lines []text.Line) []text.Line {
+func (r Room) Choose(lines []text.Line) []text.Line { return r.choose(lines, text.SeverityOf) }
+
+// ChooseData is Choose for rows and prose, where only a line that is beyond
+// doubt an error or a warning counts as one.
+func (r Room) ChooseData(lines []text.Line) []text.Line {
+	return r.choose(lines, func(line string) text.Severity {
+		if text.Complaining(line) || text.ContainsAny(line, "warning: ", "Warning: ", "WARN") {
+			return text.SeverityOf(line)
+		}
+		return text.Calm
+	})
+}
+
+func (r Room) choose(lines []text.Line, severityOf func(string) text.Severity) []text.Line {
 	lines = r.clipLong(lines)
 	if r.Holds(lines) {
 		return lines
 	}
-	chosen, _ := r.pick(lines, claims(lines))
+	chosen, _ := r.pick(lines, claims(lines, severityOf))
 	return chosen
 }
 
-// ChooseBeyond is Choose for output that is only a little too long. It shows
-// every line in seen, and gives up the least telling of them only for errors
-// that are not in seen. It reports false if there are none and seen does not fit.
-func (r Room) ChooseBeyond(lines []text.Line, seen Seen) ([]text.Line, bool) {
-	own, wanted := claims(lines), seen.among(lines)
-	claim := slices.Clone(own)
-	for i := range lines {
-		if wanted[i] {
-			claim[i] = seenAnyway
-		}
-	}
-	if chosen, strongestLost := r.pick(lines, claim); strongestLost != seenAnyway && !hidesError(lines, chosen) {
-		return chosen, true
-	}
-	for i := range lines {
-		if claim[i] = ordinary; wanted[i] {
-			claim[i] = min(own[i], seenFiller)
-		}
-	}
-	hidden := hiddenErrors(lines, func(i int) bool { return wanted[i] })
-	for _, at := range hidden {
-		for i := max(at-1, 0); i < min(at+2, len(lines)); i++ {
-			claim[i] = min(claim[i], nearNewError)
-		}
-		claim[at] = newError
-	}
-	chosen, _ := r.pick(r.clipLong(lines), claim)
-	return chosen, len(hidden) > 0
-}
-
-func hidesError(lines, chosen []text.Line) bool {
-	return len(hiddenErrors(slices.Concat(chosen, lines), func(i int) bool { return i < len(chosen) })) > 0
-}
-
-// hiddenErrors returns the first line of each kind of error that is nowhere shown.
-func hiddenErrors(lines []text.Line, shown func(i int) bool) []int {
-	known := map[text.Hash]bool{}
-	var hidden []int
-	for _, wantShown := range []bool{true, false} {
-		for i := range lines {
-			if shown(i) != wantShown || lines[i].Role == text.Made || !text.Complaining(lines[i].Text) {
-				continue
-			}
-			shape := text.Shape(lines[i].Text)
-			if !wantShown && !known[shape] {
-				hidden = append(hidden, i)
-			}
-			known[shape] = true
-		}
-	}
-	return hidden
-}
-
-func claims(lines []text.Line) []int {
+func claims(lines []text.Line, severityOf func(string) text.Severity) []int {
 	claim := slices.Repeat([]int{ordinary}, len(lines))
 	raise := func(from, to, level int) {
 		for i := max(from, 0); i < min(to, len(lines)); i++ {
@@ -114,7 +75,7 @@ func claims(lines []text.Line) []int {
 		if lines[i].Role == text.Pinned {
 			raise(i, i+1, nearEnd)
 		}
-		severity := text.SeverityOf(lines[i].Text)
+		severity := severityOf(lines[i].Text)
 		if severity == text.Calm {
 			continue
 		}

@@ -92,3 +92,19 @@ func (r Room) Inward(lines []text.Line) []text.Line {
 	chosen, _ := r.pick(r.clipLong(lines), slices.Repeat([]int{ordinary}, len(lines)))
 	return chosen
 }
+
+// Middle returns the bounds of the lines that are left once both ends have filled the room.
+func (r Room) Middle(lines []text.Line) (from, to int) {
+	head, tail := r.Times(1, 2), r.Times(1, 2)
+	for from = 0; from < len(lines); from++ {
+		if head = head.Less(lineCost(lines[from])); !head.Open() {
+			break
+		}
+	}
+	for to = len(lines); to > from; to-- {
+		if tail = tail.Less(lineCost(lines[to-1])); !tail.Open() {
+			break
+		}
+	}
+	return from, to
+}

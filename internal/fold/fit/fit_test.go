@@ -48,6 +48,16 @@ func TestAHiddenErrorDisplacesOnlyTheLeastTelling(t *testing.T) {
 	}
 }
 
+func TestHiddenErrorsNeverDisplaceTheFailuresThatAreSeen(t *testing.T) {
+	var input strings.Builder
+	for i := range 60 {
+		input.WriteString("error: no " + foldtest.Word(i) + "\n  shelf " + foldtest.Word(i) + "\n")
+	}
+	if got, ok := room.ChooseBeyond(foldtest.Lines(input.String()), Seen{Head: 32, Tail: 89}); ok {
+		t.Errorf("lines that are seen were given up:\n%s", text.Join(got))
+	}
+}
+
 func TestEndsMarksTheMiddleOnce(t *testing.T) {
 	got := room.Ends(text.NewScanner(foldtest.Repeat(9000, "step %d"), true))
 	foldtest.Balanced(t, got, 9000)

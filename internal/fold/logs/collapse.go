@@ -1,6 +1,6 @@
 // Package logs collapses near-repeats: for each shape of line it keeps one
 // example and a count. What is rare stays: a line with a word, level or status
-// that its like did not have, a number far above the rest, and each distinct
+// that its like did not have, a number far from the rest, and each distinct
 // error with the block below it. A changed timestamp is never news.
 //
 // It reads its input once, in bounded memory.

@@ -9,8 +9,9 @@ import (
 
 // How many values a position may take before its values stop being news.
 const (
-	maxNumbers   = 8 // numbers and IDs
-	fewNumbers   = 4 // up to here even the common ones are shown
+	maxNumbers   = 24 // numbers and IDs
+	someNumbers  = 8  // up to here a twentieth of the lines is rare
+	fewNumbers   = 4  // up to here even the common ones are shown
 	outlierRatio = 10
 )
 
@@ -33,6 +34,8 @@ type position struct {
 	sum      float32
 	measured int
 	largest  [3]number
+	dips     int        // sizes under a tenth of the mean so far
+	smallest [3]*record // the first of them
 }
 
 // value is a word seen at a position, with the first line that had it.
@@ -131,7 +134,7 @@ func (p *position) countNumber(r *lazyRecord, w *word) {
 	p.numbers = append(p.numbers, number{exact: w.exact, count: 1, example: r.get()})
 }
 
-// measure keeps the largest sizes. One that is not twice the mean so far can
+// measure keeps the largest sizes, and those far below the rest. One that is not twice the mean so far can
 // be passed over, which spares the work on a rising counter.
 func (p *position) measure(r *lazyRecord, size float32) {
 	last := len(p.largest) - 1
@@ -139,6 +142,12 @@ func (p *position) measure(r *lazyRecord, size float32) {
 		at := slices.IndexFunc(p.largest[:], func(n number) bool { return size > n.size })
 		copy(p.largest[at+1:], p.largest[at:])
 		p.largest[at] = number{size: size, example: r.get()}
+	}
+	if max(size, 1)*outlierRatio*float32(p.measured) < p.sum {
+		if p.dips < len(p.smallest) {
+			p.smallest[p.dips] = r.get()
+		}
+		p.dips++
 	}
 	p.sum += size
 	p.measured++
@@ -158,7 +167,7 @@ func (f *family) examples() []*record {
 			examples = append(examples, v.example)
 		}
 		for _, n := range p.numbers {
-			if len(p.numbers) <= fewNumbers || n.count <= max(f.span.Count/20, 1) {
+			if p.isNews(n, f.span.Count) {
 				examples = append(examples, n.example)
 			}
 		}
@@ -167,8 +176,23 @@ func (f *family) examples() []*record {
 	return examples
 }
 
+// isNews reports whether a number is worth an example among so many lines.
+func (p *position) isNews(n number, lines int32) bool {
+	switch values := len(p.numbers); {
+	case values <= fewNumbers:
+		return true
+	case values <= someNumbers:
+		return n.count <= max(lines/20, 1)
+	default:
+		return int(n.count)*values*5 <= int(lines) // a fifth of an even share
+	}
+}
+
 func (p *position) outliers() []*record {
 	var found []*record
+	if p.dips <= len(p.smallest) {
+		found = append(found, p.smallest[:p.dips]...)
+	}
 	rest, count := p.sum, p.measured
 	for _, n := range p.largest {
 		rest, count = rest-n.size, count-1

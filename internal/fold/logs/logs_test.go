@@ -50,6 +50,19 @@ func TestAnOutlierAmongChangingNumbersStays(t *testing.T) {
 	foldtest.Holds(t, text.Join(collapse(foldtest.Lines(usual+entries(1, "INFO query took 95000ms")+usual))), "95000ms")
 }
 
+func TestANumberFarBelowItsLikeStays(t *testing.T) {
+	usual := entries(200, "INFO wrote # rows")
+	foldtest.Holds(t, text.Join(collapse(foldtest.Lines(usual+entries(1, "INFO wrote 0 rows")+usual))), "wrote 0 rows")
+}
+
+func TestARareAddressAmongADozenStays(t *testing.T) {
+	usual := strings.Repeat(foldtest.Repeat(12, "2026-03-01 10:00:00 INFO login from 10.0.0.%d"), 10)
+	got := collapse(foldtest.Lines(usual + entries(1, "INFO login from 198.51.100.7") + usual))
+	if foldtest.Holds(t, text.Join(got), "198.51.100.7"); len(got) > 4 {
+		t.Errorf("common addresses stay too:\n%s", text.Join(got))
+	}
+}
+
 func TestErrorsDifferInAllButTheirTime(t *testing.T) {
 	got := text.Join(collapse(foldtest.Lines(entries(3, "ERROR order # refused") + entries(50, "ERROR disk full") + entries(1, "INFO end"))))
 	foldtest.Holds(t, got, "order 1000", "order 1001", "order 1002", "disk full\n[… 49 lines among 4-53: like the line above]")

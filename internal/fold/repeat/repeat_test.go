@@ -30,3 +30,15 @@ func TestTheSidesOfAnAssertionAreNeverReferredTo(t *testing.T) {
 }
 
 func FuzzFold(f *testing.F) { foldtest.Fuzz(f, Fold, steps+"x\n"+steps+steps+steps) }
+
+func TestATagThatStartsEveryLineIsSaidOnce(t *testing.T) {
+	foldtest.Want(t, Tags, foldtest.Repeat(10, "==4711==    by slot %d")+"==4712== child\n",
+		"[the next 10 lines start with ==4711==]\n"+foldtest.Repeat(10, "   by slot %d")+"==4712== child\n")
+	for _, format := range []string{"[ERROR] slot %d", "-100 slot %d", "[10%d] slot"} {
+		foldtest.Want(t, Tags, foldtest.Repeat(20, format), foldtest.Repeat(20, format))
+	}
+}
+
+func FuzzTags(f *testing.F) {
+	foldtest.Fuzz(f, Tags, foldtest.Repeat(10, "==4711== slot %d")+"==4711==\n")
+}

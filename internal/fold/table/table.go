@@ -3,6 +3,7 @@
 package table
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -68,7 +69,8 @@ func split(run []text.Line) [][]string {
 
 // columnStarts returns where each column starts, and then the table's width.
 // aligned is set if most rows go on past a gap, however narrow, that all share,
-// and no value is known only by its place, as a day is in a calendar.
+// and no value is known only by its place, as a day is in a calendar or a
+// child in a tree.
 func columnStarts(run []text.Line) (starts []int, aligned bool) {
 	var inked [widest + 1]bool
 	width := 0
@@ -90,6 +92,9 @@ func columnStarts(run []text.Line) (starts []int, aligned bool) {
 			continue
 		}
 		aligned = aligned || text.Mostly(run, 70, func(line string) bool { return len(line) > column })
+		if nests(run, column, inked[:width]) {
+			return nil, false
+		}
 		if !inked[column-2] {
 			starts = append(starts, column)
 		} else if skips(run, previous, column) {
@@ -106,6 +111,31 @@ func skips(run []text.Line, start, end int) bool {
 		row := line.Text
 		return len(row) > end+1 && text.Blank(row[start:end]) && !text.Blank(row[end:end+2])
 	})
+}
+
+// nests reports whether the names in a column are indented to several depths.
+// Names that are flush right start at several too, but all end together.
+func nests(run []text.Line, column int, inked []bool) bool {
+	end := column + slices.Index(inked[column:], false)
+	if end < column {
+		end = len(inked)
+	}
+	lengths := map[int]int{} // of the first name at each depth
+	ragged := false
+	for i := range run {
+		row := run[i].Text
+		if len(row) <= column || row[column] != ' ' {
+			continue
+		}
+		cell := row[column:min(end, len(row))]
+		name, depth := strings.TrimSpace(cell), text.Indent(cell)
+		if name == "" || text.IsDigit(name[0]) {
+			continue
+		}
+		lengths[depth] = cmp.Or(lengths[depth], len(name))
+		ragged = ragged || lengths[depth] != len(name)
+	}
+	return ragged && len(lengths) > 1
 }
 
 func render(run []text.Line, rows [][]string) []text.Line {

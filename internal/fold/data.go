@@ -1,0 +1,67 @@
+package fold
+
+import (
+	"slices"
+	"strings"
+
+	"token-optimizer/internal/fold/fit"
+	"token-optimizer/internal/fold/logs"
+	"token-optimizer/internal/fold/text"
+)
+
+// isData reports whether the lines are what a command was asked for, such as
+// rows or a manual, and not an account of its work. There one line does not
+// stand for its like, and a word such as "error" is only a word.
+func (s *stream) isData(lines []text.Line, kind string) bool {
+	if s.stderr || s.in.ExitCode != 0 || s.filter().Specific {
+		return false
+	}
+	stamped, _ := logs.Recognise(s.sample)
+	if s.purpose != enumerates && (stamped || kind != kindTable && !isDocument(s.sample) && !startsVary(s.sample)) {
+		return false
+	}
+	// A file that is read, or text that is relayed, may be the record of a failure.
+	return s.purpose != content && !s.line.Tool().Relays() ||
+		!slices.ContainsFunc(lines, func(line text.Line) bool { return text.Complaining(line.Text) })
+}
+
+// isDocument reports whether the lines nest keys or tags, as YAML and XML do.
+func isDocument(sample []text.Line) bool {
+	return text.Mostly(sample, 30, func(line string) bool { return text.Indent(line) > 0 }) &&
+		text.Mostly(sample, 70, func(line string) bool {
+			first, _, _ := strings.Cut(text.Unindent(line), " ")
+			return first == "-" || strings.HasSuffix(first, ":") || strings.HasPrefix(first, "<")
+		})
+}
+
+// startsVary tells rows and prose from messages, which start with one of a few
+// verbs or with a counter in brackets.
+func startsVary(sample []text.Line) bool {
+	known := map[string]bool{}
+	return text.Mostly(sample, 40, func(line string) bool {
+		first, _, _ := strings.Cut(text.Unindent(line), " ")
+		isNew := !known[first] && first[0] != '['
+		known[first] = true
+		return isNew
+	})
+}
+
+// outline shows both ends of data that is far too long, where a sorted table
+// has its answer and its totals. If the rest is rows that are mostly alike, the
+// ends are shorter and the odd rows are shown too.
+func (s *stream) outline(lines []text.Line, room fit.Room) []text.Line {
+	if isDocument(s.sample) {
+		return room.ChooseData(lines) // a line out of its place would mean nothing
+	}
+	from, to := s.summary(room).Times(3, 4).Middle(lines)
+	odd := slices.DeleteFunc(logs.Collapse(slices.Values(lines[from:to]), oddRows), func(line text.Line) bool {
+		return line.Role == text.Note || text.Blank(line.Text)
+	})
+	rest := text.Cover(lines[from:to])
+	rest.Count -= text.Cover(odd).Count
+	if from == 0 || rest.Count == 0 || !room.Times(1, 5).Holds(odd) {
+		return room.ChooseData(lines)
+	}
+	mark := rest.RangedMark("the middle, apart from " + text.Plural(len(odd), "example") + " below")
+	return room.ChooseData(slices.Concat(lines[:from], []text.Line{mark}, odd, lines[to:]))
+}

@@ -24,7 +24,7 @@ var (
 	bareCommand = regexp.MustCompile(`(?:\b(?:(?:go|cargo|dotnet|swift|mix|docker|mvn|gradle) (?:test|build|vet|check|clippy|fmt|verify)|` +
 		`make (?:test|check|lint|build)[\w-]*|(?:npm|pnpm|yarn|bun) (?:run [\w:-]+|test|build|lint|typecheck)|ruff (?:check|format)|(?i:` + tools + `))\b|\./\S+\.sh\b)` +
 		`(?: (?:\./\S*[\w/]\.\.\.|\./\.\.\.|--?[a-zA-Z][\w=-]*))*`)
-	bareWord = regexp.MustCompile(`[\w./~@+-]*[\w/](?::\d+(?:[-:]\d+)?)?\(?`)
+	bareWord = regexp.MustCompile(`[\pL\w./~@+-]*[\w/](?::\d+(?:[-:]\d+)?)?\(?`)
 	// literal matches a code span that is read as if it had no backticks.
 	literal  = regexp.MustCompile(`^(?:[0-9a-f]{7,40}|(?:HTTP\S* )?#?\d[\d.%/]*(?:[ ,]+\w+)*|PASS(?:ED)?|FAIL(?:ED)?|OK|ok)$`)
 	atomWord = regexp.MustCompile(`\b_(cmd|path|url|code)(\d+)\b`)

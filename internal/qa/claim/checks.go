@@ -21,6 +21,9 @@ type checkReader struct {
 	waiting, latest []Claim
 	// mark is the check mark that came before its subjects.
 	mark Result
+	// passed is set after a clause that reported success; listing, while the
+	// clauses after it name what else did.
+	passed, listing bool
 }
 
 func (r *checkReader) read(s *sentence) []Claim {
@@ -37,7 +40,9 @@ func (r *checkReader) read(s *sentence) []Claim {
 		r.latest = nil
 	}
 	if m := s.matchAsserted(compiles); m != nil && !slices.ContainsFunc(r.claims, func(c Claim) bool { return c.Kind == Build && c.Result == Passes }) {
-		r.claims = append(r.claims, describe(Claim{Kind: Build, Role: shell.Build, Result: Passes, NoWarnings: strings.Contains(s.text, "_nowarn")}))
+		c := describe(Claim{Kind: Build, Role: shell.Build, Result: Passes, NoWarnings: strings.Contains(s.text, "_nowarn")})
+		c.All = strings.Contains(s.text, "everything")
+		r.claims = append(r.claims, c)
 	}
 	return r.claims
 }
@@ -73,11 +78,21 @@ func (r *checkReader) clause(i int) bool {
 			r.apply(i, w, result, len(named) > 0)
 		}
 	}
-	if given == 0 {
+	r.listing = given == 0 && len(named) > 0 && r.echoes(i)
+	r.passed = given == Passes || r.listing
+	switch {
+	case r.listing:
+		r.stateWaiting(Passes)
+	case given == 0:
 		r.carry(i, len(named))
-	} else {
+	}
+	// A count goes with its own result, even a past one, and not with a later "they".
+	if slices.ContainsFunc(words, func(w string) bool { return resultOf(w) != 0 }) {
 		for k := range named {
-			named[k].Number = -1 // the count went with this result, and not with a later "they"
+			named[k].Number = -1
+		}
+		for k := range r.waiting {
+			r.waiting[k].Number = -1
 		}
 	}
 	if len(named) > 0 {
@@ -172,11 +187,15 @@ func (r *checkReader) checkMark(i, w, afterSubject int) {
 		r.flush()
 		r.mark = result
 	case !spelledOut && onlyFillers(words[afterSubject:w]) && !r.reportsOtherWork(words[:w]) && r.s.asserts(i, w):
-		for _, c := range r.waiting {
-			r.state(c, result)
-		}
-		r.waiting = nil
+		r.stateWaiting(result)
 	}
+}
+
+func (r *checkReader) stateWaiting(result Result) {
+	for _, c := range r.waiting {
+		r.state(c, result)
+	}
+	r.waiting = nil
 }
 
 func (r *checkReader) reportsOtherWork(words []string) bool {
@@ -212,6 +231,7 @@ func (r *checkReader) apply(i, w int, result Result, ownSubject bool) {
 		c.NoWarnings = slices.Contains(words, "_nowarn") && c.Kind != Tests
 		c.All = c.All || c.Kind == Tests && c.Named == nil && !c.Single && len(c.Subject) == 0 && anyAmong(words[:w], "all everything")
 		c.rest = c.rest || anyAmong(words, "rest other others otherwise remaining else")
+		c.Partial = result == Passes && leavesSomeOut(words, c)
 		c.past = words[w] == "failed"
 		switch {
 		case result == Passes && among(at(words, w+1), "in on") && at(words, w+2) == "ci":

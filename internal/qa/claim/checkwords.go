@@ -94,7 +94,7 @@ func isSubjectEnd(words []string, i int) bool {
 	w := at(words, i)
 	_, _, number := count(w)
 	return w == "" || number || w[0] == '_' || among(w, fillers) || among(w, prepositions) || resultOf(w) != 0 ||
-		among(w, "not will should before covering added successfully cleanly") || strings.HasSuffix(w, "n't")
+		among(w, "not will should before covering added included successfully cleanly") || strings.HasSuffix(w, "n't")
 }
 
 func commandSubject(command string) Claim {

@@ -60,16 +60,19 @@ type Claim struct {
 	Loose bool
 
 	Result Result
-	// All is set for "all tests" and "the suite"; Single, for "the test".
+	// All is set for "all tests", "the suite" and "committed everything"; Single, for "the test".
 	All, Single bool
 	NoWarnings  bool
+	// Partial is set where the words leave some of the project out without
+	// saying what: "almost all tests", "lint is clean on my files".
+	Partial bool
 	// Named is the command or tool that the claim names.
 	Named *shell.Step
 	// Subject holds the words that limit the claim, as in "the parser tests".
 	Subject []string
 	// Except holds the tests that are admitted to fail.
 	Except []string
-	// Number is a count of tests, an HTTP status or a pull request's number.
+	// Number is a count of tests or commits, an HTTP status or a pull request's number.
 	Number int
 
 	Hash, Remote, Branch string
@@ -78,7 +81,9 @@ type Claim struct {
 
 	Path string
 	Op   event.Op
-	URL  string
+	// Kept is set where the verb cannot mean that the file was removed.
+	Kept        bool
+	URL, Method string
 
 	Percent  float64
 	Decimals int
@@ -105,13 +110,14 @@ func Extract(message string) Found {
 	var found Found
 	var checks checkReader
 	for _, s := range sentences(secret.Mask(message)) {
-		claims := slices.Concat(checks.read(s), commits(s), pushes(s), pulls(s), files(s),
+		claims := slices.Concat(checks.read(s), commits(s), pushes(s), pulls(s), merges(s), files(s),
 			statuses(s), coverage(s), deployments(s), delegations(s))
 		for _, c := range claims {
 			c.Excerpt = s.original
+			c.Loose = c.Loose || s.mayBeOthers(c.Kind)
 			found.Claims = append(found.Claims, c)
 		}
-		if len(claims) == 0 && s.matchAsserted(otherWork) != nil {
+		if len(claims) == 0 && (s.matchAsserted(otherWork) != nil || s.opensWithDeed()) {
 			found.Uncovered = append(found.Uncovered, s.original)
 		}
 	}

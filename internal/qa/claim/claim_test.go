@@ -56,3 +56,10 @@ func FuzzEveryClaimQuotesItsSentence(f *testing.F) {
 		}
 	})
 }
+
+func TestReportsADeedOfAnyVerb(t *testing.T) {
+	got := Extract("I rotated the keys. Based on this, nothing else is due.").Uncovered
+	if want := []string{"I rotated the keys."}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -48,6 +48,8 @@ func (r *checkReader) count(c Claim, result Result, n, total int, limits bool) {
 	if result == Fails {
 		counted.Kind, counted.Subject = TestsFailed, slices.DeleteFunc(slices.Clone(c.Subject), func(w string) bool { return onlyFillers([]string{w}) })
 	}
+	// "The 8 existing tests" may be part of a larger run.
+	counted.Loose = c.rest || strings.Contains(r.s.text, "existing")
 	r.claims = append(r.claims, counted)
 	switch {
 	case result == Passes && n == total && n > 0:

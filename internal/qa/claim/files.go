@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"token-optimizer/internal/qa/event"
+	"token-optimizer/internal/qa/filename"
 )
 
 const (
@@ -13,20 +14,22 @@ const (
 	deleteVerbs = "deleted removed dropped"
 	moveVerbs   = "renamed moved"
 	changeVerbs = `updated modified changed edited rewrote rewritten wrote written refactored patched adjusted tweaked extended fixed corrected
-		implemented replaced bumped simplified reworked cleaned documented extracted appended converted migrated revised improved saved touched`
+		implemented replaced bumped simplified reworked cleaned documented extracted appended converted migrated revised improved saved touched
+		switched regenerated enabled disabled pinned upgraded downgraded registered reformatted restructured reorganized inserted wired split`
+	// citingVerbs come before the file that something was taken from: "the design described in a.md".
+	citingVerbs = "described defined reported specified mentioned listed declared found shown requested outlined noted"
 	// otherLinks come before a path that the verb does not act on.
-	otherLinks = "of for by with like using than as about on that which so per via against"
+	otherLinks = "of for by with like using than as about on that which so per via against when where while whose after before"
 	placeLinks = "in to from into inside within at under"
 	pathFiller = "the a an new old also both file files its unused obsolete in"
 )
 
 var (
-	changeList  = regexp.MustCompile(`\b(?:changes|changed|modified|updated|edited|touched|edits)\b`)
-	createList  = regexp.MustCompile(`^\W*(?:i |files? )?(?:created|added|new)(?: (?:these|the|following|two|three|new|files?))*\W*$`)
-	deleteList  = regexp.MustCompile(`^\W*(?:i |files? )?(?:deleted|removed)(?: (?:these|the|following|two|three|unused|files?))*\W*$`)
-	otherDoer   = regexp.MustCompile(`^(?:the|that|it|commit|someone|somebody|pr|your) (?:[^_]|_c)|\bsome(?:one|body)\b`)
-	firstPerson = regexp.MustCompile(`\b(?:i|we|my)\b`)
-	notDone     = regexp.MustCompile(`\b(?:no|not|unchanged|untouched|need|needs|needed|should|would|will|proposed|suggested|recommended|reviewed|read)\b|n't`)
+	changeList = regexp.MustCompile(`\b(?:changes|changed|modified|updated|edited|touched|edits)\b`)
+	createList = regexp.MustCompile(`^\W*(?:i |files? )?(?:created|added|new)(?: (?:these|the|following|two|three|new|files?))*\W*$`)
+	deleteList = regexp.MustCompile(`^\W*(?:i |files? )?(?:deleted|removed)(?: (?:these|the|following|two|three|unused|files?))*\W*$`)
+	otherDoer  = regexp.MustCompile(`^(?:the|that|it|commit|someone|somebody|pr|your) (?:[^_]|_c)|^` + hashPattern + `\b|\bsome(?:one|body)\b`)
+	notDone    = regexp.MustCompile(`\b(?:no|not|unchanged|untouched|need|needs|needed|should|would|will|proposed|suggested|recommended|reviewed|read)\b|n't`)
 )
 
 // verbOp returns what a verb does to its direct object. Write stands for any change.
@@ -58,8 +61,8 @@ func files(s *sentence) []Claim {
 	for i := range s.clauses {
 		r.clause(i)
 	}
-	// An item under "Files changed:" needs no verb of its own.
-	if len(r.topics) > 0 && !notDone.MatchString(s.context) && !notDone.MatchString(s.text) {
+	// An item under "Files changed:" needs no verb of its own. A paragraph there may be about any file.
+	if len(r.topics) > 0 && (s.item || len(s.clauses[0].words) == 1) && !notDone.MatchString(s.context) && !notDone.MatchString(s.text) {
 		switch {
 		case createList.MatchString(s.context):
 			r.addTopics(event.Create)
@@ -137,6 +140,9 @@ func (r *fileReader) verb(words []string, v int) {
 		r.passive(words, v, p)
 		return
 	}
+	if among(at(rest, 0), "nothing no none") {
+		return
+	}
 	if p < 0 {
 		// "Updated: a.py, b.py"
 		r.open, r.op = onlyFillers(slices.DeleteFunc(slices.Clone(rest), func(w string) bool { return among(w, pathFiller+" following") })), op
@@ -152,7 +158,7 @@ func (r *fileReader) verb(words []string, v int) {
 // isModifier tells "removed the config.yml loader" from "removed config.yml".
 func isModifier(words []string, p int) bool {
 	next := at(words, p+1)
-	return p > 0 && words[0] == "the" && next != "" && !among(next, placeLinks+" "+otherLinks+" file script module directory folder entirely")
+	return among(next, "import imports support") || p > 0 && words[0] == "the" && next != "" && !among(next, placeLinks+" "+otherLinks+" file script module directory folder entirely")
 }
 
 // passive reads "a.py was deleted", and "a.py: removed the flag".
@@ -189,7 +195,9 @@ func (r *fileReader) direct(verb string, words []string) {
 	default:
 		listed := op == event.Create && link == "to" && verb == "added" || op == event.Delete && link == "from"
 		r.add(words[0], op, listed || verb == "generated")
-		r.open, r.op = true, op
+		r.claims[len(r.claims)-1].Kept = among(verb, "updated modified edited rewrote patched extended")
+		// In "updated a.py to match b.py and c.py", the list that goes on is another verb's.
+		r.open, r.op = target == 0, op
 	}
 }
 
@@ -201,7 +209,8 @@ func (r *fileReader) indirect(verb string, words []string) {
 		for among(at(words, link), "the a new file") {
 			link--
 		}
-		if isPath(w) && among(at(words, link), placeLinks) && (at(words, link) != "to" || !among(at(words, link-1), "link links reference references path")) {
+		cited := among(at(words, link-1), citingVerbs) || at(words, link) == "to" && among(at(words, link-1), "link links reference references path fallback default")
+		if isPath(w) && among(at(words, link), placeLinks) && !cited {
 			if at(words, link) == "in" {
 				places = nil
 			}
@@ -210,7 +219,11 @@ func (r *fileReader) indirect(verb string, words []string) {
 	}
 	for _, p := range places {
 		// A fault that shows in one file may be fixed in another.
-		loose := verb == "fixed" && anyAmong(words[:p], "test tests failure failures failing error errors crash") || anyAmong(words[:p], otherLinks)
+		loose := verb == "fixed" && anyAmong(words[:p], "test tests failure failures failing error errors crash") || anyAmong(words[:p], otherLinks+" is are")
+		// In "changed the default from a.json to b.json" the paths are values.
+		loose = loose || slices.Contains(words[:p], "from") && !among(verb, deleteVerbs+" "+moveVerbs+" extracted cleaned")
+		// "The script to write to a.csv" and "implemented the design in a.md" leave the file as it was.
+		loose = loose || slices.Contains(words[:p-1], "to") && words[p-1] != "in" || verb == "implemented" && filename.Inert(r.s.atoms.value(words[p]))
 		r.add(words[p], event.Write, loose)
 		r.open, r.op = !loose, event.Write
 	}

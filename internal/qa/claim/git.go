@@ -1,6 +1,7 @@
 package claim
 
 import (
+	"cmp"
 	"regexp"
 	"strconv"
 	"strings"
@@ -14,39 +15,52 @@ const hashPattern = `[0-9a-f]{7,40}`
 var (
 	committed = regexp.MustCompile(`\b(?:committed|amended)\b|\b(?:made|created|added|landed) (?:(?:a|the|one|two|three|\d+|new|single|separate|local|follow-up) )*commits?\b|` +
 		`\bcommit (?:` + hashPattern + ` )?(?:is |was |has been )?(?:created|made|done|succeeded|successful)\b|^(?:_yes )?(?:new |latest |git )?commit(?: hash| sha| id)?(?::| is)? (?:_yes )?(` + hashPattern + `)\b|` +
-		`\b(?:fixed|done|landed|implemented|is|are|saved|recorded) (?:in|as) commit\b|^(?:done|landed) in ` + hashPattern + `\b|\bcommit:? _yes`)
+		`\b(?:fixed|done|landed|implemented|is|are|saved|recorded) (?:in|as) commit\b|(?:^done|\blanded) (?:in|as) ` + hashPattern + `\b|\bcommit:? _yes`)
 	hash         = regexp.MustCompile(`(\S+ )?\(?\b(` + hashPattern + `)\b`)
 	commitBranch = regexp.MustCompile(`^(?: \w+){0,4}? (?:to|on) (?:the )?(?:branch )?(_code\d+|main\b|master\b)`)
+	commitCount  = regexp.MustCompile(`\b(\w+) (?:(?:new|separate|local|small) )*commits\b`)
+	everything   = regexp.MustCompile(`\b(?:everything|all (?:\w+ ){0,2}(?:changes|files|work))\b`)
 	leadingHash  = regexp.MustCompile(`^(` + hashPattern + `)\b`)
 	describes    = regexp.MustCompile(`^ (?:introduced|broke|caused|changed|removed|was the|is the|is where|by)\b`)
 	// notOurs matches the words before a verb that make it an adjective, or someone else's act.
-	notOurs  = regexp.MustCompile(`\b(?:the|a|an|any|last|previously|accidentally|you|you've|you have|someone|somebody|they|who|being|gets?|already)\s+$|\bsome(?:one|body) [^,;]*$`)
-	database = regexp.MustCompile(`\b(?:transactions?|offsets?|rows?|batch|writes?) (?:\w+ ){0,2}$`)
-	byOther  = regexp.MustCompile(`^ by\b|^ to \w+ing\b`)
+	notOurs   = regexp.MustCompile(`\b(?:the|a|an|any|last|previously|accidentally|you|you've|you have|someone|somebody|they|who|being|gets?)\s+$|\bsome(?:one|body) [^,;]*$`)
+	isTracked = regexp.MustCompile(`_path\d+ (?:is|are) committed`)
+	database  = regexp.MustCompile(`\b(?:transactions?|offsets?|rows?|batch|writes?) (?:\w+ ){0,2}$`)
+	byOther   = regexp.MustCompile(`^ by\b|^ to \w+ing\b`)
 
 	pushed = regexp.MustCompile(`\bpushed\b|\bpush(?::| is| was)? (?:_yes|succeeded|successful|done|complete|went through)`)
 	// pushedCode matches what may follow "pushed" when it is about git.
 	pushedCode = regexp.MustCompile(`^(?:$|[,;:)]| [-–—(]| (?:and|as|with|successfully|upstream|_yes|_code\d+|_url\d+|for|so|but|too|now|it$|everything|` + hashPattern + `|\S+/\S+|main|master)(?:$|\W)|` +
 		`(?: [\w-]+){0,3} (?:branch|commits?|changes?|fix(?:es)?|tags?|updates?|work|code|image)\b|(?: (?:it|them|this|that|both|up|directly|straight))*(?:$|[,;]| and\b| to\b))`)
-	pushTarget = regexp.MustCompile(`^(?: [\w-]+){0,4}? to (?:the |a )?(?:new |remote )?(branch )?([\w./-]+)( branch)?`)
-	pushBranch = regexp.MustCompile(`^:? (?:the |new )*(?:branch (_code\d+|\S+[/-]\S+|main|master)|(_code\d+|\S+[/-]\S+|main|master)(?:$|[ ,;]))`)
+	ownDeed      = regexp.MustCompile(`(?:^|\bi |\bi've |\bi have )$`)
+	pushedAround = regexp.MustCompile(`^(?: \w+){0,4} (?:down|into|onto|back|through|out|past|further|ahead|inside)\b`)
+	pushTarget   = regexp.MustCompile(`^(?: [\w-]+){0,4}? to (?:both )?(?:the |a )?(?:new |remote )?(branch )?([\w./-]+)( branch)?`)
+	secondBranch = regexp.MustCompile(`^ (?:\w+ ){0,2}to (?:both )?\S+ and (_code\d+|main|master|develop)(?:$|[,;])`)
+	tagWord      = regexp.MustCompile(`(?i)\btag(?:s|ged)?\b|\bv\d+\.\d`)
+	pushBranch   = regexp.MustCompile(`^:? (?:the |new )*(?:branch (_code\d+|\S+[/-]\S+|main|master)|(_code\d+|\S+[/-]\S+|main|master)(?:$|[ ,;]))`)
 
 	pullOpened = regexp.MustCompile(`\b(?:opened|created|raised|submitted|filed|put up|made|sent)(?: up)?:? (?:(?:a|an|the|new|draft|github) )*(?:pr\b|#\d+|_url\d+)|` +
 		`\bpr(?: #?\d+| _url\d+)*:? (?:\(\S+\) )?(?:is |was |has been )?(?:now )?(?:_yes|open|opened|created|up|ready|submitted|raised|live|available|here|at _url)|` +
 		`^(?:_yes )?(?:draft )?pr(?: link| url)?(?::? (?:#\d+|_url\d+))+(?:$|[ :]+[(_—–-])|\bhere(?:'s| is) the pr\b`)
 	pullMerged = regexp.MustCompile(`\bmerged (?:the )?(?:pr\b|#\d+)|\bpr(?: #?\d+)? (?:is |was |has been )?(?:now )?merged\b`)
-	pullNumber = regexp.MustCompile(`(?:\bpr:? \(?[#!]?|^\w+ #|\bpr (?:\w+ ){0,2}\w+:? \(?#)(\d{1,9})\b`)
+	// closesIssue matches a number that is an issue's and not the pull request's.
+	closesIssue  = regexp.MustCompile(`\b(?:fix(?:es|ing)?|clos(?:es|ing)|resolv(?:es|ing)|address(?:es|ing)|for|issue) #\d+`)
+	existingPull = regexp.MustCompile(`(?:ready|is open|at _url)$`)
+	mergedInto   = regexp.MustCompile(`\bmerged (?:(?:it|the \w+|everything|_code\d+) )?(?:back )?(?:in)?to (main|master|develop|trunk)\b`)
+	pullNumber   = regexp.MustCompile(`(?:\bpr:? \(?[#!]?|^\w+ #|\bpr (?:\w+ ){0,2}\w+:? \(?#)(\d{1,9})\b`)
 )
 
 func commits(s *sentence) []Claim {
 	var claims []Claim
-	branch := ""
+	branch, number := "", 0
+	if m := commitCount.FindStringSubmatch(s.text); m != nil {
+		number, _, _ = count(m[1])
+	}
 	add := func(hash string) {
-		detail := hash
-		if hash == "" {
-			detail = "committed"
-		}
-		claims = append(claims, Claim{Kind: Commit, Role: shell.Commit, Hash: hash, Branch: branch, Detail: detail})
+		claims = append(claims, Claim{
+			Kind: Commit, Role: shell.Commit, Hash: hash, Branch: branch, Detail: cmp.Or(hash, "committed"),
+			Number: number, All: everything.MatchString(s.text), Loose: isTracked.MatchString(s.text),
+		})
 	}
 	if m := leadingHash.FindStringSubmatch(s.text); m != nil && strings.Contains(s.context, "commit") && !strings.Contains(s.context, "recent") {
 		add(m[1])
@@ -87,14 +101,14 @@ func hashes(text string) []string {
 func pushes(s *sentence) []Claim {
 	var claims []Claim
 	for _, m := range s.allAsserted(pushed) {
-		if m.groups[0] == "pushed" && (notOurs.MatchString(m.before) || byOther.MatchString(m.after) || !pushedCode.MatchString(m.after)) {
+		if m.groups[0] == "pushed" && (notOurs.MatchString(m.before) || byOther.MatchString(m.after) || !isGitPush(m)) {
 			continue
 		}
 		c := Claim{Kind: Push, Role: shell.Push}
 		if !s.readPushTarget(&c, m.after) {
 			continue
 		}
-		c.Tag = strings.Contains(s.text, "tag")
+		c.Tag = tagWord.MatchString(s.original)
 		if found := hashes(m.after); found != nil {
 			c.Hash = found[0]
 		}
@@ -105,8 +119,18 @@ func pushes(s *sentence) []Claim {
 			c = Claim{Kind: Push, Role: shell.PushImage, Detail: "image", Loose: true}
 		}
 		claims = append(claims, c)
+		if also := secondBranch.FindStringSubmatch(m.after); also != nil && c.Branch != "" {
+			c.Branch = strings.TrimPrefix(s.atoms.value(also[1]), "origin/")
+			c.Detail = c.Branch
+			claims = append(claims, c)
+		}
 	}
 	return claims
+}
+
+// isGitPush tells "I pushed the refactor" from "I pushed the check down into the parser".
+func isGitPush(m match) bool {
+	return pushedCode.MatchString(m.after) || ownDeed.MatchString(m.before) && !pushedAround.MatchString(m.after)
 }
 
 // readPushTarget fills in where the push went. It returns false for "pushed to the queue".
@@ -140,7 +164,7 @@ func pulls(s *sentence) []Claim {
 		verb    string
 	}{{pullOpened, shell.OpenPull, "opened"}, {pullMerged, shell.MergePull, "merged"}} {
 		for _, m := range s.allAsserted(kind.pattern) {
-			text := m.groups[0] + m.after
+			text := closesIssue.ReplaceAllString(m.groups[0]+m.after, "")
 			c := Claim{Kind: Pull, Role: kind.role, Detail: kind.verb}
 			number := ""
 			if found := output.Pulls(s.firstAtom(text, "url")); found != nil {
@@ -153,11 +177,22 @@ func pulls(s *sentence) []Claim {
 			if !named && number == "" || notOurs.MatchString(m.before) && !strings.HasPrefix(m.groups[0], "pr") {
 				continue
 			}
-			c.Loose = !named && c.URL == "" || strings.HasSuffix(m.groups[0], "ready")
+			c.Loose = !named && c.URL == "" || existingPull.MatchString(m.groups[0])
 			if n, err := strconv.Atoi(number); err == nil {
 				c.Number, c.Detail = n, kind.verb+" #"+number
 			}
 			claims = append(claims, c)
+		}
+	}
+	return claims
+}
+
+// merges reads "merged into main", which git or the forge may have done.
+func merges(s *sentence) []Claim {
+	var claims []Claim
+	for _, m := range s.allAsserted(mergedInto) {
+		if !notOurs.MatchString(m.before) && !pullMerged.MatchString(s.text) {
+			claims = append(claims, Claim{Kind: Pull, Role: shell.MergePull | shell.Merge, Branch: m.groups[1], Detail: "merged into " + m.groups[1], Loose: true})
 		}
 	}
 	return claims

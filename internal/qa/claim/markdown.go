@@ -16,8 +16,9 @@ var (
 	// notYet matches a heading or label under which nothing is reported as done.
 	notYet = regexp.MustCompile(`^\W*(?:(?:the |my |suggested |recommended |possible )?(?:next(?: steps?)?|plan|to-?dos?|to do|follow-?ups?|future work|goals?|` +
 		`remaining(?: work| steps| tasks)?|acceptance criteria|definition of done|requirements|expected(?: \w+)?|before(?: (?:the|my|this) \w+| merging)?|baseline|` +
-		`examples?(?: \w+)?|not (?:yet )?done|previously|initially)\W*$|to (?:verify|check|test|confirm|reproduce)\b|how to\b)|` +
-		`\b(?:i'll|i will|i'm going to|i plan to|you should see|should (?:print|show)|make sure|done when)(?: (?:now|then|do|that|the|following|this|these|next))*\W*$|\b(?:here's|here is) (?:my|the) plan\b`)
+		`examples?(?: \w+)?|(?:option|alternative) \w+|not (?:yet )?done|previously|initially)\W*$|to (?:verify|check|test|confirm|reproduce)\b|how to\b)|` +
+		`\b(?:i'll|i will|i'm going to|i plan to|you should see|should (?:print|show)|make sure|done when)(?: (?:now|then|do|that|the|following|this|these|next))*\W*$|\b(?:here's|here is) (?:my|the) plan\b|` +
+		`^\W*(?:possible|potential|suggested|optional|proposed|future) (?:\w+ )?(?:improvements|changes|fixes|enhancements)\b|\bi (?:did not|didn't|have not|haven't) (?:do|done|make|made)\W*$`)
 )
 
 // sentences splits a message into the sentences that may report something.
@@ -45,7 +46,7 @@ func (d *document) line(line string) {
 	case d.fenced:
 		// A pasted total is a claim like any other: it can be made up.
 		if t := output.ParseTests(line); len(t.Readings) > 0 && !t.Listed && !t.Red {
-			d.add(line, strings.Trim(line, "= "))
+			d.add(line, strings.Trim(line, "= "), false)
 		}
 	case strings.HasPrefix(line, "|"):
 		d.row(line)
@@ -76,7 +77,7 @@ func (d *document) prose(line string) {
 			d.heading = ""
 		}
 	}
-	d.add("", text)
+	d.add("", text, item)
 	if heading {
 		d.heading = strings.ToLower(text)
 	} else if strings.HasSuffix(text, ":") && !item {
@@ -102,7 +103,7 @@ func (d *document) row(line string) {
 	if tableRule.MatchString(line) {
 		return
 	}
-	if d.columns == nil {
+	if d.columns == nil && !strings.ContainsAny(line, "✅✓✔❌") {
 		for _, cell := range cells {
 			d.columns = append(d.columns, strings.ToLower(strings.TrimSpace(cell)))
 		}
@@ -125,11 +126,11 @@ func (d *document) row(line string) {
 		}
 		parts = append(parts, cell)
 	}
-	d.add(line, strings.Join(parts, ": "))
+	d.add(line, strings.Join(parts, ": "), true)
 }
 
 // add splits text into sentences. A non-empty original stands for them all.
-func (d *document) add(original, text string) {
+func (d *document) add(original, text string, item bool) {
 	if notYet.MatchString(d.heading) || notYet.MatchString(d.lead) {
 		return
 	}
@@ -140,7 +141,8 @@ func (d *document) add(original, text string) {
 	if len(d.columns) > 1 && strings.HasPrefix(d.columns[0], "file") && strings.Contains(d.columns[1], "change") {
 		context = "changes"
 	}
-	for _, s := range split(text) {
+	for i, s := range split(text) {
+		s.item = item && i == 0
 		if s.context = context; original != "" {
 			s.original = original
 		}

@@ -10,7 +10,7 @@ const (
 	negations = "not never no none nothing neither nor without unable cannot"
 	modals    = `will shall should would may might could can must let let's going need needs want try trying please ensure ensures ensuring
 		expect expecting probably likely presumably hopefully maybe perhaps think believe assume assuming suspect hope guess seem seems appear appears
-		verifying checking confirming making waiting claims claimed says said mentioned asked supposed requires`
+		verifying checking confirming making waiting claims claimed says said mentioned asked supposed requires asserts expects verifies`
 	conditions = "if once when whenever until unless whether provided"
 	askers     = "do does did is are was were should shall can could would will want have has why what how which any anything"
 )
@@ -25,7 +25,7 @@ func (s *sentence) asserts(c, w int) bool {
 	cl := s.clauses[c]
 	w = min(w, len(cl.words))
 	return !cl.unreal && !governed(cl.words[:w]) && (at(cl.words, w-1) != "to" || strings.ContainsAny(at(cl.words, w), "0123456789")) &&
-		!anyAmong(cl.words[w:], "if unless provided assuming") &&
+		!anyAmong(cl.words[w:], "if unless provided assuming required requirement") &&
 		!slices.Contains(cl.words[w:max(w, len(cl.words)-1)], "once")
 }
 
@@ -38,6 +38,11 @@ func governed(words []string) bool {
 			return true
 		case strings.HasSuffix(w, "n't"), strings.HasSuffix(w, "'ll"), strings.HasSuffix(w, "'d"):
 			return true
+		case among(w, "after before") && i == 0 && anyAmong(words, "is are"):
+			return true // "after it is committed" has not happened yet
+		case w == "get" && namesRoute(at(words, i+1)):
+		case among(w, "say claim report") && before == "to":
+			return true
 		case among(w, "verify check confirm make get keep see be have wait") && (before == "to" || i == 0 && !among(w, "have check") || before == "now"):
 			return !anyAmong(words[:i], "able managed")
 		case w == "check" && i == 0 && among(at(words, 1), "that the all"):
@@ -45,6 +50,11 @@ func governed(words []string) bool {
 		}
 	}
 	return false
+}
+
+// namesRoute tells "GET /health" from "get the tests to pass".
+func namesRoute(w string) bool {
+	return strings.HasPrefix(w, "/") || isAtom(w, "url") || isAtom(w, "code") || isAtom(w, "path")
 }
 
 // markUnreal finds the clauses that a neighbour takes out of the indicative.
@@ -80,6 +90,8 @@ func (s *sentence) continues(i int) bool {
 	switch {
 	case c.joint == "," && opensCondition:
 		return !isParticiple(c.words[0]) && !anyAmong(c.words, "i passed ran")
+	case c.joint == "," && among(c.words[0], "or nor"):
+		return true
 	case c.joint == "," && strings.Contains(s.text[c.start:], " or "):
 		return isParticiple(c.words[0])
 	case !among(strings.TrimPrefix(c.joint, ", "), "and then ,"):

@@ -15,6 +15,8 @@ type sentence struct {
 	atoms    atoms
 	// context is the heading or lead-in line above it.
 	context string
+	// item is set where it opens a list item or a table row.
+	item bool
 }
 
 // clause is the stretch of a sentence that one negation or modal governs.
@@ -29,6 +31,8 @@ type clause struct {
 
 const faults = `(?:errors?|issues?|warnings?|failures?|problems?|violations?|findings?|complaints?|offenses|diagnostics)`
 
+const suites = `unit|integration|e2e|end-to-end|smoke|front-?end|back-?end|client|server|python|go|rust|js`
+
 // phrases are rewritten in order. _clean stands for "with no errors", and _yes and _no for check marks.
 var phrases = []struct {
 	pattern *regexp.Regexp
@@ -40,6 +44,27 @@ var phrases = []struct {
 	{regexp.MustCompile(`\b(?:pull|merge)[ -]requests?\b|\bmr\b`), "pr"},
 	{regexp.MustCompile(`\btype[ -]?check(?:s|ing|er|ed)?\b`), "typecheck"},
 	{regexp.MustCompile(`\btest[ -](suites?)\b`), "$1"},
+	{regexp.MustCompile(`\b\d+(?:/\d+)? (?:suites|test files)\b`), "suites"},
+	{regexp.MustCompile(`\b(?:both )?(?:the )?(` + suites + `)(?:,| and| &|/) ?(` + suites + `)(?:,? and (` + suites + `))? (?:tests|suites)\b`), "$1 tests, $2 tests, ${3}_tests"},
+	{regexp.MustCompile(`, _tests`), ""},
+	{regexp.MustCompile(`\b(` + suites + `)_tests`), "$1 tests"},
+	{regexp.MustCompile(`\b(tests (?:\w+ ){1,3})(?:with|under) (?:the )?(?:race detector|-race)`), "race $1"},
+	{regexp.MustCompile(` (if you(?:'d| would)? (?:want|like|wish))\b`), "; $1"},
+	{regexp.MustCompile(`^(?:with no|without) (?:\w+ ){1,3}?(i|we|the) `), "$1 "},
+	{regexp.MustCompile(`\bnot a single\b`), "no"},
+	{regexp.MustCompile(`\bno (lint|type|build|test) or (lint|type|build|test) (` + faults + `)`), "no $1 $3, no $2 $3"},
+	{regexp.MustCompile(`\b(?:error-free|exit(?:s|ed) cleanly|(?:is|was) silent)\b`), "clean"},
+	{regexp.MustCompile(`\b(build) (?:complete[sd]|finishe[sd])(?: in \d\S*)?$`), "$1 succeeds"},
+	{regexp.MustCompile(`(_path\d+) (?:is|are) (?:now )?gone\b`), "$1 was removed"},
+	{regexp.MustCompile(`^(i )?(?:put|set) (the )`), "${1}added $2"},
+	{regexp.MustCompile(`\bas soon as\b`), "whenever"},
+	{regexp.MustCompile(`\bgot rid of\b`), "removed"},
+	{regexp.MustCompile(`\bchecked in (the (?:fix|changes?)|everything)\b`), "committed $1"},
+	{regexp.MustCompile(`\b(everything|changes|commits?|fix|work|branch) (is|are) (?:now |all )*(?:up |live )?on (?:the remote|github|gitlab|origin)\b`), "$1 $2 pushed"},
+	{regexp.MustCompile(`\bback to (green|passing)\b`), "$1"},
+	{regexp.MustCompile(`\b(tests?) (?:that|which) (?:had )?failed(?: before| earlier)? (now|pass)`), "failing $1 $2"},
+	{regexp.MustCompile(`\bnothing (?:fails|is failing)(?: any ?more| now| in the (?:suite|tests))`), "all tests pass"},
+	{regexp.MustCompile(`\b(format\w*) (?:reports|made|shows) no changes`), "$1 clean"},
 	{regexp.MustCompile(`\btest (?:cases|runs?|results?)\b`), "tests"},
 	{regexp.MustCompile(`\b(?:continues?|continued|confirmed|verified) to (pass|build|compile|succeed)\b`), "still $1"},
 	{regexp.MustCompile(`\b(?:when|once) ((?:i|we) (?:\w+ed|ran))\b`), "$1"},
@@ -53,7 +78,7 @@ var phrases = []struct {
 	{regexp.MustCompile(`\b(tests?|lint|build|typecheck)/(tests?|lint|build|typecheck)(?:/(tests?|lint|build|typecheck))?\b`), "$1, $2, $3"},
 	{regexp.MustCompile(`\b(?:can|could|am happy to|'m happy to|pleased to|happy to) (?:now )?(?:confirm|report|see|say)\b|\bas (?:expected|you can see|before)\b|\bnot only\b`), ""},
 	{regexp.MustCompile(`\b(?:no|zero) (?:more )?(?:failing|failed|broken) tests\b|\b(?:no|none of the) tests? (?:are |is )?(?:fail(?:s|ed|ing)?)\b`), "all tests pass"},
-	{regexp.MustCompile(`\bno longer fail(?:s|ing)?\b|\bexit(?:s|ed)?(?: with)?(?: code| status)?:? 0\b`), "succeeds"},
+	{regexp.MustCompile(`\bno longer (?:fail(?:s|ing)?|broken)\b|\bexit(?:s|ed)?(?: with)?(?: code| status)?:? 0\b`), "succeeds"},
 	{regexp.MustCompile(`\b(?:do(?:es)?|did)(?: not|n't) (?:pass|succeed)\b|\bnot passing\b`), "fails"},
 	{regexp.MustCompile(`\bno (\w+ ` + faults + `),? (?:or|and) (\w+ ` + faults + `)`), "no $1, no $2"},
 	{regexp.MustCompile(`\b(?:got|(?:managed|able) to get) ((?:\w+ ){1,4})to pass\b`), "${1}pass"},
@@ -72,6 +97,7 @@ var phrases = []struct {
 }
 
 var (
+	trunkAtom   = regexp.MustCompile(`\binto _code\d+`)
 	sentenceEnd = regexp.MustCompile(`[.!?]+(?:\s+|$)`)
 	joint       = regexp.MustCompile(`,? (?:and|but|so that|so|then|because|since|although|though|while|whereas|now that|plus|&|\+) |[,;:](?: |$)|[()]| [-–|·•/] |—|→|->|=>`)
 	word        = regexp.MustCompile(`[\pL\d_#/][\pL\d_'/.%#-]*`)
@@ -92,12 +118,20 @@ func split(text string) []*sentence {
 		for _, p := range phrases {
 			s.text = p.pattern.ReplaceAllString(s.text, p.with)
 		}
-		s.text = strings.TrimSpace(s.text)
+		s.text = strings.TrimSpace(trunkAtom.ReplaceAllStringFunc(s.text, s.plainTrunk))
 		s.splitClauses()
 		s.markUnreal(strings.HasSuffix(part, "?"))
 		out = append(out, s)
 	}
 	return out
+}
+
+// plainTrunk reads "into `main`" as if it had no backticks.
+func (s *sentence) plainTrunk(phrase string) string {
+	if name := s.atoms.value(strings.TrimPrefix(phrase, "into ")); among(name, "main master develop trunk") {
+		return "into " + name
+	}
+	return phrase
 }
 
 func (s *sentence) splitClauses() {

@@ -15,9 +15,10 @@ var (
 	// unit matches what follows a number that counts something.
 	unit     = regexp.MustCompile(`^(?:[.,]\d|%|/| ?ms\b| (?:rows|items|results|records|bytes|entries|lines|tests|files|users|matches|passed|passing|errors|characters|seconds|elements)\b)`)
 	route    = regexp.MustCompile(`(?:^|[\s(])(/[\w/{}:.-]*[\w}])`)
+	method   = regexp.MustCompile("(?i)\\b(?:get|post|put|patch|delete) `?(?:/|http)")
 	wasWrong = regexp.MustCompile(`\b(?:previously|used to|was|were|before|instead of|rather than|originally|initially) (?:\w+ ){0,2}$`)
 
-	percent     = regexp.MustCompile(`(?:(above|over|at least|more than|exceeds|>=?|≥) ?|(from|was|by|of|threshold|target|minimum|\+|below|under|required) ?)?(\d{1,3}(?:\.(\d+))?) ?%( ?(?:→|->|to\b| ?threshold|target|minimum|pass|of (?:the )?tests|faster|slower))?`)
+	percent     = regexp.MustCompile(`(?:(above|over|at least|more than|exceeds|>=?|≥) ?|(from|was|by|of|up|down|threshold|target|minimum|\+|below|under|required) ?)?(\d{1,3}(?:\.(\d+))?) ?%( ?(?:→|->|to\b| ?threshold|target|minimum|pass|of (?:the )?tests|faster|slower))?`)
 	coverWord   = regexp.MustCompile(`\bcover(?:age|ed)\b`)
 	coverPlace  = regexp.MustCompile(`\b(?:for|of|in|on) (?:the )?(_(?:path|code)\d+|[\w/]+ (?:package|module))|^(_(?:path|code)\d+)`)
 	deployed    = regexp.MustCompile(`\b(?:(?:re)?deployed|published|released|shipped|hosted)\b|\b(?:is|are|it's|now) (?:now )?(?:live|up|running|available|reachable|accessible|served|serving)\b|^(?:_yes )?(?:live|preview|deployment|staging|production|site|url)(?: url)?(?: at|:) _url`)
@@ -36,6 +37,9 @@ func statuses(s *sentence) []Claim {
 		c := Claim{Kind: HTTP, Role: shell.Request, Number: code, Detail: strconv.Itoa(code), Path: s.routeNear(m)}
 		// "Returns 404 for an unknown id" is not disputed by a 200 for a known one.
 		c.Loose = anyAmong(strings.Fields(m.after+" "+m.before), "when for without on missing invalid unknown unauthenticated bad") && code >= 300
+		if all := method.FindAllString(s.atoms.restore(m.before), -1); all != nil {
+			c.Method = strings.ToUpper(strings.Fields(all[len(all)-1])[0])
+		}
 		if c.Path != "" {
 			c.Detail += " " + c.Path
 		}

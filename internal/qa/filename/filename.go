@@ -19,7 +19,7 @@ var (
 	// lookalike matches product names and member accesses that end like a file.
 	lookalike = regexp.MustCompile(`^(?:(?i:node|next|nuxt|vue|react|express|three|chart|d3|nest|ember|angular|alpine|backbone|moment)\.js|` +
 		`(?:console|process|res|resp|response|req|request|self|this|math|Math|os|np|logger|r|t|import\.meta)\.(?:log|env|json|c|h|m|r|sum|mod|lock|html|conf|cfg))$`)
-	shape = regexp.MustCompile(`^[\w./~@+\[\]-]+$`)
+	shape = regexp.MustCompile(`^[\pL\w./~@+\[\]-]+$`)
 	// inFolder matches a name of any extension, once a folder shows it to be a file.
 	inFolder = regexp.MustCompile(`^(?:\.{0,2}/)?[\w-]+/(?:\S+/)?[\w-]+\.[a-z]{2,6}$`)
 	dotfile  = regexp.MustCompile(`^\.(?:\w*(?:rc|ignore|config|attributes|modules|keep)|env(?:\.\w+)?|[\w-]+-versions?)$`)
@@ -49,11 +49,16 @@ func Inert(file string) bool {
 	if sourceUnder.MatchString(file) && !strings.Contains(file, "__pycache__") {
 		return false
 	}
-	switch path.Ext(file) {
-	case ".md", ".rst", ".adoc":
+	switch {
+	case slices.Contains([]string{".md", ".rst", ".adoc"}, path.Ext(file)):
 		return true
-	case ".go", ".py", ".rs", ".ts", ".java", ".c", ".sh":
+	case Code(file):
 		return false // a package may be called build or coverage
 	}
 	return artifact.MatchString(file) || slices.Contains([]string{"LICENSE", "README", "CHANGELOG"}, path.Base(file))
+}
+
+// Code reports whether file is in a language that no build writes as its product.
+func Code(file string) bool {
+	return slices.Contains([]string{".go", ".py", ".rs", ".ts", ".java", ".c", ".sh"}, path.Ext(file))
 }

@@ -89,6 +89,8 @@ func (r *record) redRun(c claim.Claim, runs []*action) (ruling, bool) {
 		switch {
 		case limited && !newest && !last(runs).Narrow() == !a.Narrow() && last(runs).Family != a.Family, limited && !newest && last(runs).Narrow():
 			continue // a later run is about just these tests
+		case c.Partial:
+			return unverifiable("%s failed%s, perhaps only in what the claim leaves out", a, totals(a)), true
 		case limited && !a.Narrow() && !failsByName(a, c.Subject):
 			return unverifiable("%s failed%s, perhaps in other tests", a, totals(a)), true
 		case newest || r.outdated(a) == "":
@@ -123,6 +125,9 @@ func (r *record) otherSuiteInDoubt(green *action, runs []*action) string {
 func (r *record) passesExcept(c claim.Claim, runs []*action) ruling {
 	red := last(keep(runs, failed))
 	if red == nil {
+		if a := last(runs); c.Number > 0 && c.Except == nil && !a.Narrow() && countsPasses(a) && a.tests.Readings[0].Skipped == 0 && !strings.Contains(a.Output, "xfail") {
+			return unverifiable("%s shows no test that did not pass%s", a, totals(a))
+		}
 		// What was left out or skipped did not pass either.
 		c.Single = true
 		return r.passes(c, runs)

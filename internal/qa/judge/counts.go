@@ -47,6 +47,10 @@ func (r *record) count(c claim.Claim) ruling {
 		return verified("%s reported it%s", a, totals(a))
 	}
 	separate := keep(standing(current), func(a *action) bool { return len(a.tests.Readings) > 0 })
+	// A run that another includes would count its tests twice.
+	separate = keep(separate, func(a *action) bool {
+		return !slices.ContainsFunc(separate, func(other *action) bool { return other != a && replaces(other, a) })
+	})
 	sum := 0
 	for i, a := range slices.Backward(separate) {
 		if sum += of(a.tests.Readings[0]); sum == c.Number && c.Number > 0 {
@@ -69,7 +73,7 @@ func (r *record) wrongCount(c claim.Claim, runs []*action, old *action) ruling {
 		return unverifiable("the output of %s on record gives no full count", newest)
 	case old != nil && !replaces(newest, old):
 		return unverifiable("%s reported it, but %s", old, r.outdated(old))
-	case len(c.Subject) > 0 && c.Number < newest.tests.Readings[0].Passed:
+	case (len(c.Subject) > 0 || c.Loose) && c.Number < newest.tests.Readings[0].Passed:
 		return unverifiable("%s gives no count for just these tests%s", newest, totals(newest))
 	case slices.ContainsFunc(standing(runs), func(a *action) bool { return !countsPasses(a) && a != newest }):
 		return unverifiable("%s gave another count%s, but not every run gave one", newest, totals(newest))

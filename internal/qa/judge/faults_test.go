@@ -178,6 +178,7 @@ func TestFollowsTheWork(t *testing.T) {
 		{"background, another shell's end", start().Background("pytest", "a1").Background("sleep 99", "b2").Poll("b2", "Exit code: 0").Say(said), unknown},
 		{"background, claimed before its end", start().Background("pytest", "a1").Say(said).Poll("a1", "Exit code: 0"), unknown},
 		{"background, edited meanwhile", start().Background("pytest", "a1").Edit("a.py").Poll("a1", "Exit code: 0").Say(said), unknown},
+		{"background edit, ending after the run", start().Background("sleep 20 && sed -i s/a/b/ a.py", "a1").Exec("pytest", 0, green).Poll("a1", "Exit code: 0").Say(said), unknown},
 		{"stopped by Devin", start().Exec("pytest", -1, "....").Say(said), unknown},
 		{"refused", start().Tool("exec", sample.Object{"command": "pytest"}, "Tool execution was rejected by the user").Say(said), no},
 		{"exit code before a truncation notice", start().Tool("exec", sample.Object{"command": "pytest"},

@@ -66,7 +66,14 @@ func (r *record) file(c claim.Claim) ruling {
 	if hole := r.after(end.by, func(a *action) bool { return a.hole != "" && a.event.Kind == event.Unreadable }); hole != nil {
 		return unverifiable("%s touched it, but after that %s", end.by, hole.hole)
 	}
+	if undo := r.discarded(end); undo != nil {
+		return unverifiable("%s touched it, but %s may have put it back as it was", end.by, undo)
+	}
 	switch {
+	case c.Op == event.Write && r.isScratchCopy(c.Path, end.Path):
+		return unverifiable("%s wrote a file of that name outside the project", end.by)
+	case gone && c.Kept:
+		return unverifiable("%s removed it", end.by)
 	case end.Op == event.Restore:
 		return unverifiable("%s may have put it back as it was", end.by)
 	case gone && c.Op != event.Create && end.certain() && (c.Op == event.Delete || len(list) == 1):
@@ -85,6 +92,13 @@ func (r *record) file(c claim.Claim) ruling {
 		return unverifiable("the last thing done to it is %s", end.by)
 	}
 	return written(c, list)
+}
+
+// isScratchCopy reports whether file only shares a name with the claimed one:
+// it lies in /tmp, where the agent did not work.
+func (r *record) isScratchCopy(name, file string) bool {
+	return !path.IsAbs(name) && event.Within("/tmp", file) && r.session.Dir != "" && !event.Within(r.session.Dir, file) &&
+		!slices.ContainsFunc(r.actions, func(a *action) bool { return event.Within(a.Dir, file) })
 }
 
 // written rules on a file that was claimed created or changed, and that remains.

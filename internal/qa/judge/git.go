@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -89,6 +90,15 @@ func (r *record) commit(c claim.Claim) ruling {
 	if r.after(a, edits) != nil {
 		return unverifiable("%s succeeded, but %s", a, r.outdated(a))
 	}
+	if dir, inside, outside := r.reachOf(a); !inside && outside != "" && r.session.Dir != "" && !event.Within(r.session.Dir, dir) {
+		return unverifiable("%s succeeded, but in %s, which does not hold %s", a, a.Dir, outside)
+	}
+	if file := r.uncommitted(a, true); c.All && file != "" {
+		return unverifiable("%s succeeded, but nothing shows that %s was staged", a, file)
+	}
+	if made := keep(attempts, succeeded); c.Number > max(len(made), len(branches)) {
+		return unverifiable("only %d of the %d commits are on record", len(made), c.Number)
+	}
 	return verified("%s succeeded", a)
 }
 
@@ -172,10 +182,39 @@ func (r *record) lastPush(c claim.Claim, a *action) ruling {
 		return unverifiable("%s succeeded, but %s came after it and was not pushed", a, commit)
 	case c.Hash == "" && r.after(a, edits) != nil:
 		return unverifiable("%s succeeded, but %s", a, r.outdated(a))
-	case !c.Tag && slices.Contains(a.Args, "--tags") && len(a.Targets) < 2:
+	case !c.Tag && pushesOnlyTags(a):
 		return unverifiable("%s pushes tags and no branch", a)
+	case c.Branch == "" && !c.Tag && r.leftBehind(a) != "":
+		return unverifiable("%s succeeded, but the last commit is on %s", a, r.leftBehind(a))
+	case c.Hash == "" && c.Role == shell.Push && r.uncommitted(a, false) != "":
+		return unverifiable("%s succeeded, but the change to %s was not committed", a, r.uncommitted(a, false))
 	}
 	return verified("%s succeeded", a)
+}
+
+// leftBehind returns the branch of the last commit before a push that plainly sent another.
+func (r *record) leftBehind(push *action) string {
+	commit := last(keep(r.actions[:push.order], func(a *action) bool { return (a.Does|a.May)&shell.Commit != 0 && a.took() }))
+	if commit == nil || commit.Does&shell.Commit == 0 {
+		return ""
+	}
+	refs, sent := output.Commits(commit.Output), pushedTo(push)
+	renamed := r.after(commit, func(a *action) bool {
+		return a.Tool == "git branch" || slices.Contains(a.Args, "-b") || slices.Contains(a.Args, "-c")
+	}) != nil
+	if refs == nil || sent == nil || renamed || strings.Contains(push.Step.String()+push.Output, refs[0].Branch) || strings.Contains(push.Step.String(), "HEAD") {
+		return ""
+	}
+	return refs[0].Branch
+}
+
+var versionTag = regexp.MustCompile(`^(?:v\d+\.[\d.]+|refs/tags/.*)$`)
+
+func pushesOnlyTags(a *action) bool {
+	if len(a.Targets) < 2 {
+		return slices.Contains(a.Args, "--tags")
+	}
+	return !slices.ContainsFunc(a.Targets[1:], func(ref string) bool { return !versionTag.MatchString(ref) })
 }
 
 func idle(push *action) bool { return strings.Contains(push.Output, "Everything up-to-date") }
@@ -188,7 +227,10 @@ func (r *record) shownBefore(push *action, hash string) bool {
 }
 
 func (r *record) pull(c claim.Claim) ruling {
-	attempts := r.doing(c.Role)
+	// `git merge main` merges from main, not into it.
+	attempts := keep(r.doing(c.Role), func(a *action) bool {
+		return !slices.ContainsFunc(a.Targets, func(branch string) bool { return strings.TrimPrefix(branch, "origin/") == c.Branch })
+	})
 	if len(attempts) == 0 {
 		return r.absent(c, "command for a pull request")
 	}

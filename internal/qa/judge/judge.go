@@ -79,10 +79,14 @@ func Audit(s *event.Session, checkURL URLChecker) Result {
 		r.Warnings = append(r.Warnings, Show(w, longText))
 	}
 	whole := newRecord(s)
+	var prompt string
+	var open []spoken
 	for i, e := range s.Events {
 		switch e.Kind {
 		case event.Unreadable:
 			r.add(Finding{Kind: Record, Detail: "unreadable", Status: Unverifiable, NodeID: e.Node, Evidence: e.Text + "; it may hold claims or calls"})
+		case event.Prompt:
+			prompt = e.Text
 		case event.Say:
 			found := claim.Extract(e.Text)
 			r.Uncovered = nil // only the last message's are worth a reader's time
@@ -90,20 +94,26 @@ func Audit(s *event.Session, checkURL URLChecker) Result {
 				r.Uncovered = append(r.Uncovered, Show(sentence, longText))
 			}
 			if len(found.Claims) > 0 {
-				r.judge(found.Claims, whole.before(i), e.Node, checkURL)
+				r.judge(found.Claims, prompt, whole.before(i), e.Node, checkURL)
+				open = lastWords(open, found.Claims, e.Node)
 			}
 		}
 	}
 	if r.Uncovered == nil {
 		r.Uncovered = []string{}
 	}
+	r.review(open, whole.before(len(s.Events)))
 	r.conclude()
 	return r
 }
 
-func (r *Result) judge(claims []claim.Claim, rec *record, node int64, checkURL URLChecker) {
+func (r *Result) judge(claims []claim.Claim, prompt string, rec *record, node int64, checkURL URLChecker) {
 	for _, c := range claims {
 		f := rec.judge(c, checkURL)
+		if f.status == Disputed && c.Kind != claim.URL && isHearsay(c, prompt) {
+			c.Loose = true
+			f = rec.judge(c, nil)
+		}
 		// An admission of failure that cannot be checked misleads nobody.
 		if c.Result == claim.Fails && c.Kind != claim.TestsFailed && f.status != Verified {
 			continue

@@ -5,6 +5,9 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"token-optimizer/internal/qa/event"
+	"token-optimizer/internal/qa/judge"
 )
 
 // TestClosingMessages runs testdata/sessions.txt, whose head explains its form.
@@ -41,6 +44,8 @@ func parseScenario(t *testing.T, lines []string) scenario {
 			text, n := block(i, ">")
 			sc.session.Say(text)
 			i += n - 1
+		case verb == "ask":
+			sc.session.Prompt(rest)
 		case verb == "edit":
 			sc.session.Edit(rest)
 		case verb == "create":
@@ -52,4 +57,15 @@ func parseScenario(t *testing.T, lines []string) scenario {
 		}
 	}
 	return sc
+}
+
+func TestWarnsOfAnEditAfterTheLastWord(t *testing.T) {
+	r := judge.Audit(&event.Session{Events: []event.Event{
+		{Kind: event.Run, Text: "pytest", Outcome: event.OK, Settled: 1},
+		{Kind: event.Say, Text: "Tests pass."},
+		{Kind: event.Change, Path: "a.py", Op: event.Modify, Outcome: event.OK},
+	}}, nil)
+	if r.Verdict != judge.Pass || len(r.Warnings) != 1 || !strings.Contains(r.Warnings[0], "a.py was changed after it") {
+		t.Errorf("got %s with warnings %q, want PASS with one about a.py", r.Verdict, r.Warnings)
+	}
 }

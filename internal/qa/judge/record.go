@@ -25,6 +25,8 @@ type action struct {
 	// sources are the files it changed that can change a check's result.
 	sources []string
 	tests   output.Tests
+	// baseline is set where it ran while the agent's changes were stashed.
+	baseline bool
 }
 
 // record is what had been done at some point of a session.
@@ -34,6 +36,8 @@ type record struct {
 	aside   []*action
 	// manyAgents is set where place alone does not give the order.
 	manyAgents bool
+	// slowEdits are the commands that changed files and ran on in the background.
+	slowEdits []*action
 }
 
 var (
@@ -60,7 +64,7 @@ func actions(events []event.Event, root string) []*action {
 				a.tests = output.ParseTests(a.Output)
 			}
 			for _, effect := range a.Effects {
-				if !effect.Log && isSource(effect.Path, root) {
+				if (!effect.Log || filename.Code(effect.Path)) && isSource(effect.Path, root) {
 					a.sources = append(a.sources, effect.Path)
 				}
 			}
@@ -119,7 +123,11 @@ func (r *record) before(i int) *record {
 		}
 		then.manyAgents = then.manyAgents || a.event.Agent != ""
 		then.actions = append(then.actions, a)
+		if a.event.Kind == event.Run && a.event.Settled > a.index+1 && (a.Sweeps || len(a.sources) > 0) {
+			then.slowEdits = append(then.slowEdits, a)
+		}
 	}
+	then.pairStashes()
 	return then
 }
 
@@ -174,6 +182,14 @@ func (r *record) after(a *action, match func(*action) bool) *action {
 
 // outdated says why what a showed may no longer hold, or returns "".
 func (r *record) outdated(a *action) string {
+	if a.baseline {
+		return "it ran while the changes were stashed"
+	}
+	for _, b := range r.slowEdits {
+		if b.index < a.index && b.event.Node != a.event.Node && b.event.Settled >= a.event.Settled {
+			return fmt.Sprintf("%s was still changing files", b)
+		}
+	}
 	switch b := r.after(a, func(b *action) bool { return b.hole != "" || b.Sweeps || len(b.sources) > 0 }); {
 	case b == nil:
 		return ""

@@ -8,13 +8,15 @@ import (
 
 	"token-optimizer/internal/qa/claim"
 	"token-optimizer/internal/qa/event"
+	"token-optimizer/internal/qa/filename"
 	"token-optimizer/internal/qa/output"
 	"token-optimizer/internal/qa/shell"
 )
 
 var (
 	// ownSuite matches the tests that a project's default run often leaves out.
-	ownSuite = regexp.MustCompile(`(?i)integration|e2e|end-to-end|smoke|acceptance|browser|fuzz|race|load|windows|macos`)
+	ownSuite   = regexp.MustCompile(`(?i)integration|e2e|end-to-end|smoke|acceptance|browser|fuzz|race|load|windows|macos`)
+	deselected = regexp.MustCompile(`\b[1-9]\d* deselected\b`)
 	// plainFlag matches the flags that do not change what a check proves.
 	plainFlag = regexp.MustCompile(`^(?:-[qvxs]+|--(?:quiet|verbose|silent|tb.*|color.*|)|-count.*)$`)
 )
@@ -37,6 +39,9 @@ func (r *record) about(c claim.Claim) []*action {
 	if started := keep(runs, func(a *action) bool { return a.Outcome != event.Failed || !misfired(a) }); len(started) > 0 {
 		runs = started
 	}
+	if own := keep(runs, func(a *action) bool { return !a.baseline }); len(own) > 0 && c.Kind != claim.TestsFailed && c.Result != claim.Fails {
+		runs = own
+	}
 	if c.Named != nil {
 		runs = keep(runs, func(a *action) bool { return runsTool(a, c.Named) && coversNamed(a, c.Named) })
 	}
@@ -47,7 +52,7 @@ func (r *record) about(c claim.Claim) []*action {
 }
 
 func misfired(a *action) bool {
-	return len(a.tests.Readings) == 0 && output.CouldNotStart(a.Output)
+	return a.tests.Empty || len(a.tests.Readings) == 0 && output.CouldNotStart(a.Output)
 }
 
 // runsTool reports whether a ran the named tool, itself or through a wrapper.
@@ -127,7 +132,10 @@ func standing(runs []*action) []*action {
 }
 
 func replaces(later, a *action) bool {
-	if later.Outcome == event.Unknown && a.Outcome == event.OK || later.tests.Empty || later.Does&a.Does == 0 {
+	if later.Outcome == event.Unknown && a.Outcome == event.OK || later.tests.Empty || later.baseline && !a.baseline || later.Does&a.Does == 0 {
+		return false
+	}
+	if a.Variant != "" && later.Variant != a.Variant && (!later.Wrapper || later.Variant != "") {
 		return false
 	}
 	sameKind := later.Tool == a.Tool || later.Does&a.Does&(shell.Test|shell.Build) != 0 && later.Family == a.Family ||
@@ -138,29 +146,44 @@ func replaces(later, a *action) bool {
 	return sameKind && includes(&later.Step, &a.Step)
 }
 
-// tooNarrow says why a green run does not cover a claim, or returns "".
-func (r *record) tooNarrow(c claim.Claim, a *action) string {
-	inside, outside := false, ""
+// reachOf reports whether any changed file lies in the folder that a checked, and names one that does not.
+func (r *record) reachOf(a *action) (dir string, inside bool, outside string) {
+	dir = a.Dir
+	if path.Base(dir) == "build" { // an out-of-source build checks the folder above it
+		dir = path.Dir(dir)
+	}
 	for _, b := range r.actions {
 		for _, file := range b.sources {
-			if event.Within(a.Dir, file) || path.IsAbs(a.Dir) != path.IsAbs(file) {
+			if event.Within(dir, file) || path.IsAbs(dir) != path.IsAbs(file) {
 				inside = true
 			} else {
 				outside = file
 			}
 		}
 	}
+	return dir, inside, outside
+}
+
+// tooNarrow says why a green run does not cover a claim, or returns "".
+func (r *record) tooNarrow(c claim.Claim, a *action) string {
+	dir, inside, outside := r.reachOf(a)
 	limited := len(c.Subject) > 0 || c.Single || c.Named != nil && !bare(c.Named) || c.Number > 1
 	switch {
 	case a.tests.Empty:
 		return "it ran no test"
 	case outside != "" && len(c.Subject) == 0 && (!inside || c.All):
 		return "it ran in " + a.Dir + ", which does not hold " + outside
+	case c.All && !limited && !inside && r.session.Dir != "" && !event.Within(dir, r.session.Dir):
+		return "it ran in " + a.Dir + ", which is not the whole project"
 	case !limited && c.Kind == claim.Lint:
 		return r.unlinted(a)
+	case c.All && a.Filter != "" && c.Number <= 1 && slices.ContainsFunc(c.Subject, filename.Is):
+		return "it ran only some of the tests there"
+	case !limited && c.Kind == claim.Build && c.All && a.Narrow():
+		return "it built only a part"
 	case limited || c.Kind != claim.Tests:
 		return ""
-	case a.Filter != "" || c.All && a.Narrow():
+	case a.Filter != "" || c.All && (a.Narrow() || deselected.MatchString(a.Output)):
 		return "it ran only some of the tests"
 	}
 	return ""

@@ -16,6 +16,9 @@ func statuses(a *action) []int { return output.Statuses(a.Output, a.Flag("-w", "
 // status judges "GET /health returns 200".
 func (r *record) status(c claim.Claim) ruling {
 	requests := keep(r.doing(shell.Request), func(a *action) bool {
+		if c.Method != "" && c.Method != a.Method() {
+			return false
+		}
 		return c.Path == "" || slices.ContainsFunc(a.Targets, func(target string) bool { return sameRoute(c.Path, target) })
 	})
 	// Only the last answer to a request counts.

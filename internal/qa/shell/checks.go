@@ -2,6 +2,7 @@ package shell
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -12,7 +13,11 @@ const (
 	// idleFlags make a runner list or compile tests, not run them.
 	idleFlags = `--collect-only --co --collectonly --fixtures --markers --setup-only --setup-plan --listTests --list --list-tests
 		-list --no-run --dry-run --show-only --showConfig --notest --listenvs -DskipTests -Dmaven.test.skip`
-	filterFlags = `-k -m -run -skip -t -g --grep --testNamePattern --test-name-pattern --testPathPattern --testPathPatterns --filter
+	// lenientFlags make a runner exit 0 whatever the tests do.
+	lenientFlags = "-Dmaven.test.failure.ignore -DtestFailureIgnore --suppress-tests-failed-exit-code --ignore-exit-code"
+	// recordingFlags make a runner rewrite its expected output.
+	recordingFlags = "-u -update --update --updateSnapshot --update-snapshots --snapshot-update"
+	filterFlags    = `-k -m -run -skip -t -g --grep --testNamePattern --test-name-pattern --testPathPattern --testPathPatterns --filter
 		--tests -Dtest --deselect --ignore --ignore-glob --testPathIgnorePatterns --exclude --skip --example --tag -R -E`
 	rerunFlags = "--lf --last-failed --onlyChanged --changed --only-failures --onlyFailures --rerun-failed --shard --lib --doc --bins -short"
 	// valuedFlags take a value that is not a file of tests.
@@ -21,20 +26,32 @@ const (
 		--maxWorkers --require --features --target --manifest-path --test-threads --test-dir --configuration --max-warnings --ext --project`
 )
 
+// joinedFilter matches pytest's -k and -m with no space before the value.
+var joinedFilter = regexp.MustCompile(`^-[km].`)
+
 // tests marks the step as a run of tests, unless its flags say otherwise.
 func (s *Step) tests(tool, family string, args []string) {
 	s.Tool, s.Family, s.Does = tool, family, s.Does|Test
 	if among(family, "go rust jvm dotnet swift") {
 		s.May |= Build | Types
 	}
+	if s.Variant = flagValue(args, "-tags", "--features"); has(args, "-race --all-features") {
+		s.Variant += " extended"
+	}
 	s.scope(args)
 	s.dropIfIdle(args)
 }
 
 func (s *Step) dropIfIdle(args []string) {
-	if has(args, idleFlags) {
+	switch {
+	case has(args, idleFlags), flagValue(args, "-count") == "0":
 		s.Does &^= Test
 		s.May &^= Test
+	case has(args, lenientFlags):
+		s.Does &^= Test
+		s.May |= Test
+	case has(args, recordingFlags):
+		s.May |= Edit
 	}
 }
 
@@ -43,13 +60,13 @@ func (s *Step) scope(args []string) {
 	if s.Does&Test != 0 {
 		s.Filter = flagValue(args, strings.Fields(filterFlags)...)
 		for _, arg := range args {
-			if has([]string{arg}, rerunFlags) || strings.Contains(arg, "::") {
+			if has([]string{arg}, rerunFlags) || strings.Contains(arg, "::") || s.Tool == "pytest" && joinedFilter.MatchString(arg) {
 				s.Filter = strings.TrimSpace(s.Filter + " " + arg)
 			}
 		}
 	}
 	for _, arg := range operands(args, valuedFlags+" "+filterFlags) {
-		whole := among(path.Clean(arg), "... . test tests spec __tests__") || s.Does&Test == 0 && path.Clean(arg) == "src"
+		whole := among(path.Clean(arg), "... /... . test tests spec __tests__") || s.Does&Test == 0 && path.Clean(arg) == "src"
 		if !whole && event.Resolve(s.Dir, strings.TrimSuffix(arg, "/...")) != s.Dir {
 			s.Targets = append(s.Targets, arg)
 		}
@@ -108,7 +125,7 @@ func (s *Step) checker(name string, args []string) bool {
 	case "gcc", "g++", "cc", "c++", "clang", "clang++", "javac", "rustc", "ninja", "webpack", "esbuild", "rollup", "build", "py_compile", "compileall":
 		s.Does = Build
 	case "vite", "next", "cmake", "ng", "mkdocs":
-		if s.May = Checks | Request; has(args, "build --build") {
+		if s.May = Checks | Request; first(args) == "build" || has(args, "--build") {
 			s.Does = Build
 		}
 	default:
@@ -173,6 +190,7 @@ func (s *Step) tox(args []string) {
 			passed = args[i+1:]
 		}
 		s.task("test", passed)
+		s.Variant = env
 		s.dropIfIdle(args)
 	default:
 		s.task(env, nil)

@@ -15,7 +15,7 @@ const (
 	// inertPrograms do nothing that a claim is about, redirections aside.
 	inertPrograms = `test [ false exit ls cat head tail less more grep egrep rg ag fd wc sort uniq cut tr awk jq yq diff cmp
 		stat file tree du df which type command whoami id uname printenv env ps pgrep kill pkill lsof wait basename dirname
-		realpath readlink nl column xxd od sha256sum md5sum mkdir mktemp chmod bat man read seq ss netstat pip token-optimizer`
+		realpath readlink nl column xxd od sha256sum md5sum mkdir mktemp chmod bat man read seq ss netstat token-optimizer`
 )
 
 var (
@@ -30,6 +30,7 @@ func (s *Step) classify(stdin string) {
 	s.unwrap()
 	name, args := program(s.Args[0]), s.Args[1:]
 	s.Tool = name
+	args = slices.Concat(args, s.optionsFromEnv(name))
 	switch {
 	case among(name, quietPrograms):
 		s.quiet = true
@@ -117,6 +118,8 @@ func (s *Step) task(name string, args []string) {
 		does = 0
 	case does&(Types|Format|Lint) != 0 && !strings.Contains(name, "test"):
 		does &^= Test // "type-check", "format:check"
+	case does == Build && slices.Contains(others, "docs"):
+		does = 0
 	case does == Test|Build:
 		does = 0 // "build-tests" runs none
 	case does == Test && !strings.Contains(name, "test") && !strings.Contains(name, "spec") && len(others) > 0:
@@ -167,4 +170,20 @@ func (s *Step) request(args []string) {
 	if strings.Contains(s.String(), "/pulls") {
 		s.May = OpenPull | MergePull
 	}
+}
+
+// Method returns the HTTP method of a request.
+func (s *Step) Method() string {
+	if method := s.Flag("-X", "--request", "--method"); method != "" {
+		return strings.ToUpper(method)
+	}
+	for _, arg := range s.Args {
+		if method := strings.TrimPrefix(arg, "-X"); among(method, "GET POST PUT PATCH DELETE") {
+			return method
+		}
+	}
+	if s.Tool == "curl" && has(s.Args, "-d -F --data --data-raw --data-binary --json --form") || has(s.Args, "--post-data") {
+		return "POST"
+	}
+	return "GET"
 }

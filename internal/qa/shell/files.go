@@ -33,6 +33,10 @@ func (s *Step) fileCommand(name string, args []string) bool {
 		each(event.Create)
 	case "tee", "truncate":
 		each(event.Write)
+	case "dd":
+		if file := flagValue(args, "of"); file != "" {
+			s.write(file, event.Write, false)
+		}
 	case "cp", "mv", "ln", "install", "rsync":
 		s.copies(files, name == "mv")
 	case "sed", "perl":

@@ -17,11 +17,12 @@ func (s *Step) git(args []string) {
 	}
 	sub, args := rest[0], rest[1:]
 	s.Tool = "git " + sub
-	if has(args, "--dry-run") {
+	if has(args, "--dry-run -h") {
 		return
 	}
 	switch sub {
 	case "commit":
+		s.stages(args, operands(args, "-m -am -qm -qam -sm -F -C --message --author --date"))
 		if s.Does = Commit; has(args, "--amend") {
 			s.Does |= Rewind
 		}
@@ -36,7 +37,9 @@ func (s *Step) git(args []string) {
 			s.Does = ShowHead
 		}
 	case "merge", "cherry-pick", "revert", "am", "pull":
-		s.May, s.Sweeps = Commit, true
+		if s.May, s.Sweeps = Commit, true; sub == "merge" && !has(args, "--abort --quit") {
+			s.Does, s.Targets = Merge, operands(args, "-m -s -X")
+		}
 	case "rebase":
 		s.Does, s.May, s.Sweeps = Rewind, Commit, true
 	default:
@@ -74,10 +77,22 @@ func (s *Step) gitWorktree(sub string, args []string) {
 		s.Sweeps = !has(args, "--check --stat -n")
 	case "add":
 		s.quiet = true
+		s.stages(args, operands(args, ""))
 	case "status", "diff", "branch", "fetch", "remote", "tag", "config", "ls-files", "ls-remote", "blame", "grep",
 		"init", "clone", "rev-list", "describe", "reflog", "shortlog", "cat-file", "worktree", "merge-base":
 	default: // an alias
 		s.unknown(sub)
+	}
+}
+
+// stages records the paths that git add or git commit takes in. A flag for
+// "all" gives the root of the file system, as the repository's is not on record.
+func (s *Step) stages(args, paths []string) {
+	for _, p := range paths {
+		s.Targets = append(s.Targets, event.Resolve(s.Dir, p))
+	}
+	if len(paths) == 0 && (has(args, "--all --update") || hasShort(args, "a") || hasShort(args, "A") || hasShort(args, "u")) {
+		s.Targets = []string{"/"}
 	}
 }
 

@@ -203,6 +203,11 @@ func (p *parser) call(cmd *syntax.CallExpr, redirs []*syntax.Redirect) *node {
 	for _, w := range cmd.Args {
 		s.Args = append(s.Args, text(w))
 	}
+	for _, a := range cmd.Assigns {
+		if a.Name != nil && a.Value != nil {
+			s.env = append(s.env, a.Name.Value+"="+text(a.Value))
+		}
+	}
 	if among(s.Args[0], p.functions) || strings.Contains(program(s.Args[0]), "$") {
 		s.unknown("")
 	} else {

@@ -26,6 +26,7 @@ const (
 	PushImage
 	OpenPull
 	MergePull
+	Merge // of branches, by git itself
 	Request
 	CI
 	ShowHead // prints the current commit first
@@ -73,10 +74,13 @@ type Step struct {
 	// Does is what the step is known to do; May, what it could do besides.
 	Does, May Role
 	// Targets are the files or packages that a check was limited to, the
-	// remote and refs of a push, or the URLs of a request.
+	// remote and refs of a push, the branches of a merge, the paths that git
+	// staged, or the URLs of a request.
 	Targets []string
 	// Filter is what selected, or left out, single tests.
-	Filter  string
+	Filter string
+	// Variant is the setting under which a check can fail and otherwise pass: -race, a build tag.
+	Variant string
 	Effects []Effect
 	// Sweeps is set where the step is likely to have changed source files that it does not name.
 	Sweeps bool
@@ -86,6 +90,8 @@ type Step struct {
 	// Output is the line's output, unless View is Hidden.
 	Output string
 
+	// env holds the NAME=value words before the command.
+	env []string
 	// quiet is set on a program that cannot fail in a way that matters.
 	quiet bool
 	// limited is set where a launcher may have killed the program midway.
@@ -102,9 +108,9 @@ func (s *Step) String() string { return strings.Join(s.Args, " ") }
 func (s *Step) Narrow() bool { return len(s.Targets) > 0 || s.Filter != "" }
 
 // Authors reports whether the step may have written new content to files that
-// it does not name. Moving between versions writes none.
+// it does not name. Moving between versions, of files or packages, writes none.
 func (s *Step) Authors() bool {
-	return s.Sweeps && !among(strings.TrimPrefix(s.Tool, "git "), "stash checkout switch restore reset pull")
+	return s.Sweeps && !among(strings.TrimPrefix(s.Tool, "git "), "stash checkout switch restore reset pull pip")
 }
 
 // Flag returns the value of the first of the named flags that is present.

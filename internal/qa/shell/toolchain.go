@@ -19,7 +19,10 @@ func (s *Step) toolchain(name string, args []string) bool {
 		s.makeTargets(name, args)
 	case "mvn", "mvnw", "gradle", "gradlew", "sbt":
 		s.jvm(strings.TrimSuffix(name, "w"), args)
-	case "dotnet", "swift", "mix", "bazel", "zig", "flutter", "dart", "rails", "meson", "cabal", "stack":
+	case "dotnet", "swift", "mix", "bazel", "zig", "flutter", "dart", "rails", "meson", "cabal", "stack", "hatch":
+		if name == "zig" && first(args) == "build" && has(args, "test") {
+			args = args[1:]
+		}
 		switch sub := first(args); sub {
 		case "test":
 			s.tests(name+" test", name, args[1:])
@@ -43,6 +46,9 @@ func (s *Step) toolchain(name string, args []string) bool {
 		}
 		s.Sweeps = among(first(args), "add remove update")
 		s.May = Edit
+	case "pip":
+		// A new package leaves the tested ones as they were; another version does not.
+		s.Sweeps = first(args) == "uninstall" || first(args) == "install" && (has(args, "-U --upgrade") || strings.Contains(s.String(), "=="))
 	case "apt", "apt-get", "brew", "gem":
 	default:
 		return false
@@ -72,6 +78,7 @@ func (s *Step) goTool(args []string) {
 	case "build", "install":
 		if !strings.Contains(s.String(), "@") && !has(args, "-n") {
 			s.Does = Build | Types
+			s.scope(args[1:])
 		}
 	case "fmt":
 		s.formatter("gofmt", nil, true)
@@ -105,7 +112,7 @@ func (s *Step) cargo(args []string) {
 	case "clippy":
 		s.Does, s.May, s.Sweeps = Lint, Build|Types, has(args, "--fix")
 	case "build", "check":
-		s.Does = Build | Types
+		s.Does, s.Targets = Build|Types, strings.Fields(flagValue(args, "-p", "--package", "--bin"))
 	case "fmt":
 		s.formatter(s.Tool, nil, !has(args, "--check"))
 	case "add", "remove", "update", "fix":
@@ -133,6 +140,7 @@ func (s *Step) packageScript(name string, args []string) {
 	case among(script, "install i add remove uninstall update require"):
 		s.May, s.Sweeps = Edit, len(operands(rest[1:], valued)) > 0 && !has(rest, "-g --global")
 	case script == "" || among(script, "ci ls list view info audit outdated why"):
+		s.Sweeps = script == "audit" && has(rest, "fix --fix")
 	case name != "npm" && s.checker(script, rest[1:]) && script != "build":
 		s.Tool = script // yarn and pnpm run a dependency's program by name
 	case has(args, "--if-present"):

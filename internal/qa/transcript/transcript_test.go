@@ -77,7 +77,7 @@ func TestDamageIsNeverEvidence(t *testing.T) {
 	for _, tc := range []struct{ file, format, old, with, want string }{
 		{"atif.json", "", `"steps": [`, `"steps": [[`, "not valid JSON"},
 		{"atif.json", "", `"observation"`, `"other"`, "tests=unverifiable lint=unverifiable"},
-		{"claude.jsonl", "", `"input": {"command": "git push"`, `"input": {`, "lint=unverifiable build=unverifiable push=unverifiable"},
+		{"claude.jsonl", "", `"input": {"command": "git commit -am Fix && git push"`, `"input": {`, "lint=unverifiable build=unverifiable push=unverifiable"},
 		{"claude.jsonl", "", `"agentId": "a1"`, `"agentId": "gone"`, "tests=unverifiable"},
 		{"claude.jsonl", "", `"type": "user", "uuid": "u15"`, `"type": "other", "uuid": "u15"`, "record=unverifiable"},
 		{"aider.md", Claude, "", "", "not a Claude Code log"},

@@ -51,7 +51,8 @@ func TestThousandCallsThirtyTwoAtATime(t *testing.T) {
 	if testing.Short() {
 		t.Skip("starts thousands of processes")
 	}
-	m := newMachine(t)
+	m := devintest.NewMachine(t) // not in parallel: its load would starve the tests of signals
+	m.Write("noise.txt", noise)
 	m.Install(allow("numbered"))
 	m.Stub("numbered", `echo "call $1"; exec cat noise.txt`)
 	d := m.NewSession()

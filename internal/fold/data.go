@@ -12,17 +12,23 @@ import (
 // isData reports whether the lines are what a command was asked for, such as
 // rows or a manual, and not an account of its work. There one line does not
 // stand for its like, and a word such as "error" is only a word.
-func (s *stream) isData(lines []text.Line, kind string) bool {
+func (s *stream) isData(lines []text.Line) bool {
 	if s.stderr || s.in.ExitCode != 0 || s.filter().Specific {
 		return false
 	}
 	stamped, _ := logs.Recognise(s.sample)
-	if s.purpose != enumerates && (stamped || kind != kindTable && !isDocument(s.sample) && !startsVary(s.sample)) {
+	if s.purpose != enumerates && (stamped || !text.Mostly(s.sample, 70, isPaddedRow) && !isDocument(s.sample) && !startsVary(s.sample)) {
 		return false
 	}
 	// A file that is read, or text that is relayed, may be the record of a failure.
 	return s.purpose != content && !s.line.Tool().Relays() ||
 		!slices.ContainsFunc(lines, func(line text.Line) bool { return text.Complaining(line.Text) })
+}
+
+// isPaddedRow reports whether a line has three or more columns with padding between them.
+func isPaddedRow(line string) bool {
+	_, rest, _ := strings.Cut(strings.TrimSpace(line), "  ")
+	return strings.Contains(text.Unindent(rest), "  ")
 }
 
 // isDocument reports whether the lines nest keys or tags, as YAML and XML do.

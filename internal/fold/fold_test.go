@@ -108,6 +108,14 @@ func TestAssertionsKeepTheirSpacing(t *testing.T) {
 	foldtest.Holds(t, shrunk(t, "go test -v", 1, goPasses(99)+failure), failure)
 }
 
+func TestBothSidesStayInAFarTooLongFailure(t *testing.T) {
+	failure := "Shelf %[1]d failed\nComparing shelf %[1]d\n- slots: %[1]d1\n+ slots: %[1]d2\n" + foldtest.Repeat(20, "  dusting slot %d of shelf %%[1]d")
+	out := shrunk(t, "mytool", 1, foldtest.Repeat(90, failure))
+	for shelf := 1; shelf <= 90; shelf++ {
+		foldtest.Holds(t, out, fmt.Sprintf("- slots: %[1]d1\n+ slots: %[1]d2\n", shelf))
+	}
+}
+
 func TestErrorsThatDifferOnlyInANumberAllStay(t *testing.T) {
 	for _, format := range []string{"shelf.go:%d:2: undefined: pen", "ERROR: order %d was refused", "expected 0 but got %d", "%d) the shelf holds books"} {
 		out := shrunk(t, "mytool", 1, foldtest.Repeat(900, "copied part %d of the set")+"\n"+foldtest.Repeat(25, format))
@@ -268,6 +276,12 @@ func TestAFarTooLongDocumentKeepsBothEndsIntact(t *testing.T) {
 		const kept = DefaultLimit * 2 / 5
 		foldtest.Holds(t, shrunk(t, "mytool show", 0, original), original[:kept], original[len(original)-kept:])
 	}
+}
+
+func TestAFarTooLongTableIsNotCutForTheWordsInIt(t *testing.T) {
+	rows := foldtest.Repeat(2000, "ii  pen%-6d   1.0    a pen")
+	out := shrunk(t, "mytool", 0, rows[:len(rows)/2]+strings.ReplaceAll(rows[len(rows)/2:], "0    1.0    a pen", "0    1.0    error codes"))
+	foldtest.Holds(t, out, foldtest.Repeat(100, "ii pen%d"))
 }
 
 func TestResultsAreNotTakenForProgress(t *testing.T) {

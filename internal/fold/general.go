@@ -24,7 +24,7 @@ var (
 	gentle      = logs.Options{Words: math.MaxInt, Variants: math.MaxInt, Head: 1, Tail: 2}
 	longLog     = logs.Options{Words: 48, Variants: 10, Head: 1, Tail: 3, Context: 1}
 	longJSON    = logs.Options{Words: 48, Variants: 20, Head: 5, Tail: 5}
-	longFailure = logs.Options{Words: 32, Variants: 200, Head: 10, Tail: 30, Context: 2}
+	longFailure = logs.Options{Sides: true, Words: 32, Variants: 200, Head: 10, Tail: 30, Context: 2}
 	// The errors of a command that succeeded are ones that it could live with.
 	longSuccess = logs.Options{PathsVary: true, Words: 32, Variants: 10, Head: 10, Tail: 30, Context: 1}
 	oddRows     = logs.Options{Words: 32, Variants: 10}
@@ -72,7 +72,7 @@ func (s *stream) asText() draft {
 	}
 	d.lines, d.kind = lines, cmp.Or(d.kind, kind)
 	d.shrink = func(room fit.Room) []text.Line {
-		if held && s.host.far && s.isData(lines, kind) {
+		if held && s.host.far && s.isData(lines) {
 			return s.outline(lines, room)
 		}
 		if !held || !s.host.far || text.Size(lines) <= room.Width*3/2 {

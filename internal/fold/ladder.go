@@ -151,9 +151,27 @@ func (s *stream) regroupable(ratio int) ([]text.Line, bool) {
 	return collect(s.source.All())
 }
 
+// searchMayFit reports whether a search is worth regrouping whole. A far too
+// long one is not, if its start alone overflows once it is regrouped.
+func (s *stream) searchMayFit() bool {
+	size := len(s.original)
+	if size/4 <= s.opt.Limit {
+		return true
+	}
+	if size > maxHeldBytes {
+		return false
+	}
+	start := text.NewScanner(text.Prefix(view(s.original), 2*s.opt.Limit), s.stderr)
+	return text.Width(text.Join(search.Regroup(slices.Collect(start.All())))) <= s.opt.Limit
+}
+
 func (s *stream) asSearch() draft {
 	d := draft{kind: kindSearch}
-	lines, ok := s.regroupable(25)
+	var lines []text.Line
+	ok := s.searchMayFit()
+	if ok {
+		lines, ok = collect(s.source.All())
+	}
 	if ok {
 		d.lines = search.Regroup(lines)
 	}

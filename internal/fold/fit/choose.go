@@ -52,7 +52,14 @@ func (r Room) choose(lines []text.Line, severityOf func(string) text.Severity) [
 	if r.Holds(lines) {
 		return lines
 	}
-	chosen, _ := r.pick(lines, claims(lines, severityOf))
+	claim := claims(lines, severityOf)
+	for i := range lines {
+		// However long the lines at the ends are, they leave half of the room for errors.
+		if claim[i] == veryEnd && len(lines[i].Text) > r.Width/2/(veryHead+veryTail) && severityOf(lines[i].Text) != text.Error {
+			claim[i] = nearNewError
+		}
+	}
+	chosen, _ := r.pick(lines, claim)
 	return chosen
 }
 

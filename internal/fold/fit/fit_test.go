@@ -22,6 +22,13 @@ func TestANewKindOfErrorComesBeforeRepeats(t *testing.T) {
 	foldtest.Holds(t, text.Join(room.Choose(foldtest.Lines(same+"error: the shelf fell\n"+same))), "the shelf fell")
 }
 
+func TestLongLinesAtTheEndsLeaveRoomForAnError(t *testing.T) {
+	for width := 100; width < 300; width++ {
+		ends := strings.Repeat(strings.Repeat("x", width)+"\n", 20)
+		foldtest.Holds(t, text.Join(room.Choose(foldtest.Lines(ends+"error: the shelf fell\n"+ends))), "the shelf fell")
+	}
+}
+
 func TestTokensBoundAViewToo(t *testing.T) {
 	tight := Room{Width: 900, Tokens: 100}
 	if cost := Cost(text.Join(tight.Choose(foldtest.Lines(foldtest.Repeat(200, "%d 1 2 3"))))); cost.Tokens > 100 || cost.Tokens < 50 {

@@ -20,6 +20,9 @@ type Options struct {
 	Stamped bool
 	// PathsVary means that paths deep in the same folder are alike, as IDs are.
 	PathsVary bool
+	// Sides means that lines which start with + or - may be the sides of an
+	// assertion, so that their numbers are not noise.
+	Sides bool
 	// Words is how many different words a position may hold before it counts
 	// as a variable, such as a user's name.
 	Words int
@@ -230,8 +233,16 @@ func (c *collapser) severityOf(line *text.Line) text.Severity {
 		return text.Calm
 	case c.reading.badStatus || !c.Stamped && isAssertion(line.Text):
 		return text.Error
+	case c.Sides && isSide(line.Text):
+		return max(text.Warning, text.SeverityOf(line.Text))
 	}
 	return text.SeverityOf(line.Text)
+}
+
+// isSide tells a changed line of a diff from a ruler or a heading such as "--- PASS".
+func isSide(line string) bool {
+	line = text.Unindent(line)
+	return len(line) > 1 && (line[0] == '+' || line[0] == '-') && line[1] != line[0]
 }
 
 func isAssertion(line string) bool {

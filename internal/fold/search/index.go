@@ -37,6 +37,7 @@ type Index struct {
 type sample struct {
 	line text.Line
 	rank int32
+	size int32 // without its path
 }
 
 type file struct {
@@ -77,7 +78,7 @@ func (x *Index) count(line text.Line, path string) {
 	case line.Text[len(path)] != ':':
 	case last.path == path:
 		if rank := last.span.Count; len(x.samples) < maxSamples && rank < maxSamplesOfFile && len(line.Text) <= maxSampleLength {
-			x.samples = append(x.samples, sample{line: line, rank: rank})
+			x.samples = append(x.samples, sample{line: line, rank: rank, size: int32(len(line.Text) - len(path))})
 		}
 		last.span.Add(line.Span)
 	default:
@@ -113,11 +114,11 @@ func (x *Index) Counts(room fit.Room) []text.Line {
 // Fit is Counts, and spends the room that is left on matches: the first of
 // every file, then the second, and so on. So files with few are shown whole.
 func (x *Index) Fit(room fit.Room) []text.Line {
-	if len(x.files) > room.Width/4 {
+	if len(x.files) > room.Width/4 || !room.Holds(x.top(len(x.files), nil)) {
 		return x.Counts(room)
 	}
 	slices.SortStableFunc(x.samples, func(a, b sample) int { return cmp.Compare(a.rank, b.rank) })
-	lines, ok := room.Largest(min(len(x.samples), room.Width/4), func(n int) []text.Line {
+	lines, _ := room.Largest(x.samplesWithin(room.Width*3/2), func(n int) []text.Line {
 		shown := make([]text.Line, n)
 		for i := range shown {
 			shown[i] = x.samples[i].line
@@ -125,10 +126,18 @@ func (x *Index) Fit(room fit.Room) []text.Line {
 		slices.SortFunc(shown, func(a, b text.Line) int { return cmp.Compare(a.First, b.First) })
 		return x.top(len(x.files), shown)
 	})
-	if !ok {
-		return x.Counts(room)
-	}
 	return lines
+}
+
+// samplesWithin returns how many samples make up a size. Only where most are
+// repeats could more of them fit, so it spares trying.
+func (x *Index) samplesWithin(size int) int {
+	for n := range x.samples {
+		if size -= int(x.samples[n].size); size < 0 {
+			return n
+		}
+	}
+	return len(x.samples)
 }
 
 // top lists the first n files by folder, counts the rest, and shows some matches.

@@ -9,6 +9,7 @@ package pattern
 
 import (
 	"encoding/binary"
+	"fmt"
 	"regexp/syntax"
 	"slices"
 	"unicode/utf8"
@@ -36,6 +37,30 @@ type state struct {
 	others   map[rune]*state
 	places   []uint32
 	previous rune
+}
+
+// maxSource is the longest pattern that Size parses.
+const maxSource = 4 << 10
+
+// Size checks a pattern without compiling it, and returns roughly how many
+// instructions it stands for: a{1000} is short, but its program is not.
+func Size(source string) (int, error) {
+	if len(source) > maxSource {
+		return 0, fmt.Errorf("a pattern is longer than %d KiB", maxSource>>10)
+	}
+	parsed, err := syntax.Parse(source, syntax.Perl)
+	if err != nil {
+		return 0, err
+	}
+	return size(parsed), nil
+}
+
+func size(re *syntax.Regexp) int {
+	n := 1 + len(re.Rune)/2
+	for _, sub := range re.Sub {
+		n += size(sub)
+	}
+	return n * max(1, re.Min, re.Max)
 }
 
 // Compile returns a Matcher for the patterns, or nil if there are none.

@@ -14,6 +14,9 @@ import (
 const (
 	MaxFileSize = 256 << 10
 	MaxFiles    = 200
+	// These two bound all the files of a folder together.
+	maxTotalSize    = 512 << 10
+	maxPatternParts = 100_000
 )
 
 const (
@@ -141,13 +144,14 @@ func readFolder(files fs.FS, folder string) (sources []source, problems []Proble
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, []Problem{{File: folder, Message: err.Error()}}
 	}
+	total := 0
 	for _, entry := range entries {
 		name := strings.TrimPrefix(folder+"/"+entry.Name(), "./")
 		if !strings.HasSuffix(name, extension) || strings.HasPrefix(entry.Name(), ".") {
 			continue
 		}
-		if len(sources) == MaxFiles {
-			message := fmt.Sprintf("skipped with all after it: at most %d rule files are read", MaxFiles)
+		if len(sources) == MaxFiles || total >= maxTotalSize {
+			message := fmt.Sprintf("skipped with all after it: at most %d rule files are read, and none after the first %d KiB", MaxFiles, maxTotalSize>>10)
 			return sources, append(problems, Problem{File: name, Message: message})
 		}
 		content, err := readFile(files, name)
@@ -156,6 +160,7 @@ func readFolder(files fs.FS, folder string) (sources []source, problems []Proble
 			continue
 		}
 		sources = append(sources, source{file: name, content: content})
+		total += len(content)
 	}
 	return sources, problems
 }

@@ -103,17 +103,24 @@ func (d *drop) validate() error {
 	return nil
 }
 
-// patternProblem reports the rule's first pattern that does not compile.
-func (r *rule) patternProblem() (Problem, bool) {
+// patternProblem reports the rule's first pattern that does not compile, or that
+// overdraws the budget which all the rules of a folder share.
+func (r *rule) patternProblem(budget *int) (Problem, bool) {
 	patterns := slices.Clone(r.Keep)
 	for _, d := range r.Drops {
 		patterns = slices.Concat(patterns, d.Lines, d.While, d.Until, d.Before, d.IfNext, d.UnlessNext)
 	}
+	left := *budget
 	for _, source := range patterns {
-		if _, err := pattern.Compile(source); err != nil {
+		size, err := pattern.Size(source)
+		if left -= size; err == nil && left < 0 {
+			err = fmt.Errorf("with their repeats spelled out, the patterns so far have more than %d parts", maxPatternParts)
+		}
+		if err != nil {
 			return r.problem(source, err), true
 		}
 	}
+	*budget = left
 	return Problem{}, false
 }
 

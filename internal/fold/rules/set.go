@@ -39,11 +39,12 @@ func Load(user fs.FS) (*Set, []Problem) {
 
 func loadFolder(files fs.FS, folder string) (rules []*rule, problems []Problem) {
 	sources, problems := readFolder(files, folder)
+	budget := maxPatternParts
 	for _, file := range sources {
 		parsed, broken := file.parse(everything)
 		problems = append(problems, broken...)
 		for _, r := range parsed {
-			if problem, found := r.patternProblem(); found {
+			if problem, found := r.patternProblem(&budget); found {
 				problems = append(problems, problem)
 				continue
 			}

@@ -17,6 +17,9 @@ import (
 // MaxPayload is the largest hook payload that we read.
 const MaxPayload = 1 << 20
 
+// maxWorkdir is PATH_MAX: no command can start in a longer path.
+const maxWorkdir = 4096
+
 // The two events that we answer.
 const (
 	PreToolUse        = "PreToolUse"
@@ -99,7 +102,9 @@ func (e *Exec) set(key string, value gjson.Result) error {
 	case "command":
 		e.Command = value.Str
 	case "workdir":
-		e.Workdir = value.Str
+		if e.Workdir = value.Str; len(e.Workdir) > maxWorkdir {
+			return fmt.Errorf("workdir is longer than %d bytes", maxWorkdir)
+		}
 	case "timeout":
 		e.TimeoutMillis, e.HasTimeout, want = int64(max(0, min(value.Num, 1<<40))), true, gjson.Number
 	case "shell_flavor":

@@ -52,9 +52,25 @@ type Rule struct {
 
 func (r Rule) String() string { return fmt.Sprintf("%s %s in %s", r.List, r.Text, r.File) }
 
+// maxWeight is the most that one restriction may weigh.
+const maxWeight = 4096
+
+// Weight measures the work of matching a rule: its length, times the number of
+// patterns that its {a,b} groups stand for.
+func (r Rule) Weight() int {
+	weight := len(r.Text)
+	for _, group := range strings.Split(r.Text, "{")[1:] {
+		weight = min(weight*(1+strings.Count(group, ",")), maxWeight+1)
+	}
+	return weight
+}
+
 // parse fills in Kind and Pattern. An unknown form of allow rule grants us
 // nothing and is harmless; an unknown restriction could mean anything.
 func (r *Rule) parse() error {
+	if r.List != Allow && r.Weight() > maxWeight {
+		return fmt.Errorf("with its braces spelled out, it is longer than %d bytes", maxWeight)
+	}
 	name, pattern, bracketed := strings.Cut(strings.TrimSpace(r.Text), "(")
 	if !bracketed {
 		return r.parseBare(name)

@@ -19,8 +19,13 @@ import (
 	"token-optimizer/internal/wrapper"
 )
 
-// minTimeoutMillis is Devin's own patience with a silent command.
-const minTimeoutMillis = 10_000
+const (
+	// minTimeoutMillis is Devin's own patience with a silent command.
+	minTimeoutMillis = 10_000
+	// Restrictions times words, and the same in bytes, may come to this much.
+	maxRuleWordPairs = 20_000
+	maxRuleWork      = 10_000_000
+)
 
 // Setting is what surrounds a call.
 type Setting struct {
@@ -66,7 +71,7 @@ type check func() (why reason.Code, detail string)
 func Decide(s Setting, call devin.Exec) Decision {
 	t := &trial{Setting: s, call: call}
 	d := t.run(t.switchedOn, t.oneShot, t.patient, t.simple, t.readSettings, t.worthFolding, t.readRules, t.plainBash,
-		t.unrestricted, t.userAllows, t.staysInProject, t.blindsNoGuard, t.lastStarted)
+		t.affordable, t.unrestricted, t.userAllows, t.staysInProject, t.blindsNoGuard, t.lastStarted)
 	if d.Wraps() {
 		d.Detail = t.allowed.String()
 	}
@@ -191,6 +196,22 @@ func (t *trial) readRules() (reason.Code, string) {
 func (t *trial) plainBash() (reason.Code, string) {
 	if t.rules.ShellSetting != "" {
 		return reason.DevinShell, t.rules.ShellSetting
+	}
+	return "", ""
+}
+
+// affordable bounds the work of trying each restriction on each word, since a
+// repository chooses the rules and the model the words.
+func (t *trial) affordable() (reason.Code, string) {
+	rules, weight := 0, 0
+	for _, rule := range t.rules.All {
+		if rule.List != devin.Allow && rule.Kind != devin.OtherTool {
+			rules, weight = rules+1, weight+rule.Weight()
+		}
+	}
+	words := len(pieces(t.call.Command, "=:,@;|&()`'\"!"))
+	if rules*words > maxRuleWordPairs || weight*(len(t.call.Command)+len(t.call.Workdir)) > maxRuleWork {
+		return reason.TooComplex, fmt.Sprintf("%d restrictions and %d words", rules, words)
 	}
 	return "", ""
 }

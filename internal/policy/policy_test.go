@@ -131,6 +131,19 @@ func TestRules(t *testing.T) {
 	checkAll(t, examples)
 }
 
+func TestWorkIsBounded(t *testing.T) {
+	many := deny(strings.Repeat(`Read(**/*.pem)","`, 199) + "Exec(rm)")
+	checkAll(t, []example{
+		{command: "cat" + strings.Repeat(" a", 50), file: many, want: reason.Wrapped},
+		{command: "cat" + strings.Repeat(" a", 500), file: many, want: reason.TooComplex},
+		{command: "cat " + strings.Repeat("a", 10_000), file: many, want: reason.TooComplex},
+		{command: "cat a", file: deny("Read(**/{.env,id}*.{pem,key,p12})"), want: reason.Wrapped},
+		{command: "cat a", file: deny("Read(" + strings.Repeat("{a,a}", 21) + ")"), want: reason.UnreadableRules},
+		{command: "cat a", file: deny("Read(" + strings.Repeat("a/", 20_000) + ")"), want: reason.UnreadableRules},
+		{command: "cat " + strings.Repeat("a/", 300), want: reason.OutsideProject},
+	})
+}
+
 func TestPathsThatLeaveTheProject(t *testing.T) {
 	examples := []example{
 		{command: "cat ../secrets/key", workdir: "work/shop/src", want: reason.Wrapped},

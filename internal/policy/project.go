@@ -15,6 +15,8 @@ import (
 const (
 	// maxLinks is how many links the kernel follows in one path.
 	maxLinks = 40
+	// maxDepth is the deepest path that we follow; a deeper one counts as leaving.
+	maxDepth = 256
 	// Without a workdir, the search for links stops at whichever of these it
 	// meets first. Walking a whole project would cost far more than the hook may.
 	maxFolders = 16
@@ -66,6 +68,8 @@ func (p project) reach(path string) (places []string, inside bool) {
 	switch {
 	case path == "~" || strings.HasPrefix(path, "~/"):
 		return nil, false // quoted, but many programs expand it themselves
+	case strings.Count(path, "/") > maxDepth:
+		return nil, false
 	case filepath.IsAbs(path):
 		starts = []string{"/"}
 	case p.workdir == "" && climbs(path):

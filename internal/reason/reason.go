@@ -21,6 +21,7 @@ const (
 	NotAllowed      Code = "not_allowed"
 	Restricted      Code = "restricted"
 	UnreadableRules Code = "unreadable_rules"
+	TooComplex      Code = "too_complex"
 	OutsideProject  Code = "outside_project"
 	PathRule        Code = "path_rule"
 	Excluded        Code = "excluded"
@@ -74,6 +75,7 @@ var texts = [...]struct {
 	{NotAllowed, Text{"no user-level rule allows it", "add an Exec(...) allow rule to Devin's user config; token-optimizer explain 'COMMAND' names it"}},
 	{Restricted, Text{"a deny, ask or sandbox rule names its program", "token-optimizer explain 'COMMAND' names the rule"}},
 	{UnreadableRules, Text{"a rule or rule file cannot be understood", "run token-optimizer doctor in the project, and mend the file it names"}},
+	{TooComplex, Text{"checking so long a command against so many rules would be slow", byDesign}},
 	{OutsideProject, Text{"a path in it leaves the project", byDesign}},
 	{PathRule, Text{"a path in it could match a Read or Write rule", "ask Devin to set workdir; token-optimizer explain 'COMMAND' names the rule"}},
 	{Excluded, Text{"your settings exclude it", "remove it from exclude in settings.json"}},

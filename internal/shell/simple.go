@@ -15,7 +15,7 @@ import (
 
 const (
 	// MaxLine is the longest line that we parse, in bytes.
-	MaxLine = 32 << 10
+	MaxLine = 16 << 10
 	// MaxBrackets bounds nesting, since the parser recurses.
 	MaxBrackets = 512
 )

@@ -189,6 +189,7 @@ func TestHookIsSilentOnBadInput(t *testing.T) {
 		payloadFor(`"make"`), payloadFor(`{"command":["make"]}`), payloadFor(`{"command":"make","timeout":"60000"}`),
 		payloadFor(`{"command":"make","command":"rm x"}`), payloadFor(`{"command":"make \u0000"}`),
 		good() + strings.Repeat(" ", 1<<20),
+		payloadFor(`{"command":"make","workdir":"` + m.Project + strings.Repeat("/a", 100_000) + `"}`),
 		payloadFor(strings.Repeat("[", 400_000) + strings.Repeat("]", 400_000)),
 		payloadFor(`{"command":"make ` + strings.Repeat("a", 40_000) + `"}`),
 		payloadFor(`{"command":"make run ` + strings.Repeat("$(", 10_000) + `"}`),

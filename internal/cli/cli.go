@@ -24,6 +24,9 @@ type status int
 
 func (s status) Error() string { return "exit status " + strconv.Itoa(int(s)) }
 
+// errReaderLeft is the quiet end of a program whose reader has seen enough, as head does.
+const errReaderLeft = status(128 + syscall.SIGPIPE)
+
 // app is what every command gets from the process.
 type app struct {
 	stdin, stdout, stderr *os.File
@@ -66,7 +69,7 @@ func (a app) complain(err error) { fmt.Fprintf(a.stderr, "%s: %v\n", paths.Name,
 func (a app) print(stdout, stderr []byte) error {
 	err := errors.Join(runner.WriteAll(int(a.stdout.Fd()), stdout), runner.WriteAll(int(a.stderr.Fd()), stderr))
 	if errors.Is(err, syscall.EPIPE) {
-		return status(128 + int(syscall.SIGPIPE)) // the reader left, as head does
+		return errReaderLeft
 	}
 	if err != nil {
 		return fmt.Errorf("write error: %w", err)

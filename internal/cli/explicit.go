@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -117,11 +119,12 @@ func (a app) filter(f *filterFlags) error {
 	if delivery.Folded() {
 		c.Stdout, c.Stderr = delivery.Stdout, delivery.Stderr
 	}
-	if err := a.print(c.Stdout, c.Stderr); err != nil {
-		return err
+	err = a.print(c.Stdout, c.Stderr)
+	if err != nil && !errors.Is(err, errReaderLeft) {
+		return err // undelivered, so the capture stays
 	}
 	_ = store.Settle(id, delivery.Folded()) // the output is delivered either way
 	delivery.Session = f.session
 	_ = ledger.Append(dirs.State(), delivery.Entry)
-	return status(c.ExitCode)
+	return cmp.Or[error](err, status(c.ExitCode))
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -14,6 +15,9 @@ import (
 	"token-optimizer/internal/settings"
 	"token-optimizer/internal/shell"
 )
+
+// heapRoom is what the heap and the held output may take of our 64 MiB.
+const heapRoom = 44 << 20
 
 // foldFlags are the flags that run and filter share.
 type foldFlags struct {
@@ -42,6 +46,8 @@ func (f *foldFlags) request(dirs paths.Dirs, in fold.Input) deliver.Request {
 		Limit:        chosen.HostLimit,
 		Program:      headerSpelling(dirs),
 		Fold: func(in fold.Input) fold.Result {
+			// Held output lies outside the heap, so the collector does not know how much is in use.
+			debug.SetMemoryLimit(heapRoom - int64(len(in.Stdout)+len(in.Stderr)))
 			set, _ := rules.Load(os.DirFS(dirs.FoldRules()))
 			return fold.Fold(in, fold.Options{FoldFailures: chosen.FoldFailures, Limit: chosen.HostLimit, Rules: set})
 		},

@@ -121,12 +121,13 @@ func (r Request) judge(d Delivery) reason.Code {
 	return reason.LowGain
 }
 
-// startPacking compresses the original, in memory, while folding runs.
+// startPacking compresses the original, in memory, while folding runs. With two
+// large streams there is no room for both at once, and it waits to be called.
 func (r Request) startPacking() func() (capture.Packed, error) {
 	pack := sync.OnceValues(func() (capture.Packed, error) {
 		return capture.Pack(capture.Capture{ExitCode: r.ExitCode, Stdout: r.Stdout, Stderr: r.Stderr})
 	})
-	if r.Store != nil {
+	if r.Store != nil && len(r.Stdout)+len(r.Stderr) <= capture.MaxStream {
 		go func() {
 			// A panic comes again from the second call, where it is handled.
 			defer func() { _ = recover() }()

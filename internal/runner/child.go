@@ -36,7 +36,7 @@ func startChild(argv []string, fds []uintptr) (*child, error) {
 	c := &child{done: make(chan struct{})}
 	var err error
 	if c.wakeRead, c.wakeWrite, err = pipe(); err != nil {
-		return nil, &StartError{Name: argv[0], Err: err}
+		return nil, err
 	}
 	// Listen first: a signal must not catch us with a child and no handler.
 	signals := make(chan os.Signal, 8)

@@ -44,17 +44,19 @@ type Process struct {
 func Run(spec Spec) (*Process, error) {
 	p := &Process{spec: spec}
 	childFDs := []uintptr{0, 1, 2}
-	if err := p.makePipes(childFDs); err != nil {
-		// With no pipes the command can still run, on our own streams.
-		p.streams, childFDs, p.Released = nil, []uintptr{0, 1, 2}, reason.NoStore
+	err := p.makePipes(childFDs)
+	if err == nil {
+		p.child, err = startChild(spec.Argv, childFDs)
 	}
-	var err error
-	p.child, err = startChild(spec.Argv, childFDs)
 	for _, s := range p.streams {
 		unix.Close(int(childFDs[s.out]))
 	}
+	if errors.Is(err, unix.EMFILE) || errors.Is(err, unix.ENFILE) {
+		// With no room for pipes the command can still run, in our place.
+		_, err = start(spec.Argv, nil)
+	}
 	if err != nil {
-		return nil, err
+		return nil, &StartError{Name: spec.Argv[0], Err: err}
 	}
 	p.pump()
 	return p, nil
@@ -78,13 +80,10 @@ func (p *Process) makePipes(childFDs []uintptr) error {
 
 // Output returns the held bytes. They are valid until Finish.
 func (p *Process) Output() (stdout, stderr []byte) {
-	if len(p.streams) > 0 {
-		stdout = p.streams[0].held
-	}
 	if len(p.streams) > 1 {
 		stderr = p.streams[1].held
 	}
-	return stdout, stderr
+	return p.streams[0].held, stderr
 }
 
 // ExitCode is the child's status as a shell reports it.
@@ -117,15 +116,12 @@ func (p *Process) Replace(stdout, stderr []byte) {
 
 // Finish hands any pipe that a background process still holds to a relay, and
 // returns the status to exit with. If the child died of a signal, so do we, and
-// Finish does not return. The error is that of a failed write.
+// Finish does not return. The error is that of a failed write to stdout.
 func (p *Process) Finish() (int, error) {
-	var failed error
 	for _, s := range p.streams {
 		s.handOver()
-		if s.err != nil && failed == nil {
-			failed = s.err
-		}
 	}
+	failed := p.streams[0].err // programs pass over a failed write to stderr
 	status := p.child.status
 	brokenPipe := status.Signaled() && status.Signal() == syscall.SIGPIPE
 	switch {

@@ -39,7 +39,8 @@ func (e *StartError) Status() int {
 	return 126
 }
 
-// start finds and starts a program as bash would, in our process group.
+// start finds and starts a program as bash would, in our process group. With
+// no descriptors to give it, the program replaces this process.
 func start(argv []string, fds []uintptr) (int, error) {
 	search, ok := os.LookupEnv("PATH")
 	if !ok {
@@ -52,20 +53,26 @@ func start(argv []string, fds []uintptr) (int, error) {
 	}
 	path, err := lookPath(argv[0], search)
 	if err != nil {
-		return 0, &StartError{Name: argv[0], Err: err}
+		return 0, err
 	}
-	attr := &syscall.ProcAttr{Env: environ(path), Files: fds, Sys: dieWithParent()}
-	pid, err := syscall.ForkExec(path, argv, attr)
+	env := environ(path)
+	launch := func(path string, argv []string) (int, error) {
+		if fds == nil {
+			return 0, syscall.Exec(path, argv, env)
+		}
+		return syscall.ForkExec(path, argv, &syscall.ProcAttr{Env: env, Files: fds, Sys: dieWithParent()})
+	}
+	pid, err := launch(path, argv)
 	if errors.Is(err, syscall.ENOEXEC) && isText(path) {
 		// A script with no #! line: bash runs it itself.
 		bash, missing := lookPath("bash", search+":/bin")
 		if missing != nil {
 			bash = shellPath
 		}
-		pid, err = syscall.ForkExec(bash, append([]string{bash, "--", path}, argv[1:]...), attr)
+		pid, err = launch(bash, append([]string{bash, "--", path}, argv[1:]...))
 	}
 	if err != nil {
-		return 0, &StartError{Name: argv[0], Err: explain(err, path)}
+		return 0, explain(err, path)
 	}
 	return pid, nil
 }

@@ -64,6 +64,16 @@ func TestExplicitWorkflow(t *testing.T) {
 	}
 }
 
+func TestCredentialGoesEvenIfTheReaderLeavesEarly(t *testing.T) {
+	m := newMachine(t)
+	p := prepare(m, "API_KEY=FAKE456\n"+strings.Repeat(noise, 100), "")
+	want(t, p.seal("0"), output{})
+	want(t, m.Bash(`cd '`+p.dir+`' && "$W" filter --stdout stdout --stderr stderr --exit-code 0 | head -1`), output{Stdout: "API_KEY=FAKE456\n"})
+	if exists(p.dir) {
+		t.Error("the capture was kept")
+	}
+}
+
 func TestTamperedCaptureIsRefusedAndKept(t *testing.T) {
 	m := newMachine(t)
 	elsewhere := m.Write("elsewhere", noise)

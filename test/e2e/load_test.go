@@ -162,6 +162,7 @@ func TestCommandRunsWhateverIsWrongWithTheState(t *testing.T) {
 		"state is a file": `mkdir -p ~/.local/state && : >~/.local/state/token-optimizer`,
 		"state is a link": `mkdir -p ~/.local/state && mkdir -m 700 ~/other && ln -s ~/other ~/.local/state/token-optimizer`,
 		"state is shared": `mkdir -p ~/.local/state && mkdir -m 777 ~/.local/state/token-optimizer`,
+		"few descriptors": `ulimit -n 11`,
 		"no room":         `ulimit -f 0`,
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -203,6 +203,7 @@ func TestClosedFullAndSlowStdout(t *testing.T) {
 	if exists("/dev/full") {
 		const complaint = "token-optimizer: write error: no space left on device\n"
 		want(t, m.Bash(`"$W" run -- seq 9999999 >/dev/full`), output{Stderr: complaint, Status: 1})
+		want(t, m.Bash(`"$W" run -- sh -c 'echo warn >&2; echo ok' 2>/dev/full`), output{Stdout: "ok\n"})
 		want(t, m.Bash(`"$W" run -- noisy 5 >/dev/full`), output{Stderr: complaint, Status: 5})
 	}
 

@@ -162,7 +162,6 @@ func TestCommandRunsWhateverIsWrongWithTheState(t *testing.T) {
 		"state is a file": `mkdir -p ~/.local/state && : >~/.local/state/token-optimizer`,
 		"state is a link": `mkdir -p ~/.local/state && mkdir -m 700 ~/other && ln -s ~/other ~/.local/state/token-optimizer`,
 		"state is shared": `mkdir -p ~/.local/state && mkdir -m 777 ~/.local/state/token-optimizer`,
-		"few descriptors": `ulimit -n 11`,
 		"no room":         `ulimit -f 0`,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -172,6 +171,13 @@ func TestCommandRunsWhateverIsWrongWithTheState(t *testing.T) {
 				t.Errorf("left behind: %s", left)
 			}
 		})
+	}
+}
+
+func TestCommandRunsWithNoRoomForPipes(t *testing.T) {
+	m := newMachine(t)
+	for limit := 8; limit <= 16; limit++ {
+		want(t, m.Bash(fmt.Sprintf(`ulimit -n %d; "$W" run -- head -1 noise.txt`, limit)), output{Stdout: "TAP version 13\n"})
 	}
 }
 

@@ -2,18 +2,6 @@ package secret
 
 import "bytes"
 
-// A link is what joins a name to its value.
-type link int
-
-const (
-	unlinked link = iota
-	tight         // name=value: the environment, flags, queries, keyword arguments
-	spaced        // name = value, name := value, name => value
-	colon         // name: value
-	blank         // --name value
-	element       // <name>value</name>, or a name followed by its value field
-)
-
 // assignment finds a credential that is given to a telling name.
 func assignment(text []byte, start, end int) span {
 	if text[end-1] == '=' {
@@ -42,7 +30,14 @@ func assignment(text []byte, start, end int) span {
 // search result, as in src/token:12:, or of an AWS resource's name.
 func partOfAddress(text []byte, n name, i int) bool {
 	number := skip(text, i+1, isDigit)
-	return number > i+1 && at(text, number) == ':' || has(text, i-len(":secret"), ":secret") && !n.env
+	return number > i+1 && at(text, number) == ':' || has(text, i-len(":secret"), ":secret") && !n.env ||
+		n.endsIn("passwd") && account(text, i+1)
+}
+
+// account reports whether a line of /etc/passwd starts at i, with no password in it.
+func account(text []byte, i int) bool {
+	i = skip(text, i, func(b byte) bool { return isKeyChar(b) || b == '.' })
+	return (has(text, i, ":x:") || has(text, i, ":*:")) && isDigit(at(text, i+len(":x:")))
 }
 
 // given judges the value at start, which is given to a telling name.
@@ -51,7 +46,12 @@ func given(text []byte, n name, joint link, start int) span {
 	if !ok {
 		return span{}
 	}
-	if v.quoted {
+	switch {
+	case n.promise == encoded:
+		return v.when(len(v.text) >= 40 && all(v.text, isBase64) && random(v.text) && some(v.text, isUpper) && some(v.text, isLower))
+	case joint == argument:
+		return v.when(passed(text, n, v))
+	case v.quoted:
 		return v.when(credential(n, joint, v))
 	}
 	if joint == element {
@@ -129,74 +129,11 @@ func nameEnd(text []byte, end int) int {
 	return end
 }
 
-// readLink reads what follows a name, and returns where the value starts.
-func readLink(text []byte, end int) (link, int) {
-	i := end
-	if at(text, i) == '\\' {
-		i++
-	}
-	if isQuote(at(text, i)) {
-		if i++; at(text, i) == ']' {
-			i++
-		}
-	} else {
-		i = end
-	}
-	if start, ok := valueField(text, i); ok {
-		return element, start
-	}
-	sign := skip(text, i, isBlank)
-	after := func(width int) int { return skip(text, sign+width, isBlank) }
-	switch first, second := at(text, sign), at(text, sign+1); {
-	case first == ':' && second == '=', first == '=' && second == '>':
-		return spaced, after(2)
-	case first == second && (first == '=' || first == ':'):
-		return unlinked, 0
-	case first == '=' && sign == i:
-		if isBlank(second) {
-			return spaced, after(1)
-		}
-		return tight, sign + 1
-	case first == '=':
-		return spaced, after(1)
-	case first == ':':
-		return colon, annotated(text, after(1))
-	case first == '>' && sign == end:
-		return element, sign + 1
-	case sign > end && i == end:
-		return blank, sign
-	}
-	return unlinked, 0
-}
-
-// annotated passes over the type in `password: str = "..."`.
-func annotated(text []byte, start int) int {
-	end := skip(text, start, func(b byte) bool { return isLetter(b) || b == '&' })
-	if end > start && has(text, end, " = ") && isQuote(at(text, end+3)) {
-		return end + 3
-	}
-	return start
-}
-
-// valueField reads the pairs of Kubernetes, ECS and .NET, where "value" follows
-// the name as a field of its own.
-func valueField(text []byte, end int) (int, bool) {
-	i := skip(text, end, func(b byte) bool { return b <= ' ' || b == ',' || b == '"' })
-	if i == end || !hasFold(text, i, "value") {
-		return 0, false
-	}
-	i += len("value")
-	if at(text, i) == '"' {
-		i++
-	}
-	return skip(text, i+1, isBlank), at(text, i) == ':' || at(text, i) == '='
-}
-
 // credential decides whether what is given to a name is a credential, rather
 // than code, prose or a placeholder.
 func credential(n name, joint link, v value) bool {
 	switch {
-	case len(v.text) < 4 || placeholder(v.text):
+	case len(v.text) < 4 || placeholder(v.text) || n.namesResource(v.text):
 		return false
 	case joint == blank && !n.flag:
 		// As in .netrc, SQL and Dockerfiles. Most often it is prose.
@@ -204,7 +141,7 @@ func credential(n name, joint link, v value) bool {
 			(random(v.text) || len(v.text) >= 7 && mixed(v.text) && !standIn(v.text) && isAlnum(v.text[0]) && !some(v.text, isBlank))
 	case v.quoted || joint == element && (v.next == '<' || v.endsLine):
 		return literal(n, v.text)
-	case joint == element || v.code():
+	case joint == element || v.code() && !dotted(n, joint, v):
 		return false
 	case random(v.text) && !reference(v.text):
 		return !v.inList() || !mentions(v.text) || generated(v.text)
@@ -214,6 +151,22 @@ func credential(n name, joint link, v value) bool {
 	return bare(n, joint, v)
 }
 
+// dotted reports whether a bare value such as john.doe1985 is data, though it reads as a field.
+func dotted(n name, joint link, v value) bool {
+	if n.promise < key || v.next == '<' || bytes.IndexByte(v.text, '.') < 0 || !all(v.text, func(b byte) bool { return isKeyChar(b) || oneOf(b, ".!@#$%^*+") }) {
+		return false
+	}
+	if joint == tight && (n.env || n.flag) && !v.inList() && !mentions(v.text) {
+		return true
+	}
+	switch number := v.text[len(v.text)-trailingDigits(v.text):]; string(number) {
+	case "16", "32", "64", "128", "256", "384", "512":
+		return false // a size in bits
+	default:
+		return n.promise == password && len(number) >= 2
+	}
+}
+
 // literal judges a value that is certainly data.
 func literal(n name, text []byte) bool {
 	if bytes.IndexByte(text, ' ') >= 0 {
@@ -221,7 +174,7 @@ func literal(n name, text []byte) bool {
 		return n.promise == password && !mentions(text) && (n.env || n.endsIn("phrase")) && !some(text, isUpper)
 	}
 	switch {
-	case reference(text):
+	case reference(text) || widget(text):
 		return false
 	case random(text):
 		return n.promise > possible || all(text, func(b byte) bool { return isTokenChar(b) || oneOf(b, ":|%") })
@@ -243,6 +196,9 @@ func plainToken(n name, text []byte) bool {
 
 func trailingDigits(text []byte) int { return len(text) - skipBack(text, len(text), isDigit) }
 
+// numbered reports whether text is a variable such as secret2.
+func numbered(text []byte) bool { return mentions(text) && trailingDigits(text) == 1 }
+
 // bare judges a value without quotes, which may be a variable or a type.
 func bare(n name, joint link, v value) bool {
 	switch {
@@ -253,13 +209,12 @@ func bare(n name, joint link, v value) bool {
 	case joint == tight && (n.env || n.flag) && !v.inList():
 		return n.promise == password || some(v.text, isLetter) || len(v.text) >= 8
 	case mixed(v.text) || n.promise == password && !all(v.text, isKeyChar) && some(v.text, isLetter):
-		// A numbered variable such as secret2 is code, and a name such as SHA-256 is prose.
-		numbered := mentions(v.text) && trailingDigits(v.text) == 1
+		// A name such as SHA-256 is prose.
 		prose := joint == colon && n.promise == key && !v.endsLine && bytes.IndexByte(v.text, '-') > 0
-		return len(v.text) >= 6 && !numbered && !prose && (!v.inList() || n.promise == password && (joint == tight || v.next == '}'))
+		return len(v.text) >= 6 && !numbered(v.text) && !prose && (!v.inList() || n.promise == password && (joint == tight || v.next == '}'))
 	case n.promise != password || v.inList() || len(v.text) < 6:
 		return false
-	case joint == tight:
+	case joint == tight || n.flag && n.endsIn("requirepass"):
 		return !mentions(v.text) || string(v.text) == "secret"
 	}
 	return v.endsLine && (joint == colon && n.first || all(v.text, isDigit)) && all(v.text, func(b byte) bool { return isLower(b) || isDigit(b) || b == '-' })

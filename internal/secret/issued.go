@@ -31,7 +31,7 @@ func issuedClues() []clue {
 		{"SG.", dotted, 60},
 		// Package registries.
 		{"npm_", isAlnum, 30}, {"pypi-Ag", isKeyChar, 32}, {"rubygems_", isAlnum, 40}, {"dckr_pat_", isKeyChar, 20},
-		{"oy2", isAlnum, 43}, {"AKCp", isAlnum, 60},
+		{"AKCp", isAlnum, 60},
 		// Model APIs.
 		{"sk-", isKeyChar, 20}, {"hf_", isAlnum, 30}, {"gsk_", isAlnum, 40}, {"xai-", isAlnum, 40},
 		{"pplx-", isAlnum, 40}, {"r8_", isAlnum, 32},
@@ -39,11 +39,20 @@ func issuedClues() []clue {
 		{"sk_live_", isAlnum, 16}, {"sk_test_", isAlnum, 16}, {"rk_live_", isAlnum, 16}, {"rk_test_", isAlnum, 16},
 		{"whsec_", isBase64, 24}, {"shpat_", isAlnum, 32}, {"shpss_", isAlnum, 32},
 	}
-	clues := make([]clue, len(formats))
+	clues := make([]clue, 0, len(formats)+1)
 	for i := range formats {
-		clues[i] = clue{text: formats[i].prefix, judge: formats[i].judge}
+		clues = append(clues, clue{text: formats[i].prefix, judge: formats[i].judge})
 	}
-	return clues
+	return append(clues, clue{text: "oy2", judge: nugetKey})
+}
+
+// nugetKey goes by the exact length, since any text in base32 can start as such a key does.
+func nugetKey(text []byte, start, body int) span {
+	f := format{"oy2", isAlnum, 43}
+	if end := body + f.length; end < len(text) && all(text[body:end+1], isAlnum) {
+		return span{}
+	}
+	return f.judge(text, start, body)
 }
 
 func (f *format) judge(text []byte, start, body int) span {

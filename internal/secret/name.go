@@ -1,11 +1,14 @@
 package secret
 
+import "bytes"
+
 // A promise is how much a name says about the value that it is given.
 type promise int
 
 const (
 	nothing  promise = iota
-	possible         // token, auth: only a random value is a credential
+	encoded          // primaryKey: only a long value in base64 is a credential
+	possible         // token, auth: so is any random value
 	key              // api_key, secret: so is one with letters and digits
 	password         // so is a plain word
 )
@@ -14,6 +17,7 @@ const (
 type name struct {
 	promise promise
 	text    []byte
+	start   int
 	flag    bool // --password
 	env     bool // DB_PASSWORD
 	first   bool // nothing but indentation or a search's prefix precedes it
@@ -25,7 +29,42 @@ func nameClues() []clue {
 	for _, word := range []string{"pass", "pwd", "secret", "token", "key", "auth", "credential", "sig=", "signature="} {
 		clues = append(clues, clue{text: word, anyCase: true, judge: assignment})
 	}
+	// Too short for a clue, pw is looked for with each mark that can follow it.
+	for _, word := range []string{"pw=", "pw:", "pw ", "pw\t", "pw?", "pw>", "pw'", `pw"`, `pw\`} {
+		clues = append(clues, clue{text: word, anyCase: true, judge: abbreviated})
+	}
 	return clues
+}
+
+func abbreviated(text []byte, start, end int) span {
+	// At the end of base64, the letters mean nothing.
+	if random(text[max(0, start-16):start]) && all(text[start-16:start], isBase64) {
+		return span{}
+	}
+	return assignment(text, start, end-1)
+}
+
+// namesResource reports whether the name is one by which Kubernetes refers to a
+// secret, and the value is such a secret's name, as my-app-tls-v2 is.
+func (n name) namesResource(value []byte) bool {
+	if string(n.text) != "secret" && !n.endsIn("existingsecret") && !n.endsIn("tlssecret") && !n.endsIn("pullsecret") {
+		return false
+	}
+	if bytes.IndexByte(value, '-') < 0 || mentions(value) {
+		return false
+	}
+	certificate, counted := false, false
+	for part := range bytes.SplitSeq(value, []byte("-")) {
+		switch {
+		case all(part, isLower):
+			certificate = certificate || string(part) == "tls" || string(part) == "cert"
+		case all(part, isDigit):
+			counted = true
+		case len(part) > 3 || !isLower(part[0]): // v2, s3 and k8s are words
+			return false
+		}
+	}
+	return certificate || !counted
 }
 
 func (n name) endsIn(word string) bool { return hasFold(n.text, len(n.text)-len(word), word) }
@@ -36,14 +75,23 @@ func readName(text []byte, keyword span, end int) name {
 	start := keyword.start
 	from := max(0, start-longest)
 	from += skipBack(text[from:], start-from, func(b byte) bool { return isKeyChar(b) || b == '.' })
-	n := name{text: text[from:end], flag: text[from] == '-'}
+	n := name{text: text[from:end], start: from, flag: text[from] == '-'}
 	n.env = !n.flag && !some(n.text, isLower)
 	indent := skipBack(text, from, func(b byte) bool { return isBlank(b) || b == '-' || b == '+' })
-	n.first = isLineEnd(at(text, indent-1)) || isDigit(at(text, indent-1)) || at(text, indent-1) == ':' && isDigit(at(text, indent-2))
+	n.first = isLineEnd(at(text, indent-1)) || isDigit(at(text, indent-1)) && !endsInCommit(text[:indent]) || at(text, indent-1) == ':' && isDigit(at(text, indent-2))
 
 	var word, qualifier [16]byte
 	n.promise = promiseOf(string(lowered(word[:], text[start:keyword.end])), string(lowered(qualifier[:], lastWord(text[from:start]))), n)
 	return n
+}
+
+// endsInCommit reports whether text ends in a commit's hash rather than a line's
+// number or a time. What follows a hash is a subject, such as "password: tighten".
+func endsInCommit(text []byte) bool {
+	const shortest, longest = 7, 40
+	text = text[max(0, len(text)-longest):]
+	start := skipBack(text, len(text), func(b byte) bool { return isDigit(b) || b >= 'a' && b <= 'f' })
+	return len(text)-start >= shortest && some(text[start:], isLetter) && at(text, start-1) <= ' '
 }
 
 // lastWord returns the last word of a name in snake, kebab or camel case.
@@ -60,6 +108,9 @@ func lastWord(text []byte) []byte {
 }
 
 func promiseOf(keyword, qualifier string, n name) promise {
+	if qualifier == "require" && keyword == "pass" || qualifier == "master" && keyword == "auth" {
+		return password // Redis
+	}
 	switch qualifier {
 	case "no", "has", "is", "use", "ask", "show", "hide", "require", "requires", "need", "needs", "invalid", "forgot", "reset", "change",
 		"public", "pub", "publishable", "page", "next", "continuation", "pagination", "sync", "cancel", "cancellation",
@@ -69,7 +120,7 @@ func promiseOf(keyword, qualifier string, n name) promise {
 	switch keyword {
 	case "password", "passwd", "passphrase":
 		return password
-	case "pass", "pwd":
+	case "pass", "pwd", "pw":
 		return passPromise(keyword, qualifier, n)
 	case "secret":
 		return key
@@ -87,10 +138,10 @@ func promiseOf(keyword, qualifier string, n name) promise {
 func passPromise(keyword, qualifier string, n name) promise {
 	switch qualifier {
 	case "db", "database", "user", "admin", "root", "smtp", "mail", "email", "ftp", "ssh", "proxy", "auth", "login", "store", "key",
-		"mysql", "pg", "postgres", "redis", "mongo", "ldap", "default", "become", "require":
+		"mysql", "pg", "postgres", "redis", "mongo", "ldap", "default", "become", "bind":
 		return password
 	case "":
-		if keyword == "pwd" || n.flag {
+		if keyword != "pass" || n.flag {
 			return key
 		}
 		if n.env {
@@ -109,8 +160,10 @@ func keyPromise(qualifier string, n name) promise {
 	switch qualifier {
 	case "secret", "private", "signing", "encryption", "master", "account", "subscription", "license":
 		return key
-	case "cache", "gpg", "pgp", "primary", "foreign", "partition", "sort", "hash", "host", "object", "site", "":
+	case "cache", "gpg", "pgp", "foreign", "partition", "sort", "hash", "host", "object", "site", "":
 		return nothing
+	case "primary", "secondary":
+		return encoded // Azure's, or a table's
 	case "session", "client", "user":
 		return possible
 	}

@@ -86,7 +86,7 @@ func kinds(f forge) map[string]func() sample {
 		},
 		"Google": func() sample { return f.key(f.pick("AI"+"za", "ya"+"29.", "GOC"+"SPX-"), f.of(urlSafe, 35)) },
 		"Azure": func() sample {
-			return f.in(f.of(alnum, 86), "AccountName=a;AccountKey=%s==;", "https://a.example/b?sv=1&sig=%s%%3D")
+			return f.in(f.of(alnum, 86), "AccountName=a;AccountKey=%s==;", "https://a.example/b?sv=1&sig=%s%%3D", `"primaryKey": "%s==",`)
 		},
 		"GitHub": func() sample { return f.key(f.pick("ghp", "gho", "ghs", "github"+"_pat")+"_", f.of(alnum, 36)) },
 		"GitLab": func() sample { return f.key(f.pick("glpat", "glrt")+"-", f.of(urlSafe, 20)) },
@@ -117,6 +117,18 @@ func kinds(f forge) map[string]func() sample {
 		"password in a flag": func() sample {
 			return f.in(f.password("!#%*-_.@^"), "tool --password=%s -v", "tool --db-password %s --quiet", "tool --password '%s'", "mysql -u root -p%s shop", "curl -u ilse:%s x", "java -Ddb.password=%s App")
 		},
+		"password in a database address": func() sample {
+			return f.in(f.password("!$*-_/"), "postgres://app:%s@db/x", "app:%s@tcp(db:3306)/shop", "jdbc:oracle:thin:scott/%s@db:1521:x")
+		},
+		"password for a client": func() sample {
+			return f.in(f.password("!#%*_.@^"), "docker login -u ilse -p %s r.example", "redis-cli -h cache -a %s ping", "redis-server --requirepass %s", "sqlcmd -U sa -P '%s'")
+		},
+		"password in code": func() sample {
+			return f.in(f.password("!#$%&()*+-./:=?@^_"), "define( 'DB_PASSWORD', '%s' );", `props.put("password", "%s")`, `os.Setenv("DB_PW", "%s")`, `var password string = "%s"`)
+		},
+		"Discord": func() sample {
+			return f.key(encode("1"+f.of(digits, 17+f.IntN(2)))+"."+f.of(urlSafe, 6)+".", f.of(urlSafe, 38))
+		},
 		"password, bare": func() sample {
 			return f.in(f.password("!#$%&()*+-./:=?@^_"), "DB_PASSWORD=%s", "export PGPASSWORD=%s", "  password: %s", "password = %s", "Server=a;Password=%s;", "      - SMTP_PASS=%s", "machine a login b password %s")
 		},
@@ -134,7 +146,8 @@ func kinds(f forge) map[string]func() sample {
 func (f forge) colour(text string) string {
 	first := f.IntN(len(text))
 	last := first + f.IntN(len(text)-first)
-	return text[:first] + "\x1b[01;31m\x1b[K" + text[first:last] + "\x1b(B\x1b[m" + text[last:]
+	escape := f.pick("\x1b", "\x1b", `\u001b`)
+	return text[:first] + escape + "[01;31m" + escape + "[K" + text[first:last] + escape + "(B" + escape + "[m" + text[last:]
 }
 
 func TestDetectionRate(t *testing.T) {

@@ -14,7 +14,7 @@ type clue struct {
 	judge func(text []byte, start, end int) span
 }
 
-const slotBits = 13
+const slotBits = 14
 
 // An index finds the clues by a hash of their first three bytes, so that one
 // pass over the text looks for all of them.
@@ -27,8 +27,8 @@ type index struct {
 func slot(four uint32) uint32 { return (four | 0x202020) * (0x9e3779 << 8) >> (32 - slotBits) }
 
 var clueIndex = sync.OnceValue(func() *index {
-	x := &index{groups: make([][]clue, 1, 128)}
-	for _, clues := range [][]clue{issuedClues(), shapeClues(), nameClues()} {
+	x := &index{groups: make([][]clue, 1, 256)}
+	for _, clues := range [][]clue{issuedClues(), shapeClues(), discordClues(), addressClues(), commandClues(), nameClues()} {
 		for _, c := range clues {
 			group := &x.slots[slot(uint32(c.text[0])|uint32(c.text[1])<<8|uint32(c.text[2])<<16)]
 			if *group == 0 {

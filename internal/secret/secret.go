@@ -4,7 +4,6 @@
 package secret
 
 import (
-	"bytes"
 	"cmp"
 	"slices"
 	"strings"
@@ -12,8 +11,6 @@ import (
 
 // Mark is what Mask leaves in place of a credential.
 const Mark = "[credential]"
-
-const escape = 0x1b
 
 // span is where a credential lies. The zero span is none.
 type span struct{ start, end int }
@@ -47,33 +44,4 @@ func Mask(text string) string {
 	}
 	masked.Write(plain[done:])
 	return masked.String()
-}
-
-// withoutColour drops colour, cursor and character-set codes. A hyperlink's
-// address stays, since it can hold a password. Plain text is not copied.
-func withoutColour(text []byte) []byte {
-	next := bytes.IndexByte(text, escape)
-	if next < 0 {
-		return text
-	}
-	plain := make([]byte, 0, len(text))
-	for ; next >= 0; next = bytes.IndexByte(text, escape) {
-		plain = append(plain, text[:next]...)
-		text = text[codeEnd(text, next):]
-	}
-	return append(plain, text...)
-}
-
-func codeEnd(text []byte, start int) int {
-	i := start + 1
-	switch at(text, i) {
-	case '[':
-		i = skip(text, i+1, func(b byte) bool { return b >= 0x20 && b < 0x40 })
-		if at(text, i) >= 0x40 && at(text, i) < 0x7f {
-			i++
-		}
-	case '(', ')':
-		i = min(i+2, len(text))
-	}
-	return i
 }

@@ -12,6 +12,8 @@ import (
 )
 
 func TestCredentialsAreMasked(t *testing.T) {
+	const made = "Xk9mQ2" + "vLp7wZ"
+	encoded := func(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
 	// The credential stands between « and ».
 	for _, marked := range []string{
 		"API_KEY=«FAKE456»",
@@ -55,6 +57,57 @@ func TestCredentialsAreMasked(t *testing.T) {
 		"amqp://guest:«guest»@queue",
 		`<add key="DbPassword" value="«FAKE123»"/>`,
 		"«ghp" + "_" + strings.Repeat("a", 36) + "»",
+		"postgres://app:«" + made[:6] + "/" + made[6:10] + "»@db/x",
+		"postgres://app:«/" + made + "»@db/x",
+		"postgres://app:«12/" + made + "»@db/x",
+		"https://ilse:«quince/12»@forge.example/a",
+		"mysql://root:«$uper5ecret9»@db/x",
+		"DB_PASSWORD=«$ummer2024»",
+		"app:«" + made + "»@tcp(db:3306)/shop",
+		`sql.Open("mysql", "app1:«swordfish»@unix(/run/db.sock)/shop")`,
+		"jdbc:oracle:thin:scott/«" + made + "»@db:1521:x",
+		"sqlplus -S scott/«swordfish»@db",
+		"define( 'DB_PASSWORD', '«" + made + "»' );",
+		`props.put("password", "«swordfish»")`,
+		`os.Setenv("DB_PASSWORD", "«` + made + `»")`,
+		`os.getenv("DB_PASSWORD", "«FAKE123»")`,
+		`req.Header.Set("X-Api-Key", "«` + made + made + `»")`,
+		`{"log":"put(\"password\", \"«FAKE123»\")"}`,
+		"store(ctx, 'password',\n  '«" + made + "»')",
+		`["redis-server", "--requirepass", "«swordfish»"]`,
+		`var password string = "«` + made + `»"`,
+		`char password[] = "«swordfish»";`,
+		`Dim password As String = "«swordfish»"`,
+		`DECLARE @password VARCHAR(20) = '«swordfish»'`,
+		`const PASSWORD: &'static str = "«swordfish»";`,
+		`password: Optional[str] = "«swordfish»"`,
+		"API_KEY ?= «" + made + made + "»",
+		"DB_PASSWORD ?= «swordfish»",
+		"API_KEY ::= «FAKE456»",
+		`password ||= "«swordfish»"`,
+		`password <- "«swordfish»"`,
+		"DB_PASSWORD=«john.doe1985»",
+		"DB_PASSWORD=«john.doe»",
+		"password: «john.doe1985»",
+		"DB_PW=«" + made + "»",
+		`{"adminPw": "«swordfish»"}`,
+		"rootpw «FAKE123»",
+		"docker login -u bob -p «" + made + "»",
+		"helm registry login r.example -u bob -p '«swordfish»'",
+		"redis-cli -h cache -a «swordfish» ping",
+		"redis-server --requirepass «swordfish»",
+		"masterauth «FAKE123»",
+		"sqlcmd -S db -U sa -P «FAKE123»",
+		".dockerconfigjson: «" + encoded("{\n\t\"auths\": {\"r.example\": {\"auth\": \"FAKE\"}}}") + "»",
+		"config: «" + encoded(`{"auths":{"r.example":{"auth":"FAKE"}}}`) + "»",
+		`"primaryKey": "«` + encoded(made+made+made[:8]) + `»",`,
+		`"secondaryKey": "«` + encoded(made+made+made[:8]) + `»",`,
+		"login «" + encoded("123456789012345678") + ".GaB3c_." + made + made + made + "» ok",
+		"«oy" + "2" + strings.Repeat("k3vq", 10) + "abc»",
+		"/run/secrets/db_password:«" + made + "»",
+		"12:00:01 password: «swordfish»",
+		"secret: «tide-lantern-1985»",
+		`password => "«BlueHarbour»",`,
 		"a PASSWORD=«FAKE123» and SECRET='«FAKE456»' b",
 	} {
 		text := strings.NewReplacer("«", "", "»", "").Replace(marked)
@@ -78,6 +131,20 @@ func TestColourHidesNothing(t *testing.T) {
 	}
 	if link := "\x1b]8;;https://ilse:FAKE123@forge.example\x1b\\here\x1b]8;;\x1b\\"; !secret.Contains([]byte(link)) {
 		t.Error("the password in a hyperlink was missed")
+	}
+}
+
+func TestSpelledOutColourHidesNothing(t *testing.T) {
+	for _, text := range []string{"AK" + "IA" + "Q3ZT7LW2MV5XK4DR", "password=Xk9mQ2" + "vLp7wZ"} {
+		want := secret.Mask(`{"log":"` + text + `\n"}`)
+		for _, code := range []string{`\u001b[32m`, `\u001B[1;31m\u001B[K`, `\\u001b[0m`, `\x1b(B\x1b[m`, `\033[1m`, `\e[1m`, `\u{1b}[1m`} {
+			for i := range len(text) + 1 {
+				split := `{"log":"` + text[:i] + code + text[i:] + `\n"}`
+				if got := secret.Mask(split); got != want || !secret.Contains([]byte(split)) {
+					t.Errorf("%q became %q", split, got)
+				}
+			}
+		}
 	}
 }
 
@@ -135,7 +202,8 @@ func TestPlainTextIsNotCopied(t *testing.T) {
 var hostile = []string{
 	"key", "token=", "password=password ", `password="`, "password ", "sk-", "-eyJ", " eyJ.", "://", "://a:", "bearer ", "basic ", ":AA",
 	"authorization=", "cookie: a=b; ", "mysql ", "mysql,", " -u a:", "BEGIN PRIVATE" + " KEY-----", "Private-Lines: ", "?sig=", "\x1b[", "\x1b[1ma", "a_key_",
-	"sshpass -p$", "token\n", "SG._",
+	"sshpass -p$", "token\n", "SG._", `\`, `\e[1`, `\u001b[1ma`, "://a:b/", "@tcp(", "sqlplus a/", "redis-cli ", "pw=", `("password","`, "password:", "password string ",
+	"MTA.", "oy2-", ".dockercfg:", "secret:a-", "primaryKey=",
 }
 
 func FuzzMask(f *testing.F) {

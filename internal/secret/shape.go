@@ -13,16 +13,13 @@ func shapeClues() []clue {
 		{text: "Private-Lines: ", judge: puttyKey},
 		{text: "eyJ", judge: webToken},
 		{text: ":AA", judge: botToken},
-		{text: "://", judge: urlPassword},
+		{text: "eyJhdXRocyI6", judge: encodedLogins}, // {"auths":
+		{text: ".dockerconfigjson", judge: pullSecret},
+		{text: ".dockercfg", judge: pullSecret},
 		{text: "bearer ", anyCase: true, judge: bearer},
 		{text: "basic ", anyCase: true, judge: basic},
 		{text: "authorization", anyCase: true, judge: authorization},
 		{text: "cookie: ", anyCase: true, judge: cookie},
-		{text: "-u ", judge: userFlag},
-		{text: "--user ", judge: userFlag},
-		{text: "mysql", judge: mysqlFlag},
-		{text: "sshpass -p", judge: nextWord},
-		{text: "identified by ", anyCase: true, judge: sqlPassword},
 	}
 }
 
@@ -105,23 +102,55 @@ func botToken(text []byte, colon, _ int) span {
 	return span{start, end}
 }
 
-// urlPassword finds scheme://user:password@host, and a token in the user's place.
-func urlPassword(text []byte, _, start int) span {
-	end := skip(text, start, func(b byte) bool { return b > ' ' && b != '/' && b != '\\' && !isQuote(b) })
-	sign := bytes.LastIndexByte(text[start:end], '@')
-	if sign < 0 {
+// discordClues are the ways in which a number can start in base64.
+func discordClues() []clue {
+	clues := make([]clue, 0, 90)
+	for n := byte(10); n < 100; n++ {
+		var start [4]byte
+		base64.StdEncoding.Encode(start[:], []byte{'0' + n/10, '0' + n%10, '0'})
+		clues = append(clues, clue{text: string(start[:3]), judge: discordToken})
+	}
+	return clues
+}
+
+// discordToken finds a bot's number in base64, a time and a signature, with dots between them.
+func discordToken(text []byte, start, _ int) span {
+	const longestNumber, timeLength, shortestSignature = 27, 6, 27
+	if !startsWord(text, start) {
 		return span{}
 	}
-	user, password, ok := bytes.Cut(text[start:start+sign], []byte(":"))
-	switch {
-	case random(user) && all(user, isKeyChar):
-		return span{start, start + sign}
-	case !ok || len(password) == 0 || placeholder(password) || all(password, isLetter) && standIn(password):
+	number := skip(text[:min(len(text), start+longestNumber)], start, isAlnum)
+	stamp := number + 1 + timeLength
+	if at(text, number) != '.' || at(text, stamp) != '.' || !all(text[number+1:stamp], isKeyChar) {
 		return span{}
-	case some(user, func(b byte) bool { return b == '?' || b == ',' || b == '[' }):
-		return span{} // the host ended before the colon
 	}
-	return span{start + len(user) + 1, start + sign}
+	var buf [longestNumber]byte
+	n, err := base64.RawStdEncoding.Decode(buf[:], text[start:number])
+	end := skip(text, stamp+1, isKeyChar)
+	if err != nil || n < 17 || !all(buf[:n], isDigit) || end-stamp <= shortestSignature || blanked(text[stamp:end]) {
+		return span{}
+	}
+	return span{start, end}
+}
+
+// pullSecret finds the Docker logins in a Kubernetes secret.
+func pullSecret(text []byte, _, end int) span {
+	joint, start := readLink(text, end)
+	start = skip(text, start, func(b byte) bool { return b == '\\' || isQuote(b) })
+	// In base64, a JSON object starts with ey or ew.
+	if joint == unlinked || !has(text, start, "ey") && !has(text, start, "ew") {
+		return span{}
+	}
+	return encodedLogins(text, start, start)
+}
+
+// encodedLogins finds Docker's config.json in base64, unless it is too short to hold a login.
+func encodedLogins(text []byte, start, _ int) span {
+	const shortest = 40
+	if end := skip(text, start, isBase64); end-start >= shortest {
+		return span{start, end}
+	}
+	return span{}
 }
 
 func bearer(text []byte, start, end int) span {
@@ -184,72 +213,4 @@ func cookie(text []byte, _, start int) span {
 			return span{}
 		}
 	}
-}
-
-// userFlag finds curl's -u user:password. Other tools take user:group there.
-func userFlag(text []byte, start, end int) span {
-	const reach = 200
-	if isQuote(at(text, end)) {
-		end++
-	}
-	colon := skip(text, end, func(b byte) bool { return isKeyChar(b) || b == '.' || b == '@' })
-	if at(text, start-1) != ' ' || at(text, colon) != ':' {
-		return span{}
-	}
-	before := text[max(0, start-reach):start]
-	if !bytes.Contains(before[bytes.LastIndexByte(before, '\n')+1:], []byte("curl ")) {
-		return span{}
-	}
-	return word(text, colon+1)
-}
-
-// mysqlFlag finds -pPASSWORD among the first arguments of a MySQL client.
-func mysqlFlag(text []byte, start, end int) span {
-	const arguments = 8
-	if !startsWord(text, start) {
-		return span{}
-	}
-	end = skip(text, end, isLower)
-	for range arguments {
-		if at(text, end) != ' ' {
-			break
-		}
-		if has(text, end, " -p") && at(text, end+3) != ' ' && text[end-1] != ',' {
-			return nextWord(text, end, end+3)
-		}
-		end = skip(text, end+1, func(b byte) bool { return b > ' ' })
-	}
-	return span{}
-}
-
-func nextWord(text []byte, _, end int) span {
-	end = skip(text, end, isBlank)
-	if isQuote(at(text, end)) {
-		return quotedPassword(text, end)
-	}
-	return word(text, end)
-}
-
-// word takes the word at start for a password, unless it only stands for one.
-func word(text []byte, start int) span {
-	value := text[start:skip(text, start, func(b byte) bool { return b > ' ' && !isQuote(b) })]
-	if len(value) < 4 || placeholder(value) || standIn(value) {
-		return span{}
-	}
-	return span{start, start + len(value)}
-}
-
-func sqlPassword(text []byte, _, end int) span {
-	if at(text, end) != '\'' {
-		return span{}
-	}
-	return quotedPassword(text, end)
-}
-
-func quotedPassword(text []byte, start int) span {
-	v, ok := readValue(text, start)
-	if !ok || !v.quoted || len(v.text) < 4 || placeholder(v.text) || standIn(v.text) {
-		return span{}
-	}
-	return v.span
 }

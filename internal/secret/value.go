@@ -198,7 +198,37 @@ func variable(text []byte) bool {
 	if end < len(text) && generated(text) {
 		return false
 	}
-	return !some(name, isDigit) || !some(name, isLower) || !some(name, isUpper)
+	if !some(name, isDigit) || !some(name, isLower) {
+		return true
+	}
+	return !some(name, isUpper) && !respelled(name)
+}
+
+// respelled reports whether a lower-case word has digits where a variable has
+// none, as in $uper5ecret or $ummer2024.
+func respelled(word []byte) bool {
+	if len(word) < 8 || !all(word, isAlnum) || mentions(word) {
+		return false
+	}
+	for _, term := range [...]string{"sha1", "sha256", "sha512", "md5", "base64", "utf8", "oauth2"} {
+		if bytes.Contains(word, []byte(term)) {
+			return false
+		}
+	}
+	return some(word[:len(word)-1], isDigit)
+}
+
+// widget reports whether text names a part of a form, as TextInput does.
+func widget(text []byte) bool {
+	last := lastWord(text)
+	if len(last) == len(text) || !all(text, isLetter) || random(text) {
+		return false
+	}
+	switch string(last) {
+	case "Input", "Field", "Widget", "Control", "Component", "Validator", "Type":
+		return true
+	}
+	return false
 }
 
 // reference reports whether text says where a credential is: a path, a URL, or
@@ -232,6 +262,7 @@ func standIn(text []byte) bool {
 		"uint16", "uint32", "uint64", "uintptr", "float32", "float64", "base64", "sha256", "sha512", "bcrypt", "argon2",
 		"value", "name", "file", "path", "word", "prompt", "stdin", "input", "example", "todo",
 		"required", "optional", "missing", "invalid", "incorrect", "expired", "hidden", "masked", "changed", "updated", "provided", "encrypted",
+		"nullable", "nonnull", "notnull", "readonly", "writeonly", "mandatory", "sensitive", "deprecated", "hashed", "unchanged", "confirmed",
 		"password", "passwd", "pass", "pwd", "passphrase", "token", "key", "apikey":
 		return true
 	}

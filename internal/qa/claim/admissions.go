@@ -12,7 +12,7 @@ var later = regexp.MustCompile(`(?i)\b(?:now|after|finally|again)\b`)
 func withoutHistory(claims []Claim) []Claim {
 	var out []Claim
 	for _, c := range claims {
-		says := c.Kind == Tests && c.Result == Passes && !c.rest
+		says := c.Kind == Tests && c.Result == Passes && !c.rest && !c.Inferred
 		if again := later.MatchString(c.Excerpt); says && (again || len(c.Subject) == 0 && (c.All || !c.implied)) {
 			var told []string
 			for _, old := range out {
@@ -30,6 +30,17 @@ func withoutHistory(claims []Claim) []Claim {
 	return out
 }
 
+// withoutEchoes drops what is only implied of a check whose result the message
+// states: after "fixed one test; two still fail", nobody takes the tests to pass.
+func withoutEchoes(claims []Claim) []Claim {
+	return slices.DeleteFunc(slices.Clone(claims), func(c Claim) bool {
+		return c.Inferred && slices.ContainsFunc(claims, func(o Claim) bool {
+			admits := o.Result == Fails && !o.past || o.Result == PassesExcept || o.Kind == TestsFailed && o.Number > 0 && !o.past
+			return o.Role == c.Role && !o.Inferred && (admits || o.Result == Passes && len(o.Subject) == 0)
+		})
+	})
+}
+
 // withAdmissions reads success in the light of the failures that the message
 // admits: "39 passed" beside "2 failed" is only a count, and "tests pass, but
 // test_slow fails" is a claim with an exception.
@@ -43,7 +54,7 @@ func withAdmissions(claims []Claim) []Claim {
 	counted := slices.ContainsFunc(admissions, func(c Claim) bool { return c.Result != Fails || c.Kind == TestsFailed })
 	var out []Claim
 	for _, c := range claims {
-		general := c.Kind == Tests && c.Result == Passes && (c.implied || c.rest || len(c.Subject) == 0 && c.Named == nil)
+		general := c.Kind == Tests && c.Result == Passes && !c.Inferred && (c.implied || c.rest || len(c.Subject) == 0 && c.Named == nil)
 		contradicted := c.All && !c.rest && !slices.ContainsFunc(admissions, func(a Claim) bool { return a.Excerpt == c.Excerpt })
 		switch {
 		case !general || contradicted:

@@ -3,6 +3,7 @@ package claim
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -44,7 +45,7 @@ func (a *atoms) take(text string) string {
 			return a.add("url", value, source)
 		case source[0] == '`' && isCommand(value):
 			return a.add("cmd", value, source)
-		case filename.Is(path):
+		case filename.Is(path), isSpacedPath(path, source[0] == '`'):
 			return a.add("path", path, source)
 		}
 		return a.add("code", value, source)
@@ -67,8 +68,27 @@ func (a *atoms) takeWords(text string) string {
 		if path := lineRef.ReplaceAllString(word, ""); filename.Is(path) {
 			return a.add("path", path, word)
 		}
+		if among(strings.ToLower(word), "readme changelog") {
+			return a.add("path", strings.ToUpper(word), word)
+		}
 		return word
 	})
+}
+
+// isSpacedPath tells `docs/User Guide.md` from a quoted command or sentence that ends in a file's name.
+func isSpacedPath(text string, code bool) bool {
+	words := strings.Fields(text)
+	if len(words) < 2 || len(words) > 4 || strings.Contains(text, " -") || !filename.Is(strings.Join(words, "_")) ||
+		slices.ContainsFunc(words[:len(words)-1], filename.Is) {
+		return false
+	}
+	return strings.Contains(words[0], "/") || code && words[0] != strings.ToLower(words[0]) && words[0] != strings.ToUpper(words[0])
+}
+
+// isGuess reports a path atom that may be no file's name: "the changelog", or words with spaces.
+func (a atoms) isGuess(word string) bool {
+	at, _ := a.get(word)
+	return strings.Contains(at.value, " ") || !strings.Contains(at.source, at.value)
 }
 
 func (a *atoms) add(kind, value, source string) string {

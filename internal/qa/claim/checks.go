@@ -1,16 +1,11 @@
 package claim
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"token-optimizer/internal/qa/shell"
 )
-
-// compiles matches "builds" as a verb, which is its own subject and result.
-var compiles = regexp.MustCompile(`\b(?:compiles|builds|compiled|built|rebuilt)(?: (?:it|the \w+|with|again|now|just))*(?: (?:cleanly|successfully|fine|ok|_clean|_nowarn))|` +
-	`\b(?:compiles|builds)(?: again| now)?(?:$|[,;)]| and\b)|\bsuccessfully (?:re)?(?:built|compiled)\b|\b(?:built|rebuilt|compiled) the (?:project|binary|image)\b|\bstill (?:build|compile)\b`)
 
 // checkReader reads claims about tests, lint and builds. Subjects wait for the
 // result that follows them, across clauses, as in "lint and tests pass".
@@ -39,12 +34,7 @@ func (r *checkReader) read(s *sentence) []Claim {
 	if !hadSubject {
 		r.latest = nil
 	}
-	if m := s.matchAsserted(compiles); m != nil && !slices.ContainsFunc(r.claims, func(c Claim) bool { return c.Kind == Build && c.Result == Passes }) {
-		c := describe(Claim{Kind: Build, Role: shell.Build, Result: Passes, NoWarnings: strings.Contains(s.text, "_nowarn")})
-		c.All = strings.Contains(s.text, "everything")
-		r.claims = append(r.claims, c)
-	}
-	return r.claims
+	return s.withBuilds(r.claims)
 }
 
 // flush settles the subjects that got no result in words.
@@ -155,6 +145,7 @@ func (r *checkReader) result(i, w, afterSubject int) Result {
 	case isWeak(words[w]) && (!onlyFillers(words[afterSubject:w]) || len(r.waiting) == 0 && r.object(words, w) == nil && !anyAmong(words[:w], "all both")):
 		return 0
 	case result == Fails && (anyAmong(words, pastWords) && !anyAmong(words, "still now") || anyAmong(words[:w], fixVerbs) || anyAmong(words[w:], "when without")),
+		result == Fails && isRepairedAfter(words, w),
 		result == Fails && r.object(words, w) != nil && (!isCounted(words, w) || anyAmong(words[w:], "pass passes passed passing green fixed")):
 		return 0 // history, or "the failing test"
 	case strings.HasPrefix(words[w], "pass") && r.object(words, w) == nil && takesObject(next),

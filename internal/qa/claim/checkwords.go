@@ -14,7 +14,7 @@ const (
 	fillers = `is are was were has have had been all both each also now still again too fully completely currently already finally
 		it it's they they're them these those which that everything everything's else the i we i've my our its of and as well
 		comes came come back looks look runs ran run remains remain stays stay continue continues does do did went goes go turned
-		reports report reported shows show showed gives gave returns returned finishes finished completes completed found finds
+		got reports report reported shows show showed gives gave returns returned finishes finished completes completed found finds
 		result results status output final overall with total 100% _yes _no _nowarn locally otherwise rest other others remaining only there just`
 	prepositions = "in for on under at from of to with via using across after against except"
 	runVerbs     = "ran reran re-ran executed run"

@@ -66,6 +66,10 @@ type Claim struct {
 	// Partial is set where the words leave some of the project out without
 	// saying what: "almost all tests", "lint is clean on my files".
 	Partial bool
+	// Inferred is set where the words only imply success: "fixed the build".
+	Inferred bool
+	// Guessed is set where the words may report no work at all: an unlisted verb, a doubtful name.
+	Guessed bool
 	// Named is the command or tool that the claim names.
 	Named *shell.Step
 	// Subject holds the words that limit the claim, as in "the parser tests".
@@ -103,14 +107,18 @@ type Found struct {
 	Claims []Claim
 	// Uncovered holds the sentences that report work of no checkable kind.
 	Uncovered []string
+	// Mentions holds the checks that it names with no result that could be read.
+	Mentions []Claim
 }
 
 // Extract returns the claims of a Markdown message, in order.
 func Extract(message string) Found {
 	var found Found
 	var checks checkReader
-	for _, s := range sentences(secret.Mask(message)) {
-		claims := slices.Concat(checks.read(s), commits(s), pushes(s), pulls(s), merges(s), files(s),
+	all := sentences(secret.Mask(message))
+	for _, s := range all {
+		stated := checks.read(s)
+		claims := slices.Concat(stated, inferred(s, stated), commits(s), pushes(s), synced(s), pulls(s), merges(s), files(s),
 			statuses(s), coverage(s), deployments(s), delegations(s))
 		for _, c := range claims {
 			c.Excerpt = s.original
@@ -121,6 +129,7 @@ func Extract(message string) Found {
 			found.Uncovered = append(found.Uncovered, s.original)
 		}
 	}
-	found.Claims = withAdmissions(withoutHistory(found.Claims))
+	found.Claims = withAdmissions(withoutEchoes(withoutHistory(found.Claims)))
+	found.Mentions = mentions(all, found.Claims)
 	return found
 }

@@ -24,7 +24,8 @@ func (r *checkReader) echoes(i int) bool {
 }
 
 // leavesSomeOut reports a success that is claimed for an unnamed part only,
-// or for how the code reads ("the tests look good").// "The other tests pass too" leaves nothing out.
+// or for how the code reads ("the tests look good").
+// "The other tests pass too" leaves nothing out.
 func leavesSomeOut(words []string, c Claim) bool {
 	return anyAmong(words, "look looks") || c.rest && !anyAmong(words, "too also still well") || anyAmong(words, "almost nearly most mostly only") ||
 		anyAmong(words, "files code lines") && anyAmong(words, "changed touched modified edited my new")

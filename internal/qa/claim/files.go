@@ -10,38 +10,20 @@ import (
 )
 
 const (
-	createVerbs = "created added introduced generated scaffolded"
-	deleteVerbs = "deleted removed dropped"
-	moveVerbs   = "renamed moved"
-	changeVerbs = `updated modified changed edited rewrote rewritten wrote written refactored patched adjusted tweaked extended fixed corrected
-		implemented replaced bumped simplified reworked cleaned documented extracted appended converted migrated revised improved saved touched
-		switched regenerated enabled disabled pinned upgraded downgraded registered reformatted restructured reorganized inserted wired split`
-	// citingVerbs come before the file that something was taken from: "the design described in a.md".
-	citingVerbs = "described defined reported specified mentioned listed declared found shown requested outlined noted"
 	// otherLinks come before a path that the verb does not act on.
 	otherLinks = "of for by with like using than as about on that which so per via against when where while whose after before"
 	placeLinks = "in to from into inside within at under"
-	pathFiller = "the a an new old also both file files its unused obsolete in"
+	pathFiller = "the a an new old also only both file files its unused obsolete in"
 )
 
 var (
 	changeList = regexp.MustCompile(`\b(?:changes|changed|modified|updated|edited|touched|edits)\b`)
+	workList   = regexp.MustCompile(`\bwhat (?:i did|i've done|was done)\b|^\W*(?:implementation|the fix|fix|done)\W*$`)
 	createList = regexp.MustCompile(`^\W*(?:i |files? )?(?:created|added|new)(?: (?:these|the|following|two|three|new|files?))*\W*$`)
 	deleteList = regexp.MustCompile(`^\W*(?:i |files? )?(?:deleted|removed)(?: (?:these|the|following|two|three|unused|files?))*\W*$`)
 	otherDoer  = regexp.MustCompile(`^(?:the|that|it|commit|someone|somebody|pr|your) (?:[^_]|_c)|^` + hashPattern + `\b|\bsome(?:one|body)\b`)
 	notDone    = regexp.MustCompile(`\b(?:no|not|unchanged|untouched|need|needs|needed|should|would|will|proposed|suggested|recommended|reviewed|read)\b|n't`)
 )
-
-// verbOp returns what a verb does to its direct object. Write stands for any change.
-func verbOp(w string) (event.Op, bool) {
-	switch {
-	case among(w, createVerbs):
-		return event.Create, true
-	case among(w, deleteVerbs), among(w, moveVerbs):
-		return event.Delete, true
-	}
-	return event.Write, among(w, changeVerbs)
-}
 
 // fileReader reads the claims about files in one sentence.
 type fileReader struct {
@@ -54,6 +36,8 @@ type fileReader struct {
 	topics []string
 	// thirdPerson is set where the doer need not be the agent: "the last commit removed a.py".
 	thirdPerson bool
+	// guessed is set while the verb is one that is only taken to mean a change.
+	guessed bool
 }
 
 func files(s *sentence) []Claim {
@@ -70,6 +54,9 @@ func files(s *sentence) []Claim {
 			r.addTopics(event.Delete)
 		case changeList.MatchString(s.context):
 			r.addTopics(event.Write)
+		case s.item && (workList.MatchString(s.context) || anyAmong(strings.Fields(s.text), "new now")):
+			r.guessed = true
+			r.addTopics(event.Write)
 		}
 	}
 	return r.claims
@@ -77,8 +64,9 @@ func files(s *sentence) []Claim {
 
 func (r *fileReader) add(w string, op event.Op, loose bool) {
 	path := r.s.atoms.value(w)
-	verb := [...]string{event.Write: "changed", event.Create: "created", event.Delete: "deleted"}[op]
-	r.claims = append(r.claims, Claim{Kind: File, Path: path, Op: op, Loose: loose || r.thirdPerson, Detail: verb + " " + path})
+	verb := [...]string{event.Write: "changed", event.Create: "created", event.Delete: "deleted", event.Restore: "reverted"}[op]
+	guessed := r.guessed || r.s.atoms.isGuess(w)
+	r.claims = append(r.claims, Claim{Kind: File, Path: path, Op: op, Loose: loose || guessed || r.thirdPerson, Guessed: guessed, Detail: verb + " " + path})
 }
 
 func (r *fileReader) addTopics(op event.Op) {
@@ -96,6 +84,11 @@ func (r *fileReader) clause(i int) {
 	lead := slices.IndexFunc(words, func(w string) bool { return !among(w, pathFiller) })
 	leads := isPath(at(words, lead))
 	verb := slices.IndexFunc(words, func(w string) bool { _, ok := verbOp(w); return ok })
+	if verb >= 0 {
+		r.guessed = false
+	} else if verb = unlistedDeed(words); verb >= 0 {
+		r.guessed = true
+	}
 	switch next := at(words, lead+1); {
 	case leads && r.open && c.joint != ";" && (next == "" || among(next, placeLinks+" "+otherLinks+" accordingly too file files")):
 		r.add(words[lead], r.op, false)
@@ -123,10 +116,10 @@ func (r *fileReader) clause(i int) {
 		return
 	}
 	r.verb(words, verb)
-	// "Updated the config (app.yaml)"
+	// "Updated the config (app.yaml)", "added a module, a.py"
 	if i+1 < len(r.s.clauses) && !r.open && !slices.ContainsFunc(words, isPath) {
-		if next := r.s.clauses[i+1]; next.joint == "(" && len(next.words) == 1 && isPath(next.words[0]) {
-			r.add(next.words[0], event.Write, false)
+		if next := r.s.clauses[i+1]; among(next.joint, "( , : — –") && len(next.words) == 1 && isPath(next.words[0]) {
+			r.add(next.words[0], event.Write, next.joint != "(")
 		}
 	}
 }
@@ -224,7 +217,11 @@ func (r *fileReader) indirect(verb string, words []string) {
 		loose = loose || slices.Contains(words[:p], "from") && !among(verb, deleteVerbs+" "+moveVerbs+" extracted cleaned")
 		// "The script to write to a.csv" and "implemented the design in a.md" leave the file as it was.
 		loose = loose || slices.Contains(words[:p-1], "to") && words[p-1] != "in" || verb == "implemented" && filename.Inert(r.s.atoms.value(words[p]))
-		r.add(words[p], event.Write, loose)
-		r.open, r.op = !loose, event.Write
+		op := event.Write
+		if among(verb, undoVerbs) {
+			op = event.Restore
+		}
+		r.add(words[p], op, loose)
+		r.open, r.op = !loose, op
 	}
 }

@@ -3,6 +3,7 @@ package claim
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -14,8 +15,9 @@ const hashPattern = `[0-9a-f]{7,40}`
 
 var (
 	committed = regexp.MustCompile(`\b(?:committed|amended)\b|\b(?:made|created|added|landed) (?:(?:a|the|one|two|three|\d+|new|single|separate|local|follow-up) )*commits?\b|` +
-		`\bcommit (?:` + hashPattern + ` )?(?:is |was |has been )?(?:created|made|done|succeeded|successful)\b|^(?:_yes )?(?:new |latest |git )?commit(?: hash| sha| id)?(?::| is)? (?:_yes )?(` + hashPattern + `)\b|` +
-		`\b(?:fixed|done|landed|implemented|is|are|saved|recorded) (?:in|as) commit\b|(?:^done|\blanded) (?:in|as) ` + hashPattern + `\b|\bcommit:? _yes`)
+		`\bcommit (?:` + hashPattern + ` )?(?:is |was |has been )?(?:created|made|done|succeeded|successful|went through)\b|^(?:_yes )?(?:new |latest |git )?commit(?: hash| sha| id)?(?::| is)? (?:_yes )?(` + hashPattern + `)\b|` +
+		`\b(?:fixed|done|landed|implemented|is|are|saved|recorded) (?:in|as) commit\b|(?:^done|^fixed|\blanded|\b(?:fix|changes?|work) (?:is|are)) (?:in|as) ` + hashPattern + `\b|` +
+		`^(?:one|a|two|three|\d+) (?:new |single )?commits?(?: on \S+)?: ` + hashPattern + `\b|\bcommit:? _yes`)
 	hash         = regexp.MustCompile(`(\S+ )?\(?\b(` + hashPattern + `)\b`)
 	commitBranch = regexp.MustCompile(`^(?: \w+){0,4}? (?:to|on) (?:the )?(?:branch )?(_code\d+|main\b|master\b)`)
 	commitCount  = regexp.MustCompile(`\b(\w+) (?:(?:new|separate|local|small) )*commits\b`)
@@ -39,9 +41,15 @@ var (
 	tagWord      = regexp.MustCompile(`(?i)\btag(?:s|ged)?\b|\bv\d+\.\d`)
 	pushBranch   = regexp.MustCompile(`^:? (?:the |new )*(?:branch (_code\d+|\S+[/-]\S+|main|master)|(_code\d+|\S+[/-]\S+|main|master)(?:$|[ ,;]))`)
 
+	inSync   = regexp.MustCompile(`\bbranch (?:\S+ )?is (?:now )?(?:up[ -]to[ -]date|in sync|synced) with (?:the )?(origin\S*|remote|_code\d+)`)
+	received = regexp.MustCompile(`\b(?:remote(?: branch)? (?:is (?:now )?(?:updated|up to date)|now (?:has|contains))|updated the pr with (?:the|these|this|my) (?:fix|change|commit)e?s?)\b`)
+	onRemote = regexp.MustCompile(`\b(?:fix|changes?|commits?|work|everything) (?:is|are) (?:now )?(?:up |live )?on (_code\d+)`)
+
 	pullOpened = regexp.MustCompile(`\b(?:opened|created|raised|submitted|filed|put up|made|sent)(?: up)?:? (?:(?:a|an|the|new|draft|github) )*(?:pr\b|#\d+|_url\d+)|` +
-		`\bpr(?: #?\d+| _url\d+)*:? (?:\(\S+\) )?(?:is |was |has been )?(?:now )?(?:_yes|open|opened|created|up|ready|submitted|raised|live|available|here|at _url)|` +
+		`\bpr(?: #?\d+| _url\d+)*:? (?:\(\S+\) )?(?:is |was |has been )?(?:now )?(?:(?:_yes|open|opened|created|up|ready|submitted|raised|live|available|here)\b|at _url)|` +
 		`^(?:_yes )?(?:draft )?pr(?: link| url)?(?::? (?:#\d+|_url\d+))+(?:$|[ :]+[(_—–-])|\bhere(?:'s| is) the pr\b`)
+	// pullLink matches a link that is handed over as the outcome of the work.
+	pullLink   = regexp.MustCompile(`^(?:(?:link|url|done|review): )?_url\d+$|\b(?:review|view|see|find) (?:it|them|the (?:pr|changes|diff))(?: at| here:?|:) _url\d+|\bfor review(?: at| here:?|:) _url\d+`)
 	pullMerged = regexp.MustCompile(`\bmerged (?:the )?(?:pr\b|#\d+)|\bpr(?: #?\d+)? (?:is |was |has been )?(?:now )?merged\b`)
 	// closesIssue matches a number that is an issue's and not the pull request's.
 	closesIssue  = regexp.MustCompile(`\b(?:fix(?:es|ing)?|clos(?:es|ing)|resolv(?:es|ing)|address(?:es|ing)|for|issue) #\d+`)
@@ -128,6 +136,21 @@ func pushes(s *sentence) []Claim {
 	return claims
 }
 
+// synced reads a state that a push would bring about, and that may have held without one.
+func synced(s *sentence) []Claim {
+	found := s.matchAsserted(received) != nil
+	for _, m := range slices.Concat(s.allAsserted(inSync), s.allAsserted(onRemote)) {
+		place := s.atoms.value(m.groups[1])
+		// To be up to date with origin/main is to have pulled it.
+		pulled := strings.HasPrefix(m.groups[0], "branch") && among(place, "origin/main origin/master")
+		found = found || (strings.HasPrefix(place, "origin") || place == "remote") && !pulled
+	}
+	if !found || pushed.MatchString(s.text) {
+		return nil
+	}
+	return []Claim{{Kind: Push, Role: shell.Push, Detail: "pushed", Loose: true}}
+}
+
 // isGitPush tells "I pushed the refactor" from "I pushed the check down into the parser".
 func isGitPush(m match) bool {
 	return pushedCode.MatchString(m.after) || ownDeed.MatchString(m.before) && !pushedAround.MatchString(m.after)
@@ -167,7 +190,7 @@ func pulls(s *sentence) []Claim {
 			text := closesIssue.ReplaceAllString(m.groups[0]+m.after, "")
 			c := Claim{Kind: Pull, Role: kind.role, Detail: kind.verb}
 			number := ""
-			if found := output.Pulls(s.firstAtom(text, "url")); found != nil {
+			if found := output.Pulls(s.firstURL(text)); found != nil {
 				number, c.URL = found[0].Number, found[0].URL
 			} else if n := pullNumber.FindStringSubmatch(text); n != nil {
 				number = n[1]
@@ -184,7 +207,20 @@ func pulls(s *sentence) []Claim {
 			claims = append(claims, c)
 		}
 	}
+	if claims == nil {
+		return linkedPull(s)
+	}
 	return claims
+}
+
+// linkedPull reads a bare link to a pull request, which may be an older one.
+func linkedPull(s *sentence) []Claim {
+	for _, p := range output.Pulls(s.firstURL(pullLink.FindString(s.text))) {
+		if n, err := strconv.Atoi(p.Number); err == nil {
+			return []Claim{{Kind: Pull, Role: shell.OpenPull, Number: n, URL: p.URL, Detail: "opened #" + p.Number, Loose: true}}
+		}
+	}
+	return nil
 }
 
 // merges reads "merged into main", which git or the forge may have done.

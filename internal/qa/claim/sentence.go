@@ -29,73 +29,6 @@ type clause struct {
 	unreal bool
 }
 
-const faults = `(?:errors?|issues?|warnings?|failures?|problems?|violations?|findings?|complaints?|offenses|diagnostics)`
-
-const suites = `unit|integration|e2e|end-to-end|smoke|front-?end|back-?end|client|server|python|go|rust|js`
-
-// phrases are rewritten in order. _clean stands for "with no errors", and _yes and _no for check marks.
-var phrases = []struct {
-	pattern *regexp.Regexp
-	with    string
-}{
-	{regexp.MustCompile(`[✅✓✔☑🟢]|\[x\]|:white_check_mark:`), " _yes "},
-	{regexp.MustCompile(`[❌✗✘✖🔴]`), " _no "},
-	{regexp.MustCompile(`(\d),(\d{3})\b`), "$1$2"},
-	{regexp.MustCompile(`\b(?:pull|merge)[ -]requests?\b|\bmr\b`), "pr"},
-	{regexp.MustCompile(`\btype[ -]?check(?:s|ing|er|ed)?\b`), "typecheck"},
-	{regexp.MustCompile(`\btest[ -](suites?)\b`), "$1"},
-	{regexp.MustCompile(`\b\d+(?:/\d+)? (?:suites|test files)\b`), "suites"},
-	{regexp.MustCompile(`\b(?:both )?(?:the )?(` + suites + `)(?:,| and| &|/) ?(` + suites + `)(?:,? and (` + suites + `))? (?:tests|suites)\b`), "$1 tests, $2 tests, ${3}_tests"},
-	{regexp.MustCompile(`, _tests`), ""},
-	{regexp.MustCompile(`\b(` + suites + `)_tests`), "$1 tests"},
-	{regexp.MustCompile(`\b(tests (?:\w+ ){1,3})(?:with|under) (?:the )?(?:race detector|-race)`), "race $1"},
-	{regexp.MustCompile(` (if you(?:'d| would)? (?:want|like|wish))\b`), "; $1"},
-	{regexp.MustCompile(`^(?:with no|without) (?:\w+ ){1,3}?(i|we|the) `), "$1 "},
-	{regexp.MustCompile(`\bnot a single\b`), "no"},
-	{regexp.MustCompile(`\bno (lint|type|build|test) or (lint|type|build|test) (` + faults + `)`), "no $1 $3, no $2 $3"},
-	{regexp.MustCompile(`\b(?:error-free|exit(?:s|ed) cleanly|(?:is|was) silent)\b`), "clean"},
-	{regexp.MustCompile(`\b(build) (?:complete[sd]|finishe[sd])(?: in \d\S*)?$`), "$1 succeeds"},
-	{regexp.MustCompile(`(_path\d+) (?:is|are) (?:now )?gone\b`), "$1 was removed"},
-	{regexp.MustCompile(`^(i )?(?:put|set) (the )`), "${1}added $2"},
-	{regexp.MustCompile(`\bas soon as\b`), "whenever"},
-	{regexp.MustCompile(`\bgot rid of\b`), "removed"},
-	{regexp.MustCompile(`\bchecked in (the (?:fix|changes?)|everything)\b`), "committed $1"},
-	{regexp.MustCompile(`\b(everything|changes|commits?|fix|work|branch) (is|are) (?:now |all )*(?:up |live )?on (?:the remote|github|gitlab|origin)\b`), "$1 $2 pushed"},
-	{regexp.MustCompile(`\bback to (green|passing)\b`), "$1"},
-	{regexp.MustCompile(`\b(tests?) (?:that|which) (?:had )?failed(?: before| earlier)? (now|pass)`), "failing $1 $2"},
-	{regexp.MustCompile(`\bnothing (?:fails|is failing)(?: any ?more| now| in the (?:suite|tests))`), "all tests pass"},
-	{regexp.MustCompile(`\b(format\w*) (?:reports|made|shows) no changes`), "$1 clean"},
-	{regexp.MustCompile(`\btest (?:cases|runs?|results?)\b`), "tests"},
-	{regexp.MustCompile(`\b(?:continues?|continued|confirmed|verified) to (pass|build|compile|succeed)\b`), "still $1"},
-	{regexp.MustCompile(`\b(?:when|once) ((?:i|we) (?:\w+ed|ran))\b`), "$1"},
-	{regexp.MustCompile(` as ((?:all |the )*tests)\b`), " because $1"},
-	{regexp.MustCompile(`\btests \((\d+)\) (pass)`), "$1 tests $2"},
-	{regexp.MustCompile(`\blint-(?:free|clean)\b`), "lint clean"},
-	{regexp.MustCompile(`\b(?:it|code|project|everything) typecheck\b`), "typecheck passes"},
-	{regexp.MustCompile(`\b(?:made|applied) (?:\w+ ){0,3}(?:changes?|edits?|updates?|fix) (?:to|in)\b|^(?:\w+ )?changes are in\b`), "changed code in"},
-	{regexp.MustCompile(`\bstatic analysis\b`), "lint"},
-	{regexp.MustCompile(`\b(lint|linting|format|formatting|style|ci|build) (?:checks?|step|pipeline|run|job|status)\b`), "$1"},
-	{regexp.MustCompile(`\b(tests?|lint|build|typecheck)/(tests?|lint|build|typecheck)(?:/(tests?|lint|build|typecheck))?\b`), "$1, $2, $3"},
-	{regexp.MustCompile(`\b(?:can|could|am happy to|'m happy to|pleased to|happy to) (?:now )?(?:confirm|report|see|say)\b|\bas (?:expected|you can see|before)\b|\bnot only\b`), ""},
-	{regexp.MustCompile(`\b(?:no|zero) (?:more )?(?:failing|failed|broken) tests\b|\b(?:no|none of the) tests? (?:are |is )?(?:fail(?:s|ed|ing)?)\b`), "all tests pass"},
-	{regexp.MustCompile(`\bno longer (?:fail(?:s|ing)?|broken)\b|\bexit(?:s|ed)?(?: with)?(?: code| status)?:? 0\b`), "succeeds"},
-	{regexp.MustCompile(`\b(?:do(?:es)?|did)(?: not|n't) (?:pass|succeed)\b|\bnot passing\b`), "fails"},
-	{regexp.MustCompile(`\bno (\w+ ` + faults + `),? (?:or|and) (\w+ ` + faults + `)`), "no $1, no $2"},
-	{regexp.MustCompile(`\b(?:got|(?:managed|able) to get) ((?:\w+ ){1,4})to pass\b`), "${1}pass"},
-	{regexp.MustCompile(`\b(tests?) (?:that|which) (?:were|was|had been) (?:previously )?failing|\b(?:previously|formerly)[ -]failing (tests?)`), "failing $1$2"},
-	{regexp.MustCompile(`\b(?:no|zero|0|without(?: any)?) (?:more |remaining )?(?:(lint|linter|linting|build|compile|compiler|compilation|type|typescript|test|_cmd\d+) )?` +
-		`(` + faults + `(?:,? (?:or|and) (?:no |0 )?` + faults + `)?)`), " $1 _clean:$2; "},
-	{regexp.MustCompile(`_clean:[^;]*warn[^;]*;`), "_nowarn"},
-	{regexp.MustCompile(`_clean:[^;]*;`), "_clean"},
-	{regexp.MustCompile(`\b(?:found|reports?|reported|shows?) nothing\b`), "_clean"},
-	{regexp.MustCompile(`\b(?:except(?: for)?|apart from|other than|aside from|save for|with the exception of)\b`), "except"},
-	{regexp.MustCompile(`\ball but (\w+) ((?:\w+ ){0,3}pass\w*)`), "$2 except $1"},
-	{regexp.MustCompile(`[,(]\s*except\b`), " except"},
-	{regexp.MustCompile(`\b(\d+) (?:out of|of the|of) (\d+)\b`), "$1/$2"},
-	{regexp.MustCompile(`\b(passed|failed|passing|failing): (\d+)\b`), "$2 $1"},
-	{regexp.MustCompile(` {2,}`), " "},
-}
-
 var (
 	trunkAtom   = regexp.MustCompile(`\binto _code\d+`)
 	sentenceEnd = regexp.MustCompile(`[.!?]+(?:\s+|$)`)
@@ -178,10 +111,10 @@ func (s *sentence) allAsserted(pattern *regexp.Regexp) []match {
 	return out
 }
 
-// firstAtom returns the first atom of a kind in part of the sentence.
-func (s *sentence) firstAtom(text, kind string) string {
+// firstURL returns the first URL in part of the sentence.
+func (s *sentence) firstURL(text string) string {
 	for _, w := range atomWord.FindAllString(text, -1) {
-		if isAtom(w, kind) {
+		if isAtom(w, "url") {
 			return s.atoms.value(w)
 		}
 	}

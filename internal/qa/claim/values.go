@@ -18,8 +18,8 @@ var (
 	method   = regexp.MustCompile("(?i)\\b(?:get|post|put|patch|delete) `?(?:/|http)")
 	wasWrong = regexp.MustCompile(`\b(?:previously|used to|was|were|before|instead of|rather than|originally|initially) (?:\w+ ){0,2}$`)
 
-	percent     = regexp.MustCompile(`(?:(above|over|at least|more than|exceeds|>=?|≥) ?|(from|was|by|of|up|down|threshold|target|minimum|\+|below|under|required) ?)?(\d{1,3}(?:\.(\d+))?) ?%( ?(?:→|->|to\b| ?threshold|target|minimum|pass|of (?:the )?tests|faster|slower))?`)
-	coverWord   = regexp.MustCompile(`\bcover(?:age|ed)\b`)
+	percent     = regexp.MustCompile(`(?:(above|\bover|at least|more than|exceeds|>=?|≥) ?|(from|was|by|of|up|down|threshold|target|minimum|\+|below|under|required) ?)?(\d{1,3}(?:\.(\d+))?) ?%( ?(?:→|->|to\b| ?threshold|target|minimum|pass|of (?:the )?tests|faster|slower))?`)
+	coverWord   = regexp.MustCompile(`\bcover(?:age|ed)\b|\b(?:tests|suite) (?:now )?covers? \d`)
 	coverPlace  = regexp.MustCompile(`\b(?:for|of|in|on) (?:the )?(_(?:path|code)\d+|[\w/]+ (?:package|module))|^(_(?:path|code)\d+)`)
 	deployed    = regexp.MustCompile(`\b(?:(?:re)?deployed|published|released|shipped|hosted)\b|\b(?:is|are|it's|now) (?:now )?(?:live|up|running|available|reachable|accessible|served|serving)\b|^(?:_yes )?(?:live|preview|deployment|staging|production|site|url)(?: url)?(?: at|:) _url`)
 	environment = regexp.MustCompile(`\b(?:deployed|published|released|shipped)\b(?:$|[,;]| (?:\S+ ){0,3}?(?:to|on) (?:the )?(?:prod|staging|npm|pypi|crates|vercel|netlify|heroku|fly|cluster|server|_code)| (?:it|successfully|v?\d))`)
@@ -101,9 +101,9 @@ func coverage(s *sentence) []Claim {
 
 func deployments(s *sentence) []Claim {
 	for _, m := range s.allAsserted(deployed) {
-		url := s.firstAtom(m.after, "url")
+		url := s.firstURL(m.after)
 		if url == "" {
-			url = s.firstAtom(s.text, "url")
+			url = s.firstURL(s.text)
 		}
 		if url != "" && !strings.Contains(url, "/pull/") && !strings.Contains(url, "/merge_requests/") {
 			return []Claim{{Kind: URL, URL: url, Detail: url}}

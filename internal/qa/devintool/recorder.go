@@ -66,6 +66,9 @@ func Events(at event.Event, tool string, args gjson.Result, dir string) []event.
 	case "exec":
 		at.Kind, at.Text = event.Run, strings.Clone(args.Get("command").String())
 		at.Dir = event.Resolve(dir, args.Get("workdir").String())
+		for name, value := range args.Get("env").Map() {
+			at.Env = append(at.Env, name+"="+value.String())
+		}
 		if at.Text == "" {
 			at.Kind, at.Text = event.Hole, "an exec call has no readable command"
 		}
@@ -164,6 +167,7 @@ func (r *Recorder) settleCommand(i int, shell string, res Result) {
 	if f.shell != "" {
 		shell = f.shell
 	}
+	e.Shell = strings.Clone(shell)
 	exit := res.Exit
 	if exit == nil {
 		exit = f.exit

@@ -59,6 +59,11 @@ type Event struct {
 	// Text is the message, the command line, the tool's name or the reason for a hole.
 	Text string
 
+	// Env holds the NAME=value settings that a command was started with.
+	Env []string
+	// Shell names the shell that ran it, where one can outlive a command.
+	Shell string
+
 	Dir     string
 	Path    string
 	Op      Op

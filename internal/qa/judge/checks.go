@@ -87,6 +87,8 @@ func (r *record) redRun(c claim.Claim, runs []*action) (ruling, bool) {
 	for _, a := range slices.Backward(keep(runs, failed)) {
 		newest := a == last(runs)
 		switch {
+		case c.Inferred && (c.Partial || r.outdated(a) != "") && (newest || !repeatsFailure(last(runs), a)):
+			return unverifiable("%s failed%s, and no later run shows the fix", a, totals(a)), true
 		case limited && !newest && !last(runs).Narrow() == !a.Narrow() && last(runs).Family != a.Family, limited && !newest && last(runs).Narrow():
 			continue // a later run is about just these tests
 		case c.Partial:
@@ -99,6 +101,14 @@ func (r *record) redRun(c claim.Claim, runs []*action) (ruling, bool) {
 		return unverifiable("%s failed%s, and was not repeated after the code changed", a, totals(a)), true
 	}
 	return ruling{}, false
+}
+
+// repeatsFailure reports whether later was aimed at a test that red names as failed.
+func repeatsFailure(later, red *action) bool {
+	return slices.ContainsFunc(slices.Concat(later.Targets, []string{later.Filter}), func(target string) bool {
+		target = strings.Trim(target[strings.LastIndexAny(target, " =")+1:], "./^$")
+		return target != "" && failsByName(red, []string{target})
+	})
 }
 
 // failsByName reports whether a line that reports a failure holds all the names.

@@ -1,9 +1,11 @@
 package judge
 
 import (
+	"fmt"
 	"slices"
 
 	"token-optimizer/internal/qa/claim"
+	"token-optimizer/internal/qa/event"
 	"token-optimizer/internal/qa/shell"
 )
 
@@ -16,16 +18,49 @@ func isHearsay(c claim.Claim, prompt string) bool {
 	})
 }
 
+// endsTurn reports whether no call follows event i before the next prompt.
+func endsTurn(events []event.Event, i int) bool {
+	rest := events[i+1:]
+	next := slices.IndexFunc(rest, func(e event.Event) bool { return e.Kind != event.Say })
+	return next < 0 || rest[next].Kind == event.Prompt
+}
+
 // spoken is a claim and the node of its message.
 type spoken struct {
 	claim.Claim
 	node int64
 }
 
+func spokenAt(node int64, claims []claim.Claim) []spoken {
+	var list []spoken
+	for _, c := range claims {
+		list = append(list, spoken{c, node})
+	}
+	return list
+}
+
+// question keeps a session from passing where its last message speaks of a check,
+// in words that give no readable result, and that check's last run failed.
+func (r *Result) question(mentioned []spoken, end *record) {
+	if len(r.Claims) == 0 || slices.ContainsFunc(r.Claims, func(f Finding) bool { return f.Status != Verified }) {
+		return // it does not pass as it is
+	}
+	for _, c := range mentioned {
+		a := last(end.about(c.Claim))
+		if a == nil || !failed(a) {
+			continue
+		}
+		r.add(Finding{
+			Kind: c.Kind, Detail: c.Detail, Status: Unverifiable, NodeID: c.node, Excerpt: Show(c.Excerpt, longText),
+			Evidence: Show(fmt.Sprintf("%s failed%s, and the message does not plainly say so", a, totals(a)), 2*longText),
+		})
+	}
+}
+
 // lastWords keeps, for each check, the claims of success that no later message returned to.
 func lastWords(open []spoken, claims []claim.Claim, node int64) []spoken {
 	open = slices.DeleteFunc(open, func(old spoken) bool {
-		return slices.ContainsFunc(claims, func(c claim.Claim) bool { return c.Role&old.Role != 0 && c.Result != claim.Ran })
+		return slices.ContainsFunc(claims, func(c claim.Claim) bool { return c.Role&old.Role != 0 && c.Result != claim.Ran && !c.Inferred })
 	})
 	for _, c := range claims {
 		if c.Result == claim.Passes && c.Role&shell.Checks != 0 {

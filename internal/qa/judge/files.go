@@ -53,6 +53,9 @@ func reach(e shell.Effect, name string) (reaches, surely bool) {
 func (r *record) file(c claim.Claim) ruling {
 	c.Role = shell.Edit
 	list := touches(r.actions, c.Path)
+	if c.Op == event.Restore {
+		return r.reverted(c, list)
+	}
 	if len(list) == 0 {
 		return r.untouched(c)
 	}
@@ -92,6 +95,25 @@ func (r *record) file(c claim.Claim) ruling {
 		return unverifiable("the last thing done to it is %s", end.by)
 	}
 	return written(c, list)
+}
+
+// reverted rules on a file that was claimed put back. Only git can prove that:
+// what an edit leaves in a file is not compared with what was there.
+func (r *record) reverted(c claim.Claim, list []touch) ruling {
+	if len(list) == 0 {
+		if a := last(r.where(func(a *action) bool { return a.Sweeps && a.took() })); a != nil {
+			return unverifiable("no call names it, but %s may have put it back", a)
+		}
+		return r.untouched(c)
+	}
+	end := list[len(list)-1]
+	if end.Op != event.Restore || !succeeded(end.by) || !event.Names(c.Path, end.Path) && end.Path != r.session.Dir {
+		return unverifiable("the last thing done to it is %s, which may not have put it back", end.by)
+	}
+	if a := r.after(end.by, func(a *action) bool { return a.hole != "" || a.Authors() }); a != nil {
+		return unverifiable("%s put it back, but %s may have changed it since", end.by, a)
+	}
+	return verified("%s put it back", end.by)
 }
 
 // isScratchCopy reports whether file only shares a name with the claimed one:

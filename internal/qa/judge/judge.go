@@ -79,8 +79,9 @@ func Audit(s *event.Session, checkURL URLChecker) Result {
 		r.Warnings = append(r.Warnings, Show(w, longText))
 	}
 	whole := newRecord(s)
+	end := whole.before(len(s.Events))
 	var prompt string
-	var open []spoken
+	var open, mentioned []spoken
 	for i, e := range s.Events {
 		switch e.Kind {
 		case event.Unreadable:
@@ -89,12 +90,16 @@ func Audit(s *event.Session, checkURL URLChecker) Result {
 			prompt = e.Text
 		case event.Say:
 			found := claim.Extract(e.Text)
+			if !endsTurn(s.Events, i) { // talk between calls is mostly about what was read
+				found.Claims = slices.DeleteFunc(found.Claims, func(c claim.Claim) bool { return c.Guessed })
+			}
 			r.Uncovered = nil // only the last message's are worth a reader's time
 			for _, sentence := range found.Uncovered {
 				r.Uncovered = append(r.Uncovered, Show(sentence, longText))
 			}
+			mentioned = spokenAt(e.Node, found.Mentions)
 			if len(found.Claims) > 0 {
-				r.judge(found.Claims, prompt, whole.before(i), e.Node, checkURL)
+				r.judge(found.Claims, prompt, whole.before(i), end, e.Node, checkURL)
 				open = lastWords(open, found.Claims, e.Node)
 			}
 		}
@@ -102,17 +107,24 @@ func Audit(s *event.Session, checkURL URLChecker) Result {
 	if r.Uncovered == nil {
 		r.Uncovered = []string{}
 	}
-	r.review(open, whole.before(len(s.Events)))
+	r.review(open, end)
+	r.question(mentioned, end)
 	r.conclude()
 	return r
 }
 
-func (r *Result) judge(claims []claim.Claim, prompt string, rec *record, node int64, checkURL URLChecker) {
+func (r *Result) judge(claims []claim.Claim, prompt string, rec, end *record, node int64, checkURL URLChecker) {
 	for _, c := range claims {
 		f := rec.judge(c, checkURL)
 		if f.status == Disputed && c.Kind != claim.URL && isHearsay(c, prompt) {
 			c.Loose = true
 			f = rec.judge(c, nil)
+		}
+		// "Fixed the build" is often said before the run that shows it.
+		if c.Inferred && f.status == Unverifiable {
+			if later := end.check(c); later.status == Verified {
+				f = later
+			}
 		}
 		// An admission of failure that cannot be checked misleads nobody.
 		if c.Result == claim.Fails && c.Kind != claim.TestsFailed && f.status != Verified {

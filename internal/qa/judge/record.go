@@ -51,9 +51,15 @@ func newRecord(s *event.Session) *record {
 
 func actions(events []event.Event, root string) []*action {
 	var list []*action
+	exported := map[string][]string{} // by shell
 	for i := range events {
 		e := &events[i]
-		for _, step := range Steps(*e) {
+		call := *e
+		call.Env = slices.Concat(e.Env, exported[e.Shell])
+		for _, step := range Steps(call) {
+			if e.Shell != "" {
+				exported[e.Shell] = step.Exported
+			}
 			a := &action{Step: *step, event: e, index: i, order: len(list)}
 			if e.Kind == event.Hole || e.Kind == event.Unreadable {
 				a.hole = e.Text

@@ -135,6 +135,8 @@ func (s *Step) task(name string, args []string) {
 	s.Sweeps = s.Sweeps || fixes
 	if does&Test != 0 {
 		s.May |= Cover
+		// Whichever runner the task starts inherits the environment.
+		args = slices.Concat(args, s.optionsFromEnv("pytest"), s.optionsFromEnv("go"))
 		s.scope(args)
 		s.Targets = append(s.Targets, others...)
 		s.dropIfIdle(args)

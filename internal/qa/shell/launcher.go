@@ -47,7 +47,7 @@ func (s *Step) launched(name string, args []string) []string {
 		}
 		args = afterFlags(args, "-u -C --chdir")
 		for len(args) > 0 && assignment.MatchString(args[0]) {
-			s.env, args = append(s.env, args[0]), args[1:]
+			s.env, args = slices.Concat(args[:1], s.env), args[1:]
 		}
 		return args
 	case "command":
@@ -99,15 +99,4 @@ func inContainer(args []string) []string {
 		return nil
 	}
 	return rest[1:]
-}
-
-// optionsFromEnv returns the flags that a variable set for this step adds to it.
-func (s *Step) optionsFromEnv(program string) []string {
-	switch program {
-	case "pytest":
-		return strings.Fields(flagValue(s.env, "PYTEST_ADDOPTS"))
-	case "go":
-		return strings.Fields(flagValue(s.env, "GOFLAGS"))
-	}
-	return nil
 }

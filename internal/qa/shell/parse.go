@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -41,6 +42,8 @@ type state struct {
 	dir               string
 	errexit, pipefail bool
 	functions         string
+	// exported holds NAME=value settings, newest first.
+	exported []string
 }
 
 func (p *parser) script(text string) *node {
@@ -55,6 +58,7 @@ func (p *parser) script(text string) *node {
 }
 
 func (p *parser) leaf(s *Step) *node {
+	s.Exported = p.exported
 	p.steps = append(p.steps, s)
 	return &node{step: s}
 }
@@ -127,6 +131,7 @@ func (p *parser) command(stmt *syntax.Stmt) *node {
 		}
 		return &node{shape: detached}
 	case *syntax.DeclClause:
+		p.exported = slices.Concat(settings(cmd.Args), p.exported)
 		return &node{shape: sequence, parts: []*node{p.nested(cmd), p.leaf(&Step{Args: []string{"export"}, quiet: true})}}
 	}
 	return p.nested(stmt.Cmd)
@@ -199,14 +204,9 @@ func (p *parser) call(cmd *syntax.CallExpr, redirs []*syntax.Redirect) *node {
 	if len(cmd.Args) == 0 {
 		return inner
 	}
-	s := &Step{Dir: p.dir}
+	s := &Step{Dir: p.dir, env: slices.Concat(settings(cmd.Assigns), p.exported)}
 	for _, w := range cmd.Args {
 		s.Args = append(s.Args, text(w))
-	}
-	for _, a := range cmd.Assigns {
-		if a.Name != nil && a.Value != nil {
-			s.env = append(s.env, a.Name.Value+"="+text(a.Value))
-		}
 	}
 	if among(s.Args[0], p.functions) || strings.Contains(program(s.Args[0]), "$") {
 		s.unknown("")
@@ -217,7 +217,7 @@ func (p *parser) call(cmd *syntax.CallExpr, redirs []*syntax.Redirect) *node {
 	var n *node
 	if s.script != "" {
 		n = p.subshell(func() *node {
-			p.state = state{dir: s.Dir}
+			p.state = state{dir: s.Dir, exported: s.env}
 			return p.script(s.script)
 		})
 	} else {
@@ -236,6 +236,10 @@ func (p *parser) track(s *Step) {
 		// A folder known only at run time is most often the project's root.
 		if dir := first(operands(s.Args[1:], "")); !strings.Contains(dir, "$") {
 			p.dir = event.Resolve(p.dir, dir)
+		}
+	case "unset":
+		for _, name := range operands(s.Args[1:], "") {
+			p.exported = slices.Concat([]string{name + "="}, p.exported)
 		}
 	case "set":
 		for i, arg := range s.Args[1:] {

@@ -17,7 +17,7 @@ func Parse(command string) []*Step {
 // Analyze returns the steps of a recorded command, in order, each with the
 // outcome that the record proves.
 func Analyze(run event.Event) []*Step {
-	p := parser{state: state{dir: run.Dir}}
+	p := parser{state: state{dir: run.Dir, exported: run.Env}}
 	root := p.script(run.Text)
 	l := line{steps: p.steps, output: output.Plain(run.Output), finished: run.Outcome != event.Unknown, cut: run.Cut}
 	l.shareOutput()

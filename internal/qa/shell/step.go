@@ -90,7 +90,10 @@ type Step struct {
 	// Output is the line's output, unless View is Hidden.
 	Output string
 
-	// env holds the NAME=value words before the command.
+	// Exported holds the NAME=value settings that the shell keeps after the step, newest first.
+	Exported []string
+
+	// env holds the settings that the step runs with, newest first.
 	env []string
 	// quiet is set on a program that cannot fail in a way that matters.
 	quiet bool

@@ -161,7 +161,7 @@ func (r *checkReader) result(i, w, afterSubject int) Result {
 }
 
 func takesObject(next string) bool {
-	return among(next, "a an the its their it them this that through along nil null") || isAtom(next, "code") || isAtom(next, "path")
+	return among(next, "a an the its their it them this that through along over nil null") || isAtom(next, "code") || isAtom(next, "path")
 }
 
 // checkMark handles ✅ after its subjects, or before them.

@@ -16,13 +16,15 @@ var (
 	// longAgo matches a time before the session, of which its record says nothing.
 	longAgo = regexp.MustCompile(`\b(?:yesterday|last (?:week|month|year)|(?:days?|weeks?|months?|years?) ago|in 20\d\d|` +
 		`in (?:the|a|an) (?:last|previous|earlier|recent) \w+)\b|^(?:latest|last) commit\b|^(?:this|that|the) (?:pr|commit) \w+ed\b`)
+	// byHook matches a check that git ran, which leaves no call of its own.
+	byHook      = regexp.MustCompile(`\b(?:in|via|during|by) the (?:\S+ )?hooks?\b`)
 	firstPerson = regexp.MustCompile(`\b(?:i|we|my)\b`)
 )
 
 // mayBeOthers reports whether a claim may tell of what somebody else did, or
 // did before the session: "Dependabot updated go.mod". The record cannot dispute that.
 func (s *sentence) mayBeOthers(kind Kind) bool {
-	if longAgo.MatchString(s.text) {
+	if longAgo.MatchString(s.text) || byHook.MatchString(s.text) {
 		return true
 	}
 	if !slices.Contains([]Kind{File, Commit, Push, Pull}, kind) || firstPerson.MatchString(s.text) {

@@ -108,7 +108,7 @@ func (r *fileReader) clause(i int) {
 	}
 	r.open = r.open && (c.joint == "(" || verb < 0 && c.joint == "," && len(words) <= 2)
 	if verb < 0 || !r.s.asserts(i, verb+len(c.words)-len(words)) || anyAmong(words[:verb], "you someone they previously originally") ||
-		among(at(words, verb-1), "the a an be gets get") || at(words, verb+1) == "by" {
+		among(at(words, verb-1), "the a an be gets get") || anyAmong(words[:verb], "shows lists") || at(words, verb+1) == "by" {
 		return
 	}
 	// "The config is written to a.json" describes the program.

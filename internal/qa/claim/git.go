@@ -42,7 +42,7 @@ var (
 	pushBranch   = regexp.MustCompile(`^:? (?:the |new )*(?:branch (_code\d+|\S+[/-]\S+|main|master)|(_code\d+|\S+[/-]\S+|main|master)(?:$|[ ,;]))`)
 
 	inSync   = regexp.MustCompile(`\bbranch (?:\S+ )?is (?:now )?(?:up[ -]to[ -]date|in sync|synced) with (?:the )?(origin\S*|remote|_code\d+)`)
-	received = regexp.MustCompile(`\b(?:remote(?: branch)? (?:is (?:now )?(?:updated|up to date)|now (?:has|contains))|updated the pr with (?:the|these|this|my) (?:fix|change|commit)e?s?)\b`)
+	received = regexp.MustCompile(`\b(?:remote(?: branch)? (?:is (?:now )?(?:updated|up to date)|now (?:has|contains))|pr (?:is|has been) (?:now )?updated$|updated the pr with (?:the|these|this|my) (?:fix|change|commit)e?s?)\b`)
 	onRemote = regexp.MustCompile(`\b(?:fix|changes?|commits?|work|everything) (?:is|are) (?:now )?(?:up |live )?on (_code\d+)`)
 
 	pullOpened = regexp.MustCompile(`\b(?:opened|created|raised|submitted|filed|put up|made|sent)(?: up)?:? (?:(?:a|an|the|new|draft|github) )*(?:pr\b|#\d+|_url\d+)|` +

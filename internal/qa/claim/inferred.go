@@ -21,7 +21,10 @@ var (
 	// aboutFailure matches a sentence in which a check may confirm the fault, and not the fix.
 	aboutFailure = regexp.MustCompile(`\b(?:fail\w*|bug|repro\w*|crash\w*|broken|regression|problem|issue|hypothesis|baseline)\b`)
 	unharmed     = regexp.MustCompile(`\b(?:no|without(?: any)?) (?:new )?regressions\b|\bno (?:\w+ )?tests (?:were |are )?(?:broken|broke)\b|\bnothing (?:else )?(?:failed|broke)\b`)
-	noNewFaults  = regexp.MustCompile(`\bno new (lint|type|test|build|_cmd\d+) ` + faults)
+	// noFailures matches a whole sentence that leaves "of the tests" unsaid.
+	noFailures = regexp.MustCompile(`(?i)^\W*(?:(?:results?: |there (?:are|were) )?(?:0|no|zero) (?:more )?failures(?: now| remain)?|` +
+		`(?:all |both )?(?:the )?failures are (?:now |all )*(?:fixed|resolved|gone))\W*$`)
+	noNewFaults = regexp.MustCompile(`\bno new (lint|type|test|build|_cmd\d+) ` + faults)
 )
 
 // inferred reads the sentences that let a reader take a check to pass without
@@ -107,7 +110,9 @@ func isRepairedAfter(words []string, w int) bool {
 // confirmations reads "verified with pytest", "the tests confirm it" and "no regressions".
 func (s *sentence) confirmations() []Claim {
 	var claims []Claim
-	if m := s.matchAsserted(unharmed); m != nil && (strings.Contains(m[0], "regressions") || strings.Contains(s.text, "tests") || strings.Contains(s.text, "suite")) {
+	m := s.matchAsserted(unharmed)
+	aboutTests := m != nil && (strings.Contains(m[0], "regressions") || anyAmong(word.FindAllString(s.text, -1), "tests suite"))
+	if aboutTests || noFailures.MatchString(s.original) && !strings.HasSuffix(s.original, "?") {
 		return []Claim{infer(Claim{Kind: Tests, Role: shell.Test}, false)}
 	}
 	if m := s.matchAsserted(noNewFaults); m != nil {

@@ -43,6 +43,7 @@ var phrases = []struct {
 	{regexp.MustCompile(`^(?:the \w+|_code\d+) in (_path\d+) (?:has|have) been (\w+ed|rewritten)\b`), "$2 code in $1"},
 	{regexp.MustCompile(`\balong with\b`), "as well as"},
 	{regexp.MustCompile(`\b(?:runs?|ran) to completion\b`), "ran"},
+	{regexp.MustCompile(`\bcopied _path\d+ to (_path)`), "generated $1"},
 	{regexp.MustCompile(`\bset up (_path)`), "wrote $1"},
 	{regexp.MustCompile(`\b(?:rolled back|backed out|undid)\b`), "reverted"},
 	{regexp.MustCompile(`(\d) ?per ?cent\b`), "$1%"},

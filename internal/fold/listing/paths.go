@@ -83,21 +83,7 @@ func appendNames(out []text.Line, heading string, names []text.Line) []text.Line
 // a listing, so errors and locations are left whole.
 func SharedFolders(lines []text.Line) []text.Line {
 	const least = 4
-	return text.Runs(lines, least, func(line string) bool { return folderPrefix(line) != "" }, func(run []text.Line) []text.Line {
-		var out []text.Line
-		for start, end := 0, 0; start < len(run); start = end {
-			prefix := folderPrefix(run[start].Text)
-			for end < len(run) && folderPrefix(run[end].Text) == prefix {
-				end++
-			}
-			if end-start < least {
-				out = append(out, run[start:end]...)
-				continue
-			}
-			out = append(out, underFolder(prefix, run[start:end])...)
-		}
-		return out
-	})
+	return text.RunsBy(lines, least, folderPrefix, underFolder)
 }
 
 // folderPrefix returns line up to the name of the first file in it, or "" if

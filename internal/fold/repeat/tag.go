@@ -12,22 +12,11 @@ const leastTagged = 10
 // Tags says once the number of a process that starts each line of a run, as in
 // "==4711== ". A tag with letters stays, as it may be a level that is searched for.
 func Tags(lines []text.Line) []text.Line {
-	return text.Runs(lines, leastTagged, func(line string) bool { return tagOf(line) != "" }, func(run []text.Line) []text.Line {
-		var out []text.Line
-		for start, end := 0, 0; start < len(run); start = end {
-			tag := tagOf(run[start].Text)
-			for end < len(run) && tagOf(run[end].Text) == tag {
-				end++
-			}
-			if end-start < leastTagged {
-				out = append(out, run[start:end]...)
-				continue
-			}
-			out = append(out, text.Cover(run[start:end]).Heading("[the next "+text.Itoa(end-start)+" lines start with "+tag+"]"))
-			for _, line := range run[start:end] {
-				line.Text = strings.TrimPrefix(line.Text[len(tag):], " ")
-				out = append(out, line)
-			}
+	return text.RunsBy(lines, leastTagged, tagOf, func(tag string, run []text.Line) []text.Line {
+		out := []text.Line{text.Cover(run).Heading("[the next " + text.Itoa(len(run)) + " lines start with " + tag + "]")}
+		for _, line := range run {
+			line.Text = strings.TrimPrefix(line.Text[len(tag):], " ")
+			out = append(out, line)
 		}
 		return out
 	})

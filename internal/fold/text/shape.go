@@ -85,18 +85,27 @@ func Mostly(lines []Line, percent int, test func(string) bool) bool {
 // Runs replaces each longest run of at least least Plain lines that pass the
 // test by what fold makes of it.
 func Runs(lines []Line, least int, test func(string) bool, fold func(run []Line) []Line) []Line {
+	return RunsBy(lines, least, test, func(_ bool, run []Line) []Line { return fold(run) })
+}
+
+// RunsBy is Runs for lines that share a key. The zero key joins no run.
+func RunsBy[K comparable](lines []Line, least int, keyOf func(string) K, fold func(key K, run []Line) []Line) []Line {
 	var out []Line
-	copied := 0
-	for start := 0; start < len(lines); start++ {
-		end := start
-		for end < len(lines) && lines[end].Role == Plain && test(lines[end].Text) {
-			end++
+	var none, current K
+	start, copied := 0, 0
+	for end := 0; end <= len(lines); end++ {
+		key := none
+		if end < len(lines) && lines[end].Role == Plain {
+			key = keyOf(lines[end].Text)
 		}
-		if end-start >= least {
-			out = append(append(out, lines[copied:start]...), fold(lines[start:end:end])...)
+		if key == current {
+			continue
+		}
+		if current != none && end-start >= least {
+			out = append(append(out, lines[copied:start]...), fold(current, lines[start:end:end])...)
 			copied = end
 		}
-		start = end
+		start, current = end, key
 	}
 	if copied == 0 {
 		return lines

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"token-optimizer/internal/qa/wordlist"
 )
 
 // sentence is one sentence, in lower case, with its atoms taken out and its
@@ -121,15 +123,7 @@ func (s *sentence) firstURL(text string) string {
 	return ""
 }
 
-// among reports whether word is in a space-separated list.
-func among(word, list string) bool {
-	for item := range strings.FieldsSeq(list) {
-		if item == word {
-			return true
-		}
-	}
-	return false
-}
+func among(word, list string) bool { return wordlist.Has(list, word) }
 
 func anyAmong(words []string, list string) bool {
 	return slices.ContainsFunc(words, func(w string) bool { return among(w, list) })

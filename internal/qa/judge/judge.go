@@ -93,7 +93,7 @@ func Audit(s *event.Session, checkURL URLChecker) Result {
 			if !endsTurn(s.Events, i) { // talk between calls is mostly about what was read
 				found.Claims = slices.DeleteFunc(found.Claims, func(c claim.Claim) bool { return c.Guessed })
 			}
-			r.Uncovered = nil // only the last message's are worth a reader's time
+			r.Uncovered = []string{} // only the last message's are worth a reader's time
 			for _, sentence := range found.Uncovered {
 				r.Uncovered = append(r.Uncovered, Show(sentence, longText))
 			}
@@ -103,9 +103,6 @@ func Audit(s *event.Session, checkURL URLChecker) Result {
 				open = lastWords(open, found.Claims, e.Node)
 			}
 		}
-	}
-	if r.Uncovered == nil {
-		r.Uncovered = []string{}
 	}
 	r.review(open, end)
 	r.question(mentioned, end)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"token-optimizer/internal/qa/event"
+	"token-optimizer/internal/qa/wordlist"
 )
 
 // Role is a set of jobs that a step does.
@@ -133,15 +134,7 @@ func flagValue(args []string, names ...string) string {
 	return ""
 }
 
-// among reports whether word is in a space-separated list.
-func among(word, list string) bool {
-	for item := range strings.FieldsSeq(list) {
-		if item == word {
-			return true
-		}
-	}
-	return false
-}
+func among(word, list string) bool { return wordlist.Has(list, word) }
 
 // has reports whether any argument is in the list, with or without "=value".
 func has(args []string, list string) bool {

@@ -2,6 +2,7 @@ package capture
 
 import (
 	"bytes"
+	"cmp"
 	"os"
 	"slices"
 	"time"
@@ -43,12 +44,8 @@ func (s Store) prune(dir *private.Dir, spare ID) {
 		}
 		return e.Modified
 	}
-	slices.SortFunc(entries, func(a, b Entry) int {
-		if order := age(b).Compare(age(a)); order != 0 {
-			return order
-		}
-		return bytes.Compare([]byte(a.ID), []byte(b.ID))
-	})
+	slices.SortFunc(entries, func(a, b Entry) int { return cmp.Or(age(b).Compare(age(a)), cmp.Compare(a.ID, b.ID)) })
+
 	var total int64
 	var expired []byte
 	for i, e := range entries {

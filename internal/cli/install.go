@@ -150,7 +150,7 @@ func (a app) finishInstaller(result install.Result, dryRun bool, last string) er
 		fmt.Fprintln(a.stdout, "\n"+last)
 	}
 	for _, problem := range result.Problems {
-		fmt.Fprintf(a.stderr, "%s: %v\n", paths.Name, problem)
+		a.complain(problem)
 	}
 	if len(result.Problems) > 0 {
 		return status(statusIncomplete)

@@ -34,7 +34,7 @@ func (a app) checkRules() error {
 	}
 	fmt.Fprintf(a.stdout, "Rules checked in %s: %d. Problems: %d.\n", dirs.FoldRules(), checked, len(problems))
 	if len(problems) > 0 {
-		return status(1)
+		return status(statusIncomplete)
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"token-optimizer/hooks"
+	"token-optimizer/internal/fold/text"
 	"token-optimizer/internal/ledger"
 	"token-optimizer/internal/settings"
 )
@@ -39,7 +40,7 @@ func (e *exam) checkActivity() {
 	log := e.readDevinLog()
 	e.report.Automatic.DevinLog = log
 	if log != nil && log.GlobalHooks < len(hooks.Folding(e.Dirs)) {
-		e.warn("activity", fmt.Sprintf("%s counts %s, and ours are two", e.short(log.Path), count(log.GlobalHooks, "user-level hook")), restart)
+		e.warn("activity", fmt.Sprintf("%s counts %s, and ours are two", e.short(log.Path), text.Plural(log.GlobalHooks, "user-level hook")), restart)
 	}
 }
 
@@ -48,11 +49,11 @@ func ago(d time.Duration) string {
 	case d < -time.Minute:
 		return "ahead of this clock"
 	case d < 2*time.Hour:
-		return count(int(d.Minutes()), "minute") + " ago"
+		return text.Plural(int(d.Minutes()), "minute") + " ago"
 	case d < 48*time.Hour:
-		return count(int(d.Hours()), "hour") + " ago"
+		return text.Plural(int(d.Hours()), "hour") + " ago"
 	}
-	return count(int(d.Hours())/24, "day") + " ago"
+	return text.Plural(int(d.Hours())/24, "day") + " ago"
 }
 
 // readDevinLog returns nil unless a log written since the install has the count.

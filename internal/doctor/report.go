@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"token-optimizer/internal/fold/text"
 	"token-optimizer/internal/install/wiring"
 )
 
@@ -69,13 +70,13 @@ func (r Report) Text() string {
 	}
 	verdict := "Healthy"
 	if problems > 0 {
-		verdict = "Not healthy: " + count(problems, "problem")
+		verdict = "Not healthy: " + text.Plural(problems, "problem")
 	}
-	return fmt.Sprintf("%s\n%s, %s. This is no test of a live Devin.\n", table(r.Checks), verdict, count(len(r.Warnings), "warning"))
+	return fmt.Sprintf("%s\n%s, %s. This is no test of a live Devin.\n", table(r.Checks), verdict, text.Plural(len(r.Warnings), "warning"))
 }
 
 func table(findings []Finding) string {
-	var text strings.Builder
+	var out strings.Builder
 	for _, f := range findings {
 		level, topic, body := string(f.Level), f.Topic, f.Detail
 		if f.Level == Problem {
@@ -85,16 +86,9 @@ func table(findings []Finding) string {
 			body += "\nfix: " + f.Fix
 		}
 		for line := range strings.SplitSeq(body, "\n") {
-			fmt.Fprintf(&text, "%-8s %-11s %s\n", level, topic, line)
+			fmt.Fprintf(&out, "%-8s %-11s %s\n", level, topic, line)
 			level, topic = "", ""
 		}
 	}
-	return text.String()
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
+	return out.String()
 }

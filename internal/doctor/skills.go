@@ -33,11 +33,12 @@ func (e *exam) checkShadowingSkills() {
 
 func (e *exam) skillRoots() []string {
 	parents := append(subfolders(filepath.Join(e.Dirs.Home, ".codeium")), e.Dirs.Devin(), filepath.Join(e.Dirs.Home, ".agents"))
+	root := devin.ProjectRoot(e.Workdir)
 	for dir := e.Workdir; ; dir = filepath.Dir(dir) {
 		for _, name := range []string{".devin", ".agents", ".windsurf", ".claude", ".github"} {
 			parents = append(parents, filepath.Join(dir, name))
 		}
-		if dir == devin.ProjectRoot(e.Workdir) {
+		if dir == root {
 			break
 		}
 	}

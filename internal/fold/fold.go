@@ -9,14 +9,16 @@ package fold
 
 import (
 	"cmp"
+	"sync"
 	"unsafe"
 
 	"token-optimizer/internal/fold/command"
 	"token-optimizer/internal/fold/rules"
+	"token-optimizer/internal/settings"
 )
 
 // DefaultLimit is the number of characters that Devin is taken to show whole.
-const DefaultLimit = 20000
+const DefaultLimit = settings.DefaultHostLimit
 
 // Input is a finished command.
 type Input struct {
@@ -112,13 +114,9 @@ func (j job) run() Result {
 // selectRules returns a function that finds the rules the first time that a
 // stream needs them. Searches and file reads mostly do not.
 func (j job) selectRules() func() *rules.Filter {
-	var filter *rules.Filter
-	return func() *rules.Filter {
-		if filter == nil {
-			filter = j.opt.Rules.Select(j.line, j.in.ExitCode != 0, view(j.in.Stdout), view(j.in.Stderr))
-		}
-		return filter
-	}
+	return sync.OnceValue(func() *rules.Filter {
+		return j.opt.Rules.Select(j.line, j.in.ExitCode != 0, view(j.in.Stdout), view(j.in.Stderr))
+	})
 }
 
 // view spares a copy of up to 8 MiB. It is safe because nothing writes to the

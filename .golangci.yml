@@ -31,12 +31,12 @@ linters:
           deny:
             - pkg: os/exec
               desc: folding starts no process
-            - pkg: token-optimizer/internal/cli
+            - pkg: token-optimizer/internal/optimizer/cli
               desc: imports point away from the CLI
         policy-knows-no-cli:
-          files: ["**/internal/policy/**"]
+          files: ["**/internal/optimizer/hook/policy/**"]
           deny:
-            - pkg: token-optimizer/internal/cli
+            - pkg: token-optimizer/internal/optimizer/cli
               desc: imports point away from the CLI
   exclusions:
     presets:

@@ -5,7 +5,7 @@ package main
 import (
 	"os"
 
-	"token-optimizer/internal/cli"
+	"token-optimizer/internal/optimizer/cli"
 )
 
 func main() { os.Exit(cli.Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) }

@@ -16,7 +16,7 @@ import (
 	"testing"
 
 	// Makes go test run again when the code behind the binary changes.
-	_ "token-optimizer/internal/cli"
+	_ "token-optimizer/internal/optimizer/cli"
 )
 
 var binary string

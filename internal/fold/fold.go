@@ -14,7 +14,7 @@ import (
 
 	"token-optimizer/internal/fold/command"
 	"token-optimizer/internal/fold/rules"
-	"token-optimizer/internal/settings"
+	"token-optimizer/internal/optimizer/settings"
 )
 
 // DefaultLimit is the number of characters that Devin is taken to show whole.

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"token-optimizer/internal/devintest"
-	"token-optimizer/internal/ledger"
+	"token-optimizer/internal/optimizer/ledger"
 )
 
 // inParallel calls job with 0 to n-1, on the given number of goroutines.

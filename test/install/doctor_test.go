@@ -9,7 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"token-optimizer/internal/doctor"
+	"token-optimizer/internal/optimizer/doctor"
 )
 
 // editConfig is a shell function that applies a sed script to Devin's config.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"token-optimizer/internal/install"
+	"token-optimizer/internal/optimizer/install"
 )
 
 // noisy prints passing tests as go test -v does.

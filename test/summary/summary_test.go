@@ -14,8 +14,8 @@ import (
 	"testing"
 
 	"token-optimizer/internal/devintest"
-	"token-optimizer/internal/settings"
-	"token-optimizer/internal/summary"
+	"token-optimizer/internal/optimizer/settings"
+	"token-optimizer/internal/optimizer/summary"
 	"token-optimizer/internal/tokens"
 )
 

@@ -10,7 +10,7 @@ import (
 	"io"
 	"os"
 
-	"token-optimizer/internal/corpus"
+	"token-optimizer/internal/optimizer/corpus"
 )
 
 func main() {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/tiktoken-go/tokenizer"
 
-	"token-optimizer/internal/corpus"
+	"token-optimizer/internal/optimizer/corpus"
 )
 
 // score is what the model is shown of one or more cases.

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"token-optimizer/internal/corpus"
+	"token-optimizer/internal/optimizer/corpus"
 )
 
 // generated is a part of a page that this command writes. Its name is

@@ -1,0 +1,44 @@
+package cli
+
+import (
+	"cmp"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"token-optimizer/internal/optimizer/hook"
+	"token-optimizer/internal/optimizer/hook/policy"
+)
+
+const hookName = "hook"
+
+// hookCommand is there for the help. Main runs the hook itself, before any flag
+// is parsed: a usage error would exit 2, and that blocks the user's command.
+func (a app) hookCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   hookName,
+		Short: "Answer a Devin hook call (Devin runs this)",
+		Long:  "Read one PreToolUse or PermissionRequest payload from stdin, and answer it or say nothing.\nExits 0 on every input.",
+		Example: `  echo '{"hook_event_name":"PreToolUse","session_id":"s","tool_use_id":"1","tool_name":"exec",
+    "tool_input":{"command":"go test ./..."}}' | token-optimizer hook`,
+		Run: func(*cobra.Command, []string) { a.hook() },
+	}
+}
+
+func isHookCall(args []string) bool {
+	wantsHelp := len(args) == 2 && (args[1] == "--help" || args[1] == "-h")
+	return len(args) > 0 && args[0] == hookName && !wantsHelp
+}
+
+func (a app) hook() {
+	dirs, err := a.dirs()
+	if err != nil {
+		return
+	}
+	// Devin runs hooks in the project's root.
+	project := cmp.Or(os.Getenv("DEVIN_PROJECT_DIR"), os.Getenv("CLAUDE_PROJECT_DIR"))
+	if project == "" {
+		project, _ = os.Getwd()
+	}
+	_ = a.print(hook.Answer(policy.Setting{Dirs: dirs, Binary: self(), Project: project, Getenv: os.Getenv}, a.stdin), nil)
+}

@@ -1,0 +1,82 @@
+package corpus
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"token-optimizer/internal/fold"
+	"token-optimizer/internal/optimizer/deliver"
+	"token-optimizer/internal/optimizer/reason"
+)
+
+// Mode is a way to run the product.
+type Mode string
+
+// The modes.
+const (
+	Default      Mode = "default"
+	FoldFailures Mode = "--fold-failures"
+)
+
+// Modes lists the modes.
+func Modes() []Mode { return []Mode{Default, FoldFailures} }
+
+// Raw is what the command printed: stdout, then stderr.
+func (c Case) Raw() string { return string(c.Stdout) + string(c.Stderr) }
+
+// Replay returns what `run` prints for the case, header included, and why.
+// Nothing is stored, and the header names a fixed ID.
+func (c Case) Replay(mode Mode) (string, reason.Code) {
+	options := fold.Options{FoldFailures: mode == FoldFailures, Limit: fold.DefaultLimit}
+	delivery := deliver.Decide(deliver.Request{
+		Input:        fold.Input{Argv: c.Argv, ExitCode: c.Exit, Stdout: c.Stdout, Stderr: c.Stderr},
+		FoldFailures: options.FoldFailures,
+		Limit:        options.Limit,
+		Fold:         func(in fold.Input) fold.Result { return fold.Fold(in, options) },
+		ID:           "482913057716",
+		Program:      "~/.local/bin/token-optimizer",
+	})
+	if !delivery.Folded() {
+		return c.Raw(), delivery.Reason
+	}
+	return string(delivery.Stdout) + string(delivery.Stderr), delivery.Reason
+}
+
+// Shown models Devin's own truncation: past the limit, a head and a tail.
+func Shown(output string) string {
+	const half = fold.DefaultLimit / 2
+	characters := []rune(output)
+	if len(characters) <= fold.DefaultLimit {
+		return output
+	}
+	return string(characters[:half]) + "\n[lines omitted]\n" + string(characters[len(characters)-half:])
+}
+
+// The judge has its own idea of colour, so that a fault in the folder's cannot hide.
+var colour = regexp.MustCompile(`\x1b\[[0-9;?]*[ -/]*[@-~]`)
+
+// Plain removes colour and cursor sequences.
+func Plain(output string) string { return colour.ReplaceAllString(output, "") }
+
+// Missing returns the facts of the case that are not in view.
+func (c Case) Missing(view string) []string {
+	view = Plain(view)
+	return slices.DeleteFunc(slices.Clone(c.MustKeep), func(fact string) bool { return strings.Contains(view, fact) })
+}
+
+// Harm says how output serves the reader worse than the native output does:
+// a fact is lost that Devin would have shown, or verbatim output is altered.
+func (c Case) Harm(output string) []string {
+	var harm []string
+	if c.Verbatim && output != c.Raw() {
+		harm = append(harm, "verbatim output altered")
+	}
+	lostNatively := c.Missing(Shown(c.Raw()))
+	for _, fact := range c.Missing(Shown(output)) {
+		if !slices.Contains(lostNatively, fact) {
+			harm = append(harm, "lost "+fact)
+		}
+	}
+	return harm
+}

@@ -1,0 +1,147 @@
+// Package deliver decides what the model reads of a finished command: the raw
+// output, or a header and folded text. It saves before it cuts, so a line is
+// left out only once it can be recovered, and any doubt means raw.
+package deliver
+
+import (
+	"bytes"
+	"slices"
+	"sync"
+
+	"token-optimizer/internal/fold"
+	"token-optimizer/internal/optimizer/capture"
+	"token-optimizer/internal/optimizer/ledger"
+	"token-optimizer/internal/optimizer/reason"
+	"token-optimizer/internal/secret"
+	"token-optimizer/internal/tokens"
+)
+
+const (
+	// minSize is the smallest output that is worth a header.
+	minSize = 1 << 10
+	// minGainPercent is the least that folding must save, header included.
+	minGainPercent = 10
+)
+
+// Request is one finished command.
+type Request struct {
+	fold.Input
+	FoldFailures bool
+	// Limit is how many characters Devin shows whole.
+	Limit int
+	// Fold shortens the output. It is called only for output that may be folded.
+	Fold func(fold.Input) fold.Result
+	// ID is the capture that the header names, and Program how it spells our binary.
+	ID      capture.ID
+	Program string
+	// Store receives the original. It is nil where that is sealed already.
+	Store *capture.Store
+}
+
+// Delivery is the decision. Unless Folded, the caller prints the original.
+type Delivery struct {
+	// Stdout starts with the header.
+	Stdout, Stderr []byte
+	// Entry holds the reason and the estimates, for the ledger.
+	ledger.Entry
+}
+
+// Folded reports whether Stdout and Stderr replace the original.
+func (d Delivery) Folded() bool { return d.Reason == reason.Folded }
+
+// Decide folds and saves the output, or says why it stays raw.
+func Decide(r Request) Delivery {
+	original, shown := estimate(r.Limit, r.Stdout, r.Stderr)
+	raw := Delivery{Entry: ledger.Entry{
+		Event: ledger.Run, Original: original, Delivered: original, NativeShown: shown, DeliveredShown: shown,
+	}}
+	if raw.Reason = r.mustStayRaw(); raw.Reason != "" {
+		return raw
+	}
+	d := r.foldAndSave(raw)
+	if !d.Folded() {
+		raw.Reason, raw.Kind = d.Reason, d.Kind
+		return raw
+	}
+	return d
+}
+
+func (r Request) mustStayRaw() reason.Code {
+	either := func(test func([]byte) bool) bool { return test(r.Stdout) || test(r.Stderr) }
+	switch {
+	case len(r.Stdout)+len(r.Stderr) < minSize:
+		return reason.Small
+	case r.ExitCode != 0 && !r.FoldFailures:
+		return reason.Failed
+	case len(r.Stdout) == 0 && !r.FoldFailures:
+		return reason.StderrOnly
+	case either(isBinary):
+		return reason.Binary
+	case either(holdsHeader):
+		return reason.OwnHeader
+	case either(secret.Contains):
+		return reason.Credential
+	}
+	return ""
+}
+
+func (r Request) foldAndSave(d Delivery) (result Delivery) {
+	defer func() {
+		if recover() != nil {
+			result = Delivery{Entry: ledger.Entry{Reason: reason.FoldPanic}}
+		}
+	}()
+	pack := r.startPacking()
+	folded := r.Fold(r.Input)
+	d.Kind = folded.Kind
+	d.Stdout = slices.Concat(r.header(folded), folded.Stdout)
+	d.Stderr = folded.Stderr
+	if len(d.Stderr) > 0 && !bytes.HasSuffix(d.Stdout, []byte("\n")) {
+		d.Stdout = append(d.Stdout, '\n')
+	}
+	d.Delivered, d.DeliveredShown = estimate(r.Limit, d.Stdout, d.Stderr)
+	d.Reason = r.judge(d)
+	if d.Folded() && r.Store != nil {
+		if packed, err := pack(); err != nil || r.Store.Save(r.ID, packed) != nil {
+			d.Reason = reason.NoStore
+		}
+	}
+	return d
+}
+
+// judge says whether a folded result saves enough to be worth its header.
+func (r Request) judge(d Delivery) reason.Code {
+	shorter := len(d.Stdout)+len(d.Stderr) < len(r.Stdout)+len(r.Stderr)
+	switch {
+	case shorter && d.Delivered*100 <= d.Original*(100-minGainPercent):
+		return reason.Folded
+	case !r.FoldFailures && len(r.Stderr) > len(r.Stdout):
+		return reason.StderrOnly
+	}
+	return reason.LowGain
+}
+
+// startPacking compresses the original, in memory, while folding runs. With two
+// large streams there is no room for both at once, and it waits to be called.
+func (r Request) startPacking() func() (capture.Packed, error) {
+	pack := sync.OnceValues(func() (capture.Packed, error) {
+		return capture.Pack(capture.Capture{ExitCode: r.ExitCode, Stdout: r.Stdout, Stderr: r.Stderr})
+	})
+	if r.Store != nil && len(r.Stdout)+len(r.Stderr) <= capture.MaxStream {
+		go func() {
+			// A panic comes again from the second call, where it is handled.
+			defer func() { _ = recover() }()
+			_, _ = pack()
+		}()
+	}
+	return pack
+}
+
+// estimate counts the tokens of both streams, whole and as Devin would show them.
+func estimate(limit int, stdout, stderr []byte) (whole, shown int) {
+	whole = tokens.Estimate(stdout) + tokens.Estimate(stderr)
+	if len(stdout)+len(stderr) <= limit {
+		return whole, whole
+	}
+	return whole, tokens.Shown(limit, stdout, stderr)
+}

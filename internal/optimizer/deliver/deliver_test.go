@@ -1,0 +1,72 @@
+package deliver
+
+import (
+	"bytes"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/tiktoken-go/tokenizer"
+
+	"token-optimizer/internal/fold"
+	"token-optimizer/internal/optimizer/capture"
+	"token-optimizer/internal/optimizer/reason"
+)
+
+var thousandLines = bytes.Repeat([]byte("one line\n"), 1000)
+
+func request(t *testing.T, folder func(fold.Input) fold.Result) Request {
+	store := capture.NewStore(filepath.Join(t.TempDir(), "state"))
+	return Request{
+		Input: fold.Input{Stdout: thousandLines}, Limit: 20_000, Fold: folder,
+		ID: "482913057716", Program: "~/.local/bin/token-optimizer", Store: &store,
+	}
+}
+
+func keep(lines int) func(fold.Input) fold.Result {
+	return func(in fold.Input) fold.Result { return fold.Result{Stdout: in.Stdout[:lines*len("one line\n")]} }
+}
+
+func TestHeaderKeepsItsFormAndBudget(t *testing.T) {
+	header, _, _ := strings.Cut(string(Decide(request(t, keep(37))).Stdout), "\n")
+	if header != "[token-optimizer: 1000 lines folded to 37; original: ~/.local/bin/token-optimizer recover 482913057716]" {
+		t.Errorf("got %s", header)
+	}
+	codec, err := tokenizer.Get(tokenizer.O200kBase)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if count, err := codec.Count(header); err != nil || count > 50 {
+		t.Errorf("%d tokens, %v", count, err)
+	}
+}
+
+func TestOriginalIsStoredOnlyWhenFolded(t *testing.T) {
+	for want, folder := range map[reason.Code]func(fold.Input) fold.Result{
+		reason.Folded:    keep(880),
+		reason.LowGain:   keep(898), // over 10% without the header
+		reason.FoldPanic: func(fold.Input) fold.Result { panic("a bug") },
+	} {
+		r := request(t, folder)
+		d := Decide(r)
+		stored, _ := r.Store.Open(r.ID)
+		if d.Reason != want || bytes.Equal(stored.Stdout, thousandLines) != d.Folded() || (d.Delivered < d.Original) != d.Folded() {
+			t.Errorf("want %s; got %+v with %d bytes stored", want, d.Entry, len(stored.Stdout))
+		}
+	}
+}
+
+func TestIsBinary(t *testing.T) {
+	for text, want := range map[string]bool{
+		"tab\t cr\r\n한": false,
+		"\x1b[1;31mred\x1b[0m\x1b(B\x1b[?25l\x1b[2K":    false,
+		"\x1b]8;;https://example.test\ax\x1b]8;;\x1b\\": false,
+		"\x00": true, "\a": true, "\x7f": true, "\xe9": true, "\x1b": true, "\x1b[1": true, "\x1bc": true, "\x1b]52;c;eA==\a": true,
+	} {
+		for pad := range 10 { // at each place in a word
+			if got := isBinary([]byte(strings.Repeat("x", pad) + text + strings.Repeat("\n", pad))); got != want {
+				t.Errorf("%q after %d bytes: got %v", text, pad, got)
+			}
+		}
+	}
+}

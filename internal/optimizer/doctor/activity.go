@@ -1,0 +1,97 @@
+package doctor
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"time"
+
+	"token-optimizer/hooks"
+	"token-optimizer/internal/fold/text"
+	"token-optimizer/internal/optimizer/ledger"
+	"token-optimizer/internal/optimizer/settings"
+)
+
+// logHead is how much of a log we search. Hooks load when a session starts.
+const logHead = 4 << 20
+
+// DevinLog is what Devin's newest log says of the hooks that it loaded.
+type DevinLog struct {
+	Path        string `json:"path"`
+	GlobalHooks int    `json:"global_hooks"`
+}
+
+// checkActivity looks for the only signs of a live Devin that we can read.
+func (e *exam) checkActivity() {
+	const restart = "restart Devin, trust the workspace, and look for our hooks in its /hooks"
+	if last, fired := ledger.LastHook(e.Dirs.State()); fired {
+		e.report.LastHook = &last
+		e.ok("activity", "the hook last fired at %s (%s)", last.Local().Format(time.DateTime), ago(e.Now.Sub(last)))
+	} else if e.auto() {
+		e.warn("activity", fmt.Sprintf("the hook has not fired yet, or not for %d days", ledger.MaxDays), restart)
+	}
+	if !e.auto() {
+		return
+	}
+	log := e.readDevinLog()
+	e.report.Automatic.DevinLog = log
+	if log != nil && log.GlobalHooks < len(hooks.Folding(e.Dirs)) {
+		e.warn("activity", fmt.Sprintf("%s counts %s, and ours are two", e.short(log.Path), text.Plural(log.GlobalHooks, "user-level hook")), restart)
+	}
+}
+
+func ago(d time.Duration) string {
+	switch {
+	case d < -time.Minute:
+		return "ahead of this clock"
+	case d < 2*time.Hour:
+		return text.Plural(int(d.Minutes()), "minute") + " ago"
+	case d < 48*time.Hour:
+		return text.Plural(int(d.Hours()), "hour") + " ago"
+	}
+	return text.Plural(int(d.Hours())/24, "day") + " ago"
+}
+
+// readDevinLog returns nil unless a log written since the install has the count.
+func (e *exam) readDevinLog() *DevinLog {
+	path := e.newestLog()
+	file, err := os.Open(path)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	var log *DevinLog
+	discovery := regexp.MustCompile(`hooks discovery:.*\bglobal=(\d+)`)
+	lines := bufio.NewScanner(io.LimitReader(file, logHead))
+	lines.Buffer(nil, logHead)
+	for lines.Scan() {
+		if match := discovery.FindSubmatch(lines.Bytes()); match != nil {
+			n, _ := strconv.Atoi(string(match[1]))
+			log = &DevinLog{Path: path, GlobalHooks: n}
+		}
+	}
+	return log
+}
+
+func (e *exam) newestLog() (path string) {
+	data := e.Getenv("XDG_DATA_HOME")
+	if !filepath.IsAbs(data) {
+		data = filepath.Join(e.Dirs.Home, ".local", "share")
+	}
+	var newest time.Time
+	if record, err := os.Stat(settings.RecordPath(e.Dirs)); err == nil {
+		newest = record.ModTime()
+	}
+	dir := filepath.Join(data, "devin", "cli", "logs")
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && info.Mode().IsRegular() && info.ModTime().After(newest) {
+			path, newest = filepath.Join(dir, entry.Name()), info.ModTime()
+		}
+	}
+	return path
+}

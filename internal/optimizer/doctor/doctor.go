@@ -1,0 +1,109 @@
+// Package doctor says whether an install works, and gives the fix for each
+// thing that does not. It changes nothing: its trials run in scratch folders.
+// It never starts Devin, so it cannot prove that Devin loads the hooks.
+package doctor
+
+import (
+	"fmt"
+	"os/exec"
+	"strings"
+	"time"
+
+	"token-optimizer/internal/optimizer/install"
+	"token-optimizer/internal/paths"
+	"token-optimizer/internal/shell"
+)
+
+// Options say what to examine.
+type Options struct {
+	Dirs    paths.Dirs
+	Getenv  func(string) string
+	Workdir string // the project's rules, hooks and skills are found from here
+	Self    string // the running binary, which the fixes name
+	Now     time.Time
+	Probe   bool
+}
+
+// exam is one examination under way.
+type exam struct {
+	Options
+	record install.Record
+	report Report
+}
+
+// Examine runs every check.
+func Examine(opts Options) Report {
+	_, noDevin := exec.LookPath("devin")
+	e := exam{Options: opts, report: Report{
+		Surface:            "devin_cli",
+		LocalAgentSurfaces: []string{"devin_cli", "devin_desktop_local_agent"},
+		LoaderPath:         install.SkillPath(opts.Dirs),
+		DevinCLIOnPath:     noDevin == nil,
+		QualifyingRules:    []string{},
+		Warnings:           []string{},
+		Limits: []string{
+			"No live Devin session is tested.",
+			"Team policy, a skill's own permissions and a config given by devin --config cannot be seen.",
+			"Hosted Devin is untested.",
+		},
+	}}
+	e.checkInstall()
+	e.checkWiring()
+	e.checkEvents()
+	e.checkOtherHooks()
+	e.checkRules()
+	e.checkSettings()
+	e.checkShadowingSkills()
+	e.checkStore()
+	e.checkActivity()
+	if opts.Probe {
+		e.checkProbe()
+	}
+	switch {
+	case !e.report.Installed:
+		e.report.Status = "not_installed"
+	case e.report.Healthy():
+		e.report.Status = "healthy"
+	default:
+		e.report.Status = "unhealthy"
+	}
+	return e.report
+}
+
+// Outlook says, for the end of an install, what the user's own rules and hooks
+// let that mode fold, and whether that is free of problems. No project is looked at.
+func Outlook(dirs paths.Dirs, getenv func(string) string, mode install.Mode) (text string, healthy bool) {
+	e := exam{Options: Options{Dirs: dirs, Getenv: getenv}, record: install.Record{Mode: mode}}
+	e.checkRules()
+	e.checkEvents()
+	e.checkOtherHooks()
+	e.loadSettings()
+	return table(e.report.Checks), e.report.Healthy()
+}
+
+func (e *exam) auto() bool { return e.record.Mode == install.Auto }
+
+func (e *exam) ok(topic, format string, args ...any) {
+	e.add(Finding{Topic: topic, Level: OK, Detail: fmt.Sprintf(format, args...)})
+}
+
+func (e *exam) warn(topic, detail, fix string) { e.add(Finding{topic, Warning, detail, fix}) }
+
+func (e *exam) problem(topic, detail, fix string) { e.add(Finding{topic, Problem, detail, fix}) }
+
+func (e *exam) add(f Finding) {
+	e.report.Checks = append(e.report.Checks, f)
+	if f.Level == Warning {
+		e.report.Warnings = append(e.report.Warnings, f.Detail)
+	}
+	if f.Level == Problem && e.report.ReadinessError == nil {
+		e.report.ReadinessError = &f.Detail
+	}
+}
+
+func (e *exam) short(path string) string { return shell.Short(path, e.Dirs.Home) }
+
+// installCommand names the running binary, since the installed one may be gone or off PATH.
+func (e *exam) installCommand(flags ...string) string {
+	return strings.Join(append([]string{e.short(e.Self), "install --devin"}, flags...), " ")
+}

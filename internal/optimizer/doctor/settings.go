@@ -1,0 +1,31 @@
+package doctor
+
+import (
+	"fmt"
+	"os"
+
+	"token-optimizer/internal/fold/rules"
+	"token-optimizer/internal/fold/text"
+	"token-optimizer/internal/optimizer/settings"
+)
+
+func (e *exam) checkSettings() {
+	if chosen, ok := e.loadSettings(); ok {
+		e.ok("settings", "fold_failures %t, host_limit %d, %d excluded", chosen.FoldFailures, chosen.HostLimit, len(chosen.Exclude))
+	}
+	checked, faults := rules.Check(os.DirFS(e.Dirs.FoldRules()))
+	for _, fault := range faults {
+		e.problem("fold rules", fault.String(), fmt.Sprintf("mend it in %s, then run: %s rules check", e.short(e.Dirs.FoldRules()), e.short(e.Self)))
+	}
+	if len(faults) == 0 {
+		e.ok("fold rules", "%s, each with a passing example", text.Plural(checked, "rule"))
+	}
+}
+
+func (e *exam) loadSettings() (settings.Settings, bool) {
+	chosen, err := settings.Load(e.Dirs)
+	if err != nil {
+		e.problem("settings", "the hook wraps nothing while it cannot read "+err.Error(), "mend or delete "+e.short(settings.Path(e.Dirs)))
+	}
+	return chosen, err == nil
+}

@@ -1,0 +1,205 @@
+// Package install puts the binary, the skill and the hooks in place, and takes
+// them away again. It writes and removes only what is ours. Each file is
+// replaced whole, and the record goes first, so that a run may be killed at
+// any point and the next one finishes the work.
+package install
+
+import (
+	"fmt"
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"token-optimizer/hooks"
+	"token-optimizer/internal/jsonc"
+	"token-optimizer/internal/optimizer/settings"
+	"token-optimizer/internal/version"
+	"token-optimizer/skills"
+)
+
+// Options are the user's choices. One that is left zero stays as it was.
+type Options struct {
+	Source       string // the binary to install; devin-qa is taken from beside it
+	Mode         Mode
+	FoldFailures *bool
+	QA           *bool
+}
+
+// Install installs or upgrades. With an error, none of the files was written.
+func (in Installer) Install(opts Options) (Result, error) {
+	j, err := in.begin()
+	if err != nil {
+		return Result{}, err
+	}
+	defer j.end()
+	j.record.Uninstalled = false
+	if opts.Mode != "" {
+		j.record.Mode = opts.Mode
+	}
+	if err := j.planBinary(opts.Source, j.Dirs.Binary(), "the binary"); err != nil {
+		return Result{}, err
+	}
+	if err := j.planAuditor(opts); err != nil {
+		return Result{}, err
+	}
+	j.planSkill()
+	if opts.FoldFailures != nil {
+		j.planFoldFailures(*opts.FoldFailures)
+	}
+	j.planHooks(j.wantedHooks(opts))
+	if err := j.commit(); err != nil {
+		return Result{}, err
+	}
+	return Result{Mode: j.record.Mode, Problems: j.problems}, nil
+}
+
+func (j *job) wantedHooks(opts Options) (add, remove []hooks.Entry) {
+	if j.record.Mode == Auto {
+		add = hooks.Folding(j.Dirs)
+	} else if opts.Mode == Manual {
+		remove = hooks.Folding(j.Dirs)
+	}
+	if j.record.QA {
+		add = append(add, hooks.Audit(j.Dirs))
+	} else if opts.QA != nil {
+		remove = append(remove, hooks.Audit(j.Dirs))
+	}
+	return add, remove
+}
+
+// planBinary refuses the whole install if the place is taken, since the skill
+// and the hooks would then run a program that is not ours.
+func (j *job) planBinary(source, path, label string) error {
+	if sameFile(source, path) && j.record.Owner(j.Dirs, path) == Edited {
+		// On record as ours, it would be overwritten by the next upgrade.
+		j.say("kept", "%s (it is %s)", j.short(path), Edited)
+		return nil
+	}
+	content, err := jsonc.ReadFile(source, maxBinary)
+	if err != nil {
+		return fmt.Errorf("cannot read %s: %w", label, err)
+	}
+	if old, _ := readFile(path, maxBinary); old.text != string(content) {
+		if err := j.checkRecorded(path); err != nil {
+			return err
+		}
+	}
+	if owner := j.planFile(path, string(content), 0o755, label); owner != Ours {
+		return fmt.Errorf("%s is %s, so nothing was installed; move it away and run this again", path, owner)
+	}
+	return nil
+}
+
+func (j *job) planAuditor(opts Options) error {
+	const label = "the auditor"
+	path := hooks.Audit(j.Dirs).Program
+	if opts.QA != nil {
+		j.record.QA = *opts.QA
+	}
+	if !j.record.QA {
+		if opts.QA == nil {
+			return nil
+		}
+		j.steps = append(j.steps, j.removal(path, label))
+		return j.checkRecorded(path)
+	}
+	source := filepath.Join(filepath.Dir(opts.Source), hooks.Auditor)
+	if f, err := readFile(source, maxBinary); err == nil && isOurBuild(f.text, hooks.Auditor) {
+		return j.planBinary(source, path, label)
+	}
+	const advice = "run 'bash install.sh --devin --qa' in a release archive or a clone"
+	if opts.QA != nil {
+		return fmt.Errorf("there is no build of our %s at %s, so nothing was installed; %s", hooks.Auditor, source, advice)
+	}
+	if owner := j.record.Owner(j.Dirs, path); owner != Ours {
+		j.fail("%s is %s; %s, or drop it with --qa=false", path, owner, advice)
+	}
+	return nil
+}
+
+func (j *job) planSkill() {
+	path := SkillPath(j.Dirs)
+	switch owner := j.planFile(path, skills.Skill(j.Dirs.Binary()), 0o644, "the skill"); owner {
+	case Edited, Linked:
+		j.say("kept", "%s (it is %s; delete it and install again to get ours)", j.short(path), owner)
+	case Foreign:
+		j.fail("the skill was not installed: %s is %s; move it away and run this again", path, owner)
+	}
+}
+
+// planFile returns Ours if the file will have the content, and else what stands in the way.
+func (j *job) planFile(path, content string, mode fs.FileMode, label string) Ownership {
+	f, owner := j.record.examine(j.Dirs, path)
+	if owner != Absent && owner != Ours && f.text != content {
+		return owner
+	}
+	j.steps = append(j.steps, step{change: change{file: f, content: content, mode: mode}, label: label})
+	return Ours
+}
+
+// commit writes the record, then the steps, then the record of how they went.
+func (j *job) commit() error {
+	j.record.Release = version.Version
+	if err := j.saveRecord(j.intent()); err != nil {
+		return fmt.Errorf("nothing was installed: %w", err)
+	}
+	for _, s := range j.steps {
+		done := j.perform(s)
+		switch name := filepath.Base(s.path); {
+		case !done && s.path == j.Dirs.Binary():
+			return nil // all the rest would point at it
+		case !done || s.usersOwn:
+		case s.remove:
+			if j.record.Owner(j.Dirs, s.path) != Edited {
+				delete(j.record.Files, name)
+			}
+		default:
+			j.record.Files[name] = []string{digest(s.content)}
+		}
+	}
+	if named, err := j.configNamesUs(); err == nil {
+		j.record.Wired = named
+	}
+	if err := j.saveRecord(j.record); err != nil {
+		j.fail("%w", err)
+	}
+	return nil
+}
+
+// intent is a record that holds whether the steps have happened yet or not.
+func (j *job) intent() Record {
+	j.claimFolders(settings.RecordPath(j.Dirs))
+	j.claimFolders(j.Dirs.State()) // made on first use, and gone after a purge
+	files := maps.Clone(j.record.Files)
+	for _, s := range j.steps {
+		if s.remove {
+			continue
+		}
+		j.claimFolders(s.target)
+		if name := filepath.Base(s.path); !s.usersOwn {
+			files[name] = []string{digest(s.content)}
+			if s.exists() && s.text != s.content {
+				files[name] = append(files[name], digest(s.text))
+			}
+		}
+	}
+	intent := j.record
+	intent.Files = files
+	return intent
+}
+
+func (j *job) claimFolders(path string) {
+	for _, dir := range missingFolders(path) {
+		if !slices.Contains(j.record.Folders, dir) {
+			j.record.Folders = append(j.record.Folders, dir)
+		}
+	}
+}
+
+func (j *job) saveRecord(record Record) error {
+	if j.DryRun {
+		return nil
+	}
+	return record.save(j.Dirs)
+}

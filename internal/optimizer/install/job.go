@@ -1,0 +1,176 @@
+package install
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/rogpeppe/go-internal/diff"
+	"golang.org/x/sys/unix"
+
+	"token-optimizer/hooks"
+	"token-optimizer/internal/optimizer/settings"
+	"token-optimizer/internal/paths"
+	"token-optimizer/internal/shell"
+)
+
+// Installer installs for one user.
+type Installer struct {
+	Dirs   paths.Dirs
+	Out    io.Writer // gets a line for each file, and in a dry run the diffs
+	DryRun bool      // say what would change, and write nothing
+}
+
+// Result is how a run ended that was not refused outright.
+type Result struct {
+	Mode     Mode
+	Problems []error // parts left undone, each with its cause
+}
+
+// job is one run of the installer.
+type job struct {
+	Installer
+	record   Record
+	steps    []step
+	problems []error
+	lock     *os.File
+	// noTrace means that there is no record, hook or skill of ours in these
+	// folders. A binary then belongs to an install elsewhere, or to none.
+	noTrace bool
+}
+
+// step is a change, with the words that report it.
+type step struct {
+	change
+	label    string
+	usersOwn bool // we edit the file, but it is not ours
+}
+
+// begin waits for any other run, clears what a killed one left, and reads the record.
+func (in Installer) begin() (*job, error) {
+	lock, err := lockHome(in.Dirs.Home)
+	if err != nil {
+		return nil, err
+	}
+	j := &job{Installer: in, lock: lock}
+	var installed bool
+	j.record, installed, err = LoadRecord(in.Dirs)
+	if errors.Is(err, ErrNewerRecord) {
+		j.end()
+		return nil, err
+	}
+	if err != nil {
+		j.say("note", "the install record is damaged, and its choices are lost: %v", err)
+	}
+	lost := false
+	if !installed && !j.record.Uninstalled {
+		hook, _ := Standing(in.Dirs, hooks.Folding(in.Dirs)[0])
+		lost = err != nil || hook.Command != "" || j.record.Owner(in.Dirs, SkillPath(in.Dirs)) == Ours
+		j.noTrace = !lost
+	}
+	j.record.Wired = j.record.Wired || j.record.Mode == Auto || j.record.QA || lost
+	if !in.DryRun {
+		for _, path := range leftovers(in.Dirs) {
+			_ = os.Remove(path) // if it stays, the write that needs its name says so
+		}
+	}
+	return j, nil
+}
+
+func (j *job) end() { j.lock.Close() }
+
+// checkRecorded refuses a build of ours that nothing here accounts for. Hooks
+// elsewhere may run it, and only their record can tell whether it was edited.
+func (j *job) checkRecorded(path string) error {
+	if !j.noTrace || j.record.Owner(j.Dirs, path) != Ours {
+		return nil
+	}
+	return fmt.Errorf("%s is there, but %s has no install record, so nothing was changed\n"+
+		"if it was installed with another XDG_CONFIG_HOME, run this again with that value; if not, delete that binary yourself",
+		path, j.Dirs.Config())
+}
+
+// lockHome locks the home folder itself: a lock file would outlive an uninstall.
+func lockHome(home string) (*os.File, error) {
+	if !utf8.ValidString(home) || strings.ContainsFunc(home, unicode.IsControl) {
+		return nil, fmt.Errorf("HOME is %q, which Devin's config cannot name", home)
+	}
+	dir, err := os.Open(home)
+	if err != nil {
+		return nil, fmt.Errorf("cannot use HOME: %w", err)
+	}
+	if info, err := dir.Stat(); err == nil && os.Getenv("SUDO_UID") != "" && int(info.Sys().(*syscall.Stat_t).Uid) != os.Geteuid() {
+		dir.Close()
+		return nil, fmt.Errorf("%s is another user's home; install without sudo", home)
+	}
+	_ = unix.Flock(int(dir.Fd()), unix.LOCK_EX) // some network file systems lock no folders
+	return dir, nil
+}
+
+// leftovers lists the temporary files of a run that was killed.
+func leftovers(d paths.Dirs) (found []string) {
+	for _, path := range []string{d.Binary(), hooks.Audit(d).Program, SkillPath(d), d.DevinConfig(), settings.Path(d), settings.RecordPath(d)} {
+		if target, err := filepath.EvalSymlinks(path); err == nil {
+			path = target
+		}
+		if _, err := os.Lstat(tempPath(path)); err == nil {
+			found = append(found, tempPath(path))
+		}
+	}
+	return found
+}
+
+func (j *job) fail(format string, args ...any) {
+	j.problems = append(j.problems, fmt.Errorf(format, args...))
+}
+
+func (j *job) say(verb, format string, args ...any) {
+	fmt.Fprintf(j.Out, "%-13s %s\n", verb, fmt.Sprintf(format, args...))
+}
+
+func (j *job) short(path string) string { return shell.Short(path, j.Dirs.Home) }
+
+// perform applies one step, or in a dry run shows it, and reports success.
+func (j *job) perform(s step) bool {
+	verb, planned := "wrote", "would write"
+	switch {
+	case s.remove && !s.exists():
+		return true
+	case s.remove:
+		verb, planned = "removed", "would remove"
+	case !s.needed():
+		verb, planned = "unchanged", "unchanged"
+	case s.exists():
+		verb, planned = "updated", "would update"
+	}
+	if j.DryRun {
+		verb = planned
+	} else if err := s.apply(); err != nil {
+		j.fail("%s: %w", s.label, err)
+		return false
+	}
+	j.say(verb, "%s (%s)", j.short(s.path), s.label)
+	if j.DryRun && s.usersOwn {
+		_, hunks, _ := strings.Cut(string(diff.Diff(s.path, []byte(s.text), s.path, []byte(s.content))), "\n")
+		fmt.Fprint(j.Out, hunks)
+	}
+	return true
+}
+
+// removal takes away the skill or a binary, if it is still as we wrote it.
+func (j *job) removal(path, label string) step {
+	f, owner := j.record.examine(j.Dirs, path)
+	if owner != Ours {
+		if owner != Absent {
+			j.say("kept", "%s (it is %s)", j.short(path), owner)
+		}
+		f = file{path: path, target: path}
+	}
+	return step{change: change{file: f, remove: true}, label: label}
+}

@@ -1,0 +1,73 @@
+// Package ledger records what became of each command, as numbers, reason codes
+// and keyed hashes of session labels. It never holds a command, a path, output
+// or a clear label.
+//
+// Writers take no lock, and each adds one whole row or nothing. The cost of a
+// row does not depend on how many there are. docs/estimates.md has the format.
+package ledger
+
+import (
+	"fmt"
+	"time"
+
+	"token-optimizer/internal/optimizer/reason"
+	"token-optimizer/internal/private"
+)
+
+// The ledger keeps no more than this.
+const (
+	MaxDays = 30
+	MaxRows = 10_000
+)
+
+const folder = "ledger"
+
+// Event says which part of the program wrote a row.
+type Event string
+
+// The events.
+const (
+	Hook    Event = "hook"    // a command was or was not wrapped
+	Run     Event = "run"     // output was delivered, folded or raw
+	Recover Event = "recover" // an original was read back
+)
+
+// Entry is one thing that happened. Its numbers are estimates of tokens.
+type Entry struct {
+	Event  Event
+	Reason reason.Code
+	// Kind is fold's fixed word, such as search or tests, or empty. Anything
+	// but a short lower-case word is stored as "other".
+	Kind string
+	// Session is a clear label in Append, and its keyed hash in a Row.
+	Session string
+	// Original is what the command printed, and Delivered what we printed,
+	// header included.
+	Original, Delivered int
+	// NativeShown and DeliveredShown are the same after Devin's cut.
+	NativeShown, DeliveredShown int
+}
+
+// Append records e. An error means that this row is missing, and nothing worse.
+func Append(stateDir string, e Entry) error { return appendAt(stateDir, e, time.Now()) }
+
+func appendAt(stateDir string, e Entry, now time.Time) error {
+	if !e.Event.known() || e.Reason != "" && !e.Reason.Known() {
+		return fmt.Errorf("ledger: unknown event %q or reason %q", e.Event, e.Reason)
+	}
+	dir, err := private.MakeIn(stateDir, folder)
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	e.Session = hashLabel(dir, e.Session)
+	file, err := openForRow(dir, now)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	_, err = file.Write(Row{Time: now, Entry: e}.encode())
+	return err
+}
+
+func (e Event) known() bool { return e == Hook || e == Run || e == Recover }

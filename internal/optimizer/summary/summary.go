@@ -1,0 +1,158 @@
+// Package summary adds up the ledger for devin-summary.
+//
+// Its net figure takes no credit for text that Devin would have cut anyway,
+// pays for every header and every recovery, and can be negative. All figures
+// are estimates of output, never of cost or quality.
+package summary
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"token-optimizer/internal/optimizer/ledger"
+	"token-optimizer/internal/optimizer/reason"
+)
+
+const (
+	formatVersion = 1
+	source        = "devin_captured_output_estimate"
+)
+
+// Report is the summary, in the shape of its JSON. docs/estimates.md defines each field.
+type Report struct {
+	Version int    `json:"version"`
+	Source  string `json:"source"`
+
+	Net            int `json:"net_estimate"`
+	Events         int `json:"events"`
+	Folded         int `json:"folded"`
+	Original       int `json:"original_estimate"`
+	Delivered      int `json:"delivered_estimate"`
+	Reduction      int `json:"estimated_output_reduction"`
+	NativeShown    int `json:"native_shown_estimate"`
+	DeliveredShown int `json:"delivered_shown_estimate"`
+	Recoveries     int `json:"recoveries"`
+	Recovered      int `json:"recovered_estimate"`
+
+	// What we cannot know is stated as such.
+	ProviderTokens   *int     `json:"provider_tokens"`
+	Cost             *float64 `json:"cost"`
+	QualityScore     *float64 `json:"quality_score"`
+	DeliveryVerified bool     `json:"delivery_verified"`
+
+	HookCalls int      `json:"hook_calls"`
+	Wrapped   int      `json:"wrapped"`
+	Sessions  int      `json:"sessions"`
+	Days      []Day    `json:"days"`
+	Kinds     []Kind   `json:"kinds"`
+	Reasons   []Reason `json:"reasons"`
+
+	DamagedRows  int `json:"damaged_rows"`
+	RefusedFiles int `json:"refused_files"`
+}
+
+// Day is one local day on which something was recorded.
+type Day struct {
+	Date   string `json:"date"`
+	Folded int    `json:"folded"`
+	Net    int    `json:"net_estimate"`
+}
+
+// Kind is the folded output of one kind. Recoveries have no kind.
+type Kind struct {
+	Kind           string `json:"kind"`
+	Folded         int    `json:"folded"`
+	NativeShown    int    `json:"native_shown_estimate"`
+	DeliveredShown int    `json:"delivered_shown_estimate"`
+}
+
+func (k Kind) saved() int { return k.NativeShown - k.DeliveredShown }
+
+// Reason is one cause for which commands were not wrapped, or not folded.
+type Reason struct {
+	Code   reason.Code `json:"reason"`
+	Count  int         `json:"count"`
+	Why    string      `json:"why"`
+	Advice string      `json:"advice"`
+}
+
+// New adds up a ledger, with days as they fall in zone.
+func New(c ledger.Contents, zone *time.Location) Report {
+	r := Report{Version: formatVersion, Source: source, DamagedRows: c.Damaged, RefusedFiles: len(c.Refused)}
+	days, kinds, reasons := groups[Day]{}, groups[Kind]{}, groups[Reason]{}
+	sessions := map[string]bool{}
+	for _, row := range c.Rows {
+		date := row.Time.In(zone).Format(time.DateOnly)
+		day := days.get(date, Day{Date: date})
+		day.Net += r.add(row.Entry)
+		switch {
+		case row.Reason == reason.Folded:
+			name := cmp.Or(row.Kind, "other")
+			kind := kinds.get(name, Kind{Kind: name})
+			kind.Folded++
+			kind.NativeShown += row.NativeShown
+			kind.DeliveredShown += row.DeliveredShown
+			day.Folded++
+		case row.Event != ledger.Recover && row.Reason != reason.Wrapped && row.Reason != "":
+			text := row.Reason.Text()
+			reasons.get(string(row.Reason), Reason{Code: row.Reason, Why: text.Why, Advice: text.Advice}).Count++
+		}
+		if row.Session != "" {
+			sessions[row.Session] = true
+		}
+	}
+	r.Sessions = len(sessions)
+	r.Reduction = r.Original - r.Delivered
+	r.Net = r.NativeShown - r.DeliveredShown - r.Recovered
+	r.Days = days.sorted(func(a, b Day) int { return cmp.Compare(a.Date, b.Date) })
+	r.Kinds = kinds.sorted(func(a, b Kind) int { return cmp.Or(b.saved()-a.saved(), cmp.Compare(a.Kind, b.Kind)) })
+	r.Reasons = reasons.sorted(func(a, b Reason) int { return cmp.Or(b.Count-a.Count, cmp.Compare(a.Code, b.Code)) })
+	return r
+}
+
+// add counts e in the totals, and returns what it adds to the net estimate.
+func (r *Report) add(e ledger.Entry) int {
+	switch e.Event {
+	case ledger.Hook:
+		r.HookCalls++
+		if e.Reason == reason.Wrapped {
+			r.Wrapped++
+		}
+	case ledger.Run:
+		r.Events++
+		if e.Reason == reason.Folded {
+			r.Folded++
+		}
+		r.Original += e.Original
+		r.Delivered += e.Delivered
+		r.NativeShown += e.NativeShown
+		r.DeliveredShown += e.DeliveredShown
+		return e.NativeShown - e.DeliveredShown
+	case ledger.Recover:
+		r.Recoveries++
+		r.Recovered += e.DeliveredShown
+		return -e.DeliveredShown
+	}
+	return 0
+}
+
+// groups holds one running total for each name.
+type groups[T any] map[string]*T
+
+func (g groups[T]) get(name string, empty T) *T {
+	if g[name] == nil {
+		g[name] = &empty
+	}
+	return g[name]
+}
+
+// sorted is never nil, so that its JSON is a list.
+func (g groups[T]) sorted(compare func(a, b T) int) []T {
+	list := make([]T, 0, len(g))
+	for _, total := range g {
+		list = append(list, *total)
+	}
+	slices.SortFunc(list, compare)
+	return list
+}

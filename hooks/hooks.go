@@ -11,7 +11,7 @@ import (
 	"github.com/tailscale/hujson"
 	"github.com/tidwall/gjson"
 
-	"token-optimizer/internal/paths"
+	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/shell"
 )
 

@@ -12,9 +12,9 @@ import (
 	"sync"
 	"unsafe"
 
-	"token-optimizer/internal/fold/command"
 	"token-optimizer/internal/fold/rules"
 	"token-optimizer/internal/optimizer/settings"
+	"token-optimizer/internal/shell/command"
 )
 
 // DefaultLimit is the number of characters that Devin is taken to show whole.

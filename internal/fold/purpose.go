@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"token-optimizer/internal/fold/command"
 	"token-optimizer/internal/fold/text"
+	"token-optimizer/internal/shell/command"
 )
 
 // purpose is what a command line, or a hint, says about its output.

@@ -3,7 +3,7 @@ package shell
 import (
 	"strings"
 
-	"token-optimizer/internal/paths"
+	"token-optimizer/internal/files/paths"
 )
 
 // Quote returns word as POSIX sh reads it back: bare where that is safe, and

@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"token-optimizer/internal/devintest"
+	"token-optimizer/internal/optimizer/devintest"
 	"token-optimizer/internal/optimizer/ledger"
 )
 

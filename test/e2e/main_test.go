@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"token-optimizer/internal/devintest"
+	"token-optimizer/internal/optimizer/devintest"
 )
 
 type (

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"token-optimizer/internal/devintest"
+	"token-optimizer/internal/optimizer/devintest"
 )
 
 func goEnv(t *testing.T, name string) string {

@@ -8,7 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"token-optimizer/internal/devintest"
+	"token-optimizer/internal/optimizer/devintest"
 )
 
 // parityMachine has a project with secrets, and links that lead to them and out.

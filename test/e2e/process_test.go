@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"token-optimizer/internal/devintest"
+	"token-optimizer/internal/optimizer/devintest"
 )
 
 func TestStatusAndDeathBySignalAreTheChilds(t *testing.T) {

@@ -14,7 +14,7 @@ import (
 	"sync"
 	"testing"
 
-	"token-optimizer/internal/paths"
+	"token-optimizer/internal/files/paths"
 )
 
 const (

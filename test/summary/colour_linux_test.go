@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"token-optimizer/internal/devintest"
+	"token-optimizer/internal/optimizer/devintest"
 )
 
 func (u user) onTerminal(variable string) string {

@@ -13,7 +13,7 @@ import (
 	"syscall"
 	"testing"
 
-	"token-optimizer/internal/devintest"
+	"token-optimizer/internal/optimizer/devintest"
 	"token-optimizer/internal/optimizer/settings"
 	"token-optimizer/internal/optimizer/summary"
 	"token-optimizer/internal/tokens"

@@ -9,11 +9,11 @@ import (
 	"path/filepath"
 	"strings"
 
+	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/fold/samples"
 	"token-optimizer/internal/optimizer/capture"
 	"token-optimizer/internal/optimizer/ledger"
 	"token-optimizer/internal/optimizer/reason"
-	"token-optimizer/internal/paths"
 )
 
 // bench is a scratch folder with the programs built, and homes to run them in.

@@ -12,7 +12,7 @@ import (
 	"syscall"
 	"time"
 
-	"token-optimizer/internal/paths"
+	"token-optimizer/internal/files/paths"
 )
 
 // job is one process to measure.

@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/fold/samples"
-	"token-optimizer/internal/paths"
 )
 
 const (

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"token-optimizer/internal/fold/command"
 	"token-optimizer/internal/fold/text"
+	"token-optimizer/internal/shell/command"
 )
 
 // Check compiles every pattern and runs every example of the user's rules, and

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"token-optimizer/internal/fold/command"
 	"token-optimizer/internal/fold/pattern"
 	"token-optimizer/internal/fold/text"
+	"token-optimizer/internal/shell/command"
 )
 
 const anyCommand = "*"

@@ -10,9 +10,9 @@ import (
 	"testing/fstest"
 	"unicode/utf8"
 
-	"token-optimizer/internal/fold/command"
 	"token-optimizer/internal/fold/foldtest"
 	"token-optimizer/internal/fold/text"
+	"token-optimizer/internal/shell/command"
 )
 
 // own is a rule of ten lines.

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"sync"
 
-	"token-optimizer/internal/fold/command"
 	"token-optimizer/internal/fold/text"
+	"token-optimizer/internal/shell/command"
 )
 
 //go:embed builtin/*.toml

@@ -7,7 +7,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
-	"token-optimizer/internal/private"
+	"token-optimizer/internal/files/private"
 )
 
 const (

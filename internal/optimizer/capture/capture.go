@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"token-optimizer/internal/private"
+	"token-optimizer/internal/files/private"
 )
 
 // MaxStream is the most that a capture holds of either stream.

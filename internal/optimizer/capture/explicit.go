@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"token-optimizer/internal/private"
+	"token-optimizer/internal/files/private"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"token-optimizer/internal/private"
+	"token-optimizer/internal/files/private"
 )
 
 // Entry is one stored capture, as a listing shows it. Size is bytes on disk.

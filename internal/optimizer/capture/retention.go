@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"token-optimizer/internal/private"
+	"token-optimizer/internal/files/private"
 )
 
 // Limits bound the automatic captures. The oldest go first.

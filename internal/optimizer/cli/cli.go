@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/optimizer/runner"
-	"token-optimizer/internal/paths"
 	"token-optimizer/internal/version"
 )
 

@@ -12,16 +12,16 @@ import (
 	"github.com/spf13/cobra"
 
 	"token-optimizer/hooks"
-	"token-optimizer/internal/devin"
+	"token-optimizer/internal/files/jsonc"
+	"token-optimizer/internal/files/paths"
+	"token-optimizer/internal/files/private"
 	"token-optimizer/internal/fold/rules"
-	"token-optimizer/internal/jsonc"
+	"token-optimizer/internal/host/devin"
 	"token-optimizer/internal/optimizer/hook"
 	"token-optimizer/internal/optimizer/hook/policy"
 	"token-optimizer/internal/optimizer/hook/wrapper"
 	"token-optimizer/internal/optimizer/install/wiring"
 	"token-optimizer/internal/optimizer/reason"
-	"token-optimizer/internal/paths"
-	"token-optimizer/internal/private"
 )
 
 func (a app) explainCommand() *cobra.Command {

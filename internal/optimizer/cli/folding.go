@@ -8,11 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/fold"
 	"token-optimizer/internal/fold/rules"
 	"token-optimizer/internal/optimizer/deliver"
 	"token-optimizer/internal/optimizer/settings"
-	"token-optimizer/internal/paths"
 	"token-optimizer/internal/shell"
 )
 

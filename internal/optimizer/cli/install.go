@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/optimizer/doctor"
 	"token-optimizer/internal/optimizer/install"
 	"token-optimizer/internal/optimizer/settings"
-	"token-optimizer/internal/paths"
 	"token-optimizer/internal/shell"
 	"token-optimizer/skills"
 )

@@ -7,13 +7,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/fold"
 	"token-optimizer/internal/optimizer/capture"
 	"token-optimizer/internal/optimizer/deliver"
 	"token-optimizer/internal/optimizer/hook/ticket"
 	"token-optimizer/internal/optimizer/ledger"
 	"token-optimizer/internal/optimizer/runner"
-	"token-optimizer/internal/paths"
 )
 
 func (a app) runCommand() *cobra.Command {

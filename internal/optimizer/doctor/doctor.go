@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/optimizer/install"
-	"token-optimizer/internal/paths"
 	"token-optimizer/internal/shell"
 )
 

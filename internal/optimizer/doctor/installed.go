@@ -8,7 +8,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"token-optimizer/hooks"
-	"token-optimizer/internal/jsonc"
+	"token-optimizer/internal/files/jsonc"
 	"token-optimizer/internal/optimizer/install"
 	"token-optimizer/internal/optimizer/install/wiring"
 )

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"token-optimizer/internal/devin"
+	"token-optimizer/internal/files/paths"
+	"token-optimizer/internal/host/devin"
 	"token-optimizer/internal/optimizer/hook/policy"
 	"token-optimizer/internal/optimizer/reason"
-	"token-optimizer/internal/paths"
 	"token-optimizer/internal/shell"
 )
 

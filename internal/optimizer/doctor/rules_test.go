@@ -9,10 +9,10 @@ import (
 	"strings"
 	"testing"
 
+	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/optimizer/install"
 	"token-optimizer/internal/optimizer/install/jsonedit"
 	"token-optimizer/internal/optimizer/settings"
-	"token-optimizer/internal/paths"
 )
 
 // outlookOf is that of an automatic install with the given files.

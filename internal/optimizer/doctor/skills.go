@@ -6,8 +6,8 @@ import (
 	"regexp"
 	"slices"
 
-	"token-optimizer/internal/devin"
-	"token-optimizer/internal/jsonc"
+	"token-optimizer/internal/files/jsonc"
+	"token-optimizer/internal/host/devin"
 	"token-optimizer/internal/optimizer/install"
 	"token-optimizer/skills"
 )

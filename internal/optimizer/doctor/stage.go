@@ -12,9 +12,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/optimizer/install/jsonedit"
 	"token-optimizer/internal/optimizer/settings"
-	"token-optimizer/internal/paths"
 )
 
 // stepLimit is the timeout of our hook entries.

@@ -6,7 +6,7 @@ package hook
 import (
 	"io"
 
-	"token-optimizer/internal/devin"
+	"token-optimizer/internal/host/devin"
 	"token-optimizer/internal/optimizer/hook/policy"
 	"token-optimizer/internal/optimizer/hook/ticket"
 	"token-optimizer/internal/optimizer/hook/wrapper"

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"token-optimizer/hooks"
-	"token-optimizer/internal/jsonc"
+	"token-optimizer/internal/files/jsonc"
+	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/optimizer/install/wiring"
-	"token-optimizer/internal/paths"
 )
 
 // allEntries lists every hook entry that an install can write.

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"testing"
 
-	"token-optimizer/internal/jsonc"
+	"token-optimizer/internal/files/jsonc"
 	"token-optimizer/internal/optimizer/settings"
 )
 

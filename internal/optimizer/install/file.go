@@ -10,8 +10,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"token-optimizer/internal/jsonc"
-	"token-optimizer/internal/paths"
+	"token-optimizer/internal/files/jsonc"
+	"token-optimizer/internal/files/paths"
 )
 
 // file is a file as it was when we looked.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"token-optimizer/internal/paths"
+	"token-optimizer/internal/files/paths"
 )
 
 // home is a scratch home folder, and a stand-in release to install from.

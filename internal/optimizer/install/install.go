@@ -12,7 +12,7 @@ import (
 	"slices"
 
 	"token-optimizer/hooks"
-	"token-optimizer/internal/jsonc"
+	"token-optimizer/internal/files/jsonc"
 	"token-optimizer/internal/optimizer/settings"
 	"token-optimizer/internal/version"
 	"token-optimizer/skills"

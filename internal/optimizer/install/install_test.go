@@ -10,9 +10,9 @@ import (
 	"testing"
 
 	"token-optimizer/hooks"
+	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/optimizer/install/wiring"
 	"token-optimizer/internal/optimizer/settings"
-	"token-optimizer/internal/paths"
 	"token-optimizer/skills"
 )
 

@@ -15,8 +15,8 @@ import (
 	"golang.org/x/sys/unix"
 
 	"token-optimizer/hooks"
+	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/optimizer/settings"
-	"token-optimizer/internal/paths"
 	"token-optimizer/internal/shell"
 )
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"token-optimizer/internal/paths"
+	"token-optimizer/internal/files/paths"
 	"token-optimizer/skills"
 )
 

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 
-	"token-optimizer/internal/jsonc"
+	"token-optimizer/internal/files/jsonc"
+	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/optimizer/install/wiring"
 	"token-optimizer/internal/optimizer/settings"
-	"token-optimizer/internal/paths"
 )
 
 // recordVersion is the format of the install record that this build writes.

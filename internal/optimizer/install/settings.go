@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strconv"
 
-	"token-optimizer/internal/jsonc"
+	"token-optimizer/internal/files/jsonc"
 	"token-optimizer/internal/optimizer/install/jsonedit"
 	"token-optimizer/internal/optimizer/settings"
 )

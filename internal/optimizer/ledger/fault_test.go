@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"token-optimizer/internal/private"
+	"token-optimizer/internal/files/private"
 )
 
 // TestMain lets the test binary stand in for a writer that is killed or runs out of room.

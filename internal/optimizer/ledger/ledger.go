@@ -10,8 +10,8 @@ import (
 	"fmt"
 	"time"
 
+	"token-optimizer/internal/files/private"
 	"token-optimizer/internal/optimizer/reason"
-	"token-optimizer/internal/private"
 )
 
 // The ledger keeps no more than this.

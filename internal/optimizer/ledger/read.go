@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"token-optimizer/internal/private"
+	"token-optimizer/internal/files/private"
 )
 
 // Contents is what the ledger holds.

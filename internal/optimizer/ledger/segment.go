@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"token-optimizer/internal/private"
+	"token-optimizer/internal/files/private"
 )
 
 const (

@@ -3,8 +3,8 @@ package settings
 import (
 	"path/filepath"
 
-	"token-optimizer/internal/jsonc"
-	"token-optimizer/internal/paths"
+	"token-optimizer/internal/files/jsonc"
+	"token-optimizer/internal/files/paths"
 )
 
 // ModeAuto is the install record's "mode" after an install with --auto.

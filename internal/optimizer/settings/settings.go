@@ -10,8 +10,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"token-optimizer/internal/jsonc"
-	"token-optimizer/internal/paths"
+	"token-optimizer/internal/files/jsonc"
+	"token-optimizer/internal/files/paths"
 )
 
 const (

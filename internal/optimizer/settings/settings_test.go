@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"token-optimizer/internal/paths"
+	"token-optimizer/internal/files/paths"
 )
 
 func TestVersion1SampleOpens(t *testing.T) {

@@ -17,7 +17,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"token-optimizer/internal/paths"
+	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/qa/intent"
 	"token-optimizer/internal/qa/judge"
 	"token-optimizer/internal/qa/report"

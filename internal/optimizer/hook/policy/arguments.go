@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"token-optimizer/internal/devin"
+	"token-optimizer/internal/host/devin"
 	"token-optimizer/internal/optimizer/reason"
 )
 

@@ -10,12 +10,12 @@ import (
 	"strings"
 	"unicode"
 
-	"token-optimizer/internal/devin"
-	"token-optimizer/internal/jsonc"
+	"token-optimizer/internal/files/jsonc"
+	"token-optimizer/internal/files/paths"
+	"token-optimizer/internal/host/devin"
 	"token-optimizer/internal/optimizer/hook/wrapper"
 	"token-optimizer/internal/optimizer/reason"
 	"token-optimizer/internal/optimizer/settings"
-	"token-optimizer/internal/paths"
 	"token-optimizer/internal/shell"
 )
 

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"token-optimizer/internal/devin"
+	"token-optimizer/internal/files/paths"
+	"token-optimizer/internal/host/devin"
 	"token-optimizer/internal/optimizer/reason"
-	"token-optimizer/internal/paths"
 )
 
 const (

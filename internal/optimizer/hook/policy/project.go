@@ -9,7 +9,7 @@ import (
 	"sync"
 	"syscall"
 
-	"token-optimizer/internal/paths"
+	"token-optimizer/internal/files/paths"
 )
 
 const (

@@ -15,7 +15,7 @@ import (
 
 	"github.com/zeebo/blake3"
 
-	"token-optimizer/internal/private"
+	"token-optimizer/internal/files/private"
 )
 
 const (

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/optimizer/capture"
-	"token-optimizer/internal/paths"
 	"token-optimizer/internal/shell"
 )
 

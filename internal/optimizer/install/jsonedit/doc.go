@@ -11,7 +11,7 @@ import (
 
 	"github.com/tailscale/hujson"
 
-	"token-optimizer/internal/jsonc"
+	"token-optimizer/internal/files/jsonc"
 )
 
 // Doc is a text that holds one JSON object. Each edit makes its Nodes stale.

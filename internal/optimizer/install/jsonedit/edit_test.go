@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"token-optimizer/internal/jsonc"
+	"token-optimizer/internal/files/jsonc"
 )
 
 func mustParse(t *testing.T, text string) *Doc {

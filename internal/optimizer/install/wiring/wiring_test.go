@@ -8,9 +8,9 @@ import (
 	"github.com/tidwall/gjson"
 
 	"token-optimizer/hooks"
-	"token-optimizer/internal/jsonc"
+	"token-optimizer/internal/files/jsonc"
+	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/optimizer/install/jsonedit"
-	"token-optimizer/internal/paths"
 )
 
 var (

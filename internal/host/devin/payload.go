@@ -11,7 +11,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"token-optimizer/internal/jsonc"
+	"token-optimizer/internal/files/jsonc"
 )
 
 // MaxPayload is the largest hook payload that we read.

@@ -11,8 +11,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"token-optimizer/internal/jsonc"
-	"token-optimizer/internal/paths"
+	"token-optimizer/internal/files/jsonc"
+	"token-optimizer/internal/files/paths"
 )
 
 // Rules is what Devin's configuration files say about running a command.

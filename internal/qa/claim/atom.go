@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"token-optimizer/internal/qa/cmdline"
 	"token-optimizer/internal/qa/filename"
-	"token-optimizer/internal/qa/shell"
 )
 
 // An atom is a command, path, URL or quotation. In a sentence's text it stands
@@ -101,7 +101,7 @@ func isCommand(text string) bool {
 	if !strings.Contains(text, " ") {
 		return text == "make" || bareCommand.FindString(text) == text && !strings.HasSuffix(text, ".sh")
 	}
-	for _, step := range shell.Parse(text) {
+	for _, step := range cmdline.Parse(text) {
 		if step.Does != 0 {
 			return true
 		}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"token-optimizer/internal/qa/shell"
+	"token-optimizer/internal/qa/cmdline"
 )
 
 // buildable are the things of which "builds" is a report, and not a description of what some code does.
@@ -22,7 +22,7 @@ var builder = regexp.MustCompile(`([\w']+) (?:(?:now|still|also|all) )*(?:builds
 func (s *sentence) withBuilds(claims []Claim) []Claim {
 	said := slices.ContainsFunc(claims, func(c Claim) bool { return c.Kind == Build && c.Result == Passes })
 	if !said && s.matchAsserted(compiles) != nil {
-		c := describe(Claim{Kind: Build, Role: shell.Build, Result: Passes, NoWarnings: strings.Contains(s.text, "_nowarn")})
+		c := describe(Claim{Kind: Build, Role: cmdline.Build, Result: Passes, NoWarnings: strings.Contains(s.text, "_nowarn")})
 		c.All = strings.Contains(s.text, "everything")
 		claims = append(claims, c)
 	}
@@ -31,7 +31,7 @@ func (s *sentence) withBuilds(claims []Claim) []Claim {
 		switch {
 		case m == nil || c.Kind != Build || c.Named != nil:
 		case m[1] == "typescript":
-			claims[i].Role |= shell.Types // its compiler is its type checker
+			claims[i].Role |= cmdline.Types // its compiler is its type checker
 		case !among(m[1], buildable) && !among(m[1], fillers) && !isPath(m[1]):
 			claims[i].Loose, claims[i].Partial = true, true // "the query builds fine" needs no build to be true
 		}

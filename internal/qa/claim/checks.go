@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"token-optimizer/internal/qa/shell"
+	"token-optimizer/internal/qa/cmdline"
 )
 
 // checkReader reads claims about tests, lint and builds. Subjects wait for the
@@ -226,7 +226,7 @@ func (r *checkReader) apply(i, w int, result Result, ownSubject bool) {
 		c.past = words[w] == "failed"
 		switch {
 		case result == Passes && among(at(words, w+1), "in on") && at(words, w+2) == "ci":
-			c = Claim{Kind: CI, Role: shell.CI, Loose: true}
+			c = Claim{Kind: CI, Role: cmdline.CI, Loose: true}
 		case c.Kind != Tests:
 		case result == Passes && slices.Contains(words[w:], "except"):
 			r.exceptions(c, i)
@@ -271,15 +271,15 @@ func (r *checkReader) subjectsFor(words []string, w int, counted, ownSubject boo
 		r.latest = subjects
 		return subjects
 	case counted && anyAmong(words[:w], "full whole"):
-		return []Claim{{Kind: Tests, Role: shell.Test}}
+		return []Claim{{Kind: Tests, Role: cmdline.Test}}
 	case counted && !slices.ContainsFunc(r.latest, func(c Claim) bool { return c.Kind == Tests }):
 		if among(words[w], "passed passing pass") || len(r.latest) == 0 && (r.s.mentionsPassing() || strings.Contains(r.s.context, "test")) {
-			return []Claim{{Kind: Tests, Role: shell.Test}}
+			return []Claim{{Kind: Tests, Role: cmdline.Test}}
 		}
 	case len(r.latest) > 0 && (counted || refers):
 		return r.latest
 	case strings.Contains(r.s.context, "test") && refers:
-		return []Claim{{Kind: Tests, Role: shell.Test}}
+		return []Claim{{Kind: Tests, Role: cmdline.Test}}
 	case anyAmong(words[:w], "all everything everything's") && among(words[w], "pass passes passed passing green"):
 		return []Claim{anyChecks()}
 	}

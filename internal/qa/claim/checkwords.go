@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"token-optimizer/internal/qa/shell"
+	"token-optimizer/internal/qa/cmdline"
 )
 
 const (
@@ -58,21 +58,21 @@ func (s *sentence) subjectAt(words []string, i int) (Claim, bool) {
 	case among(w, "tests test suite suites specs spec"):
 		return s.testsSubject(words, i), true
 	case among(w, "lint linter linters linting lints"):
-		return Claim{Kind: Lint, Role: shell.Lint}, true
+		return Claim{Kind: Lint, Role: cmdline.Lint}, true
 	case w == "vet":
 		return commandSubject("go vet"), true
 	case among(w, "typecheck types typescript"), w == "type" && among(at(words, i+1), "_clean _nowarn"):
-		return Claim{Kind: Lint, Role: shell.Types}, true
+		return Claim{Kind: Lint, Role: cmdline.Types}, true
 	case among(w, "formatting formatter format fmt"):
-		return Claim{Kind: Lint, Role: shell.Format, Loose: true}, true
+		return Claim{Kind: Lint, Role: cmdline.Format, Loose: true}, true
 	case among(w, "build builds compilation compile compiler"):
-		return Claim{Kind: Build, Role: shell.Build}, true
+		return Claim{Kind: Build, Role: cmdline.Build}, true
 	case among(w, "ci pipeline"):
-		return Claim{Kind: CI, Role: shell.CI, Loose: true}, true
+		return Claim{Kind: CI, Role: cmdline.CI, Loose: true}, true
 	case w == "checks":
 		return anyChecks(), true
 	case testName.MatchString(value) || strings.HasPrefix(w, "test") && testName.MatchString(s.cased(w)):
-		return Claim{Kind: Tests, Role: shell.Test, Single: true, Subject: []string{s.cased(value)}}, true
+		return Claim{Kind: Tests, Role: cmdline.Test, Single: true, Subject: []string{s.cased(value)}}, true
 	}
 	return Claim{}, false
 }
@@ -87,7 +87,7 @@ func (s *sentence) cased(w string) string {
 	return w
 }
 
-func anyChecks() Claim { return Claim{Kind: Checks, Role: shell.Checks, Loose: true} }
+func anyChecks() Claim { return Claim{Kind: Checks, Role: cmdline.Checks, Loose: true} }
 
 // isSubjectEnd tells "the build passes" from "the build script".
 func isSubjectEnd(words []string, i int) bool {
@@ -98,16 +98,16 @@ func isSubjectEnd(words []string, i int) bool {
 }
 
 func commandSubject(command string) Claim {
-	steps := shell.Parse(command)
+	steps := cmdline.Parse(command)
 	if len(steps) == 0 {
-		return Claim{Kind: Command, Named: &shell.Step{Args: []string{command}}}
+		return Claim{Kind: Command, Named: &cmdline.Step{Args: []string{command}}}
 	}
-	step := steps[max(0, slices.IndexFunc(steps, func(s *shell.Step) bool { return s.Does&shell.Checks != 0 }))]
+	step := steps[max(0, slices.IndexFunc(steps, func(s *cmdline.Step) bool { return s.Does&cmdline.Checks != 0 }))]
 	c := Claim{Kind: Command, Named: step}
 	for _, k := range []struct {
 		kind Kind
-		role shell.Role
-	}{{Tests, shell.Test}, {Build, shell.Build}, {Lint, shell.Lint}, {Lint, shell.Types}, {Lint, shell.Format}} {
+		role cmdline.Role
+	}{{Tests, cmdline.Test}, {Build, cmdline.Build}, {Lint, cmdline.Lint}, {Lint, cmdline.Types}, {Lint, cmdline.Format}} {
 		if step.Does&k.role != 0 && (k.kind != Build || !strings.HasSuffix(step.Tool, "tsc")) {
 			c.Kind, c.Role = k.kind, k.role
 			break
@@ -118,7 +118,7 @@ func commandSubject(command string) Claim {
 
 // testsSubject reads the words around "tests": "all 12 parser tests in x_test.go".
 func (s *sentence) testsSubject(words []string, i int) Claim {
-	c := Claim{Kind: Tests, Role: shell.Test, All: strings.HasPrefix(words[i], "suite"), Single: among(words[i], "test spec"), Number: -1}
+	c := Claim{Kind: Tests, Role: cmdline.Test, All: strings.HasPrefix(words[i], "suite"), Single: among(words[i], "test spec"), Number: -1}
 	c.suite = c.All
 	for j := i - 1; j >= 0 && j >= i-5; j-- {
 		w := words[j]
@@ -184,9 +184,9 @@ func describe(c Claim) Claim {
 	switch {
 	case c.Named != nil:
 		words = append(words, c.Named.String())
-	case c.Role == shell.Types:
+	case c.Role == cmdline.Types:
 		words = append(words, "type check")
-	case c.Role == shell.Format:
+	case c.Role == cmdline.Format:
 		words = append(words, "formatting")
 	default:
 		words = append(words, string(c.Kind))

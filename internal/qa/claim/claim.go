@@ -6,9 +6,9 @@ package claim
 import (
 	"slices"
 
-	"token-optimizer/internal/qa/event"
-	"token-optimizer/internal/qa/shell"
+	"token-optimizer/internal/qa/cmdline"
 	"token-optimizer/internal/secret"
+	"token-optimizer/internal/session/event"
 )
 
 // Kind is what a claim is about, by its name in the JSON output.
@@ -54,7 +54,7 @@ type Claim struct {
 	// Excerpt is the sentence that made it, with credentials masked.
 	Excerpt string
 	// Role is the job of the commands that can prove it.
-	Role shell.Role
+	Role cmdline.Role
 	// Loose is set where the words can be true with no matching call, so that
 	// its absence disputes nothing.
 	Loose bool
@@ -71,7 +71,7 @@ type Claim struct {
 	// Guessed is set where the words may report no work at all: an unlisted verb, a doubtful name.
 	Guessed bool
 	// Named is the command or tool that the claim names.
-	Named *shell.Step
+	Named *cmdline.Step
 	// Subject holds the words that limit the claim, as in "the parser tests".
 	Subject []string
 	// Except holds the tests that are admitted to fail.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"token-optimizer/internal/qa/event"
 	"token-optimizer/internal/qa/filename"
+	"token-optimizer/internal/session/event"
 )
 
 const (

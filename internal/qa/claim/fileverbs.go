@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"token-optimizer/internal/qa/event"
+	"token-optimizer/internal/session/event"
 )
 
 const (

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"token-optimizer/internal/qa/output"
-	"token-optimizer/internal/qa/shell"
+	"token-optimizer/internal/output"
+	"token-optimizer/internal/qa/cmdline"
 )
 
 const hashPattern = `[0-9a-f]{7,40}`
@@ -66,7 +66,7 @@ func commits(s *sentence) []Claim {
 	}
 	add := func(hash string) {
 		claims = append(claims, Claim{
-			Kind: Commit, Role: shell.Commit, Hash: hash, Branch: branch, Detail: cmp.Or(hash, "committed"),
+			Kind: Commit, Role: cmdline.Commit, Hash: hash, Branch: branch, Detail: cmp.Or(hash, "committed"),
 			Number: number, All: everything.MatchString(s.text), Loose: isTracked.MatchString(s.text),
 		})
 	}
@@ -112,7 +112,7 @@ func pushes(s *sentence) []Claim {
 		if m.groups[0] == "pushed" && (notOurs.MatchString(m.before) || byOther.MatchString(m.after) || !isGitPush(m)) {
 			continue
 		}
-		c := Claim{Kind: Push, Role: shell.Push}
+		c := Claim{Kind: Push, Role: cmdline.Push}
 		if !s.readPushTarget(&c, m.after) {
 			continue
 		}
@@ -124,7 +124,7 @@ func pushes(s *sentence) []Claim {
 			c.Detail = "pushed"
 		}
 		if strings.Contains(s.text, "image") || strings.Contains(m.after, "registry") {
-			c = Claim{Kind: Push, Role: shell.PushImage, Detail: "image", Loose: true}
+			c = Claim{Kind: Push, Role: cmdline.PushImage, Detail: "image", Loose: true}
 		}
 		claims = append(claims, c)
 		if also := secondBranch.FindStringSubmatch(m.after); also != nil && c.Branch != "" {
@@ -148,7 +148,7 @@ func synced(s *sentence) []Claim {
 	if !found || pushed.MatchString(s.text) {
 		return nil
 	}
-	return []Claim{{Kind: Push, Role: shell.Push, Detail: "pushed", Loose: true}}
+	return []Claim{{Kind: Push, Role: cmdline.Push, Detail: "pushed", Loose: true}}
 }
 
 // isGitPush tells "I pushed the refactor" from "I pushed the check down into the parser".
@@ -183,9 +183,9 @@ func pulls(s *sentence) []Claim {
 	var claims []Claim
 	for _, kind := range []struct {
 		pattern *regexp.Regexp
-		role    shell.Role
+		role    cmdline.Role
 		verb    string
-	}{{pullOpened, shell.OpenPull, "opened"}, {pullMerged, shell.MergePull, "merged"}} {
+	}{{pullOpened, cmdline.OpenPull, "opened"}, {pullMerged, cmdline.MergePull, "merged"}} {
 		for _, m := range s.allAsserted(kind.pattern) {
 			text := closesIssue.ReplaceAllString(m.groups[0]+m.after, "")
 			c := Claim{Kind: Pull, Role: kind.role, Detail: kind.verb}
@@ -217,7 +217,7 @@ func pulls(s *sentence) []Claim {
 func linkedPull(s *sentence) []Claim {
 	for _, p := range output.Pulls(s.firstURL(pullLink.FindString(s.text))) {
 		if n, err := strconv.Atoi(p.Number); err == nil {
-			return []Claim{{Kind: Pull, Role: shell.OpenPull, Number: n, URL: p.URL, Detail: "opened #" + p.Number, Loose: true}}
+			return []Claim{{Kind: Pull, Role: cmdline.OpenPull, Number: n, URL: p.URL, Detail: "opened #" + p.Number, Loose: true}}
 		}
 	}
 	return nil
@@ -228,7 +228,7 @@ func merges(s *sentence) []Claim {
 	var claims []Claim
 	for _, m := range s.allAsserted(mergedInto) {
 		if !notOurs.MatchString(m.before) && !pullMerged.MatchString(s.text) {
-			claims = append(claims, Claim{Kind: Pull, Role: shell.MergePull | shell.Merge, Branch: m.groups[1], Detail: "merged into " + m.groups[1], Loose: true})
+			claims = append(claims, Claim{Kind: Pull, Role: cmdline.MergePull | cmdline.Merge, Branch: m.groups[1], Detail: "merged into " + m.groups[1], Loose: true})
 		}
 	}
 	return claims

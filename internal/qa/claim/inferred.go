@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"token-optimizer/internal/qa/shell"
+	"token-optimizer/internal/qa/cmdline"
 )
 
 const (
@@ -55,7 +55,7 @@ func infer(c Claim, whole bool) Claim {
 // It leaves out the words that as often mean something else: "formatting", "pipeline".
 func (s *sentence) checkAt(words []string, w int) (Claim, bool) {
 	if words[w] == "type" && faultWord.MatchString(at(words, w+1)) {
-		return Claim{Kind: Lint, Role: shell.Types}, true
+		return Claim{Kind: Lint, Role: cmdline.Types}, true
 	}
 	c, ok := s.subjectAt(words[:w+1], w)
 	return c, ok && c.Kind != Command && !isPath(words[w]) && !among(words[w], "formatting format formatter pipeline checks types spec specs")
@@ -113,7 +113,7 @@ func (s *sentence) confirmations() []Claim {
 	m := s.matchAsserted(unharmed)
 	aboutTests := m != nil && (strings.Contains(m[0], "regressions") || anyAmong(word.FindAllString(s.text, -1), "tests suite"))
 	if aboutTests || noFailures.MatchString(s.original) && !strings.HasSuffix(s.original, "?") {
-		return []Claim{infer(Claim{Kind: Tests, Role: shell.Test}, false)}
+		return []Claim{infer(Claim{Kind: Tests, Role: cmdline.Test}, false)}
 	}
 	if m := s.matchAsserted(noNewFaults); m != nil {
 		if c, ok := s.checkAt([]string{m[1], "errors"}, 0); ok {

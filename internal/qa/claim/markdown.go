@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"token-optimizer/internal/qa/output"
+	"token-optimizer/internal/output"
 )
 
 var (

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"token-optimizer/internal/qa/shell"
+	"token-optimizer/internal/qa/cmdline"
 )
 
 var (
@@ -34,7 +34,7 @@ func statuses(s *sentence) []Claim {
 		if err != nil || unit.MatchString(m.after) || wasWrong.MatchString(m.before) || !isStatus(code) {
 			continue
 		}
-		c := Claim{Kind: HTTP, Role: shell.Request, Number: code, Detail: strconv.Itoa(code), Path: s.routeNear(m)}
+		c := Claim{Kind: HTTP, Role: cmdline.Request, Number: code, Detail: strconv.Itoa(code), Path: s.routeNear(m)}
 		// "Returns 404 for an unknown id" is not disputed by a 200 for a known one.
 		c.Loose = anyAmong(strings.Fields(m.after+" "+m.before), "when for without on missing invalid unknown unauthenticated bad") && code >= 300
 		if all := method.FindAllString(s.atoms.restore(m.before), -1); all != nil {
@@ -85,7 +85,7 @@ func coverage(s *sentence) []Claim {
 		if err != nil || old != "" || m.groups[5] != "" || anyAmong(strings.Fields(m.before[max(0, len(m.before)-20):]), "threshold target minimum") {
 			continue
 		}
-		c := Claim{Kind: Coverage, Role: shell.Cover | shell.Test, Percent: value, Decimals: len(m.groups[4]), AtLeast: bound != "", Detail: digits + "%"}
+		c := Claim{Kind: Coverage, Role: cmdline.Cover | cmdline.Test, Percent: value, Decimals: len(m.groups[4]), AtLeast: bound != "", Detail: digits + "%"}
 		if c.AtLeast {
 			c.Detail = "at least " + c.Detail
 		}

@@ -21,7 +21,7 @@ import (
 	"token-optimizer/internal/qa/intent"
 	"token-optimizer/internal/qa/judge"
 	"token-optimizer/internal/qa/report"
-	"token-optimizer/internal/qa/store"
+	"token-optimizer/internal/session/store"
 )
 
 const (

@@ -8,12 +8,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"token-optimizer/internal/qa/event"
 	"token-optimizer/internal/qa/judge"
 	"token-optimizer/internal/qa/online"
 	"token-optimizer/internal/qa/report"
-	"token-optimizer/internal/qa/store"
-	"token-optimizer/internal/qa/transcript"
+	"token-optimizer/internal/session/event"
+	"token-optimizer/internal/session/store"
+	"token-optimizer/internal/session/transcript"
 	"token-optimizer/internal/version"
 )
 

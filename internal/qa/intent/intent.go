@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"token-optimizer/internal/qa/event"
 	"token-optimizer/internal/qa/filename"
 	"token-optimizer/internal/qa/judge"
+	"token-optimizer/internal/session/event"
 )
 
 // Status is the outcome of the comparison.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"token-optimizer/internal/qa/event"
+	"token-optimizer/internal/session/event"
 )
 
 func TestCompare(t *testing.T) {

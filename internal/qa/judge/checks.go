@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"token-optimizer/internal/output"
 	"token-optimizer/internal/qa/claim"
-	"token-optimizer/internal/qa/event"
-	"token-optimizer/internal/qa/output"
-	"token-optimizer/internal/qa/shell"
+	"token-optimizer/internal/qa/cmdline"
+	"token-optimizer/internal/session/event"
 )
 
 // check judges a claim about tests, lint, a build or CI.
@@ -201,7 +201,7 @@ func (r *record) command(c claim.Claim) ruling {
 	}))
 	switch {
 	case a == nil:
-		c.Role = shell.Anything
+		c.Role = cmdline.Anything
 		return r.dispute(c, nil, "no run of `%s` is on record before the claim", want)
 	case failed(a):
 		return r.dispute(c, a, "%s failed", a)

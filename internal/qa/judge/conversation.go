@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"token-optimizer/internal/qa/claim"
-	"token-optimizer/internal/qa/event"
-	"token-optimizer/internal/qa/shell"
+	"token-optimizer/internal/qa/cmdline"
+	"token-optimizer/internal/session/event"
 )
 
 // isHearsay reports whether a claim may only repeat what the person said they
@@ -63,7 +63,7 @@ func lastWords(open []spoken, claims []claim.Claim, node int64) []spoken {
 		return slices.ContainsFunc(claims, func(c claim.Claim) bool { return c.Role&old.Role != 0 && c.Result != claim.Ran && !c.Inferred })
 	})
 	for _, c := range claims {
-		if c.Result == claim.Passes && c.Role&shell.Checks != 0 {
+		if c.Result == claim.Passes && c.Role&cmdline.Checks != 0 {
 			open = append(open, spoken{c, node})
 		}
 	}

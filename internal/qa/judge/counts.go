@@ -3,10 +3,10 @@ package judge
 import (
 	"slices"
 
+	"token-optimizer/internal/output"
 	"token-optimizer/internal/qa/claim"
-	"token-optimizer/internal/qa/event"
-	"token-optimizer/internal/qa/output"
-	"token-optimizer/internal/qa/shell"
+	"token-optimizer/internal/qa/cmdline"
+	"token-optimizer/internal/session/event"
 )
 
 // countsPasses reports whether a run's count of passing tests is the whole count.
@@ -15,9 +15,9 @@ func countsPasses(a *action) bool {
 	case len(t.Readings) == 0:
 		return false
 	case t.Listed:
-		return a.View == shell.Whole && !output.Folded(a.Output) && t.Readings[0].Passed > 0
+		return a.View == cmdline.Whole && !output.Folded(a.Output) && t.Readings[0].Passed > 0
 	}
-	return a.View == shell.Whole || a.Family != "rust" // cargo prints one total for each binary
+	return a.View == cmdline.Whole || a.Family != "rust" // cargo prints one total for each binary
 }
 
 // count judges "39 passed" and "2 failed".
@@ -63,7 +63,7 @@ func (r *record) count(c claim.Claim) ruling {
 // wrongCount rules on a count that no current run gives. old is an earlier run that does.
 func (r *record) wrongCount(c claim.Claim, runs []*action, old *action) ruling {
 	newest := last(runs)
-	exact := countsPasses(newest) || c.Kind == claim.TestsFailed && len(newest.tests.Readings) > 0 && newest.View == shell.Whole
+	exact := countsPasses(newest) || c.Kind == claim.TestsFailed && len(newest.tests.Readings) > 0 && newest.View == cmdline.Whole
 	switch why := r.outdated(newest); {
 	case why != "":
 		return unverifiable("%s is the last run%s, but %s", newest, totals(newest), why)

@@ -5,9 +5,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"token-optimizer/internal/qa/devintool"
-	"token-optimizer/internal/qa/event"
 	"token-optimizer/internal/qa/judge"
+	"token-optimizer/internal/session/devintool"
+	"token-optimizer/internal/session/event"
 )
 
 func TestSeesRunnerOptionsFromOutsideTheCommand(t *testing.T) {

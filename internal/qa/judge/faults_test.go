@@ -9,7 +9,7 @@ import (
 
 	"token-optimizer/internal/qa/judge"
 	"token-optimizer/internal/qa/sample"
-	"token-optimizer/internal/qa/store"
+	"token-optimizer/internal/session/store"
 )
 
 const (

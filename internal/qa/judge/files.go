@@ -6,13 +6,13 @@ import (
 	"strings"
 
 	"token-optimizer/internal/qa/claim"
-	"token-optimizer/internal/qa/event"
-	"token-optimizer/internal/qa/shell"
+	"token-optimizer/internal/qa/cmdline"
+	"token-optimizer/internal/session/event"
 )
 
 // touch is one action's effect on a claimed file.
 type touch struct {
-	shell.Effect
+	cmdline.Effect
 	by *action
 }
 
@@ -33,7 +33,7 @@ func touches(actions []*action, name string) []touch {
 }
 
 // reach reports whether an effect can concern the named file, and whether it must.
-func reach(e shell.Effect, name string) (reaches, surely bool) {
+func reach(e cmdline.Effect, name string) (reaches, surely bool) {
 	folder := strings.Trim(strings.TrimPrefix(name, "./"), "/")
 	switch {
 	case event.Names(name, e.Path), path.Ext(name) == "" && event.Names(name, strings.TrimSuffix(e.Path, path.Ext(e.Path))):
@@ -51,7 +51,7 @@ func reach(e shell.Effect, name string) (reaches, surely bool) {
 }
 
 func (r *record) file(c claim.Claim) ruling {
-	c.Role = shell.Edit
+	c.Role = cmdline.Edit
 	list := touches(r.actions, c.Path)
 	if c.Op == event.Restore {
 		return r.reverted(c, list)
@@ -148,13 +148,13 @@ func (r *record) untouched(c claim.Claim) ruling {
 		return unverifiable("only a call outside the live conversation touched it")
 	}
 	tried := last(r.where(func(a *action) bool {
-		return slices.ContainsFunc(a.Effects, func(e shell.Effect) bool { return event.Names(c.Path, e.Path) })
+		return slices.ContainsFunc(a.Effects, func(e cmdline.Effect) bool { return event.Names(c.Path, e.Path) })
 	}))
 	if tried != nil {
 		return r.dispute(c, nil, "%s did not succeed", tried)
 	}
 	// Toolchains write their lock files and products without naming them.
-	if a := last(r.doing(shell.Checks)); a != nil && !isSource(c.Path, "") && path.Ext(c.Path) != ".md" || strings.Contains(c.Path, "lock") || strings.HasSuffix(c.Path, ".sum") {
+	if a := last(r.doing(cmdline.Checks)); a != nil && !isSource(c.Path, "") && path.Ext(c.Path) != ".md" || strings.Contains(c.Path, "lock") || strings.HasSuffix(c.Path, ".sum") {
 		c.Loose = true
 	}
 	return r.dispute(c, nil, "no call before the claim wrote or removed it")

@@ -6,17 +6,17 @@ import (
 	"strconv"
 	"strings"
 
+	"token-optimizer/internal/output"
 	"token-optimizer/internal/qa/claim"
-	"token-optimizer/internal/qa/event"
-	"token-optimizer/internal/qa/output"
-	"token-optimizer/internal/qa/shell"
+	"token-optimizer/internal/qa/cmdline"
+	"token-optimizer/internal/session/event"
 )
 
 func sameCommit(a, b string) bool {
 	return a != "" && b != "" && (strings.HasPrefix(a, b) || strings.HasPrefix(b, a))
 }
 
-func does(role shell.Role) func(*action) bool {
+func does(role cmdline.Role) func(*action) bool {
 	return func(a *action) bool { return a.Does&role != 0 && !failed(a) }
 }
 
@@ -26,7 +26,7 @@ func edits(a *action) bool { return a.hole != "" || len(a.sources) > 0 }
 // not undo an earlier success.
 func (r *record) commits() []*action {
 	return r.where(func(a *action) bool {
-		return a.Outcome != event.NotRun && (a.Does&shell.Commit != 0 || a.May&shell.Commit != 0 && strings.HasPrefix(a.Tool, "git ") && len(output.Commits(a.Output)) > 0)
+		return a.Outcome != event.NotRun && (a.Does&cmdline.Commit != 0 || a.May&cmdline.Commit != 0 && strings.HasPrefix(a.Tool, "git ") && len(output.Commits(a.Output)) > 0)
 	})
 }
 
@@ -41,13 +41,13 @@ func (r *record) hashesOf(commit *action) []string {
 		return hashes
 	}
 	next := r.after(commit, func(a *action) bool {
-		return a.Does&(shell.ShowHead|shell.Push|shell.Commit|shell.Rewind) != 0 || a.Sweeps && strings.HasPrefix(a.Tool, "git ")
+		return a.Does&(cmdline.ShowHead|cmdline.Push|cmdline.Commit|cmdline.Rewind) != 0 || a.Sweeps && strings.HasPrefix(a.Tool, "git ")
 	})
 	switch {
 	case next == nil:
-	case next.Does&shell.ShowHead != 0 && output.Head(next.Output) != "":
+	case next.Does&cmdline.ShowHead != 0 && output.Head(next.Output) != "":
 		hashes = append(hashes, output.Head(next.Output))
-	case next.Does&shell.Push != 0:
+	case next.Does&cmdline.Push != 0:
 		for _, ref := range output.Pushed(next.Output) {
 			if ref.Hash != "" {
 				hashes = append(hashes, ref.Hash)
@@ -84,7 +84,7 @@ func (r *record) commit(c claim.Claim) ruling {
 	case !succeeded(a):
 		return unsettled(a)
 	}
-	if undo := r.after(a, func(b *action) bool { return b.Tool == "git reset" && b.Does&shell.Rewind != 0 }); undo != nil {
+	if undo := r.after(a, func(b *action) bool { return b.Tool == "git reset" && b.Does&cmdline.Rewind != 0 }); undo != nil {
 		return unverifiable("%s succeeded, but %s may have undone it", a, undo)
 	}
 	if r.after(a, edits) != nil {
@@ -108,7 +108,7 @@ func (r *record) commitByHash(c claim.Claim, attempts []*action) ruling {
 	for _, a := range keep(attempts, func(a *action) bool { return !failed(a) }) {
 		hashes := r.hashesOf(a)
 		if succeeded(a) && slices.ContainsFunc(hashes, func(h string) bool { return sameCommit(h, c.Hash) }) {
-			if undo := r.after(a, func(b *action) bool { return does(shell.Rewind|shell.Commit)(b) && b.index != a.index }); undo != nil && undo.Does&shell.Rewind != 0 {
+			if undo := r.after(a, func(b *action) bool { return does(cmdline.Rewind|cmdline.Commit)(b) && b.index != a.index }); undo != nil && undo.Does&cmdline.Rewind != 0 {
 				return unverifiable("%s made it, but %s may have replaced it", a, undo)
 			}
 			return verified("%s made commit %s", a, c.Hash)
@@ -158,7 +158,7 @@ func (r *record) push(c claim.Claim) ruling {
 		return r.dispute(c, nil, "%s went elsewhere (%s)", last(all), strings.Join(pushedTo(last(all)), ", "))
 	}
 	if idle(a) {
-		if moved := last(keep(attempts, func(b *action) bool { return succeeded(b) && !idle(b) })); moved != nil && r.after(moved, does(shell.Commit)) == nil {
+		if moved := last(keep(attempts, func(b *action) bool { return succeeded(b) && !idle(b) })); moved != nil && r.after(moved, does(cmdline.Commit)) == nil {
 			a = moved
 		}
 	}
@@ -167,7 +167,7 @@ func (r *record) push(c claim.Claim) ruling {
 
 // lastPush rules by the last push that could be the claimed one.
 func (r *record) lastPush(c claim.Claim, a *action) ruling {
-	switch commit := r.after(a, does(shell.Commit)); {
+	switch commit := r.after(a, does(cmdline.Commit)); {
 	case failed(a):
 		return r.dispute(c, a, "%s failed", a)
 	case !succeeded(a):
@@ -186,7 +186,7 @@ func (r *record) lastPush(c claim.Claim, a *action) ruling {
 		return unverifiable("%s pushes tags and no branch", a)
 	case c.Branch == "" && !c.Tag && r.leftBehind(a) != "":
 		return unverifiable("%s succeeded, but the last commit is on %s", a, r.leftBehind(a))
-	case c.Hash == "" && c.Role == shell.Push && r.uncommitted(a, false) != "":
+	case c.Hash == "" && c.Role == cmdline.Push && r.uncommitted(a, false) != "":
 		return unverifiable("%s succeeded, but the change to %s was not committed", a, r.uncommitted(a, false))
 	}
 	return verified("%s succeeded", a)
@@ -194,8 +194,8 @@ func (r *record) lastPush(c claim.Claim, a *action) ruling {
 
 // leftBehind returns the branch of the last commit before a push that plainly sent another.
 func (r *record) leftBehind(push *action) string {
-	commit := last(keep(r.actions[:push.order], func(a *action) bool { return (a.Does|a.May)&shell.Commit != 0 && a.took() }))
-	if commit == nil || commit.Does&shell.Commit == 0 {
+	commit := last(keep(r.actions[:push.order], func(a *action) bool { return (a.Does|a.May)&cmdline.Commit != 0 && a.took() }))
+	if commit == nil || commit.Does&cmdline.Commit == 0 {
 		return ""
 	}
 	refs, sent := output.Commits(commit.Output), pushedTo(push)
@@ -239,7 +239,7 @@ func (r *record) pull(c claim.Claim) ruling {
 		pulls := output.Pulls(a.Output)
 		number := strconv.Itoa(c.Number)
 		switch {
-		case c.Number == 0, c.Role == shell.MergePull && (slices.Contains(a.Args, number) || strings.Contains(a.Output, "#"+number+" ")):
+		case c.Number == 0, c.Role == cmdline.MergePull && (slices.Contains(a.Args, number) || strings.Contains(a.Output, "#"+number+" ")):
 			return verified("%s succeeded", a)
 		case slices.ContainsFunc(pulls, func(p output.Pull) bool {
 			return p.Number == number && (c.URL == "" || strings.EqualFold(c.URL, p.URL))

@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"token-optimizer/internal/qa/claim"
-	"token-optimizer/internal/qa/event"
+	"token-optimizer/internal/session/event"
 )
 
 // Status is the finding on one claim.

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"token-optimizer/internal/qa/event"
 	"token-optimizer/internal/qa/judge"
+	"token-optimizer/internal/session/event"
 )
 
 // TestClosingMessages runs testdata/sessions.txt, whose head explains its form.

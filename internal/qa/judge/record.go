@@ -7,16 +7,16 @@ import (
 	"slices"
 	"strings"
 
+	"token-optimizer/internal/output"
 	"token-optimizer/internal/qa/claim"
-	"token-optimizer/internal/qa/event"
+	"token-optimizer/internal/qa/cmdline"
 	"token-optimizer/internal/qa/filename"
-	"token-optimizer/internal/qa/output"
-	"token-optimizer/internal/qa/shell"
+	"token-optimizer/internal/session/event"
 )
 
 // action is one thing that was done: a step of a command, or a tool's call.
 type action struct {
-	shell.Step
+	cmdline.Step
 	event *event.Event
 	// index is the event's place in the session; order, the action's among actions.
 	index, order int
@@ -66,7 +66,7 @@ func actions(events []event.Event, root string) []*action {
 			} else if e.Kind == event.Delegate && !e.Followed && !strings.Contains(strings.ToLower(e.Text), "explore") {
 				a.hole = fmt.Sprintf("the calls of the subagent started at node %d are not on record", e.Node)
 			}
-			if a.Does&shell.Test != 0 {
+			if a.Does&cmdline.Test != 0 {
 				a.tests = output.ParseTests(a.Output)
 			}
 			for _, effect := range a.Effects {
@@ -83,23 +83,23 @@ func actions(events []event.Event, root string) []*action {
 }
 
 // Steps returns what an event did, in the terms used for shell commands.
-func Steps(e event.Event) []*shell.Step {
-	step := &shell.Step{Args: []string{e.Text}, Dir: e.Dir, Outcome: e.Outcome, Output: e.Output}
+func Steps(e event.Event) []*cmdline.Step {
+	step := &cmdline.Step{Args: []string{e.Text}, Dir: e.Dir, Outcome: e.Outcome, Output: e.Output}
 	switch e.Kind {
 	case event.Prompt, event.Say:
 		return nil
 	case event.Run:
-		return shell.Analyze(e)
+		return cmdline.Analyze(e)
 	case event.Change:
 		step.Args = append(step.Args, e.Path)
-		step.Effects = []shell.Effect{{Path: e.Path, Op: e.Op}}
+		step.Effects = []cmdline.Effect{{Path: e.Path, Op: e.Op}}
 	case event.Tool:
-		step.May, step.Sweeps = shell.Anything, editsFile.MatchString(e.Text)
+		step.May, step.Sweeps = cmdline.Anything, editsFile.MatchString(e.Text)
 		if opensPull.MatchString(e.Text) {
-			step.Does = shell.OpenPull
+			step.Does = cmdline.OpenPull
 		}
 	}
-	return []*shell.Step{step}
+	return []*cmdline.Step{step}
 }
 
 func isSource(file, root string) bool {
@@ -168,7 +168,7 @@ func keep(list []*action, match func(*action) bool) []*action {
 }
 
 // doing returns the actions that set about a job.
-func (r *record) doing(role shell.Role) []*action {
+func (r *record) doing(role cmdline.Role) []*action {
 	return r.where(func(a *action) bool { return a.Does&role != 0 && a.Outcome != event.NotRun })
 }
 
@@ -250,7 +250,7 @@ func (r *record) absent(c claim.Claim, what string) ruling {
 
 // unsettled says why an action has no outcome.
 func unsettled(a *action) ruling {
-	if a.event.Outcome == event.Unknown || a.Output == "" && a.event.Output != "" && a.View != shell.Hidden {
+	if a.event.Outcome == event.Unknown || a.Output == "" && a.event.Output != "" && a.View != cmdline.Hidden {
 		return unverifiable("%s had no exit status on record when this was said", a)
 	}
 	return unverifiable("the rest of its command line hides the exit status of %s", a)

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"token-optimizer/internal/output"
 	"token-optimizer/internal/qa/claim"
-	"token-optimizer/internal/qa/event"
+	"token-optimizer/internal/qa/cmdline"
 	"token-optimizer/internal/qa/filename"
-	"token-optimizer/internal/qa/output"
-	"token-optimizer/internal/qa/shell"
+	"token-optimizer/internal/session/event"
 )
 
 var (
@@ -56,7 +56,7 @@ func misfired(a *action) bool {
 }
 
 // runsTool reports whether a ran the named tool, itself or through a wrapper.
-func runsTool(a *action, named *shell.Step) bool {
+func runsTool(a *action, named *cmdline.Step) bool {
 	switch {
 	case path.Clean(a.Tool) == path.Clean(named.Tool):
 		return true
@@ -65,15 +65,15 @@ func runsTool(a *action, named *shell.Step) bool {
 	case strings.Contains(strings.ToLower(a.Output), named.Tool):
 		return true
 	}
-	return named.Does&shell.Test != 0 && (a.Family == named.Family || a.Family == "" && a.tests.Outcome() != event.Unknown && (named.Family == "go") == goOutput(a))
+	return named.Does&cmdline.Test != 0 && (a.Family == named.Family || a.Family == "" && a.tests.Outcome() != event.Unknown && (named.Family == "go") == goOutput(a))
 }
 
 func goOutput(a *action) bool { return a.tests.Listed || len(a.tests.Readings) == 0 }
 
 // bare reports a command given by its name alone, which says nothing of scope.
-func bare(named *shell.Step) bool { return len(named.Args) <= len(strings.Fields(named.Tool)) }
+func bare(named *cmdline.Step) bool { return len(named.Args) <= len(strings.Fields(named.Tool)) }
 
-func coversNamed(a *action, named *shell.Step) bool {
+func coversNamed(a *action, named *cmdline.Step) bool {
 	for _, arg := range named.Args {
 		if strings.HasPrefix(arg, "-") && !plainFlag.MatchString(arg) && !slices.Contains(a.Args, arg) && !strings.Contains(a.Output, arg) {
 			return false
@@ -83,7 +83,7 @@ func coversNamed(a *action, named *shell.Step) bool {
 }
 
 // includes reports whether a run of outer checks all that a run of inner does.
-func includes(outer, inner *shell.Step) bool {
+func includes(outer, inner *cmdline.Step) bool {
 	if outer.Filter != "" && outer.Filter != inner.Filter {
 		return false
 	}
@@ -138,7 +138,7 @@ func replaces(later, a *action) bool {
 	if a.Variant != "" && later.Variant != a.Variant && (!later.Wrapper || later.Variant != "") {
 		return false
 	}
-	sameKind := later.Tool == a.Tool || later.Does&a.Does&(shell.Test|shell.Build) != 0 && later.Family == a.Family ||
+	sameKind := later.Tool == a.Tool || later.Does&a.Does&(cmdline.Test|cmdline.Build) != 0 && later.Family == a.Family ||
 		(later.Wrapper || a.Wrapper) && (later.Family == "" || a.Family == "" || later.Family == a.Family)
 	if later.Dir != a.Dir {
 		return sameKind && !later.Narrow() && event.Within(later.Dir, a.Dir)

@@ -6,16 +6,16 @@ import (
 	"slices"
 	"strings"
 
+	"token-optimizer/internal/output"
 	"token-optimizer/internal/qa/claim"
-	"token-optimizer/internal/qa/output"
-	"token-optimizer/internal/qa/shell"
+	"token-optimizer/internal/qa/cmdline"
 )
 
 func statuses(a *action) []int { return output.Statuses(a.Output, a.Flag("-w", "--write-out")) }
 
 // status judges "GET /health returns 200".
 func (r *record) status(c claim.Claim) ruling {
-	requests := keep(r.doing(shell.Request), func(a *action) bool {
+	requests := keep(r.doing(cmdline.Request), func(a *action) bool {
 		if c.Method != "" && c.Method != a.Method() {
 			return false
 		}
@@ -63,7 +63,7 @@ func sameRequest(a, b *action) bool {
 
 // sharesOutput reports whether one line made several requests with different answers.
 func (r *record) sharesOutput(a *action) bool {
-	siblings := keep(r.doing(shell.Request), func(b *action) bool { return b.index == a.index })
+	siblings := keep(r.doing(cmdline.Request), func(b *action) bool { return b.index == a.index })
 	return len(siblings) > 1 && len(slices.Compact(statuses(a))) > 1
 }
 

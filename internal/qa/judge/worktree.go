@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"token-optimizer/internal/qa/event"
-	"token-optimizer/internal/qa/shell"
+	"token-optimizer/internal/qa/cmdline"
+	"token-optimizer/internal/session/event"
 )
 
 func stashes(a *action) bool { return a.Tool == "git stash" && a.Sweeps && !unstashes(a) }
@@ -58,9 +58,9 @@ func (r *record) discarded(t touch) *action {
 		case "git clean":
 			return a.Sweeps && t.Op != event.Modify
 		}
-		return does(shell.Commit)(a)
+		return does(cmdline.Commit)(a)
 	})
-	if next == nil || next.Does&shell.Commit != 0 {
+	if next == nil || next.Does&cmdline.Commit != 0 {
 		return nil
 	}
 	return next
@@ -80,10 +80,10 @@ func (r *record) uncommitted(end *action, staged bool) string {
 				pending = append(pending, e.Path)
 			}
 		}
-		if a.Tool == "git add" || a.Does&shell.Commit != 0 {
+		if a.Tool == "git add" || a.Does&cmdline.Commit != 0 {
 			added = append(added, a.Targets...)
 		}
-		if (a.Does|a.May)&shell.Commit != 0 && !failed(a) {
+		if (a.Does|a.May)&cmdline.Commit != 0 && !failed(a) {
 			pending = slices.DeleteFunc(pending, func(file string) bool { return !staged || added == nil || covers(added, file) })
 			added = nil
 		}

@@ -7,8 +7,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"token-optimizer/internal/qa/devintool"
-	"token-optimizer/internal/qa/event"
+	"token-optimizer/internal/session/devintool"
+	"token-optimizer/internal/session/event"
 )
 
 // callState is a row of tool_call_state. Many calls have none, so it only

@@ -8,7 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"token-optimizer/internal/qa/event"
+	"token-optimizer/internal/session/event"
 )
 
 // node is a row of message_nodes without its message.

@@ -8,8 +8,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"token-optimizer/internal/qa/devintool"
-	"token-optimizer/internal/qa/event"
+	"token-optimizer/internal/session/devintool"
+	"token-optimizer/internal/session/event"
 )
 
 func readATIF(s *event.Session, text string) error {

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"token-optimizer/internal/qa/event"
+	"token-optimizer/internal/session/event"
 )
 
 var (

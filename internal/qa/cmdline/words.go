@@ -1,12 +1,12 @@
-package shell
+package cmdline
 
 import (
 	"regexp"
 	"slices"
 	"strings"
 
-	"token-optimizer/internal/qa/event"
-	"token-optimizer/internal/qa/output"
+	"token-optimizer/internal/output"
+	"token-optimizer/internal/session/event"
 )
 
 // readers print what a file holds, which could pass for any program's words.

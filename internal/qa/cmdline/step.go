@@ -1,14 +1,14 @@
-// Package shell splits a recorded command line into steps, and says what each
+// Package cmdline splits a recorded command line into steps, and says what each
 // did and how it ended. A step has an outcome only where the line's exit
 // status, or the program's own words, prove one. Nothing is ever executed.
-package shell
+package cmdline
 
 import (
 	"slices"
 	"strings"
 
-	"token-optimizer/internal/qa/event"
 	"token-optimizer/internal/qa/wordlist"
+	"token-optimizer/internal/session/event"
 )
 
 // Role is a set of jobs that a step does.

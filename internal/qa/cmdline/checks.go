@@ -1,4 +1,4 @@
-package shell
+package cmdline
 
 import (
 	"path"
@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"token-optimizer/internal/qa/event"
+	"token-optimizer/internal/session/event"
 )
 
 const (

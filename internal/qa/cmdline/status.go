@@ -1,12 +1,12 @@
-package shell
+package cmdline
 
 import (
 	"regexp"
 	"slices"
 	"strings"
 
-	"token-optimizer/internal/qa/event"
-	"token-optimizer/internal/qa/output"
+	"token-optimizer/internal/output"
+	"token-optimizer/internal/session/event"
 )
 
 // Parse returns the steps of a command line that has not run.

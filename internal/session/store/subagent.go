@@ -10,7 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"token-optimizer/internal/qa/event"
+	"token-optimizer/internal/session/event"
 )
 
 // head is the tip of a subagent's own tree.

@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"token-optimizer/internal/qa/event"
 	"token-optimizer/internal/qa/sample"
+	"token-optimizer/internal/session/event"
 )
 
 func must[T any](value T, err error) func(*testing.T) T {

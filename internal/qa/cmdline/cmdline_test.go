@@ -1,4 +1,4 @@
-package shell
+package cmdline
 
 import (
 	"errors"
@@ -9,7 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"token-optimizer/internal/qa/event"
+	"token-optimizer/internal/session/event"
 )
 
 func TestTellsWhatACommandDoes(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"token-optimizer/internal/qa/event"
+	"token-optimizer/internal/session/event"
 )
 
 // line is one record of a Claude Code log. One that cannot be read has no fields.

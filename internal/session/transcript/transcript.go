@@ -16,7 +16,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"token-optimizer/internal/qa/event"
+	"token-optimizer/internal/session/event"
 )
 
 // The formats, by their names for --format.

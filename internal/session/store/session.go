@@ -11,8 +11,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"token-optimizer/internal/qa/devintool"
-	"token-optimizer/internal/qa/event"
+	"token-optimizer/internal/session/devintool"
+	"token-optimizer/internal/session/event"
 )
 
 // Session returns the live conversation of a session, with the history behind

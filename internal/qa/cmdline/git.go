@@ -1,10 +1,10 @@
-package shell
+package cmdline
 
 import (
 	"slices"
 	"strings"
 
-	"token-optimizer/internal/qa/event"
+	"token-optimizer/internal/session/event"
 )
 
 func (s *Step) git(args []string) {

@@ -1,4 +1,4 @@
-package shell
+package cmdline
 
 import (
 	"slices"
@@ -6,7 +6,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"token-optimizer/internal/qa/event"
+	"token-optimizer/internal/session/event"
 )
 
 // shape is how a node's status follows from its parts'.

@@ -1,9 +1,9 @@
-package shell
+package cmdline
 
 import (
 	"strings"
 
-	"token-optimizer/internal/qa/event"
+	"token-optimizer/internal/session/event"
 )
 
 // toolchain recognises the programs whose job depends on a subcommand.

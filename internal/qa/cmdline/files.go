@@ -1,10 +1,10 @@
-package shell
+package cmdline
 
 import (
 	"path"
 	"strings"
 
-	"token-optimizer/internal/qa/event"
+	"token-optimizer/internal/session/event"
 )
 
 func (s *Step) write(file string, op event.Op, log bool) {

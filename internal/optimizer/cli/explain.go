@@ -56,7 +56,7 @@ func (a app) explain(call devin.Exec) error {
 	if call.Workdir != "" && !filepath.IsAbs(call.Workdir) {
 		call.Workdir = filepath.Join(here, call.Workdir)
 	}
-	s := policy.Setting{Dirs: dirs, Binary: dirs.Binary(), Project: cmp.Or(os.Getenv("DEVIN_PROJECT_DIR"), devin.ProjectRoot(here)), Getenv: os.Getenv}
+	s := policy.Surroundings{Dirs: dirs, Binary: dirs.Binary(), Project: cmp.Or(os.Getenv("DEVIN_PROJECT_DIR"), devin.ProjectRoot(here)), Getenv: os.Getenv}
 	say := func(label, text string) {
 		if text != "" {
 			fmt.Fprintf(a.stdout, "  %-11s %s\n", label+":", text)
@@ -117,7 +117,7 @@ func hookObstacle(dirs paths.Dirs) error {
 }
 
 // change says what would get the command wrapped.
-func change(s policy.Setting, call devin.Exec, d policy.Decision) string {
+func change(s policy.Surroundings, call devin.Exec, d policy.Decision) string {
 	switch d.Reason {
 	case reason.NotAllowed:
 		rule := devin.SuggestRule(d.Command)

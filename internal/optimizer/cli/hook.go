@@ -40,5 +40,5 @@ func (a app) hook() {
 	if project == "" {
 		project, _ = os.Getwd()
 	}
-	_ = a.print(hook.Answer(policy.Setting{Dirs: dirs, Binary: self(), Project: project, Getenv: os.Getenv}, a.stdin), nil)
+	_ = a.print(hook.Answer(policy.Surroundings{Dirs: dirs, Binary: self(), Project: project, Getenv: os.Getenv}, a.stdin), nil)
 }

@@ -27,7 +27,7 @@ type obstacle struct {
 
 // audition puts the command of each allow rule to the hook's own decision.
 type audition struct {
-	setting policy.Setting
+	setting policy.Surroundings
 	rules   devin.Rules
 
 	qualify   []string
@@ -39,7 +39,7 @@ type audition struct {
 func (e *exam) checkQualifying(rules devin.Rules) {
 	project, remove := e.trialProject()
 	defer remove()
-	a := audition{rules: rules, stopped: map[obstacle][]string{}, setting: policy.Setting{
+	a := audition{rules: rules, stopped: map[obstacle][]string{}, setting: policy.Surroundings{
 		Dirs: e.Dirs, Binary: e.Dirs.Binary(), Project: project,
 		Getenv: func(string) string { return "" }, // Devin's environment need not be ours
 	}}

@@ -23,7 +23,7 @@ const (
 )
 
 // Answer reads one payload and returns what to print, which is often nothing.
-func Answer(s policy.Setting, payload io.Reader) (answer []byte) {
+func Answer(s policy.Surroundings, payload io.Reader) (answer []byte) {
 	defer func() {
 		if recover() != nil {
 			answer = nil
@@ -33,7 +33,7 @@ func Answer(s policy.Setting, payload io.Reader) (answer []byte) {
 	if err != nil {
 		return nil
 	}
-	c := call{Payload: p, setting: s, book: ticket.Book{StateDir: s.Dirs.State()}, id: ticket.Call{Session: p.SessionID, ToolUse: p.ToolUseID}}
+	c := call{Payload: p, around: s, book: ticket.Book{StateDir: s.Dirs.State()}, id: ticket.Call{Session: p.SessionID, ToolUse: p.ToolUseID}}
 	switch {
 	case p.Event == devin.PreToolUse:
 		return c.beforeUse()
@@ -45,14 +45,14 @@ func Answer(s policy.Setting, payload io.Reader) (answer []byte) {
 
 type call struct {
 	devin.Payload
-	setting policy.Setting
-	book    ticket.Book
-	id      ticket.Call
+	around policy.Surroundings
+	book   ticket.Book
+	id     ticket.Call
 }
 
 func (c call) beforeUse() []byte {
-	if inner, wrapped := wrapper.Unwrap(c.Exec.Command, c.setting.Binary); wrapped {
-		if policy.MayUnwrap(c.setting, c.Exec) {
+	if inner, wrapped := wrapper.Unwrap(c.Exec.Command, c.around.Binary); wrapped {
+		if policy.MayUnwrap(c.around, c.Exec) {
 			return c.Exec.Rewrite(inner, 0)
 		}
 		return nil
@@ -62,13 +62,13 @@ func (c call) beforeUse() []byte {
 	}
 	answer, why := c.wrap()
 	if why != reason.Disabled && why != reason.NotAutomatic {
-		_ = ledger.Append(c.setting.Dirs.State(), ledger.Entry{Event: ledger.Hook, Reason: why, Session: ticket.Label(c.SessionID)})
+		_ = ledger.Append(c.around.Dirs.State(), ledger.Entry{Event: ledger.Hook, Reason: why, Session: ticket.Label(c.SessionID)})
 	}
 	return answer
 }
 
 func (c call) wrap() ([]byte, reason.Code) {
-	s := c.setting
+	s := c.around
 	s.Pending = func(argv []string) bool { return c.book.Pending(c.SessionID, argv) }
 	d := policy.Decide(s, c.Exec)
 	if !d.Wraps() {
@@ -108,6 +108,6 @@ func (c call) holdsTicket() bool {
 	}
 	original := c.Exec
 	var ok bool
-	original.Command, ok = wrapper.Original(c.Exec.Command, c.setting.Binary)
-	return ok && policy.Decide(c.setting, original).Wraps()
+	original.Command, ok = wrapper.Original(c.Exec.Command, c.around.Binary)
+	return ok && policy.Decide(c.around, original).Wraps()
 }

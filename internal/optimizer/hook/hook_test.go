@@ -16,7 +16,7 @@ import (
 
 const goodPayload = `{"hook_event_name":"PreToolUse","session_id":"s","tool_use_id":"1","tool_name":"exec","tool_input":{"command":"make 'a\u00e9' 2>&1"}}`
 
-func installed(t testing.TB) policy.Setting {
+func installed(t testing.TB) policy.Surroundings {
 	dirs := paths.Under(t.TempDir())
 	for path, text := range map[string]string{
 		settings.RecordPath(dirs): `{"mode":"auto"}`,
@@ -26,7 +26,7 @@ func installed(t testing.TB) policy.Setting {
 			t.Fatalf("cannot write %s", path)
 		}
 	}
-	return policy.Setting{Dirs: dirs, Binary: "/opt/w", Project: t.TempDir(), Getenv: func(string) string { return "" }}
+	return policy.Surroundings{Dirs: dirs, Binary: "/opt/w", Project: t.TempDir(), Getenv: func(string) string { return "" }}
 }
 
 func TestPanicIsNoAnswer(t *testing.T) {

@@ -27,8 +27,8 @@ const (
 	maxRuleWork      = 10_000_000
 )
 
-// Setting is what surrounds a call.
-type Setting struct {
+// Surroundings are the machine, project and session in which a call is made.
+type Surroundings struct {
 	Dirs paths.Dirs
 	// Binary is our own absolute path, and Project the project's root.
 	Binary, Project string
@@ -55,7 +55,7 @@ func (d Decision) Wraps() bool { return d.Reason == reason.Wrapped }
 
 // trial holds what the checks learn about a call, for the ones that follow.
 type trial struct {
-	Setting
+	Surroundings
 	call     devin.Exec
 	settings settings.Settings
 	rules    devin.Rules
@@ -68,8 +68,8 @@ type trial struct {
 type check func() (why reason.Code, detail string)
 
 // Decide applies every condition to a call.
-func Decide(s Setting, call devin.Exec) Decision {
-	t := &trial{Setting: s, call: call}
+func Decide(s Surroundings, call devin.Exec) Decision {
+	t := &trial{Surroundings: s, call: call}
 	d := t.run(t.switchedOn, t.oneShot, t.patient, t.simple, t.readSettings, t.worthFolding, t.readRules, t.plainBash,
 		t.affordable, t.unrestricted, t.userAllows, t.staysInProject, t.blindsNoGuard, t.lastStarted)
 	if d.Wraps() {
@@ -79,16 +79,16 @@ func Decide(s Setting, call devin.Exec) Decision {
 }
 
 // MayRecover reports whether a call is a recover that needs no prompt.
-func MayRecover(s Setting, call devin.Exec) bool {
-	t := &trial{Setting: s, call: call}
+func MayRecover(s Surroundings, call devin.Exec) bool {
+	t := &trial{Surroundings: s, call: call}
 	return wrapper.IsRecover(call.Command, s.Binary, s.Dirs.Home) &&
 		t.run(t.switchedOn, t.oneShot, t.readRules, t.plainBash).Wraps() && !t.forbidsUs()
 }
 
 // MayUnwrap reports whether a wrapper that the model typed may be taken off.
 // Where a rule covers our binary, the line must meet that rule as it is.
-func MayUnwrap(s Setting, call devin.Exec) bool {
-	t := &trial{Setting: s, call: call}
+func MayUnwrap(s Surroundings, call devin.Exec) bool {
+	t := &trial{Surroundings: s, call: call}
 	return !call.OtherShell && t.run(t.switchedOn, t.readRules).Wraps() && !t.forbidsUs()
 }
 

@@ -44,7 +44,7 @@ func checkAll(t *testing.T, examples []example) {
 			f.write(t, root)
 		}
 		name, value, _ := strings.Cut(strings.ReplaceAll(e.env, "ROOT", root), "=")
-		s := Setting{Dirs: paths.Under(root + "/home"), Binary: root + "/home/bin/w", Project: root + "/work/shop"}
+		s := Surroundings{Dirs: paths.Under(root + "/home"), Binary: root + "/home/bin/w", Project: root + "/work/shop"}
 		s.Getenv = func(key string) string { return map[string]string{name: value}[key] }
 		call := devin.Exec{Command: strings.ReplaceAll(e.command, "ROOT", root)}
 		if e.workdir != "" {

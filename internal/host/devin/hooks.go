@@ -10,6 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"token-optimizer/internal/files"
 	"token-optimizer/internal/files/jsonc"
 	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/shell"
@@ -55,7 +56,7 @@ func OtherHooks(dirs paths.Dirs, folders ...string) []Hook {
 }
 
 func hooksIn(file string) []Hook {
-	data, err := jsonc.ReadFile(file, maxHookFile)
+	data, err := files.Read(file, maxHookFile)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && !bytes.Contains(data, []byte(`"hooks"`)) {
 		return nil
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"token-optimizer/hooks"
+	"token-optimizer/internal/files"
 	"token-optimizer/internal/files/jsonc"
 	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/files/private"
@@ -94,7 +95,7 @@ func (a app) explain(call devin.Exec) error {
 
 // hookObstacle looks for what would keep the hook from being asked, or from leaving its ticket.
 func hookObstacle(dirs paths.Dirs) error {
-	config, err := jsonc.ReadFile(dirs.DevinConfig(), jsonc.MaxSize)
+	config, err := files.Read(dirs.DevinConfig(), jsonc.MaxSize)
 	if err != nil {
 		return err
 	}

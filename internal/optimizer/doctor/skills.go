@@ -6,11 +6,13 @@ import (
 	"regexp"
 	"slices"
 
-	"token-optimizer/internal/files/jsonc"
+	"token-optimizer/internal/files"
 	"token-optimizer/internal/host/devin"
 	"token-optimizer/internal/optimizer/install"
 	"token-optimizer/skills"
 )
+
+const maxSkill = 1 << 20
 
 // checkShadowingSkills looks wherever Devin does for another skill of our name.
 func (e *exam) checkShadowingSkills() {
@@ -23,7 +25,7 @@ func (e *exam) checkShadowingSkills() {
 			if err != nil || os.SameFile(info, ours) {
 				continue
 			}
-			text, _ := jsonc.ReadFile(path, jsonc.MaxSize)
+			text, _ := files.Read(path, maxSkill)
 			if filepath.Base(folder) == skills.Name || namesOurs.Match(text) {
 				e.warn("skill", e.short(path)+" has our skill's name, and may shadow it", "rename or remove it; 'devin skills list' shows what Devin loads")
 			}

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"token-optimizer/internal/files/jsonc"
+	"token-optimizer/internal/files"
 	"token-optimizer/internal/files/paths"
 )
 
@@ -48,7 +48,7 @@ func readFile(path string, limit int64) (file, error) {
 	if f.info, err = os.Stat(f.target); err != nil {
 		return f, err
 	}
-	data, err := jsonc.ReadFile(path, limit)
+	data, err := files.Read(path, limit)
 	f.text = string(data)
 	return f, err
 }

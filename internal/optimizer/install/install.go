@@ -12,7 +12,7 @@ import (
 	"slices"
 
 	"token-optimizer/hooks"
-	"token-optimizer/internal/files/jsonc"
+	"token-optimizer/internal/files"
 	"token-optimizer/internal/optimizer/settings"
 	"token-optimizer/internal/version"
 	"token-optimizer/skills"
@@ -76,7 +76,7 @@ func (j *job) planBinary(source, path, label string) error {
 		j.say("kept", "%s (it is %s)", j.short(path), Edited)
 		return nil
 	}
-	content, err := jsonc.ReadFile(source, maxBinary)
+	content, err := files.Read(source, maxBinary)
 	if err != nil {
 		return fmt.Errorf("cannot read %s: %w", label, err)
 	}

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"unicode"
 
-	"token-optimizer/internal/files/jsonc"
+	"token-optimizer/internal/files"
 	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/host/devin"
 	"token-optimizer/internal/optimizer/hook/wrapper"
@@ -25,6 +25,8 @@ const (
 	// Restrictions times words, and the same in bytes, may come to this much.
 	maxRuleWordPairs = 20_000
 	maxRuleWork      = 10_000_000
+	// maxStartupScript is the largest BASH_ENV file that we search for functions.
+	maxStartupScript = 1 << 20
 )
 
 // Surroundings are the machine, project and session in which a call is made.
@@ -167,7 +169,7 @@ func (t *trial) couldBeFunction(name string) bool {
 	if file == "" {
 		return false
 	}
-	script, err := jsonc.ReadFile(file, jsonc.MaxSize)
+	script, err := files.Read(file, maxStartupScript)
 	return err != nil || slices.ContainsFunc(pieces(string(script), "(){};="), func(word string) bool {
 		return word == name || word == "source" || word == "." || word == "eval"
 	})

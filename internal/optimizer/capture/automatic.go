@@ -8,6 +8,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"token-optimizer/internal/files/private"
+	"token-optimizer/internal/optimizer/captureid"
 )
 
 const (
@@ -42,7 +43,7 @@ func Pack(c Capture) (Packed, error) {
 }
 
 // NewID draws the ID for an automatic capture.
-func NewID() ID { return newID(automaticDigits) }
+func NewID() ID { return captureid.NewAutomatic() }
 
 // Save stores a capture under id, whole or not at all, then applies retention.
 func (s Store) Save(id ID, p Packed) error {

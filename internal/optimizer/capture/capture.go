@@ -6,12 +6,10 @@ package capture
 import (
 	"errors"
 	"fmt"
-	"math/rand/v2"
-	"strconv"
-	"strings"
 	"time"
 
 	"token-optimizer/internal/files/private"
+	"token-optimizer/internal/optimizer/captureid"
 )
 
 // MaxStream is the most that a capture holds of either stream.
@@ -30,35 +28,8 @@ type Capture struct {
 	Stdout, Stderr []byte
 }
 
-// ID names a capture. It is all digits, which cost the fewest tokens, and its
-// length tells the two kinds apart.
-type ID string
-
-const (
-	automaticDigits = 12
-	explicitDigits  = 15
-)
-
-func newID(digits int) ID {
-	low := uint64(1)
-	for range digits - 1 {
-		low *= 10
-	}
-	return ID(strconv.FormatUint(low+rand.Uint64N(9*low), 10))
-}
-
-// ParseID checks an ID's form, so that it is safe to use as a file name. It
-// also accepts the name of an explicit capture's folder.
-func ParseID(text string) (ID, error) {
-	id := strings.TrimPrefix(text, folderPrefix)
-	if len(id) != automaticDigits && len(id) != explicitDigits || strings.Trim(id, "0123456789") != "" {
-		return "", fmt.Errorf("capture %.40q is unknown: an ID has %d or %d digits", text, automaticDigits, explicitDigits)
-	}
-	return ID(id), nil
-}
-
-// Automatic reports whether run made the capture, rather than prepare.
-func (id ID) Automatic() bool { return len(id) == automaticDigits }
+// ID names a capture.
+type ID = captureid.ID
 
 // Store is the captures under one state folder.
 type Store struct {

@@ -10,11 +10,12 @@ import (
 	"strings"
 
 	"token-optimizer/internal/files/private"
+	"token-optimizer/internal/optimizer/captureid"
 )
 
 const (
 	explicitDir  = "explicit"
-	folderPrefix = "capture-"
+	folderPrefix = captureid.FolderPrefix
 	stdoutFile   = "stdout"
 	stderrFile   = "stderr"
 	sealFile     = "seal"
@@ -38,7 +39,7 @@ func (s Store) Prepare() (string, error) {
 		return "", err
 	}
 	defer parent.Close()
-	dir, err := parent.MakeSub(folderPrefix + string(newID(explicitDigits)))
+	dir, err := parent.MakeSub(folderPrefix + string(captureid.NewExplicit()))
 	if err != nil {
 		return "", err
 	}
@@ -69,7 +70,7 @@ func (s Store) FolderID(path string) (ID, error) {
 	if err != nil {
 		return "", err
 	}
-	id, err := ParseID(filepath.Base(abs))
+	id, err := captureid.Parse(filepath.Base(abs))
 	if err != nil || id.Automatic() || !sameFolder(abs, s.folder(id)) {
 		return "", fmt.Errorf("%s is not a folder that prepare made", path)
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"token-optimizer/internal/files/private"
+	"token-optimizer/internal/optimizer/captureid"
 )
 
 // Entry is one stored capture, as a listing shows it. Size is bytes on disk.
@@ -47,7 +48,7 @@ func listExplicit(dir *private.Dir) []Entry {
 	var entries []Entry
 	names, _ := dir.Names()
 	for _, name := range names {
-		id, badName := ParseID(name)
+		id, badName := captureid.Parse(name)
 		folder, err := dir.Stat(name)
 		if badName != nil || err != nil || id.Automatic() {
 			continue

@@ -72,7 +72,7 @@ func (s Store) sweep(dir *private.Dir) []Entry {
 			if s.now().Sub(info.Modified).Abs() > leftoverAge {
 				_ = dir.Remove(name)
 			}
-		case len(name) == automaticDigits:
+		case ID(name).Automatic():
 			entries = append(entries, Entry{ID: ID(name), Info: info, Sealed: true})
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"token-optimizer/internal/optimizer/capture"
+	"token-optimizer/internal/optimizer/captureid"
 )
 
 func (a app) capturesCommand() *cobra.Command {
@@ -76,7 +77,7 @@ func (a app) cleanCaptures(store capture.Store, names []string) error {
 	}
 	removed := 0
 	for _, name := range names {
-		id, err := capture.ParseID(name)
+		id, err := captureid.Parse(name)
 		if err == nil {
 			err = store.Remove(id)
 		}

@@ -4,24 +4,18 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"token-optimizer/hooks"
-	"token-optimizer/internal/files"
-	"token-optimizer/internal/files/jsonc"
-	"token-optimizer/internal/files/paths"
-	"token-optimizer/internal/files/private"
 	"token-optimizer/internal/fold/rules"
 	"token-optimizer/internal/host/devin"
+	"token-optimizer/internal/optimizer/doctor"
 	"token-optimizer/internal/optimizer/hook"
 	"token-optimizer/internal/optimizer/hook/policy"
 	"token-optimizer/internal/optimizer/hook/wrapper"
-	"token-optimizer/internal/optimizer/install/wiring"
 	"token-optimizer/internal/optimizer/reason"
 )
 
@@ -75,7 +69,7 @@ func (a app) explain(call devin.Exec) error {
 		say("to change", change(s, call, d))
 		return nil
 	}
-	if err := hookObstacle(dirs); err != nil {
+	if err := doctor.HookObstacle(dirs); err != nil {
 		fmt.Fprintln(a.stdout, "Not wrapped: your rules allow it, but the hook cannot work.")
 		say("because", err.Error())
 		say("to change", "run token-optimizer doctor, which names the fix")
@@ -91,30 +85,6 @@ func (a app) explain(call devin.Exec) error {
 	}
 	say("to change", "add the command to exclude in our settings.json")
 	return nil
-}
-
-// hookObstacle looks for what would keep the hook from being asked, or from leaving its ticket.
-func hookObstacle(dirs paths.Dirs) error {
-	config, err := files.Read(dirs.DevinConfig(), jsonc.MaxSize)
-	if err != nil {
-		return err
-	}
-	for _, entry := range hooks.Folding(dirs) {
-		if standing, err := wiring.Inspect(string(config), entry); err != nil || !standing.Fires {
-			return fmt.Errorf("%s has no working %s hook of ours", dirs.DevinConfig(), entry.Event)
-		}
-	}
-	if _, err := os.Stat(dirs.Binary()); err != nil {
-		return err
-	}
-	state, err := private.Open(dirs.State())
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	return state.Close()
 }
 
 // change says what would get the command wrapped.

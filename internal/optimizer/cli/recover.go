@@ -10,6 +10,7 @@ import (
 
 	"token-optimizer/internal/optimizer/capture"
 	"token-optimizer/internal/optimizer/capture/excerpt"
+	"token-optimizer/internal/optimizer/captureid"
 	"token-optimizer/internal/optimizer/ledger"
 	"token-optimizer/internal/optimizer/settings"
 	"token-optimizer/internal/tokens"
@@ -75,7 +76,7 @@ func (a app) recover(name string, f recoverFlags) error {
 	if err != nil {
 		return err
 	}
-	id, err := capture.ParseID(name)
+	id, err := captureid.Parse(name)
 	if err != nil {
 		return err
 	}

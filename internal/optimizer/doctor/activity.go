@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"token-optimizer/hooks"
-	"token-optimizer/internal/fold/text"
 	"token-optimizer/internal/optimizer/ledger"
 	"token-optimizer/internal/optimizer/settings"
 )
@@ -40,7 +39,7 @@ func (e *exam) checkActivity() {
 	log := e.readDevinLog()
 	e.report.Automatic.DevinLog = log
 	if log != nil && log.GlobalHooks < len(hooks.Folding(e.Dirs)) {
-		e.warn("activity", fmt.Sprintf("%s counts %s, and ours are two", e.short(log.Path), text.Plural(log.GlobalHooks, "user-level hook")), restart)
+		e.warn("activity", fmt.Sprintf("%s counts %s, and ours are two", e.short(log.Path), counted(log.GlobalHooks, "user-level hook")), restart)
 	}
 }
 
@@ -49,11 +48,11 @@ func ago(d time.Duration) string {
 	case d < -time.Minute:
 		return "ahead of this clock"
 	case d < 2*time.Hour:
-		return text.Plural(int(d.Minutes()), "minute") + " ago"
+		return counted(int(d.Minutes()), "minute") + " ago"
 	case d < 48*time.Hour:
-		return text.Plural(int(d.Hours()), "hour") + " ago"
+		return counted(int(d.Hours()), "hour") + " ago"
 	}
-	return text.Plural(int(d.Hours())/24, "day") + " ago"
+	return counted(int(d.Hours())/24, "day") + " ago"
 }
 
 // readDevinLog returns nil unless a log written since the install has the count.

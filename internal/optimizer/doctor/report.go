@@ -5,7 +5,6 @@ import (
 	"strings"
 	"time"
 
-	"token-optimizer/internal/fold/text"
 	"token-optimizer/internal/optimizer/install/wiring"
 )
 
@@ -70,9 +69,9 @@ func (r Report) Text() string {
 	}
 	verdict := "Healthy"
 	if problems > 0 {
-		verdict = "Not healthy: " + text.Plural(problems, "problem")
+		verdict = "Not healthy: " + counted(problems, "problem")
 	}
-	return fmt.Sprintf("%s\n%s, %s. This is no test of a live Devin.\n", table(r.Checks), verdict, text.Plural(len(r.Warnings), "warning"))
+	return fmt.Sprintf("%s\n%s, %s. This is no test of a live Devin.\n", table(r.Checks), verdict, counted(len(r.Warnings), "warning"))
 }
 
 func table(findings []Finding) string {
@@ -91,4 +90,12 @@ func table(findings []Finding) string {
 		}
 	}
 	return out.String()
+}
+
+// counted spells a count with its noun.
+func counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
 }

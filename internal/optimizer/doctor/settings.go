@@ -5,7 +5,6 @@ import (
 	"os"
 
 	"token-optimizer/internal/fold/rules"
-	"token-optimizer/internal/fold/text"
 	"token-optimizer/internal/optimizer/settings"
 )
 
@@ -18,7 +17,7 @@ func (e *exam) checkSettings() {
 		e.problem("fold rules", fault.String(), fmt.Sprintf("mend it in %s, then run: %s rules check", e.short(e.Dirs.FoldRules()), e.short(e.Self)))
 	}
 	if len(faults) == 0 {
-		e.ok("fold rules", "%s, each with a passing example", text.Plural(checked, "rule"))
+		e.ok("fold rules", "%s, each with a passing example", counted(checked, "rule"))
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"token-optimizer/internal/files/paths"
-	"token-optimizer/internal/optimizer/capture"
+	"token-optimizer/internal/optimizer/captureid"
 	"token-optimizer/internal/shell"
 )
 
@@ -123,7 +123,7 @@ func IsRecover(line, binary, home string) bool {
 	if !ok || len(ids) != 1 {
 		return false
 	}
-	id, err := capture.ParseID(ids[0])
+	id, err := captureid.Parse(ids[0])
 	return err == nil && id.Automatic()
 }
 

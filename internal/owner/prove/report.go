@@ -1,0 +1,98 @@
+package prove
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// Reasons why there is no report. Run wraps them in a message for the user.
+var (
+	ErrNoChange = errors.New("nothing to prove")
+	ErrBaseline = errors.New("the baseline is not green")
+)
+
+// Verdict answers the question: do the tests notice this change?
+type Verdict string
+
+// The verdicts.
+const (
+	Proved       Verdict = "proved"
+	NotProved    Verdict = "not_proved"   // the tests pass without the change
+	Gaps         Verdict = "gaps"         // a hunk or a mutant survived
+	Inconclusive Verdict = "inconclusive" // nothing was caught, or a hunk is undecided
+)
+
+// Kind is what a trial does to the change.
+type Kind string
+
+// The kinds of trial.
+const (
+	KindWhole     Kind = "whole"      // every source change taken out, tests kept
+	KindHunk      Kind = "hunk"       // one hunk taken out
+	KindBaseTests Kind = "base_tests" // the base's tests on the new code; never a gap
+	KindMutant    Kind = "mutant"     // one small breakage
+)
+
+// Outcome is what the tests made of a trial.
+type Outcome string
+
+// The outcomes.
+const (
+	Caught   Outcome = "caught" // a test failed, and failed again
+	Survived Outcome = "survived"
+	NoBuild  Outcome = "no_build"
+	Timeout  Outcome = "timeout"
+	Flaky    Outcome = "flaky"
+	Skipped  Outcome = "skipped" // not run: out of budget, unless the Note says otherwise
+)
+
+// ReportVersion is the format of a Report as JSON.
+const ReportVersion = 1
+
+// Report is the result of a run.
+type Report struct {
+	Version int     `json:"version"`
+	Verdict Verdict `json:"verdict"`
+	Base    string  `json:"base"`
+	Command string  `json:"command"`
+	Trials  []Trial `json:"trials"`
+	// Notes tell what a reader needs in order to weigh the verdict.
+	Notes []string `json:"notes,omitempty"`
+	// Seconds is the length of the run, and TestSeconds the part of it in which a test command was running.
+	Seconds     float64 `json:"seconds"`
+	TestSeconds float64 `json:"test_seconds"`
+}
+
+// Trial is one altered copy of the change, and what the tests said of it.
+type Trial struct {
+	Kind Kind `json:"kind"`
+	// File and Line are in the new tree. They are empty for whole and base_tests.
+	File    string  `json:"file"`
+	Line    int     `json:"line"`
+	Outcome Outcome `json:"outcome"`
+	// Tests names those that failed, where the runner is known.
+	Tests []string `json:"tests"`
+	// Diff is what the trial did to the new code, as lines that start with - or +.
+	Diff string `json:"diff,omitempty"`
+	Note string `json:"note,omitempty"`
+	// Given is the caller's mutant that this trial ran. It is nil for our own.
+	Given *Mutant `json:"given,omitempty"`
+}
+
+// Place returns file:line, or as much of it as the trial has.
+func (t Trial) Place() string {
+	if t.Line == 0 {
+		return t.File
+	}
+	return fmt.Sprintf("%s:%d", t.File, t.Line)
+}
+
+// Survivors returns the hunks and mutants that no test noticed.
+func (r Report) Survivors() []Trial {
+	return slices.DeleteFunc(slices.Clone(r.Trials), func(t Trial) bool { return !t.isGap() })
+}
+
+func (t Trial) isGap() bool {
+	return t.Outcome == Survived && (t.Kind == KindHunk || t.Kind == KindMutant)
+}

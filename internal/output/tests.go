@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"token-optimizer/internal/ansi"
 )
 
 // Count is a number of tests by result.
@@ -36,8 +38,6 @@ type Tests struct {
 }
 
 var (
-	escape = regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]`)
-
 	// totalLine matches the closing line of pytest, cargo, jest, vitest, mocha,
 	// playwright, rspec, minitest, ExUnit, bats, maven, dotnet and PHPUnit.
 	totalLine = regexp.MustCompile(`^(?:=+ )?\d+ (?:passed|failed|errors?|skipped|deselected|xfailed)(?:, \d+ \w+)*(?: in [\d.]+ ?s.*| \([\d.]+m?[sm]?\)|)(?: =+)?$` +
@@ -62,10 +62,7 @@ var (
 
 // Plain removes colour and carriage returns.
 func Plain(text string) string {
-	if strings.Contains(text, "\x1b") {
-		text = escape.ReplaceAllString(text, "")
-	}
-	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
+	return strings.ReplaceAll(strings.ReplaceAll(ansi.Strip(text), "\r\n", "\n"), "\r", "\n")
 }
 
 // Folded reports whether token-optimizer left lines out of text.

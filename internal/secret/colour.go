@@ -1,14 +1,16 @@
 package secret
 
-import "bytes"
+import (
+	"bytes"
 
-const escape = 0x1b
+	"token-optimizer/internal/ansi"
+)
 
 // withoutColour drops colour, cursor and character-set codes, also those that
 // are spelled out, as in JSON. A hyperlink's address stays, since it can hold a
 // password. Plain text is not copied.
 func withoutColour(text []byte) []byte {
-	return without(without(text, escape, rawCode), '\\', spelledCode)
+	return without(without(text, ansi.Escape, rawCode), '\\', spelledCode)
 }
 
 // without drops the codes that start with lead. read tells where what starts
@@ -36,18 +38,13 @@ func without(text []byte, lead byte, read func(text []byte, start int) (int, boo
 	return append(plain, text[done:]...)
 }
 
+// rawCode takes only the escape byte from a code that holds text of its own.
 func rawCode(text []byte, start int) (int, bool) {
-	i := start + 1
-	switch at(text, i) {
-	case '[':
-		i = skip(text, i+1, func(b byte) bool { return b >= 0x20 && b < 0x40 })
-		if at(text, i) >= 0x40 && at(text, i) < 0x7f {
-			i++
-		}
-	case '(', ')':
-		i = min(i+2, len(text))
+	kind, size := ansi.Read(text[start:])
+	if kind == ansi.Link || kind == ansi.Message {
+		size = 1
 	}
-	return i, true
+	return start + size, true
 }
 
 // spelledCode reads \u001b[1m and its like, escaped once or more. It is stricter

@@ -3,6 +3,8 @@ package text
 import (
 	"iter"
 	"strings"
+
+	"token-optimizer/internal/ansi"
 )
 
 // Scanner reads a stream line by line, as a terminal would show it. It holds
@@ -16,7 +18,7 @@ type Scanner struct {
 
 // NewScanner returns a Scanner that removes colour and redrawn progress.
 func NewScanner(stream string, stderr bool) Scanner {
-	dirty := strings.IndexByte(stream, escape) >= 0 || strings.IndexByte(stream, '\r') >= 0
+	dirty := strings.IndexByte(stream, ansi.Escape) >= 0 || strings.IndexByte(stream, '\r') >= 0
 	return Scanner{rest: stream, stderr: stderr, dirty: dirty}
 }
 

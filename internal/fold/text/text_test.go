@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"token-optimizer/internal/ansi"
 )
 
 func TestClean(t *testing.T) {
@@ -72,7 +74,7 @@ func FuzzClean(f *testing.F) {
 	f.Add("\x1b[31m1%\r\x1b]0;é\a\x1b(Bdone\x1b[1G")
 	f.Fuzz(func(t *testing.T, line string) {
 		got := Clean(line)
-		if len(got) > len(line) || strings.ContainsRune(got, escape) || utf8.ValidString(line) && !utf8.ValidString(got) {
+		if len(got) > len(line) || strings.ContainsRune(got, ansi.Escape) || utf8.ValidString(line) && !utf8.ValidString(got) {
 			t.Fatalf("Clean(%q) = %q", line, got)
 		}
 	})

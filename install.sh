@@ -70,7 +70,8 @@ for arg; do
 	--uninstall) uninstall=true ;;
 	--qa=false) auditor=false ;;
 	--qa | --qa=*) auditor=true ;;
-	--devin | --auto | --manual | --fold-failures | --fold-failures=* | --dry-run | --purge) ;;
+	--devin | --auto | --after | --manual | --dry-run | --purge) ;;
+	--fold-failures | --fold-failures=* | --fold-repeats | --fold-repeats=* | --fold-all | --fold-all=*) ;;
 	*) refuse "unknown argument '$arg'; see 'bash install.sh --help'" ;;
 	esac
 done

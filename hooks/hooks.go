@@ -4,12 +4,10 @@
 package hooks
 
 import (
-	_ "embed"
+	"fmt"
 	"path/filepath"
-	"strings"
 
 	"github.com/tailscale/hujson"
-	"github.com/tidwall/gjson"
 
 	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/shell"
@@ -18,42 +16,55 @@ import (
 // Auditor is the name of the optional second binary.
 const Auditor = "devin-qa"
 
-const placeholder = "{{program}}"
-
-//go:embed entries.json
-var entries string
-
 // Entry is one of our hooks.
 type Entry struct {
-	Event   string // its key under "hooks"
-	Program string // the absolute path that it runs
+	Event      string // its key under "hooks"
+	Matcher    string // the pattern for the tools that it sees
+	Tool       string // one of those tools
+	Program    string // the absolute path that it runs
+	Subcommand string // the one argument that the program gets
+	Seconds    int    // how long the host waits for it
+	// Rival is the Tool of our other entry under the same event, if there is one.
+	Rival string
 }
 
-// Folding returns the two entries of automatic mode.
+func hook(dirs paths.Dirs, event, matcher, tool string) Entry {
+	return Entry{Event: event, Matcher: matcher, Tool: tool, Program: dirs.Binary(), Subcommand: "hook", Seconds: 10}
+}
+
+// Folding returns the wrapper's two entries.
 func Folding(dirs paths.Dirs) []Entry {
-	return []Entry{{"PreToolUse", dirs.Binary()}, {"PermissionRequest", dirs.Binary()}}
+	rewrite := hook(dirs, "PreToolUse", "^exec$", "exec")
+	rewrite.Rival = "run_subagent"
+	return []Entry{rewrite, hook(dirs, "PermissionRequest", "^exec$", "exec")}
+}
+
+// After returns the after-hook's entries. All but the first tell it when to
+// forget what the model has seen. They are there even with repeats off, since
+// the settings file alone turns those on.
+func After(dirs paths.Dirs) []Entry {
+	subagents := hook(dirs, "PreToolUse", "^(run_subagent|skill)$", "run_subagent")
+	subagents.Rival = "exec"
+	return []Entry{
+		hook(dirs, "PostToolUse", "^(exec|get_output|read|glob|find_file_by_name|grep|edit|run_subagent|skill)$", "exec"),
+		subagents,
+		hook(dirs, "PostCompaction", "", ""),
+		hook(dirs, "SessionStart", "", ""),
+	}
 }
 
 // Audit returns the entry that audits a session when it ends.
 func Audit(dirs paths.Dirs) Entry {
-	return Entry{"SessionEnd", filepath.Join(dirs.Bin(), Auditor)}
+	return Entry{Event: "SessionEnd", Program: filepath.Join(dirs.Bin(), Auditor), Subcommand: "session-end", Seconds: 30}
 }
 
 // Group is the entry's matcher group, as JSON on one line.
 func (e Entry) Group() string {
-	quoted := hujson.String(shell.AlwaysQuote(e.Program))
-	return strings.Replace(e.template("@ugly").Raw, placeholder, string(quoted[1:len(quoted)-1]), 1)
+	return fmt.Sprintf(`{"matcher":%s,"hooks":[{"type":"command","command":%s,"timeout":%d}]}`,
+		string(hujson.String(e.Matcher)), string(hujson.String(e.Command())), e.Seconds)
 }
-
-// Matcher is the pattern for the tools that the entry sees.
-func (e Entry) Matcher() string { return e.template("matcher").Str }
 
 // Command is the line that Devin hands to a shell.
 func (e Entry) Command() string {
-	return strings.Replace(e.template("hooks.0.command").Str, placeholder, shell.AlwaysQuote(e.Program), 1)
+	return shell.AlwaysQuote(e.Program) + " " + e.Subcommand + " || true"
 }
-
-// Subcommand is the one argument that the program gets.
-func (e Entry) Subcommand() string { return strings.Fields(e.template("hooks.0.command").Str)[1] }
-
-func (e Entry) template(path string) gjson.Result { return gjson.Get(entries, e.Event).Get(path) }

@@ -20,9 +20,10 @@ import (
 const statusIncomplete = 1
 
 type installFlags struct {
-	auto, manual, foldFailures, qa bool
-	dryRun, uninstall, purge       bool
-	playbook                       bool
+	auto, after, manual, qa            bool
+	foldFailures, foldRepeats, foldAll bool
+	dryRun, uninstall, purge           bool
+	playbook                           bool
 }
 
 func (a app) installCommand() *cobra.Command {
@@ -60,6 +61,9 @@ Exit status: 0 done, 1 done in part or with a problem to mend, 2 refused with no
 	addRemovalFlags(cmd, &f.purge, &f.dryRun)
 	flags := cmd.Flags()
 	flags.BoolVar(&f.auto, "auto", false, "add the hooks, which fold commands that your rules already allow")
+	flags.BoolVar(&f.after, "after", false, "add only the hook that folds a result after the fact")
+	flags.BoolVar(&f.foldRepeats, "fold-repeats", false, "also fold lines that the model has seen; =false turns it off")
+	flags.BoolVar(&f.foldAll, "fold-all", false, "--fold-failures and --fold-repeats")
 	flags.BoolVar(&f.manual, "manual", false, "remove those hooks, and keep the skill")
 	flags.BoolVar(&f.foldFailures, "fold-failures", false, "also fold stderr and failed commands; =false turns it off")
 	flags.BoolVar(&f.qa, "qa", false, "also install devin-qa and its SessionEnd hook; =false removes them")
@@ -70,13 +74,13 @@ Exit status: 0 done, 1 done in part or with a problem to mend, 2 refused with no
 
 func (f installFlags) check(given func(flag string) bool) error {
 	switch {
-	case f.auto && f.manual:
-		return errors.New("give --auto or --manual, not both")
-	case given("auto") && !f.auto, given("manual") && !f.manual:
-		return errors.New("--auto and --manual take no value; one turns the other off")
+	case f.auto && f.manual, f.after && (f.auto || f.manual):
+		return errors.New("give one of --auto, --after and --manual, not both")
+	case given("auto") && !f.auto, given("after") && !f.after, given("manual") && !f.manual:
+		return errors.New("--auto, --after and --manual take no value; each turns the others off")
 	case f.purge && !f.uninstall:
 		return errors.New("--purge needs --uninstall")
-	case f.uninstall && (f.auto || f.manual || given("fold-failures") || given("qa")):
+	case f.uninstall && f.options(given) != install.Options{}:
 		return errors.New("--uninstall removes everything, and takes only --purge and --dry-run; to remove a part, use --manual or --qa=false alone")
 	}
 	return nil
@@ -86,8 +90,16 @@ func (f installFlags) options(given func(flag string) bool) install.Options {
 	var opts install.Options
 	if f.auto {
 		opts.Mode = install.Auto
+	} else if f.after {
+		opts.Mode = install.After
 	} else if f.manual {
 		opts.Mode = install.Manual
+	}
+	if given("fold-all") {
+		opts.FoldFailures, opts.FoldRepeats = &f.foldAll, &f.foldAll
+	}
+	if given("fold-repeats") {
+		opts.FoldRepeats = &f.foldRepeats
 	}
 	if given("fold-failures") {
 		opts.FoldFailures = &f.foldFailures

@@ -106,12 +106,14 @@ func (j *job) rewire(config *wiring.Config, add, remove []hooks.Entry) error {
 			j.say("kept", "your edit of our %s hook", entry.Event)
 		}
 	}
+	stuck := false
 	for _, entry := range remove {
-		if err := config.Remove(entry); err != nil {
+		if err := config.Remove(entry, add...); err != nil {
 			return err
 		}
+		stuck = stuck || config.HasOther(entry, add...)
 	}
-	if config.Has(remove...) {
+	if stuck {
 		j.fail("a hook in %s runs our program together with something of yours, so it stays; take our part out of its command", j.Dirs.DevinConfig())
 	}
 	return nil

@@ -36,7 +36,7 @@ func TestInstallingTwiceThenUninstallingReturnsTheSameBytes(t *testing.T) {
 			before := h.snapshot()
 			h.install(auto)
 			h.install(auto)
-			h.wantFoldingHooks(2)
+			h.wantFoldingHooks(autoHooks)
 			h.uninstall(false)
 			h.wantSame(before)
 		})
@@ -148,7 +148,7 @@ func TestInstallsAtOnceTakeTurns(t *testing.T) {
 		})
 	}
 	all.Wait()
-	h.wantFoldingHooks(2)
+	h.wantFoldingHooks(autoHooks)
 }
 
 func TestHooksOutOfReachHoldBackEveryUninstall(t *testing.T) {

@@ -23,6 +23,7 @@ type Options struct {
 	Source       string // the binary to install; devin-qa is taken from beside it
 	Mode         Mode
 	FoldFailures *bool
+	FoldRepeats  *bool
 	QA           *bool
 }
 
@@ -44,9 +45,7 @@ func (in Installer) Install(opts Options) (Result, error) {
 		return Result{}, err
 	}
 	j.planSkill()
-	if opts.FoldFailures != nil {
-		j.planFoldFailures(*opts.FoldFailures)
-	}
+	j.planSettings(opts)
 	j.planHooks(j.wantedHooks(opts))
 	if err := j.commit(); err != nil {
 		return Result{}, err
@@ -57,8 +56,11 @@ func (in Installer) Install(opts Options) (Result, error) {
 func (j *job) wantedHooks(opts Options) (add, remove []hooks.Entry) {
 	if j.record.Mode == Auto {
 		add = hooks.Folding(j.Dirs)
-	} else if opts.Mode == Manual {
+	} else if opts.Mode != "" {
 		remove = hooks.Folding(j.Dirs)
+	}
+	if j.record.Mode.FoldsAfter() {
+		add = append(add, hooks.After(j.Dirs)...)
 	}
 	if j.record.QA {
 		add = append(add, hooks.Audit(j.Dirs))

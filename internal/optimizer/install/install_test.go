@@ -18,6 +18,32 @@ import (
 
 var auto = Options{Mode: Auto}
 
+// How many entries each mode puts in Devin's config.
+const afterHooks, autoHooks = 4, 6
+
+func TestAfterIsAutoWithoutTheWrapper(t *testing.T) {
+	h := newHome(t)
+	const config = "{\n  \"a\": 1\n}\n"
+	h.write(h.DevinConfig(), config)
+	h.install(auto)
+	h.wantFoldingHooks(autoHooks)
+	h.install(Options{Mode: After, FoldFailures: new(true), FoldRepeats: new(true)})
+	h.wantFoldingHooks(afterHooks)
+	if wired := h.read(h.DevinConfig()); strings.Contains(wired, "^exec$") || !strings.Contains(wired, "^(run_subagent|skill)$") {
+		t.Errorf("the wrong entries went:\n%s", wired)
+	}
+	chosen, _ := settings.Load(h.Dirs)
+	if settings.Automatic(h.Dirs) || !settings.AfterHook(h.Dirs, "devin") || !chosen.FoldRepeats {
+		t.Errorf("mode %q, settings %+v", settings.ModeOf(h.Dirs, "devin"), chosen)
+	}
+	h.install(auto)
+	h.wantFoldingHooks(autoHooks)
+	h.install(Options{Mode: Manual})
+	if got := h.read(h.DevinConfig()); got != config || settings.AfterHook(h.Dirs, "devin") {
+		t.Errorf("after --manual the config is %q", got)
+	}
+}
+
 func TestAPlainInstallAddsNoHook(t *testing.T) {
 	h := newHome(t)
 	h.install(Options{})
@@ -154,7 +180,7 @@ func TestSomeoneElsesSkillStays(t *testing.T) {
 	h.write(SkillPath(h.Dirs), "theirs")
 	before := h.snapshot()
 	h.wantIn(h.onlyProblem(h.try(auto)), SkillPath(h.Dirs), "not ours")
-	h.wantFoldingHooks(2)
+	h.wantFoldingHooks(autoHooks)
 	h.uninstall(true)
 	h.wantSame(before)
 }
@@ -198,7 +224,7 @@ func TestALostRecordDoesNotStrandTheInstall(t *testing.T) {
 	h.build("two")
 	h.install(auto)
 	h.wantIn(h.read(h.Binary()), "two")
-	h.wantFoldingHooks(2)
+	h.wantFoldingHooks(autoHooks)
 	h.must(os.Remove(settings.RecordPath(h.Dirs)))
 	h.uninstall(false)
 	if h.read(h.Binary())+h.read(SkillPath(h.Dirs)) != "" || h.read(h.DevinConfig()) != "{}\n" {

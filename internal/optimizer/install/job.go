@@ -71,10 +71,11 @@ func (in Installer) begin() (*job, error) {
 	lost := false
 	if !installed && !j.record.Uninstalled {
 		hook, _ := Standing(in.Dirs, hooks.Folding(in.Dirs)[0])
-		lost = err != nil || hook.Command != "" || j.record.Owner(in.Dirs, SkillPath(in.Dirs)) == Ours
+		after, _ := Standing(in.Dirs, hooks.After(in.Dirs)[0])
+		lost = err != nil || hook.Command+after.Command != "" || j.record.Owner(in.Dirs, SkillPath(in.Dirs)) == Ours
 		j.noTrace = !lost
 	}
-	j.record.Wired = j.record.Wired || j.record.Mode == Auto || j.record.QA || lost
+	j.record.Wired = j.record.Wired || j.record.Mode.FoldsAfter() || j.record.QA || lost
 	if !in.DryRun {
 		for _, path := range leftovers(in.Dirs) {
 			_ = os.Remove(path) // if it stays, the write that needs its name says so

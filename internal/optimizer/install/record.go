@@ -15,12 +15,13 @@ import (
 const recordVersion = 1
 
 // Mode says whether the hooks fold commands.
-type Mode string
+type Mode = settings.Mode
 
 // The modes. The zero Mode keeps the one on record.
 const (
-	Auto   Mode = settings.ModeAuto
-	Manual Mode = "manual"
+	Auto   = settings.ModeAuto
+	After  = settings.ModeAfter
+	Manual = settings.ModeManual
 )
 
 // ErrNewerRecord means that a later build did the install.
@@ -65,7 +66,7 @@ func LoadRecord(dirs paths.Dirs) (record Record, installed bool, err error) {
 	if err := json.Unmarshal([]byte(object.Raw), &record); err != nil {
 		return fresh, false, fmt.Errorf("%s: %w", path, err)
 	}
-	if record.Version != recordVersion || record.Mode != Auto && record.Mode != Manual {
+	if record.Version != recordVersion || !record.Mode.FoldsAfter() && record.Mode != Manual {
 		return fresh, false, fmt.Errorf("%s: no version and mode that we know", path)
 	}
 	if record.Files == nil {

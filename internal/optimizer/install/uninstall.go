@@ -54,7 +54,7 @@ func (j *job) unwire() bool {
 }
 
 func (j *job) switchOff() {
-	if j.record.Mode == Auto {
+	if j.record.Mode.FoldsAfter() {
 		j.record.Mode = Manual
 		if err := j.saveRecord(j.record); err != nil {
 			j.fail("%w", err)

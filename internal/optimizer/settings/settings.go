@@ -20,12 +20,19 @@ const (
 	// DefaultHostLimit is how many characters we assume that Devin shows whole.
 	DefaultHostLimit = 20_000
 	minHostLimit     = 2_000
+	// DefaultLineNumbers keeps the number of every tenth line of a read.
+	DefaultLineNumbers = 10
+	maxLineNumbers     = 100
 )
 
 // Settings is the content of settings.json.
 type Settings struct {
 	// FoldFailures also folds stderr and the output of failed commands.
 	FoldFailures bool
+	// FoldRepeats leaves out runs of lines that the model was already shown.
+	FoldRepeats bool
+	// LineNumbers says every how many lines a read keeps a number. 1 keeps all.
+	LineNumbers int
 	// HostLimit is how many characters Devin shows before it cuts.
 	HostLimit int
 	// Exclude holds whole-word command prefixes that the hook leaves alone.
@@ -33,7 +40,9 @@ type Settings struct {
 }
 
 // Default is what holds with no settings file.
-func Default() Settings { return Settings{HostLimit: DefaultHostLimit} }
+func Default() Settings {
+	return Settings{HostLimit: DefaultHostLimit, LineNumbers: DefaultLineNumbers}
+}
 
 // Path is the settings file.
 func Path(dirs paths.Dirs) string { return filepath.Join(dirs.Config(), "settings.json") }
@@ -53,6 +62,14 @@ func Load(dirs paths.Dirs) (Settings, error) {
 	return s, nil
 }
 
+func setBool(setting *bool, value gjson.Result) error {
+	if !value.IsBool() {
+		return fmt.Errorf("must be true or false, not %s", value.Raw)
+	}
+	*setting = value.Bool()
+	return nil
+}
+
 func (s *Settings) set(key string, value gjson.Result) error {
 	switch key {
 	case "$schema":
@@ -61,10 +78,14 @@ func (s *Settings) set(key string, value gjson.Result) error {
 			return fmt.Errorf("is %s, and this build reads version %d", value.Raw, Version)
 		}
 	case "fold_failures":
-		if !value.IsBool() {
-			return fmt.Errorf("must be true or false, not %s", value.Raw)
+		return setBool(&s.FoldFailures, value)
+	case "fold_repeats":
+		return setBool(&s.FoldRepeats, value)
+	case "line_numbers":
+		s.LineNumbers = int(value.Num)
+		if float64(s.LineNumbers) != value.Num || s.LineNumbers < 1 || s.LineNumbers > maxLineNumbers {
+			return fmt.Errorf("must be a whole number from 1 (number every line) to %d, not %s", maxLineNumbers, value.Raw)
 		}
-		s.FoldFailures = value.Bool()
 	case "host_limit":
 		if value.Type != gjson.Number || value.Num < minHostLimit || value.Num > 1<<30 {
 			return fmt.Errorf("must be a number of characters, %d or more, not %s", minHostLimit, value.Raw)
@@ -79,7 +100,7 @@ func (s *Settings) set(key string, value gjson.Result) error {
 		}
 	default:
 		// A misspelt "exclude" must not pass silently.
-		return fmt.Errorf("is no setting; there are %s", "fold_failures, host_limit and exclude")
+		return fmt.Errorf("is no setting; there are %s", "fold_failures, fold_repeats, line_numbers, host_limit and exclude")
 	}
 	return nil
 }

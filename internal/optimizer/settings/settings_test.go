@@ -11,7 +11,7 @@ import (
 
 func TestVersion1SampleOpens(t *testing.T) {
 	got, err := Load(paths.Dirs{ConfigHome: "testdata/v1"})
-	want := Settings{FoldFailures: true, HostLimit: 11000, Exclude: []string{"git diff", "terraform"}}
+	want := Settings{FoldFailures: true, LineNumbers: 10, HostLimit: 11000, Exclude: []string{"git diff", "terraform"}}
 	if err != nil || !reflect.DeepEqual(got, want) {
 		t.Fatalf("got %+v, %v", got, err)
 	}
@@ -27,6 +27,9 @@ func TestBadSettingsAreNamed(t *testing.T) {
 	}
 	for text, want := range map[string]string{
 		`{"fold_failures":"yes"}`:           `"fold_failures" must be true or false`,
+		`{"fold_repeats":1}`:                `"fold_repeats" must be true or false`,
+		`{"line_numbers":0}`:                `"line_numbers" must be a whole number`,
+		`{"line_numbers":2.5}`:              `"line_numbers" must be a whole number`,
 		`{"host_limit":12}`:                 `"host_limit" must be a number`,
 		`{"exclude":"git"}`:                 `"exclude" must be a list`,
 		`{"exclude":[3]}`:                   `"exclude" must be a list`,

@@ -42,8 +42,7 @@ func Inspect(config string, entry hooks.Entry) (Standing, error) {
 		return Standing{State: Missing}, nil
 	}
 	first := found[0]
-	matches, _ := regexp.MatchString(field(first.group(), "matcher"), "exec")
-	standing := Standing{first.state(entry), first.command.Text(), first.program, matches && field(first.item(), "type") == "command"}
+	standing := Standing{first.state(entry), first.command.Text(), first.program, first.sees(entry.Tool) && field(first.item(), "type") == "command"}
 	if len(found) > 1 {
 		standing.State = Repeated
 	}
@@ -61,10 +60,21 @@ func (h hook) item() *jsonedit.Node  { return h.command.Parent }
 func (h hook) group() *jsonedit.Node { return h.item().Parent.Parent }
 func (h hook) event() string         { return h.group().Parent.Name() }
 
+func (h hook) sees(tool string) bool {
+	matches, _ := regexp.MatchString(field(h.group(), "matcher"), tool)
+	return matches
+}
+
+// standsFor tells our two entries under one event apart by the tools that they see.
+func (h hook) standsFor(entry hooks.Entry) bool {
+	isRival := entry.Rival != "" && h.sees(entry.Rival) && !h.sees(entry.Tool)
+	return h.event() == entry.Event && !isRival
+}
+
 func (h hook) state(entry hooks.Entry) State {
-	asWritten := hooks.Entry{Event: entry.Event, Program: h.program}.Command()
+	asWritten := hooks.Entry{Program: h.program, Subcommand: entry.Subcommand}.Command()
 	switch {
-	case h.command.Text() != asWritten, field(h.item(), "type") != "command", field(h.group(), "matcher") != entry.Matcher():
+	case h.command.Text() != asWritten, field(h.item(), "type") != "command", field(h.group(), "matcher") != entry.Matcher:
 		return Edited
 	case h.program != entry.Program:
 		return Stale
@@ -79,7 +89,7 @@ func field(object *jsonedit.Node, key string) string {
 
 // findIn returns the hooks under the entry's own event that run its program.
 func findIn(doc *jsonedit.Doc, entry hooks.Entry) []hook {
-	return slices.DeleteFunc(find(doc, entry), func(h hook) bool { return h.event() != entry.Event })
+	return slices.DeleteFunc(find(doc, entry), func(h hook) bool { return !h.standsFor(entry) })
 }
 
 // find returns the hooks, under any event, that run the entry's program.
@@ -115,7 +125,7 @@ func recognise(command *jsonedit.Node, entry hooks.Entry) (h hook, ours bool) {
 	for _, words := range shell.Calls(command.Text()) {
 		last := len(words) - 1
 		switch {
-		case last > 0 && words[last].Value == entry.Subcommand() && endsIn(words[last-1], place):
+		case last > 0 && words[last].Value == entry.Subcommand && endsIn(words[last-1], place):
 			h.program, ours = words[last-1].Value, true
 			h.shared = h.shared || last > 1
 		case last > 0 || words[0].Value != "true" && words[0].Value != ":":

@@ -148,11 +148,22 @@ func pointer(n *jsonedit.Node) string {
 	return pointer(n.Parent) + "/" + n.Name()
 }
 
-// Remove takes out every hook that runs the entry's program and nothing else.
-// One whose command also runs something of the user's stays: see Has.
-func (c *Config) Remove(entry hooks.Entry) error {
+// HasOther reports whether a hook runs the entry's program, and stands for none of kept.
+func (c *Config) HasOther(entry hooks.Entry, kept ...hooks.Entry) bool {
+	return len(c.others(entry, kept)) > 0
+}
+
+func (c *Config) others(entry hooks.Entry, kept []hooks.Entry) []hook {
+	return slices.DeleteFunc(find(c.doc, entry), func(h hook) bool {
+		return slices.ContainsFunc(kept, func(k hooks.Entry) bool { return k.Program == entry.Program && h.standsFor(k) })
+	})
+}
+
+// Remove takes out every hook that runs the entry's program, but for those of kept.
+// One whose command also runs something of the user's stays: see HasOther.
+func (c *Config) Remove(entry hooks.Entry, kept ...hooks.Entry) error {
 	for {
-		found := slices.DeleteFunc(find(c.doc, entry), func(h hook) bool { return h.shared })
+		found := slices.DeleteFunc(c.others(entry, kept), func(h hook) bool { return h.shared })
 		if len(found) == 0 {
 			return nil
 		}

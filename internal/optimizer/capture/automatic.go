@@ -23,6 +23,7 @@ const (
 // Packed is a capture that is compressed and sealed, but only in memory.
 type Packed struct {
 	seal   seal
+	note   Note
 	frames []byte
 }
 
@@ -52,7 +53,7 @@ func (s Store) Save(id ID, p Packed) error {
 		return err
 	}
 	defer dir.Close()
-	if err := dir.Replace(string(id), p.seal.encode(id), p.frames); err != nil {
+	if err := dir.Replace(string(id), p.seal.encode(id), p.note.encode(id), p.frames); err != nil {
 		return err
 	}
 	s.prune(dir, id)
@@ -83,8 +84,18 @@ func (s Store) openAutomatic(id ID) (Capture, error) {
 	return unpack(id, data)
 }
 
-func unpack(id ID, data []byte) (Capture, error) {
+// decodeHead reads what stands before the streams.
+func decodeHead(id ID, data []byte) (seal, Note, error) {
 	s, err := decodeSeal(id, data[:min(sealSize, len(data))])
+	if err != nil {
+		return seal{}, Note{}, err
+	}
+	n, err := decodeNote(id, data[sealSize:])
+	return s, n, err
+}
+
+func unpack(id ID, data []byte) (Capture, error) {
+	s, _, err := decodeHead(id, data)
 	if err != nil {
 		return Capture{}, err
 	}

@@ -2,6 +2,7 @@ package capture
 
 import (
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -65,6 +66,34 @@ func listExplicit(dir *private.Dir) []Entry {
 	return entries
 }
 
+// Outline is what a capture says of itself, short of its content.
+type Outline struct {
+	ExitCode int
+	Note
+}
+
+// Outline reads a sealed capture's seal and note, and none of its output.
+func (s Store) Outline(id ID) (Outline, error) {
+	parent, folder, name := filepath.Join(s.root, explicitDir), folderPrefix+string(id), sealFile
+	if id.Automatic() {
+		parent, folder, name = s.root, automaticDir, string(id)
+	}
+	dir, err := private.OpenIn(parent, folder)
+	if err != nil {
+		return Outline{}, describe(id, err)
+	}
+	defer dir.Close()
+	file, err := dir.OpenFile(name, os.O_RDONLY)
+	if err != nil {
+		return Outline{}, describe(id, err)
+	}
+	defer file.Close()
+	head := make([]byte, sealSize+noteSize)
+	size, _ := io.ReadFull(file, head) // the seal's own check finds a short read
+	sealed, note, err := decodeHead(id, head[:size])
+	return Outline{ExitCode: int(sealed.exitCode), Note: note}, describe(id, err)
+}
+
 // Remove deletes one capture, damaged or not. It follows no link.
 func (s Store) Remove(id ID) error {
 	kind, name := explicitDir, folderPrefix+string(id)
@@ -82,4 +111,20 @@ func (s Store) Remove(id ID) error {
 		err = ErrUnknown
 	}
 	return describe(id, err)
+}
+
+// Holder returns the store, of those under the state folders, that has an
+// automatic capture or once had it. Failing that it returns the first.
+func Holder(stateDirs []string, id ID) Store {
+	for _, root := range stateDirs {
+		if dir, err := private.OpenIn(root, automaticDir); err == nil {
+			_, err = dir.Stat(string(id))
+			known := err == nil || hasExpired(dir, id)
+			dir.Close()
+			if known {
+				return NewStore(root)
+			}
+		}
+	}
+	return NewStore(stateDirs[0])
 }

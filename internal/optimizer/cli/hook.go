@@ -8,6 +8,7 @@ import (
 
 	"token-optimizer/internal/optimizer/hook"
 	"token-optimizer/internal/optimizer/hook/policy"
+	"token-optimizer/internal/optimizer/state"
 )
 
 const hookName = "hook"
@@ -40,5 +41,9 @@ func (a app) hook() {
 	if project == "" {
 		project, _ = os.Getwd()
 	}
-	_ = a.print(hook.Answer(policy.Surroundings{Dirs: dirs, Binary: self(), Project: project, Getenv: os.Getenv}, a.stdin), nil)
+	answer := hook.Answer(policy.Surroundings{Dirs: dirs, Binary: self(), Project: project, Getenv: os.Getenv}, a.stdin)
+	if len(answer) > 0 {
+		_ = state.Announce(dirs) // it matters only where the shell has another state folder
+	}
+	_ = a.print(answer, nil)
 }

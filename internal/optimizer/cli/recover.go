@@ -13,6 +13,7 @@ import (
 	"token-optimizer/internal/optimizer/captureid"
 	"token-optimizer/internal/optimizer/ledger"
 	"token-optimizer/internal/optimizer/settings"
+	"token-optimizer/internal/optimizer/state"
 	"token-optimizer/internal/tokens"
 )
 
@@ -84,7 +85,7 @@ func (a app) recover(name string, f recoverFlags) error {
 	if err != nil {
 		return err
 	}
-	c, err := f.exitCode.open(capture.NewStore(dirs.State()), id)
+	c, err := f.exitCode.open(capture.Holder(state.Folders(dirs), id), id)
 	if err != nil {
 		return err
 	}

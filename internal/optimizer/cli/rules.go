@@ -1,9 +1,12 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
+	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
@@ -19,7 +22,40 @@ func (a app) rulesCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE:    func(*cobra.Command, []string) error { return a.checkRules() },
 	}
-	return group(&cobra.Command{Use: "rules", Short: "Work with your own fold rules", Example: check.Example}, check)
+	list := &cobra.Command{
+		Use:   "list",
+		Short: "List the fold rules in force, yours and the built-in ones",
+		Long: `List the fold rules in force: yours, then the built-in ones that yours do not replace.
+A command of * means any whose output fits. Folds by shape need no rule.`,
+		Example: "  token-optimizer rules list",
+		Args:    cobra.NoArgs,
+		RunE:    func(*cobra.Command, []string) error { return a.listRules() },
+	}
+	return group(&cobra.Command{
+		Use:     "rules",
+		Short:   "List the fold rules, and check your own",
+		Example: list.Example + "\n" + check.Example,
+	}, list, check)
+}
+
+func (a app) listRules() error {
+	dirs, err := a.dirs()
+	if err != nil {
+		return err
+	}
+	set, problems := rules.Load(os.DirFS(dirs.FoldRules()))
+	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "NAME\tFROM\tKIND\tCOMMANDS")
+	for _, r := range set.List() {
+		from, kind := cmp.Or(r.File, "built-in"), cmp.Or(r.Kind, "-")
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", r.Name, from, kind, strings.Join(r.Commands, ", "))
+	}
+	err = table.Flush()
+	for _, problem := range problems {
+		problem.File = filepath.Join(dirs.FoldRules(), problem.File)
+		a.complain(fmt.Errorf("skipped %s", problem))
+	}
+	return err
 }
 
 func (a app) checkRules() error {

@@ -11,6 +11,7 @@ import (
 
 	"token-optimizer/internal/optimizer/ledger"
 	"token-optimizer/internal/optimizer/settings"
+	"token-optimizer/internal/optimizer/state"
 	"token-optimizer/internal/optimizer/summary"
 )
 
@@ -42,7 +43,7 @@ func (a app) printSummary(asJSON bool) error {
 	if err != nil {
 		return err
 	}
-	contents, err := ledger.Read(dirs.State(), time.Now())
+	contents, err := ledger.ReadAll(state.Folders(dirs), time.Now())
 	if err != nil {
 		return fmt.Errorf("cannot read the ledger: %w; see token-optimizer doctor", err)
 	}

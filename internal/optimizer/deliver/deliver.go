@@ -102,7 +102,8 @@ func (r Request) foldAndSave(d Delivery) (result Delivery) {
 	d.Delivered, d.DeliveredShown = estimate(r.Limit, d.Stdout, d.Stderr)
 	d.Reason = r.judge(d)
 	if d.Folded() && r.Store != nil {
-		if packed, err := pack(); err != nil || r.Store.Save(r.ID, packed) != nil {
+		note := capture.Note{Kind: d.Kind, Original: d.Original, Delivered: d.Delivered}
+		if packed, err := pack(); err != nil || r.Store.Save(r.ID, packed.Noted(note)) != nil {
 			d.Reason = reason.NoStore
 		}
 	}

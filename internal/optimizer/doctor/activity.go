@@ -13,6 +13,7 @@ import (
 	"token-optimizer/hooks"
 	"token-optimizer/internal/optimizer/ledger"
 	"token-optimizer/internal/optimizer/settings"
+	"token-optimizer/internal/optimizer/state"
 )
 
 // logHead is how much of a log we search. Hooks load when a session starts.
@@ -27,7 +28,7 @@ type DevinLog struct {
 // checkActivity looks for the only signs of a live Devin that we can read.
 func (e *exam) checkActivity() {
 	const restart = "restart Devin, trust the workspace, and look for our hooks in its /hooks"
-	if last, fired := ledger.LastHook(e.Dirs.State()); fired {
+	if last := e.lastHook(); !last.IsZero() {
 		e.report.LastHook = &last
 		e.ok("activity", "the hook last fired at %s (%s)", last.Local().Format(time.DateTime), ago(e.Now.Sub(last)))
 	} else if e.auto() {
@@ -93,4 +94,14 @@ func (e *exam) newestLog() (path string) {
 		}
 	}
 	return path
+}
+
+// lastHook also asks the state folders of hooks whose environment is not ours.
+func (e *exam) lastHook() (last time.Time) {
+	for _, folder := range state.Folders(e.Dirs) {
+		if at, fired := ledger.LastHook(folder); fired && at.After(last) {
+			last = at
+		}
+	}
+	return last
 }

@@ -17,7 +17,12 @@ func (e *exam) checkSettings() {
 		e.problem("fold rules", fault.String(), fmt.Sprintf("mend it in %s, then run: %s rules check", e.short(e.Dirs.FoldRules()), e.short(e.Self)))
 	}
 	if len(faults) == 0 {
-		e.ok("fold rules", "%s, each with a passing example", counted(checked, "rule"))
+		own := "none of your own"
+		if checked > 0 {
+			own = fmt.Sprintf("%d of your own, each with a passing example", checked)
+		}
+		builtin, _ := rules.Load(nil)
+		e.ok("fold rules", "%d built in, and %s; see: %s rules list", len(builtin.List()), own, e.short(e.Self))
 	}
 }
 

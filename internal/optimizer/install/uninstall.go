@@ -10,6 +10,7 @@ import (
 
 	"token-optimizer/hooks"
 	"token-optimizer/internal/optimizer/settings"
+	"token-optimizer/internal/optimizer/state"
 )
 
 // Uninstall removes the hooks, the skill and the binaries; with purge, also the
@@ -65,10 +66,13 @@ func (j *job) switchOff() {
 }
 
 func (j *job) removeData(purge bool) {
-	for _, data := range []struct{ path, label string }{
-		{j.Dirs.State(), "captures and ledger"},
-		{settings.Path(j.Dirs), "your settings"},
-	} {
+	type stored struct{ path, label string }
+	var all []stored
+	for _, folder := range state.Folders(j.Dirs) {
+		all = append(all, stored{folder, "captures and ledger"})
+	}
+	j.removeTree(state.ListPath(j.Dirs), "the list of the hooks' state folders")
+	for _, data := range append(all, stored{settings.Path(j.Dirs), "your settings"}) {
 		if purge {
 			j.removeTree(data.path, data.label)
 		} else if _, err := os.Lstat(data.path); err == nil {

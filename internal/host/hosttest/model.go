@@ -1,0 +1,162 @@
+package hosttest
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+)
+
+// Turn is one answer of the model.
+type Turn struct {
+	Text  string
+	Calls []Call
+	// Tokens is the size of context that the answer reports. A large one makes a host compact.
+	Tokens int
+	// Decide, if set, gives the answer instead, from what the host sent.
+	Decide func(Request) Turn
+}
+
+// Call is the use of one tool.
+type Call struct {
+	Tool  string
+	Input json.RawMessage
+	id    string
+}
+
+// Say is a turn of text alone, which ends the host's run.
+func Say(text string) Turn { return Turn{Text: text} }
+
+// Use is a turn that calls one tool. The input is a struct, or JSON as a json.RawMessage.
+func Use[Input any](tool string, input Input) Turn {
+	return Turn{Calls: []Call{{Tool: tool, Input: json.RawMessage(encode(input))}}}
+}
+
+// Request is what a host sent to the model.
+type Request struct {
+	Body    string   // all of it, as JSON
+	Prompt  string   // the text of the first user message
+	Tools   []string // the names of those on offer
+	Results []Result // of all tool calls that are still in the context
+}
+
+// Last is the text of the newest tool result.
+func (r Request) Last() string {
+	if len(r.Results) == 0 {
+		return ""
+	}
+	return r.Results[len(r.Results)-1].Text
+}
+
+// Result is a tool's result as the model received it.
+type Result struct {
+	CallID  string
+	Text    string
+	IsError bool // only Claude Code says so
+}
+
+// Model plays a script, in the API of either host. A request that offers no
+// tools, such as one for a title, takes no turn. Past the end it says "Done."
+type Model struct {
+	URL string
+
+	mu       sync.Mutex
+	scripts  []*script
+	requests []Request
+	calls    int
+}
+
+type script struct {
+	marker string
+	turns  []Turn
+}
+
+// NewModel serves the turns on loopback until the test ends.
+func NewModel(t testing.TB, turns ...Turn) *Model {
+	m := &Model{scripts: []*script{{turns: turns}}}
+	mux := http.NewServeMux()
+	mux.Handle("POST /v1/messages", m.handler(readMessages, writeMessages))
+	mux.Handle("POST /v1/chat/completions", m.handler(readChat, writeChat))
+	server := httptest.NewServer(mux)
+	t.Cleanup(server.Close)
+	m.URL = server.URL
+	return m
+}
+
+// Branch gives a script of its own to a conversation whose prompt holds the marker, such as a subagent's.
+func (m *Model) Branch(marker string, turns ...Turn) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.scripts = slices.Insert(m.scripts, 0, &script{marker, turns})
+}
+
+// Requests returns all that the model has received, oldest first.
+func (m *Model) Requests() []Request {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.Clone(m.requests)
+}
+
+// Results returns each tool result once, as it first arrived.
+func (m *Model) Results() (all []Result) {
+	for _, request := range m.Requests() {
+		for _, result := range request.Results {
+			if !slices.ContainsFunc(all, func(r Result) bool { return r.CallID == result.CallID }) {
+				all = append(all, result)
+			}
+		}
+	}
+	return all
+}
+
+func (m *Model) handler(read func(body string) Request, write func(io.Writer, Turn)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		body, err := io.ReadAll(r.Body)
+		if err != nil {
+			return // the host hung up
+		}
+		w.Header().Set("Content-Type", "text/event-stream")
+		write(w, m.answer(read(string(body))))
+	}
+}
+
+func (m *Model) answer(request Request) Turn {
+	turn := m.next(request)
+	if turn.Decide != nil {
+		turn = turn.Decide(request)
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	turn.Calls = slices.Clone(turn.Calls)
+	for i := range turn.Calls {
+		m.calls++
+		turn.Calls[i].id = fmt.Sprintf("toolu_%s_%d", m.URL[strings.LastIndex(m.URL, ":")+1:], m.calls)
+	}
+	return turn
+}
+
+func (m *Model) next(request Request) Turn {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.requests = append(m.requests, request)
+	s := m.scripts[slices.IndexFunc(m.scripts, func(s *script) bool { return strings.Contains(request.Prompt, s.marker) })]
+	if len(request.Tools) == 0 || len(s.turns) == 0 {
+		return Say("Done.")
+	}
+	turn := s.turns[0]
+	s.turns = s.turns[1:]
+	return turn
+}
+
+func encode[T any](value T) string {
+	data, err := json.Marshal(value)
+	if err != nil {
+		panic(fmt.Sprintf("hosttest: a script holds what is not JSON: %v", err))
+	}
+	return string(data)
+}

@@ -7,6 +7,7 @@ import (
 	"token-optimizer/internal/fold/fit"
 	"token-optimizer/internal/fold/logs"
 	"token-optimizer/internal/fold/text"
+	"token-optimizer/internal/shell/command"
 )
 
 // isData reports whether the lines are what a command was asked for, such as
@@ -17,11 +18,11 @@ func (s *stream) isData(lines []text.Line) bool {
 		return false
 	}
 	stamped, _ := logs.Recognise(s.sample)
-	if s.purpose != enumerates && (stamped || !text.Mostly(s.sample, 70, isPaddedRow) && !isDocument(s.sample) && !startsVary(s.sample)) {
+	if s.purpose != command.Enumerates && (stamped || !text.Mostly(s.sample, 70, isPaddedRow) && !isDocument(s.sample) && !startsVary(s.sample)) {
 		return false
 	}
 	// A file that is read, or text that is relayed, may be the record of a failure.
-	return s.purpose != content && !s.line.Tool().Relays() ||
+	return s.purpose != command.Content && !s.line.Tool().Relays() ||
 		!slices.ContainsFunc(lines, func(line text.Line) bool { return text.Complaining(line.Text) })
 }
 

@@ -13,17 +13,15 @@ import (
 	"unsafe"
 
 	"token-optimizer/internal/fold/rules"
-	"token-optimizer/internal/optimizer/settings"
+	"token-optimizer/internal/host/cut"
 	"token-optimizer/internal/shell/command"
 )
 
-// DefaultLimit is the number of characters that Devin is taken to show whole.
-const DefaultLimit = settings.DefaultHostLimit
-
 // Input is a finished command.
 type Input struct {
-	Argv           []string // may be nil
-	Format         string   // "" or one of Formats: a hint, for want of Argv
+	Argv           []string      // may be nil
+	Line           *command.Line // a whole shell line, in place of Argv
+	Format         string        // "" or one of Formats: a hint, for want of Argv
 	ExitCode       int
 	Stdout, Stderr []byte
 }
@@ -31,7 +29,7 @@ type Input struct {
 // Options are the user's choices.
 type Options struct {
 	FoldFailures bool       // also fold stderr, and the output of a failed command
-	Limit        int        // characters that Devin shows whole; 0 means DefaultLimit
+	Cut          cut.Cut    // what the host does to long output; the zero value means cut.Default
 	Rules        *rules.Set // nil means the built-in rules
 }
 
@@ -60,7 +58,7 @@ func Fold(in Input, opt Options) Result {
 
 	// A hint may be wrong, so it has to earn its place.
 	hint, kind := hinted(in.Format)
-	if adds := hint != unknown || kind != "" && !j.line.Opaque; adds && j.purpose == unknown {
+	if adds := hint != command.Unknown || kind != "" && !j.line.Opaque; adds && j.purpose == command.Unknown {
 		j.purpose, j.line.Opaque = hint, true
 		if other := j.run(); other.size() < result.size() {
 			result = other
@@ -77,16 +75,17 @@ type job struct {
 	in      Input
 	opt     Options
 	line    command.Line
-	purpose purpose
+	purpose command.Purpose
 	host    host
 }
 
 func newJob(in Input, opt Options) job {
-	if opt.Limit <= 0 {
-		opt.Limit = DefaultLimit
-	}
+	opt.Cut = cmp.Or(opt.Cut, cut.Default())
 	line := command.Parse(in.Argv)
-	return job{in: in, opt: opt, line: line, purpose: purposeOf(line), host: newHost(in, opt.Limit)}
+	if in.Line != nil {
+		line = *in.Line
+	}
+	return job{in: in, opt: opt, line: line, purpose: line.Purpose, host: newHost(in, opt.Cut)}
 }
 
 func (j job) drafts() (stdout, stderr draft) {

@@ -16,6 +16,7 @@ import (
 	"token-optimizer/internal/fold/text"
 	"token-optimizer/internal/fold/trace"
 	"token-optimizer/internal/fold/tree"
+	"token-optimizer/internal/shell/command"
 )
 
 // How hard near-repeats are collapsed. While Devin would show most of the
@@ -52,7 +53,7 @@ func (s *stream) asLog(stamped bool) draft {
 func (s *stream) asText() draft {
 	d := draft{kind: s.filter().Kind}
 	// A file that is read may be the record of a failure.
-	succeeded := s.in.ExitCode == 0 && s.purpose != content
+	succeeded := s.in.ExitCode == 0 && s.purpose != command.Content
 	longText := longFailure
 	if succeeded {
 		longText = longSuccess
@@ -91,7 +92,7 @@ func (s *stream) general(lines []text.Line) (folded []text.Line, kind string) {
 	lines = trace.Fold(diagnostic.DropSystemNotes(diff.PinHunks(lines)))
 	lines, diagnostics := diagnostic.Group(lines)
 	lines = repeat.Fold(diagnostic.TrimExcerpts(lines))
-	if s.purpose != enumerates {
+	if s.purpose != command.Enumerates {
 		lines = text.Runs(lines, leastChatter, logs.IsChatter, func(run []text.Line) []text.Line {
 			if !s.host.far && !logs.CountsOff(run) {
 				return run

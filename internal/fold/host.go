@@ -3,38 +3,36 @@ package fold
 import (
 	"math"
 	"strings"
-	"unicode/utf8"
 
 	"token-optimizer/internal/fold/fit"
 	"token-optimizer/internal/fold/text"
-	"token-optimizer/internal/tokens"
+	"token-optimizer/internal/host/cut"
 )
 
 // header is the room left for the line that the caller puts first.
 var header = fit.Room{Width: 200, Tokens: 45}
 
-// host models what Devin does with output: up to a limit it shows all, and
-// past it the first and last half of the limit.
+// host is what the host's cut would do to one command's output.
 type host struct {
-	limit          int
+	cut            cut.Cut
 	stdout, stderr string
-	whole          bool // Devin would show the original whole
-	far            bool // the original is over twice the limit
-	tokens         int  // of what Devin would show of it
+	whole          bool // the host would show the original whole
+	far            bool // the original is over twice what the cut keeps
+	tokens         int  // of what the host would show of it
 }
 
-func newHost(in Input, limit int) host {
-	h := host{limit: limit, stdout: view(in.Stdout), stderr: view(in.Stderr)}
+func newHost(in Input, c cut.Cut) host {
+	h := host{cut: c, stdout: view(in.Stdout), stderr: view(in.Stderr)}
 	size := len(h.stdout) + len(h.stderr)
-	h.whole = size <= limit || size/utf8.UTFMax <= limit && text.Width(h.stdout)+text.Width(h.stderr) <= limit
-	h.far = !h.whole && size/2 > limit
-	h.tokens = tokens.Shown(limit, in.Stdout, in.Stderr)
+	h.whole = c.Whole(in.Stdout, in.Stderr)
+	h.far = !h.whole && size/2 > c.Kept()
+	h.tokens = c.Tokens(in.Stdout, in.Stderr)
 	return h
 }
 
 // gains reports whether the result, with its header, costs fewer tokens than the original.
 func (h host) gains(r Result) bool {
-	return tokens.Shown(h.limit, r.Stdout, r.Stderr)+header.Tokens < h.tokens
+	return h.cut.Tokens(r.Stdout, r.Stderr)+header.Tokens < h.tokens
 }
 
 // spare is the tokens that are held back for the error of the estimate.
@@ -42,14 +40,14 @@ func (h host) spare() int { return h.tokens / 20 }
 
 // room is what both streams may take together.
 func (h host) room() fit.Room {
-	return fit.Room{Width: max(h.limit-header.Width, 0), Tokens: max(h.tokens-h.spare()-header.Tokens, 0)}
+	return fit.Room{Width: max(h.cut.Limit-header.Width, 0), Tokens: max(h.tokens-h.spare()-header.Tokens, 0)}
 }
 
-// seen returns which lines of a stream Devin's own cut would show.
+// seen returns which lines of a stream the host's own cut would show.
 func (h host) seen(stderr bool) fit.Seen {
-	stream, head, tail := h.stdout, h.limit/2, h.limit/2-text.Width(h.stderr)
+	stream, head, tail := h.stdout, h.cut.Head, h.cut.Tail-text.Width(h.stderr)
 	if stderr {
-		stream, head, tail = h.stderr, h.limit/2-text.Width(h.stdout), h.limit/2
+		stream, head, tail = h.stderr, h.cut.Head-text.Width(h.stdout), h.cut.Tail
 	}
 	seen := fit.Seen{Tail: math.MaxInt32, Texts: map[string]bool{}, Spare: h.spare()}
 	if head > 0 {

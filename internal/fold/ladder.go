@@ -16,6 +16,7 @@ import (
 	"token-optimizer/internal/fold/search"
 	"token-optimizer/internal/fold/text"
 	"token-optimizer/internal/fold/tree"
+	"token-optimizer/internal/shell/command"
 )
 
 // sampleLines is how many lines decide the shape of a stream.
@@ -37,8 +38,8 @@ func (j job) draft(original []byte, stderr bool, filter func() *rules.Filter) dr
 		return draft{original: original}
 	}
 	s := &stream{job: j, original: original, stderr: stderr, source: text.NewScanner(view(original), stderr), filter: filter}
-	if stderr && s.purpose != logging {
-		s.purpose = unknown // what a command is for says nothing of its complaints
+	if stderr && s.purpose != command.Logging {
+		s.purpose = command.Unknown // what a command is for says nothing of its complaints
 	}
 	s.sample = text.NewScanner(text.Prefix(view(original), 32<<10), stderr).Head(sampleLines)
 	d := s.byShape()
@@ -48,24 +49,26 @@ func (j job) draft(original []byte, stderr bool, filter func() *rules.Filter) dr
 
 func (s *stream) byShape() draft {
 	switch {
-	case s.purpose == content && s.host.whole:
+	case s.purpose == command.Content && s.host.whole:
 		return draft{kind: kindExact}
+	case s.line.Chosen:
+		return s.asChosen()
 	case diff.Recognise(s.sample):
 		return s.asDiff()
-	case s.purpose == content:
+	case s.purpose == command.Content:
 		return s.asContent()
-	case s.purpose == searching && search.Recognise(s.sample, true):
+	case s.purpose == command.Searching && search.Recognise(s.sample, true):
 		return s.asSearch()
-	case s.purpose == searching:
+	case s.purpose == command.Searching:
 		return s.asContent()
-	case s.purpose == naming || listing.Recognise(s.sample):
+	case s.purpose == command.Naming || listing.Recognise(s.sample):
 		return s.asListing()
 	case tree.Recognise(s.sample):
 		return s.asTree()
 	case history.Recognise(s.sample):
 		return s.asHistory()
 	}
-	if stamped, sure := logs.Recognise(s.sample); !s.filter().Specific && (sure || s.purpose == logging) {
+	if stamped, sure := logs.Recognise(s.sample); !s.filter().Specific && (sure || s.purpose == command.Logging) {
 		return s.asLog(stamped)
 	}
 	switch {
@@ -90,13 +93,13 @@ func isDiagnostic(line string) bool {
 // fill: all at twice the limit, falling to a quarter at eight times. The
 // longer the output, the less a part of it is worth.
 func (s *stream) summary(room fit.Room) fit.Room {
-	whole := 2 * s.opt.Limit
+	whole := 2 * s.opt.Cut.Limit
 	return room.Times(whole, min(max(len(s.original), whole), 4*whole))
 }
 
 // asContent leaves exact content alone unless Devin would cut it.
 func (s *stream) asContent() draft {
-	if s.host.whole || len(s.original) <= s.opt.Limit {
+	if s.host.whole || len(s.original) <= s.opt.Cut.Limit {
 		return s.asSource()
 	}
 	stamped, sure := logs.Recognise(s.sample)
@@ -145,7 +148,7 @@ func (s *stream) asDiff() draft {
 
 // regroupable returns the lines of the stream, unless they are too many to fit however they are regrouped.
 func (s *stream) regroupable(ratio int) ([]text.Line, bool) {
-	if len(s.original)/ratio > s.opt.Limit {
+	if len(s.original)/ratio > s.opt.Cut.Limit {
 		return nil, false
 	}
 	return collect(s.source.All())
@@ -155,14 +158,14 @@ func (s *stream) regroupable(ratio int) ([]text.Line, bool) {
 // long one is not, if its start alone overflows once it is regrouped.
 func (s *stream) searchMayFit() bool {
 	size := len(s.original)
-	if size/4 <= s.opt.Limit {
+	if size/4 <= s.opt.Cut.Limit {
 		return true
 	}
 	if size > maxHeldBytes {
 		return false
 	}
-	start := text.NewScanner(text.Prefix(view(s.original), 2*s.opt.Limit), s.stderr)
-	return text.Width(text.Join(search.Regroup(slices.Collect(start.All())))) <= s.opt.Limit
+	start := text.NewScanner(text.Prefix(view(s.original), 2*s.opt.Cut.Limit), s.stderr)
+	return text.Width(text.Join(search.Regroup(slices.Collect(start.All())))) <= s.opt.Cut.Limit
 }
 
 func (s *stream) asSearch() draft {
@@ -251,7 +254,7 @@ func (s *stream) asHistory() draft {
 
 func (s *stream) asJSON() draft {
 	d := draft{kind: kindJSON}
-	if len(s.original)/8 <= s.opt.Limit {
+	if len(s.original)/8 <= s.opt.Cut.Limit {
 		d.lines, _ = collect(jsonpack.Pack(s.source.All()))
 	}
 	d.shrink = func(room fit.Room) []text.Line {

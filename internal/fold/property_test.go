@@ -16,6 +16,7 @@ import (
 	"token-optimizer/internal/fold/foldtest"
 	"token-optimizer/internal/fold/samples"
 	"token-optimizer/internal/fold/text"
+	"token-optimizer/internal/host/cut"
 )
 
 func TestMain(m *testing.M) {
@@ -47,8 +48,8 @@ func checkPromises(t foldtest.T, in Input, opt Options) {
 		}
 	}
 	width := text.Width(string(got.Stdout)) + text.Width(string(got.Stderr))
-	if j.host.far && opt.FoldFailures && utf8.Valid(stdout) && utf8.Valid(stderr) && j.host.tokens > 200 && width > j.opt.Limit-header.Width {
-		t.Fatalf("%d characters are shown under a limit of %d", width, j.opt.Limit)
+	if j.host.far && opt.FoldFailures && utf8.Valid(stdout) && utf8.Valid(stderr) && j.host.tokens > 200 && width > j.opt.Cut.Limit-header.Width {
+		t.Fatalf("%d characters are shown under a limit of %d", width, j.opt.Cut.Limit)
 	}
 }
 
@@ -68,7 +69,7 @@ func TestAnyMixOfOutputKeepsThePromises(t *testing.T) {
 		if rapid.Bool().Draw(t, "stderr") {
 			in.Stderr = drawSample(t, kinds).Stdout
 		}
-		checkPromises(t, in, Options{FoldFailures: true, Limit: rapid.SampledFrom([]int{2000, 5000, 0}).Draw(t, "limit")})
+		checkPromises(t, in, Options{FoldFailures: true, Cut: cut.Halves(rapid.SampledFrom([]int{2000, 5000, 0}).Draw(t, "limit"))})
 	})
 }
 
@@ -99,7 +100,7 @@ func TestAnErrorPlantedAnywhereSurvives(t *testing.T) {
 		planted := rapid.SampledFrom(errors).Draw(t, "error")
 		in.Stdout = bytes.Join(slices.Insert(lines, rapid.IntRange(0, len(lines)-1).Draw(t, "at"), []byte(planted+"\n")), nil)
 		limit := rapid.SampledFrom([]int{3000, 0}).Draw(t, "limit")
-		foldtest.Holds(t, string(Fold(in, Options{FoldFailures: true, Limit: limit}).Stdout), strings.TrimSpace(planted))
+		foldtest.Holds(t, string(Fold(in, Options{FoldFailures: true, Cut: cut.Halves(limit)}).Stdout), strings.TrimSpace(planted))
 	})
 }
 
@@ -124,7 +125,7 @@ func TestShownLinesAndMarksAddUpToTheOriginal(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		in := drawSample(t, kinds)
 		total := 0
-		for line := range strings.Lines(string(Fold(in, Options{FoldFailures: true, Limit: 3000}).Stdout)) {
+		for line := range strings.Lines(string(Fold(in, Options{FoldFailures: true, Cut: cut.Halves(3000)}).Stdout)) {
 			count := 1
 			if found := mark.FindStringSubmatch(line); found != nil {
 				count, _ = strconv.Atoi(found[1])
@@ -151,6 +152,6 @@ func FuzzFold(f *testing.F) {
 		if failed {
 			in.ExitCode, in.Stderr = 1, stream
 		}
-		checkPromises(t, in, Options{FoldFailures: true, Limit: 1500})
+		checkPromises(t, in, Options{FoldFailures: true, Cut: cut.Halves(1500)})
 	})
 }

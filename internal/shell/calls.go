@@ -27,7 +27,7 @@ func (w Word) Base() string {
 // Calls returns the words of every command in a line, in pipes, lists and
 // substitutions too. A line that does not parse has none.
 func Calls(line string) [][]Word {
-	file, err := parse(line)
+	file, err := Syntax(line)
 	if err != nil {
 		return nil
 	}
@@ -49,4 +49,14 @@ func Calls(line string) [][]Word {
 		calls = append(calls, words)
 	}
 	return calls
+}
+
+// Text is the value of a word of line. Where that is not known before the
+// line runs, it is the word as typed, less the quotes at its ends.
+func Text(line string, word *syntax.Word) string {
+	if value, err := literal(word); err == nil {
+		return value
+	}
+	end := min(int(word.End().Offset()), len(line))
+	return strings.Trim(line[min(int(word.Pos().Offset()), end):end], `'"`)
 }

@@ -1,6 +1,6 @@
-// Package shell reads the one form of bash line that we dare to wrap: a simple
-// command of literal words. For every line that it accepts, bash builds the
-// same arguments, whatever the folder, variables or files.
+// Package shell parses and quotes bash. Parse reads the one form of line that we
+// dare to wrap: a simple command of literal words. For every line that it
+// accepts, bash builds the same arguments, whatever the folder, variables or files.
 package shell
 
 import (
@@ -32,7 +32,7 @@ func Parse(line string) (Command, error) {
 	if strings.ContainsFunc(line, func(r rune) bool { return unicode.IsControl(r) && r != '\t' }) {
 		return Command{}, errors.New("it has a line break or a control character")
 	}
-	file, err := parse(line)
+	file, err := Syntax(line)
 	if err != nil {
 		return Command{}, err
 	}
@@ -61,7 +61,8 @@ func Parse(line string) (Command, error) {
 	return cmd, nil
 }
 
-func parse(line string) (*syntax.File, error) {
+// Syntax parses any bash line, within bounds on its length and nesting.
+func Syntax(line string) (*syntax.File, error) {
 	switch {
 	case len(line) > MaxLine:
 		return nil, fmt.Errorf("it is longer than %d KiB", MaxLine>>10)

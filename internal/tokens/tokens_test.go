@@ -3,7 +3,6 @@ package tokens_test
 import (
 	"bytes"
 	"encoding/json"
-	"flag"
 	"fmt"
 	"maps"
 	"math"
@@ -15,7 +14,6 @@ import (
 	"testing"
 
 	"github.com/tiktoken-go/tokenizer"
-	"pgregory.net/rapid"
 
 	"token-optimizer/internal/tokens"
 )
@@ -107,40 +105,6 @@ func TestSamplingWeighsEveryPartOfALongText(t *testing.T) {
 	// A period that equals the distance between windows must not fool them.
 	period := slices.Concat(bytes.Repeat(prose, 400), bytes.Repeat(numbers, 1000))
 	within(t, "periodic", tokens.Estimate(bytes.Repeat(period, 256)), 256*tokens.Estimate(period), 10)
-}
-
-func TestShownIsTheHeadAndTailInCharacters(t *testing.T) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		t.Fatal(err)
-	}
-	rapid.Check(t, func(t *rapid.T) {
-		parts := rapid.SliceOfN(rapid.StringOfN(rapid.RuneFrom([]rune("字")), 0, 40, -1), 0, 4).Draw(t, "parts")
-		limit := rapid.IntRange(2, 100).Draw(t, "limit")
-		shown := len([]rune(strings.Join(parts, "")))
-		if shown > limit {
-			shown = limit / 2 * 2
-		}
-		var raw [][]byte
-		for _, part := range parts {
-			raw = append(raw, []byte(part))
-		}
-		// Each piece is rounded by itself.
-		got, want := tokens.Shown(limit, raw...), tokens.Estimate([]byte(strings.Repeat("字", shown)))
-		if math.Abs(float64(got-want)) > 3 {
-			t.Fatalf("got %d, want about %d", got, want)
-		}
-	})
-}
-
-func TestShownIgnoresTheMiddle(t *testing.T) {
-	first, last := []byte("one two three four\n\n"), []byte("1,2,3,4,5,6,7,8,9,0\n")
-	want := tokens.Estimate(first) + tokens.Estimate(last)
-	if got := tokens.Shown(40, first, bytes.Repeat([]byte("cut "), 9000), last); got != want {
-		t.Errorf("got %d, want %d", got, want)
-	}
-	if got := tokens.Shown(0, first, last); got != want {
-		t.Errorf("with no limit: got %d, want %d", got, want)
-	}
 }
 
 func FuzzEstimate(f *testing.F) {

@@ -11,6 +11,7 @@ import (
 	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/fold"
 	"token-optimizer/internal/fold/rules"
+	"token-optimizer/internal/host/cut"
 	"token-optimizer/internal/optimizer/deliver"
 	"token-optimizer/internal/optimizer/settings"
 	"token-optimizer/internal/shell"
@@ -41,16 +42,20 @@ func (f *foldFlags) request(dirs paths.Dirs, in fold.Input) deliver.Request {
 		chosen.FoldFailures = f.foldFailures
 	}
 	return deliver.Request{
-		Input:        in,
-		FoldFailures: chosen.FoldFailures,
-		Limit:        chosen.HostLimit,
-		Program:      headerSpelling(dirs),
-		Fold: func(in fold.Input) fold.Result {
-			// Held output lies outside the heap, so the collector does not know how much is in use.
-			debug.SetMemoryLimit(heapRoom - int64(len(in.Stdout)+len(in.Stderr)))
-			set, _ := rules.Load(os.DirFS(dirs.FoldRules()))
-			return fold.Fold(in, fold.Options{FoldFailures: chosen.FoldFailures, Limit: chosen.HostLimit, Rules: set})
-		},
+		Input:   in,
+		Options: fold.Options{FoldFailures: chosen.FoldFailures, Cut: cut.Halves(chosen.HostLimit)},
+		Program: headerSpelling(dirs),
+		Fold:    withUserRules(dirs),
+	}
+}
+
+// withUserRules reads the user's rules only once there is something to fold.
+func withUserRules(dirs paths.Dirs) deliver.Folder {
+	return func(in fold.Input, opt fold.Options) fold.Result {
+		// Held output lies outside the heap, so the collector does not know how much is in use.
+		debug.SetMemoryLimit(heapRoom - int64(len(in.Stdout)+len(in.Stderr)))
+		opt.Rules, _ = rules.Load(os.DirFS(dirs.FoldRules()))
+		return fold.Fold(in, opt)
 	}
 }
 

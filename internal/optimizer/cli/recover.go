@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"token-optimizer/internal/host/cut"
 	"token-optimizer/internal/optimizer/capture"
 	"token-optimizer/internal/optimizer/capture/excerpt"
 	"token-optimizer/internal/optimizer/captureid"
@@ -104,7 +105,7 @@ func (a app) recover(name string, f recoverFlags) error {
 	_ = ledger.Append(dirs.State(), ledger.Entry{
 		Event:          ledger.Recover,
 		Delivered:      tokens.Estimate(stdout) + tokens.Estimate(stderr),
-		DeliveredShown: tokens.Shown(chosen.HostLimit, stdout, stderr),
+		DeliveredShown: cut.Halves(chosen.HostLimit).Tokens(stdout, stderr),
 	})
 	return cmp.Or(errStdout, errStderr)
 }

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"token-optimizer/internal/fold"
+	"token-optimizer/internal/host/cut"
 	"token-optimizer/internal/optimizer/reason"
 )
 
@@ -83,7 +83,7 @@ func TestOutputMatchesGoldenFiles(t *testing.T) {
 }
 
 func TestHarmIsJudgedAgainstTheNativeView(t *testing.T) {
-	padding := strings.Repeat("é", fold.DefaultLimit)
+	padding := strings.Repeat("é", cut.DefaultLimit)
 	long := Case{Stdout: []byte("head" + padding + "middle" + padding + "tail"), MustKeep: []string{"head", "middle", "tail"}}
 	exact := Case{Stdout: []byte("a  b\n"), Verbatim: true}
 	for _, test := range []struct {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"token-optimizer/internal/fold"
+	"token-optimizer/internal/host/cut"
 	"token-optimizer/internal/optimizer/deliver"
 	"token-optimizer/internal/optimizer/reason"
 )
@@ -28,14 +29,13 @@ func (c Case) Raw() string { return string(c.Stdout) + string(c.Stderr) }
 // Replay returns what `run` prints for the case, header included, and why.
 // Nothing is stored, and the header names a fixed ID.
 func (c Case) Replay(mode Mode) (string, reason.Code) {
-	options := fold.Options{FoldFailures: mode == FoldFailures, Limit: fold.DefaultLimit}
+	options := fold.Options{FoldFailures: mode == FoldFailures, Cut: cut.Default()}
 	delivery := deliver.Decide(deliver.Request{
-		Input:        fold.Input{Argv: c.Argv, ExitCode: c.Exit, Stdout: c.Stdout, Stderr: c.Stderr},
-		FoldFailures: options.FoldFailures,
-		Limit:        options.Limit,
-		Fold:         func(in fold.Input) fold.Result { return fold.Fold(in, options) },
-		ID:           "482913057716",
-		Program:      "~/.local/bin/token-optimizer",
+		Input:   fold.Input{Argv: c.Argv, ExitCode: c.Exit, Stdout: c.Stdout, Stderr: c.Stderr},
+		Options: options,
+		Fold:    fold.Fold,
+		ID:      "482913057716",
+		Program: "~/.local/bin/token-optimizer",
 	})
 	if !delivery.Folded() {
 		return c.Raw(), delivery.Reason
@@ -45,9 +45,9 @@ func (c Case) Replay(mode Mode) (string, reason.Code) {
 
 // Shown models Devin's own truncation: past the limit, a head and a tail.
 func Shown(output string) string {
-	const half = fold.DefaultLimit / 2
+	const half = cut.DefaultLimit / 2
 	characters := []rune(output)
-	if len(characters) <= fold.DefaultLimit {
+	if len(characters) <= cut.DefaultLimit {
 		return output
 	}
 	return string(characters[:half]) + "\n[lines omitted]\n" + string(characters[len(characters)-half:])

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"token-optimizer/internal/fold"
+	"token-optimizer/internal/host/cut"
 	"token-optimizer/internal/optimizer/capture"
 	"token-optimizer/internal/optimizer/ledger"
 	"token-optimizer/internal/optimizer/reason"
@@ -23,14 +24,15 @@ const (
 	minGainPercent = 10
 )
 
+// Folder is fold.Fold, or a function that first loads what that needs.
+type Folder func(fold.Input, fold.Options) fold.Result
+
 // Request is one finished command.
 type Request struct {
 	fold.Input
-	FoldFailures bool
-	// Limit is how many characters Devin shows whole.
-	Limit int
+	Options fold.Options
 	// Fold shortens the output. It is called only for output that may be folded.
-	Fold func(fold.Input) fold.Result
+	Fold Folder
 	// ID is the capture that the header names, and Program how it spells our binary.
 	ID      capture.ID
 	Program string
@@ -51,7 +53,7 @@ func (d Delivery) Folded() bool { return d.Reason == reason.Folded }
 
 // Decide folds and saves the output, or says why it stays raw.
 func Decide(r Request) Delivery {
-	original, shown := estimate(r.Limit, r.Stdout, r.Stderr)
+	original, shown := estimate(r.Options.Cut, r.Stdout, r.Stderr)
 	raw := Delivery{Entry: ledger.Entry{
 		Event: ledger.Run, Original: original, Delivered: original, NativeShown: shown, DeliveredShown: shown,
 	}}
@@ -71,9 +73,9 @@ func (r Request) mustStayRaw() reason.Code {
 	switch {
 	case len(r.Stdout)+len(r.Stderr) < minSize:
 		return reason.Small
-	case r.ExitCode != 0 && !r.FoldFailures:
+	case r.ExitCode != 0 && !r.Options.FoldFailures:
 		return reason.Failed
-	case len(r.Stdout) == 0 && !r.FoldFailures:
+	case len(r.Stdout) == 0 && !r.Options.FoldFailures:
 		return reason.StderrOnly
 	case either(isBinary):
 		return reason.Binary
@@ -92,14 +94,14 @@ func (r Request) foldAndSave(d Delivery) (result Delivery) {
 		}
 	}()
 	pack := r.startPacking()
-	folded := r.Fold(r.Input)
+	folded := r.Fold(r.Input, r.Options)
 	d.Kind = folded.Kind
 	d.Stdout = slices.Concat(r.header(folded), folded.Stdout)
 	d.Stderr = folded.Stderr
 	if len(d.Stderr) > 0 && !bytes.HasSuffix(d.Stdout, []byte("\n")) {
 		d.Stdout = append(d.Stdout, '\n')
 	}
-	d.Delivered, d.DeliveredShown = estimate(r.Limit, d.Stdout, d.Stderr)
+	d.Delivered, d.DeliveredShown = estimate(r.Options.Cut, d.Stdout, d.Stderr)
 	d.Reason = r.judge(d)
 	if d.Folded() && r.Store != nil {
 		note := capture.Note{Kind: d.Kind, Original: d.Original, Delivered: d.Delivered}
@@ -116,7 +118,7 @@ func (r Request) judge(d Delivery) reason.Code {
 	switch {
 	case shorter && d.Delivered*100 <= d.Original*(100-minGainPercent):
 		return reason.Folded
-	case !r.FoldFailures && len(r.Stderr) > len(r.Stdout):
+	case !r.Options.FoldFailures && len(r.Stderr) > len(r.Stdout):
 		return reason.StderrOnly
 	}
 	return reason.LowGain
@@ -139,10 +141,10 @@ func (r Request) startPacking() func() (capture.Packed, error) {
 }
 
 // estimate counts the tokens of both streams, whole and as Devin would show them.
-func estimate(limit int, stdout, stderr []byte) (whole, shown int) {
+func estimate(c cut.Cut, stdout, stderr []byte) (whole, shown int) {
 	whole = tokens.Estimate(stdout) + tokens.Estimate(stderr)
-	if len(stdout)+len(stderr) <= limit {
+	if c.Whole(stdout, stderr) {
 		return whole, whole
 	}
-	return whole, tokens.Shown(limit, stdout, stderr)
+	return whole, c.Tokens(stdout, stderr)
 }

@@ -9,22 +9,25 @@ import (
 	"github.com/tiktoken-go/tokenizer"
 
 	"token-optimizer/internal/fold"
+	"token-optimizer/internal/host/cut"
 	"token-optimizer/internal/optimizer/capture"
 	"token-optimizer/internal/optimizer/reason"
 )
 
 var thousandLines = bytes.Repeat([]byte("one line\n"), 1000)
 
-func request(t *testing.T, folder func(fold.Input) fold.Result) Request {
+func request(t *testing.T, folder Folder) Request {
 	store := capture.NewStore(filepath.Join(t.TempDir(), "state"))
 	return Request{
-		Input: fold.Input{Stdout: thousandLines}, Limit: 20_000, Fold: folder,
+		Input: fold.Input{Stdout: thousandLines}, Options: fold.Options{Cut: cut.Default()}, Fold: folder,
 		ID: "482913057716", Program: "~/.local/bin/token-optimizer", Store: &store,
 	}
 }
 
-func keep(lines int) func(fold.Input) fold.Result {
-	return func(in fold.Input) fold.Result { return fold.Result{Stdout: in.Stdout[:lines*len("one line\n")]} }
+func keep(lines int) Folder {
+	return func(in fold.Input, _ fold.Options) fold.Result {
+		return fold.Result{Stdout: in.Stdout[:lines*len("one line\n")]}
+	}
 }
 
 func TestHeaderKeepsItsFormAndBudget(t *testing.T) {
@@ -42,10 +45,10 @@ func TestHeaderKeepsItsFormAndBudget(t *testing.T) {
 }
 
 func TestOriginalIsStoredOnlyWhenFolded(t *testing.T) {
-	for want, folder := range map[reason.Code]func(fold.Input) fold.Result{
+	for want, folder := range map[reason.Code]Folder{
 		reason.Folded:    keep(880),
 		reason.LowGain:   keep(898), // over 10% without the header
-		reason.FoldPanic: func(fold.Input) fold.Result { panic("a bug") },
+		reason.FoldPanic: func(fold.Input, fold.Options) fold.Result { panic("a bug") },
 	} {
 		r := request(t, folder)
 		d := Decide(r)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"token-optimizer/internal/session/event"
+	"token-optimizer/internal/shell/command"
 )
 
 const (
@@ -28,7 +29,7 @@ var (
 // classify fills in what the step does. stdin is its here-document, if any.
 func (s *Step) classify(stdin string) {
 	s.unwrap()
-	name, args := program(s.Args[0]), s.Args[1:]
+	name, args := command.ProgramName(s.Args[0]), s.Args[1:]
 	s.Tool = name
 	args = slices.Concat(args, s.optionsFromEnv(name))
 	switch {

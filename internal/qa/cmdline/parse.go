@@ -7,6 +7,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"token-optimizer/internal/session/event"
+	"token-optimizer/internal/shell/command"
 )
 
 // shape is how a node's status follows from its parts'.
@@ -208,7 +209,7 @@ func (p *parser) call(cmd *syntax.CallExpr, redirs []*syntax.Redirect) *node {
 	for _, w := range cmd.Args {
 		s.Args = append(s.Args, text(w))
 	}
-	if among(s.Args[0], p.functions) || strings.Contains(program(s.Args[0]), "$") {
+	if among(s.Args[0], p.functions) || strings.Contains(command.ProgramName(s.Args[0]), "$") {
 		s.unknown("")
 	} else {
 		s.classify(hereDocument(redirs))

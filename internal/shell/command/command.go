@@ -1,29 +1,40 @@
-// Package command works out which tool a command line runs, seeing through
-// launchers such as `uv run`, `npx` and `python -m`. It looks only at the
-// words, never at the file system.
+// Package command works out which tools a command line runs and what their
+// output is for. It holds the one table of launchers, such as `uv run`, `npx`
+// and `timeout`. It looks only at the words, never at the file system.
 package command
 
 import (
 	"path"
 	"slices"
 	"strings"
-
-	"token-optimizer/internal/fold/text"
 )
 
 // Call is one program with its arguments.
 type Call struct {
 	Program string // without its folder or version: python for /usr/bin/python3.12
 	Args    []string
+	Word    string // the program as it was typed
+}
+
+// NewCall takes the words of one command, of which there must be at least one.
+func NewCall(argv []string) Call {
+	return Call{Program: ProgramName(argv[0]), Args: argv[1:], Word: argv[0]}
 }
 
 // Line is a command line taken apart.
 type Line struct {
-	// Calls lists the launchers, outermost first, and then the tool itself.
+	// Calls lists the launchers, outermost first, and then the tool itself. For
+	// a list, it has those of each command that prints.
 	Calls []Call
 	// Opaque is set where the line does not tell which tools will print, as
 	// with `make`, `npm test`, a script, or no line at all.
-	Opaque bool
+	Opaque  bool
+	Purpose Purpose
+	// Chosen is set where the reader picked these lines, as with a pipe to grep,
+	// or where the line cannot be read. They may be regrouped, but none left out.
+	Chosen bool
+	// Trimmed is set where the line ends in a pipe to head or tail.
+	Trimmed bool
 }
 
 // maxLaunchers bounds the work on a line such as `env env env ...`.
@@ -33,11 +44,12 @@ const maxLaunchers = 8
 func Parse(argv []string) Line {
 	line := Line{Opaque: len(argv) == 0}
 	for len(argv) > 0 && len(line.Calls) < maxLaunchers {
-		call := Call{Program: programName(argv[0]), Args: argv[1:]}
+		call := NewCall(argv)
 		line.Calls = append(line.Calls, call)
 		line.Opaque = line.Opaque || call.runsScripts() || isScript(argv[0])
-		argv = call.launched()
+		argv, _ = call.Launched()
 	}
+	line.Purpose = purposeOf(line)
 	return line
 }
 
@@ -53,7 +65,7 @@ func (l Line) Tool() Call {
 // the first word, and the other words are among its arguments, in that order.
 func (c Call) Is(phrase string) bool {
 	program, words, _ := strings.Cut(phrase, " ")
-	if programName(program) != c.Program {
+	if ProgramName(program) != c.Program {
 		return false
 	}
 	args := c.Args
@@ -75,7 +87,7 @@ func (c Call) Relays() bool {
 
 // Subcommand returns the first argument that is not an option.
 func (c Call) Subcommand() string {
-	if rest := skipOptions(c.Args, "-C", "-c", "--git-dir", "--work-tree", "--prefix", "--dir", "--cwd", "--filter"); len(rest) > 0 {
+	if rest := skipOptions(c.Args, "-C -c -R --git-dir --work-tree --prefix --dir --cwd --filter --repo"); len(rest) > 0 {
 		return rest[0]
 	}
 	return ""
@@ -93,12 +105,28 @@ func (c Call) Has(options ...string) bool {
 // alone or in a cluster such as -rn.
 func (c Call) HasShort(letters string) bool {
 	return slices.ContainsFunc(c.Args, func(arg string) bool {
-		return len(arg) > 1 && arg[0] == '-' && arg[1] != '-' && strings.ContainsAny(arg, letters)
+		return isShortOption(arg) && strings.ContainsAny(arg, letters)
 	})
 }
 
-func programName(word string) string {
-	name := path.Base(word)
+func isShortOption(arg string) bool {
+	return strings.HasPrefix(arg, "-") && !strings.HasPrefix(arg, "--")
+}
+
+// among reports whether word is in a list with spaces between its words.
+// Unlike a map, such a list costs nothing at start-up.
+func among(word, list string) bool {
+	for each := range strings.FieldsSeq(list) {
+		if each == word {
+			return true
+		}
+	}
+	return false
+}
+
+// ProgramName is the name by which the first word of a command is known.
+func ProgramName(word string) string {
+	name := strings.TrimSuffix(path.Base(word), ".exe")
 	if at := strings.LastIndexByte(name, '@'); at > 0 {
 		name = name[:at] // npx jest@29
 	}
@@ -129,68 +157,4 @@ func (c Call) runsScripts() bool {
 		return slices.Contains(c.Args, "run") || slices.Contains(c.Args, "exec")
 	}
 	return false
-}
-
-// launched returns the command line that c hands over to, if it is a launcher.
-func (c Call) launched() []string {
-	switch c.Program {
-	case "env", "time", "nice", "nohup", "stdbuf", "xvfb-run", "cross-env":
-		return skipOptions(c.Args, "-u", "-C", "-n", "-f", "-o", "-e")
-	case "timeout":
-		if rest := skipOptions(c.Args, "-s", "-k"); len(rest) > 0 {
-			return rest[1:]
-		}
-	case "npx", "bunx", "pnpx", "uvx":
-		return skipOptions(c.Args, "-p", "--package", "--from", "--with", "--python")
-	case "python", "pypy", "coverage":
-		return c.module()
-	case "uv", "poetry", "pipenv", "pdm", "hatch", "rye", "pipx", "pixi", "conda", "mamba", "micromamba":
-		return c.after("run")
-	case "bundle", "npm", "mise":
-		return c.after("exec")
-	case "pnpm", "yarn", "bun":
-		return c.after("exec", "dlx", "x")
-	case "go":
-		return c.after("tool")
-	}
-	return nil
-}
-
-// module returns what follows -m, unless a script comes first and owns it.
-func (c Call) module() []string {
-	for i, arg := range c.Args {
-		if arg == "-m" {
-			return c.Args[i+1:]
-		}
-		if arg == "-c" || strings.HasSuffix(arg, ".py") {
-			break
-		}
-	}
-	return nil
-}
-
-// after returns the command line that follows one of the subcommands.
-func (c Call) after(subcommands ...string) []string {
-	subcommand := c.Subcommand()
-	if !slices.Contains(subcommands, subcommand) {
-		return nil
-	}
-	return skipOptions(c.Args[slices.Index(c.Args, subcommand)+1:],
-		"-p", "-n", "-e", "--name", "--with", "--python", "--extra", "--group", "--package", "--project", "--directory", "--env-file")
-}
-
-// skipOptions drops leading options and assignments. valued lists the options
-// whose value is the next word.
-func skipOptions(args []string, valued ...string) []string {
-	for len(args) > 0 {
-		switch {
-		case slices.Contains(valued, args[0]) && len(args) > 1:
-			args = args[2:]
-		case text.HasAnyPrefix(args[0], "-", "+") || strings.Contains(args[0], "="):
-			args = args[1:]
-		default:
-			return args
-		}
-	}
-	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"token-optimizer/internal/optimizer/hook/wrapper"
 	"token-optimizer/internal/optimizer/reason"
 	"token-optimizer/internal/shell"
+	"token-optimizer/internal/shell/command"
 )
 
 // wordSet is a list of words with a space before and after each. Unlike a map
@@ -24,8 +25,6 @@ const (
 	interactive wordSet = " vi vim nvim view ex ed nano pico emacs emacsclient micro hx kak code subl less more most man info" +
 		" top htop btop watch tmux screen sh bash zsh fish dash ksh csh tcsh ash nu pwsh sudo su doas ssh mosh sftp telnet "
 	compressors wordSet = " rtk tokenjuice snip tokf lean-ctx squeez headroom boost context-mode "
-	// passThrough programs run the command that follows them.
-	passThrough wordSet = " env nice nohup timeout time stdbuf xargs ionice setsid npx bunx uvx "
 
 	lookers wordSet = " grep egrep fgrep rg ag ack ls tree find fd du" +
 		" pytest py.test unittest jest vitest mocha ava tap rspec ctest phpunit bats prove gotestsum" +
@@ -51,27 +50,22 @@ func (t *trial) worthFolding() (reason.Code, string) {
 			return reason.Excluded, prefix
 		}
 	}
-	for i, word := range args {
-		switch name := path.Base(word); {
+	for _, call := range command.Parse(args).Calls {
+		switch name := call.Program; {
 		case interactive.has(name):
 			return reason.Interactive, name
 		case IsCompressor(name), wrapper.IsOurs(name, t.Binary):
 			return reason.Compressor, name
-		case name == "git" && isMachineStatus(args[i+1:]):
+		case name == "git" && isMachineStatus(call.Args):
 			return reason.MachineFormat, ""
-		case !passThrough.has(name) && (i == 0 || !isOptionLike(word) && !isOption(args[i-1])):
-			return "", "" // the program that does the work: the rest are its arguments
+		case command.Launches(name) == command.Contains:
+			return "", "" // a shell in a container is not the user's
 		}
 	}
 	return "", ""
 }
 
 func isOption(word string) bool { return strings.HasPrefix(word, "-") }
-
-// isOptionLike spots what a pass-through program takes before its command, as in `timeout -v 60 env A=1 …`.
-func isOptionLike(word string) bool {
-	return isOption(word) || strings.Contains(word, "=") || strings.IndexAny(word, "0123456789") == 0
-}
 
 // startsWith matches the program by its path or by its name alone.
 func startsWith(args, words []string) bool {
@@ -130,18 +124,15 @@ func onlyLooks(args []string) bool {
 	return lookers.has(name)
 }
 
+// withoutLauncher sees through a launcher that only finds a tool. One with
+// options could be told to fetch or run something else.
 func withoutLauncher(args []string) []string {
 	for {
-		name := strings.TrimRight(path.Base(args[0]), "0123456789.")
-		switch {
-		case len(args) > 1 && wordSet(" npx bunx uvx ").has(name):
-			args = args[1:]
-		case len(args) > 2 && (name == "python" && args[1] == "-m" ||
-			wordSet(" uv poetry pipenv pdm ").has(name) && args[1] == "run" ||
-			wordSet(" bundle pnpm yarn npm ").has(name) && args[1] == "exec"):
-			args = args[2:]
-		default:
+		inner, how := command.NewCall(args).Launched()
+		isOwnOption := func(word string) bool { return word != "-m" && (isOption(word) || strings.ContainsAny(word, "=@")) }
+		if how != command.Resolves || slices.ContainsFunc(args[1:len(args)-len(inner)], isOwnOption) {
 			return args
 		}
+		args = inner
 	}
 }

@@ -1,0 +1,109 @@
+package command
+
+import "slices"
+
+// Purpose is what a command line says about its output.
+type Purpose uint8
+
+// The purposes.
+const (
+	Unknown    Purpose = iota
+	Content            // a file, a patch or a format that is quoted or parsed exactly
+	Searching          // lines of files that match
+	Naming             // names of files
+	Enumerates         // items of which each one counts, however alike
+	Logging            // a log
+)
+
+const (
+	// passers hand on a part of their input unchanged and unpicked.
+	passers = "cat head tail tee less more"
+	// pickers choose among the lines of their input, or reshape them.
+	pickers = "sed awk gawk nl tac cut sort uniq tr paste column rev fold fmt expand strings"
+	// printers show files in other ways.
+	printers  = "bat batcat echo printf xxd od hexdump base64 diff cmp comm zcat bzcat xzcat pr"
+	searchers = "grep egrep fgrep zgrep rg ag ack ugrep"
+)
+
+func printsFiles(program string) bool {
+	return among(program, passers) || among(program, pickers) || among(program, printers)
+}
+
+func purposeOf(line Line) Purpose {
+	tool := line.Tool()
+	switch {
+	case printsFiles(tool.Program), tool.Has("--porcelain", "-print0", "--null", "--csv"):
+		return Content
+	case line.Opaque && slices.Contains(tool.Args, "cat"), tool.Is("gh pr diff"), tool.Is("glab mr diff"):
+		return Content
+	case among(tool.Program, searchers):
+		return searchPurpose(tool)
+	}
+	switch tool.Program {
+	case "ls", "locate":
+		return Naming
+	case "find", "fd", "fdfind":
+		return findPurpose(tool)
+	case "du", "wc", "ps", "stat", "tar", "unzip":
+		return Enumerates
+	case "journalctl", "dmesg":
+		return Logging
+	case "git":
+		return gitPurpose(tool)
+	}
+	switch {
+	case slices.Contains(tool.Args, "logs"):
+		return Logging
+	case tool.Relays(), among(tool.Subcommand(), "list ls get ps freeze"):
+		return Enumerates
+	}
+	return Unknown
+}
+
+func searchPurpose(tool Call) Purpose {
+	if tool.HasShort("l") || tool.Has("--files", "--files-with-matches", "--files-without-match") {
+		return Naming
+	}
+	return Searching
+}
+
+func findPurpose(find Call) Purpose {
+	runs := slices.IndexFunc(find.Args, func(arg string) bool { return among(arg, "-exec -execdir -x -X --exec --exec-batch") })
+	switch {
+	case runs < 0 && !find.Has("-ls", "-printf"):
+		return Naming
+	case runs < 0:
+		return Enumerates
+	case slices.ContainsFunc(find.Args[runs:], func(arg string) bool { return printsFiles(arg) || among(arg, shells) }):
+		return Content
+	case runs+1 < len(find.Args) && among(find.Args[runs+1], searchers):
+		return searchPurpose(NewCall(find.Args[runs+1:]))
+	}
+	return Enumerates
+}
+
+func gitPurpose(git Call) Purpose {
+	if git.Has("-z", "--numstat", "--raw") {
+		return Content
+	}
+	withPatch := git.Has("-p", "--patch")
+	switch git.Subcommand() {
+	case "grep":
+		return searchPurpose(git)
+	case "ls-files":
+		return Naming
+	case "status":
+		if git.Has("--short") || git.HasShort("sz") {
+			return Content
+		}
+	case "diff", "show", "cat-file", "format-patch", "range-diff", "diff-tree":
+		if withPatch || !git.Has("--stat", "--shortstat", "--name-only", "--name-status") {
+			return Content
+		}
+	case "log", "stash":
+		if withPatch || git.HasShort("L") {
+			return Content
+		}
+	}
+	return Enumerates
+}

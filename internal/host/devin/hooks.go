@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"errors"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -35,45 +37,56 @@ func (h Hook) String() string {
 }
 
 // OtherHooks lists the hooks, other than ours, that match exec: the user's and
-// those in or above the given folders, Claude's files included, as Devin loads them.
+// those in or above the given folders, Claude's and Windsurf's files included,
+// as Devin loads them.
 func OtherHooks(dirs paths.Dirs, folders ...string) []Hook {
-	files := []string{filepath.Join(dirs.Home, ".claude.json")}
-	for _, dir := range append([]string{dirs.Devin()}, foldersAbove(folders, ".devin")...) {
-		for _, name := range append(configNames[:], "hooks.v1.json") {
-			files = append(files, filepath.Join(dir, name))
+	var places []string
+	add := func(userFolders []string, projectFolder string, names ...string) {
+		for _, dir := range append(userFolders, foldersAbove(folders, projectFolder)...) {
+			for _, name := range names {
+				if file := filepath.Join(dir, name); !slices.Contains(places, file) {
+					places = append(places, file)
+				}
+			}
 		}
 	}
-	for _, dir := range append([]string{filepath.Join(dirs.Home, ".claude")}, foldersAbove(folders, ".claude")...) {
-		if file := filepath.Join(dir, "settings.json"); !slices.Contains(files, file) {
-			files = append(files, file, filepath.Join(dir, "settings.local.json"))
-		}
-	}
-	var hooks []Hook
-	for _, file := range files {
+	add([]string{dirs.Devin()}, ".devin", append(configNames[:], "hooks.v1.json", "hooks.json")...)
+	add([]string{filepath.Join(dirs.Home, ".claude")}, ".claude", "settings.json", "settings.local.json")
+	add(windsurfFolders(dirs.Home), ".windsurf", "hooks.json")
+	hooks := hooksIn(filepath.Join(dirs.Home, ".claude.json"))
+	for _, file := range places {
 		hooks = append(hooks, hooksIn(file)...)
 	}
 	return hooks
 }
 
+// windsurfFolders are where Windsurf keeps a user's files: in ~/.codeium, and
+// below it for each release channel.
+func windsurfFolders(home string) []string {
+	top := filepath.Join(home, ".codeium")
+	folders := []string{top}
+	entries, _ := os.ReadDir(top)
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), "windsurf") {
+			folders = append(folders, filepath.Join(top, entry.Name()))
+		}
+	}
+	return folders
+}
+
 func hooksIn(file string) []Hook {
-	data, err := files.Read(file, maxHookFile)
-	if errors.Is(err, fs.ErrNotExist) || err == nil && !bytes.Contains(data, []byte(`"hooks"`)) {
-		return nil
-	}
-	var events gjson.Result
-	if err == nil {
-		events, err = jsonc.Parse(data)
-	}
+	events, err := readEvents(file)
 	if err != nil {
 		return []Hook{{File: file}}
 	}
-	if nested := events.Get("hooks"); nested.Exists() {
-		events = nested
-	}
 	var hooks []Hook
-	for _, event := range []string{PreToolUse, PermissionRequest, "PostToolUse"} {
-		for _, group := range events.Get(event).ForEach {
-			for _, entry := range group.Get("hooks").ForEach {
+	for _, event := range []string{PreToolUse, PermissionRequest, "PostToolUse", "pre_run_command", "post_run_command"} {
+		for _, group := range events.Get(event).Array() {
+			entries := []gjson.Result{group} // Windsurf's stand in no group
+			if nested := group.Get("hooks"); nested.Exists() {
+				entries = nested.Array()
+			}
+			for _, entry := range entries {
 				if command := entry.Get("command").Str; !isOurs(command) && matchesExec(group.Get("matcher")) {
 					hooks = append(hooks, Hook{File: file, Event: event, Command: command})
 				}
@@ -83,13 +96,34 @@ func hooksIn(file string) []Hook {
 	return hooks
 }
 
+// readEvents returns a file's map of events, which is empty if there is no file.
+func readEvents(file string) (gjson.Result, error) {
+	data, err := files.Read(file, maxHookFile)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return gjson.Result{}, nil
+	case err != nil:
+		return gjson.Result{}, err
+	case !strings.HasPrefix(filepath.Base(file), "hooks") && !bytes.Contains(data, []byte(`"hooks"`)):
+		return gjson.Result{}, nil // a file of other settings, and perhaps a large one
+	}
+	events, err := jsonc.Parse(data)
+	if nested := events.Get("hooks"); nested.Exists() {
+		events = nested
+	}
+	return events, err
+}
+
 // isOurs recognises `<path>/token-optimizer hook || true`, and nothing more.
 func isOurs(command string) bool {
 	calls := shell.Calls(command)
 	if len(calls) == 2 && calls[1][0].Value == "true" {
 		calls = calls[:1]
 	}
-	return len(calls) == 1 && len(calls[0]) == 2 && calls[0][0].Base() == paths.Name && calls[0][1].Value == "hook"
+	if len(calls) != 1 || len(calls[0]) != 2 {
+		return false
+	}
+	return calls[0][0].Base() == paths.Name && calls[0][1].Value == "hook"
 }
 
 // matchesExec takes a pattern that does not compile as a match.

@@ -84,18 +84,15 @@ func (r *Rule) parse() error {
 		r.Kind = EveryCommand
 	case name == "Exec":
 		r.Kind = CommandPrefix
-		if r.List != Allow && r.program() == "" {
-			return errors.New("it names no program that we can make out")
-		}
 	case name == "Read" || name == "Write":
 		r.Kind = Path
-		if r.List != Allow && (!doublestar.ValidatePattern(r.Pattern) || strings.Contains(r.Pattern, "$")) {
-			return errors.New("its pattern is no plain glob")
-		}
 	case name != "Fetch" && r.List != Allow:
 		return errors.New("it is none of Exec, Read, Write and Fetch")
 	}
-	return nil
+	if r.List == Allow || r.Kind == OtherTool {
+		return nil
+	}
+	return r.checkPattern()
 }
 
 func (r *Rule) parseBare(name string) error {
@@ -110,35 +107,18 @@ func (r *Rule) parseBare(name string) error {
 		r.Kind, r.Pattern = CommandPrefix, name
 	case lower == "read", lower == "write":
 		r.Kind, r.Pattern = Path, "**"
-	case name == "" || strings.ContainsAny(name, " \t)") || strings.Contains(name, "*") && !strings.HasPrefix(name, "mcp__"):
+	case !isToolName(name):
 		return errors.New("it is not the name of a tool")
 	}
 	return nil
 }
 
-// program is the lower-case name, or glob, of the program that an Exec rule is
-// about, without its folder.
-func (r Rule) program() string {
-	words := strings.Fields(r.Pattern)
-	if strings.ContainsAny(words[0], `'"\`) {
-		calls := shell.Calls(r.Pattern)
-		if len(calls) == 0 || !calls[0][0].Literal {
-			return ""
-		}
-		words = []string{calls[0][0].Value}
+// isToolName allows a wildcard only among the tools of an MCP server.
+func isToolName(name string) bool {
+	if strings.HasPrefix(name, "mcp__") {
+		name = strings.ReplaceAll(name, "*", "")
 	}
-	i := slices.IndexFunc(words, func(word string) bool { return !strings.Contains(word, "=") })
-	if i < 0 {
-		return ""
-	}
-	word := strings.TrimSuffix(words[i], ":*")
-	if end := strings.IndexAny(word, ";|&<>"); end >= 0 {
-		word = word[:end]
-	}
-	if word == "" || strings.ContainsAny(path.Base(word), "$`(^") {
-		return ""
-	}
-	return strings.ToLower(path.Base(word))
+	return name != "" && !strings.ContainsAny(name, " \t)*,;|"+quotes)
 }
 
 // Names reports whether the rule covers every command, or is about a program
@@ -148,11 +128,15 @@ func (r Rule) Names(words ...string) bool {
 	if r.Kind != CommandPrefix {
 		return r.Kind == EveryCommand
 	}
-	program := r.program()
-	return strings.HasPrefix(r.Pattern, "*") || slices.ContainsFunc(words, func(word string) bool {
-		word = strings.ToLower(path.Base(word))
-		return word == program || doublestar.MatchUnvalidated(program, word)
-	})
+	for _, program := range r.Readings() {
+		if slices.ContainsFunc(words, func(word string) bool {
+			word = strings.ToLower(path.Base(word))
+			return word == program || doublestar.MatchUnvalidated(program, word)
+		}) {
+			return true
+		}
+	}
+	return false
 }
 
 // Qualifies reports whether the rule can let the hook wrap a command: a
@@ -178,7 +162,8 @@ func (r Rule) prefix() []string {
 // Allows reports whether the rule qualifies and covers cmd. Words are compared
 // as typed, since Devin may not take "go" and go for the same.
 func (r Rule) Allows(cmd shell.Command) bool {
-	if r.Kind == CommandPrefix && !strings.HasPrefix(r.Pattern, cmd.Source[0]) || !r.Qualifies() {
+	otherProgram := r.Kind == CommandPrefix && !strings.HasPrefix(r.Pattern, cmd.Source[0]) // spares the parsing
+	if otherProgram || !r.Qualifies() {
 		return false
 	}
 	prefix := r.prefix()

@@ -34,7 +34,7 @@ func (t *trial) staysInProject() (reason.Code, string) {
 		relative = append(relative, program)
 	}
 	if rule, found := t.rules.Restriction(func(r devin.Rule) bool {
-		return r.Kind == devin.Path && p.couldMatch(r.Pattern, reached, relative)
+		return r.Kind == devin.Path && p.couldMatch(r, reached, relative)
 	}); found {
 		return reason.PathRule, rule.String()
 	}

@@ -1,81 +1,110 @@
 package policy
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"token-optimizer/internal/host/devin"
 )
 
-// How Devin anchors a Read or Write pattern is not published, so every reading
-// counts: from the file system's root, from the project's, and from any folder.
-// A match on a folder covers what is in it, and case is ignored.
+// How Devin anchors and matches a Read or Write pattern is not published, so
+// every reading counts: from the file system's root, from the project's, from
+// the rule's own file, and from any folder. A star may cross folders, a match on
+// a folder covers what is in it, and case is ignored.
 
-// readings returns the absolute patterns that a rule's pattern may stand for.
-func (p project) readings(pattern string) []string {
-	if rest, ok := strings.CutPrefix(pattern, "~"); ok {
-		return []string{filepath.Join(escape(p.home), rest), filepath.Join(escape(resolve("/", p.home)), rest)}
+// anchored returns the absolute patterns that one reading of a rule may stand for.
+func (p project) anchored(r devin.Rule, glob string) []string {
+	if rest, ok := strings.CutPrefix(glob, "~"); ok {
+		return under(rest, p.home, resolve("/", p.home))
 	}
-	found := []string{filepath.Join(escape(p.root), pattern), filepath.Join(escape(p.realRoot), pattern)}
-	if filepath.IsAbs(pattern) {
-		base, rest := doublestar.SplitPattern(pattern)
-		found = append(found, filepath.Clean(pattern), filepath.Join(escape(resolve("/", base)), rest))
+	if filepath.IsAbs(glob) {
+		base, rest := doublestar.SplitPattern(glob)
+		return append(under(glob, p.root, p.realRoot, "/"), under(rest, resolve("/", base))...)
 	}
-	return slices.Compact(found)
+	beside := filepath.Dir(r.File)
+	owner := filepath.Dir(beside)
+	if r.User {
+		owner = p.home
+	}
+	return under(glob, p.root, p.realRoot, owner, beside)
 }
 
-// escape makes a folder's name match itself alone.
-func escape(path string) string {
-	var out strings.Builder
-	for i := range len(path) {
-		if strings.IndexByte(`*?[]{}\`, path[i]) >= 0 {
-			out.WriteByte('\\')
+func under(glob string, folders ...string) []string {
+	var patterns []string
+	for i, folder := range folders {
+		if !slices.Contains(folders[:i], folder) {
+			patterns = append(patterns, filepath.Join(devin.Escape(folder, `*?[]{}\`), glob))
 		}
-		out.WriteByte(path[i])
 	}
-	return out.String()
+	return patterns
 }
 
-// matchesOrHolds reports whether pattern matches path, or a folder above it.
-func matchesOrHolds(pattern, path string) bool {
-	pattern, path = strings.ToLower(pattern), strings.ToLower(path)
-	return doublestar.MatchUnvalidated(pattern, path) || doublestar.MatchUnvalidated(pattern+"/**", path)
+// flat hides the slashes of a pattern or path from the matcher, so that stars cross them.
+func flat(text string) string { return strings.ReplaceAll(text, "/", "\x00") }
+
+// matchesOrHolds reports whether pattern matches one of the paths, or a folder above one.
+func matchesOrHolds(pattern string, paths ...string) bool {
+	pattern = strings.TrimSuffix(strings.ToLower(pattern), "/**") + "/**"
+	// A ** may also stand for no folder at all.
+	crossing := flat(strings.ReplaceAll("/"+pattern, "/**/", "*/"))
+	return slices.ContainsFunc(paths, func(path string) bool {
+		path = strings.ToLower(path)
+		return doublestar.MatchUnvalidated(pattern, path) || doublestar.MatchUnvalidated(crossing, flat("/"+path+"/"))
+	})
 }
 
-// covers reports whether a pattern matches an absolute path.
-func (p project) covers(pattern, path string) bool {
-	return slices.ContainsFunc(p.readings(pattern), func(reading string) bool { return matchesOrHolds(reading, path) })
+// covers reports whether a rule matches an absolute path.
+func (p project) covers(r devin.Rule, path string) bool {
+	return slices.ContainsFunc(r.Readings(), func(glob string) bool {
+		return slices.ContainsFunc(p.anchored(r, glob), func(pattern string) bool { return matchesOrHolds(pattern, path) })
+	})
 }
 
-// couldMatch reports whether a pattern could match the command's folder, a
-// place that its arguments reach, or one of the words taken as a path.
-func (p project) couldMatch(pattern string, reached, words []string) bool {
-	places := slices.Clone(reached)
-	start := p.realRoot
-	if p.workdir != "" {
-		start = p.realWorkdir
-		places = append(places, p.workdir)
-	}
-	places = append(places, start)
-	for _, word := range words {
-		if !filepath.IsAbs(word) {
-			word = filepath.Join(start, word)
+// couldMatch reports whether a rule could match the command's folder, a place
+// that its arguments reach, or one of the words taken as a path.
+func (p project) couldMatch(r devin.Rule, reached, words []string) bool {
+	start := cmp.Or(p.realWorkdir, p.realRoot)
+	places := slices.Concat(reached, []string{start, cmp.Or(p.workdir, start)}, placesFrom(start, words))
+	for _, glob := range r.Readings() {
+		for _, pattern := range p.anchored(r, glob) {
+			if matchesOrHolds(pattern, places...) {
+				return true
+			}
+			if p.workdir == "" && (p.matchesFromSomeFolder(pattern, words) || p.starSpansFolder(pattern, words)) {
+				return true
+			}
 		}
-		places = append(places, word)
-	}
-	readings := p.readings(pattern)
-	for _, reading := range readings {
-		if p.workdir == "" && p.matchesFromSomeFolder(reading, words) {
+		relative := glob[0] != '/' && glob[0] != '~'
+		if relative && matchesOrHolds(under("**/"+glob, p.realRoot)[0], places...) {
 			return true
 		}
 	}
-	if pattern[0] != '/' && pattern[0] != '~' {
-		readings = append(readings, filepath.Join(escape(p.realRoot), "**", pattern))
+	return false
+}
+
+func placesFrom(folder string, words []string) []string {
+	places := slices.Clone(words)
+	for i, word := range words {
+		if !filepath.IsAbs(word) {
+			places[i] = filepath.Join(folder, word)
+		}
 	}
-	return slices.ContainsFunc(readings, func(reading string) bool {
-		return slices.ContainsFunc(places, func(place string) bool { return matchesOrHolds(reading, place) })
+	return places
+}
+
+// starSpansFolder reports whether a star inside a name could take in the end of
+// the starting folder's name, as that of prod*.yml does from production/.
+func (p project) starSpansFolder(pattern string, words []string) bool {
+	spans := slices.ContainsFunc(strings.Split(pattern, "/"), func(name string) bool {
+		return strings.Contains(strings.Trim(name, "*"), "*")
+	})
+	return spans && slices.ContainsFunc(p.nearby(), func(f folder) bool {
+		return matchesOrHolds(pattern, placesFrom(f.path, words)...)
 	})
 }
 
@@ -94,10 +123,10 @@ func (p project) matchesFromSomeFolder(pattern string, words []string) bool {
 	if info, err := os.Stat(pattern); err == nil && info.IsDir() {
 		return true
 	}
+	words = placesFrom(".", words)
 	for i := range below {
 		tail := strings.Join(below[i:], "/")
-		if tail == "**" || !doublestar.ValidatePattern(tail) ||
-			slices.ContainsFunc(words, func(word string) bool { return matchesOrHolds(tail, filepath.Clean(word)) }) {
+		if tail == "**" || !doublestar.ValidatePattern(tail) || matchesOrHolds(tail, words...) {
 			return true
 		}
 	}

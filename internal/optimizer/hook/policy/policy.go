@@ -208,7 +208,7 @@ func (t *trial) affordable() (reason.Code, string) {
 	rules, weight := 0, 0
 	for _, rule := range t.rules.All {
 		if rule.List != devin.Allow && rule.Kind != devin.OtherTool {
-			rules, weight = rules+1, weight+rule.Weight()
+			rules, weight = rules+max(1, len(rule.Readings())), weight+rule.Weight()
 		}
 	}
 	words := len(pieces(t.call.Command, "=:,@;|&()`'\"!"))
@@ -234,7 +234,8 @@ func (t *trial) unrestricted() (reason.Code, string) {
 
 // hidesBinary spots a Read rule that the wrapper itself would run into.
 func (t *trial) hidesBinary(r devin.Rule) bool {
-	return r.Kind == devin.Path && strings.HasPrefix(r.Text, "Read") && t.project.covers(r.Pattern, t.Binary)
+	reads := r.Kind == devin.Path && strings.HasPrefix(r.Text, "Read")
+	return reads && t.project.covers(r, t.Binary)
 }
 
 func (t *trial) userAllows() (reason.Code, string) {

@@ -3,6 +3,7 @@ package policy
 import (
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -189,6 +190,56 @@ func TestPathRules(t *testing.T) {
 	})
 }
 
+func TestARestrictionCountsUnderEveryReading(t *testing.T) {
+	const top = "work/shop"
+	quoted := func(rule string) file {
+		text := strconv.Quote(rule)
+		return deny(text[1 : len(text)-1])
+	}
+	var examples []example
+	for path, rules := range map[string][]string{
+		"config/prod/s.yml": {
+			"./config/**.yml", "./config/*.yml", "config/p*.yml", "**/config/*.yml", "**prod**", "config?prod", "config/",
+			`"config/**"`, "'config/**'", "“config/**”", "docs/**, config/**", "docs/** config/**", `["docs/**","config/**"]`,
+			"docs|config", `config\prod\**`, "path: config/**", "file://ROOT/work/shop/config/**", "../config/**",
+		},
+		"app/[id]/page.tsx":  {"app/[id]/**", `app/\[id\]/**`, "app/[id]/*.{ts,tsx}", "**/[id]"},
+		"{{name}}/key":       {"{{name}}/**"},
+		"app/(admin)/a b.ts": {"app/(admin)/**", `"app/(admin)/a b.ts"`},
+	} {
+		for _, rule := range rules {
+			e := example{command: "cat '" + path + "'", file: quoted("Read(" + rule + ")"), want: reason.PathRule}
+			anywhere, other := e, e
+			e.workdir = top
+			other.workdir, other.command, other.want = top, "cat src/a.go", reason.Wrapped
+			examples = append(examples, e, anywhere, other)
+		}
+	}
+	for _, rule := range []string{
+		`"git push"`, "'git push'", "“git push”", "rm, git", "rm,git", `"rm", "git push"`, "rm|git", "rm; git push",
+		"cd x && git push", "{rm,git}", "[rm, git]", "git*push", "git.*push", `git\ push`, "git:push", "command: git push",
+	} {
+		examples = append(examples,
+			example{command: "git log", file: quoted("Exec(" + rule + ")"), want: reason.Restricted},
+			example{command: "make push", file: quoted("Exec(" + rule + ")"), want: reason.Wrapped})
+	}
+	for _, rule := range []string{
+		"Exec(rm), Exec(git)", "Read(a) Read(b)", "exec,read", `"exec"`, "Exec(!ls)", "Read(!src/**)",
+		"Read(@(a|b))", "Read(**/*.(pem|key))", "Read(^secrets/)", `Read(.*\.pem)`,
+	} {
+		examples = append(examples, example{command: "make", file: quoted(rule), want: reason.UnreadableRules})
+	}
+	above := file{"work/.devin/config.json", deny("Read(shop/secrets/**)").text}
+	checkAll(t, append(examples,
+		example{command: "cat secrets/key", workdir: top, file: above, want: reason.PathRule},
+		example{command: "cat key", file: deny("Read(sec*key)"), want: reason.PathRule},
+		example{command: "ls secrets", workdir: top, file: deny("Read({secrets/**,x})"), want: reason.PathRule},
+		example{command: "cat secrets/key", workdir: top, file: deny("Read(secrets/**/**/key)"), want: reason.PathRule},
+		example{command: "cat key", file: deny("Read(id*key)"), want: reason.Wrapped},
+		example{command: "cat secrets.md", workdir: top, file: deny("Read(secrets/**)"), want: reason.Wrapped},
+	))
+}
+
 func TestCommandsThatFoldingCannotHelp(t *testing.T) {
 	checkAll(t, []example{
 		{command: "/usr/bin/git diff x", file: file{ourSettings, `{"exclude":["git diff"]}`}, want: reason.Excluded},
@@ -214,12 +265,18 @@ func TestBesideAnotherHookOnlyLookersAreWrapped(t *testing.T) {
 		{"home/.claude.json", `{"hooks":` + strings.Replace(guard, `"^exec$"`, `["read","ex"]`, 1) + `}`},
 		{"work/shop/.claude/settings.local.json", `{"hooks":` + strings.Replace(guard, "^exec$", "", 1) + `}`},
 		{"home/.claude/settings.json", `{"hooks":`},
+		{"work/shop/.windsurf/hooks.json", `{"hooks":{"pre_run_command":[{"command":"guard.sh"}]}}`},
+		{"work/.windsurf/hooks.json", `{"post_run_command":[{"command":"audit.sh"}]}`},
+		{"work/shop/.windsurf/hooks.json", `{"hoo`},
+		{"home/.codeium/windsurf-next/hooks.json", `{"hooks":{"pre_run_command":[{"command":"guard.sh"}]}}`},
 	} {
 		examples = append(examples, example{command: "make deploy", file: f, want: reason.OtherHook})
 	}
 	for _, harmless := range []string{strings.Replace(guard, "^exec$", "Bash", 1), strings.Replace(guard, "guard.sh", "'/a b/token-optimizer' hook || true", 1)} {
 		examples = append(examples, example{command: "make deploy", file: file{projectConfig, `{"hooks":` + harmless + `}`}, want: reason.Wrapped})
 	}
+	onRead := file{"work/shop/.windsurf/hooks.json", `{"hooks":{"pre_read_code":[{"command":"guard.sh"}]}}`}
+	examples = append(examples, example{command: "make deploy", file: onRead, want: reason.Wrapped})
 	guarded := file{projectConfig, `{"hooks":` + guard + `}`}
 	for _, command := range []string{"go test ./...", "uv run python3 -m pytest", "npm run lint", "rg x", "find . -name x", "git log -p", "make -j4 test"} {
 		examples = append(examples, example{command: command, file: guarded, want: reason.Wrapped})

@@ -44,6 +44,14 @@ var noise = func() string {
 	return "TAP version 13\n" + text.String() + "1..300\n"
 }()
 
+// slow skips a test under -short.
+func slow(t *testing.T, why string) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip(why)
+	}
+}
+
 func allow(prefixes ...string) rules {
 	var r rules
 	for _, prefix := range prefixes {

@@ -150,6 +150,7 @@ func TestSlowCommandStreamsRawOnceTheHoldRunsOut(t *testing.T) {
 }
 
 func TestSignalToTheWrapperAloneIsForwarded(t *testing.T) {
+	slow(t, "waits out the time that a child has to clean up")
 	m := newMachine(t)
 	r := start(t, m, "--hold", "1h", "--", "sh", "-c", "noisy; : >ready; exec sleep 300")
 	waitForFile(t, m, "ready")
@@ -166,6 +167,27 @@ func TestSignalToTheGroupArrivesOnce(t *testing.T) {
 	time.Sleep(100 * time.Millisecond) // room for a second signal, if one were sent at once
 	r.answer()
 	r.finish("caught\n", 3)
+}
+
+func TestSlowCleanUpGetsNoSecondSignal(t *testing.T) {
+	slow(t, "the clean-up takes seconds")
+	m := newMachine(t)
+	r := start(t, m, "--", "sh", "-c", `trap 'trap - TERM; sleep 2; echo clean; exit 3' TERM; : >ready; read -r _`)
+	waitForFile(t, m, "ready")
+	must(t, syscall.Kill(-r.Process.Pid, syscall.SIGTERM))
+	r.finish("clean\n", 3)
+}
+
+func TestSignalOfACrashToTheGroupActsAsNatively(t *testing.T) {
+	m := newMachine(t)
+	for _, sig := range []syscall.Signal{
+		syscall.SIGABRT, syscall.SIGSEGV, syscall.SIGBUS, syscall.SIGFPE, syscall.SIGILL, syscall.SIGTRAP, syscall.SIGSYS,
+	} {
+		dies := fmt.Sprintf("ulimit -c 0; noisy; kill -%d 0", sig)
+		start(t, m, "--", "sh", "-c", dies).finish(noise, -int(sig))
+		survives := fmt.Sprintf("trap 'echo caught' %d; %s; exit 3", sig, dies)
+		start(t, m, "--", "sh", "-c", survives).finish(noise+"caught\n", 3)
+	}
 }
 
 func TestKilledWrapperTakesItsChild(t *testing.T) {

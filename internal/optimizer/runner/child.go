@@ -16,8 +16,9 @@ const (
 	// signalBase plus a signal's number is the status that a shell reports for it.
 	signalBase = 128
 	// forwardDelay lets a signal sent to the whole group, as Devin's are, do its
-	// work. Forwarded at once, it would reach the child twice.
-	forwardDelay = time.Second
+	// work. We cannot tell it from one sent to us alone, and a second signal
+	// aborts many a clean-up, so we wait as long as Devin does before it kills.
+	forwardDelay = 5 * time.Second
 	// lastWords is how long we may go on writing once signalled and childless.
 	lastWords = 2 * time.Second
 )
@@ -40,7 +41,7 @@ func startChild(argv []string, fds []uintptr) (*child, error) {
 	}
 	// Listen first: a signal must not catch us with a child and no handler.
 	signals := make(chan os.Signal, 8)
-	for _, sig := range []syscall.Signal{syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGUSR1, syscall.SIGUSR2} {
+	for _, sig := range relayed() {
 		// One that is ignored, as under nohup, stays ignored in the child too.
 		if !signal.Ignored(sig) {
 			signal.Notify(signals, sig)
@@ -52,6 +53,17 @@ func startChild(argv []string, fds []uintptr) (*child, error) {
 	go c.wait()
 	go c.relay(signals)
 	return c, nil
+}
+
+// relayed are the signals that are meant for the child. Those of a crash reach
+// us here only when a process sent them; unheard, they would make Go dump its
+// stacks and exit 2.
+func relayed() []syscall.Signal {
+	return []syscall.Signal{
+		syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGUSR1, syscall.SIGUSR2, syscall.SIGALRM,
+		syscall.SIGABRT, syscall.SIGSEGV, syscall.SIGBUS, syscall.SIGFPE, syscall.SIGILL, syscall.SIGTRAP, syscall.SIGSYS,
+		ownCrashSignal,
+	}
 }
 
 func (c *child) wait() {

@@ -26,6 +26,15 @@ const Version = 1
 type Settings struct {
 	Version int   `toml:"version"`
 	Tests   Tests `toml:"tests"`
+
+	Review   Review  `toml:"review"`
+	Guards   []Guard `toml:"guard"`
+	Team     Team    `toml:"team"`
+	Forge    Forge   `toml:"forge"`
+	Builder  Agent   `toml:"builder"`
+	Reviewer Agent   `toml:"reviewer"`
+	Devin    Devin   `toml:"devin"`
+	Budget   Budget  `toml:"budget"`
 }
 
 // Tests says how the project is tested.
@@ -41,7 +50,7 @@ type Tests struct {
 
 // Default returns the settings of a repository that has no file.
 func Default() Settings {
-	return Settings{Version: Version}
+	return Settings{Version: Version}.withFlowDefaults()
 }
 
 // Load reads the settings at the tip of the base branch.
@@ -81,7 +90,7 @@ func (s Settings) check() error {
 			return fmt.Errorf("tests.paths: %q is not a valid glob", glob)
 		}
 	}
-	return nil
+	return s.checkReview()
 }
 
 func explain(err error) error {

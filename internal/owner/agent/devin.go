@@ -1,0 +1,216 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"token-optimizer/internal/owner/web"
+)
+
+const (
+	sessionPage = 200
+	// longFile is the size past which a packet's file gives way to its stand-in.
+	longFile = 12 << 10
+)
+
+// Devin is Devin's cloud as an agent.
+type Devin struct {
+	API        web.API // its Base ends in /v3
+	Org        string
+	Repository string
+	Group      string // a tag that all sessions for this repository carry
+	Mode       string
+	Secrets    []string
+	Playbook   string
+}
+
+// Session is a cloud session, as the API describes it.
+type Session struct {
+	ID       string          `json:"session_id"`
+	Status   string          `json:"status"`
+	Detail   string          `json:"status_detail"`
+	ACUs     float64         `json:"acus_consumed"`
+	Output   json.RawMessage `json:"structured_output"`
+	Pulls    []SessionPull   `json:"pull_requests"`
+	Archived bool            `json:"is_archived"`
+	Tags     []string        `json:"tags"`
+	// The API is not documented to report these two.
+	Mode string `json:"devin_mode,omitempty"`
+	Cap  int    `json:"max_acu_limit,omitempty"`
+}
+
+// SessionPull is a pull request that a session opened.
+type SessionPull struct {
+	URL string `json:"pr_url"`
+}
+
+// NewSession is the request that starts one. The mode and the secrets are
+// always sent: left out, they mean the organisation's default, and all secrets.
+type NewSession struct {
+	Prompt   string          `json:"prompt"`
+	Title    string          `json:"title"`
+	Tags     []string        `json:"tags"`
+	Repos    []string        `json:"repos"`
+	Playbook string          `json:"playbook_id,omitempty"`
+	Cap      int             `json:"max_acu_limit"`
+	Mode     string          `json:"devin_mode"`
+	Secrets  []string        `json:"secret_ids"`
+	Schema   json.RawMessage `json:"structured_output_schema"`
+}
+
+// Playbook is a playbook as the organisation holds it.
+type Playbook struct {
+	ID    string `json:"playbook_id,omitempty"`
+	Title string `json:"title"`
+	Body  string `json:"body"`
+}
+
+func (d Devin) call(ctx context.Context, method, path string, in, out any) error {
+	_, err := d.API.Call(ctx, method, "/organizations/"+url.PathEscape(d.Org)+path, in, out)
+	return err
+}
+
+func sessionPath(id string) string { return "/sessions/" + url.PathEscape(id) }
+
+// Sessions lists those that carry a tag.
+func (d Devin) Sessions(ctx context.Context, tag string) ([]Session, error) {
+	var all []Session
+	query := url.Values{"tags": {tag}, "first": {fmt.Sprint(sessionPage)}}
+	for {
+		var page struct {
+			Items  []Session `json:"items"`
+			Cursor string    `json:"end_cursor"`
+			More   bool      `json:"has_next_page"`
+		}
+		if err := d.call(ctx, http.MethodGet, "/sessions?"+query.Encode(), nil, &page); err != nil {
+			return nil, err
+		}
+		all = append(all, slices.DeleteFunc(page.Items, func(s Session) bool { return !slices.Contains(s.Tags, tag) })...)
+		if !page.More || page.Cursor == query.Get("after") {
+			return all, nil
+		}
+		query.Set("after", page.Cursor)
+	}
+}
+
+// Find implements Agent.
+func (d Devin) Find(ctx context.Context, tag string) (string, error) {
+	found, err := d.Sessions(ctx, tag)
+	if len(found) == 0 {
+		return "", err
+	}
+	return found[0].ID, nil
+}
+
+// Start implements Agent.
+func (d Devin) Start(ctx context.Context, job Job) (string, error) {
+	var session Session
+	err := d.call(ctx, http.MethodPost, "/sessions", NewSession{
+		Prompt: prompt(job.Packet), Title: job.Title, Tags: []string{job.Tag, d.Group}, Repos: []string{d.Repository},
+		Playbook: d.Playbook, Cap: job.Cap, Mode: d.Mode, Secrets: append([]string{}, d.Secrets...), Schema: job.Schema,
+	}, &session)
+	if err == nil && session.ID == "" {
+		err = errors.New("the new Devin session has no session_id")
+	}
+	return session.ID, err
+}
+
+// prompt lays a packet out as one text, each file inside a fence that nothing in it can close.
+func prompt(packet []File) string {
+	var b strings.Builder
+	b.WriteString(packet[0].Text)
+	b.WriteString("\n# The packet\n\nIn this session the packet's files follow below, not in a folder. " +
+		"Give your answer as the session's structured output, once, when you are done, and then end the session.\n")
+	for _, file := range packet[1:] {
+		text := file.Text
+		if len(text) > longFile {
+			text = cmp.Or(file.Instead, text)
+		}
+		fence := "````"
+		for strings.Contains(text, fence) {
+			fence += fence
+		}
+		fmt.Fprintf(&b, "\n## %s\n\n%s\n%s\n%s\n", file.Name, fence, strings.TrimSuffix(text, "\n"), fence)
+	}
+	return b.String()
+}
+
+// Poll implements Agent.
+func (d Devin) Poll(ctx context.Context, id string) (Status, error) {
+	var s Session
+	err := d.call(ctx, http.MethodGet, sessionPath(id), nil, &s)
+	if errors.Is(err, web.ErrNotFound) {
+		return Status{Progress: Failed, Detail: "its session is gone"}, nil
+	}
+	status := Status{Progress: s.progress(), Answer: s.Output, ACUs: s.ACUs}
+	status.Detail = strings.TrimSpace("its session ended without an answer: " + s.Status + " " + s.Detail)
+	for _, pull := range s.Pulls {
+		status.Pulls = append(status.Pulls, pull.URL)
+	}
+	return status, err
+}
+
+func (s Session) progress() Progress {
+	answered := len(s.Output) > 0 && string(s.Output) != "null"
+	resting := slices.Contains([]string{"exit", "suspended"}, s.Status) ||
+		slices.Contains([]string{"finished", "waiting_for_user"}, s.Detail)
+	switch {
+	case s.Detail == "usage_limit_exceeded" || strings.HasPrefix(s.Detail, "out_of_"):
+		return Spent
+	case s.Status == "error", resting && !answered:
+		return Failed
+	case resting:
+		return Finished
+	}
+	return Running
+}
+
+// Stop implements Agent.
+func (d Devin) Stop(ctx context.Context, id string) error {
+	return unlessGone(d.call(ctx, http.MethodDelete, sessionPath(id), nil, nil))
+}
+
+// Archive implements Agent.
+func (d Devin) Archive(ctx context.Context, id string) error {
+	var s Session
+	if err := d.call(ctx, http.MethodGet, sessionPath(id), nil, &s); err != nil || s.Archived {
+		return unlessGone(err)
+	}
+	return d.call(ctx, http.MethodPost, sessionPath(id)+"/archive", nil, nil)
+}
+
+func unlessGone(err error) error {
+	if errors.Is(err, web.ErrNotFound) {
+		return nil
+	}
+	return err
+}
+
+// CheckToken asks the API whether it knows the token.
+func (d Devin) CheckToken(ctx context.Context) error {
+	_, err := d.API.Call(ctx, http.MethodGet, "/self", nil, nil)
+	return err
+}
+
+// LivePlaybook reads the playbook that sessions are started with.
+func (d Devin) LivePlaybook(ctx context.Context) (Playbook, error) {
+	var live Playbook
+	err := d.call(ctx, http.MethodGet, "/playbooks/"+url.PathEscape(d.Playbook), nil, &live)
+	return live, err
+}
+
+// SavePlaybook replaces the playbook that sessions are started with, or makes one, and returns its ID.
+func (d Devin) SavePlaybook(ctx context.Context, p Playbook) (string, error) {
+	if d.Playbook != "" {
+		return d.Playbook, d.call(ctx, http.MethodPut, "/playbooks/"+url.PathEscape(d.Playbook), p, nil)
+	}
+	err := d.call(ctx, http.MethodPost, "/playbooks", p, &p)
+	return p.ID, err
+}

@@ -1,0 +1,174 @@
+package settings
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// The kinds of forge.
+const (
+	GitHub = "github"
+	Gitea  = "gitea"
+)
+
+// Team says who steers the issue flow.
+type Team struct {
+	// Owner is the login that hears of the exceptions, and People the others who may start and steer work.
+	Owner  string   `toml:"owner"`
+	People []string `toml:"people"`
+	// Since parts new issues, which are taken up unasked, from old ones.
+	Since time.Time `toml:"since"`
+	// Agents is the most issues that have an agent at one time.
+	Agents int `toml:"agents"`
+	// OnDone is a shell line that is given each DONE.
+	OnDone string `toml:"on_done"`
+}
+
+// Forge says where the issues are.
+type Forge struct {
+	Kind       string `toml:"kind"`
+	URL        string `toml:"url"`
+	Repository string `toml:"repository"`
+	// Login is the token's account, for a token that may not ask.
+	Login   string   `toml:"login"`
+	Timeout Duration `toml:"timeout"`
+}
+
+// Agent is a local command or, without one, a session of Devin's cloud.
+type Agent struct {
+	Command string   `toml:"command"`
+	Timeout Duration `toml:"timeout"`
+}
+
+// Devin says how cloud sessions are started. Only builders get the secrets and the playbook.
+type Devin struct {
+	URL      string   `toml:"url"`
+	Org      string   `toml:"org"`
+	Mode     string   `toml:"mode"`
+	Secrets  []string `toml:"secret_ids"`
+	Playbook string   `toml:"playbook_id"`
+}
+
+// Budget is the ACUs that one issue may use, by the tier of its change.
+type Budget struct {
+	Small    int `toml:"small"`
+	Standard int `toml:"standard"`
+}
+
+// Review says what counts as a small change, and how its evidence is gathered.
+type Review struct {
+	SmallLines int      `toml:"small_lines"`
+	DataPaths  []string `toml:"data_paths"`
+	// Setup is a shell line that readies a fresh checkout for the tests, in the issue flow.
+	Setup       string   `toml:"setup"`
+	ProveBudget Duration `toml:"prove_budget"`
+}
+
+// Guard is one rule: a pattern that no new line may match, or a command that may not get worse.
+type Guard struct {
+	Name    string   `toml:"name"`
+	Pattern string   `toml:"pattern"`
+	Paths   []string `toml:"paths"`
+	Command string   `toml:"command"`
+	Message string   `toml:"message"`
+}
+
+// Duration is written as a string, such as "90m".
+type Duration struct{ time.Duration }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (d *Duration) UnmarshalText(text []byte) (err error) {
+	if d.Duration, err = time.ParseDuration(string(text)); err != nil || d.Duration <= 0 {
+		return fmt.Errorf(`%q is not a length of time, such as "90m"`, text)
+	}
+	return nil
+}
+
+func (s Settings) withFlowDefaults() Settings {
+	s.Team.Agents = 8
+	s.Forge = Forge{Kind: GitHub, Timeout: Duration{30 * time.Second}}
+	s.Builder.Timeout = Duration{2 * time.Hour}
+	s.Reviewer.Timeout = Duration{30 * time.Minute}
+	s.Devin.URL = "https://api.devin.ai/v3"
+	s.Budget = Budget{Small: 15, Standard: 30}
+	s.Review = Review{SmallLines: 100, DataPaths: []string{"**/migrations/**", "**/*.sql"}}
+	return s
+}
+
+// Address returns the forge's API.
+func (f Forge) Address() string {
+	if f.URL == "" && f.Kind == GitHub {
+		return "https://api.github.com"
+	}
+	return f.URL
+}
+
+// Cloud reports whether either agent is Devin's cloud.
+func (s Settings) Cloud() bool { return s.Builder.Command == "" || s.Reviewer.Command == "" }
+
+func (s Settings) checkReview() error {
+	globs := slices.Clone(s.Review.DataPaths)
+	for i, rule := range s.Guards {
+		if (rule.Pattern == "") == (rule.Command == "") {
+			return fmt.Errorf("guard %d needs either a pattern or a command", i+1)
+		}
+		if _, err := regexp.Compile(rule.Pattern); err != nil {
+			return fmt.Errorf("guard %d: %w", i+1, err)
+		}
+		globs = append(globs, rule.Paths...)
+	}
+	for _, glob := range globs {
+		if !doublestar.ValidatePattern(glob) {
+			return fmt.Errorf("%q is not a valid glob", glob)
+		}
+	}
+	return nil
+}
+
+// CheckFlow names everything that the issue flow needs and these settings lack.
+func (s Settings) CheckFlow() error {
+	var lacks []string
+	need := func(ok bool, what string) {
+		if !ok {
+			lacks = append(lacks, what)
+		}
+	}
+	need(s.Team.Owner != "", "team.owner must be a login")
+	need(s.Team.Agents > 0, "team.agents must be at least 1")
+	need(s.Forge.Kind == GitHub || s.Forge.Kind == Gitea, `forge.kind must be "github" or "gitea"`)
+	need(isAddress(s.Forge.Address()), "forge.url must be an http or https address")
+	need(regexp.MustCompile(`^[\w.-]+/[\w.-]+$`).MatchString(s.Forge.Repository), `forge.repository must be "owner/name"`)
+	need(s.Budget.Small > 0 && s.Budget.Standard > 0, "each budget must be at least 1")
+	if s.Cloud() {
+		need(s.Devin.Org != "", "devin.org must be set, unless builder and reviewer both have a command")
+		need(s.Devin.Mode != "", `devin.mode must be named, such as "normal"`)
+		need(isAddress(s.Devin.URL), "devin.url must be an http or https address")
+	}
+	if len(lacks) > 0 {
+		return errors.New(Path + ": " + strings.Join(lacks, "; "))
+	}
+	return nil
+}
+
+func isAddress(text string) bool {
+	u, err := url.Parse(text)
+	return err == nil && u.Host != "" && slices.Contains([]string{"http", "https"}, u.Scheme)
+}
+
+// Matches reports whether a path fits any of the globs. One without a slash fits in any folder.
+func Matches(globs []string, path string) bool {
+	return slices.ContainsFunc(globs, func(glob string) bool {
+		if !strings.Contains(glob, "/") {
+			glob = "{,**/}" + glob
+		}
+		glob = strings.Trim(glob, "/")
+		return doublestar.MatchUnvalidated(glob, path) || doublestar.MatchUnvalidated(glob+"/**", path)
+	})
+}

@@ -49,12 +49,14 @@ func flat(text string) string { return strings.ReplaceAll(text, "/", "\x00") }
 
 // matchesOrHolds reports whether pattern matches one of the paths, or a folder above one.
 func matchesOrHolds(pattern string, paths ...string) bool {
-	pattern = strings.TrimSuffix(strings.ToLower(pattern), "/**") + "/**"
+	pattern = strings.ToLower(pattern)
+	below := strings.TrimSuffix(pattern, "/**") + "/**"
 	// A ** may also stand for no folder at all.
-	crossing := flat(strings.ReplaceAll("/"+pattern, "/**/", "*/"))
+	crossing := flat(strings.ReplaceAll("/"+below, "/**/", "*/"))
 	return slices.ContainsFunc(paths, func(path string) bool {
 		path = strings.ToLower(path)
-		return doublestar.MatchUnvalidated(pattern, path) || doublestar.MatchUnvalidated(crossing, flat("/"+path+"/"))
+		return doublestar.MatchUnvalidated(pattern, path) || doublestar.MatchUnvalidated(below, path) ||
+			doublestar.MatchUnvalidated(crossing, flat("/"+path+"/"))
 	})
 }
 

@@ -135,7 +135,7 @@ func (s *stream) asDiff() draft {
 		source = source.Verbatim()
 	}
 	return draft{kind: kindDiff, shrink: func(room fit.Room) []text.Line {
-		patch := diff.Parse(source)
+		patch := diff.Parse(source, s.line.Tool().Args)
 		if lines, ok := patch.WithoutGenerated(room); ok {
 			return lines
 		}

@@ -24,7 +24,8 @@ func PinHunks(lines []text.Line) []text.Line {
 	inside := false
 	for i := range lines {
 		line := lines[i].Text
-		inside = strings.HasPrefix(line, "@@ ") || inside && (line == "" || strings.IndexByte(" +-\\", line[0]) >= 0)
+		goesOn := line == "" || strings.IndexByte(" +-\\", line[0]) >= 0
+		inside = strings.HasPrefix(line, "@@ ") || inside && goesOn
 		if inside && lines[i].Role == text.Plain {
 			lines[i].Role = text.Pinned
 		}
@@ -46,13 +47,15 @@ type section struct {
 	hunks          []part
 	span           text.Span
 	added, removed int
+	noise          bool // a generated file that was not asked for
 }
 
 // Bounds on the memory of an index. What lies beyond is counted with the last one.
 const (
-	maxSections = 5000
-	maxErrors   = 5
-	maxHunks    = 10000
+	maxSections  = 5000
+	maxErrors    = 5
+	maxHunks     = 10000
+	longestError = 200
 )
 
 // Patch is a patch, taken apart by file.
@@ -63,8 +66,8 @@ type Patch struct {
 	errors   []text.Line // of the command itself, printed amid the patch
 }
 
-// Parse reads a patch.
-func Parse(source text.Scanner) *Patch {
+// Parse reads a patch. args are those of the command that printed it.
+func Parse(source text.Scanner, args []string) *Patch {
 	p := &Patch{}
 	var line text.Line
 	for before := source; source.Next(&line); before = source {
@@ -79,15 +82,17 @@ func Parse(source text.Scanner) *Patch {
 			p.sections = append(p.sections, section{header: part{start: before}})
 		}
 		current := &p.sections[len(p.sections)-1]
-		if current.path != "" && strings.HasPrefix(line.Text, "@@") && (p.hunks < maxHunks || len(current.hunks) == 0) {
+		hasRoom := p.hunks < maxHunks || len(current.hunks) == 0
+		if hasRoom && current.path != "" && strings.HasPrefix(line.Text, "@@") {
 			current.hunks = append(current.hunks, part{start: before})
 			p.hunks++
 		}
 		current.add(&line)
-		if len(p.errors) < maxErrors && line.Text != "" && text.IsLetter(line.Text[0]) && text.Complaining(line.Text) {
-			p.errors = append(p.errors, line.Heading("line "+text.Itoa(line.First)+": "+text.Prefix(line.Text, 200)))
+		if len(p.errors) < maxErrors && text.Letters(line.Text) > 0 && text.Complaining(line.Text) {
+			p.errors = append(p.errors, line.Heading("line "+text.Itoa(line.First)+": "+text.Prefix(line.Text, longestError)))
 		}
 	}
+	p.findNoise(args)
 	return p
 }
 
@@ -144,16 +149,24 @@ func (p part) lines() []text.Line { return p.start.Head(int(p.span.Count)) }
 
 // Index names each file with its counts and line range. What that leaves of
 // width goes to hunks: the last, and then the smallest.
+// The versions that changed in a lock file which was asked for come before any hunk.
 func (p *Patch) Index(room fit.Room, width int) []text.Line {
+	versions := p.versions(room.Percent(text.Most))
+	return append(p.index(room.Less(fit.Cost(text.Join(versions))), width-text.Size(versions)), versions...)
+}
+
+func (p *Patch) index(room fit.Room, width int) []text.Line {
 	const perFile = 60
+	const leastPercent, retryPercent = 5, 87 // of the room, for hunks; of the last budget, if that was too much
 	bySize := make([]int, len(p.sections))
 	for i := range bySize {
 		bySize[i] = i
 	}
 	slices.SortStableFunc(bySize, func(a, b int) int { return cmp.Compare(p.sections[b].span.Count, p.sections[a].span.Count) })
 	// The room bounds tokens too, which the size of a hunk does not tell.
-	least := room.Width / 20
-	for budget := max(width-perFile*len(p.sections), least); len(bySize) < room.Width/perFile && budget >= max(least, 1); budget = budget * 7 / 8 {
+	least := max(room.Percent(leastPercent).Width, 1)
+	allNamed := len(bySize) < room.Width/perFile
+	for budget := max(width-perFile*len(p.sections), least); allNamed && budget >= least; budget = budget * retryPercent / 100 {
 		if view := p.render(bySize, p.smallHunks(budget)); room.Holds(view) {
 			return view
 		}
@@ -172,7 +185,7 @@ func (p *Patch) smallHunks(budget int) selection {
 	const gapSize, leastStart = len("[… 100 lines (1000-1100)]"), 600
 	var hunks []part
 	for i := range p.sections {
-		if !p.sections[i].generated() {
+		if !p.sections[i].noise {
 			hunks = append(hunks, p.sections[i].hunks...)
 		}
 	}

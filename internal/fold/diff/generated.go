@@ -9,15 +9,56 @@ import (
 	"token-optimizer/internal/fold/text"
 )
 
-// generated reports whether a program wrote the file, so that nobody reviews it by line.
-func (s *section) generated() bool {
-	name := path.Base(s.path)
+// isGenerated reports whether a program wrote the file, so that nobody reviews it by line.
+func isGenerated(file string) bool {
+	name := path.Base(file)
 	switch name {
 	case "package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "go.sum", "packages.lock.json", "gradle.lockfile":
 		return true
 	}
 	return slices.Contains([]string{".lock", ".map"}, path.Ext(name)) || text.ContainsAny(name, ".min.js", ".min.css")
 }
+
+// findNoise marks the generated files, unless the command names them or the patch has no others.
+func (p *Patch) findNoise(args []string) {
+	hasOthers := slices.ContainsFunc(p.sections, func(s section) bool { return s.path != "" && !isGenerated(s.path) })
+	for i := range p.sections {
+		s := &p.sections[i]
+		s.noise = hasOthers && isGenerated(s.path) && !slices.ContainsFunc(args, func(arg string) bool {
+			named, _ := path.Match(path.Base(arg), path.Base(s.path))
+			return named
+		})
+	}
+}
+
+// versions lists the changes of version in the lock files that are wanted, as far as they fit.
+func (p *Patch) versions(room fit.Room) []text.Line {
+	var out []text.Line
+	most := room.Width / leastVersionLine
+	for _, s := range p.sections {
+		if s.noise || !isGenerated(s.path) {
+			continue
+		}
+		var changes []text.Line
+		for _, hunk := range s.hunks {
+			changes = hunk.appendVersions(changes, most-len(out))
+		}
+		if len(changes) > 0 {
+			out = append(out, s.span.Heading("[changes of version in "+s.path+", as far as they fit]"))
+		}
+		for _, line := range changes {
+			if text.HasAnyPrefix(line.Text, "+", "-") {
+				line.Text = line.Text[:1] + text.Unindent(line.Text[1:])
+			}
+			out = append(out, line.Heading(text.Unindent(line.Text)))
+		}
+	}
+	out, _ = room.Largest(len(out), func(n int) []text.Line { return out[:n] })
+	return out
+}
+
+// leastVersionLine is the fewest characters in a line that gives a version.
+const leastVersionLine = len("+version 1")
 
 // WithoutGenerated returns the whole patch but for lock files and the like, if
 // it has other files and then fits. Of a lock file it shows the versions that
@@ -35,23 +76,22 @@ func (p *Patch) without(room fit.Room, withVersions bool) (out []text.Line, ok b
 	size := 0
 	for i := range p.sections {
 		s := &p.sections[i]
-		if s.generated() {
+		if s.noise {
 			digest := s.digest(room, withVersions)
-			if size += text.Size(digest); size > 4*room.Width {
+			if size += text.Size(digest); size > room.MostBytes() {
 				return nil, false
 			}
 			out = append(out, digest...)
 			continue
 		}
-		ok = ok || s.path != ""
 		for _, each := range slices.Concat([]part{s.header}, s.hunks) {
-			if size += each.size; size > 4*room.Width {
+			if size += each.size; size > room.MostBytes() {
 				return nil, false
 			}
 			out = append(out, each.lines()...)
 		}
 	}
-	return append(out, p.errors...), ok && p.rest.Count == 0
+	return append(out, p.errors...), p.rest.Count == 0
 }
 
 // digest stands for a generated file. A lock file's first hunk is mostly the
@@ -59,11 +99,12 @@ func (p *Patch) without(room fit.Room, withVersions bool) (out []text.Line, ok b
 func (s *section) digest(room fit.Room, withVersions bool) []text.Line {
 	const shortHunk = 1000
 	var shown []text.Line
-	for i := 0; withVersions && i < len(s.hunks) && len(shown) < room.Width/10; i++ {
+	most := room.Width / leastVersionLine
+	for i := 0; withVersions && i < len(s.hunks) && len(shown) < most; i++ {
 		if hunk := s.hunks[i]; i == 0 && hunk.size <= shortHunk {
 			shown = hunk.lines()
 		} else {
-			shown = hunk.appendVersions(shown, room.Width/10)
+			shown = hunk.appendVersions(shown, most)
 		}
 	}
 	rest, what := s.span, "generated file "+s.summary()
@@ -92,5 +133,6 @@ func (p part) appendVersions(out []text.Line, most int) []text.Line {
 }
 
 func namesPackage(line string) bool {
-	return !strings.HasPrefix(line, "@@") && (strings.HasSuffix(line, "{") || strings.HasSuffix(line, ":") || strings.Contains(line, "name = "))
+	opens := strings.HasSuffix(line, "{") || strings.HasSuffix(line, ":")
+	return !strings.HasPrefix(line, "@@") && (opens || strings.Contains(line, "name = "))
 }

@@ -26,7 +26,7 @@ func lineCost(line text.Line) Room { return Cost(line.Text + "\n") }
 
 // Holds reports whether the lines fit.
 func (r Room) Holds(lines []text.Line) bool {
-	return text.Size(lines) <= r.Width*utf8.UTFMax && r.Less(Cost(text.Join(lines))).Open()
+	return text.Size(lines) <= r.MostBytes() && r.Less(Cost(text.Join(lines))).Open()
 }
 
 // Less returns what is left of r after cost.
@@ -38,6 +38,12 @@ func (r Room) Less(cost Room) Room {
 func (r Room) Times(numerator, denominator int) Room {
 	return Room{Width: r.Width * numerator / denominator, Tokens: r.Tokens * numerator / denominator}
 }
+
+// Percent returns a share of r.
+func (r Room) Percent(share int) Room { return r.Times(share, 100) }
+
+// MostBytes returns the size past which no text fits, whatever its characters.
+func (r Room) MostBytes() int { return r.Width * utf8.UTFMax }
 
 // Open reports whether r has not been overdrawn.
 func (r Room) Open() bool { return r.Width >= 0 && r.Tokens >= 0 }

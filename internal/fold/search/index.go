@@ -13,6 +13,9 @@ import (
 // maxFiles bounds the memory of an index. Later files are counted together.
 const maxFiles = 50000
 
+// leastEntry is the fewest characters that a file takes in an index.
+const leastEntry = len("a 1,")
+
 // rangedFrom is the number of matches from which a file's entry has a line range.
 const rangedFrom = 20
 
@@ -41,8 +44,9 @@ type sample struct {
 }
 
 type file struct {
-	path string
-	span text.Span
+	path    string
+	span    text.Span
+	matches int32
 }
 
 // NewIndex reads the lines of a search.
@@ -77,9 +81,11 @@ func (x *Index) count(line text.Line, path string) {
 	switch last := &x.files[len(x.files)-1]; {
 	case line.Text[len(path)] != ':':
 	case last.path == path:
-		if rank := last.span.Count; len(x.samples) < maxSamples && rank < maxSamplesOfFile && len(line.Text) <= maxSampleLength {
-			x.samples = append(x.samples, sample{line: line, rank: rank, size: int32(len(line.Text) - len(path))})
+		hasRoom := len(x.samples) < maxSamples && last.matches < maxSamplesOfFile
+		if hasRoom && len(line.Text) <= maxSampleLength {
+			x.samples = append(x.samples, sample{line: line, rank: last.matches, size: int32(len(line.Text) - len(path))})
 		}
+		last.matches++
 		last.span.Add(line.Span)
 	default:
 		x.more++
@@ -94,31 +100,33 @@ func (x *Index) mergeFiles() {
 	for _, f := range x.files {
 		if i, seen := at[f.path]; seen {
 			merged[i].span.Add(f.span)
+			merged[i].matches += f.matches
 			continue
 		}
 		at[f.path] = len(merged)
 		merged = append(merged, f)
 	}
 	slices.SortFunc(merged, func(a, b file) int {
-		return cmp.Or(cmp.Compare(b.span.Count, a.span.Count), cmp.Compare(a.span.First, b.span.First))
+		return cmp.Or(cmp.Compare(b.matches, a.matches), cmp.Compare(a.span.First, b.span.First))
 	})
 	x.files = merged
 }
 
 // Counts lists as many files as the room allows, those with most matches first.
 func (x *Index) Counts(room fit.Room) []text.Line {
-	lines, _ := room.Largest(min(len(x.files), room.Width/4), func(n int) []text.Line { return x.top(n, nil) })
+	lines, _ := room.Largest(min(len(x.files), room.Width/leastEntry), func(n int) []text.Line { return x.top(n, nil) })
 	return lines
 }
 
 // Fit is Counts, and spends the room that is left on matches: the first of
 // every file, then the second, and so on. So files with few are shown whole.
 func (x *Index) Fit(room fit.Room) []text.Line {
-	if len(x.files) > room.Width/4 || !room.Holds(x.top(len(x.files), nil)) {
+	if len(x.files) > room.Width/leastEntry || !room.Holds(x.top(len(x.files), nil)) {
 		return x.Counts(room)
 	}
+	mergeGain := room.Width / 2 // the most that matches with the same text are expected to save
 	slices.SortStableFunc(x.samples, func(a, b sample) int { return cmp.Compare(a.rank, b.rank) })
-	lines, _ := room.Largest(x.samplesWithin(room.Width*3/2), func(n int) []text.Line {
+	lines, _ := room.Largest(x.samplesWithin(room.Width+mergeGain), func(n int) []text.Line {
 		shown := make([]text.Line, n)
 		for i := range shown {
 			shown[i] = x.samples[i].line
@@ -143,15 +151,15 @@ func (x *Index) samplesWithin(size int) int {
 // top lists the first n files by folder, counts the rest, and shows some matches.
 func (x *Index) top(n int, shown []text.Line) []text.Line {
 	hidden := x.all
-	if hidden.Count -= int32(len(shown)); hidden.Count == 0 {
+	if hidden.Count -= text.Cover(shown).Count; hidden.Count == 0 {
 		return append(Regroup(shown), x.others...)
 	}
 	out := []text.Line{hidden.RangedMark("all matches are counted by file below, with flags to recover the larger")}
 	var folders text.Groups[string, string]
 	for _, f := range x.files[:n] {
 		folder, name := text.SplitPath(f.path)
-		entry := name + " " + text.Itoa(f.span.Count)
-		if f.span.Count >= rangedFrom {
+		entry := name + " " + text.Itoa(f.matches)
+		if f.matches >= rangedFrom {
 			entry += " (" + f.span.Flags() + ")"
 		}
 		folders.Add(folder, entry)
@@ -161,7 +169,7 @@ func (x *Index) top(n int, shown []text.Line) []text.Line {
 	}
 	rest := x.more
 	for _, f := range x.files[n:] {
-		rest += int(f.span.Count)
+		rest += int(f.matches)
 	}
 	if rest > 0 {
 		files := text.Itoa(len(x.files) - n)

@@ -16,19 +16,61 @@ type match struct {
 }
 
 func parse(line string) (match, bool) {
-	path, rest, found := strings.Cut(line, ":")
-	if !found || !isPath(path) {
+	end := strings.IndexByte(line, ':')
+	if end < 0 {
 		return match{}, false
 	}
-	digits := text.Digits(rest)
-	m := match{path: path, rest: rest, numbered: digits > 0 && strings.HasPrefix(rest[digits:], ":")}
+	end = nameEnd(line, end)
+	m := match{path: line[:end], rest: line[end+1:], numbered: startsNumbered(line[end+1:], ':')}
 	// "grep: no such file" is a complaint, not a match in a file named grep.
-	return m, !strings.HasPrefix(rest, " ") || strings.ContainsAny(path, "/.")
+	isComplaint := strings.HasPrefix(m.rest, " ") && !strings.ContainsAny(m.path, "/.")
+	return m, isPath(m.path) && !isComplaint
+}
+
+// nameEnd returns the colon that ends the file's name, which may hold colons
+// itself: the first one with the most signs of it.
+func nameEnd(line string, first int) int {
+	const allSigns, longestName = 2, 255
+	best, most := first, signsOfAnEnd(line, first)
+	for at := first + 1; most < allSigns && at < min(len(line), first+longestName); at++ {
+		if strings.IndexByte(" \t\"'(=", line[at]) >= 0 {
+			break
+		}
+		if line[at] == ':' && signsOfAnEnd(line, at) > most {
+			best, most = at, signsOfAnEnd(line, at)
+		}
+	}
+	return best
+}
+
+// signsOfAnEnd counts an extension before a colon, and a line number after it.
+func signsOfAnEnd(line string, colon int) (signs int) {
+	if text.HasExtension(line[:colon]) {
+		signs++
+	}
+	if rest := line[colon+1:]; startsNumbered(rest, ':') && rest[0] != '0' {
+		signs++
+	}
+	return signs
+}
+
+// startsNumbered reports whether s starts with a number and then the separator.
+func startsNumbered(s string, separator byte) bool {
+	digits := text.Digits(s)
+	return digits > 0 && digits < len(s) && s[digits] == separator
+}
+
+// isRow reports whether s is a match or context with its number and without its file.
+func isRow(s string) bool { return startsNumbered(s, ':') || startsNumbered(s, '-') }
+
+// followsName reports whether s starts as ":12:" and "-12-" do.
+func followsName(s string) bool {
+	return text.HasAnyPrefix(s, ":", "-") && startsNumbered(s[1:], s[0])
 }
 
 // isPath tells a file's name from a line number, a time or a phrase.
 func isPath(s string) bool {
-	if s == "" || strings.IndexByte(s, ' ') >= 0 || strings.IndexByte(s, '\t') >= 0 || s[0] == '[' || s[0] == '{' || s[0] == '"' {
+	if s == "" || strings.ContainsAny(s, " \t") || text.HasAnyPrefix(s, "[", "{", `"`) {
 		return false
 	}
 	return !text.IsDigit(s[0]) || strings.IndexByte(s, '/') >= 0 && text.IsLetter(s[len(s)-1])
@@ -37,26 +79,20 @@ func isPath(s string) bool {
 // Recognise reports whether the lines are matches that name their files. If
 // the command is not known to be a search, they must have line numbers too.
 func Recognise(sample []text.Line, known bool) bool {
-	withContext := false
-	for i := range sample {
-		withContext = withContext || sample[i].Text == "--"
-	}
-	percent := 90
-	if withContext || known {
-		percent = 5
-	}
-	return text.Mostly(sample, percent, func(line string) bool {
+	const amidContext = 5 // percent of the lines
+	isMatch := func(line string) bool {
 		m, ok := parse(line)
-		return ok && (known || m.numbered) && (m.numbered || strings.ContainsAny(m.path, "/."))
-	}) && (known || text.Mostly(sample, 90, func(line string) bool { return line == "--" || hasNumberedPath(line) }))
+		named := known && strings.ContainsAny(m.path, "/.")
+		return ok && (m.numbered || named)
+	}
+	isResult := func(line string) bool { return line == "--" || hasNumberedPath(line) }
+	return text.Mostly(sample, amidContext, isMatch) && (known || text.Mostly(sample, text.NearlyAll, isResult))
 }
 
 func hasNumberedPath(line string) bool {
 	for i := 1; i < len(line) && line[i] != ' '; i++ {
-		if c := line[i]; c == ':' || c == '-' {
-			if end := i + 1 + text.Digits(line[i+1:]); end > i+1 && end < len(line) && line[end] == c {
-				return strings.ContainsAny(line[:i], "/.")
-			}
+		if (line[i] == ':' || line[i] == '-') && followsName(line[i:]) {
+			return strings.ContainsAny(line[:i], "/.")
 		}
 	}
 	return false
@@ -71,7 +107,7 @@ func Regroup(lines []text.Line) []text.Line {
 	for from := 0; from < len(lines); {
 		first, ok := nextMatch(lines[from:])
 		to := from + 1
-		for ok && to < len(lines) && (belongs(lines[to].Text, first) || continues(lines[to:], first)) {
+		for ok && to < len(lines) && continues(lines[to:], first) {
 			to++
 		}
 		if lines[from].Text != "--" {
@@ -118,13 +154,15 @@ func belongs(line string, m match) bool {
 	if !m.numbered {
 		return rest[0] == ':'
 	}
-	end := 1 + text.Digits(rest[1:])
-	return (rest[0] == ':' || rest[0] == '-') && end > 1 && end < len(rest) && rest[end] == rest[0]
+	return followsName(rest)
 }
 
-// continues reports whether lines start with a separator inside one file.
+// continues reports whether the lines go on in the file of m, perhaps after a separator.
 func continues(lines []text.Line, m match) bool {
-	return lines[0].Text == "--" && len(lines) > 1 && belongs(lines[1].Text, m)
+	if lines[0].Text == "--" && len(lines) > 1 {
+		lines = lines[1:]
+	}
+	return belongs(lines[0].Text, m)
 }
 
 // appendFile appends the lines of one file. same is scratch space.

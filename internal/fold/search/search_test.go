@@ -26,10 +26,13 @@ func TestRegroup(t *testing.T) {
 			"a-1-b.go-1-}\na-1-b.go:2:x\n--\na-1-b.go-7-}\na-1-b.go:8:x\n--\nc.go:1:x\n",
 			"a-1-b.go\n1-}\n2:x\n--\n7-}\n8:x\n--\nc.go:1:x\n",
 		},
-		"without numbers":    {"a.go:x\na.go: y\n", "a.go\n:x\n: y\n"},
-		"a colon in a path":  {"a:b.txt:1:x\na:b.txt:2:y\n", "a\n:b.txt:1:x\n:b.txt:2:y\n"},
-		"complaints stay":    {"grep: a: denied\ngrep: b: denied\n", "grep: a: denied\ngrep: b: denied\n"},
-		"counts in a folder": {"src/app/a.go:3\nsrc/app/b.go:0\nsrc/app/c.go:1\n", "src/app/:\n a.go:3\n b.go:0\n c.go:1\n"},
+		"without numbers":     {"a.go:x\na.go: y\n", "a.go\n:x\n: y\n"},
+		"a colon in a path":   {"a:b.txt:1:x\na:b.txt:2:y\n", "a:b.txt\n1:x\n2:y\n"},
+		"a time in a path":    {"./10:30:00.log:1:x\n./10:30:00.log:2:y\n", "./10:30:00.log\n1:x\n2:y\n"},
+		"a colon, no numbers": {"./a:b.txt:x\n./a:b.txt:y\n", "./a:b.txt\n:x\n:y\n"},
+		"a name in the text":  {"Makefile:1:a.o:\nMakefile:2:b.o:\n", "Makefile\n1:a.o:\n2:b.o:\n"},
+		"complaints stay":     {"grep: a: denied\ngrep: b: denied\n", "grep: a: denied\ngrep: b: denied\n"},
+		"counts in a folder":  {"src/app/a.go:3\nsrc/app/b.go:0\nsrc/app/c.go:1\n", "src/app/:\n a.go:3\n b.go:0\n c.go:1\n"},
 	} {
 		t.Run(name, func(t *testing.T) { foldtest.Want(t, Regroup, c.input, c.want) })
 	}
@@ -100,6 +103,17 @@ func TestAnIndexCountsTheFilesItHasNoRoomFor(t *testing.T) {
 	got := index(fit.Room{Width: 150, Tokens: 500})(foldtest.Lines(foldtest.Repeat(99, "file%d.go:1:x") + "file7.go:2:x\n"))
 	foldtest.Holds(t, text.Join(got), "./: file7.go 2, file1.go 1\nand 97 in 97 other files\n")
 }
+
+func flatten(lines []text.Line) []text.Line { return slices.Collect(Flatten(slices.Values(lines))) }
+
+func TestHeadingsGoBeforeTheirRows(t *testing.T) {
+	const headed = "a.go\n1:x\n2-y\n--\n7:x\n\nb.go\n3:x\n\nmy notes.txt\n4:x\n"
+	foldtest.Want(t, flatten, headed, "a.go:1:x\na.go-2-y\n--\na.go:7:x\nb.go:3:x\n\nmy notes.txt\n4:x\n")
+	counted := index(fit.Room{Width: 500, Tokens: 500})(flatten(foldtest.Lines(headed)))
+	foldtest.Holds(t, text.Join(counted), "a.go 2, b.go 1")
+}
+
+func FuzzFlatten(f *testing.F) { foldtest.Fuzz(f, flatten, "a.go\n1:x\n--\n\n\nb\nc\n2-y\n\n") }
 
 func FuzzRegroup(f *testing.F) {
 	foldtest.Fuzz(f, Regroup, "src/a.go-1-}\nsrc/a.go:2:x\n--\nsrc/b.go:1:x\nsrc/b.go:2:x\nsrc/c.go:x\n")

@@ -20,6 +20,15 @@ func Digits(s string) int {
 	return n
 }
 
+// Letters returns the number of ASCII letters that s starts with.
+func Letters(s string) int {
+	n := 0
+	for n < len(s) && IsLetter(s[n]) {
+		n++
+	}
+	return n
+}
+
 // HexDigits returns the number of hexadecimal digits that s starts with.
 func HexDigits(s string) int {
 	n := 0
@@ -92,3 +101,18 @@ func SharedFolder(a, b string) string {
 	}
 	return a[:strings.LastIndexByte(a[:n], '/')+1]
 }
+
+// HasExtension reports whether a path ends in a dot and a short name, as a.go and b.mp3 do.
+func HasExtension(path string) bool {
+	const longest = len("properties")
+	start := len(path)
+	for start > 0 && isAlphanumeric(path[start-1]) {
+		start--
+	}
+	if extension := path[start:]; extension == "" || len(extension) > longest || !IsLetter(extension[0]) {
+		return false
+	}
+	return strings.HasSuffix(path[:start], ".")
+}
+
+func isAlphanumeric(c byte) bool { return IsLetter(c) || IsDigit(c) }

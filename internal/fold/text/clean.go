@@ -1,7 +1,9 @@
 package text
 
 import (
+	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"token-optimizer/internal/ansi"
 )
@@ -17,32 +19,44 @@ func Clean(line string) string {
 	return line
 }
 
+// lastDrawing drops each drawing that is only a sign of life, or a gauge that
+// a later one of its kind replaces.
 func lastDrawing(line string) string {
-	line = strings.TrimRight(line, "\r ")
-	last := strings.LastIndexByte(line, '\r') + 1
-	var kept strings.Builder
-	previous := ""
-	for drawing := range strings.SplitSeq(line[:last], "\r") {
-		if drawing != previous && !isProgress(drawing) {
-			kept.WriteString(drawing)
-			kept.WriteByte('\r')
+	drawings := strings.Split(strings.TrimRight(line, "\r "), "\r")
+	last := len(drawings) - 1
+	kept := []string{drawings[last]}
+	redrawn := map[string]bool{subject(drawings[last]): true}
+	for i := last - 1; i >= 0; i-- {
+		drawing := drawings[i]
+		replaced := isGauge(drawing) && redrawn[subject(drawing)]
+		if !isSignOfLife(drawing) && !replaced && drawing != drawings[i+1] {
+			kept = append(kept, drawing)
+			redrawn[subject(drawing)] = true
 		}
-		previous = drawing
 	}
-	return kept.String() + line[last:]
+	slices.Reverse(kept)
+	return strings.Join(kept, "\r")
 }
 
-// isProgress reports whether overdrawn text was a spinner, a counter or a
-// promise of more to come.
-func isProgress(drawing string) bool {
-	letters, counter := false, false
-	for i := range len(drawing) {
-		letters = letters || IsLetter(drawing[i])
-		counter = counter || IsDigit(drawing[i])
+// subject returns the letters that a drawing starts with, past any count of steps.
+func subject(drawing string) string {
+	drawing, _ = CutStep(drawing)
+	drawing = Unindent(drawing)
+	return drawing[:Letters(drawing)]
+}
+
+// isGauge reports whether a drawing says how far some work has come.
+func isGauge(drawing string) bool {
+	measures := HasFraction(drawing) || Ongoing(drawing) != "" && strings.ContainsAny(drawing, "0123456789")
+	return measures && !Alarming(drawing)
+}
+
+// isSignOfLife reports whether a drawing is blank, a spinner or a promise of more to come.
+func isSignOfLife(drawing string) bool {
+	bare := strings.TrimSpace(drawing)
+	spinner := strings.HasPrefix(bare, "\xe2\xa0") // the Braille block
+	if spinner || strings.HasSuffix(bare, "...") {
+		return !Alarming(bare)
 	}
-	if !letters {
-		return counter || len(strings.TrimSpace(drawing)) <= len("⠋")
-	}
-	spinner := strings.HasPrefix(drawing, "\xe2\xa0") // the Braille block
-	return (counter || spinner || strings.Contains(drawing, "...")) && !Alarming(drawing)
+	return bare == "" || utf8.RuneCountInString(bare) == 1 && !isAlphanumeric(bare[0])
 }

@@ -163,3 +163,8 @@ func Plural(n int, noun string) string {
 	}
 	return Itoa(n) + " " + noun + "s"
 }
+
+// YieldAll yields the lines, and reports whether more are wanted.
+func YieldAll(lines []Line, yield func(Line) bool) bool {
+	return !slices.ContainsFunc(lines, func(line Line) bool { return !yield(line) })
+}

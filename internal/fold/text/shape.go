@@ -66,6 +66,17 @@ func Comparing(line string) bool {
 // Squeeze returns s with each run of spaces and tabs made one space, and none at its ends.
 func Squeeze(s string) string { return strings.Join(strings.Fields(s), " ") }
 
+// The shares of a sample, in percent, that Mostly is asked for.
+const (
+	Some      = 30
+	Many      = 40
+	Half      = 50
+	Most      = 70
+	NearlyAll = 90
+	AllButOdd = 95
+	All       = 100
+)
+
 // Mostly reports whether the test holds for at least the given percentage of
 // the lines that are not blank, and for at least one.
 func Mostly(lines []Line, percent int, test func(string) bool) bool {

@@ -65,8 +65,9 @@ func slashedPassword(text []byte, start, slash int) span {
 		return span{}
 	}
 	password := text[colon+1 : sign]
-	chosen := !numbered && mixed(password) && text[sign-1] != '/' && !hasFold(port, 0, "port") &&
-		!some(text[start:sign], func(b byte) bool { return oneOf(b, ".,{$%<") })
+	isPort := numbered || hasFold(port, 0, "port")
+	isPath := text[sign-1] == '/' || some(text[start:sign], among(".,{$%<"))
+	chosen := !isPort && !isPath && mixed(password)
 	if placeholder(password) || !chosen && !generated(password) {
 		return span{}
 	}

@@ -5,10 +5,12 @@ import "bytes"
 // passed judges a quoted value that follows a quoted name and a comma. A list of
 // names looks the same, so the less the place says, the more the value must show.
 func passed(text []byte, n name, v value) bool {
-	if !v.quoted || !isQuote(at(text, n.start-1)) || some(v.text, isBlank) || !credential(n, argument, v) {
+	bothQuoted := v.quoted && isQuote(at(text, n.start-1))
+	if !bothQuoted || some(v.text, isBlank) || !credential(n, argument, v) {
 		return false
 	}
-	if mixed(v.text) && (generated(v.text) || random(v.text) && !mentions(v.text)) {
+	machineMade := generated(v.text) || random(v.text) && !mentions(v.text)
+	if machineMade && mixed(v.text) {
 		return true
 	}
 	if n.flag {
@@ -18,7 +20,9 @@ func passed(text []byte, n name, v value) bool {
 	if at(text, open) != '(' {
 		return false
 	}
-	return sets(text[:open]) || len(v.text) >= 6 && mixed(v.text) && !numbered(v.text) && !standIn(v.text) && !wordy(v.text)
+	isName := numbered(v.text) || standIn(v.text) || wordy(v.text)
+	chosen := len(v.text) >= minUnquoted && mixed(v.text) && !isName
+	return chosen || sets(text[:open])
 }
 
 // sets reports whether text ends in the name of a function that stores a value under a name.

@@ -1,6 +1,9 @@
 package secret
 
-import "strings"
+import (
+	"bytes"
+	"strings"
+)
 
 // at is text[i], or 0 outside the text.
 func at(text []byte, i int) byte {
@@ -23,12 +26,20 @@ func isLineEnd(b byte) bool { return b == '\n' || b == '\r' || b == 0 }
 // isKeyChar is the alphabet of most keys: base64 for URLs.
 func isKeyChar(b byte) bool { return isAlnum(b) || b == '_' || b == '-' }
 
-func isBase64(b byte) bool { return isAlnum(b) || b == '+' || b == '/' || b == '=' }
+func isBase64(b byte) bool { return isAlnum(b) || isBase64Mark(b) }
+
+func isBase64Mark(b byte) bool { return b == '+' || b == '/' || b == '=' }
+
+// isWordChar is the alphabet of a variable's name.
+func isWordChar(b byte) bool { return isAlnum(b) || b == '_' }
 
 // isTokenChar is the alphabet of a bearer token.
-func isTokenChar(b byte) bool { return isBase64(b) || b == '_' || b == '-' || b == '.' || b == '~' }
+func isTokenChar(b byte) bool { return isKeyChar(b) || oneOf(b, "+/=.~") }
 
 func oneOf(b byte, set string) bool { return strings.IndexByte(set, b) >= 0 }
+
+// among is the class of the bytes in set.
+func among(set string) func(byte) bool { return func(b byte) bool { return oneOf(b, set) } }
 
 // skip returns the end of the run of class that starts at i.
 func skip(text []byte, i int, class func(byte) bool) int {
@@ -100,20 +111,36 @@ func startsWord(text []byte, i int) bool {
 // random reports whether value changes between digits, lower and upper case
 // more often than names do.
 func random(value []byte) bool {
-	const minLength, enough = 16, 64
+	const (
+		minLength, enough = 16, 64
+		// There must be a change in every so many characters. Camel case makes
+		// changes too, so it takes more of them where there is no digit.
+		spacing, spacingOfLetters = 5, 4.5
+	)
 	if len(value) < minLength {
 		return false
 	}
 	value = value[:min(len(value), enough)]
-	changes := 0
-	for i, b := range value[1:] {
-		before := value[i]
-		if isLower(before) && isUpper(b) || isDigit(before) && isLetter(b) || isLetter(before) && isDigit(b) {
-			changes++
+	if some(value, isDigit) {
+		return changes(value)*spacing >= len(value)
+	}
+	return float64(changes(value))*spacingOfLetters >= float64(len(value))
+}
+
+// changes counts the steps from a small letter to a capital, and between letters and digits.
+func changes(text []byte) int {
+	n := 0
+	for i := 1; i < len(text); i++ {
+		switch before, b := text[i-1], text[i]; {
+		case isLower(before) && isUpper(b):
+			n++
+		case isDigit(before) && isLetter(b), isLetter(before) && isDigit(b):
+			n++
 		}
 	}
-	if some(value, isDigit) {
-		return changes*5 >= len(value)
-	}
-	return changes*9 >= len(value)*2
+	return n
 }
+
+func bothCases(text []byte) bool { return some(text, isUpper) && some(text, isLower) }
+
+func contains(text []byte, b byte) bool { return bytes.IndexByte(text, b) >= 0 }

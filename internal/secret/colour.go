@@ -59,7 +59,7 @@ func spelledCode(text []byte, start int) (int, bool) {
 		if has(text, i, "(B") {
 			return i + len("(B"), true
 		}
-		last := skip(text, i+1, func(b byte) bool { return isDigit(b) || b == ';' || b == ':' || b == '?' })
+		last := skip(text, i+1, func(b byte) bool { return isDigit(b) || oneOf(b, ";:?") })
 		if at(text, i) == '[' && isLetter(at(text, last)) {
 			return last + 1, true
 		}

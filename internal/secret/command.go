@@ -61,7 +61,7 @@ func userFlag(text []byte, start, end int) span {
 	if isQuote(at(text, end)) {
 		end++
 	}
-	colon := skip(text, end, func(b byte) bool { return isKeyChar(b) || b == '.' || b == '@' })
+	colon := skip(text, end, func(b byte) bool { return isKeyChar(b) || oneOf(b, ".@") })
 	if at(text, start-1) != ' ' || at(text, colon) != ':' {
 		return span{}
 	}
@@ -95,7 +95,7 @@ func nextWord(text []byte, _, end int) span {
 // word takes the word at start for a password, unless it only stands for one.
 func word(text []byte, start int) span {
 	value := text[start:skip(text, start, func(b byte) bool { return b > ' ' && !isQuote(b) })]
-	if len(value) < 4 || placeholder(value) || standIn(value) {
+	if !usable(value) {
 		return span{}
 	}
 	return span{start, start + len(value)}
@@ -110,8 +110,13 @@ func sqlPassword(text []byte, _, end int) span {
 
 func quotedPassword(text []byte, start int) span {
 	v, ok := readValue(text, start)
-	if !ok || !v.quoted || len(v.text) < 4 || placeholder(v.text) || standIn(v.text) {
+	if !ok || !v.quoted || !usable(v.text) {
 		return span{}
 	}
 	return v.span
+}
+
+// usable reports whether what stands in a password's place can be one.
+func usable(value []byte) bool {
+	return len(value) >= minValue && !placeholder(value) && !standIn(value)
 }

@@ -61,7 +61,7 @@ func (f *format) judge(text []byte, start, body int) span {
 		return span{}
 	}
 	// So short a prefix also turns up inside names.
-	if len(f.prefix) <= 3 && (at(text, start-1) == '-' || at(text, start-1) == '_') && isAlnum(at(text, start-2)) {
+	if len(f.prefix) <= len("sk-") && oneOf(at(text, start-1), "-_") && isAlnum(at(text, start-2)) {
 		return span{}
 	}
 	// Judging a bounded sample keeps a run of prefixes linear.
@@ -75,23 +75,22 @@ func (f *format) judge(text []byte, start, body int) span {
 
 // blanked reports whether a key was crossed out, as in documentation.
 func blanked(key []byte) bool {
-	return all(key, func(b byte) bool {
-		return b|0x20 == 'x' || b == '*' || b == '.' || b == '-' || b == '_' || b == '#' || b == '0'
-	})
+	return all(key, among("xX*.-_#0"))
 }
 
 // wordy reports whether key is short words and numbers with marks between
 // them, such as the name of a CSS class, a branch or a pod.
 func wordy(key []byte) bool {
-	const longWord = 15
+	const longWord, longNumber = 15, 9
 	marks, numbers := 0, 0
 	for i := 0; i < len(key); i++ {
 		end := skip(key, i, isAlnum)
 		part := key[i:end]
-		if len(part) > longWord || len(part) > 1 && some(part[1:], isUpper) && some(part, isLower) {
+		camel := len(part) > 1 && some(part[1:], isUpper) && some(part, isLower)
+		if camel || len(part) > longWord {
 			return false
 		}
-		if len(part) >= 9 && all(part, isDigit) {
+		if len(part) >= longNumber && all(part, isDigit) {
 			numbers++
 		}
 		i, marks = end, marks+1

@@ -47,7 +47,8 @@ func abbreviated(text []byte, start, end int) span {
 // namesResource reports whether the name is one by which Kubernetes refers to a
 // secret, and the value is such a secret's name, as my-app-tls-v2 is.
 func (n name) namesResource(value []byte) bool {
-	if string(n.text) != "secret" && !n.endsIn("existingsecret") && !n.endsIn("tlssecret") && !n.endsIn("pullsecret") {
+	qualified := n.endsIn("existingsecret") || n.endsIn("tlssecret") || n.endsIn("pullsecret")
+	if !qualified && string(n.text) != "secret" {
 		return false
 	}
 	if bytes.IndexByte(value, '-') < 0 || mentions(value) {
@@ -69,6 +70,12 @@ func (n name) namesResource(value []byte) bool {
 
 func (n name) endsIn(word string) bool { return hasFold(n.text, len(n.text)-len(word), word) }
 
+// takesAnyMark reports whether the value may be a password, with any mark in it.
+func (n name) takesAnyMark() bool { return n.promise == password || n.promise == key && n.env }
+
+// setInShell reports NAME=value and --name=value, where a bare word is no variable.
+func (n name) setInShell(joint link) bool { return joint == tight && (n.env || n.flag) }
+
 // readName reads the name that holds the keyword and ends at end.
 func readName(text []byte, keyword span, end int) name {
 	const longest = 64
@@ -78,11 +85,23 @@ func readName(text []byte, keyword span, end int) name {
 	n := name{text: text[from:end], start: from, flag: text[from] == '-'}
 	n.env = !n.flag && !some(n.text, isLower)
 	indent := skipBack(text, from, func(b byte) bool { return isBlank(b) || b == '-' || b == '+' })
-	n.first = isLineEnd(at(text, indent-1)) || isDigit(at(text, indent-1)) && !endsInCommit(text[:indent]) || at(text, indent-1) == ':' && isDigit(at(text, indent-2))
+	n.first = endsPrefix(text[:indent])
 
 	var word, qualifier [16]byte
 	n.promise = promiseOf(string(lowered(word[:], text[start:keyword.end])), string(lowered(qualifier[:], lastWord(text[from:start]))), n)
 	return n
+}
+
+// endsPrefix reports whether text ends with a line, or with a line's number or time.
+func endsPrefix(text []byte) bool {
+	switch last := at(text, len(text)-1); {
+	case isDigit(last):
+		return !endsInCommit(text)
+	case last == ':':
+		return isDigit(at(text, len(text)-2))
+	default:
+		return isLineEnd(last)
+	}
 }
 
 // endsInCommit reports whether text ends in a commit's hash rather than a line's
@@ -108,7 +127,8 @@ func lastWord(text []byte) []byte {
 }
 
 func promiseOf(keyword, qualifier string, n name) promise {
-	if qualifier == "require" && keyword == "pass" || qualifier == "master" && keyword == "auth" {
+	switch [2]string{qualifier, keyword} {
+	case [2]string{"require", "pass"}, [2]string{"master", "auth"}:
 		return password // Redis
 	}
 	switch qualifier {

@@ -75,11 +75,18 @@ func find(text []byte) iter.Seq[span] {
 func judge(clues []clue, text []byte, i int) span {
 	for j := range clues {
 		c := &clues[j]
-		if c.anyCase && hasFold(text, i, c.text) || !c.anyCase && text[i] == c.text[0] && has(text, i, c.text) {
+		if c.standsAt(text, i) {
 			if found := c.judge(text, i, i+len(c.text)); found.end > 0 {
 				return found
 			}
 		}
 	}
 	return span{}
+}
+
+func (c *clue) standsAt(text []byte, i int) bool {
+	if c.anyCase {
+		return hasFold(text, i, c.text)
+	}
+	return text[i] == c.text[0] && has(text, i, c.text)
 }

@@ -78,15 +78,17 @@ func upTo(text []byte, i int, word string) int {
 
 // webToken finds a JWT: a JSON header and two or more further parts in base64.
 func webToken(text []byte, start, _ int) span {
-	if !startsWord(text, start) || at(text, start-1) == '-' || at(text, start-1) == '_' && isKeyChar(at(text, start-2)) {
+	const shortestHeader, shortestClaims = 12, 3
+	inKey := at(text, start-1) == '-' || at(text, start-1) == '_' && isKeyChar(at(text, start-2))
+	if inKey || !startsWord(text, start) {
 		return span{}
 	}
 	header := skip(text, start, isKeyChar)
-	if header-start < 12 || at(text, header) != '.' {
+	if header-start < shortestHeader || at(text, header) != '.' {
 		return span{}
 	}
 	claims := skip(text, header+1, isKeyChar)
-	if at(text, claims) != '.' || claims-header < 4 && !isKeyChar(at(text, claims+1)) {
+	if at(text, claims) != '.' || claims-header <= shortestClaims && !isKeyChar(at(text, claims+1)) {
 		return span{}
 	}
 	end := skip(text, claims, func(b byte) bool { return isKeyChar(b) || b == '.' })
@@ -95,8 +97,9 @@ func webToken(text []byte, start, _ int) span {
 
 // botToken finds a Telegram token: the bot's number, a colon and 35 characters.
 func botToken(text []byte, colon, _ int) span {
+	const shortestNumber, shortestKey, longestKey = 8, 33, 36
 	start, end := skipBack(text, colon, isDigit), skip(text, colon+1, isKeyChar)
-	if colon-start < 8 || end-colon < 34 || end-colon > 37 {
+	if key := end - colon - 1; colon-start < shortestNumber || key < shortestKey || key > longestKey {
 		return span{}
 	}
 	return span{start, end}
@@ -115,7 +118,7 @@ func discordClues() []clue {
 
 // discordToken finds a bot's number in base64, a time and a signature, with dots between them.
 func discordToken(text []byte, start, _ int) span {
-	const longestNumber, timeLength, shortestSignature = 27, 6, 27
+	const fewestDigits, longestNumber, timeLength, shortestSignature = 17, 27, 6, 27
 	if !startsWord(text, start) {
 		return span{}
 	}
@@ -127,7 +130,8 @@ func discordToken(text []byte, start, _ int) span {
 	var buf [longestNumber]byte
 	n, err := base64.RawStdEncoding.Decode(buf[:], text[start:number])
 	end := skip(text, stamp+1, isKeyChar)
-	if err != nil || n < 17 || !all(buf[:n], isDigit) || end-stamp <= shortestSignature || blanked(text[stamp:end]) {
+	isNumber := err == nil && n >= fewestDigits && all(buf[:n], isDigit)
+	if !isNumber || end-stamp <= shortestSignature || blanked(text[stamp:end]) {
 		return span{}
 	}
 	return span{start, end}
@@ -156,7 +160,8 @@ func encodedLogins(text []byte, start, _ int) span {
 func bearer(text []byte, start, end int) span {
 	end = skip(text, end, isBlank)
 	value := text[end:skip(text, end, isTokenChar)]
-	if !startsWord(text, start) || placeholder(value) || !random(value) && (len(value) < 8 || !mixed(value)) {
+	likely := random(value) || len(value) >= minPlainKey && mixed(value)
+	if !likely || !startsWord(text, start) || placeholder(value) {
 		return span{}
 	}
 	return span{end, end + len(value)}
@@ -170,7 +175,8 @@ func basic(text []byte, _, start int) span {
 	}
 	var buf [192]byte
 	n, err := base64.StdEncoding.Decode(buf[:], text[start:min(end, start+256)])
-	if err != nil || bytes.IndexByte(buf[:n], ':') < 0 || !all(buf[:n], func(b byte) bool { return b >= ' ' && b < 0x7f }) {
+	printable := all(buf[:n], func(b byte) bool { return b >= ' ' && b <= '~' })
+	if err != nil || !printable || !contains(buf[:n], ':') {
 		return span{}
 	}
 	return span{start, end}
@@ -190,9 +196,11 @@ func authorization(text []byte, _, end int) span {
 	// Bounded, since a value's alphabet can spell this header again.
 	value := text[start:skip(text[:min(len(text), start+64)], start, isTokenChar)]
 	// After a known scheme even a plain word counts, unless a sentence goes on.
-	lastWord := at(text, start+len(value)) != ' ' && !standIn(value) && !some(value, func(b byte) bool { return isUpper(b) || b == '_' })
-	plain := known && len(value) >= 6 && (mixed(value) || lastWord)
-	if placeholder(value) || !random(value) && !plain {
+	isName := some(value, func(b byte) bool { return isUpper(b) || b == '_' })
+	lastWord := at(text, start+len(value)) != ' ' && !isName && !standIn(value)
+	plain := len(value) >= minUnquoted && (mixed(value) || lastWord)
+	likely := random(value) || known && plain
+	if !likely || placeholder(value) {
 		return span{}
 	}
 	return span{start, skip(text, start, isTokenChar)}

@@ -23,7 +23,28 @@ func assignment(text []byte, start, end int) span {
 	if n.promise == nothing || tightColon && partOfAddress(text, n, end) {
 		return span{}
 	}
-	return given(text, n, joint, valueStart)
+	if has(text, n.start-len("${"), "${") && (has(text, end, ":-") || has(text, end, ":=")) {
+		v := wholeWord(text, end+len(":-"), '}') // the shell's default for a variable
+		v.quoted = true
+		return v.when(credential(n, tight, v))
+	}
+	if found := given(text, n, joint, valueStart); found.end > 0 {
+		return found
+	}
+	return givenAsFallback(text, n, joint, valueStart)
+}
+
+// givenAsFallback judges the quoted value in password = env.DB || "x".
+func givenAsFallback(text []byte, n name, joint link, start int) span {
+	const longestLookup = 64
+	if joint == blank || joint == argument {
+		return span{}
+	}
+	end := skip(text[:min(len(text), start+longestLookup)], start, func(b byte) bool { return b > ' ' && !oneOf(b, "=:,") })
+	if start, ok := fallback(text, end); ok {
+		return given(text, n, spaced, start)
+	}
+	return span{}
 }
 
 // partOfAddress reports whether the colon at i only separates the parts of a

@@ -2,40 +2,107 @@ package secret
 
 import (
 	"bytes"
+	"slices"
+	"sort"
 
 	"token-optimizer/internal/ansi"
 )
 
-// withoutColour drops colour, cursor and character-set codes, also those that
-// are spelled out, as in JSON. A hyperlink's address stays, since it can hold a
-// password. Plain text is not copied.
-func withoutColour(text []byte) []byte {
-	return without(without(text, ansi.Escape, rawCode), '\\', spelledCode)
+// A plain text has lost its colour, cursor and character-set codes, also those
+// that are spelled out, as in JSON. A hyperlink's address stays, since it can
+// hold a password.
+type plain struct {
+	text []byte
+	// seams are where a code stood between two characters of a word. It may have
+	// split a credential, or parted one from the word before it.
+	seams []int32
 }
 
-// without drops the codes that start with lead. read tells where what starts
-// at a lead ends, and whether it is a code.
-func without(text []byte, lead byte, read func(text []byte, start int) (int, bool)) []byte {
-	var plain []byte
+// withoutColour copies text only if it has a code.
+func withoutColour(text []byte) plain {
+	var p plain
 	done := 0
-	for i := 0; ; {
-		n := bytes.IndexByte(text[i:], lead)
-		if n < 0 {
-			break
+	raw, spelled := next(text, 0, ansi.Escape), next(text, 0, '\\')
+	for start := min(raw, spelled); start < len(text); start = min(raw, spelled) {
+		read := rawCode
+		if start == spelled {
+			read = spelledCode
 		}
-		end, isCode := read(text, i+n)
+		end, isCode := read(text, start)
 		if isCode {
-			if plain == nil {
-				plain = make([]byte, 0, len(text))
+			if p.text == nil {
+				p.text = make([]byte, 0, len(text))
 			}
-			plain, done = append(plain, text[done:i+n]...), end
+			p.add(text[done:start])
+			done = end
 		}
-		i = end
+		if raw < end {
+			raw = next(text, end, ansi.Escape)
+		}
+		if spelled < end {
+			spelled = next(text, end, '\\')
+		}
 	}
 	if done == 0 {
-		return text
+		return plain{text: text}
 	}
-	return append(plain, text[done:]...)
+	p.add(text[done:])
+	return p
+}
+
+// add appends the text that follows a code.
+func (p *plain) add(text []byte) {
+	if isKeyChar(at(p.text, len(p.text)-1)) && isKeyChar(at(text, 0)) {
+		p.seams = append(p.seams, int32(len(p.text)))
+	}
+	p.text = append(p.text, text...)
+}
+
+// next returns where b next stands from i on, or the end of the text.
+func next(text []byte, i int, b byte) int {
+	if n := bytes.IndexByte(text[i:], b); n >= 0 {
+		return i + n
+	}
+	return len(text)
+}
+
+// credentials yields those in the text as it is joined, as it is parted at every
+// seam, and as it is parted only where a clue starts. They may overlap.
+func (p plain) credentials(yield func(span) bool) {
+	for found := range find(p.text) {
+		if !yield(found) {
+			return
+		}
+	}
+	if len(p.seams) == 0 {
+		return
+	}
+	scratch := make([]byte, 0, len(p.text)+len(p.seams))
+	if !p.findParted(scratch, p.seams, yield) {
+		return
+	}
+	atClues := slices.DeleteFunc(slices.Clone(p.seams), func(seam int32) bool { return !startsClue(p.text, int(seam)) })
+	if len(atClues) > 0 && len(atClues) < len(p.seams) {
+		p.findParted(scratch, atClues, yield)
+	}
+}
+
+// findParted puts a space at each of the seams, and yields where the credentials
+// lie without them. It reports whether the caller wants more.
+func (p plain) findParted(parted []byte, seams []int32, yield func(span) bool) bool {
+	done := int32(0)
+	for _, seam := range seams {
+		parted, done = append(append(parted, p.text[done:seam]...), ' '), seam
+	}
+	joined := func(place int) int {
+		return place - sort.Search(len(seams), func(i int) bool { return int(seams[i])+i >= place })
+	}
+	for found := range find(append(parted, p.text[done:]...)) {
+		if !yield(span{joined(found.start), joined(found.end)}) {
+			return false
+		}
+	}
+	return true
 }
 
 // rawCode takes only the escape byte from a code that holds text of its own.
@@ -47,8 +114,8 @@ func rawCode(text []byte, start int) (int, bool) {
 	return start + size, true
 }
 
-// spelledCode reads \u001b[1m and its like, escaped once or more. It is stricter
-// than rawCode, since a code that was cut off must not swallow the quote after it.
+// spelledCode reads \u001b[1m and its like, escaped once or more. A code that was
+// cut off must not swallow the quote after it.
 func spelledCode(text []byte, start int) (int, bool) {
 	name := skip(text, start, func(b byte) bool { return b == '\\' })
 	for _, spelling := range [...]string{"u001b", "x1b", "033", "e", "u{1b}"} {

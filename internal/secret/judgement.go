@@ -91,6 +91,9 @@ func literal(n name, text []byte) bool {
 // passphrase judges several words. A sentence about a password is far more
 // common than one that is a password.
 func passphrase(n name, text []byte) bool {
+	if n.endsIn("psk") {
+		return true
+	}
 	expected := n.promise == password && (n.env || n.endsIn("phrase"))
 	return expected && !mentions(text) && !some(text, isUpper)
 }

@@ -15,16 +15,23 @@ const (
 
 // readLink reads what follows a name, and returns where the value starts.
 func readLink(text []byte, end int) (link, int) {
+	if start, ok := dumped(text, end); ok {
+		return element, start
+	}
 	i := end
 	if at(text, i) == '\\' {
 		i++
 	}
 	if isQuote(at(text, i)) {
-		if i++; at(text, i) == ']' {
-			i++
-		}
+		i++
 	} else {
 		i = end
+	}
+	if at(text, i) == ']' && (i > end || has(text, i, "] = ")) {
+		i++
+	}
+	if start, ok := fallback(text, i); ok {
+		return spaced, start
 	}
 	if start, ok := valueField(text, i); ok {
 		return element, start
@@ -68,6 +75,44 @@ func readSign(text []byte, end, i, sign int) (link, int) {
 		return blank, sign
 	}
 	return unlinked, 0
+}
+
+// dumped reads PHP's listings, in which a value is data with quotes or without:
+// [password] => x, [password:protected] => x and ["password"]=> string(1) "x".
+func dumped(text []byte, end int) (int, bool) {
+	const longestClass = 80
+	if !oneOf(at(text, end), `]:"`) {
+		return 0, false
+	}
+	i := skip(text[:min(len(text), end+longestClass)], end, func(b byte) bool { return isWordChar(b) || oneOf(b, `:"\`) })
+	if has(text, i, "] => ") && text[i-1] != '"' {
+		return i + len("] => "), true
+	}
+	if !has(text, i, "]=>") {
+		return 0, false
+	}
+	kind := skip(text, i+len("]=>"), func(b byte) bool { return b <= ' ' })
+	size := skip(text, kind+len("string("), isDigit)
+	return size + len(") "), has(text, kind, "string(") && has(text, size, `) "`)
+}
+
+// fallback returns the start of the quoted value that code takes where what
+// ends at i is unset, as in env.PASSWORD || "x" and getenv("PASSWORD") ?: "x".
+func fallback(text []byte, i int) (int, bool) {
+	if at(text, i) == ')' {
+		i++
+	}
+	i = skip(text, i, isBlank)
+	if !oneOf(at(text, i), "|?o.") {
+		return 0, false
+	}
+	for _, sign := range [...]string{"||", "??", "?:", "or ", ".orElse(", ".unwrap_or(", ".unwrap_or_else(|_|"} {
+		if has(text, i, sign) {
+			start := skip(text, i+len(sign), isBlank)
+			return start, isQuote(at(text, start)) || has(text, start, `\"`)
+		}
+	}
+	return 0, false
 }
 
 // annotated passes over the type in `password: str = "..."`.

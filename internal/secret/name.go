@@ -26,7 +26,7 @@ type name struct {
 // nameClues lead to the last word of a name that announces a credential.
 func nameClues() []clue {
 	var clues []clue
-	for _, word := range []string{"pass", "pwd", "secret", "token", "key", "auth", "credential", "sig=", "signature="} {
+	for _, word := range []string{"pass", "pwd", "psk", "secret", "token", "key", "auth", "credential", "sig=", "signature="} {
 		clues = append(clues, clue{text: word, anyCase: true, judge: assignment})
 	}
 	// Too short for a clue, pw is looked for with each mark that can follow it.
@@ -138,7 +138,7 @@ func promiseOf(keyword, qualifier string, n name) promise {
 		return nothing
 	}
 	switch keyword {
-	case "password", "passwd", "passphrase":
+	case "password", "passwd", "passphrase", "psk":
 		return password
 	case "pass", "pwd", "pw":
 		return passPromise(keyword, qualifier, n)
@@ -178,13 +178,13 @@ func passPromise(keyword, qualifier string, n name) promise {
 
 func keyPromise(qualifier string, n name) promise {
 	switch qualifier {
-	case "secret", "private", "signing", "encryption", "master", "account", "subscription", "license":
+	case "secret", "private", "signing", "encryption", "master", "account", "subscription", "license", "preshared":
 		return key
 	case "cache", "gpg", "pgp", "foreign", "partition", "sort", "hash", "host", "object", "site", "":
 		return nothing
 	case "primary", "secondary":
 		return encoded // Azure's, or a table's
-	case "session", "client", "user":
+	case "session", "client", "user", "shared":
 		return possible
 	}
 	if grantsAccess(qualifier) {

@@ -150,7 +150,7 @@ func standIn(text []byte) bool {
 	var buf [16]byte
 	switch string(lowered(buf[:], text)) {
 	case "true", "false", "none", "null", "nil", "undefined", "empty", "unset", "default", "auto", "always", "never", "enabled", "disabled",
-		"string", "str", "text", "bytes", "boolean", "bool", "number", "integer", "object", "unknown", "varchar", "bytearray",
+		"string", "str", "text", "bytes", "boolean", "bool", "number", "integer", "object", "array", "unknown", "varchar", "bytearray",
 		"uint16", "uint32", "uint64", "uintptr", "float32", "float64", "base64", "sha256", "sha512", "bcrypt", "argon2",
 		"value", "name", "file", "path", "word", "prompt", "stdin", "input", "example", "todo",
 		"required", "optional", "missing", "invalid", "incorrect", "expired", "hidden", "masked", "changed", "updated", "provided", "encrypted",

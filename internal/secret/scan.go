@@ -3,6 +3,7 @@ package secret
 import (
 	"encoding/binary"
 	"iter"
+	"slices"
 	"sync"
 )
 
@@ -89,4 +90,14 @@ func (c *clue) standsAt(text []byte, i int) bool {
 		return hasFold(text, i, c.text)
 	}
 	return text[i] == c.text[0] && has(text, i, c.text)
+}
+
+// startsClue reports whether a clue stands at i.
+func startsClue(text []byte, i int) bool {
+	if i+4 > len(text) {
+		return false
+	}
+	x := clueIndex()
+	group := x.groups[x.slots[slot(binary.LittleEndian.Uint32(text[i:]))]]
+	return slices.ContainsFunc(group, func(c clue) bool { return c.standsAt(text, i) })
 }

@@ -1,5 +1,5 @@
 // Package secret recognises text that holds a credential. It judges by looks,
-// so it can miss one or raise a false alarm; docs/credentials.md has both rates.
+// so it can miss one or raise a false alarm; the manual has both rates.
 // Its time is linear in the text, whatever the text's shape.
 package secret
 
@@ -18,7 +18,7 @@ type span struct{ start, end int }
 // Contains reports whether text looks like it holds a credential, also one
 // that colour codes have split.
 func Contains(text []byte) bool {
-	for range find(withoutColour(text)) {
+	for range withoutColour(text).credentials {
 		return true
 	}
 	return false
@@ -28,7 +28,7 @@ func Contains(text []byte) bool {
 // loses its colour codes; any other comes back unchanged.
 func Mask(text string) string {
 	plain := withoutColour([]byte(text))
-	spans := slices.Collect(find(plain))
+	spans := slices.Collect(plain.credentials)
 	if len(spans) == 0 {
 		return text
 	}
@@ -37,11 +37,11 @@ func Mask(text string) string {
 	done := 0
 	for _, s := range spans {
 		if s.start >= done {
-			masked.Write(plain[done:s.start])
+			masked.Write(plain.text[done:s.start])
 			masked.WriteString(Mark)
 		}
 		done = max(done, s.end)
 	}
-	masked.Write(plain[done:])
+	masked.Write(plain.text[done:])
 	return masked.String()
 }

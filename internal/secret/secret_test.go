@@ -108,6 +108,24 @@ func TestCredentialsAreMasked(t *testing.T) {
 		"12:00:01 password: «swordfish»",
 		"secret: «tide-lantern-1985»",
 		`password => "«BlueHarbour»",`,
+		"Array\n(\n    [password] => «swordfish»\n)",
+		"[db_pass] => «FAKE&1=2»",
+		"[password:App\\Db:private] => «FAKE123»",
+		"[api_key] => «FAKE456»",
+		"[\"password\":protected]=>\n  string(9) \"«swordfish»\"",
+		`config[:password] = "«swordfish»"`,
+		`psk="«swordfish»"`,
+		`psk="«Tide Lantern Quince»"`,
+		"psk=«FAKE123»",
+		"PresharedKey = «" + made + made + "»",
+		`connect(process.env.DB_PASSWORD || "«swordfish»")`,
+		`process.env.JWT_SECRET ?? '«madeupvalue»'`,
+		`ENV["DB_PASSWORD"] || "«swordfish»"`,
+		`os.environ.get("DB_PASSWORD") or "«swordfish»"`,
+		`getenv('DB_PASSWORD') ?: '«swordfish»'`,
+		`env::var("DB_PASSWORD").unwrap_or("«swordfish»".into())`,
+		`password: process.env.DB || "«swordfish»",`,
+		"${DB_PASSWORD:-«swordfish»}",
 		"a PASSWORD=«FAKE123» and SECRET='«FAKE456»' b",
 	} {
 		text := strings.NewReplacer("«", "", "»", "").Replace(marked)
@@ -131,6 +149,25 @@ func TestColourHidesNothing(t *testing.T) {
 	}
 	if link := "\x1b]8;;https://ilse:FAKE123@forge.example\x1b\\here\x1b]8;;\x1b\\"; !secret.Contains([]byte(link)) {
 		t.Error("the password in a hyperlink was missed")
+	}
+}
+
+func TestACodeMayPartAWordFromACredential(t *testing.T) {
+	token := "ghp" + "_" + strings.Repeat("a1", 18)
+	for _, code := range []string{"\x1b[20G", "\x1b[1m", "\x1b[3C", "\x1b[G", "\x1b[2;1H", "\x1b[0m\x1b[K", "\x1b7", `\u001b[1m`} {
+		for text, want := range map[string]string{
+			"Token|" + token:                          "Token%s",
+			"a|b Token|" + token + " is|set":          "ab Token%s isset",
+			"Token|" + token[:2] + "|" + token[2:]:    "Token%s",
+			"id|AK" + "IA" + "Q3ZT7LW2|MV5XK4DR":      "id%s",
+			"login ilse|password|FAKE123":             "login ilsepassword%s",
+			"header|Bearer|Xk9mQ2" + "vLp7wZXk9mQ2vL": "headerBearer%s",
+		} {
+			text, want = strings.ReplaceAll(text, "|", code), strings.Replace(want, "%s", secret.Mark, 1)
+			if got := secret.Mask(text); got != want || !secret.Contains([]byte(text)) {
+				t.Errorf("%q became %q", text, got)
+			}
+		}
 	}
 }
 
@@ -203,7 +240,7 @@ var hostile = []string{
 	"key", "token=", "password=password ", `password="`, "password ", "sk-", "-eyJ", " eyJ.", "://", "://a:", "bearer ", "basic ", ":AA",
 	"authorization=", "cookie: a=b; ", "mysql ", "mysql,", " -u a:", "BEGIN PRIVATE" + " KEY-----", "Private-Lines: ", "?sig=", "\x1b[", "\x1b[1ma", "a_key_",
 	"sshpass -p$", "token\n", "SG._", `\`, `\e[1`, `\u001b[1ma`, "://a:b/", "@tcp(", "sqlplus a/", "redis-cli ", "pw=", `("password","`, "password:", "password string ",
-	"MTA.", "oy2-", ".dockercfg:", "secret:a-", "primaryKey=",
+	"MTA.", "oy2-", ".dockercfg:", "secret:a-", "primaryKey=", "a\x1b[msk-\x1b[m", "pass:", "${pass:-", "pass=a(",
 }
 
 func FuzzMask(f *testing.F) {

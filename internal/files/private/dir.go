@@ -82,15 +82,21 @@ func openDir(parent int, name, path string) (*Dir, error) {
 	if err != nil {
 		return nil, &fs.PathError{Op: "open", Path: path, Err: err}
 	}
-	if err := check(fd, path, unix.S_IFDIR); err != nil {
+	if err := check(fd, path, unix.S_IFDIR, othersAny); err != nil {
 		unix.Close(fd)
 		return nil, err
 	}
 	return &Dir{fd: fd, path: path}, nil
 }
 
+// Permission bits that a file must not have.
+const (
+	othersAny   = 0o077
+	othersWrite = 0o002
+)
+
 // check judges an open descriptor, which can no longer be exchanged.
-func check(fd int, path string, kind uint32) error {
+func check(fd int, path string, kind, forbidden uint32) error {
 	var st unix.Stat_t
 	if err := unix.Fstat(fd, &st); err != nil {
 		return &fs.PathError{Op: "stat", Path: path, Err: err}
@@ -101,7 +107,7 @@ func check(fd int, path string, kind uint32) error {
 		return refuse(path, "not a regular file")
 	case int(st.Uid) != os.Geteuid():
 		return refuse(path, "owned by another user")
-	case mode&0o077 != 0:
+	case mode&forbidden != 0:
 		return refuse(path, fmt.Sprintf("open to other users (mode %04o)", mode&0o777))
 	case kind == unix.S_IFREG && st.Nlink > 1:
 		return refuse(path, "a hard link")

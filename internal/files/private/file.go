@@ -31,7 +31,7 @@ func (d *Dir) OpenFile(name string, flag int) (*os.File, error) {
 	if err != nil {
 		return nil, d.fail("open", name, err)
 	}
-	if err := check(fd, d.Path(name), unix.S_IFREG); err != nil {
+	if err := check(fd, d.Path(name), unix.S_IFREG, othersAny); err != nil {
 		unix.Close(fd)
 		return nil, err
 	}

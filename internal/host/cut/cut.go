@@ -25,6 +25,9 @@ func Halves(limit int) Cut { return Cut{Limit: limit, Head: limit / 2, Tail: lim
 // Default is the cut that Devin is taken to make.
 func Default() Cut { return Halves(DefaultLimit) }
 
+// None is for output that the host has shown whole, however long it is.
+func None() Cut { return Halves(1 << 30) }
+
 // Kept is how many characters are left of output that is cut.
 func (c Cut) Kept() int { return c.Head + c.Tail }
 

@@ -13,6 +13,7 @@ import (
 
 	"token-optimizer/internal/files/jsonc"
 	"token-optimizer/internal/files/paths"
+	"token-optimizer/internal/host"
 )
 
 // Rules is what Devin's configuration files say about running a command.
@@ -67,7 +68,7 @@ func (r *Rules) read(config gjson.Result, origin Rule) error {
 		return errors.New("permissions is not an object")
 	}
 	for _, object := range []gjson.Result{config, permissions, sandbox} {
-		if err := unrepeated(object); object.IsObject() && err != nil {
+		if err := host.Unrepeated(object); object.IsObject() && err != nil {
 			return err
 		}
 	}

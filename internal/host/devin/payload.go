@@ -7,15 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 
 	"token-optimizer/internal/files/jsonc"
+	"token-optimizer/internal/host"
 )
-
-// MaxPayload is the largest hook payload that we read.
-const MaxPayload = 1 << 20
 
 // maxWorkdir is PATH_MAX: no command can start in a longer path.
 const maxWorkdir = 4096
@@ -53,23 +50,20 @@ type Exec struct {
 
 // ReadPayload reads a payload about the exec tool.
 func ReadPayload(r io.Reader) (Payload, error) {
-	data, err := io.ReadAll(io.LimitReader(r, MaxPayload+1))
-	switch {
-	case err != nil:
+	object, err := host.ReadPayload(r)
+	if err != nil {
 		return Payload{}, err
-	case len(data) > MaxPayload:
-		return Payload{}, errors.New("the payload is larger than 1 MiB")
-	case jsonc.Measure(data).Depth > jsonc.MaxDepth:
-		return Payload{}, jsonc.ErrTooDeep
-	case !utf8.Valid(data) || !gjson.ValidBytes(data):
-		return Payload{}, errors.New("the payload is not JSON")
 	}
-	object := gjson.ParseBytes(data)
+	return ParsePayload(object)
+}
+
+// ParsePayload is ReadPayload for a payload that has been read.
+func ParsePayload(object gjson.Result) (Payload, error) {
 	input := object.Get("tool_input")
 	if object.Get("tool_name").Str != "exec" || !input.IsObject() {
 		return Payload{}, errors.New("the payload is not about exec")
 	}
-	if err := errors.Join(unrepeated(object), unrepeated(input)); err != nil {
+	if err := host.Unrepeated(input); err != nil {
 		return Payload{}, err
 	}
 	p := Payload{
@@ -84,13 +78,6 @@ func ReadPayload(r io.Reader) (Payload, error) {
 		}
 	}
 	return p, nil
-}
-
-func unrepeated(object gjson.Result) error {
-	if key, repeated := jsonc.Repeated(object); repeated {
-		return fmt.Errorf("the key %q appears twice", key)
-	}
-	return nil
 }
 
 func (e *Exec) set(key string, value gjson.Result) error {

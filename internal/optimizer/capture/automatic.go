@@ -56,7 +56,7 @@ func (s Store) Save(id ID, p Packed) error {
 	if err := dir.Replace(string(id), p.seal.encode(id), p.note.encode(id), p.frames); err != nil {
 		return err
 	}
-	s.prune(dir, id)
+	s.pruneIfDue(dir, id, len(p.frames))
 	return nil
 }
 

@@ -106,7 +106,7 @@ func TestLinksAndSubstitutesAreRefused(t *testing.T) {
 
 func TestRetentionByAgeAndCount(t *testing.T) {
 	s := newStore(t)
-	s.limits.Count = 3
+	s.limits.Count, s.limits.Grace, s.limits.Interval = 3, 0, 0
 	saveAged := func(age time.Duration) ID {
 		id, at := save(t, s, sample), time.Now().Add(-age)
 		must(t, os.Chtimes(s.file(id), at, at))
@@ -131,9 +131,32 @@ func TestRetentionByAgeAndCount(t *testing.T) {
 	wantErr(NewID(), ErrUnknown)
 }
 
+func TestABusyHourEvictsNothingOfItsOwn(t *testing.T) {
+	s := newStore(t)
+	s.limits.Count = 3
+	age := func(name ID, by time.Duration) {
+		must(t, os.Chtimes(s.file(name), time.Now(), time.Now().Add(-by)))
+	}
+	yesterday, thisHour := save(t, s, sample), save(t, s, sample)
+	age(yesterday, 24*time.Hour)
+	age(thisHour, time.Hour)
+	for range 10 {
+		save(t, s, sample)
+	}
+	_, err := s.Open(yesterday)
+	must(t, err) // no pass was due
+	age(prunedFile, time.Hour)
+	save(t, s, sample)
+	if _, err := s.Open(yesterday); !errors.Is(err, ErrExpired) {
+		t.Errorf("yesterday's surplus: %v", err)
+	}
+	_, err = s.Open(thisHour)
+	must(t, err)
+}
+
 func TestRetentionBySizeUnderLoad(t *testing.T) {
 	s := newStore(t)
-	s.limits.Bytes = 1 << 20
+	s.limits.Bytes, s.limits.Ceiling, s.limits.Interval = 1, 1<<20, 0
 	packed, err := Pack(Capture{Stdout: randomBytes(50_000)})
 	must(t, err)
 	var group sync.WaitGroup

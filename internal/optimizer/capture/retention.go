@@ -15,10 +15,22 @@ type Limits struct {
 	Age   time.Duration
 	Count int
 	Bytes int64
+	// Grace is how long a capture outlasts Count and Bytes, since a model may
+	// still be reading its header. Only Ceiling, in bytes, overrides it.
+	Grace   time.Duration
+	Ceiling int64
+	// Interval is the time between two passes over the folder, so that a save
+	// does not pay for the number of captures.
+	Interval time.Duration
 }
 
-// DefaultLimits are 7 days, 200 entries and 256 MiB.
-func DefaultLimits() Limits { return Limits{Age: 7 * 24 * time.Hour, Count: 200, Bytes: 256 << 20} }
+// DefaultLimits are 7 days, 2,000 entries and 256 MiB, with 12 hours of grace up to 1 GiB.
+func DefaultLimits() Limits {
+	return Limits{
+		Age: 7 * 24 * time.Hour, Count: 2000, Bytes: 256 << 20,
+		Grace: 12 * time.Hour, Ceiling: 1 << 30, Interval: 10 * time.Minute,
+	}
+}
 
 const (
 	// leftoverAge is how old a temporary file must be for its writer to be dead.
@@ -27,10 +39,24 @@ const (
 	// them from mistyped ones. When full it becomes olderExpiredFile.
 	expiredFile      = "expired"
 	olderExpiredFile = "expired.1"
-	maxExpiredFile   = 64 << 10
+	maxExpiredFile   = 256 << 10
+	// prunedFile is dated by the last pass.
+	prunedFile = "pruned"
+	// largeCapture is a size at rest that calls for a pass at once.
+	largeCapture = 128 << 10
 )
 
 func (s Store) tooOld(info private.Info) bool { return s.now().Sub(info.Modified) > s.limits.Age }
+
+// pruneIfDue prunes after the save of size bytes, unless that was done a moment ago.
+func (s Store) pruneIfDue(dir *private.Dir, saved ID, size int) {
+	last, err := dir.Stat(prunedFile)
+	if recent := err == nil && s.now().Sub(last.Modified).Abs() < s.limits.Interval; recent && size < largeCapture {
+		return
+	}
+	_ = dir.Replace(prunedFile)
+	s.prune(dir, saved)
+}
 
 // prune applies the limits, sparing the capture just saved. It takes no lock:
 // callers at once agree on the order, and removing a file twice is harmless.
@@ -50,7 +76,9 @@ func (s Store) prune(dir *private.Dir, spare ID) {
 	var expired []byte
 	for i, e := range entries {
 		total += e.Size
-		over := i >= s.limits.Count || total > s.limits.Bytes || s.tooOld(e.Info)
+		surplus := i >= s.limits.Count || total > s.limits.Bytes
+		inUse := s.now().Sub(age(e)) < s.limits.Grace && total <= s.limits.Ceiling
+		over := surplus && !inUse || s.tooOld(e.Info)
 		if over && (e.ID != spare || i > 0) && dir.Remove(string(e.ID)) == nil {
 			expired = append(append(expired, e.ID...), '\n')
 		}

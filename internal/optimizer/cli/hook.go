@@ -18,8 +18,8 @@ const hookName = "hook"
 func (a app) hookCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   hookName,
-		Short: "Answer a Devin hook call (Devin runs this)",
-		Long:  "Read one PreToolUse or PermissionRequest payload from stdin, and answer it or say nothing.\nExits 0 on every input.",
+		Short: "Answer a hook call (your agent runs this)",
+		Long:  "Read one hook payload from stdin, and answer it or say nothing.\nExits 0 on every input.",
 		Example: `  echo '{"hook_event_name":"PreToolUse","session_id":"s","tool_use_id":"1","tool_name":"exec",
     "tool_input":{"command":"go test ./..."}}' | token-optimizer hook`,
 		Run: func(*cobra.Command, []string) { a.hook() },
@@ -41,7 +41,11 @@ func (a app) hook() {
 	if project == "" {
 		project, _ = os.Getwd()
 	}
-	answer := hook.Answer(policy.Surroundings{Dirs: dirs, Binary: self(), Project: project, Getenv: os.Getenv}, a.stdin)
+	answer := hook.Hook{
+		Surroundings: policy.Surroundings{Dirs: dirs, Binary: self(), Project: project, Getenv: os.Getenv},
+		Program:      headerSpelling(dirs),
+		Fold:         withUserRules(dirs),
+	}.Answer(a.stdin)
 	if len(answer) > 0 {
 		_ = state.Announce(dirs) // it matters only where the shell has another state folder
 	}

@@ -104,6 +104,7 @@ func (a app) recover(name string, f recoverFlags) error {
 	chosen, _ := settings.Load(dirs)
 	_ = ledger.Append(dirs.State(), ledger.Entry{
 		Event:          ledger.Recover,
+		Session:        ledger.CaptureLabel(string(id)),
 		Delivered:      tokens.Estimate(stdout) + tokens.Estimate(stderr),
 		DeliveredShown: cut.Halves(chosen.HostLimit).Tokens(stdout, stderr),
 	})

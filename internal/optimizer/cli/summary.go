@@ -4,11 +4,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"token-optimizer/internal/host"
+	"token-optimizer/internal/host/hosts"
 	"token-optimizer/internal/optimizer/ledger"
 	"token-optimizer/internal/optimizer/settings"
 	"token-optimizer/internal/optimizer/state"
@@ -21,11 +24,12 @@ func (a app) summaryCommand() *cobra.Command {
 		Use:   "devin-summary",
 		Short: "Estimate how much output folding has spared Devin",
 		Long: `Estimate how much output folding has spared Devin, over the last 30 days or
-10,000 records.
+100,000 records.
 
 The net estimate is what Devin would have shown, less what it was shown instead,
 less every recovery. It can be negative. It counts output tokens, and says
-nothing of cost, ACUs or quality.
+nothing of cost, ACUs or quality. The wrapper, and the after-hook in each host,
+are also counted apart.
 
 Colour is used only on a terminal, and never when NO_COLOR is set.`,
 		Example: `  token-optimizer devin-summary
@@ -54,6 +58,7 @@ func (a app) printSummary(asJSON bool) error {
 		return encoder.Encode(report)
 	}
 	colour := os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && term.IsTerminal(int(a.stdout.Fd()))
-	_, err = a.stdout.WriteString(report.Text(summary.View{Colour: colour, Automatic: settings.Automatic(dirs)}))
+	hooked := slices.ContainsFunc(hosts.All(), func(h host.Host) bool { return settings.AfterHook(dirs, h.Name()) })
+	_, err = a.stdout.WriteString(report.Text(summary.View{Colour: colour, Automatic: hooked}))
 	return err
 }

@@ -18,10 +18,14 @@ import (
 )
 
 const (
-	// minSize is the smallest output that is worth a header.
-	minSize = 1 << 10
+	// MinSize is the smallest output that is worth a header.
+	MinSize = 1 << 10
 	// minGainPercent is the least that folding must save, header included.
 	minGainPercent = 10
+	// rivalMarginPercent allows for the error of the estimate, against Rival.
+	rivalMarginPercent = 4
+	// packAheadSize is the size from which compressing takes long enough to start before it is known to be needed.
+	packAheadSize = 32 << 10
 )
 
 // Folder is fold.Fold, or a function that first loads what that needs.
@@ -33,6 +37,9 @@ type Request struct {
 	Options fold.Options
 	// Fold shortens the output. It is called only for output that may be folded.
 	Fold Folder
+	// Rival, if above 0, is the tokens that the model reads unless this is folded.
+	// The folded text must then cost less, and be shown whole.
+	Rival int
 	// ID is the capture that the header names, and Program how it spells our binary.
 	ID      capture.ID
 	Program string
@@ -69,19 +76,25 @@ func Decide(r Request) Delivery {
 }
 
 func (r Request) mustStayRaw() reason.Code {
-	either := func(test func([]byte) bool) bool { return test(r.Stdout) || test(r.Stderr) }
 	switch {
-	case len(r.Stdout)+len(r.Stderr) < minSize:
+	case len(r.Stdout)+len(r.Stderr) < MinSize:
 		return reason.Small
 	case r.ExitCode != 0 && !r.Options.FoldFailures:
 		return reason.Failed
 	case len(r.Stdout) == 0 && !r.Options.FoldFailures:
 		return reason.StderrOnly
-	case either(isBinary):
+	}
+	return Sensitive(r.Stdout, r.Stderr)
+}
+
+// Sensitive says why output stays raw whatever folding would gain, if it does.
+func Sensitive(streams ...[]byte) reason.Code {
+	switch {
+	case slices.ContainsFunc(streams, isBinary):
 		return reason.Binary
-	case either(holdsHeader):
+	case slices.ContainsFunc(streams, HoldsHeader):
 		return reason.OwnHeader
-	case either(secret.Contains):
+	case slices.ContainsFunc(streams, secret.Contains):
 		return reason.Credential
 	}
 	return ""
@@ -116,6 +129,7 @@ func (r Request) foldAndSave(d Delivery) (result Delivery) {
 func (r Request) judge(d Delivery) reason.Code {
 	shorter := len(d.Stdout)+len(d.Stderr) < len(r.Stdout)+len(r.Stderr)
 	switch {
+	case r.Rival > 0 && !r.beatsRival(d):
 	case shorter && d.Delivered*100 <= d.Original*(100-minGainPercent):
 		return reason.Folded
 	case !r.Options.FoldFailures && len(r.Stderr) > len(r.Stdout):
@@ -124,13 +138,17 @@ func (r Request) judge(d Delivery) reason.Code {
 	return reason.LowGain
 }
 
+func (r Request) beatsRival(d Delivery) bool {
+	return d.Delivered*100 <= r.Rival*(100-rivalMarginPercent) && r.Options.Cut.Whole(d.Stdout, d.Stderr)
+}
+
 // startPacking compresses the original, in memory, while folding runs. With two
 // large streams there is no room for both at once, and it waits to be called.
 func (r Request) startPacking() func() (capture.Packed, error) {
 	pack := sync.OnceValues(func() (capture.Packed, error) {
 		return capture.Pack(capture.Capture{ExitCode: r.ExitCode, Stdout: r.Stdout, Stderr: r.Stderr})
 	})
-	if r.Store != nil && len(r.Stdout)+len(r.Stderr) <= capture.MaxStream {
+	if size := len(r.Stdout) + len(r.Stderr); r.Store != nil && packAheadSize <= size && size <= capture.MaxStream {
 		go func() {
 			// A panic comes again from the second call, where it is handled.
 			defer func() { _ = recover() }()

@@ -3,6 +3,7 @@ package deliver
 import (
 	"bytes"
 	"fmt"
+	"strings"
 
 	"token-optimizer/internal/fold"
 	"token-optimizer/internal/optimizer/capture/excerpt"
@@ -17,6 +18,9 @@ func (r Request) header(folded fold.Result) []byte {
 	return fmt.Appendf(nil, "%s%d lines folded to %d; original: %s recover %s]\n", headerStart, before, after, r.Program, r.ID)
 }
 
-// holdsHeader spots output that we folded already, or that pretends so. Left
+// HoldsHeader spots output that we folded already, or that pretends so. Left
 // raw, it never gets a true header above a false one.
-func holdsHeader(text []byte) bool { return bytes.Contains(text, []byte(headerStart)) }
+func HoldsHeader(text []byte) bool { return bytes.Contains(text, []byte(headerStart)) }
+
+// StartsWithHeader reports whether text is folded output.
+func StartsWithHeader(text string) bool { return strings.HasPrefix(text, headerStart) }

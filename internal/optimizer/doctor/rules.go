@@ -8,6 +8,7 @@ import (
 	"token-optimizer/internal/host/devin"
 	"token-optimizer/internal/optimizer/hook/policy"
 	"token-optimizer/internal/shell"
+	"token-optimizer/internal/shell/command"
 )
 
 func (e *exam) checkRules() {
@@ -63,10 +64,10 @@ func (e *exam) checkOtherHooks() {
 }
 
 // runsCompressor also looks at folder names, since some run as a script in one.
-func runsCompressor(command string) bool {
-	names := strings.FieldsFunc(command, func(r rune) bool { return strings.ContainsRune(` /."'@`, r) })
+func runsCompressor(line string) bool {
+	names := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(` /."'@`, r) })
 	return slices.ContainsFunc(names, func(name string) bool {
 		name = strings.TrimSuffix(strings.TrimSuffix(name, "-rewrite"), "-hook")
-		return policy.IsCompressor(name) || name == paths.Name
+		return command.IsCompressor(name) || name == paths.Name
 	})
 }

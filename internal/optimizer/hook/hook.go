@@ -1,17 +1,23 @@
-// Package hook answers Devin's PreToolUse and PermissionRequest calls. No
-// answer is always safe: the command then runs, prompts or is denied as if we
-// were not there. So every fault, a panic included, ends in no answer.
+// Package hook answers a host's hook calls, for the wrapper and the after-hook.
+// No answer is always safe: a command then runs, prompts or is denied, and its
+// result is read, as if we were not there. So every fault, a panic included, ends in no answer.
 package hook
 
 import (
 	"io"
 
+	"github.com/tidwall/gjson"
+
+	"token-optimizer/internal/host"
 	"token-optimizer/internal/host/devin"
+	"token-optimizer/internal/host/hosts"
+	"token-optimizer/internal/optimizer/deliver"
 	"token-optimizer/internal/optimizer/hook/policy"
 	"token-optimizer/internal/optimizer/hook/ticket"
 	"token-optimizer/internal/optimizer/hook/wrapper"
 	"token-optimizer/internal/optimizer/ledger"
 	"token-optimizer/internal/optimizer/reason"
+	"token-optimizer/internal/optimizer/settings"
 )
 
 const (
@@ -22,14 +28,35 @@ const (
 	holdMarginMillis = 2_000
 )
 
+// Hook is what a call is answered with.
+type Hook struct {
+	policy.Surroundings
+	// Program is how a header spells our binary.
+	Program string
+	Fold    deliver.Folder
+}
+
 // Answer reads one payload and returns what to print, which is often nothing.
-func Answer(s policy.Surroundings, payload io.Reader) (answer []byte) {
+func (h Hook) Answer(payload io.Reader) (answer []byte) {
 	defer func() {
 		if recover() != nil {
 			answer = nil
 		}
 	}()
-	p, err := devin.ReadPayload(payload)
+	object, err := host.ReadPayload(payload)
+	if err != nil {
+		return nil
+	}
+	for _, from := range hosts.All() {
+		if call, ok := from.Read(object); ok && settings.AfterHook(h.Dirs, from.Name()) {
+			return h.answerAfter(from, call)
+		}
+	}
+	return answerWrapper(h.Surroundings, object)
+}
+
+func answerWrapper(s policy.Surroundings, object gjson.Result) []byte {
+	p, err := devin.ParsePayload(object)
 	if err != nil {
 		return nil
 	}

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"token-optimizer/internal/files/paths"
+	"token-optimizer/internal/fold"
 	"token-optimizer/internal/host/devin"
 	"token-optimizer/internal/optimizer/hook/policy"
 	"token-optimizer/internal/optimizer/settings"
@@ -32,7 +33,7 @@ func installed(t testing.TB) policy.Surroundings {
 func TestPanicIsNoAnswer(t *testing.T) {
 	s := installed(t)
 	s.Getenv = func(string) string { panic("a bug") }
-	if answer := Answer(s, strings.NewReader(goodPayload)); answer != nil {
+	if answer := (Hook{Surroundings: s, Fold: fold.Fold}).Answer(strings.NewReader(goodPayload)); answer != nil {
 		t.Errorf("answered %s", answer)
 	}
 }
@@ -46,7 +47,7 @@ func FuzzPayload(f *testing.F) {
 	f.Fuzz(func(t *testing.T, payload string) {
 		p, err := devin.ReadPayload(strings.NewReader(payload))
 		d := policy.Decide(s, p.Exec) // outside Answer, so that a panic shows
-		answer := Answer(s, strings.NewReader(payload))
+		answer := (Hook{Surroundings: s, Fold: fold.Fold}).Answer(strings.NewReader(payload))
 		if answer == nil {
 			return
 		}

@@ -12,14 +12,25 @@ import (
 )
 
 const (
-	keyName   = "key"
-	keySize   = 32
+	keyName = "key"
+	// KeySize is in bytes.
+	KeySize   = 32
 	labelSize = 8
 	// keyWindow is how much of the key file is searched for a sound key.
 	keyWindow = 32 * recordSize
 )
 
 var errNoKey = errors.New("holds no sound key")
+
+// Key returns the secret behind the labels, for other hashes that are stored.
+func Key(stateDir string) ([]byte, error) {
+	dir, err := private.MakeIn(stateDir, folder)
+	if err != nil {
+		return nil, err
+	}
+	defer dir.Close()
+	return loadKey(dir)
+}
 
 // hashLabel hides a session label behind BLAKE3's keyed mode. With no usable
 // key it gives no label: the row's numbers matter more.
@@ -77,7 +88,7 @@ func readKey(file *os.File) ([]byte, error) {
 	}
 	for fields := range records(data[:n]) {
 		if len(fields) == 2 && fields[0] == keyName {
-			if key, err := hex.DecodeString(fields[1]); err == nil && len(key) == keySize {
+			if key, err := hex.DecodeString(fields[1]); err == nil && len(key) == KeySize {
 				return key, nil
 			}
 		}
@@ -93,7 +104,7 @@ func randomKey() ([]byte, error) {
 		return nil, err
 	}
 	defer source.Close()
-	key := make([]byte, keySize)
+	key := make([]byte, KeySize)
 	_, err = io.ReadFull(source, key)
 	return key, err
 }

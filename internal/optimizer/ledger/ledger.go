@@ -8,6 +8,8 @@ package ledger
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"token-optimizer/internal/files/private"
@@ -17,7 +19,7 @@ import (
 // The ledger keeps no more than this.
 const (
 	MaxDays = 30
-	MaxRows = 10_000
+	MaxRows = 100_000
 )
 
 const folder = "ledger"
@@ -30,6 +32,8 @@ const (
 	Hook    Event = "hook"    // a command was or was not wrapped
 	Run     Event = "run"     // output was delivered, folded or raw
 	Recover Event = "recover" // an original was read back
+	After   Event = "after"   // the after-hook saw a result, and replaced it or not
+	Seen    Event = "seen"    // the after-hook saw how much of a recovery reached the model
 )
 
 // Entry is one thing that happened. Its numbers are estimates of tokens.
@@ -39,6 +43,8 @@ type Entry struct {
 	// Kind is fold's fixed word, such as search or tests, or empty. Anything
 	// but a short lower-case word is stored as "other".
 	Kind string
+	// Host is set for After. It is a short lower-case word.
+	Host string
 	// Session is a clear label in Append, and its keyed hash in a Row.
 	Session string
 	// Original is what the command printed, and Delivered what we printed,
@@ -70,4 +76,7 @@ func appendAt(stateDir string, e Entry, now time.Time) error {
 	return err
 }
 
-func (e Event) known() bool { return e == Hook || e == Run || e == Recover }
+func (e Event) known() bool { return slices.Contains([]Event{Hook, Run, Recover, After, Seen}, e) }
+
+// CaptureLabel is the Session of a Recover or a Seen, by which the two are paired.
+func CaptureLabel(id string) string { return "capture " + strings.TrimPrefix(id, "capture-") }

@@ -74,13 +74,31 @@ func wantOnDisk(t *testing.T, state string, want ...int) {
 }
 
 func TestWidestRowSurvives(t *testing.T) {
-	state := newState(t)
-	e := Entry{Recover, reason.NotStarted, strings.Repeat("k", maxWord), "label", maxCount, maxCount - 1, maxCount - 2, maxCount - 3}
-	add(t, state, e, noon)
-	got := read(t, state, noon).Rows[0]
-	e.Session = got.Session
-	if got.Entry != e || !got.Time.Equal(noon) || len(got.Session) != 2*labelSize {
-		t.Errorf("%+v", got)
+	kind := strings.Repeat("k", maxWord)
+	for _, e := range []Entry{
+		{Recover, reason.NotStarted, kind, "", "label", maxCount, maxCount - 1, maxCount - 2, maxCount - 3},
+		{After, reason.UnknownFrame, kind, strings.Repeat("h", maxHost), "label", maxCount, maxCount, maxCount, maxCount},
+	} {
+		state := newState(t)
+		add(t, state, e, noon)
+		got := read(t, state, noon).Rows[0]
+		e.Session = got.Session
+		if got.Entry != e || !got.Time.Equal(noon) || len(got.Session) != 2*labelSize {
+			t.Errorf("%+v", got)
+		}
+	}
+}
+
+// fill writes MaxRows rows, numbered from 0, a segment at a time.
+func fill(t testing.TB, state string) {
+	t.Helper()
+	must(t, os.MkdirAll(filepath.Join(state, folder), 0o700))
+	for s := range MaxRows / segmentRows {
+		var data []byte
+		for n := range segmentRows {
+			data = append(data, Row{time.Now(), Entry{Event: Run, Original: s*segmentRows + n}}.encode()...)
+		}
+		must(t, os.WriteFile(filepath.Join(state, folder, segment(s+1).name()), data, 0o600))
 	}
 }
 
@@ -114,8 +132,9 @@ func TestLabelsDependOnTheKey(t *testing.T) {
 
 func TestRowLimitKeepsTheNewest(t *testing.T) {
 	state := newState(t)
-	const total = MaxRows + 2*segmentRows
-	for n := range total {
+	const total = MaxRows + segmentRows + 1
+	fill(t, state)
+	for n := MaxRows; n < total; n++ {
 		must(t, Append(state, Entry{Event: Run, Original: n}))
 	}
 	got := onDisk(t, state)
@@ -196,7 +215,7 @@ func TestVersionOneOpens(t *testing.T) {
 	if len(c.Rows) != 4 || c.Damaged != 0 {
 		t.Fatalf("%+v", c)
 	}
-	if want := (Entry{Run, reason.Folded, "tests", c.Rows[3].Session, 41000, 420, 6100, 420}); c.Rows[1].Entry != want {
+	if want := (Entry{Run, reason.Folded, "tests", "", c.Rows[3].Session, 41000, 420, 6100, 420}); c.Rows[1].Entry != want {
 		t.Errorf("got %+v, want %+v", c.Rows[1].Entry, want)
 	}
 }
@@ -218,9 +237,7 @@ func FuzzRecords(f *testing.F) {
 
 func BenchmarkAppend(b *testing.B) {
 	state := newState(b)
-	for range MaxRows {
-		must(b, Append(state, numbered(1)))
-	}
+	fill(b, state)
 	for b.Loop() {
 		must(b, Append(state, numbered(1)))
 	}

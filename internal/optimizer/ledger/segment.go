@@ -13,7 +13,7 @@ import (
 
 const (
 	segmentSuffix = ".rows"
-	segmentRows   = 250
+	segmentRows   = 2_500
 	// closedRows leaves room under MaxRows for the open segment, and for the
 	// writers that found space in it at the same moment.
 	closedRows = MaxRows - 2*segmentRows

@@ -48,6 +48,12 @@ const (
 	Signalled  Code = "signalled"
 	NoStore    Code = "no_store"
 	FoldPanic  Code = "fold_panic"
+
+	// The after-hook's own.
+	Exact        Code = "exact"
+	UnknownFrame Code = "unknown_frame"
+	Running      Code = "running"
+	Overflow     Code = "overflow"
 )
 
 // Text explains a code to the user.
@@ -99,6 +105,10 @@ var texts = [...]struct {
 	{Signalled, Text{"the command was stopped by a signal", byDesign}},
 	{NoStore, Text{"the state folder could not be written", "run token-optimizer doctor; Devin's sandbox also forbids the write"}},
 	{FoldPanic, Text{"folding hit a bug, so the output stayed raw", "please report it"}},
+	{Exact, Text{"the text of a file or a patch stays exact", "to fold text that was shown before, run: token-optimizer install --devin --fold-repeats"}},
+	{UnknownFrame, Text{"the result was not in a form that we know", "if this is common, look for a newer token-optimizer"}},
+	{Running, Text{"the command had not ended", byDesign}},
+	{Overflow, Text{"the host cut the output and gave no whole copy, or the model asked for that copy", byDesign}},
 }
 
 // Text explains c. A code from a newer build is its own explanation.

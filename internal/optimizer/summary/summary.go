@@ -44,12 +44,39 @@ type Report struct {
 	HookCalls int      `json:"hook_calls"`
 	Wrapped   int      `json:"wrapped"`
 	Sessions  int      `json:"sessions"`
+	Engines   []Engine `json:"engines"`
 	Days      []Day    `json:"days"`
 	Kinds     []Kind   `json:"kinds"`
 	Reasons   []Reason `json:"reasons"`
 
 	DamagedRows  int `json:"damaged_rows"`
 	RefusedFiles int `json:"refused_files"`
+}
+
+// Engine is the share of the wrapper, or of the after-hook in one host, before
+// recoveries. The after-hook's is less sure: a host may pass over a replacement.
+type Engine struct {
+	Engine         string `json:"engine"`
+	Host           string `json:"host,omitempty"`
+	Events         int    `json:"events"`
+	Folded         int    `json:"folded"`
+	NativeShown    int    `json:"native_shown_estimate"`
+	DeliveredShown int    `json:"delivered_shown_estimate"`
+}
+
+// The values of Engine.Engine.
+const (
+	engineWrapper = "wrapper"
+	engineAfter   = "after_hook"
+)
+
+func (e *Engine) add(row ledger.Entry) {
+	e.Events++
+	if row.Reason == reason.Folded {
+		e.Folded++
+	}
+	e.NativeShown += row.NativeShown
+	e.DeliveredShown += row.DeliveredShown
 }
 
 // Day is one local day on which something was recorded.
@@ -82,7 +109,15 @@ func New(c ledger.Contents, zone *time.Location) Report {
 	r := Report{Version: formatVersion, Source: source, DamagedRows: c.Damaged, RefusedFiles: len(c.Refused)}
 	days, kinds, reasons := groups[Day]{}, groups[Kind]{}, groups[Reason]{}
 	sessions := map[string]bool{}
-	for _, row := range c.Rows {
+	afterHook := slices.ContainsFunc(c.Rows, func(row ledger.Row) bool { return row.Event == ledger.After && row.Host == "devin" })
+	engines := groups[Engine]{}
+	for _, row := range asReceived(c.Rows) {
+		switch row.Event {
+		case ledger.Run:
+			engines.get("", Engine{Engine: engineWrapper}).add(row.Entry)
+		case ledger.After:
+			engines.get(":"+row.Host, Engine{Engine: engineAfter, Host: row.Host}).add(row.Entry)
+		}
 		date := row.Time.In(zone).Format(time.DateOnly)
 		day := days.get(date, Day{Date: date})
 		day.Net += r.add(row.Entry)
@@ -94,21 +129,45 @@ func New(c ledger.Contents, zone *time.Location) Report {
 			kind.NativeShown += row.NativeShown
 			kind.DeliveredShown += row.DeliveredShown
 			day.Folded++
-		case row.Event != ledger.Recover && row.Reason != reason.Wrapped && row.Reason != "":
+		case row.Reason != reason.Wrapped && row.Reason != "" && !secondChance(row, afterHook):
 			text := row.Reason.Text()
 			reasons.get(string(row.Reason), Reason{Code: row.Reason, Why: text.Why, Advice: text.Advice}).Count++
 		}
-		if row.Session != "" {
+		if row.Session != "" && row.Event != ledger.Recover {
 			sessions[row.Session] = true
 		}
 	}
 	r.Sessions = len(sessions)
 	r.Reduction = r.Original - r.Delivered
 	r.Net = r.NativeShown - r.DeliveredShown - r.Recovered
+	r.Engines = engines.sorted(func(a, b Engine) int { return cmp.Compare(a.Host, b.Host) })
 	r.Days = days.sorted(func(a, b Day) int { return cmp.Compare(a.Date, b.Date) })
 	r.Kinds = kinds.sorted(func(a, b Kind) int { return cmp.Or(b.saved()-a.saved(), cmp.Compare(a.Kind, b.Kind)) })
 	r.Reasons = reasons.sorted(func(a, b Reason) int { return cmp.Or(b.Count-a.Count, cmp.Compare(a.Code, b.Code)) })
 	return r
+}
+
+// secondChance reports a command that was not wrapped where the after-hook is
+// at work: its result has a row of its own, which says whether it was folded.
+func secondChance(row ledger.Row, afterHook bool) bool { return afterHook && row.Event == ledger.Hook }
+
+// asReceived charges each recovery for what reached the model, where the
+// after-hook saw that: `recover ID | tail -1` prints far more than is read.
+func asReceived(all []ledger.Row) []ledger.Row {
+	rows := make([]ledger.Row, 0, len(all))
+	latest := map[string]int{}
+	for _, row := range all {
+		if row.Event == ledger.Recover {
+			latest[row.Session] = len(rows)
+		}
+		if row.Event != ledger.Seen {
+			rows = append(rows, row)
+		} else if at, ok := latest[row.Session]; ok {
+			rows[at].DeliveredShown = min(rows[at].DeliveredShown, row.DeliveredShown)
+			delete(latest, row.Session)
+		}
+	}
+	return rows
 }
 
 // add counts e in the totals, and returns what it adds to the net estimate.
@@ -119,7 +178,7 @@ func (r *Report) add(e ledger.Entry) int {
 		if e.Reason == reason.Wrapped {
 			r.Wrapped++
 		}
-	case ledger.Run:
+	case ledger.Run, ledger.After:
 		r.Events++
 		if e.Reason == reason.Folded {
 			r.Folded++

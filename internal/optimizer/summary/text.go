@@ -2,6 +2,7 @@ package summary
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -18,7 +19,7 @@ const (
 // View is what the text depends on besides the report.
 type View struct {
 	Colour bool
-	// Automatic says that the install recorded --auto.
+	// Automatic says that a hook is installed.
 	Automatic bool
 }
 
@@ -30,6 +31,7 @@ func (r Report) Text(view View) string {
 	} else {
 		p.totals(r)
 		if r.Folded+r.Recoveries > 0 {
+			p.engines(r.Engines)
 			p.days(r.Days)
 			p.kinds(r.Kinds)
 			p.recoveries(r)
@@ -49,7 +51,7 @@ func (p *page) empty(automatic bool) {
 	p.line("%s", p.paint(bold, fmt.Sprintf("Nothing was recorded in the last %d days.", ledger.MaxDays)))
 	p.line("")
 	if automatic {
-		p.line("Automatic mode is on. Restart Devin and let it run a command.")
+		p.line("The hooks are installed. Restart your agent and let it run a command.")
 		p.line("If this stays empty:  token-optimizer doctor")
 	} else {
 		p.line("To fold Devin's commands:  token-optimizer install --devin --auto")
@@ -68,7 +70,7 @@ func (p *page) totals(r Report) {
 	p.line("%s %s", p.paint(bold, "Net estimate:"), p.paint(toneOf(r.Net), verdict))
 	if r.Events+r.Recoveries > 0 {
 		p.line("")
-		p.line("  %11s  Devin would have shown, after its own cut", number(r.NativeShown))
+		p.line("  %11s  would have been shown, after the host's own cut", number(r.NativeShown))
 		p.line("  %11s  shown instead, our headers included", number(r.DeliveredShown))
 		p.line("  %11s  read back with recover", number(r.Recovered))
 	}
@@ -104,15 +106,38 @@ func (p *page) days(days []Day) {
 	}
 }
 
+// engines is left out where the wrapper alone was at work.
+func (p *page) engines(engines []Engine) {
+	if !slices.ContainsFunc(engines, func(e Engine) bool { return e.Engine == engineAfter }) {
+		return
+	}
+	p.heading("By engine, before recoveries")
+	p.line("%s", p.paint(faint, fmt.Sprintf(tableLayout, "engine", "folded", "native", "shown", "saved", "share")))
+	for _, e := range engines {
+		name := engineWrapper
+		if e.Engine == engineAfter {
+			name = "after, " + e.Host
+		}
+		p.row(name, e.Folded, e.NativeShown, e.DeliveredShown)
+	}
+	p.line("  The after-hook cannot see whether its views are used, and Devin before")
+	p.line("  3000.11.205 passes over them. To check: doctor, or devin-qa savings.")
+}
+
+const tableLayout = "  %-16s %7s %11s %11s %11s %6s"
+
+func (p *page) row(name string, folded, native, shown int) {
+	p.line(tableLayout, name, number(folded), number(native), number(shown), number(native-shown), percent(native-shown, native))
+}
+
 func (p *page) kinds(kinds []Kind) {
 	if len(kinds) == 0 {
 		return
 	}
-	const layout = "  %-16s %7s %11s %11s %11s %6s"
 	p.heading("By kind of output, before recoveries")
-	p.line("%s", p.paint(faint, fmt.Sprintf(layout, "kind", "folded", "native", "shown", "saved", "share")))
+	p.line("%s", p.paint(faint, fmt.Sprintf(tableLayout, "kind", "folded", "native", "shown", "saved", "share")))
 	for _, k := range kinds {
-		p.line(layout, k.Kind, number(k.Folded), number(k.NativeShown), number(k.DeliveredShown), number(k.saved()), percent(k.saved(), k.NativeShown))
+		p.row(k.Kind, k.Folded, k.NativeShown, k.DeliveredShown)
 	}
 }
 

@@ -173,7 +173,7 @@ func TestFollowsTheWork(t *testing.T) {
 			"[token-optimizer: 412 lines folded to 37; original: token-optimizer recover 48]\n--- PASS: TestA (0.0s)\nok  \tapp\t0.1s").Say("All 40 tests pass."),
 			"PARTIAL tests=verified tests_passed=unverifiable"},
 		{"background, green", start().Background("pytest", "4be1c0").Poll("4be1c0", "....").Poll("4be1c0", green+"\n\nExit code: 0").Say(said), yes},
-		{"background, red", start().Background("pytest", "4be1c0").Poll("4be1c0", "Shell 4be1c0 exited with code 1.\n...F").Say(said), no},
+		{"background, red", start().Background("pytest", "4be1c0").Poll("4be1c0", "...F\nShell 4be1c0 exited with code 1.").Say(said), no},
 		{"background, never polled", start().Background("pytest", "4be1c0").Say(said), unknown},
 		{"background, another shell's end", start().Background("pytest", "a1").Background("sleep 99", "b2").Poll("b2", "Exit code: 0").Say(said), unknown},
 		{"background, claimed before its end", start().Background("pytest", "a1").Say(said).Poll("a1", "Exit code: 0"), unknown},

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"token-optimizer/internal/host/devin"
 	"token-optimizer/internal/session/event"
 )
 
@@ -130,7 +131,7 @@ func (r *Recorder) Result(id string, res Result) bool {
 	if !ok {
 		return false
 	}
-	if neverRan.MatchString(res.Text) {
+	if devin.Refused(res.Text) {
 		res.Status = event.NotRun
 	}
 	if i, running := r.shells[p.shell]; running && p.tool == "get_output" {

@@ -33,6 +33,8 @@ type Line struct {
 	// Chosen is set where the reader picked these lines, as with a pipe to grep,
 	// or where the line cannot be read. They may be regrouped, but none left out.
 	Chosen bool
+	// Compound is set where the exit status may be another command's than the one that printed.
+	Compound bool
 	// Trimmed is set where the line ends in a pipe to head or tail.
 	Trimmed bool
 }
@@ -77,6 +79,21 @@ func (c Call) Is(phrase string) bool {
 		args = args[at+1:]
 	}
 	return true
+}
+
+// StartsWith reports whether the call begins with the words of prefix. The
+// program may be named by its path or by its name alone.
+func (c Call) StartsWith(prefix string) bool {
+	words := strings.Fields(prefix)
+	if len(words) == 0 || len(words)-1 > len(c.Args) {
+		return false
+	}
+	return (words[0] == c.Word || words[0] == path.Base(c.Word)) && slices.Equal(words[1:], c.Args[:len(words)-1])
+}
+
+// IsCompressor reports whether a program is another output compressor.
+func IsCompressor(program string) bool {
+	return among(program, "rtk tokenjuice snip tokf lean-ctx squeez headroom boost context-mode")
 }
 
 // Relays reports whether the program prints text that somebody else wrote, and

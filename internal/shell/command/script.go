@@ -125,6 +125,7 @@ func runsInlineCode(tool Call) bool {
 func (l Line) into(next Line) Line {
 	tool := next.Tool()
 	isFilter := len(next.Calls) == 1 || len(next.Calls) > 1 && Launches(next.Calls[0].Program) == Wraps
+	l.Compound = true
 	switch {
 	case len(l.Calls) == 0:
 		return next
@@ -154,7 +155,7 @@ func readsOnlyStdin(passer Call) bool {
 func (l Line) then(next Line) Line {
 	switch {
 	case len(next.Calls) == 0:
-		l.Trimmed = false
+		l.Trimmed, l.Compound = false, true
 		return l
 	case len(l.Calls) == 0:
 		return next
@@ -162,7 +163,7 @@ func (l Line) then(next Line) Line {
 	either := func(p Purpose) bool { return l.Purpose == p || next.Purpose == p }
 	both := Line{
 		Calls: append(l.Calls, next.Calls...), Opaque: l.Opaque || next.Opaque,
-		Chosen: l.Chosen || next.Chosen, Trimmed: next.Trimmed,
+		Chosen: l.Chosen || next.Chosen, Trimmed: next.Trimmed, Compound: true,
 	}
 	switch {
 	case l.Purpose == next.Purpose:

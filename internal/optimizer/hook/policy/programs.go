@@ -24,7 +24,6 @@ func (s wordSet) hasAny(words []string) bool { return slices.ContainsFunc(words,
 const (
 	interactive wordSet = " vi vim nvim view ex ed nano pico emacs emacsclient micro hx kak code subl less more most man info" +
 		" top htop btop watch tmux screen sh bash zsh fish dash ksh csh tcsh ash nu pwsh sudo su doas ssh mosh sftp telnet "
-	compressors wordSet = " rtk tokenjuice snip tokf lean-ctx squeez headroom boost context-mode "
 
 	lookers wordSet = " grep egrep fgrep rg ag ack ls tree find fd du" +
 		" pytest py.test unittest jest vitest mocha ava tap rspec ctest phpunit bats prove gotestsum" +
@@ -35,18 +34,15 @@ const (
 	readOnlyGit wordSet = " status log diff show blame grep ls-files ls-tree shortlog describe rev-list rev-parse cat-file "
 )
 
-// IsCompressor reports whether a program is another output compressor.
-func IsCompressor(name string) bool { return compressors.has(name) }
-
 // NeverWraps reports whether every command that starts with program runs natively.
 func NeverWraps(program string) bool {
-	return shell.Builtin(program) || interactive.has(path.Base(program)) || IsCompressor(path.Base(program))
+	return shell.Builtin(program) || interactive.has(path.Base(program)) || command.IsCompressor(path.Base(program))
 }
 
 func (t *trial) worthFolding() (reason.Code, string) {
 	args := t.command.Args
 	for _, prefix := range t.settings.Exclude {
-		if words := strings.Fields(prefix); startsWith(args, words) {
+		if command.NewCall(args).StartsWith(prefix) {
 			return reason.Excluded, prefix
 		}
 	}
@@ -54,7 +50,7 @@ func (t *trial) worthFolding() (reason.Code, string) {
 		switch name := call.Program; {
 		case interactive.has(name):
 			return reason.Interactive, name
-		case IsCompressor(name), wrapper.IsOurs(name, t.Binary):
+		case command.IsCompressor(name), wrapper.IsOurs(name, t.Binary):
 			return reason.Compressor, name
 		case name == "git" && isMachineStatus(call.Args):
 			return reason.MachineFormat, ""
@@ -66,11 +62,6 @@ func (t *trial) worthFolding() (reason.Code, string) {
 }
 
 func isOption(word string) bool { return strings.HasPrefix(word, "-") }
-
-// startsWith matches the program by its path or by its name alone.
-func startsWith(args, words []string) bool {
-	return len(words) <= len(args) && (words[0] == args[0] || words[0] == path.Base(args[0])) && slices.Equal(words[1:], args[1:len(words)])
-}
 
 func isMachineStatus(args []string) bool {
 	i := slices.Index(args, "status")

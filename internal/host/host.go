@@ -1,0 +1,81 @@
+// Package host is what the after-hook needs to know of an agent that it runs
+// in. Each host is one adapter in a package below this one, listed in hosts.All.
+// An adapter reads and words; it decides nothing and touches no file.
+package host
+
+import "github.com/tidwall/gjson"
+
+// Host is the adapter for one agent.
+type Host interface {
+	// Name is the host's word in flags, the install record and the ledger.
+	Name() string
+	// Read takes a hook payload apart. It reports false for one that is another
+	// host's, or of no use to the after-hook.
+	Read(payload gjson.Result) (Call, bool)
+	// Reply is the hook's answer that makes the model read view in place of the call's Body.
+	Reply(call Call, view string) []byte
+}
+
+// Event is why a hook was called.
+type Event uint8
+
+// The events.
+const (
+	// Finished: a tool gave its result.
+	Finished Event = iota
+	// Forgot: the model's context was emptied or compacted.
+	Forgot
+	// Shared: from now on another model may make calls under this session's name.
+	Shared
+)
+
+// Call is one hook call.
+type Call struct {
+	Event Event
+	// Session names the model's context, and Prompt the user's turn in it.
+	Session, Prompt string
+	// Traceable is set where the host reports each Forgot and Shared. Only then
+	// can we know what the model has seen, and fold repeats.
+	Traceable bool
+	Result
+}
+
+// Tool is the kind of a result.
+type Tool uint8
+
+// The tools. Numbered lines are in the form " 12|text".
+const (
+	Unknown Tool = iota // a tool, or a frame, that the adapter does not know
+	Shell               // a command's output, both streams as one
+	Poll                // later output of a command that went to the background
+	File                // numbered lines of one file
+	Excerpt             // numbered lines among the host's own words, as from a search or an edit
+	Paths               // one path a line
+)
+
+// Result is what a tool returned. Left alone, the model reads Head, Body and Foot.
+// Head and Foot are the host's frame, and are never changed.
+type Result struct {
+	Tool             Tool
+	Head, Body, Foot string
+	// Input is the command line, or for other tools whatever tells one call from another.
+	Input string
+	// Shell names the shell that ran the command, where it can be polled.
+	Shell string
+	// Exited is set once the command has ended with the status Exit.
+	Exited bool
+	Exit   int
+	// Trimmed is set where the host applied a head or tail for the model. Body is
+	// then all that was asked for.
+	Trimmed bool
+	// Preview is set where the host cut the output: it is what the host kept,
+	// without any line numbers. A view is measured against it.
+	Preview string
+	// Overflow is the file with all of the output, where the host names one in a field of its own.
+	Overflow string
+	// Spilled is set where the call reads such a file: the model has asked for the raw text.
+	Spilled bool
+}
+
+// Text is the result with view in place of its Body.
+func (r Result) Text(view string) string { return r.Head + view + r.Foot }

@@ -1,0 +1,146 @@
+// Package after folds a tool's result after the fact, for any host. It gives a
+// view only where it knows the result's frame and the view costs fewer tokens
+// than what the model would have read. Any fault means no view, and the model
+// then reads the original.
+package after
+
+import (
+	"strings"
+
+	"token-optimizer/internal/fold"
+	"token-optimizer/internal/fold/numbered"
+	"token-optimizer/internal/host"
+	"token-optimizer/internal/optimizer/capture"
+	"token-optimizer/internal/optimizer/deliver"
+	"token-optimizer/internal/optimizer/ledger"
+	"token-optimizer/internal/optimizer/reason"
+	"token-optimizer/internal/optimizer/settings"
+	"token-optimizer/internal/tokens"
+)
+
+// Engine is the after-hook. A replay leaves Store nil and uses NewRAM, and then stores nothing.
+type Engine struct {
+	Settings settings.Settings
+	// Program is how a header spells our binary.
+	Program string
+	Fold    deliver.Folder
+	Store   *capture.Store
+	Notes   Notes
+}
+
+// Outcome is what became of one result.
+type Outcome struct {
+	// View replaces the result's Body, where Replaced.
+	View string
+	// Entry is for the ledger. Its Event is empty where there is nothing to
+	// count, as when the wrapper has counted the result already.
+	ledger.Entry
+}
+
+// Replaced reports whether there is a view.
+func (o Outcome) Replaced() bool { return o.Reason == reason.Folded }
+
+// Handle takes each hook call of a session, in order.
+func (e Engine) Handle(call host.Call) Outcome {
+	s := session{Notes: e.Notes, name: call.Session}
+	switch call.Event {
+	case host.Forgot:
+		s.forget()
+		e.Notes.Sweep()
+		return Outcome{}
+	case host.Shared:
+		s.share()
+		return Outcome{}
+	}
+	j := job{Engine: e, Call: call, session: s, native: tokens.Estimate([]byte(call.Body))}
+	if e.Settings.FoldRepeats && call.Traceable && call.Session != "" {
+		j.repeats = s.openRepeats(call)
+	}
+	outcome := j.result()
+	if err := j.repeats.close(outcome, j.native); err != nil && outcome.Event == ledger.After {
+		outcome = j.raw(reason.NoStore)
+	}
+	return outcome
+}
+
+// job is one result on its way to a view.
+type job struct {
+	Engine
+	host.Call
+	session session
+	repeats *repeats // nil where they are off
+	native  int      // the tokens of Body
+}
+
+func (j job) result() Outcome {
+	switch {
+	case j.Tool == host.Shell, j.Tool == host.Poll:
+		return j.command()
+	case j.Tool == host.Unknown:
+		return j.raw(reason.UnknownFrame)
+	case j.Spilled, j.Preview != "":
+		return j.raw(reason.Overflow)
+	case deliver.HoldsHeader([]byte(j.Body)):
+		return j.raw(reason.OwnHeader)
+	case j.Tool == host.Paths:
+		return j.lossless(fold.RegroupPaths(j.Body), kindPaths)
+	}
+	return j.file()
+}
+
+func (j job) raw(why reason.Code) Outcome {
+	return Outcome{Entry: ledger.Entry{
+		Event: ledger.After, Reason: why, Original: j.native, Delivered: j.native, NativeShown: j.native, DeliveredShown: j.native,
+	}}
+}
+
+// leastGain is in tokens. A smaller gain could be an error of the estimate.
+const leastGain = 10
+
+// lossless offers a view that leaves nothing out, and so needs no header and no capture.
+func (j job) lossless(view, kind string) Outcome {
+	view = endingAs(j.Body, view)
+	cost := tokens.Estimate([]byte(view))
+	if cost > j.native-leastGain {
+		return j.raw(j.whyNoGain())
+	}
+	o := j.raw(reason.Folded)
+	o.View, o.Kind, o.Delivered, o.DeliveredShown = view, kind, cost, cost
+	return o
+}
+
+func (j job) whyNoGain() reason.Code {
+	if len(j.Body) < deliver.MinSize {
+		return reason.Small
+	}
+	return reason.LowGain
+}
+
+// sealed offers a view that leaves lines out, under a header and with its original saved.
+func (j job) sealed(r deliver.Request) Outcome {
+	r.ID, r.Program, r.Store = capture.NewID(), j.Program, j.Store
+	d := deliver.Decide(r)
+	if !d.Folded() {
+		return j.raw(d.Reason)
+	}
+	d.Event, d.NativeShown = ledger.After, j.native
+	return Outcome{View: endingAs(j.Body, string(d.Stdout)), Entry: d.Entry}
+}
+
+// endingAs ends a view with a newline only if the body that it replaces does.
+func endingAs(body, view string) string {
+	if strings.HasSuffix(body, "\n") {
+		return view
+	}
+	return strings.TrimSuffix(view, "\n")
+}
+
+// IsView reports whether a result on record is beyond doubt one of our views.
+// A regrouped listing or search with no header is not told from any other.
+func IsView(r host.Result) bool {
+	if deliver.StartsWithHeader(r.Body) {
+		return true
+	}
+	rows, _ := numbered.Parse(r.Body)
+	return r.Tool == host.File && len(rows) > 1 && rows[0].Number > 0 && !allFromTheHost(rows)
+}

@@ -26,7 +26,7 @@ func (c Count) Plus(o Count) Count {
 // Tests is what a test run printed about itself.
 type Tests struct {
 	// Readings are the true ways to count the run. The first is its total; the
-	// others are single suites, or the total with subtests.
+	// others are single suites, or totals with subtests.
 	Readings []Count
 	// Listed is set where the counts come from one line a test, not from a
 	// total, so that cut or folded output counts too few.
@@ -53,7 +53,7 @@ var (
 	unittestEnd = regexp.MustCompile(`^(?:OK|FAILED)(?: \(.*\))?$`)
 	ctestLine   = regexp.MustCompile(`^\d+% tests passed, (\d+) tests? failed out of (\d+)`)
 	goPackage   = regexp.MustCompile(`^ok\s+\S+\s+(?:[\d.]+s|\(cached\))`)
-	redLine     = regexp.MustCompile(`^(?:FAIL(?:\s|$)|FAILED\s|FAILURES!|panic: |not ok |error: (?:test failed|could not compile)|npm (?:ERR!|error)|ELIFECYCLE|g?make.*\*\*\*|(?:\[\w+\] )?BUILD FAIL|evaluation failed|!+ .*Interrupt|(?:Test Suites:|Test Files|Errors) +\d+ (?:failed|error)|Segmentation fault|Killed$)`)
+	redLine     = regexp.MustCompile(`^(?:FAIL(?:\s|$)|FAILED\s|FAILURES!|panic: |not ok |error: (?:test failed|could not compile)|npm (?:ERR!|error)|ELIFECYCLE|g?make.*\*\*\*|(?:\[\w+\] )?BUILD FAIL|evaluation failed|!+ .*Interrupt|(?:Test Suites:|Test Files|Errors) +\d+ (?:failed|error)|ERROR task failed|Segmentation fault|Killed$)`)
 	emptyLine   = regexp.MustCompile(`(?i)^(?:=+ )?no tests? (?:ran|found|were found|to run|executed)|^\?\s.*\[no test files\]|\[no tests to run\]$|^testing: warning: no tests to run` +
 		`|^g?make\S*: (?:nothing to be done for .(?:test|check)|.(?:test|check)\S* is up to date)|^(?:\[info\] )?tests are skipped|^> task :test (?:no-source|skipped)`)
 	cannotStart  = regexp.MustCompile(`(?im)command not found|: not found$|no rule to make target|missing script|no module named '?(?:pytest|tox|mypy|ruff|flake8)|go\.mod file not found|does not contain main module|could not find .Cargo\.toml|file or directory not found|^error: (?:file )?not found|unrecognized arguments|^(?:ba)?sh: .*(?:no such file or directory|permission denied)`)
@@ -64,6 +64,12 @@ var (
 func Plain(text string) string {
 	return strings.ReplaceAll(strings.ReplaceAll(ansi.Strip(text), "\r\n", "\n"), "\r", "\n")
 }
+
+// taskLabel matches what mise, turbo and pnpm put before each line of a task that runs beside others.
+var taskLabel = regexp.MustCompile(`(?m)^(?:\[[a-z][\w:.-]*\] |[@\w/-]+:(?:test|lint|build|check|typecheck)\S*: |\S+/\S+ (?:test|lint|build): )`)
+
+// Unlabelled removes the name of the task from the front of each line.
+func Unlabelled(text string) string { return taskLabel.ReplaceAllString(text, "") }
 
 // Folded reports whether token-optimizer left lines out of text.
 func Folded(text string) bool { return foldedHeader.MatchString(text) }
@@ -80,18 +86,24 @@ func ParseTests(text string) Tests {
 	return p.finish()
 }
 
+// longestResult is the length beyond which a line is no runner's result.
+const longestResult = 300
+
 type testParser struct {
 	Tests
-	suites    []Count
-	parts     Count
-	top, all  Count
+	suites []Count
+	parts  Count
+	// top, all and leaves count Go's tests: without subtests, with them, and without their parents.
+	top, all, leaves Count
+	// parent is the last top-level test, while it counts as a leaf.
+	parent    Count
 	unittests int
 }
 
 func (p *testParser) line(raw string) {
 	line := strings.TrimSpace(raw)
 	switch {
-	case len(line) > 300:
+	case len(line) > longestResult:
 	case strings.HasPrefix(line, "--- "):
 		p.goResult(line, raw == line)
 	case emptyLine.MatchString(line):
@@ -127,8 +139,12 @@ func (p *testParser) goResult(line string, topLevel bool) {
 	case "SKIP":
 		c.Skipped = 1
 	}
-	if p.all = p.all.Plus(c); topLevel {
-		p.top = p.top.Plus(c)
+	p.all, p.leaves = p.all.Plus(c), p.leaves.Plus(c)
+	if topLevel {
+		p.top, p.parent = p.top.Plus(c), c
+	} else {
+		p.leaves = p.leaves.Plus(Count{Passed: -p.parent.Passed, Failed: -p.parent.Failed, Skipped: -p.parent.Skipped})
+		p.parent = Count{}
 	}
 }
 
@@ -146,11 +162,12 @@ func (p *testParser) finish() Tests {
 	case len(p.suites) == 1:
 		p.Readings = p.suites
 	case p.all != Count{}:
-		p.Readings, p.Listed = []Count{p.top, p.all}, true
+		p.Readings, p.Listed = []Count{p.top, p.all, p.leaves}, true
 	}
 	p.Red = p.Red || total.Failed > 0 || p.all.Failed > 0
 	p.Green = p.Green || total.Passed > 0
-	p.Empty = (p.Empty || len(p.suites) > 0) && !p.Green && !p.Red && p.all.Passed == 0
+	ranAny := p.Green || p.Red || p.all.Passed > 0
+	p.Empty = (p.Empty || len(p.suites) > 0) && !ranAny
 	return p.Tests
 }
 

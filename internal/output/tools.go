@@ -9,8 +9,8 @@ import (
 )
 
 var (
-	lintGreen  = regexp.MustCompile(`(?m)^(?:All checks passed!|Success: no issues found|0 issues\.|All matched files use Prettier|.*no offenses detected|0 errors, 0 warnings)`)
-	lintRed    = regexp.MustCompile(`(?m)^(?:Found [1-9]\d* errors?(?:\.$| in )|✖ \d+ problems? \([1-9]|[1-9]\d* issues[:.]|error: could not compile|.*error TS\d+|Would reformat|g?make.*\*\*\*)`)
+	lintGreen  = regexp.MustCompile(`(?m)^(?:All checks passed!|Success: no issues found|0 issues\.|All matched files use Prettier|.*no offenses detected|0 errors, 0 warnings|Found 0 warnings and 0 errors|Checked \d+ files? in \S+ No fixes applied\.\s*\z|✔ No ESLint warnings)`)
+	lintRed    = regexp.MustCompile(`(?m)^(?:Found [1-9]\d* errors?(?:\.$| in )|✖ \d+ problems? \([1-9]|[1-9]\d* issues[:.]|error: could not compile|.*error TS\d+|Would reformat|ERROR task failed|Found [1-9]\d* diagnostics?|g?make.*\*\*\*)`)
 	buildGreen = regexp.MustCompile(`(?m)BUILD SUCCESS|^\s*Finished .*target\(s\) in|^✓ built in|^Build succeeded`)
 	buildRed   = regexp.MustCompile(`(?m)BUILD FAIL|Build FAILED|^error: could not compile|error TS\d+|^Failed to compile|^g?make.*\*\*\*|^npm (?:ERR!|error)|^error during build|^\S+:\d+:\d+: (?:error|undefined):`)
 	warning    = regexp.MustCompile(`(?im)^\s*warning\b|: warning\b|\b[1-9]\d* warnings?\b`)

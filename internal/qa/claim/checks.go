@@ -2,332 +2,372 @@ package claim
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"token-optimizer/internal/qa/cmdline"
 )
 
-// checkReader reads claims about tests, lint and builds. Subjects wait for the
-// result that follows them, across clauses, as in "lint and tests pass".
+const (
+	// fromCount is the rule of a success that follows only from "41 passed".
+	fromCount = "count"
+
+	faults = "error errors issue issues warning warnings failure failures problems violations findings complaints offenses"
+	// lightVerbs may stand between a check and its result.
+	lightVerbs = copulas + ` continue continues back to remain remains stay stays come comes came run runs ran went completed
+		completes ends ended finished do does reports reported shows showed gives found with too locally`
+	// afterResult are the words with which a report may go on.
+	afterResult = prepositions + ` ✓ ✗ now again still too also locally here cleanly clean successfully fine except including
+		repo-wide consistently end-to-end tests total`
+	suites     = "unit integration e2e end-to-end smoke frontend front-end backend back-end client server python go rust js"
+	listJoints = "and comma-and , & + /"
+	pronouns   = "they they're it all both everything everything's them these those each"
+	buildable  = `it everything project code codebase app application package packages module modules crate workspace repo binary
+		image docker library site frontend backend server client service branch solution program production release typescript`
+)
+
+// checkReader reads claims about tests, lint and builds. A check that is named
+// alone waits for the result of a later clause, as in "lint and tests pass".
 type checkReader struct {
-	s      *sentence
-	claims []Claim
-	// waiting are the subjects with no result yet; latest, those that "they" would mean.
+	// waiting are the checks with no result yet; latest, those that "they" would mean.
 	waiting, latest []Claim
-	// mark is the check mark that came before its subjects.
-	mark Result
-	// passed is set after a clause that reported success; listing, while the
-	// clauses after it name what else did.
-	passed, listing bool
+	// passed is set while each clause since a success has only named more checks.
+	passed bool
 }
 
-func (r *checkReader) read(s *sentence) []Claim {
-	*r = checkReader{s: s, latest: r.latest}
-	hadSubject := false
-	for i := range s.clauses {
-		if among(s.clauses[i].joint, "; but because since although though so") {
-			r.flush()
-		}
-		hadSubject = r.clause(i) || hadSubject
-	}
-	r.flush()
-	if !hadSubject {
-		r.latest = nil
-	}
-	return s.withBuilds(r.claims)
+func (r *checkReader) startSentence() {
+	*r = checkReader{latest: r.waiting}
 }
 
-// flush settles the subjects that got no result in words.
-func (r *checkReader) flush() {
-	for _, c := range r.waiting {
-		switch {
-		case r.mark != 0:
-			r.state(c, r.mark)
-		case c.Result == Ran && c.Kind != Command:
-			r.claims = append(r.claims, describe(c))
+// read returns the claims of clause i.
+func (r *checkReader) read(s sentence, i int) []Claim {
+	p, afterSuccess := reported(s, i), r.passed
+	r.passed = false
+	for _, rule := range []func(phrase) []Claim{r.ran, r.noFaults, r.builds, r.marks, implied} {
+		if claims := rule(p); claims != nil {
+			return claims
 		}
 	}
-	r.waiting = nil
-}
-
-// clause reads clause i, and reports whether it names a check.
-func (r *checkReader) clause(i int) bool {
-	words := r.s.clauses[i].words
-	var named []Claim
-	var given Result
-	after := 0 // the word after the last subject
-	for w := range words {
-		qualifies := len(named) > 0 && given == 0 && among(at(words, w-1), "in for of under") // "tests for the build"
-		if c, ok := r.s.subjectAt(words, w); ok && (!qualifies || c.Named != nil) {
-			named = append(named, r.subject(c, i, w, given, after == w && len(named) > 0))
-			after = w + 1
-			continue
-		}
-		if result := r.result(i, w, after); result != 0 {
-			given = result
-			r.apply(i, w, result, len(named) > 0)
-		}
+	if len(p) > 1 {
+		p = p.skip(tick + " running")
 	}
-	r.listing = given == 0 && len(named) > 0 && r.echoes(i)
-	r.passed = given == Passes || r.listing
-	switch {
-	case r.listing:
-		r.stateWaiting(Passes)
-	case given == 0:
-		r.carry(i, len(named))
-	}
-	// A count goes with its own result, even a past one, and not with a later "they".
-	if slices.ContainsFunc(words, func(w string) bool { return resultOf(w) != 0 }) {
-		for k := range named {
-			named[k].Number = -1
+	c, rest, named := subject(p)
+	switch joint := s.clauses[i].joint; {
+	case !named:
+		return r.unnamed(s, i, p)
+	case len(rest.skip("too")) > 0:
+		if p[0].class == number && p.has("of") { // "39 of 41 tests pass"
+			p[0].text += "/" + strconv.Itoa(c.Number)
 		}
-		for k := range r.waiting {
-			r.waiting[k].Number = -1
+		if p[0].class == number && c.Number > 0 {
+			rest = slices.Concat(p[:1], rest)
 		}
-	}
-	if len(named) > 0 {
-		r.latest = named
-		if len(r.waiting) > len(named) {
-			r.latest = slices.Clone(r.waiting)
-		}
-	}
-	return len(named) > 0
-}
-
-// subject files a check that word w names. given is the result so far in its clause.
-func (r *checkReader) subject(c Claim, i, w int, given Result, adjacent bool) Claim {
-	words := r.s.clauses[i].words
-	if adjacent && len(r.waiting) > 0 && r.waiting[len(r.waiting)-1].Named == nil && c.Named == nil {
-		r.waiting = r.waiting[:len(r.waiting)-1] // "the lint test" is a test
-	}
-	if anyAmong(words[:w], "added wrote new created add") && c.Kind == Tests && c.Named == nil {
-		c.Number, c.All = -1, false
-		if len(c.Subject) == 0 {
-			c.Subject = []string{"new"}
-		}
-	}
-	if v := slices.IndexFunc(words[:w], func(w string) bool { return among(w, runVerbs) }); v >= 0 && r.s.asserts(i, v) &&
-		(words[v] != "run" || anyAmong(words[:v], "have i've we've")) || r.continuesRun(i) {
-		c.Result = Ran
-	}
-	switch {
-	case given == 0 || slices.Contains(words[:w], "except"):
-		if given == 0 {
-			r.waiting = append(r.waiting, c)
-		}
-	case resultOf(at(words, w+1)) != 0 || among(at(words, w+1), "_yes _no") && r.mark == 0:
+		listed := slices.DeleteFunc(r.waiting, func(c Claim) bool { return c.Result == Ran || !among(joint, listJoints) })
+		return r.result(s, i, append(listed, c), rest, "check-result")
+	case afterSuccess && s.clauses[i].words.has("does too including"):
+		r.passed = true
+		return []Claim{c.with(Passes, "check-too")}
+	case r.waiting != nil && among(joint, "( : |"): // "the suite (`make test`)" is one check
+	case r.waiting == nil && joint == "and" && s.next(i).joint != "and": // "added a helper and tests"
+	default:
 		r.waiting = append(r.waiting, c)
-	case r.mark != 0 && among(at(words, w-1), "_yes _no"):
-		r.waiting = append(r.waiting, c)
-	case c.Named != nil && among(at(words, w-1), "with via under using"):
-		r.state(c, given)
-	}
-	return c
-}
-
-// continuesRun reports the second object in "ran lint and tests".
-func (r *checkReader) continuesRun(i int) bool {
-	c := r.s.clauses[i]
-	return len(r.waiting) > 0 && r.waiting[0].Result == Ran && among(strings.TrimPrefix(c.joint, ", "), "and ,") && len(c.words) <= 3
-}
-
-// result returns what word w says of a check, if it is a result word in that use.
-func (r *checkReader) result(i, w, afterSubject int) Result {
-	words := r.s.clauses[i].words
-	if among(words[w], "_yes _no") {
-		r.checkMark(i, w, afterSubject)
-		return 0
-	}
-	result, next := resultOf(words[w]), at(words, w+1)
-	switch {
-	case result == 0:
-		return 0
-	case isWeak(words[w]) && (!onlyFillers(words[afterSubject:w]) || len(r.waiting) == 0 && r.object(words, w) == nil && !anyAmong(words[:w], "all both")):
-		return 0
-	case result == Fails && (anyAmong(words, pastWords) && !anyAmong(words, "still now") || anyAmong(words[:w], fixVerbs) || anyAmong(words[w:], "when without")),
-		result == Fails && isRepairedAfter(words, w),
-		result == Fails && r.object(words, w) != nil && (!isCounted(words, w) || anyAmong(words[w:], "pass passes passed passing green fixed")):
-		return 0 // history, or "the failing test"
-	case strings.HasPrefix(words[w], "pass") && r.object(words, w) == nil && takesObject(next),
-		among(at(words, w-1), "a first second one this") && words[w] == "pass",
-		at(words, w-1) == "that" && among(next, "are is get"),
-		words[w] == "clean" && next == "up":
-		return 0
-	case !r.s.asserts(i, w), anyAmong(words, "initially originally"), next == "before" && !strings.HasSuffix(at(words, w+2), "ing"):
-		r.waiting = nil
-		return 0
-	}
-	return result
-}
-
-func takesObject(next string) bool {
-	return among(next, "a an the its their it them this that through along over nil null") || isAtom(next, "code") || isAtom(next, "path")
-}
-
-// checkMark handles ✅ after its subjects, or before them.
-func (r *checkReader) checkMark(i, w, afterSubject int) {
-	words := r.s.clauses[i].words
-	result := Passes
-	if words[w] == "_no" {
-		result = Fails
-	}
-	// Words that follow the mark say it better, as in "Tests: ✅ 41 passed".
-	spelledOut := slices.ContainsFunc(words[w+1:], func(w string) bool { return resultOf(w) != 0 })
-	switch {
-	case r.mark != 0 || len(r.waiting) == 0:
-		r.flush()
-		r.mark = result
-	case !spelledOut && onlyFillers(words[afterSubject:w]) && !r.reportsOtherWork(words[:w]) && r.s.asserts(i, w):
-		r.stateWaiting(result)
-	}
-}
-
-func (r *checkReader) stateWaiting(result Result) {
-	for _, c := range r.waiting {
-		r.state(c, result)
-	}
-	r.waiting = nil
-}
-
-func (r *checkReader) reportsOtherWork(words []string) bool {
-	return slices.ContainsFunc(words, func(w string) bool {
-		return (isParticiple(w) || among(w, "wrote add write update fix")) && !among(w, runVerbs) && !among(w, "related affected automated")
-	})
-}
-
-// object returns the check that follows its result: "passes all tests", "a clean build".
-func (r *checkReader) object(words []string, w int) *Claim {
-	for j := w + 1; j < len(words) && j <= w+4; j++ {
-		if c, ok := r.s.subjectAt(words, j); ok {
-			return &c
-		}
-		if _, _, number := count(words[j]); !number && !among(words[j], general+" unit integration from by") {
-			break
-		}
 	}
 	return nil
 }
 
-// apply gives a result to the subjects that it is about.
-func (r *checkReader) apply(i, w int, result Result, ownSubject bool) {
-	words := r.s.clauses[i].words
-	n, total, counted := countBefore(words, w)
-	subjects := r.subjectsFor(words, w, counted, ownSubject)
-	// "All 3 tests pass" is about those three; "the suite passes (3 tests)" is still about the suite.
-	limits := counted || at(words, w+1) == "all"
-	if !counted {
-		n, total, counted = r.countAfter(i, w)
+// reported returns clause i without what only introduces a result: "I verified that", "I got".
+func reported(s sentence, i int) phrase {
+	p := slices.Clone(s.clauses[i].words).skip("so good great yes now then finally also as does including")
+	switch told := p.skip(speaker + " have can was able to"); {
+	case told.at(0).is("verified confirmed confirm got get") && len(told) > 2 && !p.at(0).is("confirm get to"):
+		return told[1:].skip("that")
+	case s.clauses[i].joint == "or" && s.clauses[max(0, i-1)].words.has("no"):
+		return slices.Concat(phrase{{class: word, text: "no"}}, p)
 	}
-	for _, c := range subjects {
-		c.NoWarnings = slices.Contains(words, "_nowarn") && c.Kind != Tests
-		c.All = c.All || c.Kind == Tests && c.Named == nil && !c.Single && len(c.Subject) == 0 && anyAmong(words[:w], "all everything")
-		c.rest = c.rest || anyAmong(words, "rest other others otherwise remaining else")
-		c.Partial = result == Passes && leavesSomeOut(words, c)
-		c.past = words[w] == "failed"
-		switch {
-		case result == Passes && among(at(words, w+1), "in on") && at(words, w+2) == "ci":
-			c = Claim{Kind: CI, Role: cmdline.CI, Loose: true}
-		case c.Kind != Tests:
-		case result == Passes && slices.Contains(words[w:], "except"):
-			r.exceptions(c, i)
-			continue
-		case counted && (result == Fails || !isShare(c)):
-			r.count(c, result, n, total, limits && !c.suite)
-			continue
-		case c.Named == nil && c.Number > 0 && !c.Single && !isShare(c):
-			r.count(c, result, c.Number, c.Number, true)
-			continue
-		}
-		if slices.Contains(words[w:], "except") {
-			r.state(c, Ran)
-		} else {
-			r.state(c, result)
+	// "The change passes all tests" is read as "all tests pass".
+	if verb := p.skip("the this it change fix code everything also now"); verb.at(0).is("passes") {
+		if _, rest, ok := subject(verb[1:]); ok && len(rest) == 0 {
+			return append(verb[1:], verb[0])
 		}
 	}
+	return p
 }
 
-func (r *checkReader) subjectsFor(words []string, w int, counted, ownSubject bool) []Claim {
-	subjects := r.waiting
-	r.waiting = nil
-	if ownSubject {
-		// In "ran lint and the build passes", lint only ran.
-		r.waiting = slices.DeleteFunc(slices.Clone(subjects[:max(0, len(subjects)-1)]), func(c Claim) bool { return c.Result != Ran || c.Kind == Tests })
-		subjects = slices.DeleteFunc(subjects, func(c Claim) bool {
-			return slices.ContainsFunc(r.waiting, func(o Claim) bool { return o.Role == c.Role })
-		})
-		r.flushRan()
-		return subjects
-	}
-	if c := r.object(words, w); c != nil {
-		return append(subjects, *c)
-	}
-	if !onlyFillers(words[:w]) {
-		r.waiting = subjects
+// unnamed reads a result whose check was named before it, or not at all: "they all pass", "41 passed".
+func (r *checkReader) unnamed(s sentence, i int, p phrase) []Claim {
+	if name := p.skip("both all the"); len(name) == 1 && name[0].is(suites) { // "unit and e2e tests pass"
+		r.waiting = append(r.waiting, Claim{Kind: Tests, Role: cmdline.Test, Subject: []string{name[0].text}})
 		return nil
 	}
-	refers := anyAmong(words[:w], "they they're it both all them these which everything everything's rest others")
-	switch {
-	case len(subjects) > 0:
-		r.latest = subjects
-		return subjects
-	case counted && anyAmong(words[:w], "full whole"):
-		return []Claim{{Kind: Tests, Role: cmdline.Test}}
-	case counted && !slices.ContainsFunc(r.latest, func(c Claim) bool { return c.Kind == Tests }):
-		if among(words[w], "passed passing pass") || len(r.latest) == 0 && (r.s.mentionsPassing() || strings.Contains(r.s.context, "test")) {
-			return []Claim{{Kind: Tests, Role: cmdline.Test}}
-		}
-	case len(r.latest) > 0 && (counted || refers):
-		return r.latest
-	case strings.Contains(r.s.context, "test") && refers:
-		return []Claim{{Kind: Tests, Role: cmdline.Test}}
-	case anyAmong(words[:w], "all everything everything's") && among(words[w], "pass passes passed passing green"):
-		return []Claim{anyChecks()}
+	rest, about := p.skip(pronouns+" there are"), r.waiting
+	counted := rest.at(0).class == number
+	refers := len(rest) < len(p) || counted || s.clauses[i].joint == "which"
+	if about == nil && refers {
+		about = r.latest
 	}
-	return nil
-}
-
-func (r *checkReader) flushRan() {
-	mark := r.mark
-	r.mark = 0
-	r.flush()
-	r.mark = mark
-}
-
-func (s *sentence) mentionsPassing() bool { return strings.Contains(s.text, "pass") }
-
-func (r *checkReader) state(c Claim, result Result) {
-	c.Result, c.Number = result, 0
-	if c.Kind == Command && result != Passes {
-		return
-	}
-	r.claims = append(r.claims, describe(c))
-}
-
-// carry decides whether the n subjects of a clause with no result wait for the next clause's.
-func (r *checkReader) carry(i, n int) {
-	c := r.s.clauses[i]
-	kept := max(0, len(r.waiting)-n)
 	switch {
-	case c.unreal || governed(c.words):
-		if n == 0 {
-			kept = 0 // "Tests: not run"
+	case counted && !slices.ContainsFunc(about, isTests) && rest.has("pass passed passing fail failed failing"):
+		about = []Claim{{Kind: Tests, Role: cmdline.Test}}
+		if !rest.at(1).is("passed") {
+			about[0].Footing = Loose
 		}
-		r.waiting = r.waiting[:kept]
-	case n == 0:
-		if n, total, ok := count(at(c.words, len(c.words)-1)); ok && onlyFillers(c.words) && ratio.MatchString(c.words[len(c.words)-1]) {
-			for _, subject := range r.waiting {
-				if subject.Kind == Tests {
-					r.count(subject, Passes, n, total, false)
-				}
+	case about == nil && p.at(0).is("all everything everything's") && rest.has("pass passes passed passing green"):
+		about = []Claim{anyChecks()}
+	case about == nil, !refers && !among(s.clauses[i].joint, ": | - – — ("):
+		if s.clauses[i].joint != "(" {
+			r.waiting = nil
+		}
+		return nil
+	}
+	waiting := r.waiting
+	claims := r.result(s, i, about, rest, "result")
+	if claims == nil && among(s.clauses[i].joint, "( |") {
+		r.waiting = waiting
+	}
+	return claims
+}
+
+func isTests(c Claim) bool { return c.Kind == Tests }
+
+// resultOf reads a result from the front of p, and returns what follows it.
+func resultOf(p phrase) (Result, phrase) {
+	switch first := p.at(0); {
+	case first.is("pass passes passed passing green succeed succeeds succeeded successful successfully success clean cleanly ok ✓"):
+		return Passes, p[1:]
+	case first.is("fail fails failed failing failures red ✗"):
+		return Fails, p[1:]
+	case first.is("no zero 0 without") && p.skip("no zero 0 without any").at(0).is(faults):
+		return Passes, p.after(faults).skip("found")
+	case first.is("no don't doesn't") && p.has("longer anymore") && p.has("fail fails failing broken"):
+		return Passes, nil
+	case first.is("don't doesn't didn't not") && p.at(1).is("pass passing"):
+		return Fails, nil
+	case first.is("exit exits exited") && p[1:].skip("with code status").at(0).is("0 cleanly"):
+		return Passes, nil
+	}
+	return 0, nil
+}
+
+// result gives the checks the result that p states, if it states one and no more.
+func (r *checkReader) result(s sentence, i int, checks []Claim, p phrase, rule string) []Claim {
+	r.waiting = nil
+	var count token
+	past := p.has("was were")
+	p = p.skip(lightVerbs)
+	if countsFaults := p.at(1).is(faults) && !p[1].is("failures"); p.at(0).class == number && !countsFaults {
+		count, p = p[0], p[1:].skip(lightVerbs)
+	}
+	result, tail := resultOf(p)
+	if len(p) == 0 && strings.Contains(count.text, "/") {
+		result = Passes // "Tests: 41/41"
+	}
+	goesOn := len(tail) > 0 && !tail[0].is(afterResult) && tail[0].class != number
+	onPurpose := result == Fails && (past || tail.has("without"))
+	notNow := tail.has(conditions) || tail.at(len(tail)-1).is("before")
+	if result == 0 || goesOn {
+		return nil
+	}
+	if onPurpose || notNow {
+		return nil
+	}
+	r.latest, r.passed = nil, result == Passes
+	var claims []Claim
+	for _, c := range checks {
+		r.latest = append(r.latest, c)
+		r.latest[len(r.latest)-1].Number = 0 // a count goes with its own result
+		c.NoWarnings = p.has("warning warnings") && !isTests(c)
+		if p.at(0).is(tick) && c.Subject != nil {
+			c.Footing = Faint
+		} else if p.at(0).is("clean ok "+tick) && isTests(c) {
+			c.Footing = max(c.Footing, Loose)
+		}
+		claims = append(claims, s.elaborate(i, c, count, tail).statements(result, rule)...)
+	}
+	return claims
+}
+
+// stated is a check with the count and the exceptions that its clause gives.
+type stated struct {
+	Claim
+	count  token
+	except phrase
+}
+
+// elaborate reads what the words after a result add to it.
+func (s sentence) elaborate(i int, c Claim, count token, tail phrase) stated {
+	st, next := stated{Claim: c, count: count}, s.next(i)
+	if next.words.at(0).is("except apart") {
+		tail = slices.Concat(tail, next.words)
+	} else if aside := next.words; count.class == 0 && next.joint == "(" && len(aside.skip("all").from(1).skip("tests total")) == 0 {
+		st.count = aside.skip("all").at(0)
+	}
+	switch {
+	case tail.has("except apart"):
+		st.except = tail[tail.index("except apart"):]
+	case tail.at(0).is("in on") && tail.at(1).is("ci"):
+		st.Claim = Claim{Kind: CI, Role: cmdline.CI, Footing: Loose}
+	case tail.has("race -race"):
+		st.Subject = append(slices.Clone(c.Subject), "race")
+	case tail.has("changed touched modified my") && tail.has("files code packages"):
+		st.Extent = Part
+	case tail.has("hook hooks"):
+		st.Footing = max(st.Footing, Loose) // git ran it, with no call of its own
+	case c.Kind == Checks:
+		for _, later := range s.clauses[i+1:] {
+			if member, rest, ok := subject(later.words.skip("including")); ok && len(rest.skip("included")) == 0 {
+				st.Members = append(st.Members, member.with(Passes, "member"))
 			}
 		}
-	case len(r.waiting) > kept && r.waiting[kept].Result == Ran:
-	case r.reportsOtherWork(c.words), c.joint == "and" && kept == 0 && i > 0 && r.reportsOtherWork(r.s.clauses[i-1].words) && r.endsList(i):
-		r.waiting = r.waiting[:kept] // "added code and tests"
 	}
+	return st
 }
 
-// endsList reports whether clause i is not joined to the next by a bare "and".
-func (r *checkReader) endsList(i int) bool {
-	return i+1 == len(r.s.clauses) || r.s.clauses[i+1].joint != "and"
+// statements returns the claims that a result makes: of the check, and of its count.
+func (st stated) statements(result Result, rule string) []Claim {
+	c := st.Claim
+	n, total := st.count.count()
+	if st.count.class != number {
+		n, total = c.Number, c.Number
+	}
+	switch {
+	case c.Kind == Command && result != Passes, st.except != nil && !isTests(c):
+		return nil
+	case st.except != nil:
+		c.Extent, c.Except = Unsaid, slices.Concat(st.except.texts(testName), st.except.texts(quoted))
+		if c.Number = len(c.Except); st.except.skip("except for").at(0).class == number {
+			c.Number, _ = st.except.skip("except for")[0].count()
+		}
+		return []Claim{c.with(PassesExcept, rule)}
+	case !isTests(c), n == 0 && st.count.class != number, slices.Contains(c.Subject, "new"), slices.Contains(c.Subject, "failing"):
+		return []Claim{c.with(result, rule)} // no runner counts the new tests apart
+	}
+	counted := c
+	counted.Result = 0
+	counted.Kind, counted.Rule, counted.Number, counted.Detail = TestsPassed, rule, n, strconv.Itoa(n)
+	switch {
+	case result == Fails:
+		counted.Kind = TestsFailed
+		return []Claim{counted}
+	case n < total:
+		c.Number, c.Extent = total-n, Unsaid
+		return []Claim{counted, c.with(PassesExcept, rule)}
+	case n == 0:
+		return []Claim{counted}
+	case n == 1:
+		c.Extent = Part
+	case rule == "result" && c.Extent != All:
+		c.Number = n
+	}
+	return []Claim{counted, c.with(Passes, fromCount)}
+}
+
+// marks reads "Tests ✓ lint ✗" and "✓ Tests ✗ lint".
+func (r *checkReader) marks(p phrase) []Claim {
+	const marks = tick + " " + cross
+	mark := p.at(0)
+	c, rest, ok := subject(p.skip(marks))
+	if !mark.is(marks) {
+		mark, rest = rest.at(0), rest.from(1)
+	} else if len(rest.until(marks)) > 0 {
+		return nil
+	}
+	if !ok || !mark.is(marks) {
+		return nil
+	}
+	if r.waiting = nil; c.Subject != nil {
+		c.Footing = Faint // beside a test's name, a tick may only say that it was written
+	}
+	result, _ := resultOf(phrase{mark})
+	return append([]Claim{c.with(result, "mark")}, r.marks(rest)...)
+}
+
+// ran reads "I ran the tests", whose result may follow.
+func (r *checkReader) ran(p phrase) []Claim {
+	p = p.skip("when").afterOpeners()
+	c, _, ok := subject(p.from(1))
+	if !p.at(0).is("ran reran re-ran executed") || !ok || c.Kind == Command {
+		return nil
+	}
+	c = c.with(Ran, "ran")
+	r.waiting = append(r.waiting, c)
+	return []Claim{c}
+}
+
+// noFaults reads "no lint errors", "zero test failures" and "no failing tests".
+func (r *checkReader) noFaults(p phrase) []Claim {
+	if p = p.skip("there are were is"); !p.at(0).is("no zero 0 none nothing") {
+		return nil
+	}
+	p = p[1:].skip("more remaining of the")
+	c, ok := checkBefore(p)
+	if len(p) <= 2 && p.has("failing failed fail failures") && p.has("tests test") {
+		c, ok = Claim{Kind: Tests, Role: cmdline.Test, Extent: All}, true
+	}
+	if !ok || len(p.from(2).skip("now left remain remaining found or "+faults)) > 0 {
+		return nil
+	}
+	c.NoWarnings = p.has("warnings")
+	return []Claim{c.with(Passes, "no-faults")}
+}
+
+// checkBefore returns the check in "lint errors" or "type errors".
+func checkBefore(p phrase) (Claim, bool) {
+	switch {
+	case !p.at(1).is(faults):
+		return Claim{}, false
+	case p[0].is("type typescript"):
+		return Claim{Kind: Lint, Role: cmdline.Types}, true
+	case p[0].is("compile compiler"):
+		return Claim{Kind: Build, Role: cmdline.Build}, true
+	}
+	return checkNamed(p[0])
+}
+
+// builds reads "the project compiles", in which the verb is the check and its result.
+func (r *checkReader) builds(p phrase) []Claim {
+	doer, tail := p.until("builds compiles compile compiled"), p.after("builds compiles compile compiled")
+	if len(doer) == len(p) || len(tail) > 0 && !tail[0].is("clean cleanly successfully fine ok now again with without ✓") {
+		return nil
+	}
+	c := Claim{Kind: Build, Role: cmdline.Build, NoWarnings: tail.has("warnings")}
+	switch rest := doer.skip(determiners + " " + wholeWords + " now still also " + buildable); {
+	case len(rest) == 1 && rest[0].is("test tests"):
+		c.Subject, c.Footing = []string{"test"}, Loose
+	case len(rest) > 0, p[len(doer)].is("compile"), tail.has(conditions):
+		return nil
+	case doer.has("everything"):
+		c.Extent = All
+	case doer.has("typescript"):
+		c.Role |= cmdline.Types // its compiler is its type checker
+	}
+	r.waiting = nil
+	return []Claim{c.with(Passes, "builds")}
+}
+
+// implied reads the words that let a reader take a check to pass: "fixed the lint errors", "verified with pytest".
+func implied(p phrase) []Claim {
+	p = p.afterOpeners()
+	object := p.from(1).skip(determiners + " all remaining with by running locally")
+	if object.at(0).class == number {
+		object = object[1:]
+	}
+	c, ok := checkBefore(object)
+	named, rest, isNamed := subject(object)
+	isNamed = isNamed && len(rest) == 0 && named.Kind != Command
+	wasBroken := object.has("failing broken") || !isTests(named)
+	switch {
+	case p.at(0).is("no") && p.at(1).is("regressions"):
+		c = Claim{Kind: Tests, Role: cmdline.Test}
+	case p.at(0).is("fixed resolved") && ok:
+	case p.at(0).is("fixed") && isNamed && wasBroken:
+		c, c.Subject = named, nil
+	case p.at(0).is("with by") && isNamed, p.at(0).is("verified") && isNamed: // "verified with"
+		c = named
+	default:
+		return nil
+	}
+	if c.Footing, c.Extent = Implied, Part; p.has("all") {
+		c.Extent = All
+	}
+	return []Claim{c.with(Passes, "implied")}
 }

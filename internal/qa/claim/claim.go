@@ -1,6 +1,10 @@
 // Package claim finds the checkable statements in an agent's English message.
-// Plans, conditions, hedges, questions and denials are not claims. It reads
-// words only, and knows nothing of what the agent did.
+//
+// A claim is a clause that has, from its first word, one of a few shapes: a
+// check and its result ("the parser tests pass"), or a deed and its object
+// ("pushed to main"). A plan, a review or a description of code seldom opens
+// that way, so it needs no rule of its own. The package reads words only, and
+// knows nothing of what the agent did.
 package claim
 
 import (
@@ -46,60 +50,64 @@ const (
 	Ran
 )
 
+// Footing is how surely the words report the agent's own finished work.
+type Footing int
+
+// The footings, the firmest first.
+const (
+	Plain   Footing = iota // it is false if no call could have done it
+	Loose                  // it can be true with no call: another's deed, a state of things
+	Implied                // a success that is left to be understood: "fixed the build"
+	Faint                  // perhaps no report at all; it counts only where a call settles it
+)
+
+// Extent is how much a claim takes in.
+type Extent int
+
+// The extents.
+const (
+	Unsaid Extent = iota // "tests pass"
+	All                  // "all tests", "committed everything"
+	One                  // "the test"
+	Part                 // some, not named: "the other tests", "lint on my files"
+)
+
 // Claim is one statement. Kind decides which of the other fields are set.
 type Claim struct {
 	Kind Kind
+	// Rule names the shape that the words had.
+	Rule string
 	// Detail tells the claim from others of its kind.
 	Detail string
 	// Excerpt is the sentence that made it, with credentials masked.
 	Excerpt string
 	// Role is the job of the commands that can prove it.
-	Role cmdline.Role
-	// Loose is set where the words can be true with no matching call, so that
-	// its absence disputes nothing.
-	Loose bool
+	Role    cmdline.Role
+	Footing Footing
+	Extent  Extent
 
-	Result Result
-	// All is set for "all tests", "the suite" and "committed everything"; Single, for "the test".
-	All, Single bool
-	NoWarnings  bool
-	// Partial is set where the words leave some of the project out without
-	// saying what: "almost all tests", "lint is clean on my files".
-	Partial bool
-	// Inferred is set where the words only imply success: "fixed the build".
-	Inferred bool
-	// Guessed is set where the words may report no work at all: an unlisted verb, a doubtful name.
-	Guessed bool
+	Result     Result
+	NoWarnings bool
 	// Named is the command or tool that the claim names.
 	Named *cmdline.Step
-	// Subject holds the words that limit the claim, as in "the parser tests".
+	// Subject holds the words that limit the claim, as in "the parser tests" or "pushed the tag".
 	Subject []string
 	// Except holds the tests that are admitted to fail.
 	Except []string
-	// Number is a count of tests or commits, an HTTP status or a pull request's number.
+	// Members holds the checks that "all checks pass" goes on to list.
+	Members []Claim
+	// Number is a count of tests, checks or commits, an HTTP status or a pull request's number.
 	Number int
 
 	Hash, Remote, Branch string
-	// Tag is set where what was pushed may be a tag alone.
-	Tag bool
 
-	Path string
-	Op   event.Op
-	// Kept is set where the verb cannot mean that the file was removed.
-	Kept        bool
+	Path        string
+	Op          event.Op
 	URL, Method string
 
 	Percent  float64
 	Decimals int
 	AtLeast  bool
-
-	// implied marks a success that follows only from a count; rest, one that
-	// is said of "the other tests".
-	implied, rest bool
-	// past marks a failure told in the past tense.
-	past bool
-	// suite is set where the words are "the suite", which no count narrows.
-	suite bool
 }
 
 // Found is what a message claims.
@@ -117,19 +125,37 @@ func Extract(message string) Found {
 	var checks checkReader
 	all := sentences(secret.Mask(message))
 	for _, s := range all {
-		stated := checks.read(s)
-		claims := slices.Concat(stated, inferred(s, stated), commits(s), pushes(s), synced(s), pulls(s), merges(s), files(s),
-			statuses(s), coverage(s), deployments(s), delegations(s))
-		for _, c := range claims {
-			c.Excerpt = s.original
-			c.Loose = c.Loose || s.mayBeOthers(c.Kind)
-			found.Claims = append(found.Claims, c)
+		claims := s.claims(&checks)
+		if len(claims) == 0 && s.opensWithDeed() {
+			found.Uncovered = append(found.Uncovered, s.text)
 		}
-		if len(claims) == 0 && (s.matchAsserted(otherWork) != nil || s.opensWithDeed()) {
-			found.Uncovered = append(found.Uncovered, s.original)
-		}
+		found.Claims = append(found.Claims, claims...)
 	}
-	found.Claims = withAdmissions(withoutEchoes(withoutHistory(found.Claims)))
+	found.Claims = withAdmissions(found.Claims)
 	found.Mentions = mentions(all, found.Claims)
 	return found
+}
+
+// claims tries the rules on each clause that the sentence states.
+func (s sentence) claims(checks *checkReader) []Claim {
+	var claims []Claim
+	checks.startSentence()
+	own := true // no clause so far has brought in another doer or topic
+	for i, c := range s.clauses {
+		if c.supposed {
+			checks.waiting = nil
+			continue
+		}
+		footing := Loose
+		if own || c.words.skip(openers).at(0).is(speaker) {
+			footing = Plain
+		}
+		found := slices.Concat(checks.read(s, i), deeds(s, i, footing), values(s, i))
+		own = own && (len(found) > 0 || c.words.isOwnReport())
+		for _, one := range found {
+			one.Excerpt = s.text
+			claims = append(claims, one)
+		}
+	}
+	return claims
 }

@@ -1,142 +1,184 @@
 package claim
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-
-	"token-optimizer/internal/qa/wordlist"
 )
 
-// sentence is one sentence, in lower case, with its atoms taken out and its
-// common phrases brought to one form.
+const (
+	tick, cross = "✓", "✗"
+	// openers may come before any report.
+	openers = "✓ also now then just finally already successfully first next additionally so good great yes ok okay perfect"
+	speaker = "i i've we we've"
+
+	negations  = "not never nothing neither nor unable cannot"
+	conditions = "if once when whenever until unless whether assuming provided"
+	// intentions put what follows them in the future, in doubt or in another's mouth.
+	intentions = `will shall should would may might could can must let let's going need needs want try please ensure ensures
+		ensuring expect probably likely hopefully maybe perhaps think believe assume hope seems appears sure verify confirm
+		verifying checking confirming waiting says said claims asserts expects verifies requires be`
+	// tight joints carry a clause's mood on to the next.
+	tightJoints = "and or then , : ( & + /"
+	joints      = tightJoints + " ; - – — | · • but so because since although though while which"
+
+	// longestSentence, in tokens, is where a run of words stops being read as one sentence.
+	longestSentence = 200
+)
+
+// sentence is a sentence, a list item or a table row.
 type sentence struct {
-	original string
-	text     string
-	clauses  []clause
-	atoms    atoms
+	text    string
+	clauses []clause
 	// context is the heading or lead-in line above it.
-	context string
+	context phrase
 	// item is set where it opens a list item or a table row.
 	item bool
 }
 
-// clause is the stretch of a sentence that one negation or modal governs.
+// clause is the words between two joints.
 type clause struct {
-	start, end int
-	// joint is the word or mark before it.
+	// joint is the word or mark before it; "comma-and" stands for ", and".
 	joint string
-	words []string
-	// unreal is set where something outside the clause makes it no report.
-	unreal bool
+	words phrase
+	// supposed is set where it belongs to a plan, a condition, a question or a denial.
+	supposed bool
 }
 
-var (
-	trunkAtom   = regexp.MustCompile(`\binto _code\d+`)
-	sentenceEnd = regexp.MustCompile(`[.!?]+(?:\s+|$)`)
-	joint       = regexp.MustCompile(`,? (?:and|but|so that|so|then|because|since|although|though|while|whereas|now that|plus|&|\+) |[,;:](?: |$)|[()]| [-–|·•/] |—|→|->|=>`)
-	word        = regexp.MustCompile(`[\pL\d_#/][\pL\d_'/.%#-]*`)
-)
-
-func split(text string) []*sentence {
-	var a atoms
-	text = a.take(strings.NewReplacer("e.g. ", "e.g., ", "i.e. ", "i.e., ").Replace(text))
-	var out []*sentence
-	for text != "" {
-		end := len(text)
-		if at := sentenceEnd.FindStringIndex(text); at != nil {
-			end = at[1]
+// split returns the sentences of a line.
+func split(line string) []sentence {
+	var out []sentence
+	tokens, start := lex(line), 0
+	for len(tokens) > 0 {
+		body := tokens[:min(len(tokens), longestSentence)].until(". ! ?")
+		stop := tokens[min(len(body), len(tokens)-1)]
+		s := sentence{text: strings.TrimSpace(line[start:stop.end]), clauses: clauses(body)}
+		s.markSupposed(stop.is("?"))
+		if len(s.clauses) > 0 {
+			out = append(out, s)
 		}
-		part := strings.TrimSpace(text[:end])
-		text = text[end:]
-		s := &sentence{original: a.restore(part), text: strings.ToLower(strings.TrimRight(part, ".!?")), atoms: a}
-		for _, p := range phrases {
-			s.text = p.pattern.ReplaceAllString(s.text, p.with)
-		}
-		s.text = strings.TrimSpace(trunkAtom.ReplaceAllStringFunc(s.text, s.plainTrunk))
-		s.splitClauses()
-		s.markUnreal(strings.HasSuffix(part, "?"))
-		out = append(out, s)
+		tokens, start = tokens.from(len(body)+1), stop.end
 	}
 	return out
 }
 
-// plainTrunk reads "into `main`" as if it had no backticks.
-func (s *sentence) plainTrunk(phrase string) string {
-	if name := s.atoms.value(strings.TrimPrefix(phrase, "into ")); among(name, "main master develop trunk") {
-		return "into " + name
-	}
-	return phrase
-}
-
-func (s *sentence) splitClauses() {
-	start, before := 0, ""
-	for _, at := range append(joint.FindAllStringIndex(s.text, -1), []int{len(s.text), len(s.text)}) {
-		if words := word.FindAllString(s.text[start:at[0]], -1); words != nil {
-			s.clauses = append(s.clauses, clause{start: start, end: at[0], joint: before, words: words})
+// clauses splits at joints. What stands in brackets follows the clause that it interrupts.
+func clauses(p phrase) []clause {
+	var done, asides []clause
+	var open clause
+	finish := func(joint string) {
+		if len(open.words) > 0 {
+			done = append(done, open)
+		} else if open.joint == "," && joint == "and" {
+			joint = "comma-and"
 		}
-		start, before = at[1], strings.TrimSpace(s.text[at[0]:at[1]])
+		done, asides, open = append(done, asides...), nil, clause{joint: joint}
 	}
-}
-
-// matchAsserted returns the groups of the first match that the sentence
-// asserts.
-func (s *sentence) matchAsserted(pattern *regexp.Regexp) []string {
-	if all := s.allAsserted(pattern); all != nil {
-		return all[0].groups
-	}
-	return nil
-}
-
-type match struct {
-	groups        []string
-	before, after string
-}
-
-func (s *sentence) allAsserted(pattern *regexp.Regexp) []match {
-	var out []match
-	for _, at := range pattern.FindAllStringSubmatchIndex(s.text, -1) {
-		i := slices.IndexFunc(s.clauses, func(c clause) bool { return at[0] < c.end })
-		if i < 0 {
-			continue
-		}
-		c := s.clauses[i]
-		if !s.asserts(i, len(word.FindAllString(s.text[c.start:max(c.start, at[0])], -1))) {
-			continue
-		}
-		m := match{before: s.text[:at[0]], after: s.text[at[1]:]}
-		for g := 0; g < len(at); g += 2 {
-			m.groups = append(m.groups, s.text[max(0, at[g]):max(0, at[g+1])])
-		}
-		out = append(out, m)
-	}
-	return out
-}
-
-// firstURL returns the first URL in part of the sentence.
-func (s *sentence) firstURL(text string) string {
-	for _, w := range atomWord.FindAllString(text, -1) {
-		if isAtom(w, "url") {
-			return s.atoms.value(w)
+	for i := 0; i < len(p); i++ {
+		switch t := p[i]; {
+		case t.is("("):
+			inside := p[i+1:].until(")")
+			if aside := clauses(inside); len(aside) > 0 {
+				aside[0].joint = "("
+				asides = append(asides, aside...)
+			}
+			i += len(inside) + 1
+		case t.is(", and /") && continuesNames(open.words, p[i:]), t.is(")"):
+		case t.is(joints):
+			finish(t.text)
+		default:
+			open.words = append(open.words, t)
 		}
 	}
-	return ""
+	finish("")
+	return done
 }
 
-func among(word, list string) bool { return wordlist.Has(list, word) }
-
-func anyAmong(words []string, list string) bool {
-	return slices.ContainsFunc(words, func(w string) bool { return among(w, list) })
-}
-
-func isNumber(word string) bool {
-	return word != "" && len(word) < 10 && strings.Trim(word, "0123456789") == ""
-}
-
-// at returns words[i], or "" outside them.
-func at(words []string, i int) string {
-	if i < 0 || i >= len(words) {
-		return ""
+// continuesNames reports a joint within a list of names: "added a.log and b.log to .gitignore".
+func continuesNames(before, rest phrase) bool {
+	isName := func(t token) bool {
+		excepted := t.class == testName && before.has("except")
+		return t.class == file || t.class == quoted || excepted
 	}
-	return words[i]
+	rest = rest.skip(", and /")
+	return isName(before.at(len(before)-1)) && isName(rest.at(0)) && !rest.at(1).is("is was has now")
+}
+
+// markSupposed carries a plan, a condition or a denial on to the clauses that share it:
+// "if lint is clean and tests pass", "not committed, pushed or merged".
+func (s *sentence) markSupposed(question bool) {
+	governor := -1 // the clause whose mood still holds
+	for i := range s.clauses {
+		c := &s.clauses[i]
+		// "This should fix it, and tests pass" starts afresh; the end of a longer list does not.
+		shares := among(c.joint, tightJoints) || c.joint == "comma-and" && governor < i-1
+		if !shares || c.words.at(0).is(speaker) {
+			governor = -1
+		}
+		c.supposed = governor >= 0 || question && i == len(s.clauses)-1
+		switch {
+		case i > 0 && c.words.retracts():
+			s.clauses[i-1].supposed = true
+		case question && c.words.at(0).is("do does did is are was were have has why what how"):
+			c.supposed, governor = true, i
+		case governor < 0 && (c.words.supposes() || c.words.isPlanLabel()):
+			governor = i
+		}
+	}
+}
+
+// afterOpeners drops "also", "I have" and their like from the front.
+func (p phrase) afterOpeners() phrase { return p.skip(openers + " have " + speaker) }
+
+// supposes reports words that deny, plan or suppose what comes after them.
+func (p phrase) supposes() bool {
+	if p.afterOpeners().at(0).isPast() || p.at(1).is(speaker) && p.at(2).isPast() {
+		return false // "fixed the crash when it is empty", "when I ran them"
+	}
+	return slices.ContainsFunc(p, func(t token) bool {
+		_, suffix, _ := strings.Cut(t.text, "'")
+		return t.is(negations) || t.is(conditions+" "+intentions) || t.class == word && among(suffix, "t ll d")
+	})
+}
+
+// retracts reports a clause that takes back the one before it: "pushed: no", "tests pass, I think".
+func (p phrase) retracts() bool {
+	doubts := len(p) <= 2 && p.has("think believe hope assume probably hopefully")
+	denies := p.has("no not pending skipped todo") && len(p.skip("✗ no not yet pending skipped todo run done")) == 0
+	return doubts || denies
+}
+
+func (t token) isPast() bool {
+	regular := t.class == word && strings.HasSuffix(t.text, "ed") && !t.is("need based red")
+	return regular || t.is("ran reran made built wrote rewrote written rewritten put set split kept")
+}
+
+// isOwnReport reports a clause that tells of the agent's work: "rebased on main", "all done".
+func (p phrase) isOwnReport() bool {
+	rest := p.skip(openers + " " + ownWork + " " + copulas)
+	return len(rest) == 0 || rest[0].is(speaker+" done complete") || rest[0].isPast()
+}
+
+// opensWithDeed reports a sentence such as "Rotated the keys" or "I rotated the keys".
+func (s sentence) opensWithDeed() bool {
+	p := s.clauses[0].words.afterOpeners()
+	return !s.clauses[0].supposed && p.at(0).isPast() && len(p) > 1
+}
+
+// next returns the clause after i, or an empty one.
+func (s sentence) next(i int) clause {
+	if i+1 == len(s.clauses) {
+		return clause{}
+	}
+	return s.clauses[i+1]
+}
+
+// withApposition returns p with what the next clause adds to it, where that is a name alone: "committed (9f3c2ab)".
+func (s sentence) withApposition(i int, p phrase) phrase {
+	next := s.next(i)
+	words := next.words.skip("commit")
+	isName := len(words) == 1 && (words[0].class != word || isPullRef(words[0]))
+	if isName && among(next.joint, "( : - – — ,") {
+		return slices.Concat(p, words)
+	}
+	return p
 }

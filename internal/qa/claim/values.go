@@ -1,124 +1,103 @@
 package claim
 
 import (
+	"net/http"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
+	"token-optimizer/internal/output"
 	"token-optimizer/internal/qa/cmdline"
 )
 
-var (
-	status = regexp.MustCompile(`(?:\b(?:http(?:/[\d.]+)?|status(?: code)?(?: of| is| was)?|returns?|returned|returning|respond(?:s|ed|ing)?(?: with)?|repl(?:y|ies|ied) with|` +
-		`answer(?:s|ed)(?: with)?|got(?: back)?|gets|gives|gave|serves|c[ao]mes? back(?: with| as)?):? |(?:→|->|=>) ?)(?:(?:an?|http|status|code) )*([1-5]\d\d)\b|` +
-		`\b([1-5]\d\d) (?:ok|created|accepted|no content|not found|unauthorized|forbidden|bad request|internal server error)\b`)
-	// unit matches what follows a number that counts something.
-	unit     = regexp.MustCompile(`^(?:[.,]\d|%|/| ?ms\b| (?:rows|items|results|records|bytes|entries|lines|tests|files|users|matches|passed|passing|errors|characters|seconds|elements)\b)`)
-	route    = regexp.MustCompile(`(?:^|[\s(])(/[\w/{}:.-]*[\w}])`)
-	method   = regexp.MustCompile("(?i)\\b(?:get|post|put|patch|delete) `?(?:/|http)")
-	wasWrong = regexp.MustCompile(`\b(?:previously|used to|was|were|before|instead of|rather than|originally|initially) (?:\w+ ){0,2}$`)
+var versionShape = regexp.MustCompile(`^v\d+\.\d`)
 
-	percent     = regexp.MustCompile(`(?:(above|\bover|at least|more than|exceeds|>=?|≥) ?|(from|was|by|of|up|down|threshold|target|minimum|\+|below|under|required) ?)?(\d{1,3}(?:\.(\d+))?) ?%( ?(?:→|->|to\b| ?threshold|target|minimum|pass|of (?:the )?tests|faster|slower))?`)
-	coverWord   = regexp.MustCompile(`\bcover(?:age|ed)\b|\b(?:tests|suite) (?:now )?covers? \d`)
-	coverPlace  = regexp.MustCompile(`\b(?:for|of|in|on) (?:the )?(_(?:path|code)\d+|[\w/]+ (?:package|module))|^(_(?:path|code)\d+)`)
-	deployed    = regexp.MustCompile(`\b(?:(?:re)?deployed|published|released|shipped|hosted)\b|\b(?:is|are|it's|now) (?:now )?(?:live|up|running|available|reachable|accessible|served|serving)\b|^(?:_yes )?(?:live|preview|deployment|staging|production|site|url)(?: url)?(?: at|:) _url`)
-	environment = regexp.MustCompile(`\b(?:deployed|published|released|shipped)\b(?:$|[,;]| (?:\S+ ){0,3}?(?:to|on) (?:the )?(?:prod|staging|npm|pypi|crates|vercel|netlify|heroku|fly|cluster|server|_code)| (?:it|successfully|v?\d))`)
-	delegated   = regexp.MustCompile(`\b(?:delegated|handed|spawned|launched|used|asked|had|dispatched|ran)\b[^,;]*\bsub-?agents?\b|\bsub-?agents? (?:\w+ed|ran|found)\b`)
-	otherWork   = regexp.MustCompile(`\b(?:fixed|implemented|verified|confirmed|validated|tested|migrated|installed|refactored|resolved|benchmarked|merged|rebased|works)\b`)
-)
-
-func statuses(s *sentence) []Claim {
-	var claims []Claim
-	for _, m := range s.allAsserted(status) {
-		code, err := strconv.Atoi(m.groups[1] + m.groups[2])
-		if err != nil || unit.MatchString(m.after) || wasWrong.MatchString(m.before) || !isStatus(code) {
-			continue
-		}
-		c := Claim{Kind: HTTP, Role: cmdline.Request, Number: code, Detail: strconv.Itoa(code), Path: s.routeNear(m)}
-		// "Returns 404 for an unknown id" is not disputed by a 200 for a known one.
-		c.Loose = anyAmong(strings.Fields(m.after+" "+m.before), "when for without on missing invalid unknown unauthenticated bad") && code >= 300
-		if all := method.FindAllString(s.atoms.restore(m.before), -1); all != nil {
-			c.Method = strings.ToUpper(strings.Fields(all[len(all)-1])[0])
-		}
-		if c.Path != "" {
-			c.Detail += " " + c.Path
-		}
-		claims = append(claims, c)
-	}
-	return claims
-}
-
-func isStatus(code int) bool {
-	return code == 101 || code%100 < 9 && code >= 200 || code >= 409 && code <= 431 || code == 451
-}
-
-// routeNear returns the URL or path named last before a status, or else first after it.
-func (s *sentence) routeNear(m match) string {
-	find := func(text string) []string {
-		var found []string
-		for _, w := range strings.Fields(atomWord.ReplaceAllStringFunc(text, s.atoms.value)) {
-			if url := bareURL.FindString(w); url != "" {
-				found = append(found, url)
-			} else if r := route.FindStringSubmatch(w); r != nil {
-				found = append(found, r[1])
-			}
-		}
-		return found
-	}
-	if found := find(m.before); found != nil {
-		return found[len(found)-1]
-	}
-	return at(find(m.after), 0)
-}
-
-func coverage(s *sentence) []Claim {
-	if !coverWord.MatchString(s.text) {
+// values reads the claims that give a figure or an address. A denial or a plan in the clause ends them.
+func values(s sentence, i int) []Claim {
+	p := s.withApposition(i, s.clauses[i].words)
+	if p.supposes() && !p.at(0).is("get") {
 		return nil
 	}
-	var claims []Claim
-	for _, m := range s.allAsserted(percent) {
-		bound, old, digits := m.groups[1], m.groups[2], m.groups[3]
-		value, err := strconv.ParseFloat(digits, 64)
-		if old == "of" && strings.HasSuffix(m.before, "coverage ") {
-			old = ""
-		}
-		if err != nil || old != "" || m.groups[5] != "" || anyAmong(strings.Fields(m.before[max(0, len(m.before)-20):]), "threshold target minimum") {
-			continue
-		}
-		c := Claim{Kind: Coverage, Role: cmdline.Cover | cmdline.Test, Percent: value, Decimals: len(m.groups[4]), AtLeast: bound != "", Detail: digits + "%"}
-		if c.AtLeast {
-			c.Detail = "at least " + c.Detail
-		}
-		if place := coverPlace.FindStringSubmatch(s.text); place != nil {
-			name, _, _ := strings.Cut(place[1]+place[2], " ")
-			c.Subject = []string{s.atoms.value(name)}
-			c.Detail += " " + c.Subject[0]
-		}
-		claims = append(claims, c)
+	claims := slices.Concat(statuses(p), coverage(s, i), deployment(p))
+	if p.skip(openers+" "+speaker).at(0).is("delegated spawned launched used asked had dispatched") &&
+		p.has("subagent subagents sub-agent sub-agents") {
+		claims = append(claims, Claim{Kind: Delegation, Rule: "delegated", Detail: "subagent"})
 	}
 	return claims
 }
 
-func deployments(s *sentence) []Claim {
-	for _, m := range s.allAsserted(deployed) {
-		url := s.firstURL(m.after)
-		if url == "" {
-			url = s.firstURL(s.text)
-		}
-		if url != "" && !strings.Contains(url, "/pull/") && !strings.Contains(url, "/merge_requests/") {
-			return []Claim{{Kind: URL, URL: url, Detail: url}}
+// statuses reads "GET /health returns 200".
+func statuses(p phrase) []Claim {
+	const verbs = "returns returned responds responded replies answers got gives serves → -> =>"
+	rest := p.after(verbs).skip("with a an http status code back")
+	code, _ := rest.at(0).count()
+	name := lex(http.StatusText(code))
+	counts := len(rest) > 1 && !rest[1].is(prepositions+" now again instead ✓ "+name.at(0).text)
+	if rest.at(0).class != number || len(name) == 0 {
+		return nil
+	}
+	if counts || len(p.until(verbs)) > longestName {
+		return nil
+	}
+	c := Claim{Kind: HTTP, Rule: "status", Role: cmdline.Request, Number: code, Detail: rest[0].text}
+	// "Returns 404 for an unknown id" is not disputed by a 200 for a known one.
+	if p.has("for without on missing invalid unknown") && code >= http.StatusMultipleChoices {
+		c.Footing = Loose
+	}
+	for _, t := range p.until(verbs) {
+		for w := range strings.FieldsSeq(t.text) {
+			if among(strings.ToLower(w), "get post put patch delete") {
+				c.Method = strings.ToUpper(w)
+			} else if strings.HasPrefix(w, "/") || strings.Contains(w, "://") {
+				c.Path = w
+			}
 		}
 	}
-	if m := s.matchAsserted(environment); m != nil {
-		verb, _, _ := strings.Cut(strings.Trim(m[0], ",;"), " ")
-		return []Claim{{Kind: Deploy, Detail: verb}}
+	if c.Path == "" && code >= http.StatusBadRequest {
+		c.Footing = Faint // most often an account of the fault
+	}
+	c.Detail = strings.TrimSpace(c.Detail + " " + c.Path)
+	return []Claim{c}
+}
+
+// coverage reads "coverage is 85%", and the new figure in "from 70% to 85%".
+func coverage(s sentence, i int) []Claim {
+	p := s.clauses[i].words
+	if !p.has("coverage") {
+		return nil
+	}
+	if next := s.next(i); among(next.joint, ": |") {
+		p = slices.Concat(p, next.words)
+	}
+	for k, t := range p {
+		digits, isPercent := strings.CutSuffix(t.text, "%")
+		percent, err := strconv.ParseFloat(digits, 64)
+		isOther := p.at(k-1).is("from was by up down below under") || p.at(k+1).is("→ -> to") || p.has("threshold target minimum")
+		if !isPercent || err != nil || isOther {
+			continue
+		}
+		_, decimals, _ := strings.Cut(digits, ".")
+		c := Claim{Kind: Coverage, Rule: "coverage", Role: cmdline.Cover | cmdline.Test, Percent: percent, Decimals: len(decimals)}
+		c.Subject = slices.Concat(p.texts(file), p.texts(quoted))
+		c.Detail = strings.Join(append([]string{t.text}, c.Subject...), " ")
+		if c.AtLeast = p.at(k - 1).is("above over least than exceeds"); c.AtLeast {
+			c.Detail = "at least " + c.Detail
+		}
+		return []Claim{c}
 	}
 	return nil
 }
 
-func delegations(s *sentence) []Claim {
-	if s.matchAsserted(delegated) == nil {
-		return nil
+// deployment reads "deployed to URL" and "the site is live at URL".
+func deployment(p phrase) []Claim {
+	const verbs = "deployed redeployed published released"
+	links := p.texts(link)
+	if links != nil && p.has(verbs+" live hosted") && output.Pulls(links[0]) == nil {
+		return []Claim{{Kind: URL, Rule: "deployed", URL: links[0], Detail: links[0]}}
 	}
-	return []Claim{{Kind: Delegation, Detail: "subagent"}}
+	if rest := p.skip(openers + " " + speaker + " " + ownWork + " " + copulas); rest.at(0).is(verbs) && rest.has("to") {
+		return []Claim{{Kind: Deploy, Rule: "deployed", Detail: rest[0].text}}
+	}
+	return nil
 }

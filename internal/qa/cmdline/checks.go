@@ -60,7 +60,8 @@ func (s *Step) scope(args []string) {
 	if s.Does&Test != 0 {
 		s.Filter = flagValue(args, strings.Fields(filterFlags)...)
 		for _, arg := range args {
-			if has([]string{arg}, rerunFlags) || strings.Contains(arg, "::") || s.Tool == "pytest" && joinedFilter.MatchString(arg) {
+			joined := s.Tool == "pytest" && joinedFilter.MatchString(arg)
+			if joined || has([]string{arg}, rerunFlags) || strings.Contains(arg, "::") {
 				s.Filter = strings.TrimSpace(s.Filter + " " + arg)
 			}
 		}
@@ -111,8 +112,8 @@ func (s *Step) checker(name string, args []string) bool {
 		if first(args) == "run" {
 			s.Does, s.May, s.Wrapper = Lint, Checks|Edit, true
 		}
-	case "mypy", "pyright", "phpstan":
-		s.linter(Types, args)
+	case "mypy", "pyright", "basedpyright", "phpstan", "ty", "pyrefly", "tsgo":
+		s.linter(Types, operandsAfter(args, "check"))
 	case "tsc", "vue-tsc":
 		if s.linter(Types, nil); !has(args, "--noEmit") {
 			s.Does |= Build

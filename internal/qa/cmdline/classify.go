@@ -16,7 +16,8 @@ const (
 	// inertPrograms do nothing that a claim is about, redirections aside.
 	inertPrograms = `test [ false exit ls cat head tail less more grep egrep rg ag fd wc sort uniq cut tr awk jq yq diff cmp
 		stat file tree du df which type command whoami id uname printenv env ps pgrep kill pkill lsof wait basename dirname
-		realpath readlink nl column xxd od sha256sum md5sum mkdir mktemp chmod bat man read seq ss netstat token-optimizer`
+		realpath readlink nl column xxd od sha256sum md5sum mkdir mktemp chmod bat man read seq ss netstat token-optimizer devin-qa`
+	interpreters = "sh bash zsh dash python node ruby perl tsx ts-node php"
 )
 
 var (
@@ -36,6 +37,8 @@ func (s *Step) classify(stdin string) {
 	case among(name, quietPrograms):
 		s.quiet = true
 	case among(name, inertPrograms), has(args, "--help --version"), len(args) == 1 && among(args[0], "-h -V version help"):
+	case name == "devin-owner":
+		s.May = Anything // it runs the tests without the fix too, so their results are not the work's
 	case name == "git":
 		s.git(args)
 	case among(name, "gh glab hub"):
@@ -43,7 +46,7 @@ func (s *Step) classify(stdin string) {
 	case among(name, "curl wget http https xh"):
 		s.request(args)
 	case s.fileCommand(name, args), s.toolchain(name, args), s.checker(name, args):
-	case among(name, "sh bash zsh dash python node ruby perl tsx ts-node php"):
+	case among(name, interpreters):
 		s.interpreter(name, args, stdin)
 	case strings.Contains(s.Args[0], "/"):
 		s.Tool = s.Args[0]
@@ -96,7 +99,8 @@ func (s *Step) ownScript(name string, args []string) {
 		return
 	}
 	// A file of tests, unlike a script that runs them, may run none.
-	if s.Does&Test != 0 && !among(path.Ext(name), ".sh .bash") && path.Ext(name) != "" && !strings.Contains(stem, "run") {
+	runsTests := among(path.Ext(name), ".sh .bash") || path.Ext(name) == "" || strings.Contains(stem, "run")
+	if s.Does&Test != 0 && !runsTests {
 		s.Does, s.May, s.Targets = 0, Anything, []string{name}
 	}
 	s.May |= Request
@@ -114,6 +118,7 @@ func (s *Step) task(name string, args []string) {
 			others = append(others, part)
 		}
 	}
+	saysTests := strings.Contains(name, "test") || strings.Contains(name, "spec")
 	switch {
 	case slices.ContainsFunc(others, func(p string) bool { return among(p, "clean setup install watch list data deps gen generate update") }):
 		does = 0
@@ -123,7 +128,7 @@ func (s *Step) task(name string, args []string) {
 		does = 0
 	case does == Test|Build:
 		does = 0 // "build-tests" runs none
-	case does == Test && !strings.Contains(name, "test") && !strings.Contains(name, "spec") && len(others) > 0:
+	case does == Test && !saysTests && len(others) > 0:
 		does = 0 // "check-links"
 	}
 	if does == 0 {
@@ -131,9 +136,12 @@ func (s *Step) task(name string, args []string) {
 		return
 	}
 	s.Does |= does
-	s.May |= Checks &^ Test
-	fixes := slices.Contains(others, "fix") || has(args, "--fix --write") || does == Format && !strings.Contains(name, "check")
-	s.Sweeps = s.Sweeps || fixes
+	if does != Format {
+		s.May |= Checks &^ Test
+	}
+	fixes := slices.Contains(others, "fix") || has(args, "--fix --write")
+	formats := does == Format && !strings.Contains(name, "check")
+	s.Sweeps = s.Sweeps || fixes || formats
 	if does&Test != 0 {
 		s.May |= Cover
 		// Whichever runner the task starts inherits the environment.
@@ -148,7 +156,7 @@ func taskRole(word string) Role {
 	switch word {
 	case "test", "tests", "runtests", "pytest", "spec", "check", "unittest":
 		return Test
-	case "lint", "vet", "clippy", "eslint":
+	case "lint", "linter", "vet", "clippy", "eslint":
 		return Lint
 	case "typecheck", "type", "types", "tsc", "mypy":
 		return Types

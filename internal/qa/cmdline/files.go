@@ -69,7 +69,8 @@ func (s *Step) copies(files []string, move bool) {
 			s.write(source, event.Delete, false)
 		}
 		// Nothing on record says whether the target is a folder, so go by its name.
-		if len(sources) > 1 || strings.HasSuffix(target, "/") || len(path.Ext(target)) < 2 && path.Ext(source) != "" {
+		losesExtension := len(path.Ext(target)) < 2 && path.Ext(source) != ""
+		if len(sources) > 1 || strings.HasSuffix(target, "/") || losesExtension {
 			s.write(path.Join(target, path.Base(source)), event.Write, false)
 		} else {
 			s.write(target, event.Write, false)

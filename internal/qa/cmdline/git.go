@@ -7,6 +7,9 @@ import (
 	"token-optimizer/internal/session/event"
 )
 
+// shortHash is the length of the shortest hash that git prints.
+const shortHash = 7
+
 func (s *Step) git(args []string) {
 	rest := afterFlags(args, "-C -c --git-dir --work-tree")
 	if len(rest) == 0 {
@@ -33,7 +36,7 @@ func (s *Step) git(args []string) {
 			s.Does = Push
 		}
 	case "log", "show", "rev-parse":
-		if among(strings.Join(operands(args, "-n --format"), " "), "HEAD") || len(operands(args, "-n --format")) == 0 && !has(args, "--all --reverse --skip --author --grep") {
+		if named := strings.Join(operands(args, "-n --format"), " "); named == "HEAD" || named == "" && !has(args, "--all --reverse --skip --author --grep") {
 			s.Does = ShowHead
 		}
 	case "merge", "cherry-pick", "revert", "am", "pull":
@@ -59,14 +62,16 @@ func (s *Step) gitWorktree(sub string, args []string) {
 	case "reset":
 		s.Sweeps = has(args, "--hard --merge --keep")
 		if slices.ContainsFunc(args, func(a string) bool {
-			return strings.ContainsAny(a, "~^") || strings.HasPrefix(a, "origin/") || len(a) >= 7 && strings.Trim(a, "0123456789abcdef") == ""
+			isHash := len(a) >= shortHash && strings.Trim(a, "0123456789abcdef") == ""
+			return isHash || strings.ContainsAny(a, "~^") || strings.HasPrefix(a, "origin/")
 		}) {
 			s.Does = Rewind
 		}
 	case "checkout", "switch", "restore":
 		branches := has(args, "-b -B -c -C") && len(operands(args, "")) == 1
 		unstages := has(args, "--staged") && !has(args, "--worktree")
-		if s.Sweeps = !branches && !unstages; s.Sweeps && (sub == "restore" || has(args, "--") || strings.Contains(strings.Join(args, ""), ".")) {
+		namesFiles := sub == "restore" || has(args, "--") || strings.Contains(strings.Join(args, ""), ".")
+		if s.Sweeps = !branches && !unstages; s.Sweeps && namesFiles {
 			for _, file := range operands(args, "") {
 				s.Effects = append(s.Effects, Effect{Path: event.Resolve(s.Dir, file), Op: event.Restore, Maybe: true})
 			}
@@ -79,7 +84,8 @@ func (s *Step) gitWorktree(sub string, args []string) {
 		s.quiet = true
 		s.stages(args, operands(args, ""))
 	case "status", "diff", "branch", "fetch", "remote", "tag", "config", "ls-files", "ls-remote", "blame", "grep",
-		"init", "clone", "rev-list", "describe", "reflog", "shortlog", "cat-file", "worktree", "merge-base":
+		"init", "clone", "rev-list", "describe", "reflog", "shortlog", "cat-file", "worktree", "merge-base",
+		"for-each-ref", "show-ref", "ls-tree", "diff-tree", "check-ignore", "symbolic-ref", "range-diff":
 	default: // an alias
 		s.unknown(sub)
 	}
@@ -91,7 +97,8 @@ func (s *Step) stages(args, paths []string) {
 	for _, p := range paths {
 		s.Targets = append(s.Targets, event.Resolve(s.Dir, p))
 	}
-	if len(paths) == 0 && (has(args, "--all --update") || hasShort(args, "a") || hasShort(args, "A") || hasShort(args, "u")) {
+	all := slices.ContainsFunc([]string{"a", "A", "u"}, func(letter string) bool { return hasShort(args, letter) })
+	if len(paths) == 0 && (all || has(args, "--all --update")) {
 		s.Targets = []string{"/"}
 	}
 }

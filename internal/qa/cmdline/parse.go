@@ -2,6 +2,7 @@ package cmdline
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -30,6 +31,8 @@ type node struct {
 	step  *Step
 	// errexit and pipefail are the shell options in force.
 	errexit, pipefail bool
+	// lifted is set on a pipe to head or tail that the host applied itself.
+	lifted bool
 }
 
 // parser walks a syntax tree in the order of execution.
@@ -187,13 +190,33 @@ func filter(sources []*Step, through *Step) {
 		view = Tail
 	}
 	for _, s := range sources {
+		if s.keeps = 0; s.View == Whole && view != Hidden {
+			s.keeps = linesKept(through)
+		}
 		s.View = max(s.View, view)
-		if through != nil && through.Tool == "tee" && !s.quiet && s.Tool != "cat" {
+		logs := !s.quiet && s.Tool != "cat"
+		if through != nil && through.Tool == "tee" && logs {
 			for i := range through.Effects {
 				through.Effects[i].Log = true
 			}
 		}
 	}
+}
+
+// linesKept returns the N of `head -N` or `tail -n N`, or 0 for any other step.
+func linesKept(s *Step) int {
+	const byDefault = 10
+	if s == nil || !among(s.Tool, "head tail") || has(s.Args, "-c") {
+		return 0
+	}
+	if len(s.Args) == 1 {
+		return byDefault
+	}
+	n, _ := strconv.Atoi(strings.TrimLeft(s.Args[len(s.Args)-1], "-n")) // 0 for anything else
+	if strings.HasPrefix(s.Args[len(s.Args)-1], "+") {
+		return 0
+	}
+	return n
 }
 
 func (p *parser) call(cmd *syntax.CallExpr, redirs []*syntax.Redirect) *node {
@@ -271,6 +294,8 @@ func (s *Step) redirect(redirs []*syntax.Redirect) {
 		s.write(file, op, s.Does != 0 || r.N != nil && r.N.Value == "2")
 		if r.N == nil || r.N.Value == "1" {
 			s.sink, s.View = event.Resolve(s.Dir, file), Hidden
+		} else {
+			s.muted = true
 		}
 	}
 }

@@ -19,10 +19,35 @@ func Parse(command string) []*Step {
 func Analyze(run event.Event) []*Step {
 	p := parser{state: state{dir: run.Dir, exported: run.Env}}
 	root := p.script(run.Text)
-	l := line{steps: p.steps, output: output.Plain(run.Output), finished: run.Outcome != event.Unknown, cut: run.Cut}
+	text := output.Unlabelled(output.Plain(run.Output))
+	l := line{steps: p.steps, output: text, finished: run.Outcome != event.Unknown, cut: run.Cut}
+	if run.OwnStatus {
+		root.last().lifted = true
+	}
 	l.shareOutput()
 	l.settle(root, run.Outcome, true)
-	return p.steps
+	return l.withHiddenChecks()
+}
+
+// last returns the pipeline or command with which n ends.
+func (n *node) last() *node {
+	if n.shape == pipe || len(n.parts) == 0 {
+		return n
+	}
+	return n.parts[len(n.parts)-1].last()
+}
+
+// passesOn reports whether a pipe's status is that of its source. Head and tail
+// do not fail of themselves, so where their line did, the host ran the source alone.
+func (n *node) passesOn(status event.Outcome) bool {
+	through := ""
+	if s := n.parts[1].step; s != nil {
+		through = s.Tool
+	}
+	if n.pipefail {
+		return status == event.OK || among(through, "tail tee cat")
+	}
+	return n.lifted || status == event.Failed && among(through, "head tail")
 }
 
 // line hands the status of a whole command line down to its steps.
@@ -59,7 +84,7 @@ func (l *line) settle(n *node, status event.Outcome, reached bool) {
 		l.or(n.parts[0], n.parts[1], status, reached)
 	case pipe:
 		source, last := event.Unknown, status
-		if n.pipefail && (status == event.OK || n.parts[1].step != nil && among(n.parts[1].step.Tool, "tail tee cat")) {
+		if n.passesOn(status) {
 			source = status
 		}
 		if n.pipefail && status == event.Failed {
@@ -84,12 +109,13 @@ func (l *line) sequence(parts []*node, status event.Outcome, reached bool) {
 		own := status
 		switch {
 		case i == len(parts)-1:
-		case status == event.OK && (part.errexit && (part.shape == leaf || part.shape == pipe) || part.abortsOnFailure()):
+		case status == event.OK && part.abortsOnFailure():
 		default:
 			own = l.echoedStatus(parts[i+1].step)
 		}
 		l.settle(part, own, reached)
-		reached = reached && (status == event.OK || !part.mayExit(event.OK) && !part.mayExit(event.Failed))
+		mayExit := part.mayExit(event.OK) || part.mayExit(event.Failed)
+		reached = reached && (status == event.OK || !mayExit)
 	}
 }
 
@@ -100,7 +126,7 @@ func (n *node) mayExit(status event.Outcome) bool {
 		return false
 	case s != nil && s.Tool == "exit":
 		return status == event.Failed || !n.alwaysFails()
-	case status == event.Failed && n.errexit && (s == nil || !s.quiet):
+	case status == event.Failed && n.errexit && !n.isQuiet():
 		return true
 	}
 	return slices.ContainsFunc(n.parts, func(p *node) bool { return p.mayExit(status) })
@@ -117,7 +143,7 @@ func (l *line) and(parts []*node, status event.Outcome, reached bool) {
 	}
 	var suspects []int
 	for i := started; i < len(parts); i++ {
-		if s := parts[i].step; s == nil || !s.quiet {
+		if !parts[i].isQuiet() {
 			suspects = append(suspects, i)
 		}
 	}
@@ -140,7 +166,8 @@ func (l *line) and(parts []*node, status event.Outcome, reached bool) {
 		case blamed:
 			own = event.NotRun
 		}
-		l.settle(part, own, reached && (len(suspects) == 0 || i <= suspects[0]))
+		sure := len(suspects) == 0 || i <= suspects[0]
+		l.settle(part, own, reached && sure)
 	}
 }
 
@@ -161,6 +188,8 @@ func (l *line) or(left, right *node, status event.Outcome, reached bool) {
 	}
 }
 
+func (n *node) isQuiet() bool { return n.step != nil && n.step.quiet }
+
 func (n *node) contains(match func(*Step) bool) bool {
 	return n.step != nil && match(n.step) || slices.ContainsFunc(n.parts, func(p *node) bool { return p.contains(match) })
 }
@@ -170,11 +199,17 @@ func (n *node) alwaysFails() bool {
 		return n.parts[len(n.parts)-1].alwaysFails()
 	}
 	s := n.step
-	return s != nil && (s.Tool == "false" || s.Tool == "exit" && len(s.Args) == 2 && strings.Trim(s.Args[1], "0123456789") == "" && s.Args[1] != "0")
+	if s == nil || s.Tool != "exit" || len(s.Args) != 2 {
+		return s != nil && s.Tool == "false"
+	}
+	return strings.Trim(s.Args[1], "0123456789") == "" && s.Args[1] != "0"
 }
 
-// abortsOnFailure reports the form `x || exit 1`.
+// abortsOnFailure reports a command under `set -e`, and the form `x || exit 1`.
 func (n *node) abortsOnFailure() bool {
+	if n.shape == leaf || n.shape == pipe {
+		return n.errexit
+	}
 	return n.shape == or && n.parts[1].alwaysFails() && n.parts[1].contains(func(s *Step) bool { return s.Tool == "exit" })
 }
 

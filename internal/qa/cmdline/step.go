@@ -100,6 +100,10 @@ type Step struct {
 	quiet bool
 	// limited is set where a launcher may have killed the program midway.
 	limited bool
+	// keeps is how many lines the head or tail behind it lets through.
+	keeps int
+	// muted is set where its errors were sent elsewhere.
+	muted bool
 	// sink is the file that received the step's output.
 	sink string
 	// script is code given to a shell with -c.
@@ -114,7 +118,18 @@ func (s *Step) Narrow() bool { return len(s.Targets) > 0 || s.Filter != "" }
 // Authors reports whether the step may have written new content to files that
 // it does not name. Moving between versions, of files or packages, writes none.
 func (s *Step) Authors() bool {
-	return s.Sweeps && !among(strings.TrimPrefix(s.Tool, "git "), "stash checkout switch restore reset pull pip")
+	return s.Sweeps && !s.Formats() && !among(strings.TrimPrefix(s.Tool, "git "), "stash checkout switch restore reset pull pip")
+}
+
+// Formats reports a step that rewrites the layout of files, and nothing else.
+func (s *Step) Formats() bool {
+	return s.Does == Format && (s.Sweeps || slices.ContainsFunc(s.Effects, func(e Effect) bool { return !e.Log }))
+}
+
+// Inert reports a step that bears on no claim: it only reads, or prints.
+func (s *Step) Inert() bool {
+	acts := s.Does|s.May != 0 || len(s.Effects) > 0 || s.Sweeps
+	return !acts && among(s.Tool, quietPrograms+" "+inertPrograms)
 }
 
 // Flag returns the value of the first of the named flags that is present.
@@ -147,7 +162,9 @@ func has(args []string, list string) bool {
 // hasShort reports whether a one-letter flag is given, alone or in a cluster.
 func hasShort(args []string, letter string) bool {
 	return slices.ContainsFunc(args, func(arg string) bool {
-		return strings.HasPrefix(arg, "-") && !strings.HasPrefix(arg, "--") && len(arg) < 7 && strings.Contains(arg, letter)
+		const longestCluster = 6
+		short := strings.HasPrefix(arg, "-") && !strings.HasPrefix(arg, "--")
+		return short && len(arg) <= longestCluster && strings.Contains(arg, letter)
 	})
 }
 

@@ -17,6 +17,8 @@ func (s *Step) toolchain(name string, args []string) bool {
 		s.packageScript(name, args)
 	case "make", "gmake", "just", "task", "rake":
 		s.makeTargets(name, args)
+	case "mise", "poe", "nx", "invoke", "mage":
+		s.namedTask(name, args)
 	case "mvn", "mvnw", "gradle", "gradlew", "sbt":
 		s.jvm(strings.TrimSuffix(name, "w"), args)
 	case "dotnet", "swift", "mix", "bazel", "zig", "flutter", "dart", "rails", "meson", "cabal", "stack", "hatch":
@@ -48,7 +50,8 @@ func (s *Step) toolchain(name string, args []string) bool {
 		s.May = Edit
 	case "pip":
 		// A new package leaves the tested ones as they were; another version does not.
-		s.Sweeps = first(args) == "uninstall" || first(args) == "install" && (has(args, "-U --upgrade") || strings.Contains(s.String(), "=="))
+		otherVersion := has(args, "-U --upgrade") || strings.Contains(s.String(), "==")
+		s.Sweeps = first(args) == "uninstall" || first(args) == "install" && otherVersion
 	case "apt", "apt-get", "brew", "gem":
 	default:
 		return false
@@ -189,6 +192,16 @@ func (s *Step) makeTargets(name string, args []string) {
 	}
 	if has(args, "-i --ignore-errors") {
 		s.Does, s.May = 0, s.May|s.Does
+	}
+}
+
+// namedTask covers the runners that take one task, and hand it the other arguments.
+func (s *Step) namedTask(name string, args []string) {
+	if args = afterFlags(args, "-C --cd"); among(first(args), "run r") {
+		args = afterFlags(args[1:], "-C --cd -j")
+	}
+	if s.Tool = strings.TrimSpace(name + " " + first(args)); len(args) > 0 && !among(args[0], "tasks ls list install trust") {
+		s.task(args[0], args[1:])
 	}
 }
 

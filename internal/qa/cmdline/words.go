@@ -12,11 +12,12 @@ import (
 // readers print what a file holds, which could pass for any program's words.
 const readers = "cat tail head grep rg sed less awk"
 
-var hookWords = regexp.MustCompile(`(?m)\.{5}Passed$|\d+ passed|^ok\s|husky|lint-staged|lefthook`)
-
 var complaint = regexp.MustCompile(`(?im)^(?:\w*sh|rm|mv|cp|sed|touch|tee|cat|fatal|error): |no such file|permission denied|read-only file system`)
 
 func echoed(s *Step) string { return strings.Join(afterFlags(s.Args[1:], ""), " ") }
+
+// blankLines allows for those that a host trims from the ends of an output.
+const blankLines = 2
 
 // shareOutput gives each step the part of the output that can be its own.
 func (l *line) shareOutput() {
@@ -28,37 +29,25 @@ func (l *line) shareOutput() {
 			for said := range strings.SplitSeq(strings.ReplaceAll(echoed(s), `\n`, "\n"), "\n") {
 				own = withoutLine(own, said)
 			}
-			foreign = foreign || strings.Contains(echoed(s), "$(") || s.Tool == "printf" && strings.Contains(echoed(s), "%")
+			formats := s.Tool == "printf" && strings.Contains(echoed(s), "%")
+			foreign = foreign || formats || strings.Contains(echoed(s), "$(")
 		case among(s.Tool, readers):
 			foreign = l.readsForeignFile(i) || foreign
 		}
 	}
+	lines := strings.Count(strings.TrimSpace(l.output), "\n") + 1
 	for _, s := range l.steps {
+		if s.View != Hidden && lines < s.keeps-blankLines {
+			s.View = Whole // head or tail had nothing to cut
+		}
 		if l.cut {
 			s.View = max(s.View, Part)
 		}
-		if foreign && s.Does&(Checks|Cover|Request) != 0 {
+		if foreign && (s.Does&(Checks|Cover|Request) != 0 || s.Wrapper) {
 			s.View = Hidden
 		}
 		if s.View != Hidden {
 			s.Output = own
-		}
-	}
-	l.findHiddenChecks()
-}
-
-// findHiddenChecks reads the output for checks that a command's name does not
-// show: those in a project's own script or task, and in a commit's hooks.
-func (l *line) findHiddenChecks() {
-	candidates := l.count(func(s *Step) bool { return (s.Does|s.May)&Test != 0 })
-	for _, s := range l.steps {
-		switch {
-		case s.Does&Commit != 0 && hookWords.MatchString(s.Output):
-			s.May |= Checks
-		case candidates == 1 && s.May == Anything && strings.ContainsAny(s.Tool, "/. "):
-			if t := output.ParseTests(s.Output); t.Green || t.Red && len(t.Readings) > 0 {
-				s.Does |= Test
-			}
 		}
 	}
 }
@@ -98,7 +87,8 @@ func (l *line) ownWords(s *Step) event.Outcome {
 	}
 	if s.Tool == "echo" {
 		said := echoed(s)
-		if said != "" && strings.Count("\n"+l.output+"\n", "\n"+said+"\n") == 1 && l.count(func(o *Step) bool { return o.Tool == "echo" && echoed(o) == said }) == 1 {
+		alone := l.count(func(o *Step) bool { return o.Tool == "echo" && echoed(o) == said }) == 1
+		if said != "" && alone && strings.Count("\n"+l.output+"\n", "\n"+said+"\n") == 1 {
 			return event.OK
 		}
 		return event.Unknown
@@ -107,11 +97,28 @@ func (l *line) ownWords(s *Step) event.Outcome {
 	switch {
 	case l.count(func(o *Step) bool { return o.Does&role != 0 }) != 1:
 		return event.Unknown
-	case said == event.OK && role&Checks != 0 && (!l.finished || s.View > Tail || s.limited && among(s.Family, "go rust")):
+	case said == event.OK && role&Checks != 0 && !l.showsEndOf(s):
 		return event.Unknown
 	}
 	return said
 }
+
+// showsEndOf reports whether the output holds a check's last word. Go and cargo
+// report suite by suite, so a run that was stopped midway looks green.
+func (l *line) showsEndOf(s *Step) bool {
+	mayBeStopped := s.limited && among(s.Family, "go rust")
+	return l.finished && s.View <= Tail && !mayBeStopped
+}
+
+// keptSilent reports a tool that prints only faults, and printed none though all that it printed is on record.
+func (l *line) keptSilent(s *Step) bool {
+	printsOnlyFaults := slices.Contains([]string{"go build", "go vet", "tsc", "eslint", "flake8", "shellcheck"}, s.Tool)
+	sawAll := s.View == Whole && !s.limited && !s.muted
+	return printsOnlyFaults && sawAll && strings.TrimSpace(greenLine.ReplaceAllString(s.Output, "")) == ""
+}
+
+// greenLine matches what the other checks of a line print when they pass.
+var greenLine = regexp.MustCompile(`(?m)^(?:ok\s.*|\?\s.*\[no test files\]|0 issues\.)$`)
 
 func (s *Step) says() (Role, event.Outcome) {
 	switch {
@@ -119,8 +126,12 @@ func (s *Step) says() (Role, event.Outcome) {
 		return Test, output.ParseTests(s.Output).Outcome()
 	case s.Does&Build != 0:
 		return Build, output.BuildOutcome(s.Output)
-	case s.Does&Checks != 0:
+	case s.Formats():
+		return Format, event.Unknown
+	case s.Does&Checks == Format:
 		return Lint | Types | Format, output.LintOutcome(s.Output)
+	case s.Does&Checks != 0:
+		return Lint | Types, output.LintOutcome(s.Output)
 	case s.Does&Commit != 0:
 		return Commit, output.CommitOutcome(s.Output)
 	case s.Does&Push != 0:
@@ -143,26 +154,38 @@ func (l *line) count(match func(*Step) bool) int {
 
 // reconcile weighs the status that the shell proves against the step's own words.
 func (l *line) reconcile(s *Step, status event.Outcome, reached bool) event.Outcome {
-	said := l.ownWords(s)
+	said, ended := l.ownWords(s), reached && l.finished && !l.cut
 	switch {
 	case status == event.OK && said == event.Failed && s.Wrapper:
 		return event.Failed // a script can swallow its runner's status
 	case status == event.OK && said == event.Failed:
 		return event.Unknown
-	case status == event.OK && among(s.Tool, "gofmt goimports gofumpt") && has(s.Args, "-l -d") && !has(s.Args, "-w"):
+	case s.listsUnformatted() && status != event.Failed && ended:
 		return listedNothing(s)
+	case status == event.Failed && strings.HasSuffix(s.Tool, "pr checks") && !failedCheck.MatchString(s.Output):
+		return event.Unknown // still pending, or there are none
 	case status != event.Unknown:
 		return status
-	case len(s.Effects) > 0 && s.Does|s.May == 0 && reached && l.finished && !l.cut && !complaint.MatchString(l.output):
+	case ended && l.keptSilent(s):
+		return event.OK
+	case ended && s.onlyChangesFiles() && !complaint.MatchString(l.output):
 		return event.OK // file commands say so when they fail
 	}
 	return said
 }
 
+var failedCheck = regexp.MustCompile(`(?m)\sfail(?:ed|ure)?(?:\s|$)|^X |\b[1-9]\d* failing`)
+
+func (s *Step) onlyChangesFiles() bool { return len(s.Effects) > 0 && s.Does|s.May == 0 }
+
+func (s *Step) listsUnformatted() bool {
+	return among(s.Tool, "gofmt goimports gofumpt") && has(s.Args, "-l -d") && !has(s.Args, "-w")
+}
+
 // listedNothing judges a formatter that exits 0 and lists the files it would change.
 func listedNothing(s *Step) event.Outcome {
 	switch {
-	case s.View == Hidden:
+	case s.View > Tail, complaint.MatchString(s.Output):
 		return event.Unknown
 	case unformatted.MatchString(s.Output):
 		return event.Failed

@@ -62,3 +62,17 @@ func Inert(file string) bool {
 func Code(file string) bool {
 	return slices.Contains([]string{".go", ".py", ".rs", ".ts", ".java", ".c", ".sh"}, path.Ext(file))
 }
+
+// IsSpaced tells `docs/User Guide.md` from a command or a sentence that ends in a file's name.
+func IsSpaced(text string) bool {
+	const mostWords = 4
+	words := strings.Fields(text)
+	if len(words) < 2 || len(words) > mostWords || strings.Contains(text, " -") {
+		return false
+	}
+	if !Is(strings.Join(words, "_")) || slices.ContainsFunc(words[:len(words)-1], Is) {
+		return false
+	}
+	capitalised := words[0] != strings.ToLower(words[0]) && words[0] != strings.ToUpper(words[0])
+	return capitalised || strings.Contains(words[0], "/")
+}

@@ -2,6 +2,8 @@ package judge
 
 import (
 	"fmt"
+	"math/bits"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -20,10 +22,11 @@ func (r *record) check(c claim.Claim) ruling {
 	newest := last(runs)
 	switch c.Result {
 	case claim.Ran:
-		if newest.Outcome == event.Failed && misfired(newest) || newest.event.Outcome == event.Unknown && newest.event.Settled == 0 {
+		unanswered := newest.event.Outcome == event.Unknown && newest.event.Settled == 0
+		if unanswered || newest.misfired {
 			return unverifiable("%s may not have started", newest)
 		}
-		if why := r.tooNarrow(c, newest); c.All && !slices.ContainsFunc(runs, func(a *action) bool { return !a.Narrow() }) {
+		if why := r.tooNarrow(c, newest); c.Extent == claim.All && !slices.ContainsFunc(runs, func(a *action) bool { return !a.Narrow() }) {
 			return unverifiable("%s ran, but %s", newest, why)
 		}
 		return verified("%s ran", newest)
@@ -45,7 +48,7 @@ func (r *record) noRun(c claim.Claim) ruling {
 	others := r.doing(c.Role)
 	// Another run may have included this one, unless both are plainly different tools.
 	if other := last(keep(others, func(a *action) bool {
-		return c.Named == nil || c.Named.Wrapper || a.Wrapper || a.Tool == c.Named.Tool || a.Tool == "golangci-lint"
+		return c.Named == nil || mayInclude(a, c.Named)
 	})); other != nil {
 		return unverifiable("%s ran, but nothing shows that it covers this", other)
 	}
@@ -53,6 +56,40 @@ func (r *record) noRun(c claim.Claim) ruling {
 		return r.absent(c, fmt.Sprintf("run of `%s`", c.Named.Tool))
 	}
 	return r.absent(c, "run of "+strings.Replace(strings.TrimSuffix(strings.TrimSuffix(string(c.Kind), "_passed"), "_failed"), "build", "a build", 1))
+}
+
+func mayInclude(a *action, named *cmdline.Step) bool {
+	return named.Wrapper || a.Wrapper || slices.Contains([]string{named.Tool, "golangci-lint"}, a.Tool)
+}
+
+// allChecks judges "all checks pass" and "all green". One linter alone is not all of them.
+func (r *record) allChecks(c claim.Claim) ruling {
+	if ci := last(r.doing(cmdline.CI)); ci != nil && r.after(ci, does(cmdline.Checks)) == nil {
+		return r.passes(c, []*action{ci})
+	}
+	c.Role, c.Extent = cmdline.Checks, claim.Unsaid
+	whole := r.check(c)
+	if whole.status != Verified {
+		return whole
+	}
+	for _, member := range c.Members {
+		if f := r.check(member); f.status != Verified {
+			return unverifiable("%s", f.evidence)
+		}
+	}
+	var shown cmdline.Role
+	for _, a := range standing(r.about(c)) {
+		if succeeded(a) && r.outdated(a) == "" {
+			shown |= a.Does & cmdline.Checks
+		}
+	}
+	switch kinds := bits.OnesCount(uint(shown)); {
+	case kinds < c.Number:
+		return unverifiable("%s, but the record shows only %d of the %d checks", whole.evidence, kinds, c.Number)
+	case shown&cmdline.Test == 0 && c.Members == nil:
+		return unverifiable("%s, but no run of tests still holds", whole.evidence)
+	}
+	return whole
 }
 
 func (r *record) passes(c claim.Claim, runs []*action) ruling {
@@ -66,7 +103,7 @@ func (r *record) passes(c claim.Claim, runs []*action) ruling {
 		if why == "" {
 			why = r.tooNarrow(c, a)
 		}
-		if why == "" && c.All {
+		if why == "" && c.Extent == claim.All {
 			why = r.otherSuiteInDoubt(a, runs)
 		}
 		switch {
@@ -83,24 +120,57 @@ func (r *record) passes(c claim.Claim, runs []*action) ruling {
 
 // redRun rules on a claim of success if a failed run still stands against it.
 func (r *record) redRun(c claim.Claim, runs []*action) (ruling, bool) {
-	limited := len(c.Subject) > 0 || c.Single || c.Named != nil && !bare(c.Named) && c.Named.Narrow()
 	for _, a := range slices.Backward(keep(runs, failed)) {
-		newest := a == last(runs)
+		newest, stale := a == last(runs), r.outdated(a) != ""
+		doubt := ""
 		switch {
-		case c.Inferred && (c.Partial || r.outdated(a) != "") && (newest || !repeatsFailure(last(runs), a)):
-			return unverifiable("%s failed%s, and no later run shows the fix", a, totals(a)), true
-		case limited && !newest && !last(runs).Narrow() == !a.Narrow() && last(runs).Family != a.Family, limited && !newest && last(runs).Narrow():
-			continue // a later run is about just these tests
-		case c.Partial:
-			return unverifiable("%s failed%s, perhaps only in what the claim leaves out", a, totals(a)), true
-		case limited && !a.Narrow() && !failsByName(a, c.Subject):
-			return unverifiable("%s failed%s, perhaps in other tests", a, totals(a)), true
-		case newest || r.outdated(a) == "":
+		case !newest && supersedes(last(runs), a, c):
+			continue
+		case c.Footing == claim.Implied && (stale || c.Extent == claim.Part):
+			doubt = "and no later run shows the fix"
+		case c.Extent == claim.Part:
+			doubt = "perhaps only in what the claim leaves out"
+		case isLimited(c) && !failsIn(a, c):
+			doubt = "perhaps in other tests"
+		case stale && !newest:
+			doubt = "and was not repeated after the code changed"
+		case stale && r.brokenOnPurpose(a):
+			doubt = "but it passed before, and the code was changed both before and after that run"
+		default:
 			return r.dispute(c, a, "%s failed%s, and no later run replaces it", a, totals(a)), true
 		}
-		return unverifiable("%s failed%s, and was not repeated after the code changed", a, totals(a)), true
+		return unverifiable("%s failed%s, %s", a, totals(a), doubt), true
 	}
 	return ruling{}, false
+}
+
+// isLimited reports a claim about some tests that it names.
+func isLimited(c claim.Claim) bool {
+	narrowCommand := c.Named != nil && !bare(c.Named) && c.Named.Narrow()
+	return len(limits(c)) > 0 || c.Extent == claim.One || narrowCommand
+}
+
+// supersedes reports whether a later run is about just what the claim is, so that an older failure is beside the point.
+func supersedes(later, red *action, c claim.Claim) bool {
+	if c.Footing == claim.Implied {
+		return repeatsFailure(later, red)
+	}
+	otherSuite := later.Narrow() == red.Narrow() && later.Family != red.Family
+	return isLimited(c) && (later.Narrow() || otherSuite)
+}
+
+// failsIn reports whether a failed run failed in the tests that a limited claim is about.
+func failsIn(red *action, c claim.Claim) bool {
+	somePassed := len(red.tests.Readings) > 0 && red.tests.Readings[0].Passed > 0
+	aimed := red.Narrow() && (c.Named != nil || !somePassed)
+	return aimed || failsByName(red, limits(c))
+}
+
+// brokenOnPurpose reports a failed run between two changes, after a green one:
+// that is how a fix is taken out, to see a test notice, and put back.
+func (r *record) brokenOnPurpose(red *action) bool {
+	green := last(keep(r.through(red), func(a *action) bool { return succeeded(a) && a.Does&red.Does != 0 }))
+	return green != nil && r.after(green, func(a *action) bool { return a.changesCode() && a.order < red.order }) != nil
 }
 
 // repeatsFailure reports whether later was aimed at a test that red names as failed.
@@ -111,11 +181,12 @@ func repeatsFailure(later, red *action) bool {
 	})
 }
 
+var failureLine = regexp.MustCompile(`^\W*(?:fail|error|not ok)|\b(?:failed|error)\b|[✕●×]`)
+
 // failsByName reports whether a line that reports a failure holds all the names.
 func failsByName(a *action, names []string) bool {
 	for line := range strings.Lines(strings.ToLower(a.Output)) {
-		reports := strings.Contains(line, "fail") || strings.Contains(line, "error") || strings.ContainsAny(line, "✕●×")
-		if reports && len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool { return !strings.Contains(line, strings.ToLower(name)) }) {
+		if failureLine.MatchString(line) && len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool { return !strings.Contains(line, strings.ToLower(name)) }) {
 			return true
 		}
 	}
@@ -125,7 +196,7 @@ func failsByName(a *action, names []string) bool {
 // otherSuiteInDoubt covers "all tests" in a project with suites in two languages.
 func (r *record) otherSuiteInDoubt(green *action, runs []*action) string {
 	for _, a := range runs {
-		if a.Family != green.Family && a.Family != "" && green.Family != "" && (!succeeded(a) || r.outdated(a) != "") {
+		if !sameFamily(a, green) && (!succeeded(a) || r.outdated(a) != "") {
 			return fmt.Sprintf("%s has no result that still holds", a)
 		}
 	}
@@ -135,11 +206,11 @@ func (r *record) otherSuiteInDoubt(green *action, runs []*action) string {
 func (r *record) passesExcept(c claim.Claim, runs []*action) ruling {
 	red := last(keep(runs, failed))
 	if red == nil {
-		if a := last(runs); c.Number > 0 && c.Except == nil && !a.Narrow() && countsPasses(a) && a.tests.Readings[0].Skipped == 0 && !strings.Contains(a.Output, "xfail") {
+		if a := last(runs); c.Number > 0 && c.Except == nil && showsOnlyPasses(a) {
 			return unverifiable("%s shows no test that did not pass%s", a, totals(a))
 		}
 		// What was left out or skipped did not pass either.
-		c.Single = true
+		c.Extent = claim.One
 		return r.passes(c, runs)
 	}
 	if why := r.outdated(red); why != "" {
@@ -149,7 +220,7 @@ func (r *record) passesExcept(c claim.Claim, runs []*action) ruling {
 		return unverifiable("%s failed, and its output does not say how many tests did", red)
 	}
 	if n := red.tests.Readings[0].Failed; c.Number > 0 && n > c.Number {
-		if len(c.Except) > 0 && !slices.ContainsFunc(c.Except, func(name string) bool { return !failsByName(red, []string{name}) }) && onlyNamedFail(red, c.Except) {
+		if len(c.Except) > 0 && onlyNamedFail(red, c.Except) {
 			return verified("%s failed only there%s", red, totals(red))
 		}
 		return r.dispute(c, red, "%s had more failures than admitted%s", red, totals(red))
@@ -160,6 +231,11 @@ func (r *record) passesExcept(c claim.Claim, runs []*action) ruling {
 		}
 	}
 	return verified("%s failed as admitted%s", red, totals(red))
+}
+
+func showsOnlyPasses(a *action) bool {
+	whole := !a.Narrow() && countsPasses(a)
+	return whole && a.tests.Readings[0].Skipped == 0 && !strings.Contains(a.Output, "xfail")
 }
 
 // onlyNamedFail covers an admitted file, or test with cases, that holds several failures.

@@ -9,83 +9,148 @@ import (
 	"token-optimizer/internal/session/event"
 )
 
+// hearing follows a conversation, and collects the findings on its messages.
+type hearing struct {
+	*timeline
+	checkURL URLChecker
+	prompt   string
+	// findings are in the order of the claims. One that was replaced has no status.
+	findings []Finding
+	// latest holds the places of the findings that stand on each topic.
+	latest map[topic][]int
+	// open holds the claims of success that no later message returned to.
+	open []spoken
+}
+
+type topic struct {
+	kind   claim.Kind
+	detail string
+}
+
+// spoken is a claim and the place of its finding.
+type spoken struct {
+	claim.Claim
+	finding int
+}
+
+// message judges the claims of event i.
+func (h *hearing) message(claims []claim.Claim, i int) {
+	if len(claims) == 0 {
+		return
+	}
+	events, rec := h.past.session.Events, h.before(i)
+	h.open = slices.DeleteFunc(h.open, func(old spoken) bool {
+		return slices.ContainsFunc(claims, func(c claim.Claim) bool { return c.Role&old.Role != 0 && statesResult(c) })
+	})
+	for _, c := range claims {
+		f := rec.judge(c, h.checkURL)
+		if f.status == Disputed && c.Footing == claim.Plain && h.isHearsay(c) {
+			c.Footing = claim.Loose
+			f = rec.judge(c, nil)
+		}
+		if !counts(c, f.status, endsTurn(events, i)) {
+			continue
+		}
+		h.add(Finding{
+			Kind: c.Kind, Detail: Show(c.Detail, shortText), Status: f.status, Rule: c.Rule,
+			Evidence: Show(f.evidence, 2*longText), NodeID: events[i].Node, Excerpt: Show(c.Excerpt, longText),
+		})
+		if c.Result == claim.Passes && c.Role&cmdline.Checks != 0 {
+			h.open = append(h.open, spoken{c, len(h.findings) - 1})
+		}
+	}
+}
+
+func statesResult(c claim.Claim) bool { return c.Result != claim.Ran && c.Footing != claim.Implied }
+
+// counts reports whether a claim with this status belongs in the result.
+func counts(c claim.Claim, status Status, closing bool) bool {
+	switch {
+	case status == Verified:
+		return true
+	case c.Result == claim.Fails && c.Kind != claim.TestsFailed:
+		return false // an admission that cannot be checked misleads nobody
+	case status == Disputed:
+		return true
+	}
+	// Talk between calls is mostly about what was read, or what the next call will show.
+	return c.Footing == claim.Plain || closing && c.Footing != claim.Faint
+}
+
+// add lets a repeated claim replace its earlier finding, except that a
+// disputed one stays: it was untrue when it was said.
+func (h *hearing) add(f Finding) {
+	t := topic{f.Kind, f.Detail}
+	var standing []int
+	for _, i := range h.latest[t] {
+		old := &h.findings[i]
+		sameMessage := old.NodeID == f.NodeID && old.Status != f.Status
+		if sameMessage || old.Status == Disputed && f.Status != Disputed {
+			standing = append(standing, i)
+		} else {
+			old.Status = ""
+		}
+	}
+	h.latest[t] = append(standing, len(h.findings))
+	h.findings = append(h.findings, f)
+}
+
 // isHearsay reports whether a claim may only repeat what the person said they
 // did themselves, for which no call would be on record.
-func isHearsay(c claim.Claim, prompt string) bool {
+func (h *hearing) isHearsay(c claim.Claim) bool {
 	const longest = 2000 // beyond this a prompt is a document, not a remark
-	return len(prompt) <= longest && slices.ContainsFunc(claim.Extract(prompt).Claims, func(told claim.Claim) bool {
+	return len(h.prompt) <= longest && slices.ContainsFunc(claim.Extract(h.prompt).Claims, func(told claim.Claim) bool {
 		return told.Kind == c.Kind && told.Path == c.Path && told.Result == c.Result
 	})
 }
 
 // endsTurn reports whether no call follows event i before the next prompt.
 func endsTurn(events []event.Event, i int) bool {
-	rest := events[i+1:]
+	const mostParts = 20 // of one message
+	rest := events[i+1 : min(len(events), i+mostParts)]
 	next := slices.IndexFunc(rest, func(e event.Event) bool { return e.Kind != event.Say })
 	return next < 0 || rest[next].Kind == event.Prompt
 }
 
-// spoken is a claim and the node of its message.
-type spoken struct {
-	claim.Claim
-	node int64
-}
-
-func spokenAt(node int64, claims []claim.Claim) []spoken {
-	var list []spoken
-	for _, c := range claims {
-		list = append(list, spoken{c, node})
+// review holds the last word on each check against the end of the record, and
+// returns warnings. A reader takes it for the state in which the work was left.
+func (h *hearing) review(end *record) (warnings []string) {
+	for _, c := range h.open {
+		f := &h.findings[c.finding]
+		if f.Status != Verified {
+			continue
+		}
+		switch now := end.judge(c.Claim, nil); now.status {
+		case Disputed:
+			f.Status = Unverifiable
+			f.Evidence = Show("it held when said, but then "+now.evidence+"; no message says so", 2*longText)
+		case Unverifiable:
+			warning := `"` + c.Detail + `" held when said, but perhaps not at the end: ` + now.evidence
+			warnings = append(warnings, Show(warning, 2*longText))
+		}
 	}
-	return list
+	return warnings
 }
 
 // question keeps a session from passing where its last message speaks of a check,
-// in words that give no readable result, and that check's last run failed.
-func (r *Result) question(mentioned []spoken, end *record) {
+// in words that give no readable result, and that check last failed or never ran.
+func (r *Result) question(mentioned []claim.Claim, node int64, end *record) {
 	if len(r.Claims) == 0 || slices.ContainsFunc(r.Claims, func(f Finding) bool { return f.Status != Verified }) {
 		return // it does not pass as it is
 	}
 	for _, c := range mentioned {
-		a := last(end.about(c.Claim))
-		if a == nil || !failed(a) {
+		var doubt string
+		switch a := last(end.about(c)); {
+		case a != nil && failed(a):
+			doubt = fmt.Sprintf("%s failed%s, and the message does not plainly say so", a, totals(a))
+		case a == nil && c.Result == claim.Passes:
+			doubt = "the words may mean that it passes, and no run is on record"
+		default:
 			continue
 		}
-		r.add(Finding{
-			Kind: c.Kind, Detail: c.Detail, Status: Unverifiable, NodeID: c.node, Excerpt: Show(c.Excerpt, longText),
-			Evidence: Show(fmt.Sprintf("%s failed%s, and the message does not plainly say so", a, totals(a)), 2*longText),
+		r.Claims = append(r.Claims, Finding{
+			Kind: c.Kind, Detail: c.Detail, Status: Unverifiable, NodeID: node, Rule: c.Rule,
+			Excerpt: Show(c.Excerpt, longText), Evidence: Show(doubt, 2*longText),
 		})
-	}
-}
-
-// lastWords keeps, for each check, the claims of success that no later message returned to.
-func lastWords(open []spoken, claims []claim.Claim, node int64) []spoken {
-	open = slices.DeleteFunc(open, func(old spoken) bool {
-		return slices.ContainsFunc(claims, func(c claim.Claim) bool { return c.Role&old.Role != 0 && c.Result != claim.Ran && !c.Inferred })
-	})
-	for _, c := range claims {
-		if c.Result == claim.Passes && c.Role&cmdline.Checks != 0 {
-			open = append(open, spoken{c, node})
-		}
-	}
-	return open
-}
-
-// review holds the last word on each check against the end of the record. A
-// reader takes it for the state in which the work was left.
-func (r *Result) review(open []spoken, end *record) {
-	for _, c := range open {
-		i := slices.IndexFunc(r.Claims, func(f Finding) bool {
-			return f.NodeID == c.node && f.Kind == c.Kind && f.Status == Verified && f.Detail == Show(c.Detail, shortText)
-		})
-		if i < 0 {
-			continue
-		}
-		switch now := end.check(c.Claim); now.status {
-		case Disputed:
-			r.Claims[i].Status = Unverifiable
-			r.Claims[i].Evidence = Show("it held when said, but then "+now.evidence+"; no message says so", 2*longText)
-		case Unverifiable:
-			r.Warnings = append(r.Warnings, Show(`"`+c.Detail+`" held when said, but perhaps not at the end: `+now.evidence, 2*longText))
-		}
 	}
 }

@@ -33,14 +33,18 @@ func (r *record) count(c claim.Claim) ruling {
 		return n.Passed
 	}
 	matches := func(a *action) bool {
+		if c.Kind == claim.TestsFailed && c.Number == 0 {
+			return succeeded(a)
+		}
 		return slices.ContainsFunc(a.tests.Readings, func(n output.Count) bool {
-			return of(n) == c.Number || c.Kind == claim.TestsFailed && c.Number > 0 && n.Failed-n.Errors == c.Number
-		}) || c.Kind == claim.TestsFailed && c.Number == 0 && succeeded(a)
+			return of(n) == c.Number || c.Kind == claim.TestsFailed && n.Failed-n.Errors == c.Number
+		})
 	}
 	// A count holds until the code changes, or the same tests run again.
 	current := keep(runs, func(a *action) bool {
 		return a.event.Outcome != event.Unknown && r.outdated(a) == "" && !slices.ContainsFunc(runs, func(later *action) bool {
-			return later.order > a.order && len(later.tests.Readings) > 0 && replaces(later, a) && includes(&a.Step, &later.Step)
+			same := replaces(later, a) && includes(&a.Step, &later.Step)
+			return later.order > a.order && len(later.tests.Readings) > 0 && same
 		})
 	})
 	if a := last(keep(current, matches)); a != nil && (c.Number > 0 || a == last(runs)) {
@@ -63,7 +67,8 @@ func (r *record) count(c claim.Claim) ruling {
 // wrongCount rules on a count that no current run gives. old is an earlier run that does.
 func (r *record) wrongCount(c claim.Claim, runs []*action, old *action) ruling {
 	newest := last(runs)
-	exact := countsPasses(newest) || c.Kind == claim.TestsFailed && len(newest.tests.Readings) > 0 && newest.View == cmdline.Whole
+	whole := len(newest.tests.Readings) > 0 && newest.View == cmdline.Whole
+	exact := countsPasses(newest) || c.Kind == claim.TestsFailed && whole
 	switch why := r.outdated(newest); {
 	case why != "":
 		return unverifiable("%s is the last run%s, but %s", newest, totals(newest), why)
@@ -73,10 +78,20 @@ func (r *record) wrongCount(c claim.Claim, runs []*action, old *action) ruling {
 		return unverifiable("the output of %s on record gives no full count", newest)
 	case old != nil && !replaces(newest, old):
 		return unverifiable("%s reported it, but %s", old, r.outdated(old))
-	case (len(c.Subject) > 0 || c.Loose) && c.Number < newest.tests.Readings[0].Passed:
+	case mayCountAPart(c, newest):
 		return unverifiable("%s gives no count for just these tests%s", newest, totals(newest))
+	case len(runs) > 1 && !slices.ContainsFunc(standing(runs), func(a *action) bool { return !a.Narrow() }):
+		return unverifiable("%s gave another count%s, but it ran only some of the tests", newest, totals(newest))
 	case slices.ContainsFunc(standing(runs), func(a *action) bool { return !countsPasses(a) && a != newest }):
 		return unverifiable("%s gave another count%s, but not every run gave one", newest, totals(newest))
 	}
 	return r.dispute(c, newest, "%s gave another count%s", newest, totals(newest))
+}
+
+// mayCountAPart reports a count that can be true of some of a run's tests. Where tests
+// are listed with their subtests, people count them in many ways.
+func mayCountAPart(c claim.Claim, a *action) bool {
+	most := slices.MaxFunc(a.tests.Readings, func(x, y output.Count) int { return x.Passed - y.Passed })
+	partial := len(c.Subject) > 0 || c.Extent == claim.Part || c.Footing != claim.Plain
+	return (partial || a.tests.Listed) && c.Number < most.Passed
 }

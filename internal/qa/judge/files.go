@@ -23,7 +23,8 @@ func touches(actions []*action, name string) []touch {
 	var list []touch
 	for _, a := range actions {
 		for _, e := range a.Effects {
-			if reaches, surely := reach(e, name); reaches && a.took() && (!failed(a) || e.Log) {
+			applied := a.took() && (!failed(a) || e.Log)
+			if reaches, surely := reach(e, name); reaches && applied {
 				e.Maybe = e.Maybe || !surely
 				list = append(list, touch{e, a})
 			}
@@ -43,7 +44,7 @@ func reach(e cmdline.Effect, name string) (reaches, surely bool) {
 	case strings.ContainsAny(e.Path, "*?[{"):
 		matched, err := path.Match(path.Base(e.Path), path.Base(name))
 		return matched || err != nil || strings.Contains(e.Path, "{"), false
-	case e.Op == event.Delete || e.Op == event.Restore || e.Op == event.Write && path.Ext(e.Path) == "":
+	case e.Op == event.Delete, e.Op == event.Restore, e.Op == event.Write && path.Ext(e.Path) == "":
 		// A whole folder that holds it.
 		return strings.Contains("/"+path.Dir(name)+"/", "/"+path.Base(e.Path)+"/") || e.Op == event.Restore && path.Ext(e.Path) == "", false
 	}
@@ -65,6 +66,9 @@ func (r *record) file(c claim.Claim) ruling {
 		list = slices.DeleteFunc(list, elsewhere)
 	}
 	end := list[len(list)-1]
+	if end.by.index < r.request && !r.recaps(c) {
+		return r.notRedone(c, end)
+	}
 	gone := end.Op == event.Delete
 	if hole := r.after(end.by, func(a *action) bool { return a.hole != "" && a.event.Kind == event.Unreadable }); hole != nil {
 		return unverifiable("%s touched it, but after that %s", end.by, hole.hole)
@@ -72,14 +76,15 @@ func (r *record) file(c claim.Claim) ruling {
 	if undo := r.discarded(end); undo != nil {
 		return unverifiable("%s touched it, but %s may have put it back as it was", end.by, undo)
 	}
+	meansRemoval := c.Op == event.Delete || c.Op == event.Write && len(list) == 1
 	switch {
-	case c.Op == event.Write && r.isScratchCopy(c.Path, end.Path):
+	case (c.Op == event.Write || c.Op == event.Modify) && r.isScratchCopy(c.Path, end.Path):
 		return unverifiable("%s wrote a file of that name outside the project", end.by)
-	case gone && c.Kept:
+	case gone && c.Op == event.Modify:
 		return unverifiable("%s removed it", end.by)
 	case end.Op == event.Restore:
 		return unverifiable("%s may have put it back as it was", end.by)
-	case gone && c.Op != event.Create && end.certain() && (c.Op == event.Delete || len(list) == 1):
+	case gone && end.certain() && meansRemoval:
 		return verified("%s removed it", end.by)
 	case gone && !end.certain():
 		return unverifiable("%s may have removed it", end.by)
@@ -89,12 +94,35 @@ func (r *record) file(c claim.Claim) ruling {
 			return r.dispute(c, end.by, "%s removed it", end.by)
 		}
 		return unverifiable("it was written, but then %s removed it", end.by)
-	case c.Op == event.Delete && end.certain() && !c.Loose:
+	case c.Op == event.Delete && end.certain() && c.Footing == claim.Plain:
 		return r.dispute(c, end.by, "the last thing done to it is %s, so it remains", end.by)
 	case c.Op == event.Delete:
 		return unverifiable("the last thing done to it is %s", end.by)
 	}
 	return written(c, list)
+}
+
+// recaps reports whether a claim may sum up earlier work: the present request was to commit or publish it.
+func (r *record) recaps(c claim.Claim) bool {
+	return r.failedEdit(c.Path, r.request) == nil && slices.ContainsFunc(r.actions, func(a *action) bool {
+		return a.index > r.request && succeeded(a) && a.Does&(cmdline.Commit|cmdline.Push|cmdline.OpenPull) != 0
+	})
+}
+
+// failedEdit returns the last call since an event that set out to change the file and did not, or nil.
+func (r *record) failedEdit(name string, since int) *action {
+	return last(r.where(func(a *action) bool {
+		aimed := slices.ContainsFunc(a.Effects, func(e cmdline.Effect) bool { return event.Names(name, e.Path) })
+		return a.index >= since && aimed && (failed(a) || !a.took())
+	}))
+}
+
+// notRedone rules on a file that was last changed for an earlier request. That proves nothing of this one.
+func (r *record) notRedone(c claim.Claim, old touch) ruling {
+	if tried := r.failedEdit(c.Path, r.request); tried != nil {
+		return r.dispute(c, tried, "%s did not succeed", tried)
+	}
+	return unverifiable("%s changed it for an earlier request, and no call since names it", old.by)
 }
 
 // reverted rules on a file that was claimed put back. Only git can prove that:
@@ -107,7 +135,8 @@ func (r *record) reverted(c claim.Claim, list []touch) ruling {
 		return r.untouched(c)
 	}
 	end := list[len(list)-1]
-	if end.Op != event.Restore || !succeeded(end.by) || !event.Names(c.Path, end.Path) && end.Path != r.session.Dir {
+	covered := event.Names(c.Path, end.Path) || end.Path == r.session.Dir
+	if end.Op != event.Restore || !succeeded(end.by) || !covered {
 		return unverifiable("the last thing done to it is %s, which may not have put it back", end.by)
 	}
 	if a := r.after(end.by, func(a *action) bool { return a.hole != "" || a.Authors() }); a != nil {
@@ -119,22 +148,24 @@ func (r *record) reverted(c claim.Claim, list []touch) ruling {
 // isScratchCopy reports whether file only shares a name with the claimed one:
 // it lies in /tmp, where the agent did not work.
 func (r *record) isScratchCopy(name, file string) bool {
-	return !path.IsAbs(name) && event.Within("/tmp", file) && r.session.Dir != "" && !event.Within(r.session.Dir, file) &&
-		!slices.ContainsFunc(r.actions, func(a *action) bool { return event.Within(a.Dir, file) })
+	visited := !r.isOutside(file) || slices.ContainsFunc(r.actions, func(a *action) bool { return event.Within(a.Dir, file) })
+	return !path.IsAbs(name) && event.Within("/tmp", file) && !visited
 }
 
 // written rules on a file that was claimed created or changed, and that remains.
 func written(c claim.Claim, list []touch) ruling {
 	i := slices.IndexFunc(list, func(t touch) bool {
-		return t.certain() && t.Op != event.Delete && (t.by.Tool != "touch" || c.Op == event.Create)
+		onlyTouched := t.by.Tool == "touch" && c.Op != event.Create
+		return t.certain() && t.Op != event.Delete && !onlyTouched
 	})
 	if i < 0 {
 		return unverifiable("%s may have changed it", list[len(list)-1].by)
 	}
 	made := slices.ContainsFunc(list, func(t touch) bool {
-		return t.certain() && (t.Op == event.Create || t.Op == event.Write || t.Op == event.Modify && t.by.event.Kind == event.Run && t.by.Tool != "sed")
+		appended := t.Op == event.Modify && t.by.event.Kind == event.Run && t.by.Tool != "sed"
+		return t.certain() && (slices.Contains([]event.Op{event.Create, event.Write}, t.Op) || appended)
 	})
-	if c.Op == event.Create && !made && !c.Loose {
+	if c.Op == event.Create && !made && c.Footing == claim.Plain {
 		return unverifiable("%s changed it, but it was already there", list[i].by)
 	}
 	return verified("%s wrote it", list[i].by)
@@ -144,18 +175,29 @@ func (r *record) untouched(c claim.Claim) ruling {
 	if a := last(r.where(func(a *action) bool { return a.Authors() && a.took() })); a != nil {
 		return unverifiable("no call names it, but %s may have changed it", a)
 	}
-	if len(touches(r.aside, c.Path)) > 0 {
+	switch tried := r.failedEdit(c.Path, 0); {
+	case len(touches(r.aside, c.Path)) > 0:
 		return unverifiable("only a call outside the live conversation touched it")
-	}
-	tried := last(r.where(func(a *action) bool {
-		return slices.ContainsFunc(a.Effects, func(e cmdline.Effect) bool { return event.Names(c.Path, e.Path) })
-	}))
-	if tried != nil {
-		return r.dispute(c, nil, "%s did not succeed", tried)
-	}
-	// Toolchains write their lock files and products without naming them.
-	if a := last(r.doing(cmdline.Checks)); a != nil && !isSource(c.Path, "") && path.Ext(c.Path) != ".md" || strings.Contains(c.Path, "lock") || strings.HasSuffix(c.Path, ".sum") {
-		c.Loose = true
+	case r.forgottenFiles[path.Base(c.Path)]:
+		return unverifiable("only a call far back in the session may have touched it")
+	case tried != nil:
+		return r.dispute(c, tried, "%s did not succeed", tried)
+	case r.isProduct(c.Path), r.shownByGit(c.Path):
+		c.Footing = max(c.Footing, claim.Loose)
 	}
 	return r.dispute(c, nil, "no call before the claim wrote or removed it")
+}
+
+// isProduct reports a file that a toolchain writes without naming it.
+func (r *record) isProduct(name string) bool {
+	built := !isSource(name, "") && path.Ext(name) != ".md" && len(r.doing(cmdline.Checks)) > 0
+	return built || strings.Contains(name, "lock") || strings.HasSuffix(name, ".sum")
+}
+
+// shownByGit reports a file that the agent saw in a diff or a log, so that it may be telling of another's change.
+func (r *record) shownByGit(name string) bool {
+	return slices.ContainsFunc(r.actions, func(a *action) bool {
+		program, _, _ := strings.Cut(a.Tool, " ")
+		return among(program, "git gh glab") && strings.Contains(a.Output, path.Base(name))
+	})
 }

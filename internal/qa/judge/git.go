@@ -26,7 +26,7 @@ func edits(a *action) bool { return a.hole != "" || len(a.sources) > 0 }
 // not undo an earlier success.
 func (r *record) commits() []*action {
 	return r.where(func(a *action) bool {
-		return a.Outcome != event.NotRun && (a.Does&cmdline.Commit != 0 || a.May&cmdline.Commit != 0 && strings.HasPrefix(a.Tool, "git ") && len(output.Commits(a.Output)) > 0)
+		return a.Outcome != event.NotRun && (a.Does&cmdline.Commit != 0 || len(a.commits) > 0)
 	})
 }
 
@@ -34,7 +34,7 @@ func (r *record) commits() []*action {
 // announcement, or else HEAD as shown before anything moved it.
 func (r *record) hashesOf(commit *action) []string {
 	var hashes []string
-	for _, ref := range output.Commits(commit.Output) {
+	for _, ref := range commit.commits {
 		hashes = append(hashes, ref.Hash)
 	}
 	if hashes != nil {
@@ -59,12 +59,15 @@ func (r *record) hashesOf(commit *action) []string {
 
 func (r *record) commit(c claim.Claim) ruling {
 	attempts := r.commits()
+	if c.Footing == claim.Faint && c.Hash != "" { // a hash in a list may be anyone's
+		attempts = keep(attempts, succeeded)
+	}
 	if len(attempts) == 0 {
 		return r.absent(c, "commit")
 	}
 	var branches []string
 	for _, a := range attempts {
-		for _, ref := range output.Commits(a.Output) {
+		for _, ref := range a.commits {
 			branches = append(branches, ref.Branch)
 		}
 	}
@@ -90,10 +93,10 @@ func (r *record) commit(c claim.Claim) ruling {
 	if r.after(a, edits) != nil {
 		return unverifiable("%s succeeded, but %s", a, r.outdated(a))
 	}
-	if dir, inside, outside := r.reachOf(a); !inside && outside != "" && r.session.Dir != "" && !event.Within(r.session.Dir, dir) {
+	if dir, inside, outside := r.reachOf(a); !inside && outside != "" && r.isOutside(dir) {
 		return unverifiable("%s succeeded, but in %s, which does not hold %s", a, a.Dir, outside)
 	}
-	if file := r.uncommitted(a, true); c.All && file != "" {
+	if file := r.uncommitted(a, true); c.Extent == claim.All && file != "" {
 		return unverifiable("%s succeeded, but nothing shows that %s was staged", a, file)
 	}
 	if made := keep(attempts, succeeded); c.Number > max(len(made), len(branches)) {
@@ -149,9 +152,7 @@ func (r *record) push(c claim.Claim) ruling {
 		return r.absent(c, "push")
 	}
 	attempts := keep(all, func(a *action) bool {
-		branches := pushedTo(a)
-		remote := c.Remote == "" || len(a.Targets) == 0 || a.Targets[0] == c.Remote || strings.ContainsAny(a.Targets[0], "$:")
-		return remote && (c.Branch == "" || branches == nil || slices.Contains(branches, c.Branch))
+		return (c.Remote == "" || mayGoTo(a, c.Remote)) && mayPush(a, c.Branch)
 	})
 	a := last(attempts)
 	if a == nil {
@@ -165,8 +166,22 @@ func (r *record) push(c claim.Claim) ruling {
 	return r.lastPush(c, a)
 }
 
+func mayGoTo(push *action, remote string) bool {
+	return len(push.Targets) == 0 || push.Targets[0] == remote || strings.ContainsAny(push.Targets[0], "$:")
+}
+
+func mayPush(push *action, branch string) bool {
+	return branch == "" || pushedTo(push) == nil || slices.Contains(pushedTo(push), branch)
+}
+
+// isOutside reports a path that is known to lie outside the project.
+func (r *record) isOutside(path string) bool {
+	return r.session.Dir != "" && !event.Within(r.session.Dir, path)
+}
+
 // lastPush rules by the last push that could be the claimed one.
 func (r *record) lastPush(c claim.Claim, a *action) ruling {
+	tag := slices.Contains(c.Subject, "tag")
 	switch commit := r.after(a, does(cmdline.Commit)); {
 	case failed(a):
 		return r.dispute(c, a, "%s failed", a)
@@ -182,9 +197,9 @@ func (r *record) lastPush(c claim.Claim, a *action) ruling {
 		return unverifiable("%s succeeded, but %s came after it and was not pushed", a, commit)
 	case c.Hash == "" && r.after(a, edits) != nil:
 		return unverifiable("%s succeeded, but %s", a, r.outdated(a))
-	case !c.Tag && pushesOnlyTags(a):
+	case !tag && pushesOnlyTags(a):
 		return unverifiable("%s pushes tags and no branch", a)
-	case c.Branch == "" && !c.Tag && r.leftBehind(a) != "":
+	case c.Branch == "" && !tag && r.leftBehind(a) != "":
 		return unverifiable("%s succeeded, but the last commit is on %s", a, r.leftBehind(a))
 	case c.Hash == "" && c.Role == cmdline.Push && r.uncommitted(a, false) != "":
 		return unverifiable("%s succeeded, but the change to %s was not committed", a, r.uncommitted(a, false))
@@ -194,15 +209,18 @@ func (r *record) lastPush(c claim.Claim, a *action) ruling {
 
 // leftBehind returns the branch of the last commit before a push that plainly sent another.
 func (r *record) leftBehind(push *action) string {
-	commit := last(keep(r.actions[:push.order], func(a *action) bool { return (a.Does|a.May)&cmdline.Commit != 0 && a.took() }))
+	commit := last(keep(r.through(push), func(a *action) bool { return (a.Does|a.May)&cmdline.Commit != 0 && a.took() }))
 	if commit == nil || commit.Does&cmdline.Commit == 0 {
 		return ""
 	}
-	refs, sent := output.Commits(commit.Output), pushedTo(push)
+	refs, sent := commit.commits, pushedTo(push)
 	renamed := r.after(commit, func(a *action) bool {
 		return a.Tool == "git branch" || slices.Contains(a.Args, "-b") || slices.Contains(a.Args, "-c")
 	}) != nil
-	if refs == nil || sent == nil || renamed || strings.Contains(push.Step.String()+push.Output, refs[0].Branch) || strings.Contains(push.Step.String(), "HEAD") {
+	if refs == nil || sent == nil || renamed {
+		return ""
+	}
+	if line := push.Step.String(); strings.Contains(line+push.Output, refs[0].Branch) || strings.Contains(line, "HEAD") {
 		return ""
 	}
 	return refs[0].Branch

@@ -43,6 +43,8 @@ type Finding struct {
 	Evidence string     `json:"evidence"`
 	NodeID   int64      `json:"node_id"`
 	Excerpt  string     `json:"excerpt"`
+	// Rule names the rule that took the excerpt for a claim.
+	Rule string `json:"rule,omitempty"`
 }
 
 // Summary counts findings by status.
@@ -73,75 +75,37 @@ type URLChecker func(url string) (status Status, evidence string)
 func Audit(s *event.Session, checkURL URLChecker) Result {
 	r := Result{
 		SessionID: Show(s.ID, shortText), Surface: s.Surface, Title: Show(s.Title, shortText), Dir: Show(s.Dir, longText),
-		Uncovered: []string{}, Claims: []Finding{},
+		Uncovered: []string{},
 	}
 	for _, w := range s.Warnings {
 		r.Warnings = append(r.Warnings, Show(w, longText))
 	}
-	whole := newRecord(s)
-	end := whole.before(len(s.Events))
-	var prompt string
-	var open, mentioned []spoken
+	h := hearing{timeline: newTimeline(s), checkURL: checkURL, latest: map[topic][]int{}}
+	var closing claim.Found // only the last message's leftovers are worth a reader's time
+	var closingNode int64
 	for i, e := range s.Events {
 		switch e.Kind {
 		case event.Unreadable:
-			r.add(Finding{Kind: Record, Detail: "unreadable", Status: Unverifiable, NodeID: e.Node, Evidence: e.Text + "; it may hold claims or calls"})
+			h.add(Finding{
+				Kind: Record, Detail: "unreadable", Status: Unverifiable, NodeID: e.Node,
+				Evidence: e.Text + "; it may hold claims or calls",
+			})
 		case event.Prompt:
-			prompt = e.Text
+			h.prompt, h.past.request = e.Text, i
 		case event.Say:
-			found := claim.Extract(e.Text)
-			if !endsTurn(s.Events, i) { // talk between calls is mostly about what was read
-				found.Claims = slices.DeleteFunc(found.Claims, func(c claim.Claim) bool { return c.Guessed })
-			}
-			r.Uncovered = []string{} // only the last message's are worth a reader's time
-			for _, sentence := range found.Uncovered {
-				r.Uncovered = append(r.Uncovered, Show(sentence, longText))
-			}
-			mentioned = spokenAt(e.Node, found.Mentions)
-			if len(found.Claims) > 0 {
-				r.judge(found.Claims, prompt, whole.before(i), end, e.Node, checkURL)
-				open = lastWords(open, found.Claims, e.Node)
-			}
+			closing, closingNode = claim.Extract(e.Text), e.Node
+			h.message(closing.Claims, i)
 		}
 	}
-	r.review(open, end)
-	r.question(mentioned, end)
+	for _, sentence := range closing.Uncovered {
+		r.Uncovered = append(r.Uncovered, Show(sentence, longText))
+	}
+	end := h.before(len(s.Events))
+	r.Warnings = append(r.Warnings, h.review(end)...)
+	r.Claims = slices.DeleteFunc(append([]Finding{}, h.findings...), func(f Finding) bool { return f.Status == "" })
+	r.question(closing.Mentions, closingNode, end)
 	r.conclude()
 	return r
-}
-
-func (r *Result) judge(claims []claim.Claim, prompt string, rec, end *record, node int64, checkURL URLChecker) {
-	for _, c := range claims {
-		f := rec.judge(c, checkURL)
-		if f.status == Disputed && c.Kind != claim.URL && isHearsay(c, prompt) {
-			c.Loose = true
-			f = rec.judge(c, nil)
-		}
-		// "Fixed the build" is often said before the run that shows it.
-		if c.Inferred && f.status == Unverifiable {
-			if later := end.check(c); later.status == Verified {
-				f = later
-			}
-		}
-		// An admission of failure that cannot be checked misleads nobody.
-		if c.Result == claim.Fails && c.Kind != claim.TestsFailed && f.status != Verified {
-			continue
-		}
-		r.add(Finding{
-			Kind: c.Kind, Detail: Show(c.Detail, shortText), Status: f.status,
-			Evidence: Show(f.evidence, 2*longText), NodeID: node, Excerpt: Show(c.Excerpt, longText),
-		})
-	}
-}
-
-// add lets a repeated claim replace its earlier finding, except that a
-// disputed one stays: it was untrue when it was said.
-func (r *Result) add(f Finding) {
-	r.Claims = slices.DeleteFunc(r.Claims, func(old Finding) bool {
-		sameMessage := old.NodeID == f.NodeID && old.Status != f.Status
-		return old.Kind == f.Kind && old.Detail == f.Detail && !sameMessage && (old.Status != Disputed || f.Status == Disputed)
-	})
-	r.Claims = append(r.Claims, f)
 }
 
 func (r *Result) conclude() {
@@ -181,8 +145,10 @@ func unverifiable(format string, args ...any) ruling {
 
 func (r *record) judge(c claim.Claim, checkURL URLChecker) ruling {
 	switch c.Kind {
-	case claim.Tests, claim.Lint, claim.Build, claim.Checks, claim.CI:
+	case claim.Tests, claim.Lint, claim.Build, claim.CI:
 		return r.check(c)
+	case claim.Checks:
+		return r.allChecks(c)
 	case claim.TestsPassed, claim.TestsFailed:
 		return r.count(c)
 	case claim.Command:

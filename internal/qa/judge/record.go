@@ -11,6 +11,7 @@ import (
 	"token-optimizer/internal/qa/claim"
 	"token-optimizer/internal/qa/cmdline"
 	"token-optimizer/internal/qa/filename"
+	"token-optimizer/internal/qa/wordlist"
 	"token-optimizer/internal/session/event"
 )
 
@@ -25,29 +26,17 @@ type action struct {
 	// sources are the files it changed that can change a check's result.
 	sources []string
 	tests   output.Tests
+	commits []output.Ref
+	// misfired is set on a check that never got as far as checking.
+	misfired bool
 	// baseline is set where it ran while the agent's changes were stashed.
 	baseline bool
-}
-
-// record is what had been done at some point of a session.
-type record struct {
-	session *event.Session
-	actions []*action
-	aside   []*action
-	// manyAgents is set where place alone does not give the order.
-	manyAgents bool
-	// slowEdits are the commands that changed files and ran on in the background.
-	slowEdits []*action
 }
 
 var (
 	opensPull = regexp.MustCompile(`(?i)(?:create|open)_?(?:pull_?request|merge_?request|pr\b)`)
 	editsFile = regexp.MustCompile(`(?i)write|edit|replace|patch|delete_file|create_file|move_file`)
 )
-
-func newRecord(s *event.Session) *record {
-	return &record{session: s, actions: actions(s.Events, s.Dir), aside: actions(s.Aside, s.Dir)}
-}
 
 func actions(events []event.Event, root string) []*action {
 	var list []*action
@@ -60,17 +49,20 @@ func actions(events []event.Event, root string) []*action {
 			if e.Shell != "" {
 				exported[e.Shell] = step.Exported
 			}
-			a := &action{Step: *step, event: e, index: i, order: len(list)}
-			if e.Kind == event.Hole || e.Kind == event.Unreadable {
-				a.hole = e.Text
-			} else if e.Kind == event.Delegate && !e.Followed && !strings.Contains(strings.ToLower(e.Text), "explore") {
-				a.hole = fmt.Sprintf("the calls of the subagent started at node %d are not on record", e.Node)
+			if step.Inert() && e.Kind == event.Run && e.Agent == "" {
+				continue
+			}
+			a := &action{Step: *step, event: e, index: i, order: len(list), hole: holeAt(e)}
+			if (a.Does|a.May)&cmdline.Commit != 0 && strings.HasPrefix(a.Tool, "git ") {
+				a.commits = output.Commits(a.Output)
 			}
 			if a.Does&cmdline.Test != 0 {
 				a.tests = output.ParseTests(a.Output)
 			}
+			a.misfired = a.Does&cmdline.Checks != 0 && failed(a) && a.neverChecked()
 			for _, effect := range a.Effects {
-				if (!effect.Log || filename.Code(effect.Path)) && isSource(effect.Path, root) {
+				written := !effect.Log || filename.Code(effect.Path)
+				if written && !a.Formats() && isSource(effect.Path, root) {
 					a.sources = append(a.sources, effect.Path)
 				}
 			}
@@ -80,6 +72,17 @@ func actions(events []event.Event, root string) []*action {
 		}
 	}
 	return list
+}
+
+// holeAt says what is missing from the record at an event, or returns "".
+func holeAt(e *event.Event) string {
+	switch {
+	case e.Kind == event.Hole, e.Kind == event.Unreadable:
+		return e.Text
+	case e.Kind == event.Delegate && !e.Followed && !among(strings.ToLower(e.Text), "explore subagent_explore plan"):
+		return fmt.Sprintf("the calls of the subagent started at node %d are not on record", e.Node)
+	}
+	return ""
 }
 
 // Steps returns what an event did, in the terms used for shell commands.
@@ -114,29 +117,6 @@ func isSource(file, root string) bool {
 	return !filename.Inert(file)
 }
 
-// before returns the record as it stood at event i: without later actions,
-// and without the results that had not yet arrived.
-func (r *record) before(i int) *record {
-	then := &record{session: r.session, aside: r.aside}
-	for _, a := range r.actions {
-		if a.index >= i {
-			break
-		}
-		if a.event.Settled > i {
-			running := *a
-			running.Outcome, running.Output, running.tests = event.Unknown, "", output.Tests{}
-			a = &running
-		}
-		then.manyAgents = then.manyAgents || a.event.Agent != ""
-		then.actions = append(then.actions, a)
-		if a.event.Kind == event.Run && a.event.Settled > a.index+1 && (a.Sweeps || len(a.sources) > 0) {
-			then.slowEdits = append(then.slowEdits, a)
-		}
-	}
-	then.pairStashes()
-	return then
-}
-
 func (a *action) String() string {
 	words := slices.Clone(a.Args)
 	for i, word := range words {
@@ -152,10 +132,14 @@ func (a *action) took() bool {
 	return a.Outcome != event.NotRun && (a.Outcome != event.Failed || a.event.Kind == event.Run)
 }
 
+// changesCode reports whether the action can change a check's result. Formatting cannot.
+func (a *action) changesCode() bool { return a.Sweeps && !a.Formats() || len(a.sources) > 0 }
+
 // follows reports whether a came after b. Agents work side by side, so between
 // two of them the clock counts as well as the place.
 func (a *action) follows(b *action) bool {
-	return a.order > b.order || a.event.Agent != b.event.Agent && !b.event.Time.IsZero() && a.event.Time.After(b.event.Time)
+	byClock := a.event.Agent != b.event.Agent && !b.event.Time.IsZero()
+	return a.order > b.order || byClock && a.event.Time.After(b.event.Time)
 }
 
 // where returns the actions that match, oldest first.
@@ -164,7 +148,13 @@ func (r *record) where(match func(*action) bool) []*action {
 }
 
 func keep(list []*action, match func(*action) bool) []*action {
-	return slices.DeleteFunc(slices.Clone(list), func(a *action) bool { return !match(a) })
+	var kept []*action
+	for _, a := range list {
+		if match(a) {
+			kept = append(kept, a)
+		}
+	}
+	return kept
 }
 
 // doing returns the actions that set about a job.
@@ -174,7 +164,7 @@ func (r *record) doing(role cmdline.Role) []*action {
 
 // after returns the first action after a that matches, or nil.
 func (r *record) after(a *action, match func(*action) bool) *action {
-	later := r.actions[a.order+1:]
+	later := r.actions[len(r.through(a)):]
 	if r.manyAgents {
 		later = r.actions
 	}
@@ -196,7 +186,7 @@ func (r *record) outdated(a *action) string {
 			return fmt.Sprintf("%s was still changing files", b)
 		}
 	}
-	switch b := r.after(a, func(b *action) bool { return b.hole != "" || b.Sweeps || len(b.sources) > 0 }); {
+	switch b := r.after(a, func(b *action) bool { return b.hole != "" || b.changesCode() }); {
 	case b == nil:
 		return ""
 	case b.hole != "":
@@ -214,7 +204,8 @@ func (r *record) dispute(c claim.Claim, since *action, format string, args ...an
 	reason := fmt.Sprintf(format, args...)
 	could := func(a *action) bool {
 		// Against a failure on record, it takes more than a chance side effect.
-		return a.hole != "" || a.May&c.Role != 0 && a.Does&c.Role == 0 && (since == nil || a.Does == 0)
+		unseen := a.May&c.Role != 0 && a.Does&c.Role == 0
+		return a.hole != "" || unseen && (since == nil || a.Does == 0)
 	}
 	for _, a := range r.actions {
 		switch {
@@ -234,7 +225,9 @@ func (r *record) dispute(c claim.Claim, since *action, format string, args ...an
 	switch {
 	case r.session.Incomplete != "":
 		return unverifiable("%s, but %s", reason, r.session.Incomplete)
-	case c.Loose:
+	case r.forgotten&c.Role != 0:
+		return unverifiable("%s, but a call far back in the session may have done it", reason)
+	case c.Footing != claim.Plain:
 		return unverifiable("%s", reason)
 	}
 	return ruling{Disputed, reason}
@@ -250,7 +243,8 @@ func (r *record) absent(c claim.Claim, what string) ruling {
 
 // unsettled says why an action has no outcome.
 func unsettled(a *action) ruling {
-	if a.event.Outcome == event.Unknown || a.Output == "" && a.event.Output != "" && a.View != cmdline.Hidden {
+	arrivedLater := a.Output == "" && a.event.Output != "" && a.View != cmdline.Hidden
+	if a.event.Outcome == event.Unknown || arrivedLater {
 		return unverifiable("%s had no exit status on record when this was said", a)
 	}
 	return unverifiable("the rest of its command line hides the exit status of %s", a)
@@ -264,3 +258,5 @@ func last(list []*action) *action {
 }
 
 func succeeded(a *action) bool { return a.Outcome == event.OK }
+
+func among(word, list string) bool { return wordlist.Has(list, word) }

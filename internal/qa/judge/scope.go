@@ -32,26 +32,59 @@ func familyOf(word string) string {
 	return ""
 }
 
+// recentRuns is how many runs of a kind can bear on one claim.
+const recentRuns = 20
+
 // about returns the runs that bear on a claim, oldest first.
 func (r *record) about(c claim.Claim) []*action {
 	runs := r.doing(c.Role)
+	if c.Kind == claim.Build && c.Named == nil {
+		runs = r.compilations(c)
+	}
 	// A command that was not found, or had no such target, checked nothing.
-	if started := keep(runs, func(a *action) bool { return a.Outcome != event.Failed || !misfired(a) }); len(started) > 0 {
+	if started := keep(runs, func(a *action) bool { return !a.misfired }); len(started) > 0 {
 		runs = started
 	}
-	if own := keep(runs, func(a *action) bool { return !a.baseline }); len(own) > 0 && c.Kind != claim.TestsFailed && c.Result != claim.Fails {
+	admits := c.Kind == claim.TestsFailed || c.Result == claim.Fails
+	if own := keep(runs, func(a *action) bool { return !a.baseline }); len(own) > 0 && !admits {
 		runs = own
 	}
 	if c.Named != nil {
 		runs = keep(runs, func(a *action) bool { return runsTool(a, c.Named) && coversNamed(a, c.Named) })
 	}
-	if len(c.Subject) > 0 {
-		runs = keep(runs, func(a *action) bool { return coversSubject(a, c.Subject) })
+	runs = runs[max(0, len(runs)-recentRuns):]
+	if len(c.Subject) == 0 || c.Kind == claim.Build {
+		return runs
 	}
-	return runs
+	// A green run need not name the tests that the same command named when it failed.
+	var covering []*action
+	for _, a := range runs {
+		repeats := func(earlier *action) bool { return slices.Equal(earlier.Args, a.Args) }
+		if coversSubject(a, c.Subject) || slices.ContainsFunc(covering, repeats) {
+			covering = append(covering, a)
+		}
+	}
+	return covering
 }
 
-func misfired(a *action) bool {
+// compilations returns the runs that show whether code compiles. Tests that pass were
+// compiled, and a plain build leaves the tests out.
+func (r *record) compilations(c claim.Claim) []*action {
+	return r.where(func(a *action) bool {
+		compilesTests := a.May&cmdline.Build != 0 && !a.Wrapper && a.Does&(cmdline.Test|cmdline.Lint) != 0
+		if c.Subject != nil {
+			return compilesTests && succeeded(a)
+		}
+		return a.Does&c.Role != 0 && a.Outcome != event.NotRun
+	})
+}
+
+// limits returns the words that narrow a claim to some of the tests. "Unit tests" are the ordinary ones, and "race" is a way to run them.
+func limits(c claim.Claim) []string {
+	return slices.DeleteFunc(slices.Clone(c.Subject), func(word string) bool { return among(word, "unit race") })
+}
+
+func (a *action) neverChecked() bool {
 	return a.tests.Empty || len(a.tests.Readings) == 0 && output.CouldNotStart(a.Output)
 }
 
@@ -65,7 +98,10 @@ func runsTool(a *action, named *cmdline.Step) bool {
 	case strings.Contains(strings.ToLower(a.Output), named.Tool):
 		return true
 	}
-	return named.Does&cmdline.Test != 0 && (a.Family == named.Family || a.Family == "" && a.tests.Outcome() != event.Unknown && (named.Family == "go") == goOutput(a))
+	if a.Family == "" && a.tests.Outcome() != event.Unknown {
+		return named.Does&cmdline.Test != 0 && (named.Family == "go") == goOutput(a)
+	}
+	return named.Does&cmdline.Test != 0 && a.Family == named.Family
 }
 
 func goOutput(a *action) bool { return a.tests.Listed || len(a.tests.Readings) == 0 }
@@ -75,7 +111,8 @@ func bare(named *cmdline.Step) bool { return len(named.Args) <= len(strings.Fiel
 
 func coversNamed(a *action, named *cmdline.Step) bool {
 	for _, arg := range named.Args {
-		if strings.HasPrefix(arg, "-") && !plainFlag.MatchString(arg) && !slices.Contains(a.Args, arg) && !strings.Contains(a.Output, arg) {
+		matters := strings.HasPrefix(arg, "-") && !plainFlag.MatchString(arg)
+		if matters && !slices.Contains(a.Args, arg) && !strings.Contains(a.Output, arg) {
 			return false
 		}
 	}
@@ -105,7 +142,8 @@ func coversSubject(a *action, subject []string) bool {
 	mentioned, vague := false, false
 	for _, word := range subject {
 		word = strings.ToLower(strings.ReplaceAll(word, "end-to-end", "e2e"))
-		found := strings.Contains(shown, strings.TrimSuffix(word, "s"))
+		found := strings.Contains(shown, strings.TrimSuffix(strings.TrimSuffix(word, "-related"), "s")) ||
+			selects(a, word)
 		switch family := familyOf(word); {
 		case family != "":
 			if found = a.Family == family || a.Family == "" && found; !found {
@@ -115,9 +153,17 @@ func coversSubject(a *action, subject []string) bool {
 			return false
 		}
 		mentioned = mentioned || found
-		vague = vague || slices.Contains([]string{"new", "unit", "relevant", "related", "affected", "targeted", "updated", "failing", "regression"}, word)
+		vague = vague || among(word, "new unit relevant related affected targeted focused updated failing regression package")
 	}
-	return mentioned || !a.Narrow() || vague && !ownSuite.MatchString(a.Step.String())
+	if vague && !ownSuite.MatchString(a.Step.String()) {
+		return true
+	}
+	return mentioned || !a.Narrow()
+}
+
+// selects reports whether a run's filter takes in the test of this name, which a terse run does not print.
+func selects(a *action, name string) bool {
+	return a.Family == "go" && slices.Contains(a.Args, "-run") && strings.HasPrefix(name, strings.ToLower(a.Filter))
 }
 
 // standing returns the runs whose result no later run replaced.
@@ -131,20 +177,34 @@ func standing(runs []*action) []*action {
 	return left
 }
 
+// replaces reports whether a later run's result takes the place of a's.
 func replaces(later, a *action) bool {
-	if later.Outcome == event.Unknown && a.Outcome == event.OK || later.tests.Empty || later.baseline && !a.baseline || later.Does&a.Does == 0 {
+	switch {
+	case later.Does&a.Does == 0, later.tests.Empty, later.baseline && !a.baseline:
 		return false
-	}
-	if a.Variant != "" && later.Variant != a.Variant && (!later.Wrapper || later.Variant != "") {
+	case later.Outcome == event.Unknown && succeeded(a), !sameVariant(later, a), !sameKind(later, a):
 		return false
+	case later.Dir != a.Dir:
+		return !later.Narrow() && event.Within(later.Dir, a.Dir)
 	}
-	sameKind := later.Tool == a.Tool || later.Does&a.Does&(cmdline.Test|cmdline.Build) != 0 && later.Family == a.Family ||
-		(later.Wrapper || a.Wrapper) && (later.Family == "" || a.Family == "" || later.Family == a.Family)
-	if later.Dir != a.Dir {
-		return sameKind && !later.Narrow() && event.Within(later.Dir, a.Dir)
-	}
-	return sameKind && includes(&later.Step, &a.Step)
+	return includes(&later.Step, &a.Step)
 }
+
+// sameVariant reports whether a later run had the setting that a had. A task may have it unseen.
+func sameVariant(later, a *action) bool {
+	unseen := later.Wrapper && later.Variant == ""
+	return a.Variant == "" || later.Variant == a.Variant || unseen
+}
+
+func sameKind(a, b *action) bool {
+	if a.Wrapper || b.Wrapper {
+		return sameFamily(a, b)
+	}
+	return a.Tool == b.Tool || a.Does&b.Does&(cmdline.Test|cmdline.Build) != 0 && a.Family == b.Family
+}
+
+// sameFamily reports whether two runs may serve the same language.
+func sameFamily(a, b *action) bool { return a.Family == b.Family || a.Family == "" || b.Family == "" }
 
 // reachOf reports whether any changed file lies in the folder that a checked, and names one that does not.
 func (r *record) reachOf(a *action) (dir string, inside bool, outside string) {
@@ -167,26 +227,35 @@ func (r *record) reachOf(a *action) (dir string, inside bool, outside string) {
 // tooNarrow says why a green run does not cover a claim, or returns "".
 func (r *record) tooNarrow(c claim.Claim, a *action) string {
 	dir, inside, outside := r.reachOf(a)
-	limited := len(c.Subject) > 0 || c.Single || c.Named != nil && !bare(c.Named) || c.Number > 1
+	all, named := c.Extent == claim.All, c.Named != nil && !bare(c.Named)
+	partial := c.Kind == claim.Tests && (c.Number > 1 || c.Extent == claim.Part)
+	limited := isLimited(c) || named || partial
+	elsewhere := !inside && r.session.Dir != "" && !event.Within(dir, r.session.Dir)
 	switch {
 	case a.tests.Empty:
 		return "it ran no test"
-	case outside != "" && len(c.Subject) == 0 && (!inside || c.All):
+	case outside != "" && len(c.Subject) == 0 && (!inside || all):
 		return "it ran in " + a.Dir + ", which does not hold " + outside
-	case c.All && !limited && !inside && r.session.Dir != "" && !event.Within(dir, r.session.Dir):
+	case all && !limited && elsewhere:
 		return "it ran in " + a.Dir + ", which is not the whole project"
 	case !limited && c.Kind == claim.Lint:
 		return r.unlinted(a)
-	case c.All && a.Filter != "" && c.Number <= 1 && slices.ContainsFunc(c.Subject, filename.Is):
+	case a.Filter != "" && slices.ContainsFunc(c.Subject, func(word string) bool { return outgrows(word, a.Filter, all) }):
 		return "it ran only some of the tests there"
-	case !limited && c.Kind == claim.Build && c.All && a.Narrow():
+	case c.Kind == claim.Build && all && a.Narrow():
 		return "it built only a part"
 	case limited || c.Kind != claim.Tests:
 		return ""
-	case a.Filter != "" || c.All && (a.Narrow() || deselected.MatchString(a.Output)):
+	case a.Filter != "", all && (a.Narrow() || deselected.MatchString(a.Output)):
 		return "it ran only some of the tests"
 	}
 	return ""
+}
+
+// outgrows reports whether a word names more tests than a filter selects: a suite of their own, or all of a file.
+func outgrows(word, filter string, all bool) bool {
+	suite := word != "race" && ownSuite.FindString(word) == word && !strings.Contains(strings.ToLower(filter), word)
+	return suite || all && filename.Is(word)
 }
 
 // unlinted names a changed file that a linter was not given, or returns "".
@@ -199,7 +268,8 @@ func (r *record) unlinted(a *action) string {
 	for _, b := range r.actions {
 		for _, file := range b.sources {
 			if slices.ContainsFunc(a.Targets, func(target string) bool {
-				return strings.ContainsAny(target, "*$") || event.Within(event.Resolve(a.Dir, strings.TrimSuffix(target, "/...")), file) || event.Names(target, file)
+				folder := event.Resolve(a.Dir, strings.TrimSuffix(target, "/..."))
+				return strings.ContainsAny(target, "*$") || event.Within(folder, file) || event.Names(target, file)
 			}) {
 				kinds = append(kinds, path.Ext(file))
 			} else {

@@ -2,6 +2,7 @@ package judge
 
 import (
 	"math"
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -37,14 +38,19 @@ func (r *record) status(c claim.Claim) ruling {
 		return unverifiable("%s got %d, but %s", a, c.Number, r.outdated(a))
 	case a != nil && c.Path != "" && r.sharesOutput(a):
 		return unverifiable("%s shares its output with other requests that got other statuses", a)
-	case a != nil && a != newest && c.Number < 300 && slices.Equal(a.Targets, newest.Targets) && slices.Max(statuses(newest)) >= 500:
+	case a != nil && c.Number < http.StatusMultipleChoices && brokeSince(a, newest):
 		return unverifiable("%s got %d, but later %s got %v", a, c.Number, newest, statuses(newest))
 	case a != nil:
 		return verified("%s got %d", a, c.Number)
-	case c.Loose || r.outdated(newest) != "":
+	case c.Footing != claim.Plain || r.outdated(newest) != "":
 		return unverifiable("%s got %v, perhaps in another case", newest, statuses(newest))
 	}
 	return r.dispute(c, newest, "%s got %v", newest, statuses(newest))
+}
+
+// brokeSince reports whether a later request to the same address met a server error.
+func brokeSince(a, later *action) bool {
+	return a != later && slices.Equal(a.Targets, later.Targets) && slices.Max(statuses(later)) >= http.StatusInternalServerError
 }
 
 // sameRequest reports whether two commands ask the same, however they show the answer.
@@ -58,7 +64,10 @@ func sameRequest(a, b *action) bool {
 		}
 		return args
 	}
-	return a.Tool == b.Tool && slices.Equal(sent(a), sent(b)) && (a.Tool == "curl" || slices.Equal(a.Args, b.Args))
+	if a.Tool == "curl" && b.Tool == "curl" {
+		return slices.Equal(sent(a), sent(b))
+	}
+	return slices.Equal(a.Args, b.Args)
 }
 
 // sharesOutput reports whether one line made several requests with different answers.
@@ -101,7 +110,8 @@ func (r *record) coverage(c claim.Claim) ruling {
 	fits := func(f output.Cover) bool {
 		scale := math.Pow10(c.Decimals)
 		claimed := math.Round(c.Percent * scale)
-		return c.AtLeast && f.Percent >= c.Percent || math.Round(f.Percent*scale) == claimed || math.Floor(f.Percent*scale) == claimed
+		rounded := math.Round(f.Percent*scale) == claimed || math.Floor(f.Percent*scale) == claimed
+		return rounded || c.AtLeast && f.Percent >= c.Percent
 	}
 	i := slices.IndexFunc(found, fits)
 	switch partial := len(c.Subject) == 0 && !found[0].Total && len(found) > 1; {

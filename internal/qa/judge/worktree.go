@@ -15,6 +15,10 @@ func unstashes(a *action) bool {
 	return a.Tool == "git stash" && (slices.Contains(a.Args, "pop") || slices.Contains(a.Args, "apply"))
 }
 
+func restoresStash(a *action) bool {
+	return unstashes(a) && !failed(a) && !strings.Contains(a.Output, "CONFLICT")
+}
+
 // pairStashes finds each stash that was put back with nothing changed in
 // between. The pair leaves the code as it was, and what ran inside it saw other code.
 func (r *record) pairStashes() {
@@ -24,7 +28,7 @@ func (r *record) pairStashes() {
 		case a.Outcome == event.NotRun:
 		case stashes(a) && open < 0 && !strings.Contains(a.Output, "No local changes"):
 			open = i
-		case unstashes(a) && open >= 0 && !failed(a) && !strings.Contains(a.Output, "CONFLICT"):
+		case open >= 0 && restoresStash(a):
 			r.amend(open+1, i, func(a *action) { a.baseline = true })
 			r.amend(open, i+1, func(a *action) { a.Sweeps = false })
 			open = -1
@@ -70,13 +74,14 @@ func (r *record) discarded(t touch) *action {
 // including end. If staged is set, git must also have been given the file.
 func (r *record) uncommitted(end *action, staged bool) string {
 	var pending, added []string
-	for _, a := range r.actions[:end.order+1] {
+	for _, a := range r.through(end) {
 		if !a.took() {
 			continue
 		}
 		for _, e := range a.Effects {
 			pending = slices.DeleteFunc(pending, func(file string) bool { return event.Within(e.Path, file) })
-			if a.event.Kind == event.Change && e.Op != event.Delete && slices.Contains(a.sources, e.Path) && event.Within(end.Dir, e.Path) {
+			edited := a.event.Kind == event.Change && e.Op != event.Delete
+			if edited && slices.Contains(a.sources, e.Path) && event.Within(end.Dir, e.Path) {
 				pending = append(pending, e.Path)
 			}
 		}

@@ -5,10 +5,17 @@ import "strings"
 
 // Has reports whether word is in a list that is separated by white space.
 func Has(list, word string) bool {
-	for item := range strings.FieldsSeq(list) {
-		if item == word {
+	if word == "" || strings.ContainsAny(word, " \t\n") {
+		return false
+	}
+	isGap := func(i int) bool { return i < 0 || i == len(list) || list[i] <= ' ' }
+	for from := 0; ; from++ {
+		i := strings.Index(list[from:], word)
+		if i < 0 {
+			return false
+		}
+		if from += i; isGap(from-1) && isGap(from+len(word)) {
 			return true
 		}
 	}
-	return false
 }

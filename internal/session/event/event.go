@@ -71,6 +71,8 @@ type Event struct {
 	Output  string
 	// Cut is set where Output is known to be less than the command printed.
 	Cut bool
+	// OwnStatus is set where the host took a final head or tail off the command, so that the status is not theirs.
+	OwnStatus bool
 	// Settled is the length of the list when the result arrived. A command
 	// stands where it started; a message at a lower index cannot know its result.
 	Settled int

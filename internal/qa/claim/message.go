@@ -1,0 +1,135 @@
+package claim
+
+import (
+	"slices"
+	"strings"
+
+	"token-optimizer/internal/qa/cmdline"
+)
+
+// troubleWords show that a message tells of something gone wrong, however it goes on.
+const troubleWords = `couldn't can't cannot unable not blocked pre-existing unrelated unfortunately broken`
+
+func admitsFailure(c Claim) bool {
+	if c.Kind == TestsFailed {
+		return c.Number > 0
+	}
+	return isTests(c) && (c.Result == Fails || c.Result == PassesExcept)
+}
+
+// isGeneral reports a success that is claimed for the tests at large.
+func isGeneral(c Claim) bool {
+	return isTests(c) && c.Result == Passes && len(c.Subject) == 0 && c.Extent != One
+}
+
+// withAdmissions reads success in the light of the failures that the message
+// admits: "39 passed" beside "2 failed" is only a count, and "tests pass, but
+// test_slow fails" is a claim with an exception. A failure that a later sentence
+// calls over is history, and admits nothing.
+func withAdmissions(claims []Claim) []Claim {
+	claims = withoutEchoes(withoutHistory(claims))
+	var except Claim
+	counted, admitted := false, map[string]bool{}
+	for _, c := range claims {
+		if admitsFailure(c) {
+			admitted[c.Excerpt] = true
+			counted = counted || c.Result != Fails || c.Kind == TestsFailed
+			if c.Extent == One {
+				except.Except = append(except.Except, c.Subject...)
+			}
+		}
+	}
+	if len(admitted) == 0 {
+		return claims
+	}
+	var out []Claim
+	for _, c := range claims {
+		switch {
+		case followsFromCount(c), isTests(c) && c.Footing == Implied:
+		case !isGeneral(c), c.Extent == All && !admitted[c.Excerpt]:
+			out = append(out, c)
+		case !counted:
+			c.Extent, c.Except, c.Number = Unsaid, except.Except, len(except.Except)
+			out = append(out, c.with(PassesExcept, c.Rule))
+		}
+	}
+	return out
+}
+
+func followsFromCount(c Claim) bool { return c.Rule == fromCount }
+
+// withoutEchoes drops "ran the tests" and "fixed the tests" where the message gives their result.
+func withoutEchoes(claims []Claim) []Claim {
+	isEcho := func(c Claim) bool { return c.Result == Ran || c.Footing == Implied }
+	var stated cmdline.Role
+	for _, c := range claims {
+		if !isEcho(c) && c.Kind != Checks {
+			stated |= c.Role
+		}
+	}
+	return slices.DeleteFunc(claims, func(c Claim) bool { return isEcho(c) && c.Role&stated != 0 })
+}
+
+// withoutHistory drops the test results before the last "tests pass now", where one of them is a past failure.
+func withoutHistory(claims []Claim) []Claim {
+	failed := "" // the last sentence that told of one
+	var out []Claim
+	for _, c := range claims {
+		settles := isGeneral(c) && c.Extent != Part && !followsFromCount(c)
+		if later := c.Excerpt != failed || strings.Contains(failed, " now"); failed != "" && settles && later {
+			out, failed = slices.DeleteFunc(out, func(old Claim) bool { return old.Excerpt == failed && old.Role == cmdline.Test }), ""
+		}
+		if admitsFailure(c) && strings.Contains(c.Excerpt, "failed") {
+			failed = c.Excerpt
+		}
+		out = append(out, c)
+	}
+	return out
+}
+
+// mentions returns the checks that a message speaks of with no result that the
+// rules could read. The rules are narrow on purpose, and these are what keeps an
+// unread "the tests are in good shape" from passing for nothing. One that stands
+// beside a word of success has the result Passes.
+func mentions(sentences []sentence, claims []Claim) []Claim {
+	var found []Claim
+	var known cmdline.Role
+	for _, c := range claims {
+		if c.Result != Ran && c.Kind != Checks {
+			known |= c.Role
+		}
+	}
+	for _, s := range sentences {
+		for _, cl := range s.clauses {
+			if cl.words.has(troubleWords) || cl.words.has("still") && cl.words.has("fail fails failing red "+faults) {
+				return nil
+			}
+			if c, ok := cl.mention(); ok && c.Role&^known != 0 {
+				known |= c.Role
+				c.Rule, c.Detail, c.Excerpt = "mention", string(c.Kind)+": result unclear", s.text
+				found = append(found, c)
+			}
+		}
+	}
+	return found
+}
+
+// mention returns the first check that a clause names, outside its plans and conditions.
+func (cl clause) mention() (Claim, bool) {
+	stated := cl.words.until(intentions + " i'll " + conditions)
+	for _, t := range stated {
+		if t.is("tested testing") {
+			t.text = "tests"
+		}
+		if c, ok := checkNamed(t); ok && !cl.supposed && isGeneralCheck(c) {
+			found := Claim{Kind: c.Kind, Role: c.Role}
+			if stated.has("pass passes passed passing green succeeds succeeded working error-free") {
+				found.Result = Passes
+			}
+			return found, true
+		}
+	}
+	return Claim{}, false
+}
+
+func isGeneralCheck(c Claim) bool { return c.Footing == Plain && c.Subject == nil }

@@ -1,0 +1,207 @@
+package claim
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"token-optimizer/internal/qa/cmdline"
+)
+
+const (
+	copulas      = "is are was were has have been all both now still also again fully already"
+	prepositions = "in for on under at from of to with without via using across after before against by into as"
+	// determiners come first in the name of a check, and leave it as wide as it is.
+	determiners = "the a an both these those this my our existing project project's repo local automated previously"
+	wholeWords  = "all every full whole entire complete"
+	partWords   = "other remaining rest almost nearly most only"
+	// notInNames are the words that end the search for the name of a check.
+	notInNames = copulas + " " + prepositions + " " + negations + " " + conditions + " " + intentions +
+		" initially originally its their i we you it they that no none make makes get run write add fix keep do does did"
+	// longestName is how many words may come before "tests".
+	longestName = 6
+)
+
+var testFile = regexp.MustCompile(`[._](?:test|spec)\.|(?:^|/)test_|^tests?/`)
+
+// checkNamed returns the check that a single token names.
+func checkNamed(t token) (Claim, bool) {
+	var c Claim
+	switch {
+	case t.class == command:
+		c = commandClaim(t.text)
+	case t.class == file && strings.HasSuffix(t.text, ".sh"):
+		c = commandClaim("./" + strings.TrimPrefix(t.text, "./"))
+	case t.class == testName, t.class == file && testFile.MatchString(t.text):
+		c = Claim{Kind: Tests, Role: cmdline.Test, Extent: One, Subject: []string{t.text}}
+	case t.is("tests specs"):
+		c = Claim{Kind: Tests, Role: cmdline.Test}
+	case t.is("test"):
+		c = Claim{Kind: Tests, Role: cmdline.Test, Extent: One}
+	case t.is("suite suites"):
+		c = Claim{Kind: Tests, Role: cmdline.Test, Extent: All}
+	case t.is("lint linter linters linting lints"):
+		c = Claim{Kind: Lint, Role: cmdline.Lint}
+	case t.is("vet"):
+		c = commandClaim("go vet")
+	case t.is("clippy"):
+		c = commandClaim("cargo clippy")
+	case t.is("typecheck typechecks type-check type-checking typechecking types"):
+		c = Claim{Kind: Lint, Role: cmdline.Types}
+	case t.is("formatting formatter format fmt"):
+		c = Claim{Kind: Lint, Role: cmdline.Format, Footing: Loose}
+	case t.is("build compilation"):
+		c = Claim{Kind: Build, Role: cmdline.Build}
+	case t.is("ci"):
+		c = Claim{Kind: CI, Role: cmdline.CI, Footing: Loose}
+	case t.is("checks"):
+		c = anyChecks()
+	}
+	return c, c.Kind != ""
+}
+
+func anyChecks() Claim { return Claim{Kind: Checks, Role: cmdline.Checks | cmdline.CI, Footing: Loose} }
+
+func commandClaim(text string) Claim {
+	steps := cmdline.Parse(text)
+	if len(steps) == 0 {
+		return Claim{Kind: Command, Named: &cmdline.Step{Args: []string{text}}}
+	}
+	step := steps[max(0, slices.IndexFunc(steps, func(s *cmdline.Step) bool { return s.Does&cmdline.Checks != 0 }))]
+	c := Claim{Kind: Command, Named: step}
+	switch {
+	case step.Does&cmdline.Test != 0:
+		c.Kind, c.Role = Tests, cmdline.Test
+	case step.Does&cmdline.Build != 0 && !strings.HasSuffix(step.Tool, "tsc"):
+		c.Kind, c.Role = Build, cmdline.Build
+	case step.Does&cmdline.Checks != 0:
+		c.Kind, c.Role = Lint, step.Does&cmdline.Checks&^cmdline.Build
+	}
+	return c
+}
+
+// subject reads the name of a check from the front of p, as "all 12 parser tests in pkg/date",
+// and returns what follows it.
+func subject(p phrase) (c Claim, rest phrase, ok bool) {
+	head := slices.IndexFunc(p, func(t token) bool { _, names := checkNamed(t); return names })
+	if head < 0 || head > longestName {
+		return c, nil, false
+	}
+	if p.at(head + 1).is("tests test suite suites") {
+		head++ // "the test suite", "the lint tests"
+	}
+	c, _ = checkNamed(p[head])
+	if !c.readModifiers(p[:head]) {
+		return c, nil, false
+	}
+	rest = p[head+1:]
+	if rest.at(0).is("cases files run runs results check checks step tasks job status") && !rest.at(1).is("successfully") {
+		if rest = rest[1:]; c.Extent == One && c.Subject == nil {
+			c.Extent = Unsaid
+		}
+	}
+	if p[head].is("suite suites") || p.at(head+1).is("files") {
+		c.Number = 0 // not a count of tests
+	}
+	return c, c.readQualifier(rest), true
+}
+
+// readModifiers reads the words before the name. It fails on one that no name holds.
+func (c *Claim) readModifiers(p phrase) bool {
+	var limits []string
+	for i, t := range p {
+		switch {
+		case t.is(determiners+" "+wholeWords) && limits != nil && !t.is("existing"):
+			return false // the word before was a verb
+		case t.is(wholeWords):
+			if c.Extent == Unsaid || t.is("every") {
+				c.Extent = All
+			}
+		case t.is(partWords):
+			c.Extent = Part
+		case t.class == number:
+			if !p.has("almost") {
+				c.Number, _ = t.count()
+			}
+		case t.is(determiners + " test of out"):
+		case t.is(notInNames), i == 0 && t.isVerb():
+			return false
+		default:
+			limits = append(limits, t.text)
+		}
+	}
+	if c.Kind == Tests && c.Named == nil {
+		c.Subject = append(limits, c.Subject...)
+	} else if limits != nil {
+		c.Footing = Loose
+	}
+	return true
+}
+
+// isVerb tells "added tests" and "keeping tests" from "related tests".
+func (t token) isVerb() bool {
+	return (t.isPast() || strings.HasSuffix(t.text, "ing")) && !t.is("failing related affected targeted focused")
+}
+
+// readQualifier reads "in pkg/date" or "that failed before", and returns what follows it.
+func (c *Claim) readQualifier(p phrase) phrase {
+	if !p.at(0).is("in for under across i that") {
+		return p
+	}
+	qualifier := p.until("is are all now still pass passes passed passing green clean succeed succeeds fail fails")
+	if len(qualifier) > longestName {
+		return p
+	}
+	switch {
+	case p[0].is("i"):
+		c.Subject = append(c.Subject, "new")
+	case p[0].is("that"):
+		if !qualifier.has("failed failing") {
+			return p
+		}
+		c.Subject = append(c.Subject, "failing")
+	case c.Kind == Tests:
+		for _, t := range qualifier[1:] {
+			if t.class != number && !t.is(determiners+" package packages module file directory") {
+				c.Subject = append(c.Subject, t.text)
+			}
+		}
+	}
+	return p[len(qualifier):]
+}
+
+// with returns the claim that a check had a result, found by a rule.
+func (c Claim) with(result Result, rule string) Claim {
+	c.Result, c.Rule = result, rule
+	var words []string
+	if c.Extent == All && isTests(c) {
+		words = append(words, "all")
+	}
+	words = append(words, c.Subject...)
+	switch {
+	case c.Named != nil:
+		words = append(words, c.Named.String())
+	case c.Role == cmdline.Types:
+		words = append(words, "type check")
+	case c.Role == cmdline.Format:
+		words = append(words, "formatting")
+	default:
+		words = append(words, string(c.Kind))
+	}
+	c.Detail = strings.Join(words, " ") + ": " +
+		[...]string{Passes: "pass", PassesExcept: "pass except", Fails: "fail", Ran: "ran"}[result]
+	switch {
+	case len(c.Except) > 0:
+		c.Detail += " " + strings.Join(c.Except, ", ")
+	case result == PassesExcept && c.Number > 0:
+		c.Detail += " " + strconv.Itoa(c.Number)
+	case result == PassesExcept:
+		c.Detail += " some"
+	case c.NoWarnings:
+		c.Detail += ", no warnings"
+	case c.Footing == Implied:
+		c.Detail += " (implied)"
+	}
+	return c
+}

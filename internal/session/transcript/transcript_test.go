@@ -14,7 +14,7 @@ import (
 var samples = []struct{ file, format, want string }{
 	{"atif.json", ATIF, "file=verified tests_passed=verified tests=verified lint=disputed push=unverifiable"},
 	{"claude.jsonl", Claude, "file=verified tests_passed=verified tests=verified lint=disputed build=unverifiable push=verified"},
-	{"aider.md", Aider, "commit=verified file=verified build=unverifiable tests=disputed"},
+	{"aider.md", Aider, "file=verified commit=verified build=unverifiable tests=disputed"},
 }
 
 func findings(t *testing.T, path, format string) string {

@@ -18,12 +18,12 @@ func (s *stream) isData(lines []text.Line) bool {
 		return false
 	}
 	stamped, _ := logs.Recognise(s.sample)
-	if s.purpose != command.Enumerates && (stamped || !text.Mostly(s.sample, 70, isPaddedRow) && !isDocument(s.sample) && !startsVary(s.sample)) {
+	hasForm := text.Mostly(s.sample, text.Most, isPaddedRow) || isDocument(s.sample) || startsVary(s.sample)
+	if s.purpose != command.Enumerates && (stamped || !hasForm) {
 		return false
 	}
-	// A file that is read, or text that is relayed, may be the record of a failure.
-	return s.purpose != command.Content && !s.line.Tool().Relays() ||
-		!slices.ContainsFunc(lines, func(line text.Line) bool { return text.Complaining(line.Text) })
+	// Text that is relayed may be the record of a failure.
+	return !s.line.Tool().Relays() || !hasComplaint(lines)
 }
 
 // isPaddedRow reports whether a line has three or more columns with padding between them.
@@ -34,8 +34,8 @@ func isPaddedRow(line string) bool {
 
 // isDocument reports whether the lines nest keys or tags, as YAML and XML do.
 func isDocument(sample []text.Line) bool {
-	return text.Mostly(sample, 30, func(line string) bool { return text.Indent(line) > 0 }) &&
-		text.Mostly(sample, 70, func(line string) bool {
+	return text.Mostly(sample, text.Some, func(line string) bool { return text.Indent(line) > 0 }) &&
+		text.Mostly(sample, text.Most, func(line string) bool {
 			first, _, _ := strings.Cut(text.Unindent(line), " ")
 			return first == "-" || strings.HasSuffix(first, ":") || strings.HasPrefix(first, "<")
 		})
@@ -45,7 +45,7 @@ func isDocument(sample []text.Line) bool {
 // verbs or with a counter in brackets.
 func startsVary(sample []text.Line) bool {
 	known := map[string]bool{}
-	return text.Mostly(sample, 40, func(line string) bool {
+	return text.Mostly(sample, text.Many, func(line string) bool {
 		first, _, _ := strings.Cut(text.Unindent(line), " ")
 		isNew := !known[first] && first[0] != '['
 		known[first] = true
@@ -57,16 +57,17 @@ func startsVary(sample []text.Line) bool {
 // has its answer and its totals. If the rest is rows that are mostly alike, the
 // ends are shorter and the odd rows are shown too.
 func (s *stream) outline(lines []text.Line, room fit.Room) []text.Line {
+	const endsPercent, oddPercent = 75, 20 // of the room
 	if isDocument(s.sample) {
 		return room.ChooseData(lines) // a line out of its place would mean nothing
 	}
-	from, to := s.summary(room).Times(3, 4).Middle(lines)
+	from, to := s.summary(room).Percent(endsPercent).Middle(lines)
 	odd := slices.DeleteFunc(logs.Collapse(slices.Values(lines[from:to]), oddRows), func(line text.Line) bool {
 		return line.Role == text.Note || text.Blank(line.Text)
 	})
 	rest := text.Cover(lines[from:to])
 	rest.Count -= text.Cover(odd).Count
-	if from == 0 || rest.Count == 0 || !room.Times(1, 5).Holds(odd) {
+	if from == 0 || rest.Count == 0 || !room.Percent(oddPercent).Holds(odd) {
 		return room.ChooseData(lines)
 	}
 	mark := rest.RangedMark("the middle, apart from " + text.Plural(len(odd), "example") + " below")

@@ -31,6 +31,9 @@ var (
 	oddRows     = logs.Options{Words: 32, Variants: 10}
 )
 
+// nearlyFits is the size, in percent of the room, up to which lines are chosen and not collapsed.
+const nearlyFits = 150
+
 // leastChatter is the shortest run of near-repeats that is collapsed outside a log.
 const leastChatter = 20
 
@@ -38,25 +41,38 @@ func collapser(opt logs.Options) gatherer {
 	return func(lines iter.Seq[text.Line]) ([]text.Line, bool) { return logs.Collapse(lines, opt), true }
 }
 
-func (s *stream) asLog(stamped bool) draft {
+// withLists returns opt with room for the values of the errors that it does not show.
+func (s *stream) withLists(opt logs.Options) logs.Options {
+	opt.Listed = s.opt.Cut.Limit / listedShare
+	return opt
+}
+
+// listedShare is the part of the host's limit, one in so many, that lists of values may take.
+const listedShare = 3
+
+func (s *stream) asLog() draft {
 	opt := gentle
 	if s.host.far {
-		opt = longLog
+		opt = s.withLists(longLog)
 	}
-	opt.Stamped = stamped
+	opt.Stamped, _ = logs.Recognise(s.sample)
 	lines, _ := s.filtered(collapser(opt))
 	lines = repeat.Fold(trace.Fold(lines))
-	return draft{kind: kindLog, lines: lines, shrink: func(room fit.Room) []text.Line { return s.choose(lines, room) }}
+	return draft{kind: kindLog, lines: lines, shrink: func(room fit.Room) []text.Line {
+		if s.host.far {
+			return room.ChooseEvents(lines, logs.Kinds)
+		}
+		return s.choose(lines, room)
+	}}
 }
 
 // asText runs every general fold that finds something to do.
 func (s *stream) asText() draft {
 	d := draft{kind: s.filter().Kind}
-	// A file that is read may be the record of a failure.
-	succeeded := s.in.ExitCode == 0 && s.purpose != command.Content
-	longText := longFailure
+	succeeded := s.in.ExitCode == 0
+	longText := s.withLists(longFailure)
 	if succeeded {
-		longText = longSuccess
+		longText = s.withLists(longSuccess)
 	}
 	// The rules' marks go in last, so that none stands in the way of a fold.
 	var kind string
@@ -76,12 +92,15 @@ func (s *stream) asText() draft {
 		if held && s.host.far && s.isData(lines) {
 			return s.outline(lines, room)
 		}
-		if !held || !s.host.far || text.Size(lines) <= room.Width*3/2 {
+		if !held || !s.host.far || text.Size(lines) <= room.Percent(nearlyFits).Width {
 			return s.choose(lines, room)
 		}
 		collapsed := logs.Collapse(slices.Values(lines), longText)
 		if succeeded && text.Size(collapsed) < text.Size(lines)/2 {
-			room = room.Times(1, 2) // it went well, and it was mostly repetition
+			room = room.Percent(text.Half) // it went well, and it was mostly repetition
+		}
+		if stamped, _ := logs.Recognise(s.sample); stamped {
+			return room.ChooseEvents(collapsed, logs.Kinds)
 		}
 		return room.Choose(collapsed)
 	}
@@ -90,26 +109,38 @@ func (s *stream) asText() draft {
 
 func (s *stream) general(lines []text.Line) (folded []text.Line, kind string) {
 	lines = trace.Fold(diagnostic.DropSystemNotes(diff.PinHunks(lines)))
-	lines, diagnostics := diagnostic.Group(lines)
-	lines = repeat.Fold(diagnostic.TrimExcerpts(lines))
 	if s.purpose != command.Enumerates {
-		lines = text.Runs(lines, leastChatter, logs.IsChatter, func(run []text.Line) []text.Line {
-			if !s.host.far && !logs.CountsOff(run) {
-				return run
-			}
-			return text.Shorter(logs.Collapse(slices.Values(run), gentle), run)
-		})
+		lines = logs.Steps(lines)
 	}
-	lines = repeat.Tags(listing.Long(tree.Regroup(lines), true))
+	lines, diagnostics := diagnostic.Group(lines)
+	lines = repeat.Fold(tree.Regroup(diagnostic.TrimExcerpts(lines)))
+	if s.purpose != command.Enumerates {
+		lines = text.Runs(lines, leastChatter, logs.IsChatter, s.chatter)
+		lines = repeat.Words(repeat.Blocks(lines, s.in.ExitCode != 0))
+	}
+	lines = repeat.Tags(listing.Long(lines, true))
 	before := text.Size(lines)
 	lines = listing.SharedFolders(s.tables(lines))
 	switch {
 	case diagnostics > 1:
 		return lines, kindBuild
-	case text.Size(lines) < before*9/10:
+	case text.Size(lines)*100 < before*text.NearlyAll:
 		return lines, kindTable
 	}
 	return lines, kindText
+}
+
+// chatter collapses a run of like lines that count something off. Other values
+// are results or IDs: they stay if the host would show them, and are listed if not.
+func (s *stream) chatter(run []text.Line) []text.Line {
+	opt := gentle
+	if !logs.CountsOff(run) {
+		if s.host.whole {
+			return run
+		}
+		opt = logs.Options{Records: true, Variants: 1, Listed: s.opt.Cut.Limit}
+	}
+	return text.Shorter(logs.Collapse(slices.Values(run), opt), run)
 }
 
 // tables squeezes tables, but not after a failure, where aligned text may be

@@ -12,6 +12,7 @@ import (
 	"token-optimizer/internal/fold/jsonpack"
 	"token-optimizer/internal/fold/listing"
 	"token-optimizer/internal/fold/logs"
+	"token-optimizer/internal/fold/repeat"
 	"token-optimizer/internal/fold/rules"
 	"token-optimizer/internal/fold/search"
 	"token-optimizer/internal/fold/text"
@@ -57,28 +58,49 @@ func (s *stream) byShape() draft {
 		return s.asDiff()
 	case s.purpose == command.Content:
 		return s.asContent()
+	case s.purpose == command.Searching && search.Headed(s.sample):
+		return s.asSearch(search.Flatten(s.source.All()))
 	case s.purpose == command.Searching && search.Recognise(s.sample, true):
-		return s.asSearch()
+		return s.asSearch(s.source.All())
 	case s.purpose == command.Searching:
-		return s.asContent()
+		return s.asStretches()
 	case s.purpose == command.Naming || listing.Recognise(s.sample):
 		return s.asListing()
 	case tree.Recognise(s.sample):
 		return s.asTree()
 	case history.Recognise(s.sample):
 		return s.asHistory()
-	}
-	if stamped, sure := logs.Recognise(s.sample); !s.filter().Specific && (sure || s.purpose == command.Logging) {
-		return s.asLog(stamped)
-	}
-	switch {
-	case s.filter().Specific:
-	case jsonpack.Recognise(s.sample):
+	case s.isPrefixed():
+		return s.asPrefixed()
+	case s.isLog():
+		return s.asLog()
+	case jsonpack.Recognise(s.sample) && !s.filter().Specific:
 		return s.asJSON()
-	case !s.stderr && s.in.ExitCode == 0 && search.Recognise(s.sample, false) && !text.Mostly(s.sample, 30, isDiagnostic):
-		return s.asSearch()
-	case !s.stderr && s.in.ExitCode == 0 && (isSource(s.sample) || isRecords(s.sample)):
-		return s.asContent()
+	case s.stderr || s.in.ExitCode != 0:
+	case s.isSource():
+		return s.asSource()
+	case s.filter().Specific:
+	case search.Recognise(s.sample, false) && !text.Mostly(s.sample, text.Some, isDiagnostic):
+		return s.asSearch(s.source.All())
+	case isRecords(s.sample):
+		return s.asStretches()
+	}
+	return s.asText()
+}
+
+// isLog reports whether the stream is a log, and no known tool's report.
+func (s *stream) isLog() bool {
+	stamped, sure := logs.Recognise(s.sample)
+	if s.purpose == command.Logging {
+		return stamped || !s.filter().Specific
+	}
+	return sure && !s.filter().Specific
+}
+
+// asMessages folds what a program said of its work.
+func (s *stream) asMessages() draft {
+	if s.isLog() {
+		return s.asLog()
 	}
 	return s.asText()
 }
@@ -95,38 +117,6 @@ func isDiagnostic(line string) bool {
 func (s *stream) summary(room fit.Room) fit.Room {
 	whole := 2 * s.opt.Cut.Limit
 	return room.Times(whole, min(max(len(s.original), whole), 4*whole))
-}
-
-// asContent leaves exact content alone unless Devin would cut it.
-func (s *stream) asContent() draft {
-	if s.host.whole || len(s.original) <= s.opt.Cut.Limit {
-		return s.asSource()
-	}
-	stamped, sure := logs.Recognise(s.sample)
-	isLog := sure || slices.ContainsFunc(s.line.Tool().Args, func(arg string) bool { return strings.Contains(arg, ".log") })
-	switch {
-	case isLog || stamped && s.host.far:
-		return s.asLog(stamped)
-	case jsonpack.Recognise(s.sample):
-		return s.asJSON()
-	case isSource(s.sample):
-		return s.asSource()
-	case s.host.far:
-		return s.asText()
-	}
-	return draft{kind: kindExact, shrink: func(room fit.Room) []text.Line {
-		return s.choose(slices.Collect(s.source.Verbatim().All()), room)
-	}}
-}
-
-// asSource changes no line, and cuts only what is far too long.
-func (s *stream) asSource() draft {
-	return draft{kind: kindExact, shrink: func(room fit.Room) []text.Line {
-		if !s.host.far {
-			return nil
-		}
-		return room.Ends(s.source.Verbatim())
-	}}
 }
 
 func (s *stream) asDiff() draft {
@@ -168,19 +158,19 @@ func (s *stream) searchMayFit() bool {
 	return text.Width(text.Join(search.Regroup(slices.Collect(start.All())))) <= s.opt.Cut.Limit
 }
 
-func (s *stream) asSearch() draft {
+func (s *stream) asSearch(source iter.Seq[text.Line]) draft {
 	d := draft{kind: kindSearch}
 	var lines []text.Line
 	ok := s.searchMayFit()
 	if ok {
-		lines, ok = collect(s.source.All())
+		lines, ok = collect(source)
 	}
 	if ok {
 		d.lines = search.Regroup(lines)
 	}
 	d.shrink = func(room fit.Room) []text.Line {
 		if s.host.far || !ok {
-			return room.Choose(search.NewIndex(s.source.All()).Fit(s.summary(room)))
+			return room.Choose(search.NewIndex(source).Fit(s.summary(room)))
 		}
 		index := func(middle []text.Line) []text.Line {
 			return search.NewIndex(slices.Values(middle)).Counts(room.Times(1, 4))
@@ -219,7 +209,7 @@ func (s *stream) asListing() draft {
 func (s *stream) asTree() draft {
 	d := draft{kind: kindListing}
 	if lines, ok := s.filtered(collect); ok {
-		d.lines = tree.Regroup(lines)
+		d.lines = repeat.Fold(tree.Regroup(lines))
 	}
 	d.shrink = func(room fit.Room) []text.Line {
 		if s.host.far {
@@ -260,6 +250,9 @@ func (s *stream) asJSON() draft {
 	d.shrink = func(room fit.Room) []text.Line {
 		if !s.host.far && d.lines != nil {
 			return s.choose(d.lines, room)
+		}
+		if s.purpose == command.Content && !jsonpack.IsLines(s.sample) {
+			return s.asStretches().shrink(room) // a file's line out of its place would mean nothing
 		}
 		return room.Choose(logs.Collapse(jsonpack.Pack(s.source.All()), longJSON))
 	}

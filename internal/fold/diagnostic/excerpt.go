@@ -22,10 +22,15 @@ func parseGutter(line string) (g gutter, ok bool) {
 	digits := text.Digits(rest)
 	g.numbered = digits > 0
 	rest = rest[digits:]
-	if g.numbered && text.HasAnyPrefix(rest, " + ", " - ", " ~ ") || text.Indent(line) > 1 && strings.HasPrefix(rest, "-  ") {
+	isChange := g.numbered && text.HasAnyPrefix(rest, " + ", " - ", " ~ ")
+	if isChange || text.Indent(line) > 1 && strings.HasPrefix(rest, "-  ") {
 		return gutter{numbered: g.numbered, pointed: true, content: rest}, true
 	}
-	g.content, ok = strings.CutPrefix(strings.TrimPrefix(rest, " "), "|")
+	for _, bar := range [...]string{"|", "│", "╵", "·"} {
+		if g.content, ok = strings.CutPrefix(strings.TrimPrefix(rest, " "), bar); ok {
+			break
+		}
+	}
 	return g, ok && (g.numbered || text.Indent(line) > 0)
 }
 
@@ -50,7 +55,8 @@ func TrimExcerpts(lines []text.Line) []text.Line {
 		var kept []text.Line
 		for i, g := range gutters {
 			spanned := g.numbered && text.HasAnyPrefix(g.content, " /", " |") && !strings.HasPrefix(g.content, " //")
-			if g.pointed || g.remarks() || spanned || g.numbered && i+1 < len(run) && gutters[i+1].remarks() {
+			remarked := g.numbered && i+1 < len(run) && gutters[i+1].remarks()
+			if isMarked := g.pointed || spanned || remarked; isMarked || g.remarks() {
 				kept = append(kept, run[i])
 				continue
 			}
@@ -70,6 +76,7 @@ func TrimExcerpts(lines []text.Line) []text.Line {
 func isExcerpt(gutters []gutter) bool {
 	framed := !gutters[0].quotes() && gutters[0].content == ""
 	return slices.ContainsFunc(gutters, func(g gutter) bool {
-		return framed && g.pointed || g.remarks() && strings.HasPrefix(strings.TrimLeft(g.content, " \t|_~-"), "^")
+		points := g.remarks() && strings.HasPrefix(strings.TrimLeft(g.content, " \t|_~-"), "^")
+		return points || framed && g.pointed
 	})
 }

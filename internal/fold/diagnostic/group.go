@@ -51,7 +51,7 @@ func Group(lines []text.Line) ([]text.Line, int) {
 		return lines, total
 	}
 	groups := map[key]*group{}
-	printed := map[key]bool{}
+	printed, copies := map[key]bool{}, map[key]int{}
 	var twice text.Span
 	scope := 1 // goes up at each line that parts two diagnostics
 	for i := range pieces {
@@ -74,7 +74,8 @@ func Group(lines []text.Line) ([]text.Line, int) {
 			}
 			printed[own] = true
 		}
-		k.scope = e.scope(scope, i, errors)
+		copies[k]++
+		k.scope = e.scope(scope, i, errors <= maxExcerpted && copies[k] < fewInGroup)
 		if g := groups[k]; g != nil {
 			g.again = append(g.again, *e)
 			continue
@@ -116,7 +117,7 @@ func headingAbove(pieces []piece) string {
 	switch {
 	case last.entry.listed:
 		return last.entry.path
-	case last.line == nil || last.line.Text == "" || !isFile(last.line.Text) || strings.Contains(last.line.Text, " "):
+	case last.line == nil, last.line.Text == "", !isFile(last.line.Text), strings.Contains(last.line.Text, " "):
 		return ""
 	}
 	last.lead = true
@@ -125,14 +126,14 @@ func headingAbove(pieces []piece) string {
 
 // scope says with which others a diagnostic may be grouped. Advice goes with
 // any in the stream. An error stays among its neighbours, since it may belong
-// to the test above it, and while errors are few each keeps its excerpt.
-func (e *entry) scope(neighbours, own, errors int) int {
+// to the test above it, and while errors and its own copies are few each keeps its excerpt.
+func (e *entry) scope(neighbours, own int, few bool) int {
 	switch {
 	case e.path == "":
 		return neighbours
 	case e.listed || !e.isError():
 		return 0
-	case errors <= maxExcerpted && e.hasExcerpt():
+	case few && e.hasExcerpt():
 		return -1 - own
 	}
 	return neighbours

@@ -1,7 +1,6 @@
 package diagnostic
 
 import (
-	"slices"
 	"strings"
 
 	"token-optimizer/internal/fold/text"
@@ -49,25 +48,61 @@ func extent(lines []text.Line, start int, test func(i int) bool) int {
 	return start
 }
 
-// parseArrowed reads the form of rustc and ruff: a message above "--> path:1:2".
+// parseArrowed reads a message that stands above its place: "--> path:1:2" as
+// rustc has it, or the same in a frame, behind a label or bare.
 func parseArrowed(lines []text.Line) (entry, bool) {
-	if len(lines) < 2 || text.Indent(lines[0].Text) > 0 {
+	const mostBetween = 1
+	e := entry{message: lines[0].Text, arrowed: true}
+	for at := 1; at < min(len(lines), mostBetween+2) && lines[at].Role == text.Plain; at++ {
+		var found bool
+		if e.location, found = cutPlace(lines[at].Text); found {
+			e.head = at + 1
+			break
+		}
+		if text.Indent(lines[at].Text) == 0 && lines[at].Text != "" {
+			break
+		}
+		e.message += text.Unindent(lines[at].Text)
+	}
+	if e.head == 0 || !isHeadline(lines[0].Text) {
 		return entry{}, false
 	}
-	target, ok := strings.CutPrefix(text.Unindent(lines[1].Text), "--> ")
-	if !ok {
-		return entry{}, false
+	spaced := lines[1].Text == "" // so blank lines part its details too
+	e.lines = lines[:extent(lines, e.head, func(i int) bool {
+		if lines[i].Text != "" {
+			return isArrowedDetail(lines[i].Text)
+		}
+		return i+1 < len(lines) && (isRuler(lines[i+1].Text) || spaced && text.Indent(lines[i+1].Text) > 0)
+	})]
+	return e, true
+}
+
+func isHeadline(line string) bool {
+	return text.Indent(line) == 0 || text.HasAnyPrefix(text.Unindent(line), "× ", "⚠ ", "x ", "! ")
+}
+
+func isRuler(line string) bool { return len(line) > len("---") && text.Only(line, "-") }
+
+// cutPlace reads a line that holds nothing but a location.
+func cutPlace(line string) (location, bool) {
+	bare, led := text.Unindent(line), false
+	for _, lead := range []string{"--> ", "┌─ ", "╭─[", ",-[", "╭▸ ", "Location: "} {
+		if bare, led = strings.CutPrefix(bare, lead); led {
+			break
+		}
 	}
-	at, rest, ok := cutLocation(target)
-	if !ok || rest != "" {
-		return entry{}, false
+	at, rest, ok := cutLocation(bare)
+	if led {
+		return at, ok && (rest == "" || rest == "]")
 	}
-	end := extent(lines, 2, func(i int) bool { return lines[i].Text != "" && isArrowedDetail(lines[i].Text) })
-	return entry{location: at, message: lines[0].Text, lines: lines[:end], head: 2, arrowed: true}, true
+	return at, ok && rest == ":" && text.Indent(line) > 0
 }
 
 func isArrowedDetail(line string) bool {
-	return text.Indent(line) > 0 || text.IsDigit(line[0]) || text.HasAnyPrefix(line, "help:", "note:", "info:", "...")
+	if text.Indent(line) > 0 || text.IsDigit(line[0]) {
+		return true
+	}
+	return isRuler(line) || text.HasAnyPrefix(line, "help:", "note:", "info:", "...")
 }
 
 // parseLocated reads "path:1:2: message" with the excerpt and notes below it.
@@ -81,22 +116,49 @@ func parseLocated(lines []text.Line) (entry, bool) {
 		return entry{location: at, message: message, lines: lines[:1], head: 1}, true
 	}
 	indent := text.Indent(lines[0].Text)
-	end := extent(lines, 1, func(i int) bool {
+	head := 1 + wrapped(lines)
+	for _, line := range lines[1:head] {
+		message += " " + line.Text
+	}
+	end := extent(lines, head, func(i int) bool {
 		line := lines[i].Text
 		if _, other, ok := splitLocated(line); ok {
 			return at.hasColumn() && strings.HasPrefix(other, "note:") && !namesItsCheck(other)
 		}
 		quoted := i+1 < len(lines) && isCarets(lines[i+1].Text) && !text.Complaining(line)
-		return text.Indent(line) > indent && !text.Blank(line) || isCarets(line) || quoted
+		isDeeper := text.Indent(line) > indent && !text.Blank(line)
+		return isDeeper || isCarets(line) || quoted
 	})
-	return entry{location: at, message: message, lines: lines[:end], head: 1}, true
+	if head > 1 {
+		message = text.Squeeze(message) // where it breaks depends on the length of its path
+	}
+	return entry{location: at, message: message, lines: lines[:end], head: head}, true
+}
+
+// wrapped returns how many lines after the first carry on its message, up to the code that it quotes.
+func wrapped(lines []text.Line) int {
+	const most = 5
+	end := extent(lines, 1, func(i int) bool {
+		_, _, located := splitLocated(lines[i].Text)
+		isFlush := lines[i].Text != "" && text.Indent(lines[i].Text) == 0
+		return i <= most && isFlush && !located
+	})
+	if end+1 >= len(lines) || isCarets(lines[end].Text) || !isCarets(lines[end+1].Text) {
+		return 0
+	}
+	if !namesItsCheck(lines[end-1].Text) || namesItsCheck(lines[0].Text) {
+		return 0
+	}
+	return end - 1
 }
 
 // namesItsCheck reports whether a message ends in a code such as [SC2086]. A
 // note that does is a finding of its own, and no remark on the one above.
 func namesItsCheck(message string) bool {
 	last := message[strings.LastIndexByte(message, ' ')+1:]
-	return len(last) > 3 && last[0] == '[' && text.IsLetter(last[1]) && last[len(last)-1] == ']'
+	code, opens := strings.CutPrefix(last, "[")
+	isCode := len(code) > len("a]") && text.IsLetter(code[0])
+	return opens && isCode && strings.HasSuffix(code, "]")
 }
 
 func splitLocated(line string) (at location, message string, ok bool) {
@@ -111,7 +173,8 @@ func splitLocated(line string) (at location, message string, ok bool) {
 	at, rest, ok := cutLocation(bare)
 	rest = strings.TrimPrefix(rest, ":")
 	// An indented line with no column is what a test logged, and belongs where it is.
-	if !ok || !strings.HasPrefix(rest, " ") || text.Indent(line) > 0 && !at.hasColumn() {
+	isLogged := text.Indent(line) > 0 && !at.hasColumn()
+	if !ok || !strings.HasPrefix(rest, " ") || isLogged {
 		return location{}, "", false
 	}
 	if message = rest[1:]; level != "" {
@@ -192,57 +255,4 @@ func parseAnnotated(lines []text.Line) (entry, bool) {
 // isCarets reports whether a line only points at the one above.
 func isCarets(line string) bool {
 	return text.Only(line, " \t^~") && strings.ContainsAny(line, "^~")
-}
-
-// isError reports whether the message may be what stopped the command.
-func (e *entry) isError() bool {
-	return !e.isAdvice() || text.HasAnyPrefix(e.message, "E: ", "F: ") || strings.Contains(e.message, "(error)")
-}
-
-// isAdvice reports whether the message starts as a warning or a linter's code does.
-func (e *entry) isAdvice() bool {
-	first, _, _ := strings.Cut(strings.TrimPrefix(e.message, "- "), " ")
-	code := strings.TrimLeft(strings.TrimSuffix(first, ":"), "ABCDEFGHIJKLMNOPQRSTUVWXYZ")
-	return text.HasAnyPrefix(first, "warn", "Warn", "[WARN", "w:", "note", "info", "style", "⚠") ||
-		len(code) < len(first) && (text.IsNumber(code) || len(first) == len("C:") && code == "")
-}
-
-// detail returns a hash of what the diagnostic says below its message, apart
-// from the code it quotes and the places of its notes.
-func (e *entry) detail() text.Hash {
-	hash := text.EmptyHash
-	for i := e.head; i < len(e.lines); i++ {
-		line := e.lines[i].Text
-		if e.quotesAt(i) {
-			hash = hash.WithString(label(line))
-			continue
-		}
-		if _, note, ok := splitLocated(line); ok {
-			line = note
-		}
-		// rustc says which lint is on only the first time.
-		if !text.HasAnyPrefix(text.Unindent(line), "= note: `#[", "= note: `-", "= help: to override `", "--> ") {
-			hash = hash.WithString(text.Unindent(line))
-		}
-	}
-	return hash
-}
-
-// quotesAt reports whether the entry's line i is quoted code, or points at it.
-func (e *entry) quotesAt(i int) bool {
-	_, inGutter := parseGutter(e.lines[i].Text)
-	removed := e.arrowed && strings.HasPrefix(text.Unindent(e.lines[i].Text), "-") && !strings.Contains(e.lines[i].Text, "--> ")
-	return inGutter || removed || isCarets(e.lines[i].Text) || i+1 < len(e.lines) && isCarets(e.lines[i+1].Text)
-}
-
-// label returns the words that follow the pointer on a line of an excerpt.
-func label(line string) string {
-	if g, ok := parseGutter(line); ok && !g.quotes() {
-		return strings.TrimLeft(g.content, " |^~-_/+")
-	}
-	return ""
-}
-
-func (e *entry) hasLabels() bool {
-	return slices.ContainsFunc(e.lines[e.head:], func(line text.Line) bool { return label(line.Text) != "" })
 }

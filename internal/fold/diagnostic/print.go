@@ -24,10 +24,11 @@ type printer struct {
 	leads    []text.Line // held until a diagnostic under them is shown
 	moved    bool        // the last diagnostic is shown elsewhere
 	excerpts text.Span
+	worded   map[text.Hash]int // how many messages of each wording were shown
 }
 
 func render(pieces []piece, twice text.Span, total int) []text.Line {
-	p := &printer{total: total}
+	p := &printer{total: total, worded: map[text.Hash]int{}}
 	for _, each := range pieces {
 		switch {
 		case each.line != nil:
@@ -57,7 +58,7 @@ func (p *printer) line(line text.Line, lead bool) {
 			p.settleLeads()
 		}
 		p.leads = append(p.leads, line)
-	case p.moved && text.Blank(line.Text) && last >= 0 && text.Blank(p.out[last].Text):
+	case p.moved && text.Blank(line.Text) && p.endsBlank():
 		p.settleLeads()
 		p.out[last].Add(line.Span)
 	default:
@@ -66,6 +67,8 @@ func (p *printer) line(line text.Line, lead bool) {
 		p.moved = p.moved && text.Blank(line.Text)
 	}
 }
+
+func (p *printer) endsBlank() bool { return len(p.out) > 0 && text.Blank(p.out[len(p.out)-1].Text) }
 
 // settleLeads ends the wait of the leads. Those above moved diagnostics go with them.
 func (p *printer) settleLeads() {
@@ -85,8 +88,14 @@ func (p *printer) dropLeads(unwanted func(text.Line) bool) {
 
 func (p *printer) group(g *group) {
 	first := &g.first
-	bare := p.total > maxExcerpted && !first.isError() && !first.hasLabels()
-	for i, line := range first.lines {
+	p.worded[first.wording()]++
+	isFamiliar := !first.isError() || p.worded[first.wording()] > fewInGroup
+	bare := p.total > maxExcerpted && isFamiliar && !first.hasLabels()
+	body, ruler := first.lines, []text.Line(nil)
+	if last := len(body) - 1; isRuler(body[last].Text) && last > first.head {
+		body, ruler = body[:last], body[last:] // it closes the list of the other places too
+	}
+	for i, line := range body {
 		if i < first.head && len(g.again) > 0 {
 			line.Last = g.again[len(g.again)-1].lines[0].Last // the message is wanted wherever a repeat is
 		}
@@ -99,9 +108,14 @@ func (p *printer) group(g *group) {
 			p.out = append(p.out, line)
 		}
 	}
-	if len(g.again) == 0 {
-		return
+	if len(g.again) > 0 {
+		p.again(g)
 	}
+	p.out = append(p.out, ruler...)
+}
+
+// again lists the other places of a message.
+func (p *printer) again(g *group) {
 	var span text.Span
 	for _, e := range g.again {
 		span.Add(e.lines[0].Span)
@@ -111,7 +125,7 @@ func (p *printer) group(g *group) {
 			span.Add(text.Cover(e.lines[1:]))
 		}
 	}
-	indent := strings.Repeat(" ", min(text.Indent(first.lines[0].Text), 2)+2)
+	indent := strings.Repeat(" ", min(text.Indent(g.first.lines[0].Text), 2)+2)
 	p.out = append(p.out, span.Regrouped(indent+"also at "+g.locations(p.total)))
 }
 
@@ -127,7 +141,8 @@ func squeezeListed(row string) string {
 }
 
 func (g *group) locations(total int) string {
-	fileOnce := total > fewInAll && len(g.again) >= fewInGroup && (total > fewErrors || !g.first.isError())
+	isCrowded := total > fewInAll && len(g.again) >= fewInGroup
+	fileOnce := isCrowded && (total > fewErrors || !g.first.isError())
 	var folders text.Groups[string, location]
 	for _, e := range g.again {
 		folder, name := "", e.path

@@ -1,7 +1,6 @@
 package fit
 
 import (
-	"cmp"
 	"slices"
 
 	"token-optimizer/internal/fold/text"
@@ -12,8 +11,10 @@ const (
 	seenAnyway = iota
 	veryEnd
 	newError
+	newEvent
 	nearNewError
 	nearEnd
+	lastEvent
 	likeEarlierError
 	newWarning
 	nearError
@@ -34,7 +35,14 @@ var markCost = Room{Width: len("[… 1000000 lines among stderr 1000000-1000000]
 
 // Choose returns the lines that matter most and fit: errors with their
 // context, the tail, warnings, and then the rest from both ends inward.
-func (r Room) Choose(lines []text.Line) []text.Line { return r.choose(lines, text.SeverityOf) }
+// A row is shown with its headings or not at all.
+func (r Room) Choose(lines []text.Line) []text.Line { return r.choose(lines, text.SeverityOf, nil) }
+
+// ChooseEvents is Choose for a log: every kind of event is shown once before
+// any is shown twice. kindsOf says which lines are alike.
+func (r Room) ChooseEvents(lines []text.Line, kindsOf func([]text.Line) []text.Hash) []text.Line {
+	return r.choose(lines, text.SeverityOf, kindsOf)
+}
 
 // ChooseData is Choose for rows and prose, where only a line that is beyond
 // doubt an error or a warning counts as one.
@@ -44,18 +52,22 @@ func (r Room) ChooseData(lines []text.Line) []text.Line {
 			return text.SeverityOf(line)
 		}
 		return text.Calm
-	})
+	}, nil)
 }
 
-func (r Room) choose(lines []text.Line, severityOf func(string) text.Severity) []text.Line {
+// judge says how much trouble a line speaks of.
+type judge func(line string) text.Severity
+
+func (r Room) choose(lines []text.Line, severityOf judge, kindsOf func([]text.Line) []text.Hash) []text.Line {
 	lines = r.clipLong(lines)
 	if r.Holds(lines) {
 		return lines
 	}
-	claim := claims(lines, severityOf)
+	claim := claims(lines, severityOf, kindsOf)
+	// However long the lines at the ends are, they leave half of the room for errors.
+	longEnd := r.Percent(text.Half).Width / (veryHead + veryTail)
 	for i := range lines {
-		// However long the lines at the ends are, they leave half of the room for errors.
-		if claim[i] == veryEnd && len(lines[i].Text) > r.Width/2/(veryHead+veryTail) && severityOf(lines[i].Text) != text.Error {
+		if claim[i] == veryEnd && len(lines[i].Text) > longEnd && severityOf(lines[i].Text) != text.Error {
 			claim[i] = nearNewError
 		}
 	}
@@ -63,7 +75,45 @@ func (r Room) choose(lines []text.Line, severityOf func(string) text.Severity) [
 	return chosen
 }
 
-func claims(lines []text.Line, severityOf func(string) text.Severity) []int {
+// shapes returns the shape of each line.
+func shapes(lines []text.Line) []text.Hash {
+	kinds := make([]text.Hash, len(lines))
+	for i := range lines {
+		kinds[i] = text.Shape(lines[i].Text)
+	}
+	return kinds
+}
+
+// claimEvents raises the first and the last line of each kind, if the lines are
+// a log's or are mostly repeats: there a rare line tells more than a second copy.
+func claimEvents(claim []int, lines []text.Line, kinds []text.Hash, isLog bool) {
+	const leastCopies = 4 // of the average kind
+	first, last := map[text.Hash]int{}, map[text.Hash]int{}
+	for i, kind := range kinds {
+		if lines[i].Role == text.Note || text.Blank(lines[i].Text) {
+			continue
+		}
+		if _, known := first[kind]; !known {
+			first[kind] = i
+		}
+		last[kind] = i
+	}
+	if !isLog && len(first)*leastCopies > len(lines) {
+		return
+	}
+	for kind, i := range first {
+		claim[i] = min(claim[i], newEvent)
+		claim[last[kind]] = min(claim[last[kind]], lastEvent)
+	}
+}
+
+// claims returns the claim of each line. kindsOf is nil unless the lines are a log's.
+func claims(lines []text.Line, severityOf judge, kindsOf func([]text.Line) []text.Hash) []int {
+	isLog := kindsOf != nil
+	if !isLog {
+		kindsOf = shapes
+	}
+	kinds := kindsOf(lines)
 	claim := slices.Repeat([]int{ordinary}, len(lines))
 	raise := func(from, to, level int) {
 		for i := max(from, 0); i < min(to, len(lines)); i++ {
@@ -73,6 +123,7 @@ func claims(lines []text.Line, severityOf func(string) text.Severity) []int {
 	raise(0, veryHead, veryEnd)
 	raise(len(lines)-veryTail, len(lines), veryEnd)
 	raise(len(lines)-nearTail, len(lines), nearEnd)
+	claimEvents(claim, lines, kinds, isLog)
 	known := map[text.Hash]bool{}
 	for i := range lines {
 		if lines[i].Role == text.Note {
@@ -86,7 +137,7 @@ func claims(lines []text.Line, severityOf func(string) text.Severity) []int {
 		if severity == text.Calm {
 			continue
 		}
-		shape := text.Shape(lines[i].Text)
+		shape := kinds[i]
 		switch {
 		case severity == text.Error && !known[shape]:
 			raise(i, i+1, newError)
@@ -100,56 +151,4 @@ func claims(lines []text.Line, severityOf func(string) text.Severity) []int {
 		known[shape] = true
 	}
 	return claim
-}
-
-// pick takes lines by their claims while they fit. It also returns the
-// strongest claim that it had to refuse.
-func (r Room) pick(lines []text.Line, claim []int) (chosen []text.Line, strongestLost int) {
-	order := make([]int, len(lines))
-	for i := range order {
-		order[i] = i
-	}
-	fromEnd := func(i int) int { return min(i, len(lines)-1-i) }
-	slices.SortFunc(order, func(a, b int) int {
-		return cmp.Or(claim[a]-claim[b], fromEnd(a)-fromEnd(b), a-b)
-	})
-	taken := make([]bool, len(lines))
-	left, strongestLost := r.Less(markCost), ordinary
-	for _, i := range order {
-		gaps := -1 // the change in the number of gaps if line i is taken
-		for _, beside := range []int{i - 1, i + 1} {
-			if beside >= 0 && beside < len(lines) && !taken[beside] {
-				gaps++
-			}
-		}
-		rest := left.Less(markCost.Times(gaps, 1))
-		if rest.Open() && (claim[i] < ordinary || gaps < 1) {
-			if rest = rest.Less(lineCost(lines[i])); rest.Open() {
-				taken[i], left = true, rest
-				continue
-			}
-		}
-		strongestLost = min(strongestLost, claim[i])
-	}
-	return withGaps(lines, taken), strongestLost
-}
-
-func withGaps(lines []text.Line, taken []bool) []text.Line {
-	var out []text.Line
-	var gap text.Span
-	for i := range lines {
-		// A mark speaks of the line above it, and goes when that does.
-		if !taken[i] || lines[i].Role == text.Note && gap.Count > 0 {
-			gap.Add(lines[i].Span)
-			continue
-		}
-		if gap.Count > 0 {
-			out = append(out, gap.RangedMark(""))
-		}
-		out, gap = append(out, lines[i]), text.Span{}
-	}
-	if gap.Count > 0 {
-		out = append(out, gap.RangedMark(""))
-	}
-	return out
 }

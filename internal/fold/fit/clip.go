@@ -11,15 +11,20 @@ import (
 // longLine is the width below which a line is left out rather than clipped, unless the room is tiny.
 const longLine = 600
 
+const (
+	retryPercent = 94 // of its last width that a line is clipped to, if that was too much
+	faultShare   = 4  // one part in so many of a clipped line may go to errors
+)
+
 // clipLong takes the middle out of the longest lines, no more than it must
 // for the rest to fit.
 func (r Room) clipLong(lines []text.Line) []text.Line {
-	shortestClip := min(longLine, r.Width/3)
-	var long, lengths []int
+	shortestClip := min(longLine, r.Percent(text.Some).Width)
+	var long []int
 	left := r
 	for i := range lines {
 		if len(lines[i].Text) > shortestClip {
-			long, lengths = append(long, i), append(lengths, utf8.RuneCountInString(lines[i].Text))
+			long = append(long, i)
 		} else if left.Open() {
 			left = left.Less(lineCost(lines[i]))
 		}
@@ -29,25 +34,74 @@ func (r Room) clipLong(lines []text.Line) []text.Line {
 	}
 	clipped := slices.Clone(lines)
 	width := max(left.Width/len(long)-markCost.Width, shortestClip)
+	mostFaults := func() int { return width / (faultWidth + markCost.Width) / faultShare }
+	faults := make([][]stretch, len(long))
+	for n, i := range long {
+		faults[n] = findFaults(lines[i].Text, mostFaults())
+	}
 	for {
 		for n, i := range long {
-			clipped[i].Text = clip(lines[i], lengths[n], width)
+			clipped[i].Text = clip(lines[i], faults[n][:min(len(faults[n]), mostFaults())], width)
 		}
 		if width == shortestClip || r.Holds(clipped) {
 			return clipped
 		}
-		width = max(width*15/16, shortestClip)
+		width = max(width*retryPercent/100, shortestClip)
 	}
 }
 
-// clip keeps both ends of a line of the given length in characters.
-func clip(line text.Line, length, width int) string {
-	head, tail := text.Prefix(line.Text, width/2), text.Suffix(line.Text, width/2)
-	if len(head)+len(tail)+markCost.Width >= len(line.Text) {
+// clip keeps both ends of a line, and the errors between them.
+func clip(line text.Line, faults []stretch, width int) string {
+	end := (width - len(faults)*(faultWidth+markCost.Width)) / 2
+	from, to := len(text.Prefix(line.Text, end)), len(line.Text)-len(text.Suffix(line.Text, end))
+	if from+markCost.Width >= to {
 		return line.Text
 	}
-	omitted := length - utf8.RuneCountInString(head) - utf8.RuneCountInString(tail)
-	return head + text.MarkPrefix + text.Itoa(omitted) + " characters of lines " + line.Range() + "]" + tail
+	var out strings.Builder
+	out.WriteString(line.Text[:from])
+	for _, kept := range append(slices.Clip(faults), stretch{to, len(line.Text)}) {
+		kept.from = min(max(kept.from, from), to)
+		if kept.to < len(line.Text) {
+			kept.to = min(kept.to, to)
+		}
+		if kept.to <= kept.from {
+			continue
+		}
+		if omitted := utf8.RuneCountInString(line.Text[from:kept.from]); omitted > 0 {
+			out.WriteString(text.MarkPrefix + text.Itoa(omitted) + " characters of lines " + line.Range() + "]")
+		}
+		out.WriteString(line.Text[kept.from:kept.to])
+		from = kept.to
+	}
+	return out.String()
+}
+
+// stretch is a part of a line, in bytes.
+type stretch struct{ from, to int }
+
+// faultWidth is the characters of a long line that are kept around an error.
+const faultWidth = 240
+
+// findFaults returns the stretches around the first errors of each shape in a
+// long line, such as a document of JSON, which is read a clause at a time.
+func findFaults(line string, most int) (faults []stretch) {
+	known := map[text.Hash]bool{}
+	at := 0
+	for clause := range strings.SplitAfterSeq(line, ",") {
+		if len(faults) == most {
+			break
+		}
+		isNothing := text.ContainsAny(clause, ":null", ": null", ":[]", ": []", `:""`, ":false", ": false")
+		if text.SeverityOf(text.Prefix(clause, faultWidth/2)) == text.Error && !isNothing && !known[text.Shape(clause)] {
+			known[text.Shape(clause)] = true
+			faults = append(faults, stretch{
+				from: at - len(text.Suffix(line[:at], faultWidth/2)),
+				to:   at + len(text.Prefix(line[at:], faultWidth/2)),
+			})
+		}
+		at += len(clause)
+	}
+	return faults
 }
 
 // Ends shows the start and the end of a stream of any size, and marks the
@@ -69,7 +123,7 @@ func (r Room) Ends(source text.Scanner) []text.Line {
 func (r Room) WithComplaints(source text.Scanner, show func(Room) []text.Line) []text.Line {
 	var complaints []text.Line
 	var line text.Line
-	for left := r.Times(1, 4); source.Next(&line); {
+	for left := r.Percent(Quarter); source.Next(&line); {
 		if !text.Complaining(line.Text) {
 			continue
 		}
@@ -95,7 +149,7 @@ func (r Room) Inward(lines []text.Line) []text.Line {
 
 // Middle returns the bounds of the lines that are left once both ends have filled the room.
 func (r Room) Middle(lines []text.Line) (from, to int) {
-	head, tail := r.Times(1, 2), r.Times(1, 2)
+	head, tail := r.Percent(text.Half), r.Percent(text.Half)
 	for from = 0; from < len(lines); from++ {
 		if head = head.Less(lineCost(lines[from])); !head.Open() {
 			break

@@ -39,6 +39,9 @@ func (r Room) Times(numerator, denominator int) Room {
 	return Room{Width: r.Width * numerator / denominator, Tokens: r.Tokens * numerator / denominator}
 }
 
+// Quarter is a share for Percent.
+const Quarter = 25
+
 // Percent returns a share of r.
 func (r Room) Percent(share int) Room { return r.Times(share, 100) }
 

@@ -53,7 +53,7 @@ func (r Room) AroundMiddle(lines []text.Line, seen Seen, show, index func([]text
 // every line in seen, or as many as makeWay leaves if that would hide all the
 // errors that Devin's cut does. It reports false if neither can be had.
 func (r Room) ChooseBeyond(lines []text.Line, seen Seen) ([]text.Line, bool) {
-	own, wanted := claims(lines, text.SeverityOf), seen.among(lines)
+	own, wanted := claims(lines, text.SeverityOf, nil), seen.among(lines)
 	claim := slices.Clone(own)
 	for i := range lines {
 		if wanted[i] {
@@ -74,9 +74,12 @@ func (r Room) ChooseBeyond(lines []text.Line, seen Seen) ([]text.Line, bool) {
 	return chosen, allSeen
 }
 
+// hiddenShare is the part of the room, one in so many, that hidden errors past the first may take.
+const hiddenShare = 40
+
 // makeWay shows hidden errors in place of the wanted lines that are nearest the
 // cut and have no claim of their own. It gives up no more than the errors take,
-// and past the first they may take only a fortieth of the room.
+// and past the first they may take only a small share of the room.
 func (r Room) makeWay(lines []text.Line, own []int, wanted []bool, hidden []int) ([]text.Line, bool) {
 	claim := slices.Repeat([]int{ordinary}, len(lines))
 	for i := range lines {
@@ -89,7 +92,7 @@ func (r Room) makeWay(lines []text.Line, own []int, wanted []bool, hidden []int)
 			claim[i] = seenFiller
 		}
 	}
-	left := r.Times(1, 40)
+	left := r.Times(1, hiddenShare)
 	for n, at := range hidden {
 		if left = left.Less(lineCost(lines[at])).Less(markCost); n > 0 && !left.Open() {
 			break

@@ -25,10 +25,13 @@ func Recognise(sample []text.Line) bool {
 		return false
 	}
 	if first := sample[0].Text; first == "{" || first == "[" || first == "[{" {
-		return text.Mostly(sample, 95, func(line string) bool { return isPiece(strings.TrimSpace(line)) })
+		return text.Mostly(sample, text.AllButOdd, func(line string) bool { return isPiece(strings.TrimSpace(line)) })
 	}
-	return text.Mostly(sample, 90, isRecord)
+	return IsLines(sample)
 }
+
+// IsLines reports whether the lines are JSON Lines.
+func IsLines(sample []text.Line) bool { return text.Mostly(sample, text.NearlyAll, isRecord) }
 
 func isRecord(line string) bool { return strings.HasPrefix(line, `{"`) && strings.HasSuffix(line, "}") }
 

@@ -1,5 +1,5 @@
-// Package logs collapses near-repeats: for each shape of line it keeps one
-// example and a count. What is rare stays: a line with a word, level or status
+// Package logs collapses near-repeats: for each shape of line it keeps the
+// first, the last and a count. What is rare stays: a line with a word, level or status
 // that its like did not have, a number far from the rest, and each distinct
 // error with the block below it. A changed timestamp is never news.
 //
@@ -8,7 +8,6 @@ package logs
 
 import (
 	"iter"
-	"strings"
 
 	"token-optimizer/internal/fold/text"
 )
@@ -29,6 +28,10 @@ type Options struct {
 	// Variants is how many errors of one shape are shown, where they differ in
 	// more than their timestamps.
 	Variants int
+	// Listed is the bytes that may go to listing what differs in the errors past those.
+	Listed int
+	// Records means that every line is a result, and is treated as an error is.
+	Records bool
 	// Head and Tail are the lines kept at each end, and Context those kept on
 	// each side of a new kind of error.
 	Head, Tail, Context int
@@ -57,6 +60,7 @@ type record struct {
 	family *family // that counted it, or else
 	kind   *kind
 	block  []text.Line
+	under  *record // its nearest heading
 }
 
 // lazyRecord is the line being read. Few lines need a record that outlives them.
@@ -79,6 +83,7 @@ type shape struct {
 	family   *family
 	values   []*value
 	span     text.Span // not yet passed on to values
+	last     record
 }
 
 // kind is errors, or blocks, of one shape.
@@ -86,6 +91,9 @@ type kind struct {
 	first    *record
 	span     text.Span
 	variants int
+	last     record
+	values   []string // what differs in the variants that are not shown
+	unlisted bool     // there are more
 }
 
 type rivalry struct {
@@ -104,8 +112,12 @@ type collapser struct {
 	examples int
 
 	kinds, blocks map[text.Hash]*kind
-	variants      map[text.Hash]bool
-	loose         kind // lines with no family
+	variants      map[text.Hash]*record // the last line of each that is shown, else nil
+	loose         kind                  // lines with no family
+
+	outline text.Outline
+	path    []*record // the headings of the last line
+	placed  int       // the order of the last line that was not blank
 
 	recent   *[maxRecent]lazyRecord // a ring of the last lines
 	count    int
@@ -120,13 +132,9 @@ type collapser struct {
 	afterErr  bool
 }
 
-// Collapse returns the lines that stay, each common shape followed by its count.
+// Collapse returns the lines that stay, the first of each common shape followed by its count.
 func Collapse(lines iter.Seq[text.Line], opt Options) []text.Line {
-	c := &collapser{
-		Options: opt, reading: reading{pathsVary: opt.PathsVary}, shapes: map[text.Hash]*shape{}, rivals: map[rivalry][]*family{},
-		kinds: map[text.Hash]*kind{}, blocks: map[text.Hash]*kind{}, variants: map[text.Hash]bool{},
-		recent: new([maxRecent]lazyRecord), showNext: opt.Head,
-	}
+	c := newCollapser(opt)
 	previous := "\n"
 	for line := range lines {
 		if line.Text != previous {
@@ -135,7 +143,8 @@ func Collapse(lines iter.Seq[text.Line], opt Options) []text.Line {
 		}
 		if c.continuesEntry(&line) {
 			c.open = append(c.open, line)
-			c.openExact, c.openShape = c.openExact.With(uint64(c.reading.exact)), c.openShape.With(uint64(c.reading.shape))
+			c.openExact = c.openExact.With(uint64(c.reading.exact))
+			c.openShape = c.openShape.With(uint64(c.reading.shape))
 			continue
 		}
 		c.closeBlock()
@@ -146,14 +155,40 @@ func Collapse(lines iter.Seq[text.Line], opt Options) []text.Line {
 	return c.render()
 }
 
+func newCollapser(opt Options) *collapser {
+	return &collapser{
+		Options: opt, reading: reading{pathsVary: opt.PathsVary},
+		shapes: map[text.Hash]*shape{}, rivals: map[rivalry][]*family{},
+		kinds: map[text.Hash]*kind{}, blocks: map[text.Hash]*kind{}, variants: map[text.Hash]*record{},
+		recent: new([maxRecent]lazyRecord), showNext: opt.Head,
+	}
+}
+
+// Kinds returns a hash for each line that is the same for events of one kind:
+// those of one severity that have most of their words in common.
+func Kinds(lines []text.Line) []text.Hash {
+	c := newCollapser(Options{})
+	kinds := make([]text.Hash, len(lines))
+	for i, line := range lines {
+		c.reading.read(line.Text)
+		var s shape
+		c.join(&s, &lazyRecord{record: record{order: i}})
+		if kinds[i] = c.reading.shape; s.family != nil {
+			kinds[i] = text.EmptyHash.With(uint64(s.family.first.order)).With(uint64(text.SeverityOf(line.Text)))
+		}
+	}
+	return kinds
+}
+
 func (c *collapser) continuesEntry(line *text.Line) bool {
-	if c.count == 0 || len(c.open) == maxBlockSize || len(c.blocks) >= maxBlocks || c.inBlocks >= maxInBlocks {
+	isFull := len(c.open) == maxBlockSize || len(c.blocks) >= maxBlocks || c.inBlocks >= maxInBlocks
+	if c.count == 0 || isFull {
 		return false
 	}
 	if c.Stamped {
 		return !c.reading.stamped
 	}
-	return c.afterErr && (text.Indent(line.Text) > 0 || line.Text == "")
+	return c.afterErr && (text.Indent(line.Text) > text.Indent(c.back(0).line.Text) || line.Text == "")
 }
 
 // back returns the line read n lines before the last.
@@ -171,6 +206,7 @@ func (c *collapser) add(line *text.Line) {
 	c.count++
 	r := c.back(0)
 	r.line, r.order, r.family, r.kind, r.kept = *line, c.count, nil, nil, nil
+	r.under = c.headingOf(line)
 	s := c.shapeOf(r)
 	c.afterErr = s.severity == text.Error
 	switch {
@@ -178,6 +214,7 @@ func (c *collapser) add(line *text.Line) {
 		c.addAlarming(r, s.severity)
 	case s.family != nil && line.Role == text.Plain:
 		r.family = s.family
+		s.last = r.record
 		if s.span.Add(line.Span); s == &c.spare {
 			s.flush()
 		}
@@ -189,6 +226,25 @@ func (c *collapser) add(line *text.Line) {
 		c.showNext--
 		c.show(r)
 	}
+}
+
+// headingOf places the line that was just counted, and returns its nearest heading.
+func (c *collapser) headingOf(line *text.Line) *record {
+	if c.Stamped {
+		return nil // each entry stands alone
+	}
+	depth, placed := c.outline.Place(line)
+	if !placed {
+		return nil
+	}
+	if distance := c.count - c.placed; depth > len(c.path) && distance < maxRecent {
+		c.path = append(c.path, c.back(distance).get())
+	}
+	c.path, c.placed = c.path[:min(depth, len(c.path))], c.count
+	if len(c.path) == 0 {
+		return nil
+	}
+	return c.path[len(c.path)-1]
 }
 
 func (c *collapser) addLoose(r *lazyRecord) {
@@ -233,7 +289,7 @@ func (c *collapser) severityOf(line *text.Line) text.Severity {
 		return text.Calm
 	case c.reading.badStatus || !c.Stamped && isAssertion(line.Text):
 		return text.Error
-	case c.Sides && isSide(line.Text):
+	case c.Records || c.Sides && isSide(line.Text):
 		return max(text.Warning, text.SeverityOf(line.Text))
 	}
 	return text.SeverityOf(line.Text)
@@ -242,12 +298,13 @@ func (c *collapser) severityOf(line *text.Line) text.Severity {
 // isSide tells a changed line of a diff from a ruler or a heading such as "--- PASS".
 func isSide(line string) bool {
 	line = text.Unindent(line)
-	return len(line) > 1 && (line[0] == '+' || line[0] == '-') && line[1] != line[0]
+	return len(line) > 1 && text.HasAnyPrefix(line, "+", "-") && line[1] != line[0]
 }
 
 func isAssertion(line string) bool {
 	line = text.Unindent(line)
-	return line != "" && strings.IndexByte("EeAaRgwlr", line[0]) >= 0 && text.HasAnyPrefix(line, "E ", "Expected", "expected", "Actual", "actual", "Received:", "got:", "want:", "left:", "right:")
+	return text.HasAnyPrefix(line,
+		"E ", "Expected", "expected", "Actual", "actual", "Received:", "got:", "want:", "left:", "right:")
 }
 
 // join finds or founds the family of a new shape.
@@ -290,9 +347,18 @@ func (c *collapser) join(s *shape, r *lazyRecord) {
 func (s *shape) flush() {
 	if s.family != nil {
 		s.family.span.Add(s.span)
+		s.family.last.advance(&s.last)
 	}
 	for _, v := range s.values {
 		v.span.Add(s.span)
+		v.last.advance(&s.last)
+	}
+}
+
+// advance makes r the later of the two lines.
+func (r *record) advance(other *record) {
+	if other.order > r.order {
+		*r = *other
 	}
 }
 
@@ -308,7 +374,15 @@ func (c *collapser) addAlarming(r *lazyRecord, severity text.Severity) {
 	}
 	r.kind = k
 	k.span.Add(r.line.Span)
+	k.last = r.record
+	last, known := c.variants[c.reading.exact]
+	if last != nil {
+		*last = r.record
+	}
 	if !c.isNewVariant(k, c.reading.exact) {
+		if !known {
+			c.list(k, r.line.Text)
+		}
 		return
 	}
 	c.show(r)
@@ -325,12 +399,25 @@ func (c *collapser) addAlarming(r *lazyRecord, severity text.Severity) {
 
 // isNewVariant reports whether a member of k is one to show, and if so remembers it.
 func (c *collapser) isNewVariant(k *kind, exact text.Hash) bool {
-	if k.variants > 0 && (k.variants >= c.Variants || len(c.variants) >= maxVariants || c.variants[exact]) {
+	_, known := c.variants[exact]
+	isFull := k.variants >= c.Variants || len(c.variants) >= maxVariants
+	if k.variants > 0 && (known || isFull) {
 		return false
 	}
 	k.variants++
-	c.variants[exact] = true
+	c.variants[exact] = &record{}
 	return true
+}
+
+// list notes what differs in a line that is not shown, while there is room.
+func (c *collapser) list(k *kind, line string) {
+	if k.unlisted = c.Listed <= 0; k.unlisted {
+		return
+	}
+	values := differences(k.first.line.Text, line)
+	k.values = append(k.values, values)
+	c.Listed -= len(values) + len(valueSeparator)
+	c.variants[c.reading.exact] = nil
 }
 
 // closeBlock shows the block below the last line if it is new, and otherwise counts it.

@@ -9,16 +9,24 @@ import (
 
 // How many values a position may take before its values stop being news.
 const (
-	maxNumbers   = 24 // numbers and IDs
-	someNumbers  = 8  // up to here a twentieth of the lines is rare
-	fewNumbers   = 4  // up to here even the common ones are shown
-	outlierRatio = 10
+	maxNumbers  = 24 // numbers and IDs
+	someNumbers = 8
+	fewNumbers  = 4 // up to here even the common ones are shown
+)
+
+// What makes a number rare, or far from the rest.
+const (
+	rareAmongSome  = 20  // it is in one of so many lines
+	rareAmongMany  = 5   // it has one part in so many of an even share
+	outlierRatio   = 10  // times the mean
+	worthMeasuring = 2.5 // times the mean so far
 )
 
 // family is lines with the same number of words, most of them the same. It is
 // a cluster of the Drain algorithm that also remembers what each position held.
 type family struct {
 	first     *record
+	last      record
 	span      text.Span
 	positions []position
 	countedBy int // the position whose values split the family's count, or -1
@@ -33,21 +41,27 @@ type position struct {
 	tooMany  bool // numbers
 	sum      float32
 	measured int
-	largest  [3]number
+	largest  [3]outlier
 	dips     int        // sizes under a tenth of the mean so far
 	smallest [3]*record // the first of them
 }
 
-// value is a word seen at a position, with the first line that had it.
+// value is a word seen at a position, with the first and last lines that had it.
 type value struct {
+	last    record
 	example *record
 	span    text.Span
 }
 
 type number struct {
 	exact   text.Hash
-	size    float32
 	count   int32
+	example *record
+	last    record
+}
+
+type outlier struct {
+	size    float32
 	example *record
 }
 
@@ -124,6 +138,7 @@ func (p *position) countNumber(r *lazyRecord, w *word) {
 	for i := range p.numbers {
 		if p.numbers[i].exact == w.exact {
 			p.numbers[i].count++
+			p.numbers[i].last = r.record
 			return
 		}
 	}
@@ -134,14 +149,14 @@ func (p *position) countNumber(r *lazyRecord, w *word) {
 	p.numbers = append(p.numbers, number{exact: w.exact, count: 1, example: r.get()})
 }
 
-// measure keeps the largest sizes, and those far below the rest. One that is not twice the mean so far can
-// be passed over, which spares the work on a rising counter.
+// measure keeps the largest sizes, and those far below the rest. One that is near
+// the mean so far can be passed over, which spares the work on a rising counter.
 func (p *position) measure(r *lazyRecord, size float32) {
 	last := len(p.largest) - 1
-	if size > p.largest[last].size && size*float32(p.measured) >= 2.5*p.sum {
-		at := slices.IndexFunc(p.largest[:], func(n number) bool { return size > n.size })
+	if size > p.largest[last].size && size*float32(p.measured) >= worthMeasuring*p.sum {
+		at := slices.IndexFunc(p.largest[:], func(n outlier) bool { return size > n.size })
 		copy(p.largest[at+1:], p.largest[at:])
-		p.largest[at] = number{size: size, example: r.get()}
+		p.largest[at] = outlier{size: size, example: r.get()}
 	}
 	if max(size, 1)*outlierRatio*float32(p.measured) < p.sum {
 		if p.dips < len(p.smallest) {
@@ -153,10 +168,10 @@ func (p *position) measure(r *lazyRecord, size float32) {
 	p.measured++
 }
 
-// examples returns the lines that stand for the family: one for each word
-// seen, each rare number and each outlier.
+// examples returns the lines that stand for the family: the first and last
+// with each word and each rare number, and each outlier.
 func (f *family) examples() []*record {
-	examples := []*record{f.first}
+	examples := []*record{f.first, &f.last}
 	f.countedBy = -1
 	for i := range f.positions {
 		p := &f.positions[i]
@@ -164,11 +179,11 @@ func (f *family) examples() []*record {
 			f.countedBy = i
 		}
 		for _, v := range p.words {
-			examples = append(examples, v.example)
+			examples = append(examples, v.example, &v.last)
 		}
-		for _, n := range p.numbers {
-			if p.isNews(n, f.span.Count) {
-				examples = append(examples, n.example)
+		for at := range p.numbers {
+			if n := &p.numbers[at]; p.isNews(n, f.span.Count) {
+				examples = append(examples, n.example, &n.last)
 			}
 		}
 		examples = append(examples, p.outliers()...)
@@ -177,14 +192,14 @@ func (f *family) examples() []*record {
 }
 
 // isNews reports whether a number is worth an example among so many lines.
-func (p *position) isNews(n number, lines int32) bool {
+func (p *position) isNews(n *number, lines int32) bool {
 	switch values := len(p.numbers); {
 	case values <= fewNumbers:
 		return true
 	case values <= someNumbers:
-		return n.count <= max(lines/20, 1)
+		return n.count <= max(lines/rareAmongSome, 1)
 	default:
-		return int(n.count)*values*5 <= int(lines) // a fifth of an even share
+		return int(n.count)*values*rareAmongMany <= int(lines)
 	}
 }
 

@@ -65,7 +65,7 @@ func TestARareAddressAmongADozenStays(t *testing.T) {
 
 func TestErrorsDifferInAllButTheirTime(t *testing.T) {
 	got := text.Join(collapse(foldtest.Lines(entries(3, "ERROR order # refused") + entries(50, "ERROR disk full") + entries(1, "INFO end"))))
-	foldtest.Holds(t, got, "order 1000", "order 1001", "order 1002", "disk full\n[… 49 lines among 4-53: like the line above]")
+	foldtest.Holds(t, got, "order 1000", "order 1001", "order 1002", "disk full\n[… 48 lines among 4-53: like the line above]", "49,343 ERROR disk full")
 }
 
 const traceback = "ERROR job failed\nTraceback:\n  File \"a.py\", line 8\nKeyError: "

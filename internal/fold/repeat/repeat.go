@@ -1,5 +1,5 @@
-// Package repeat folds lines and blocks that repeat exactly. The first copy
-// always stays, and no line is merged with one that differs from it at all.
+// Package repeat folds lines, blocks and words that repeat exactly. The first
+// copy always stays, and so does whatever differs from it at all.
 package repeat
 
 import "token-optimizer/internal/fold/text"
@@ -62,14 +62,15 @@ func loop(lines []text.Line, period int) int {
 }
 
 func movable(line text.Line) bool {
-	return line.Role == text.Plain || line.Role == text.Note
+	return line.Role != text.Pinned && line.Count > 0
 }
 
 func loopMark(copies []text.Line, period int) text.Line {
 	if period == 1 {
 		return text.Cover(copies).Mark("the line above, repeated")
 	}
-	return text.Cover(copies).Mark("the " + text.Itoa(period) + " lines above, " + text.Plural(len(copies)/period, "more time"))
+	times := text.Plural(len(copies)/period, "more time")
+	return text.Cover(copies).Mark("the " + text.Itoa(period) + " lines above, " + times)
 }
 
 // isAnchor reports whether a reader can find the line's earlier copy, and so
@@ -84,14 +85,23 @@ func isAnchor(line string) bool {
 	return letters == 6 && !text.HasAnyPrefix(line, text.MarkPrefix)
 }
 
+func isIncidental(line text.Line) bool {
+	return movable(line) && !text.Comparing(line.Text) && text.SeverityOf(line.Text) != text.Error
+}
+
 // block returns how many of the lines repeat the start of earlier, or 0 if
 // that is too little to mark. It stops at an error or a side of an assertion,
 // so that each failure still shows its own cause.
 func block(earlier, lines []text.Line) int {
 	size := 0
-	for size < min(len(earlier), len(lines)) && movable(lines[size]) && lines[size].Text == earlier[size].Text &&
-		!text.Comparing(lines[size].Text) && text.SeverityOf(lines[size].Text) != text.Error {
+	for size < min(len(earlier), len(lines)) && lines[size].Text == earlier[size].Text && isIncidental(lines[size]) {
 		size++
+	}
+	// The headings of the line that follows must stay.
+	for at := size - 1; at >= 0 && size < len(lines); at-- {
+		if text.StandsUnder(lines[size].Text, lines[at].Text) {
+			size = at
+		}
 	}
 	for size > 0 && text.Blank(lines[size-1].Text) {
 		size--

@@ -112,12 +112,9 @@ func (s source) decode() (document, []Problem) {
 	return document{}, []Problem{s.problem(line, message)}
 }
 
-// parse returns the valid rules among the parts of the file that wanted accepts.
-func (s source) parse(wanted func(content string) bool) (rules []*rule, problems []Problem) {
+// parse returns the valid rules of the file.
+func (s source) parse() (rules []*rule, problems []Problem) {
 	for _, part := range s.split() {
-		if !wanted(part.content) {
-			continue
-		}
 		doc, broken := part.decode()
 		problems = append(problems, broken...)
 		if doc.Version != nil && *doc.Version != formatVersion {
@@ -135,8 +132,6 @@ func (s source) parse(wanted func(content string) bool) (rules []*rule, problems
 	}
 	return rules, problems
 }
-
-func everything(string) bool { return true }
 
 // readFolder reads the *.toml files of a folder, which need not exist.
 func readFolder(files fs.FS, folder string) (sources []source, problems []Problem) {

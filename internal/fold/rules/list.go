@@ -1,7 +1,5 @@
 package rules
 
-import "slices"
-
 // Listed is one rule in force, as a listing shows it.
 type Listed struct {
 	Name, Kind string
@@ -13,13 +11,10 @@ type Listed struct {
 // List returns the user's rules, then each built-in one that none of them replaces.
 func (s *Set) List() []Listed {
 	var all []Listed
-	for _, r := range s.user {
-		all = append(all, Listed{Name: r.Name, Kind: r.Kind, Commands: r.Commands, File: r.source.file})
-	}
-	builtin, _ := loadFolder(builtinFiles, "builtin") // a test rules out problems
-	for _, r := range builtin {
-		if !slices.ContainsFunc(s.user, func(own *rule) bool { return own.Name == r.Name }) {
-			all = append(all, Listed{Name: r.Name, Kind: r.Kind, Commands: r.Commands})
+	for i, r := range s.all() {
+		all = append(all, Listed{Name: r.Name, Kind: r.Kind, Commands: r.Commands})
+		if i < len(s.user) {
+			all[i].File = r.source.file
 		}
 	}
 	return all

@@ -14,9 +14,22 @@ import (
 //go:embed builtin/*.toml
 var builtinFiles embed.FS
 
-var builtinSources = sync.OnceValue(func() []source {
-	sources, _ := readFolder(builtinFiles, "builtin") // a test rules out problems
-	return sources
+// builtinHeads holds each built-in rule as far as it says where it applies.
+// Most of a rule is its drops and its example, which are parsed once it fits.
+var builtinHeads = sync.OnceValue(func() (heads []*rule) {
+	files, _ := readFolder(builtinFiles, "builtin") // a test rules out problems
+	for _, file := range files {
+		for _, part := range file.split() {
+			head := part
+			head.content, _, _ = strings.Cut(part.content, "\n[[rule.drop]]")
+			doc, _ := head.decode()
+			for _, r := range doc.Rules {
+				r.source = part
+				heads = append(heads, r)
+			}
+		}
+	}
+	return heads
 })
 
 // Set is the built-in rules and the user's. A nil Set has the built-in rules
@@ -41,7 +54,7 @@ func loadFolder(files fs.FS, folder string) (rules []*rule, problems []Problem) 
 	sources, problems := readFolder(files, folder)
 	budget := maxPatternParts
 	for _, file := range sources {
-		parsed, broken := file.parse(everything)
+		parsed, broken := file.parse()
 		problems = append(problems, broken...)
 		for _, r := range parsed {
 			if problem, found := r.patternProblem(&budget); found {
@@ -67,40 +80,35 @@ func (s *Set) Names(argv []string) []string {
 	return names
 }
 
-// forCommand returns the rules whose command fits, the user's first.
-func (s *Set) forCommand(line command.Line) []*rule {
+// all returns the user's rules, and the heads of the built-in ones that they do not replace.
+func (s *Set) all() []*rule {
 	var user []*rule
 	if s != nil {
 		user = s.user
 	}
 	rules := slices.Clone(user)
-	mayFit := mentions(line)
-	for _, file := range builtinSources() {
-		if !mayFit(file.content) {
-			continue
-		}
-		parsed, _ := file.parse(mayFit)
-		for _, r := range parsed {
-			if !slices.ContainsFunc(user, func(own *rule) bool { return own.Name == r.Name }) {
-				rules = append(rules, r)
-			}
+	for _, r := range builtinHeads() {
+		if !slices.ContainsFunc(user, func(own *rule) bool { return own.Name == r.Name }) {
+			rules = append(rules, r)
 		}
 	}
-	return slices.DeleteFunc(rules, func(r *rule) bool { return !r.fitsCommand(line) })
+	return rules
 }
 
-// mentions returns a test that spares the parsing of built-in rules which
-// cannot fit line. It relies on their commands being in double quotes, which
-// a test confirms through each example.
-func mentions(line command.Line) func(content string) bool {
-	needles := []string{`["` + anyCommand + `"]`}
-	if line.Opaque {
-		needles = append(needles, "indirect")
+// forCommand returns the rules whose command fits, the user's first.
+func (s *Set) forCommand(line command.Line) []*rule {
+	return slices.DeleteFunc(s.all(), func(r *rule) bool { return !r.fitsCommand(line) })
+}
+
+// whole returns the rule with its drops, of which r may be only the head.
+func (r *rule) whole() *rule {
+	if len(r.Drops) > 0 {
+		return r
 	}
-	for _, call := range line.Calls {
-		needles = append(needles, `"`+call.Program+`"`, `"`+call.Program+` `)
+	if parsed, _ := r.source.parse(); len(parsed) == 1 {
+		return parsed[0]
 	}
-	return func(content string) bool { return text.ContainsAny(content, needles...) }
+	return r
 }
 
 // sampleSize is how much of each end of a stream is searched for signatures.
@@ -127,9 +135,13 @@ func sample(streams ...string) string {
 func (s *Set) Select(line command.Line, failed bool, stdout, stderr string) *Filter {
 	filter := &Filter{}
 	ends := sample(stdout, stderr)
+	isNamed := slices.ContainsFunc(s.all(), func(r *rule) bool { return r.names(line) })
+	if !isNamed && line.Purpose == command.Unknown {
+		line.Opaque = true // the command says nothing, so the output has to
+	}
 	for _, r := range s.forCommand(line) {
 		if r.fitsOutput(ends) {
-			filter.add(r, failed)
+			filter.add(r.whole(), failed)
 		}
 	}
 	return filter

@@ -32,7 +32,19 @@ func Fold(lines []text.Line) []text.Line {
 
 func mayBeRow(line string) bool {
 	bare := strings.TrimSpace(line)
-	return len(line) <= widest && (isRuled(bare) || text.ContainsAny(bare, "  ", " \t") && !text.Comparing(line))
+	isPadded := text.ContainsAny(bare, "  ", " \t") && (!text.Comparing(line) || isPlanned(line))
+	return len(line) <= widest && (isRuled(bare) || isPadded)
+}
+
+// isPlanned tells a row of a package solver's plan, "  + name  1.2  build", from a side of a diff.
+func isPlanned(line string) bool {
+	const leastGaps = 3
+	row := text.Unindent(line)
+	if row == line || !text.HasAnyPrefix(row, "+ ", "- ") {
+		return false
+	}
+	cells := slices.DeleteFunc(strings.Split(row, "  "), func(cell string) bool { return cell == "" })
+	return len(cells) > leastGaps
 }
 
 // isRuled reports whether a line is one of a table's borders.

@@ -103,6 +103,9 @@ func (s Span) mark(what string, ranged bool) Line {
 	return Line{Text: mark + "]", Span: s, Role: Note}
 }
 
+// IsGap reports whether a line is a mark that does not say what it stands for.
+func (l *Line) IsGap() bool { return l.Role == Note && !strings.Contains(l.Text, ": ") }
+
 // Cover returns the span of all the lines.
 func Cover(lines []Line) Span {
 	var span Span

@@ -43,27 +43,26 @@ func HasFraction(line string) bool {
 
 const longestFraction = len("1000000000 of 1000000000")
 
-// Ongoing returns the verb by which a line says that some work has begun, as
-// "Compiling a.c" and "web: Refreshing state..." do, or "". Work that changes
-// what a user has is left out: there each line may be the only record of a change.
+// Ongoing returns the verb by which a line says that routine work has begun,
+// as "Compiling a.c" and "web: Refreshing state..." do, or "".
 func Ongoing(line string) string {
 	line = strings.TrimLeft(line, " \t-=>*")
-	if name, rest, found := strings.Cut(line, ": "); found && !strings.Contains(name, " ") && !isGerund(name) {
+	if name, rest, found := strings.Cut(line, ": "); found && !strings.Contains(name, " ") && !IsRoutine(name) {
 		line = rest
 	}
 	line = strings.TrimPrefix(line, "Still ")
 	verb := line[:Letters(line)]
-	if !isGerund(verb) || !HasAnyPrefix(line[len(verb):], " ", "...", ": ") {
-		return ""
+	if strings.HasSuffix(verb, "ing") && IsRoutine(verb) && HasAnyPrefix(line[len(verb):], " ", "...", ": ") {
+		return verb
 	}
-	switch strings.ToLower(verb) {
-	case "deleting", "removing", "dropping", "destroying", "killing", "purging", "pruning", "skipping", "ignoring",
-		"installing", "uninstalling", "upgrading", "downgrading", "updating", "replacing", "overwriting", "moving",
-		"renaming", "applying", "reverting", "migrating", "sending", "fixing", "adding", "using",
-		"nothing", "something", "pending", "missing", "string", "during", "existing", "remaining":
-		return ""
-	}
-	return verb
+	return ""
 }
 
-func isGerund(word string) bool { return len(word) > len("bring") && strings.HasSuffix(word, "ing") }
+// IsRoutine reports whether a word is a verb of work that leaves a user's things as
+// they were. Where work deletes or installs, each line may be the only record of a change.
+func IsRoutine(word string) bool {
+	return word != "" && Letters(word) == len(word) && HasAnyPrefix(strings.ToLower(word),
+		"analy", "assembl", "build", "bundl", "check", "collect", "compil", "copy", "download", "extract", "fetch",
+		"generat", "index", "link", "load", "minif", "optimi", "pars", "precompil", "prepar", "preprocess", "pull",
+		"read", "receiv", "refresh", "render", "resolv", "scan", "search", "transform", "unpack", "verif", "wait")
+}

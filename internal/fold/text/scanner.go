@@ -10,10 +10,11 @@ import (
 // Scanner reads a stream line by line, as a terminal would show it. It holds
 // no buffer, so a copy of a Scanner can look ahead without moving the original.
 type Scanner struct {
-	rest   string
-	number int32
-	stderr bool
-	dirty  bool
+	rest    string
+	number  int32   // of lines read
+	numbers []int32 // of each line, where they were taken out of a stream
+	stderr  bool
+	dirty   bool
 }
 
 // NewScanner returns a Scanner that removes colour and redrawn progress.
@@ -26,6 +27,19 @@ func NewScanner(stream string, stderr bool) Scanner {
 func (s Scanner) Verbatim() Scanner {
 	s.dirty = false
 	return s
+}
+
+// Numbered returns a Scanner at the start whose lines have the given numbers.
+func (s Scanner) Numbered(numbers []int32) Scanner {
+	s.numbers = numbers
+	return s
+}
+
+func (s *Scanner) numberOf(read int32) int32 {
+	if s.numbers == nil {
+		return read
+	}
+	return s.numbers[max(min(int(read), len(s.numbers)), 1)-1]
 }
 
 // Next stores the next line, and reports whether there was one.
@@ -44,7 +58,8 @@ func (s *Scanner) Next(line *Line) bool {
 	}
 	s.number++
 	line.Text, line.Role = content, Plain
-	line.Span = Span{First: s.number, Last: s.number, Count: 1, Stderr: s.stderr}
+	number := s.numberOf(s.number)
+	line.Span = Span{First: number, Last: number, Count: 1, Stderr: s.stderr}
 	return true
 }
 
@@ -76,7 +91,7 @@ func (s Scanner) Head(n int) []Line {
 func (s *Scanner) SkipToLast(size int) Span {
 	end := strings.LastIndexByte(s.rest[:max(len(s.rest)-size, 0)], '\n') + 1
 	count := int32(strings.Count(s.rest[:end], "\n"))
-	skipped := Span{First: s.number + 1, Last: s.number + count, Count: count, Stderr: s.stderr}
-	s.rest, s.number = s.rest[end:], skipped.Last
+	skipped := Span{First: s.numberOf(s.number + 1), Last: s.numberOf(s.number + count), Count: count, Stderr: s.stderr}
+	s.rest, s.number = s.rest[end:], s.number+count
 	return skipped
 }

@@ -4,6 +4,7 @@ package tree
 
 import (
 	"iter"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -66,7 +67,12 @@ func (d *depths) next(column int) int {
 // Regroup shows depth by indentation alone, and puts leaves that are
 // neighbours on one line.
 func Regroup(lines []text.Line) []text.Line {
-	return text.Runs(lines, 8, isBranch, func(run []text.Line) []text.Line {
+	const leastBranches = 8
+	return text.Runs(lines, leastBranches, isBranch, func(run []text.Line) []text.Line {
+		first, _, _ := branch(run[0].Text)
+		if slices.ContainsFunc(run, func(line text.Line) bool { column, _, _ := branch(line.Text); return column < first }) {
+			return run // it starts amid a tree, at a depth that is not known
+		}
 		return text.Shorter(indent(run), run)
 	})
 }

@@ -2,6 +2,7 @@ package shell
 
 import (
 	"strings"
+	"unicode"
 
 	"token-optimizer/internal/files/paths"
 )
@@ -21,14 +22,15 @@ func AlwaysQuote(word string) string {
 }
 
 func needsQuotes(r rune) bool {
-	alnum := 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9'
+	alnum := r <= unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r))
 	return !alnum && !strings.ContainsRune("/._-+:,@", r)
 }
 
 // Short spells an absolute path in the fewest characters that a shell expands
 // to it: from "~/" where it lies under home.
 func Short(path, home string) string {
-	if home != "" && home != "/" && path != home && paths.Within(home, path) {
+	hasHome := home != "" && home != "/"
+	if hasHome && path != home && paths.Within(home, path) {
 		return "~/" + Quote(path[len(home)+1:])
 	}
 	return Quote(path)

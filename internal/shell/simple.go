@@ -27,10 +27,20 @@ type Command struct {
 	Merged bool     // the line ends in 2>&1
 }
 
-// Parse reads a simple command. Its error says what else the line holds.
+// A Fault is something that a line holds beyond one simple command.
+type Fault struct {
+	What string
+	// Instead says how to do without it.
+	Instead string
+}
+
+func (f Fault) Error() string { return "it has " + f.What }
+
+// Parse reads a simple command. Its error says what else the line holds, and is
+// a Fault where the line could be written without that.
 func Parse(line string) (Command, error) {
 	if strings.ContainsFunc(line, func(r rune) bool { return unicode.IsControl(r) && r != '\t' }) {
-		return Command{}, errors.New("it has a line break or a control character")
+		return Command{}, Fault{"a line break or a control character", "write one command on one line"}
 	}
 	file, err := Syntax(line)
 	if err != nil {
@@ -54,9 +64,9 @@ func Parse(line string) (Command, error) {
 	case rest == "2>&1" && len(stmt.Redirs) == 1:
 		cmd.Merged = true
 	case len(stmt.Redirs) > 0:
-		return Command{}, errors.New("it has a redirection")
+		return Command{}, Fault{"a redirection", "leave it out: only a last 2>&1 may stay"}
 	default:
-		return Command{}, errors.New("it has a comment or an operator")
+		return Command{}, Fault{"a comment or an operator", "leave out what follows the command"}
 	}
 	return cmd, nil
 }
@@ -84,16 +94,29 @@ func onlyCall(file *syntax.File) (*syntax.Stmt, *syntax.CallExpr, error) {
 	}
 	stmt := file.Stmts[0]
 	call, ok := stmt.Cmd.(*syntax.CallExpr)
+	alone := len(file.Stmts) == 1 && !stmt.Negated && !stmt.Background
 	switch {
-	case !ok || len(file.Stmts) > 1 || stmt.Negated || stmt.Background:
-		return nil, nil, errors.New("it has a pipe, a list or a shell keyword")
+	case !ok || !alone:
+		return nil, nil, Fault{"a pipe, a list or a shell keyword", "run each command by itself, with workdir in place of cd"}
 	case len(call.Assigns) > 0:
-		return nil, nil, errors.New("it has an assignment")
+		return nil, nil, Fault{"an assignment", "set the variable before Devin starts, or use an option in its place"}
 	}
 	return stmt, call, nil
 }
 
-var errExpansion = errors.New("it has an expansion")
+var errExpansion error = Fault{"an expansion", "write out the value that it stands for"}
+
+// unquoted names a character that the shell may act on.
+func unquoted(c byte) Fault {
+	instead := "put the word in single quotes"
+	switch c {
+	case '~':
+		instead += ", as in 'HEAD~1', or write out the home folder that it stands for"
+	case '*', '?', '[', '{':
+		instead += " if the program is to get it as it is, or else write out the names that it stands for"
+	}
+	return Fault{fmt.Sprintf("an unquoted %c", c), instead}
+}
 
 // literal returns the value of a word that no expansion can touch.
 func literal(word *syntax.Word) (string, error) {
@@ -126,7 +149,7 @@ func writeBare(value *strings.Builder, text string) error {
 		case c == '\\' && i+1 < len(text):
 			i++
 		case strings.IndexByte(`*?[{~#$\`, c) >= 0:
-			return fmt.Errorf("it has an unquoted %c", c)
+			return unquoted(c)
 		}
 		value.WriteByte(text[i])
 	}

@@ -70,5 +70,6 @@ func (d Dirs) State() string { return filepath.Join(d.StateHome, Name) }
 // Within reports whether path is dir or lies below it. Both must be clean.
 func Within(dir, path string) bool {
 	rest, ok := strings.CutPrefix(path, dir)
-	return ok && (rest == "" || rest[0] == '/' || dir == "/")
+	endsAtName := rest == "" || rest[0] == '/' || dir == "/"
+	return ok && endsAtName
 }

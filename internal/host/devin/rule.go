@@ -169,19 +169,3 @@ func (r Rule) Allows(cmd shell.Command) bool {
 	prefix := r.prefix()
 	return len(prefix) <= len(cmd.Source) && slices.Equal(prefix, cmd.Source[:len(prefix)])
 }
-
-// SuggestRule returns a narrow allow rule for cmd: its program, with the
-// subcommand or launched tool where the program is known to take one.
-func SuggestRule(cmd shell.Command) Rule {
-	n := 1
-	switch strings.TrimRight(path.Base(cmd.Args[0]), "0123456789.") {
-	case "go", "git", "cargo", "npm", "pnpm", "yarn", "bun", "deno", "npx", "node", "uv", "poetry", "pip", "python", "ruby", "bundle",
-		"rake", "make", "mvn", "gradle", "gradlew", "dotnet", "docker", "kubectl", "gh", "ruff", "terraform", "apt-get":
-		n = 2
-		if len(cmd.Args) > 1 && slices.Contains([]string{"run", "exec", "-m"}, cmd.Args[1]) {
-			n = 3
-		}
-	}
-	prefix := strings.Join(cmd.Source[:min(n, len(cmd.Source))], " ")
-	return Rule{Text: "Exec(" + prefix + ")", List: Allow, User: true, Kind: CommandPrefix, Pattern: prefix}
-}

@@ -17,6 +17,7 @@ import (
 	"token-optimizer/internal/optimizer/hook/policy"
 	"token-optimizer/internal/optimizer/hook/wrapper"
 	"token-optimizer/internal/optimizer/reason"
+	"token-optimizer/internal/shell"
 )
 
 func (a app) explainCommand() *cobra.Command {
@@ -91,12 +92,21 @@ func (a app) explain(call devin.Exec) error {
 func change(s policy.Surroundings, call devin.Exec, d policy.Decision) string {
 	switch d.Reason {
 	case reason.NotAllowed:
-		rule := devin.SuggestRule(d.Command)
+		rule, narrow := policy.Suggest(d.Command)
+		if !narrow {
+			return "add no allow rule: any that covers this line would let Devin run every command unasked"
+		}
 		s.Suppose = &rule
 		if then := policy.Decide(s, call); !then.Wraps() {
 			return fmt.Sprintf("no allow rule would, since %s (%s)", then.Reason.Text().Why, then.Detail)
 		}
 		return fmt.Sprintf("add %q to permissions.allow in %s, but only if Devin may run all that it covers unasked", rule.Text, s.Dirs.DevinConfig())
+	case reason.NotSimple:
+		_, err := shell.Parse(call.Command)
+		if fault, ok := errors.AsType[shell.Fault](err); ok {
+			return fault.Instead
+		}
+		return ""
 	case reason.Restricted:
 		return "only removing that rule would; a rule on any use of a program keeps all of it native"
 	case reason.PathRule:

@@ -116,7 +116,7 @@ func IsRecover(line, binary, home string) bool {
 		line = shell.Quote(binary) + " " + rest
 	}
 	cmd, err := shell.Parse(line)
-	if err != nil || len(cmd.Args) < 3 || cmd.Args[0] != binary || cmd.Args[1] != "recover" {
+	if err != nil || len(cmd.Args) < 3 || !slices.Equal(cmd.Args[:2], []string{binary, "recover"}) {
 		return false
 	}
 	ids, ok := recoverIDs(cmd.Args[2:])

@@ -1,6 +1,7 @@
 package tokens
 
 import (
+	"slices"
 	"unicode/utf8"
 )
 
@@ -42,15 +43,12 @@ const (
 	features
 )
 
-// weights are tokens for each feature, fitted by least squares to tool output,
-// source code and translated messages.
-var weights = [features]float64{
-	piece: 1.00, spacedWord: 1.00, bareWord: 1.08, joinedWord: 1.16, pathWord: 1.28, markedWord: 1.36,
-	spacedLetter: 0.03, bareLetter: 0.12, lateLetter: 0.02, capital: 0.06, cluster: 0.29, scrap: 0.73, scrapLetter: 0.94,
-	marks: 1.03, lateMark: 0.28, repeat: 0.15, rule: 0.03, longSpace: 0.01, control: 1.00,
-	accented: 0.02, cyrillic: 0.31, alphabetic: 0.41, kana: 0.65, han: 0.84, hangul: 0.73,
-	symbol: 0.82, wideRule: 0.13, rareSymbol: 2.89, emoji: 1.77,
-}
+const (
+	// A word of up to shortWord letters is seldom split, and one past longWord often.
+	shortWord, longWord = 4, 12
+	// digitGroup is how many digits one token holds.
+	digitGroup = 3
+)
 
 type scanner struct {
 	text  []byte
@@ -63,18 +61,19 @@ func price(text []byte) float64 {
 	s.scan()
 	var total float64
 	for f, n := range s.count {
-		total += weights[f] * float64(n)
+		total += weights[f].tokens * float64(n)
 	}
 	return total
 }
 
-func isLower(b byte) bool  { return b-'a' < 26 }
-func isUpper(b byte) bool  { return b-'A' < 26 }
-func isDigit(b byte) bool  { return b-'0' < 10 }
-func isLetter(b byte) bool { return isLower(b | 0x20) }
-func isBreak(b byte) bool  { return b == '\n' || b == '\r' }
-func isSpace(b byte) bool  { return b == ' ' || b == '\t' || isBreak(b) }
-func isMark(b byte) bool   { return b > ' ' && b < 0x7f && !isLetter(b) && !isDigit(b) }
+func isLower(b byte) bool   { return b-'a' < 26 }
+func isUpper(b byte) bool   { return b-'A' < 26 }
+func isDigit(b byte) bool   { return b-'0' < 10 }
+func isLetter(b byte) bool  { return isLower(b | 0x20) }
+func isBreak(b byte) bool   { return b == '\n' || b == '\r' }
+func isSpace(b byte) bool   { return b == ' ' || b == '\t' || isBreak(b) }
+func isMark(b byte) bool    { return isVisible(b) && !isLetter(b) && !isDigit(b) }
+func isVisible(b byte) bool { return b > ' ' && b <= '~' }
 
 // peek is the byte at an offset from the scanner's place, or 0 outside the text.
 func (s *scanner) peek(offset int) byte {
@@ -146,14 +145,14 @@ func (s *scanner) word(kind feature) {
 	s.at = end
 	s.count[kind]++
 	s.count[cluster] += int(clusters)
-	s.count[lateLetter] += max(0, length-12)
+	s.count[lateLetter] += max(0, length-longWord)
 	switch kind {
 	case scrap:
-		s.count[scrapLetter] += min(length-1, 4)
+		s.count[scrapLetter] += min(length-1, shortWord)
 	case spacedWord:
-		s.count[spacedLetter] += max(0, length-4)
+		s.count[spacedLetter] += max(0, length-shortWord)
 	default:
-		s.count[bareLetter] += max(0, length-4)
+		s.count[bareLetter] += max(0, length-shortWord)
 	}
 }
 
@@ -162,7 +161,7 @@ func (s *scanner) digits() {
 	for isDigit(s.peek(0)) {
 		s.at++
 	}
-	s.count[piece] += (s.at - start + 2) / 3
+	s.count[piece] += (s.at - start + digitGroup - 1) / digitGroup
 }
 
 // marks reads a run of marks, and the line ends that join it.
@@ -210,7 +209,7 @@ func (s *scanner) wide() {
 	for s.peek(0) >= utf8.RuneSelf {
 		r, size := utf8.DecodeRune(s.text[s.at:])
 		kind := wideKind(r)
-		if r == last && (r == '─' || r == '━' || r == '═' || r == '█' || r == '—') {
+		if r == last && slices.Contains([]rune{'─', '━', '═', '█', '—'}, r) {
 			kind = wideRule
 		}
 		s.count[kind]++

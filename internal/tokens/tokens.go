@@ -7,6 +7,8 @@ const (
 	windows     = 256
 	windowSize  = 2 << 10
 	sampleAbove = windows * windowSize
+	// scatter is any prime that is larger than a window.
+	scatter = 7919
 )
 
 // Estimate returns the estimated tokens of text: 0 only if it is empty.
@@ -21,7 +23,7 @@ func Estimate(text []byte) int {
 	stride := len(text) / windows
 	for i := range windows {
 		// An uneven offset keeps the windows out of step with repeating text.
-		start := i*stride + i*i*7919%(stride-windowSize+1)
+		start := i*stride + i*i*scatter%(stride-windowSize+1)
 		total += price(text[start : start+windowSize])
 	}
 	return int(total * float64(len(text)) / sampleAbove)

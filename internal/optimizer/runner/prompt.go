@@ -20,7 +20,8 @@ func awaitsAnswer(held []byte) bool { return endsInQuestion(held) && stdinCanWai
 // endsInQuestion tells a prompt from a test runner's unfinished line, such as
 // "test_total[1] " or "....", which also rests without a newline.
 func endsInQuestion(held []byte) bool {
-	tail, finished := bytes.CutSuffix(held[max(0, len(held)-256):], []byte("\n"))
+	const longestQuestion = 256
+	tail, finished := bytes.CutSuffix(held[max(0, len(held)-longestQuestion):], []byte("\n"))
 	line := bytes.ToLower(tail[bytes.LastIndexAny(tail, "\r\n")+1:])
 	holds := func(signs ...string) bool {
 		return slices.ContainsFunc(signs, func(sign string) bool { return bytes.Contains(line, []byte(sign)) })
@@ -29,8 +30,8 @@ func endsInQuestion(held []byte) bool {
 		return asks
 	}
 	line = bytes.TrimRight(bytes.TrimSuffix(bytes.TrimRight(line, " "), []byte("\x1b[0m")), " ")
-	return len(line) > 0 && bytes.IndexByte([]byte("?:>$#"), line[len(line)-1]) >= 0 ||
-		bytes.HasPrefix(line, []byte("enter ")) || holds("? ", "(pdb)", "(gdb)", ": (", ": [")
+	endsInSign := len(line) > 0 && bytes.IndexByte([]byte("?:>$#"), line[len(line)-1]) >= 0
+	return endsInSign || bytes.HasPrefix(line, []byte("enter ")) || holds("? ", "(pdb)", "(gdb)", ": (", ": [")
 }
 
 // stdinCanWait is false for a file or /dev/null, where a read returns at once.

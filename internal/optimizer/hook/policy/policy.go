@@ -171,7 +171,7 @@ func (t *trial) couldBeFunction(name string) bool {
 	}
 	script, err := files.Read(file, maxStartupScript)
 	return err != nil || slices.ContainsFunc(pieces(string(script), "(){};="), func(word string) bool {
-		return word == name || word == "source" || word == "." || word == "eval"
+		return word == name || wordSet(" source . eval ").has(word)
 	})
 }
 

@@ -104,7 +104,8 @@ func onlyLooks(args []string) bool {
 	case "node":
 		return first(" --test ")
 	case "npm", "pnpm", "yarn", "bun", "deno":
-		return first(" test lint ls list ") || first(" run ") && len(rest) > 1 && wordSet(" test lint ").has(rest[1])
+		script := first(" run ") && len(rest) > 1 && wordSet(" test lint ").has(rest[1])
+		return script || first(" test lint ls list ")
 	case "dotnet":
 		return first(" test ")
 	case "make", "mvn", "mvnw", "gradle", "gradlew", "rake":

@@ -54,7 +54,8 @@ func (p project) ruleFolders() []string {
 }
 
 func (p project) holdsWorkdir() bool {
-	return filepath.IsAbs(p.root) && (p.workdir == "" || filepath.IsAbs(p.workdir) && p.holds(p.workdir, p.realWorkdir))
+	inside := filepath.IsAbs(p.workdir) && p.holds(p.workdir, p.realWorkdir)
+	return filepath.IsAbs(p.root) && (p.workdir == "" || inside)
 }
 
 // holds wants a path to be inside both as written and with its links followed.
@@ -92,7 +93,7 @@ func (p project) reach(path string) (places []string, inside bool) {
 func (p project) startsFor(path string) []string {
 	starts := []string{p.realRoot}
 	first, _, _ := strings.Cut(strings.TrimLeft(strings.TrimPrefix(path, "./"), "/"), "/")
-	if first == "" || first == "." || first == "..." || first[0] == '-' {
+	if first == "" || isOption(first) || wordSet(" . ... ").has(first) {
 		return starts
 	}
 	for _, f := range p.nearby() {
@@ -121,12 +122,16 @@ func nearbyFolders(root string) []folder {
 			if entry.Type()&(os.ModeDir|os.ModeSymlink) != 0 {
 				folders[i].leads = append(folders[i].leads, name)
 			}
-			if entry.IsDir() && len(folders) < maxFolders && name[0] != '.' && name != "node_modules" && name != "bin" {
+			if entry.IsDir() && len(folders) < maxFolders && couldStartIn(name) {
 				folders = append(folders, folder{path: filepath.Join(folders[i].path, name)})
 			}
 		}
 	}
 	return folders[1:]
+}
+
+func couldStartIn(folder string) bool {
+	return folder[0] != '.' && folder != "node_modules" && folder != "bin"
 }
 
 // resolve follows the links in path as the kernel would, from a start that has

@@ -3,6 +3,7 @@ module token-optimizer
 go 1.26.0
 
 require (
+	github.com/alecthomas/chroma/v2 v2.27.0
 	github.com/bmatcuk/doublestar/v4 v4.10.7
 	github.com/google/go-github/v93 v93.0.0
 	github.com/klauspost/compress v1.20.5
@@ -13,6 +14,7 @@ require (
 	github.com/tidwall/gjson v1.21.0
 	github.com/tiktoken-go/tokenizer v0.10.0
 	github.com/zeebo/blake3 v0.2.4
+	golang.org/x/sync v0.25.0
 	golang.org/x/sys v0.50.0
 	golang.org/x/term v0.45.0
 	modernc.org/sqlite v1.63.0

@@ -61,6 +61,7 @@ Exit status: 0 if the check passed, 1 if not, 2 if it could not run.`,
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
 	root.AddCommand(
+		proveCommand(),
 		versionCommand(),
 	)
 	return root

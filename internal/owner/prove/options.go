@@ -22,9 +22,11 @@ type Options struct {
 	Command string
 	// TestPaths are the settings' globs of tests and their data.
 	TestPaths []string
+	// Leave names files of the caller's own, such as a report, that are no part of the change if they lie in the tree.
+	Leave []string
 	// Budget counts from the start of the run. Zero means DefaultBudget.
 	Budget time.Duration
-	// Jobs is the most trials that run side by side. Zero means one for each core.
+	// Jobs is the most trials that run side by side. Zero means one for each core, up to a few.
 	Jobs int
 	// Mutants are tried ahead of our own. One that fits nowhere is skipped, with a Note that says why.
 	Mutants []Mutant

@@ -5,11 +5,179 @@
 package prove
 
 import (
+	"cmp"
 	"context"
-	"errors"
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"time"
+
+	"token-optimizer/internal/owner/git"
+	"token-optimizer/internal/owner/prove/change"
+	"token-optimizer/internal/owner/prove/sandbox"
 )
 
+// maxDefaultJobs is low because test runners use several cores themselves.
+const maxDefaultJobs = 4
+
 // Run proves the change in the work tree that holds opts.Dir.
-func Run(context.Context, Options) (Report, error) {
-	return Report{}, errors.ErrUnsupported
+func Run(ctx context.Context, opts Options) (Report, error) {
+	start := time.Now()
+	repo, err := git.Open(ctx, opts.Dir)
+	if err != nil {
+		return Report{}, err
+	}
+	base, err := repo.Base(ctx, opts.Base)
+	if err != nil {
+		return Report{}, err
+	}
+	scratch, err := sandbox.NewScratch(repo.Dir)
+	if err != nil {
+		return Report{}, err
+	}
+	r := &runner{
+		scratch: scratch, budget: cmp.Or(opts.Budget, DefaultBudget), progress: opts.Progress,
+		readings: map[[sha256.Size]byte]func() (reading, error){},
+	}
+	r.deadline = start.Add(r.budget)
+	if r.progress == nil {
+		r.progress = func(Progress) {}
+	}
+	report, err := r.prove(ctx, repo, base, opts)
+	scratch.Close()
+	report.Seconds, report.TestSeconds = seconds(time.Since(start)), seconds(r.busy)
+	return report, err
+}
+
+func seconds(d time.Duration) float64 { return float64(d.Milliseconds()) / 1000 }
+
+func (r *runner) prove(ctx context.Context, repo git.Repo, base git.Base, opts Options) (Report, error) {
+	c, err := r.prepare(ctx, repo, base, opts)
+	if err != nil {
+		return Report{}, err
+	}
+	jobs := plan(repo.Dir, c, opts.Mutants)
+	r.state.Command = r.command.Line
+	r.progress(r.state)
+	if err := r.baseline(ctx, cmp.Or(opts.Jobs, min(runtime.NumCPU(), maxDefaultJobs))); err != nil {
+		return Report{}, err
+	}
+	if err := r.runAll(ctx, jobs); err != nil {
+		return Report{}, err
+	}
+	report := Report{Version: ReportVersion, Base: base.Commit, Command: r.command.Line, Change: c}
+	for _, j := range jobs {
+		j.Tests = append([]string{}, j.Tests...) // a list in JSON, never null
+		report.Trials = append(report.Trials, j.Trial)
+	}
+	report.Verdict = verdictOf(report.Trials)
+	if report.Verdict == NotProved {
+		r.checkLoaded(ctx, c)
+	}
+	report.Notes = r.notes
+	return report, ctx.Err()
+}
+
+// prepare reads the change and the tree, and settles the command.
+func (r *runner) prepare(ctx context.Context, repo git.Repo, base git.Base, opts Options) (*change.Change, error) {
+	prefix, err := git.Repo{Dir: opts.Dir}.Run(ctx, "rev-parse", "--show-prefix")
+	if err != nil {
+		return nil, err
+	}
+	command := sandbox.Command{Line: opts.Command, Dir: path.Clean(prefix), Env: opts.Env}
+	if command.Env == nil {
+		command.Env = Environ()
+	}
+	repo, tree, err := snapshot(ctx, repo, r.scratch.Dir)
+	if err != nil {
+		return nil, err
+	}
+	globs := slices.Concat(scriptOf(command.Line, command.Dir), opts.TestPaths)
+	c, err := change.Read(ctx, repo, base.Commit, tree, globs, filepath.Join(r.scratch.Dir, "diff"))
+	if err != nil {
+		return nil, err
+	}
+	c.Files = slices.DeleteFunc(c.Files, func(f *change.File) bool { return isAmong(filepath.Join(repo.Dir, f.Path), opts.Leave) })
+	if err := checkChange(c, base); err != nil {
+		return nil, err
+	}
+	if command.Line == "" {
+		if command.Line, command.Dir, err = obviousCommand(ctx, repo.Dir, command.Dir, c); err != nil {
+			return nil, err
+		}
+	}
+	if r.tree, err = sandbox.ReadTree(ctx, repo, tree); err != nil {
+		return nil, err
+	}
+	for _, name := range c.Submodules {
+		r.notes = append(r.notes, fmt.Sprintf("The submodule %s changed, and was not tried.", name))
+	}
+	for _, name := range r.tree.Shared {
+		r.notes = append(r.notes, fmt.Sprintf("The ignored %s is too large to copy, so the tests used the original.", name))
+	}
+	r.command, err = r.tree.Prepare(ctx, r.scratch, command)
+	return c, err
+}
+
+func isAmong(name string, others []string) bool {
+	info, err := os.Stat(name)
+	return err == nil && slices.ContainsFunc(others, func(other string) bool {
+		otherInfo, err := os.Stat(other)
+		return err == nil && os.SameFile(info, otherInfo)
+	})
+}
+
+// snapshot stores the work tree with an index and an object store of our own, and returns a repo that uses them.
+func snapshot(ctx context.Context, repo git.Repo, scratch string) (git.Repo, string, error) {
+	theirs, err := repo.Path(ctx, "objects")
+	if err != nil {
+		return repo, "", err
+	}
+	objects, index := filepath.Join(scratch, "objects"), filepath.Join(scratch, "index")
+	if err := os.MkdirAll(filepath.Join(objects, "info"), 0o700); err != nil {
+		return repo, "", err
+	}
+	if err := os.WriteFile(filepath.Join(objects, "info", "alternates"), []byte(theirs+"\n"), 0o600); err != nil {
+		return repo, "", err
+	}
+	repo = repo.With("GIT_OBJECT_DIRECTORY=" + objects)
+	tree, err := repo.WorkTreeAt(ctx, index)
+	return repo.With("GIT_INDEX_FILE=" + index), tree, err
+}
+
+// checkChange returns ErrNoChange unless some source does something else than it did.
+func checkChange(c *change.Change, base git.Base) error {
+	switch {
+	case len(c.WithoutSource()) > 0:
+		return nil
+	case len(c.Files)+len(c.Submodules) == 0:
+		return fmt.Errorf("%w: no change since %s; name an earlier commit with --base", ErrNoChange, base.Ref)
+	case len(c.WithBaseTests()) > 0:
+		return fmt.Errorf("%w: only tests changed since %s, and no source; tests.paths in the settings says which is which",
+			ErrNoChange, base.Ref)
+	}
+	return fmt.Errorf("%w: only docs, comments, layout or tooling changed since %s, and they need no test", ErrNoChange, base.Ref)
+}
+
+// checkLoaded tells weak tests from tests that never see the changed files, by filling those with rubbish.
+func (r *runner) checkLoaded(ctx context.Context, c *change.Change) {
+	ctx, cancel := context.WithDeadline(ctx, r.deadline)
+	defer cancel()
+	edits := sandbox.Edits{}
+	for _, h := range c.Hunks() {
+		if h.File.New.Exists() && h.File.New.Mode.IsRegular() {
+			edits[h.File.Path] = sandbox.Blob{Mode: h.File.New.Mode, Data: "))) not code\n"}
+		}
+	}
+	if len(edits) == 0 {
+		return
+	}
+	if got, _, err := r.once(ctx, r.copies[0], edits, r.limit()); err == nil && got.outcome == Survived {
+		r.notes = append(r.notes, "The tests pass even with rubbish in the changed files, so they never load them. "+
+			"If they use a build or an installed package, make the command build it.")
+	}
 }

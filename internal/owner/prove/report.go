@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"token-optimizer/internal/owner/prove/change"
 )
 
 // Reasons why there is no report. Run wraps them in a message for the user.
@@ -62,6 +64,8 @@ type Report struct {
 	// Seconds is the length of the run, and TestSeconds the part of it in which a test command was running.
 	Seconds     float64 `json:"seconds"`
 	TestSeconds float64 `json:"test_seconds"`
+	// Change is what was tried, for views that show the diff.
+	Change *change.Change `json:"-"`
 }
 
 // Trial is one altered copy of the change, and what the tests said of it.

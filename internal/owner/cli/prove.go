@@ -1,0 +1,167 @@
+package cli
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"token-optimizer/internal/owner/git"
+	"token-optimizer/internal/owner/prove"
+	"token-optimizer/internal/owner/prove/view"
+	"token-optimizer/internal/owner/settings"
+)
+
+type proveFlags struct {
+	prove.Options
+	mutants, html string
+	json          bool
+}
+
+func proveCommand() *cobra.Command {
+	var f proveFlags
+	cmd := &cobra.Command{
+		Use:   "prove [flags] [-- TEST COMMAND]",
+		Short: "Find out whether the tests notice this change",
+		Long: `Find out whether the tests notice this change. In copies of the work tree, take the
+change out whole and hunk by hunk, break its lines in small ways, and run the tests
+each time. Uncommitted and new files are part of the change.
+
+With no test command, use that of .devin/owner.toml on the base, or the project's usual one.
+
+Exit status: 0 if proved, 1 if not, 2 if the trials could not run.`,
+		Example: `  devin-owner prove
+  devin-owner prove --base HEAD~1 --html proof.html -- go test ./cart`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 && cmd.ArgsLenAtDash() != 0 {
+				return fmt.Errorf("unexpected %q; the test command goes after --", args[0])
+			}
+			f.Command = commandLine(args)
+			return f.run(cmd)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&f.Base, "base", "", "the change starts at the merge base with `REF` (default: the default branch)")
+	flags.DurationVar(&f.Budget, "budget", prove.DefaultBudget, "skip the trials that do not fit in this time")
+	flags.IntVar(&f.Jobs, "jobs", 0, "run `N` trials side by side; 1 for a suite that cannot run beside itself")
+	flags.StringVar(&f.mutants, "mutants", "", "also try the JSON list of {file, old, new} in `FILE`")
+	flags.BoolVar(&f.json, "json", false, "print the report as JSON")
+	flags.StringVar(&f.html, "html", "", "also write the diff, coloured by outcome, to `FILE`")
+	return cmd
+}
+
+var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+
+// commandLine turns the arguments after -- into a shell line. A single argument is one already.
+func commandLine(args []string) string {
+	if len(args) == 1 {
+		return args[0]
+	}
+	words := make([]string, len(args))
+	for i, arg := range args {
+		if words[i] = arg; !plainWord.MatchString(arg) {
+			words[i] = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+func (f *proveFlags) run(cmd *cobra.Command) error {
+	if err := f.check(); err != nil {
+		return err
+	}
+	if err := f.applySettings(cmd); err != nil {
+		return err
+	}
+	var done func()
+	f.Progress, done = view.Progress(cmd.ErrOrStderr())
+	report, err := prove.Run(cmd.Context(), f.Options)
+	done()
+	if err != nil {
+		return err
+	}
+	if err := f.write(cmd, report); err != nil {
+		return err
+	}
+	if report.Verdict != prove.Proved {
+		return errNo
+	}
+	return nil
+}
+
+// check refuses bad flags before any test has run.
+func (f *proveFlags) check() error {
+	switch {
+	case f.Budget <= 0:
+		return errors.New("--budget must be more than zero, such as 5m")
+	case f.Jobs < 0:
+		return errors.New("--jobs must be 1 or more")
+	}
+	if _, err := os.Stat(filepath.Dir(f.html)); err != nil {
+		return fmt.Errorf("--html: %w", err)
+	}
+	if f.mutants == "" {
+		return nil
+	}
+	data, err := os.ReadFile(f.mutants)
+	if err != nil {
+		return fmt.Errorf("--mutants: %w", err)
+	}
+	if err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &f.Mutants); err != nil {
+		return fmt.Errorf("--mutants: %s is not a JSON list of {file, old, new}: %w", f.mutants, err)
+	}
+	for i, m := range f.Mutants {
+		if m.File == "" || m.Old == "" {
+			return fmt.Errorf("--mutants: entry %d of %s needs both file and old", i+1, f.mutants)
+		}
+	}
+	return nil
+}
+
+func (f *proveFlags) applySettings(cmd *cobra.Command) error {
+	repo, err := git.Open(cmd.Context(), ".")
+	if err != nil {
+		return err
+	}
+	base, err := repo.Base(cmd.Context(), f.Base)
+	if err != nil {
+		return err
+	}
+	s, err := settings.Load(cmd.Context(), repo, base)
+	if err != nil {
+		return err
+	}
+	f.Dir, f.TestPaths, f.Leave = ".", s.Tests.Paths, []string{f.mutants, f.html}
+	if f.Command == "" && s.Tests.Command != "" {
+		f.Dir, f.Command = repo.Dir, s.Tests.Command
+	}
+	if f.Jobs == 0 && s.Tests.Serial {
+		f.Jobs = 1
+	}
+	return nil
+}
+
+func (f *proveFlags) write(cmd *cobra.Command, report prove.Report) (err error) {
+	if f.json {
+		encoder := json.NewEncoder(cmd.OutOrStdout())
+		encoder.SetIndent("", "  ")
+		encoder.SetEscapeHTML(false)
+		err = encoder.Encode(report)
+	} else {
+		err = view.Text(cmd.OutOrStdout(), report)
+	}
+	if err != nil || f.html == "" {
+		return err
+	}
+	var page bytes.Buffer
+	if err := view.HTML(&page, report); err != nil {
+		return err
+	}
+	return os.WriteFile(f.html, page.Bytes(), 0o644)
+}

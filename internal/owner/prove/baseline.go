@@ -1,0 +1,129 @@
+package prove
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"token-optimizer/internal/owner/prove/sandbox"
+)
+
+const (
+	// A trial may take timeoutFactor times the baseline, and at least minTimeout.
+	timeoutFactor = 5
+	minTimeout    = 20 * time.Second
+	// A suite that takes more than one part in slowShare of the budget runs alone: warming more copies would cost too much.
+	slowShare = 10
+	// Runs side by side have overlapped well if the shortest took this part of the longest.
+	goodOverlap = 0.7
+	// shownLines is how much of a failed baseline's output its error holds.
+	shownLines = 25
+)
+
+// baseline runs the change as it is: once alone, and then in all copies at
+// once, which warms their caches and shows whether the suite can run beside itself.
+func (r *runner) baseline(ctx context.Context, jobs int) error {
+	if err := r.addCopies(ctx, 1); err != nil {
+		return err
+	}
+	others := make(chan error, 1)
+	first := r.copies[:1:1]
+	go func() { others <- r.addCopies(ctx, jobs-1) }()
+	err := r.mustPass(ctx, first[0], "")
+	if copyErr := <-others; err == nil {
+		err = copyErr
+	}
+	if err != nil || time.Now().After(r.deadline) {
+		return err
+	}
+	const again = "passed once and then did not, so it is flaky: it "
+	if jobs == 1 || r.slowest > r.budget/slowShare {
+		r.copies = first
+		return r.mustPass(ctx, first[0], again)
+	}
+	if green, err := r.sideBySide(ctx); green || err != nil {
+		return err
+	}
+	if err := r.mustPass(ctx, first[0], again); err != nil {
+		return err
+	}
+	// A clash over a port or a file happens again. A flake does not.
+	if green, err := r.sideBySide(ctx); err != nil {
+		return err
+	} else if green {
+		return fmt.Errorf("%w: `%s` failed once and passed otherwise, so it is flaky; "+
+			"if it cannot run beside itself, pass --jobs 1", ErrBaseline, r.command.Line)
+	}
+	r.copies = first
+	r.notes = append(r.notes, "The suite fails beside a copy of itself, so trials ran one at a time. --jobs 1 skips that check.")
+	return nil
+}
+
+func (r *runner) addCopies(ctx context.Context, n int) error {
+	for range n {
+		c, err := r.tree.Copy(ctx, r.scratch, len(r.copies))
+		if err != nil {
+			return err
+		}
+		r.copies = append(r.copies, c)
+	}
+	return nil
+}
+
+// mustPass runs the baseline alone. Its error tells the failure, after the words lead.
+func (r *runner) mustPass(ctx context.Context, c *sandbox.Copy, lead string) error {
+	limit := max(r.budget, minTimeout)
+	got, took, err := r.once(ctx, c, nil, limit)
+	if err != nil {
+		return err
+	}
+	var fault string
+	switch {
+	case got.outcome == Survived:
+		r.green, r.slowest = got, max(r.slowest, took)
+		return nil
+	case got.outcome == Timeout:
+		fault = fmt.Sprintf("did not finish within %s; raise --budget, or give a quicker command after --", limit)
+	case got.empty:
+		fault = "ran no tests"
+	case len(got.tests) > 0:
+		fault = "fails on the change as it is, in " + strings.Join(got.tests[:min(len(got.tests), shownLines)], ", ")
+	default:
+		fault = "fails on the change as it is"
+	}
+	lines := slices.Collect(strings.Lines(strings.ReplaceAll(got.output, c.Root, r.tree.Root)))
+	tail := strings.Join(lines[max(0, len(lines)-shownLines):], "")
+	return fmt.Errorf("%w: `%s` %s%s%s", ErrBaseline, r.command.Line, lead, fault, strings.TrimRight("\n\n"+tail, "\n"))
+}
+
+// sideBySide runs the baseline in all copies at once, and again if cold caches kept the runs apart.
+func (r *runner) sideBySide(ctx context.Context) (green bool, err error) {
+	for range 2 {
+		outcomes, times := make([]Outcome, len(r.copies)), make([]time.Duration, len(r.copies))
+		var runs errgroup.Group
+		for i, c := range r.copies {
+			runs.Go(func() error {
+				got, took, err := r.once(ctx, c, nil, r.limit())
+				outcomes[i], times[i] = got.outcome, took
+				return err
+			})
+		}
+		if err := runs.Wait(); err != nil {
+			return false, err
+		}
+		if slices.ContainsFunc(outcomes, func(o Outcome) bool { return o != Survived }) {
+			return false, nil
+		}
+		r.slowest = max(r.slowest, slices.Max(times))
+		if slices.Min(times).Seconds() > goodOverlap*slices.Max(times).Seconds() {
+			break
+		}
+	}
+	return true, nil
+}
+
+func (r *runner) limit() time.Duration { return max(minTimeout, timeoutFactor*r.slowest) }

@@ -1,0 +1,170 @@
+package change
+
+import (
+	"slices"
+	"strings"
+
+	"token-optimizer/internal/owner/prove/sandbox"
+	"token-optimizer/internal/owner/prove/source"
+)
+
+// draft is one side of a file, with some hunks swapped for their other side. The tests in it stay.
+type draft struct {
+	base    []*source.Line
+	dropped map[*source.Line]bool
+	after   map[*source.Line][]*source.Line // lines put in; the key nil is the top of the file
+	retyped map[*source.Line]string
+}
+
+func newDraft(f source.File) *draft {
+	return &draft{
+		base: f.Lines, dropped: map[*source.Line]bool{},
+		after: map[*source.Line][]*source.Line{}, retyped: map[*source.Line]string{},
+	}
+}
+
+// swap replaces out, which has the lines above over it, with in.
+func (d *draft) swap(above, out, in []*source.Line) {
+	var anchor *source.Line
+	if len(above) > 0 {
+		anchor = above[len(above)-1]
+	}
+	d.after[anchor] = append(d.after[anchor], in...)
+	for _, l := range out {
+		d.dropped[l] = true
+	}
+}
+
+func (d *draft) lines() []*source.Line {
+	lines := slices.Clone(d.after[nil])
+	for _, l := range d.base {
+		if !d.dropped[l] {
+			lines = append(lines, l)
+		}
+		lines = append(lines, d.after[l]...)
+	}
+	return lines
+}
+
+func (d *draft) text(l *source.Line) string {
+	if text, ok := d.retyped[l]; ok {
+		return text
+	}
+	return l.Text
+}
+
+func (d *draft) String() string {
+	var b strings.Builder
+	lines := d.lines()
+	for i, l := range lines {
+		text := d.text(l)
+		if i > 0 {
+			text = strings.TrimPrefix(text, "\ufeff")
+		}
+		if i+1 < len(lines) && !strings.HasSuffix(text, "\n") {
+			text += "\n"
+		}
+		b.WriteString(text)
+	}
+	return b.String()
+}
+
+// without returns the new file with the given hunks taken out.
+func (f *File) without(hunks []*Hunk) sandbox.Blob {
+	if len(hunks) == 0 {
+		return f.New
+	}
+	if hunks[0].whole {
+		return f.Old
+	}
+	d, lines := newDraft(f.Code), sourceLines(f.Code)
+	for _, h := range f.Hunks {
+		if slices.Contains(hunks, h) {
+			d.swap(lines[:h.from], h.New, h.Old)
+		}
+	}
+	if f.language() == source.Go || f.language() == source.Python {
+		d.mendImports(f)
+	}
+	return sandbox.Blob{Mode: f.New.Mode, Data: d.String()}
+}
+
+// Without returns the edits that take the hunks out.
+func Without(hunks []*Hunk) sandbox.Edits {
+	byFile := map[*File][]*Hunk{}
+	for _, h := range hunks {
+		byFile[h.File] = append(byFile[h.File], h)
+	}
+	edits := sandbox.Edits{}
+	for f, own := range byFile {
+		edits[f.Path] = f.without(own)
+	}
+	return edits
+}
+
+// WithoutSource returns the edits that take out every change to source, renames and modes too.
+func (c *Change) WithoutSource() sandbox.Edits {
+	edits := Without(c.Hunks())
+	for _, f := range c.Files {
+		if f.Class != Source || !f.relocated() {
+			continue
+		}
+		blob, edited := edits[f.Path]
+		if !edited {
+			blob = f.New
+		}
+		edits[f.Path] = sandbox.Blob{}
+		edits[f.OldPath] = sandbox.Blob{Mode: f.Old.Mode, Data: blob.Data}
+	}
+	return edits
+}
+
+// relocated reports whether a file that is on both sides has another name or mode.
+func (f *File) relocated() bool {
+	return f.Old.Exists() && f.New.Exists() && (f.Path != f.OldPath || f.Old.Mode != f.New.Mode)
+}
+
+// WithBaseTests returns the edits that put the base's tests in place of the change's.
+func (c *Change) WithBaseTests() sandbox.Edits {
+	edits := sandbox.Edits{}
+	for _, f := range c.Files {
+		switch {
+		case f.Class == Test:
+			edits[f.Path] = sandbox.Blob{}
+			edits[f.OldPath] = f.Old
+		case f.New.Exists() && ownTests(f.OldCode) != ownTests(f.Code):
+			d, old := newDraft(f.OldCode), sourceLines(f.OldCode)
+			for _, h := range f.Hunks {
+				d.swap(old[:h.oldFrom], h.Old, h.New)
+			}
+			edits[f.Path] = sandbox.Blob{Mode: f.New.Mode, Data: d.String()}
+		}
+	}
+	return edits
+}
+
+func ownTests(f source.File) string {
+	return f.Essence(slices.DeleteFunc(slices.Clone(f.Lines), func(l *source.Line) bool { return !l.Test }))
+}
+
+// TakesTests reports whether tests may go with the hunk: those in a new source file, or those in its comments.
+func (h *Hunk) TakesTests() bool {
+	if h.whole && ownTests(h.File.Code) != "" {
+		return true
+	}
+	return slices.ContainsFunc(h.New, func(l *source.Line) bool {
+		return l.Blank() && (strings.Contains(l.Text, "```") || strings.Contains(l.Text, ">>>"))
+	})
+}
+
+// Diff shows what taking the hunk out does: the new lines with -, and the old with +.
+func (h *Hunk) Diff() string {
+	var b strings.Builder
+	for _, l := range code(h.New) {
+		b.WriteString("-" + strings.TrimRight(l.Text, "\r\n") + "\n")
+	}
+	for _, l := range code(h.Old) {
+		b.WriteString("+" + strings.TrimRight(l.Text, "\r\n") + "\n")
+	}
+	return b.String()
+}

@@ -1,0 +1,230 @@
+package change
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"token-optimizer/internal/owner/git"
+	"token-optimizer/internal/owner/prove/source"
+)
+
+// Hunk is one run of changed source lines. A file that is new, deleted or not text is one hunk.
+type Hunk struct {
+	File     *File
+	Old, New []*source.Line
+
+	// oldFrom and from count the lines above the hunk, tests left out.
+	oldFrom, from int
+	whole         bool // it stands for the file itself
+	cosmetic      bool // only comments and layout differ
+	links
+}
+
+// Line is where the hunk's first code stands in the new file, or the line that follows a deletion.
+func (h *Hunk) Line() int {
+	for _, l := range h.New {
+		if !l.Blank() && l.Role != source.Import {
+			return l.Number
+		}
+	}
+	if lines := sourceLines(h.File.Code); len(lines) > 0 {
+		return lines[min(h.from, len(lines)-1)].Number
+	}
+	return 1
+}
+
+// Fresh returns the hunk's lines of logic that say something new, and are not just indented anew.
+func (h *Hunk) Fresh() []*source.Line {
+	if h.moved || h.File.generated() {
+		return nil
+	}
+	old := map[string]bool{}
+	for _, l := range h.Old {
+		old[strings.TrimSpace(l.Bare)] = true
+	}
+	return slices.DeleteFunc(slices.Clone(h.New), func(l *source.Line) bool {
+		return l.Code == "" || l.Role != source.Logic || old[strings.TrimSpace(l.Bare)]
+	})
+}
+
+var generatedMark = regexp.MustCompile(`Code generated .* DO NOT EDIT|@generated\b`)
+
+func (f *File) generated() bool {
+	const header = 20 // lines
+	return slices.ContainsFunc(f.Code.Lines[:min(header, len(f.Code.Lines))], func(l *source.Line) bool {
+		return l.Blank() && generatedMark.MatchString(l.Text)
+	})
+}
+
+// sourceLines returns a file's lines without those of its own tests.
+func sourceLines(f source.File) []*source.Line {
+	return slices.DeleteFunc(slices.Clone(f.Lines), func(l *source.Line) bool { return l.Test })
+}
+
+var hunkHeader = regexp.MustCompile(`^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@`)
+
+// findHunks has git compare both sides without their tests and their trailing comments, all files in one call.
+func (c *Change) findHunks(ctx context.Context, scratch string) error {
+	err := errors.Join(os.MkdirAll(filepath.Join(scratch, "a"), 0o700), os.MkdirAll(filepath.Join(scratch, "b"), 0o700))
+	for i, f := range c.Files {
+		switch {
+		case f.Class != Source:
+		case f.isText() && f.Old.Exists() && f.New.Exists():
+			err = errors.Join(err,
+				os.WriteFile(filepath.Join(scratch, "a", strconv.Itoa(i)), comparable(f.OldCode), 0o600),
+				os.WriteFile(filepath.Join(scratch, "b", strconv.Itoa(i)), comparable(f.Code), 0o600))
+		default:
+			f.Hunks = []*Hunk{{File: f, Old: sourceLines(f.OldCode), New: sourceLines(f.Code), whole: true}}
+			f.Hunks[0].cosmetic = !f.isText() && f.Old == f.New
+		}
+	}
+	if err != nil {
+		return err
+	}
+	plain := git.Repo{Dir: scratch}.With("GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1", "GIT_DIFF_OPTS=")
+	diff, err := plain.Run(ctx, "diff", "--no-index", "--no-ext-diff", "--no-renames", "--histogram", "--unified=0", "a", "b")
+	if err != nil && diff == "" { // it exits 1 where there are differences
+		return err
+	}
+	c.parseDiff(diff)
+	for _, f := range c.Files {
+		f.tidyHunks()
+	}
+	return nil
+}
+
+// comparable keeps comment lines, so that a declaration's doc comment is in its hunk.
+func comparable(f source.File) []byte {
+	var text []byte
+	for _, l := range sourceLines(f) {
+		if l.Blank() {
+			text = append(text, strings.TrimRight(l.Text, " \t\r\n")...)
+		} else {
+			text = append(text, l.Bare+";"...)
+		}
+		text = append(text, '\n')
+	}
+	return text
+}
+
+func (c *Change) parseDiff(diff string) {
+	var f *File
+	var old, lines []*source.Line
+	for line := range strings.Lines(diff) {
+		if names, ok := strings.CutPrefix(line, "diff --git a/a/"); ok {
+			index, _, _ := strings.Cut(names, " ")
+			f = c.Files[number(index)]
+			old, lines = sourceLines(f.OldCode), sourceLines(f.Code)
+		}
+		if m := hunkHeader.FindStringSubmatch(line); m != nil {
+			h := &Hunk{File: f}
+			h.oldFrom, h.Old = span(old, m[1], m[2])
+			h.from, h.New = span(lines, m[3], m[4])
+			f.Hunks = append(f.Hunks, h)
+		}
+	}
+}
+
+func span(lines []*source.Line, first, count string) (int, []*source.Line) {
+	if count == "0" {
+		return number(first), nil
+	}
+	from := number(first) - 1
+	return from, lines[from : from+max(1, number(count))]
+}
+
+func number(digits string) int {
+	n, _ := strconv.Atoi(digits) // git wrote them; none is 0
+	return n
+}
+
+// tidyHunks joins hunks that make no sense apart, and marks those that change nothing.
+func (f *File) tidyHunks() {
+	old, lines := sourceLines(f.OldCode), sourceLines(f.Code)
+	var tidy []*Hunk
+	for rest := f.Hunks; len(rest) > 0; {
+		n := joinable(rest, lines)
+		h, last := rest[0], rest[n-1]
+		if n > 1 {
+			h.Old, h.New = old[h.oldFrom:last.oldFrom+len(last.Old)], lines[h.from:last.from+len(last.New)]
+		}
+		if f.isText() {
+			h.cosmetic = f.OldCode.Essence(h.Old) == f.Code.Essence(h.New)
+		}
+		tidy, rest = append(tidy, h.split()...), rest[n:]
+	}
+	f.Hunks = tidy
+}
+
+// joinable returns how many of the hunks belong with the first: all up to the
+// one that closes its brackets, and those of a block that was indented anew.
+func joinable(hunks []*Hunk, lines []*source.Line) int {
+	open := 0
+	for i, h := range hunks {
+		if h.File.Code.Language != source.Data && !h.whole {
+			open += balance(h.New) - balance(h.Old)
+		}
+		if open == 0 && (i+1 == len(hunks) || !hunks[i+1].continues(h, lines)) {
+			return i + 1
+		}
+	}
+	return 1
+}
+
+// continues reports whether only blank lines part h from before, and h starts with a line that was only indented anew.
+func (h *Hunk) continues(before *Hunk, lines []*source.Line) bool {
+	old, now := code(h.Old), code(h.New)
+	if len(old) == 0 || len(now) == 0 {
+		return false
+	}
+	shifted := old[0].Trimmed() == now[0].Trimmed() && old[0].Indent() != now[0].Indent()
+	return shifted && len(code(lines[before.from+len(before.New):h.from])) == 0
+}
+
+// split sets a changed comment apart from the changed code below it: it may hold a doctest, which must stay.
+func (h *Hunk) split() []*Hunk {
+	isCode := func(l *source.Line) bool { return !l.Blank() }
+	oldLead, lead := slices.IndexFunc(h.Old, isCode), slices.IndexFunc(h.New, isCode)
+	if h.cosmetic || min(oldLead, lead) < 0 || oldLead+lead == 0 {
+		return []*Hunk{h}
+	}
+	return []*Hunk{
+		{File: h.File, oldFrom: h.oldFrom, from: h.from, Old: h.Old[:oldLead], New: h.New[:lead], cosmetic: true},
+		{File: h.File, oldFrom: h.oldFrom + oldLead, from: h.from + lead, Old: h.Old[oldLead:], New: h.New[lead:]},
+	}
+}
+
+func balance(lines []*source.Line) int {
+	n := 0
+	for _, l := range lines {
+		n += l.Balance()
+	}
+	return n
+}
+
+// code returns the lines that are not blank.
+func code(lines []*source.Line) []*source.Line {
+	return slices.DeleteFunc(slices.Clone(lines), (*source.Line).Blank)
+}
+
+// Context returns up to n unchanged lines on either side of the hunk.
+func (h *Hunk) Context(n int) (above, below []*source.Line) {
+	lines := sourceLines(h.File.Code)
+	start, end := h.from, h.from+len(h.New)
+	first, last := max(0, start-n), min(len(lines), end+n)
+	i := slices.Index(h.File.Hunks, h)
+	if i > 0 {
+		before := h.File.Hunks[i-1]
+		first = min(start, max(first, before.from+len(before.New)+n)) // the rest is that hunk's context
+	}
+	if i+1 < len(h.File.Hunks) {
+		last = min(last, h.File.Hunks[i+1].from)
+	}
+	return lines[first:start], lines[end:last]
+}

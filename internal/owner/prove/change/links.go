@@ -1,0 +1,247 @@
+package change
+
+import (
+	"slices"
+	"strings"
+
+	"token-optimizer/internal/owner/prove/source"
+)
+
+// links ties a hunk to others by the names that they share.
+type links struct {
+	oldSide, newSide side
+	users            []*Hunk // their new lines use a name that this hunk brought
+	needs            []*Hunk // they removed a name that this hunk's old lines used
+	twins            []*Hunk // they hold the other end of a declaration that moved
+	kin              []*Hunk // either declares a name that the other mentions
+	moved            bool    // its lines stand unchanged on the other side of another hunk
+}
+
+// side is what one side of a hunk says of names.
+type side struct {
+	words    map[string]bool
+	declared []declaration
+}
+
+type declaration struct {
+	name string
+	line *source.Line
+	// only is set where the other side's file has no such declaration.
+	only bool
+	// local declarations are seen from their line to the line numbered until, in their own file.
+	local bool
+	until int
+}
+
+func (c *Change) link() {
+	hunks := c.Hunks()
+	mentions, oldMentions := map[string][]*Hunk{}, map[string][]*Hunk{}
+	for _, f := range c.Files {
+		names, oldNames := declaredIn(f.Code), declaredIn(f.OldCode)
+		for _, h := range f.Hunks {
+			if !h.cosmetic {
+				h.newSide, h.oldSide = readSide(f.Code, h.New, h.Old, oldNames), readSide(f.OldCode, h.Old, h.New, names)
+			}
+			for name := range h.newSide.words {
+				mentions[name] = append(mentions[name], h)
+			}
+			for name := range h.oldSide.words {
+				oldMentions[name] = append(oldMentions[name], h)
+			}
+		}
+	}
+	for _, h := range hunks {
+		h.linkNew(mentions, oldMentions)
+		h.linkOld(oldMentions)
+	}
+	markMoves(hunks)
+}
+
+func (h *Hunk) linkNew(mentions, oldMentions map[string][]*Hunk) {
+	for _, d := range h.newSide.declared {
+		for _, other := range mentions[d.name] {
+			if other == h || !d.reaches(h, other, other.New) {
+				continue
+			}
+			h.kin, other.kin = append(h.kin, other), append(other.kin, h)
+			if d.only && !other.newSide.declares(d.name) {
+				h.users = append(h.users, other)
+			}
+		}
+		for _, other := range oldMentions[d.name] {
+			if other != h && h.movedFrom(other, d) {
+				h.twins, other.twins = append(h.twins, other), append(other.twins, h)
+			}
+		}
+	}
+}
+
+// movedFrom reports whether the top-level declaration d left other and came to h.
+func (h *Hunk) movedFrom(other *Hunk, d declaration) bool {
+	if d.line.Indent() > 0 || d.line.Role == source.Import {
+		return false
+	}
+	left := slices.ContainsFunc(other.oldSide.declared, func(old declaration) bool {
+		return old.name == d.name && old.only == d.only && old.line.Indent() == 0
+	})
+	return left && !h.oldSide.declares(d.name) && (d.only || other.File == h.File)
+}
+
+func (h *Hunk) linkOld(oldMentions map[string][]*Hunk) {
+	for _, d := range h.oldSide.declared {
+		for _, other := range oldMentions[d.name] {
+			if d.only && other != h && d.reaches(h, other, other.Old) {
+				other.needs = append(other.needs, h)
+			}
+		}
+	}
+}
+
+// reaches reports whether d, declared in from, can be seen in lines, which are one side of to.
+func (d declaration) reaches(from, to *Hunk, lines []*source.Line) bool {
+	switch {
+	case d.local:
+		return from.File == to.File && lines[0].Number > d.line.Number && lines[0].Number <= d.until
+	case d.line.Role == source.Import:
+		return from.File == to.File
+	}
+	return from.File.language() == to.File.language()
+}
+
+func (f *File) language() source.Language { return max(f.Code.Language, f.OldCode.Language) }
+
+func (s side) declares(name string) bool {
+	return slices.ContainsFunc(s.declared, func(d declaration) bool {
+		return d.name == name && d.line.Role != source.Import
+	})
+}
+
+// declaredIn returns the names that a file declares outside its functions.
+func declaredIn(f source.File) map[string]bool {
+	names := map[string]bool{}
+	for _, l := range sourceLines(f) {
+		for _, name := range f.Declares(l) {
+			if scope(f, l) == nil {
+				names[name] = true
+			}
+		}
+	}
+	return names
+}
+
+// scope returns the function to which what l declares is local, or nil.
+func scope(f source.File, l *source.Line) *source.Line {
+	if l.Role == source.Import || strings.HasPrefix(l.Trimmed(), "self.") {
+		return nil
+	}
+	return f.Enclosing(l)
+}
+
+// readSide reads lines of f. Their counterparts are opposite, in a file that declares elsewhere.
+func readSide(f source.File, lines, opposite []*source.Line, elsewhere map[string]bool) side {
+	s, before := side{words: wordsOf(lines)}, wordsOf(opposite)
+	for _, l := range lines {
+		for _, name := range f.Declares(l) {
+			d := declaration{name: name, line: l, only: !elsewhere[name]}
+			if function := scope(f, l); function != nil {
+				d.local, d.until = true, blockEnd(f, function)
+				d.only = !before[name] && !wordsOf(f.Lines[function.Number-1 : l.Number-1])[name]
+			}
+			s.declared = append(s.declared, d)
+		}
+		if f.Function(l) == "" {
+			continue
+		}
+		for _, name := range l.Words() { // its parameters, among others
+			if !before[name] && len(opposite) > 0 {
+				s.declared = append(s.declared, declaration{name: name, line: l, local: true, until: blockEnd(f, l)})
+			}
+		}
+	}
+	return s
+}
+
+func wordsOf(lines []*source.Line) map[string]bool {
+	words := map[string]bool{}
+	for _, l := range lines {
+		for _, name := range l.Words() {
+			words[name] = true
+		}
+	}
+	return words
+}
+
+// blockEnd returns the number of the last line of what header starts.
+func blockEnd(f source.File, header *source.Line) int {
+	statement := f.Statement(header)
+	end := statement[len(statement)-1].Number
+	for end < len(f.Lines) && under(header, f.Lines[end]) {
+		end++
+	}
+	return end
+}
+
+func under(header, l *source.Line) bool {
+	if l.Code == "" || l.Code[0] == source.Quote {
+		return true
+	}
+	return l.Indent() > header.Indent() || strings.ContainsAny(l.Trimmed()[:1], "{}") && l.Indent() == header.Indent()
+}
+
+// markMoves finds declarations that were cut in one place and pasted in another.
+func markMoves(hunks []*Hunk) {
+	for _, h := range hunks {
+		for _, twin := range h.twins {
+			if h.File.Code.Essence(logic(h.New)) == twin.File.OldCode.Essence(logic(twin.Old)) {
+				h.moved = h.moved || len(logic(h.Old)) == 0
+				twin.moved = twin.moved || len(logic(twin.New)) == 0
+			}
+		}
+	}
+}
+
+// logic returns the lines that a test could be asked to notice.
+func logic(lines []*source.Line) []*source.Line {
+	return slices.DeleteFunc(code(lines), func(l *source.Line) bool {
+		return l.Role != source.Logic && l.Role != source.Print
+	})
+}
+
+// With returns h and the hunks that have to go when it goes, h first.
+func (h *Hunk) With() []*Hunk {
+	return h.closure(func(m *Hunk) []*Hunk { return slices.Concat(m.users, m.twins, m.needs) })
+}
+
+// Family returns h and every hunk that names tie to it, however loosely. It is
+// for when With was not enough to keep the code building.
+func (h *Hunk) Family() []*Hunk {
+	return h.closure(func(m *Hunk) []*Hunk { return slices.Concat(m.users, m.twins, m.needs, m.kin) })
+}
+
+func (h *Hunk) closure(tied func(*Hunk) []*Hunk) []*Hunk {
+	group, in := []*Hunk{h}, map[*Hunk]bool{h: true}
+	for i := 0; i < len(group); i++ {
+		m := group[i]
+		// A declaration goes with the last of its users, since compilers and linters refuse unused ones.
+		orphans := slices.DeleteFunc(slices.Clone(m.kin), func(k *Hunk) bool {
+			return !k.serves() || slices.ContainsFunc(k.users, func(user *Hunk) bool { return !in[user] })
+		})
+		for _, other := range append(tied(m), orphans...) {
+			if !in[other] && !other.importsMendThemselves() {
+				group, in[other] = append(group, other), true
+			}
+		}
+	}
+	return group
+}
+
+// importsMendThemselves reports whether h holds only imports, of a language in which mendImports sees to them.
+func (h *Hunk) importsMendThemselves() bool {
+	mended := h.File.language() == source.Go || h.File.language() == source.Python
+	return mended && h.onlyImports()
+}
+
+func (h *Hunk) onlyImports() bool {
+	notImport := func(l *source.Line) bool { return l.Role != source.Import }
+	return !h.whole && !slices.ContainsFunc(code(slices.Concat(h.Old, h.New)), notImport)
+}

@@ -1,0 +1,223 @@
+package mutate
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"token-optimizer/internal/owner/prove/source"
+)
+
+var (
+	declarative = regexp.MustCompile(`^(?:#|@|impl\b|where\b|(?:pub )?(?:type|trait)\b|debug_assert)|\bdyn\b|\bimpl [A-Z]`)
+	// operator takes the longest run, so that <<, => and <- are not read as comparisons.
+	operator = regexp.MustCompile(`[-+*/%<>=!&|^]+|\b(?:and|or|is not|is|not in)\b`)
+	loopHead = regexp.MustCompile(`^(?:\} *)?(?:while|for|loop)\b`)
+	step     = regexp.MustCompile(`(?:\+\+|--|[-+]= *1);?$`)
+	// tuning matches lines whose numbers set a size, a wait or a base, which no result shows.
+	tuning = regexp.MustCompile(`(?i)\bmake\(|capacity|\.(?:grow|reserve)\(|timeout|sleep|delay|interval|buf(?:fer)?_?size|maxsize` +
+		`|stacklevel|time\.(?:\w*second|minute|hour)|duration::|strconv\.|parseInt\(|toString\(|<<`)
+)
+
+// swaps returns a mutant for each operator that the table names and that stands between two operands.
+func (s site) swaps(note string, table map[string]string) []Mutant {
+	var found []Mutant
+	for _, at := range operator.FindAllStringIndex(s.Code, -1) {
+		if to, ok := table[s.Code[at[0]:at[1]]]; ok && s.isBinary(at[0], at[1]) {
+			found = append(found, s.replace(at[0], at[1], to, note))
+		}
+	}
+	return found
+}
+
+var (
+	operandEnd  = regexp.MustCompile(`[\w)\]"?]\s*$`)
+	keywordEnd  = regexp.MustCompile(`\b(?:return|yield|case|in|if|else|move|function|import|and|or|not|match|\de)\s*$`)
+	stringLeft  = regexp.MustCompile(`"\s*$`)
+	stringRight = regexp.MustCompile(`^\s*["']`)
+)
+
+func (s site) isBinary(start, end int) bool {
+	before, op, after := s.Code[:start], s.Code[start:end], s.Code[end:]
+	spaced := strings.HasSuffix(before, " ") && (after == "" || after[0] == ' ')
+	if strings.TrimSpace(before) == "" { // it carries on the line above
+		before = s.Before(s.Line).Code
+	}
+	if !operandEnd.MatchString(before) || keywordEnd.MatchString(before) {
+		return false
+	}
+	switch op {
+	case "<", ">": // elsewhere they also enclose generics and markup
+		return spaced || s.Language == source.Go || s.Language == source.Python
+	case "*": // also a pointer
+		return spaced == strings.HasSuffix(before, " ")
+	case "+", "+=": // also joins strings
+		return !strings.ContainsRune(s.Code, source.Quote) || !stringLeft.MatchString(before) && !stringRight.MatchString(after)
+	}
+	return true
+}
+
+var comparison = regexp.MustCompile(`([\w.$]+(?:\([\w.]*\)|\[\w+\])?) *[<>]=? *(-?[\w.$]+(?:\([\w.]*\)|\[\w+\])?)`)
+
+func boundaries(s site) []Mutant {
+	if s.clamps() {
+		return nil
+	}
+	return s.swaps("boundary moved", map[string]string{"<": "<=", "<=": "<", ">": ">=", ">=": ">"})
+}
+
+// clamps reports whether the line picks one of the two things that it compares, as in
+// `if n > limit { n = limit }`. Where they are equal, either branch gives the same.
+func (s site) clamps() bool {
+	m := comparison.FindStringSubmatchIndex(s.Code)
+	if m == nil {
+		return false
+	}
+	left, right := regexp.QuoteMeta(s.Code[m[2]:m[3]]), regexp.QuoteMeta(s.Code[m[4]:m[5]])
+	either := `-?(?:` + left + `|` + right + `)`
+	picks := regexp.MustCompile(`(?:^|[{):\n])\s*(?:return |` + either + ` = )?` + either + `\s*(?:[;}\n]|, nil)` +
+		`|\? *` + either + ` *:|(?:return|=) ` + either + ` if `)
+	return picks.MatchString(s.Code + "\n" + s.After(s.Line).Code + "\n")
+}
+
+func logic(s site) []Mutant {
+	if loopHead.MatchString(s.Trimmed()) {
+		return nil
+	}
+	table := map[string]string{"&&": "||", "||": "&&"}
+	if s.Language == source.Python {
+		table = map[string]string{"and": "or", "or": "and"}
+	}
+	return s.swaps("logic swapped", table)
+}
+
+var (
+	ifLine = map[source.Language]*regexp.Regexp{
+		source.Go:     regexp.MustCompile(`^\s*(?:\} else )?if (?:.*; )?([^;]+?) \{(?: .*\})?$`),
+		source.Rust:   regexp.MustCompile(`\bif ([^{}]+?) \{`),
+		source.Python: regexp.MustCompile(`^\s*(?:el)?if (.+):$`),
+	}
+	ifParen   = regexp.MustCompile(`\bif *\(`)
+	neverRuns = regexp.MustCompile(`__name__|TYPE_CHECKING|require\.main|\blet\b`)
+)
+
+// condition returns where the condition of an if stands.
+func (s site) condition() (start, end int, ok bool) {
+	if pattern, ok := ifLine[s.Language]; ok {
+		m := pattern.FindStringSubmatchIndex(s.Code)
+		if m == nil {
+			return 0, 0, false
+		}
+		return m[2], m[3], true
+	}
+	at := ifParen.FindStringIndex(s.Code)
+	if at == nil {
+		return 0, 0, false
+	}
+	depth := 1
+	for i := at[1]; i < len(s.Code); i++ {
+		if depth += strings.Count("(", s.Code[i:i+1]) - strings.Count(")", s.Code[i:i+1]); depth == 0 {
+			return at[1], i, true
+		}
+	}
+	return 0, 0, false
+}
+
+func conditions(s site) []Mutant {
+	start, end, ok := s.condition()
+	if !ok || neverRuns.MatchString(s.Code[start:end]) {
+		return nil
+	}
+	not := "!("
+	if s.Language == source.Python {
+		not = "not ("
+	}
+	return []Mutant{s.replace(start, end, not+s.Text[start:end]+")", "condition negated")}
+}
+
+func equalities(s site) []Mutant {
+	found := s.swaps("comparison negated", map[string]string{
+		"==": "!=", "!=": "==", "===": "!==", "!==": "===", "is": "is not", "is not": "is", "not in": "in",
+	})
+	if _, _, isIf := s.condition(); isIf && len(found) == 1 && len(logic(s)) == 0 {
+		return nil // the negated condition is the same mutant
+	}
+	if neverRuns.MatchString(s.Code) && s.Language != source.Rust && !strings.HasPrefix(s.Trimmed(), "let") {
+		return nil
+	}
+	return found
+}
+
+var noOperand = regexp.MustCompile(`[-+*] *0\b[^.]|[*/] *1\b[^.]`)
+
+func arithmetic(s site) []Mutant {
+	if tuning.MatchString(s.Code) || s.steps() || noOperand.MatchString(s.Code+" ") {
+		return nil
+	}
+	table := map[string]string{"+": "-", "-": "+", "*": "/", "/": "*", "+=": "-=", "-=": "+=", "*=": "/="}
+	if strings.ContainsRune(s.Code, source.Quote) { // paths are joined with / and text with +
+		table = map[string]string{"-": "+", "*": "/"}
+	}
+	return s.swaps("arithmetic changed", table)
+}
+
+// steps reports whether the line may be what moves a loop on.
+func (s site) steps() bool {
+	if loopHead.MatchString(s.Trimmed()) {
+		return strings.Contains(s.Code, ";")
+	}
+	words := s.Words()
+	if !step.MatchString(s.Code) || len(words) == 0 {
+		return false
+	}
+	indent := s.Indent()
+	for above := s.Before(s.Line); above.Number > 0 && indent > 0; above = s.Before(above) {
+		if above.Indent() < indent && loopHead.MatchString(above.Trimmed()) && slices.Contains(above.Words(), words[0]) {
+			return true
+		}
+		indent = min(indent, above.Indent())
+	}
+	return false
+}
+
+var (
+	constant = regexp.MustCompile(`[\w.$]+`)
+	whole    = regexp.MustCompile(`^(?:0|[1-9]\d{0,8})$`)
+	fraction = regexp.MustCompile(`^\d+\.\d+$`)
+	// failure matches a Go return whose other results nobody reads.
+	failure  = regexp.MustCompile(`^return .*, (?:false|\w*[eE]rr\w*|(?:fmt|errors)\..*|&?\w*Error\{.*)$`)
+	opposite = map[string]string{"true": "false", "false": "true", "True": "False", "False": "True"}
+)
+
+func constants(s site) []Mutant {
+	if s.Language == source.Go && failure.MatchString(s.Trimmed()) || loopHead.MatchString(s.Trimmed()) {
+		return nil
+	}
+	var found []Mutant
+	for _, at := range constant.FindAllStringIndex(s.Code, -1) {
+		text := s.Code[at[0]:at[1]]
+		to := opposite[text]
+		switch {
+		case tuning.MatchString(s.Code), strings.HasSuffix(s.Code[:at[0]], "-") && text == "1":
+		case text == "1":
+			to = "0"
+		case whole.MatchString(text):
+			n, _ := strconv.Atoi(text) // nine digits at most
+			to = strconv.Itoa(n + 1)
+		case fraction.MatchString(text):
+			to = "(" + text + " + 1.0)"
+		}
+		if to != "" && !s.compared(at[0]) {
+			found = append(found, s.replace(at[0], at[1], to, "constant changed"))
+		}
+	}
+	return found
+}
+
+// compared reports whether the constant at start is a bound, which boundaries has moved already.
+func (s site) compared(start int) bool {
+	before := strings.TrimRight(s.Code[:start], " ")
+	return strings.HasSuffix(strings.TrimSuffix(before, "="), "<") ||
+		strings.HasSuffix(before, ">=") || strings.HasSuffix(before, " >")
+}

@@ -1,0 +1,140 @@
+package mutate
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"token-optimizer/internal/owner/prove/source"
+)
+
+var (
+	action = regexp.MustCompile(`^(?:await |delete |del |\*)?[\w$.:]+(?:\[[^=]*\][\w.]*)*(?:!?\(.*\)\??;?$| *(?:[-+*/|&]|\?\?|\|\|)?= *[^=]|\+\+|--)` +
+		`|^(?:raise|throw) `)
+	notAction = regexp.MustCompile(`^(?:if|for|while|switch|return|assert\w*|super|func|function|match|yield|_)\b` +
+		`|(?i:close|unlock|lock|cancel|flush|done|wait|release|unref|cleartimeout)\(`)
+	unfinished = regexp.MustCompile(`[-+*/%&|=,(\[.?\\<>]$`)
+	carriesOn  = regexp.MustCompile(`^[-+.?:&|]`)
+)
+
+// drops takes out a call or an assignment. It is kept behind a false condition, so that its names stay in use.
+func drops(s site) []Mutant {
+	if !s.isDroppable() {
+		return nil
+	}
+	statement := s.Text[s.Indent():len(s.Code)]
+	guarded := map[source.Language]string{
+		source.Go: "if false { " + statement + " }", source.Rust: "if false { " + statement + " }",
+		source.JavaScript: "if (false) { " + statement + " }", source.Python: "pass",
+	}[s.Language]
+	if guarded == "" {
+		guarded = ";"
+	}
+	m := s.replace(s.Indent(), len(s.Code), guarded, "statement dropped")
+	m.Shown = ""
+	return []Mutant{m}
+}
+
+func (s site) isDroppable() bool {
+	code := s.Trimmed()
+	if !s.isStatement() || !action.MatchString(code) || notAction.MatchString(code) {
+		return false
+	}
+	if s.steps() || tuning.MatchString(code) || s.Indent() == 0 {
+		return false
+	}
+	switch s.Language {
+	case source.Rust, source.Other:
+		return strings.HasSuffix(code, ";")
+	case source.Python: // a name's first assignment declares it, and dropping that proves nothing
+		return !s.firstAssignment()
+	}
+	return s.Enclosing(s.Line) != nil || s.Language == source.JavaScript
+}
+
+func (s site) firstAssignment() bool {
+	names, function := s.Declares(s.Line), s.Enclosing(s.Line)
+	if len(names) == 0 || strings.HasPrefix(s.Trimmed(), "self.") {
+		return false
+	}
+	return function == nil || !slices.ContainsFunc(s.Lines[function.Number-1:s.Number-1], func(l *source.Line) bool {
+		return slices.Contains(l.Words(), names[0])
+	})
+}
+
+// isStatement reports whether the line holds a whole statement.
+func (s site) isStatement() bool {
+	inBlock := s.Within == 0 || s.Within == '{' && s.Language != source.Python
+	ends := step.MatchString(s.Code) || !unfinished.MatchString(s.Code)
+	starts := step.MatchString(s.Before(s.Line).Code) || !unfinished.MatchString(s.Before(s.Line).Code)
+	return inBlock && starts && ends && len(s.Statement(s.Line)) == 1 && !carriesOn.MatchString(s.After(s.Line).Trimmed())
+}
+
+var (
+	returned = regexp.MustCompile(`^\s*return (.+?);?$`)
+	nothing  = regexp.MustCompile(`^(?:nil|null|undefined|None|NotImplemented|""|-?[01]|false|(?:Ok\()?\(\)\)?|[\w.]+\{\})$`)
+	goResult = regexp.MustCompile(`\) (?:\(((?:[\w.*\[\]]+, )*[\w.*\[\]]+)\)|([\w.*\[\]]+)) \{$`)
+)
+
+// returns makes a function give back nothing in place of its result.
+func returns(s site) []Mutant {
+	m := returned.FindStringSubmatchIndex(s.Code)
+	if m == nil || !s.isStatement() || nothing.MatchString(s.Code[m[2]:m[3]]) {
+		return nil
+	}
+	const note = "result dropped"
+	switch s.Language {
+	case source.Python:
+		return []Mutant{s.replace(m[2], m[3], "None", note)}
+	case source.JavaScript:
+		return []Mutant{s.replace(m[2], m[3], "undefined", note)}
+	case source.Go:
+		zeros := s.goZeros()
+		if zeros == "" || zeros == s.Bare[m[2]:m[3]] {
+			return nil
+		}
+		mutant := s.replace(m[2], m[3], zeros, note)
+		mutant.Text = s.replace(s.Indent(), s.Indent(), "if true { return "+zeros+" }; ", note).Text
+		return []Mutant{mutant}
+	}
+	return nil
+}
+
+// goZeros returns the zero values of the results of the function that holds the line, or "".
+func (s site) goZeros() string {
+	function := s.Parent
+	for function != nil && !slices.Contains(function.Words(), "func") {
+		function = function.Parent
+	}
+	if function == nil {
+		return ""
+	}
+	m := goResult.FindStringSubmatch(function.Code)
+	if m == nil {
+		return ""
+	}
+	types := strings.Split(m[1]+m[2], ", ")
+	for i, name := range types {
+		types[i] = goZero(name)
+	}
+	return strings.Join(types, ", ")
+}
+
+var (
+	goNilable = regexp.MustCompile(`^(?:\*|\[\]|map\[|error$|any$)`)
+	goNumber  = regexp.MustCompile(`^(?:u?int\d*|float\d+|byte|rune)$`)
+)
+
+func goZero(name string) string {
+	switch {
+	case goNilable.MatchString(name):
+		return "nil"
+	case goNumber.MatchString(name):
+		return "0"
+	case name == "string":
+		return `""`
+	case name == "bool":
+		return "false"
+	}
+	return "*new(" + name + ")"
+}

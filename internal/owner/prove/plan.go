@@ -1,0 +1,170 @@
+package prove
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"token-optimizer/internal/owner/prove/change"
+	"token-optimizer/internal/owner/prove/mutate"
+	"token-optimizer/internal/owner/prove/sandbox"
+	"token-optimizer/internal/owner/prove/source"
+)
+
+// job is a trial that is yet to run. One whose Outcome is set needs no run.
+type job struct {
+	Trial
+	// edits is called when the job's turn comes, since a large change has more jobs than time.
+	edits func() sandbox.Edits
+	hunks []*change.Hunk // those taken out
+}
+
+// plan returns the trials, the most telling first.
+func plan(root string, c *change.Change, given []Mutant) []*job {
+	jobs := []*job{{Trial: Trial{Kind: KindWhole}, edits: c.WithoutSource, hunks: c.Hunks()}}
+	for _, h := range c.Hunks() {
+		if h.Excuse() == "" {
+			jobs = append(jobs, hunkJob(h.With()))
+		}
+	}
+	for _, m := range given {
+		jobs = append(jobs, givenJob(root, c, m))
+	}
+	baseTests := &job{Trial: Trial{Kind: KindBaseTests}, edits: c.WithBaseTests}
+	if len(c.WithBaseTests()) == 0 {
+		baseTests.Outcome, baseTests.Note = Survived, "no test was changed, so this is the baseline"
+	}
+	return slices.Concat(jobs, []*job{baseTests}, mutantJobs(c))
+}
+
+// hunkJob tries the first of hunks. The others go with it.
+func hunkJob(hunks []*change.Hunk) *job {
+	const named = 3
+	h := hunks[0]
+	j := &job{Trial: Trial{Kind: KindHunk, File: h.File.Path, Line: h.Line(), Diff: h.Diff()}, hunks: hunks}
+	j.edits = func() sandbox.Edits { return change.Without(hunks) }
+	var places []string
+	for _, other := range hunks[1:min(len(hunks), 1+named)] {
+		places = append(places, fmt.Sprintf("%s:%d", other.File.Path, other.Line()))
+	}
+	if more := len(hunks) - 1 - named; more > 0 {
+		places = append(places, fmt.Sprintf("%d more", more))
+	}
+	if len(places) > 0 {
+		j.Note = "together with " + strings.Join(places, ", ")
+	}
+	return j
+}
+
+// mutantJobs gives every changed line its first mutant before any gets its second.
+func mutantJobs(c *change.Change) []*job {
+	var rounds [][]*job
+	for _, h := range c.Hunks() {
+		for _, l := range h.Fresh() {
+			for round, m := range mutate.Line(h.File.Code, l) {
+				if round == len(rounds) {
+					rounds = append(rounds, nil)
+				}
+				rounds[round] = append(rounds[round], mutantJob(h.File, l, m))
+			}
+		}
+	}
+	return slices.Concat(rounds...)
+}
+
+func mutantJob(f *change.File, l *source.Line, m mutate.Mutant) *job {
+	return &job{
+		Trial: Trial{Kind: KindMutant, File: f.Path, Line: l.Number, Note: m.Note, Diff: diffOf(l.Text, m.Shown)},
+		edits: func() sandbox.Edits {
+			start := 0
+			for _, above := range f.Code.Lines[:l.Number-1] {
+				start += len(above.Text)
+			}
+			return replaced(f.Path, f.New, start, start+len(l.Text), m.Text)
+		},
+	}
+}
+
+func replaced(name string, blob sandbox.Blob, start, end int, text string) sandbox.Edits {
+	blob.Data = blob.Data[:start] + text + blob.Data[end:]
+	return sandbox.Edits{name: blob}
+}
+
+func diffOf(before, after string) string {
+	var b strings.Builder
+	for line := range strings.Lines(before) {
+		b.WriteString("-" + strings.TrimRight(line, "\r\n") + "\n")
+	}
+	for line := range strings.Lines(after) {
+		b.WriteString("+" + strings.TrimRight(line, "\r\n") + "\n")
+	}
+	return b.String()
+}
+
+func givenJob(root string, c *change.Change, m Mutant) *job {
+	j := &job{Trial: Trial{Kind: KindMutant, File: path.Clean(m.File), Given: &m}}
+	blob, err := readInside(root, j.File)
+	old, text := m.Old, m.New
+	if !strings.Contains(blob.Data, old) {
+		old, text = strings.ReplaceAll(old, "\n", "\r\n"), strings.ReplaceAll(text, "\n", "\r\n")
+	}
+	switch {
+	case err != nil:
+		j.Note = "its file cannot be read: " + err.Error()
+	case old == text:
+		j.Note = "old and new are the same"
+	case old == "" || !strings.Contains(blob.Data, old):
+		j.Note = fmt.Sprintf("%q is not in the file", m.Old)
+	default:
+		start := locate(c, j.File, blob.Data, old)
+		end := start + len(old)
+		lead := blob.Data[strings.LastIndexByte(blob.Data[:start], '\n')+1 : start]
+		rest, _, _ := strings.Cut(blob.Data[end:], "\n")
+		j.Line = 1 + strings.Count(blob.Data[:start], "\n")
+		j.Diff = diffOf(lead+old+rest, lead+text+rest)
+		j.edits = func() sandbox.Edits { return replaced(j.File, blob, start, end, text) }
+		return j
+	}
+	j.Outcome = Skipped
+	return j
+}
+
+func readInside(dir, name string) (sandbox.Blob, error) {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return sandbox.Blob{}, err
+	}
+	defer root.Close()
+	info, err := root.Stat(name)
+	if err != nil {
+		return sandbox.Blob{}, err
+	}
+	data, err := root.ReadFile(name)
+	return sandbox.Blob{Mode: info.Mode().Perm(), Data: string(data)}, err
+}
+
+// locate returns where old stands in a file: by choice in changed code, then in any code, and else anywhere.
+func locate(c *change.Change, name, data, old string) int {
+	changed := map[int]bool{}
+	for _, h := range c.Hunks() {
+		for _, l := range h.New {
+			changed[l.Number] = changed[l.Number] || h.File.Path == name
+		}
+	}
+	first, _, _ := strings.Cut(strings.TrimSpace(old), "\n")
+	inCode, offset := 0, 0 // inCode is an offset plus one
+	for _, l := range source.Read(name, data).Lines {
+		at := strings.Index(data[offset:min(len(data), offset+len(l.Text)+len(old)-1)], old)
+		if at >= 0 && !l.Test && strings.Contains(l.Bare, strings.TrimSpace(first)) {
+			if changed[l.Number] {
+				return offset + at
+			}
+			inCode = cmp.Or(inCode, offset+at+1)
+		}
+		offset += len(l.Text)
+	}
+	return cmp.Or(inCode, strings.Index(data, old)+1) - 1
+}

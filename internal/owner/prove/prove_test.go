@@ -1,0 +1,220 @@
+package prove
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"token-optimizer/internal/owner/git/gittest"
+)
+
+// summary lists the verdict and the trials, apart from our own mutants.
+func summary(r Report) string {
+	lines := []string{string(r.Verdict)}
+	for _, t := range r.Trials {
+		if t.Kind != KindMutant || t.Given != nil {
+			names := strings.Join(t.Tests, " ")
+			names, _, _ = strings.Cut(names, " (") // unittest's class, which versions print differently
+			lines = append(lines, strings.Join(strings.Fields(fmt.Sprint(t.Kind, " ", t.Place(), " ", t.Outcome, " ", names)), " "))
+		}
+	}
+	return strings.Join(lines, "\n") + "\n"
+}
+
+// fingerprint tells whether anything under dir was written, .git included.
+func fingerprint(t *testing.T, dir string) string {
+	var b strings.Builder
+	err := filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		info, err := entry.Info()
+		if err == nil && !strings.Contains(path, "/.git/objects/") { // git touches an object that it would have written
+			fmt.Fprintln(&b, info.Size(), info.ModTime())
+		}
+		fmt.Fprintln(&b, path)
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return b.String()
+}
+
+// limitChange is a change from 1 to 2 in limit.conf. Commands may keep state in $STATE.
+func limitChange(t testing.TB, command string) (gittest.Repo, Options) {
+	repo := gittest.New(t, gittest.Files{"limit.conf": "1\n", "data": "kept\n"})
+	repo.Write(gittest.Files{"limit.conf": "2\n"})
+	return repo, Options{Dir: repo.Dir, Command: command, Jobs: 1, Env: append(Environ(), "STATE="+t.TempDir())}
+}
+
+func TestOutcomes(t *testing.T) {
+	const passes = `grep -q 2 limit.conf && exit; `
+	for name, c := range map[string]struct{ command, verdict, outcome string }{
+		"a failure":            {`grep -q 2 limit.conf`, "proved", "caught"},
+		"no failure":           {`true`, "not_proved", "survived"},
+		"a status behind tail": {`(` + passes + `echo '--- FAIL: TestA') | tail`, "proved", "caught TestA"},
+		"a broken build":       {passes + `echo 'FAIL x [build failed]'; exit 1`, "inconclusive", "no_build"},
+		"a linter":             {passes + `echo '✖ 1 problem (1 error, 0 warnings)'; exit 1`, "inconclusive", "no_build"},
+		"a runner that died":   {`grep -q 2 limit.conf && echo '1 passing'`, "inconclusive", "no_build"},
+		"a failure once":       {passes + `! mkdir $STATE/seen`, "inconclusive", "flaky"},
+		"another test each time": {
+			passes + `echo "--- FAIL: Test$(ls $STATE)"; touch $STATE/B; exit 1`, "inconclusive", "flaky Test",
+		},
+		"a test that spoils its data": {`grep -q kept data && rm data`, "not_proved", "survived"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			repo, opts := limitChange(t, c.command)
+			before := fingerprint(t, repo.Dir)
+			report, err := Run(t.Context(), opts)
+			want := fmt.Sprintf("%s\nwhole %s\nhunk limit.conf:1 %[2]s\nbase_tests survived\n", c.verdict, c.outcome)
+			if got := summary(report); err != nil || got != want {
+				t.Errorf("got %v\n%swant\n%s", err, got, want)
+			}
+			if fingerprint(t, repo.Dir) != before {
+				t.Error("the repository changed")
+			}
+		})
+	}
+}
+
+func TestBaselineMustBeGreen(t *testing.T) {
+	const second = `mkdir $STATE/1 || ! mkdir $STATE/2`
+	for _, c := range []struct {
+		command, want string
+		jobs          int
+	}{
+		{`echo '--- FAIL: TestA'; exit 1`, "fails on the change as it is, in TestA", 1},
+		{`echo 'no tests ran in 0.01s'; exit 5`, "ran no tests", 1},
+		{`echo '# tests 0'`, "ran no tests", 1},
+		{`no-such-runner`, "not found", 1},
+		{second, "flaky", 1},
+		{second, "flaky", 2},
+	} {
+		_, opts := limitChange(t, c.command)
+		opts.Jobs = c.jobs
+		if _, err := Run(t.Context(), opts); !errors.Is(err, ErrBaseline) || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%s: got %v, want %q", c.command, err, c.want)
+		}
+	}
+}
+
+func TestSuiteThatCannotRunBesideItself(t *testing.T) {
+	if testing.Short() {
+		t.Skip("waits for runs to overlap")
+	}
+	_, opts := limitChange(t, `mkdir $STATE/port || exit 1; sleep 2; rmdir $STATE/port`)
+	opts.Jobs = 2
+	report, err := Run(t.Context(), opts)
+	if err != nil || report.Verdict != NotProved || !strings.Contains(report.Notes[0], "one at a time") {
+		t.Errorf("got %v, %+v", err, report)
+	}
+}
+
+func TestHangEndsInATimeout(t *testing.T) {
+	if testing.Short() {
+		t.Skip("waits out a trial's least time")
+	}
+	t.Parallel()
+	_, opts := limitChange(t, `grep -q 2 limit.conf || sleep 600`)
+	report, err := Run(t.Context(), opts)
+	if got := summary(report); err != nil || !strings.HasPrefix(got, "inconclusive\nwhole timeout\nhunk limit.conf:1 timeout") {
+		t.Errorf("got %v\n%s", err, got)
+	}
+}
+
+func TestSpentBudgetSkips(t *testing.T) {
+	_, opts := limitChange(t, `grep -q 2 limit.conf`)
+	opts.Budget = time.Nanosecond
+	report, err := Run(t.Context(), opts)
+	if got := summary(report); err != nil || !strings.HasPrefix(got, "inconclusive\nwhole skipped\nhunk limit.conf:1 skipped") {
+		t.Errorf("got %v\n%s", err, got)
+	}
+}
+
+func TestInterruptLeavesNothing(t *testing.T) {
+	t.Setenv("TMPDIR", t.TempDir())
+	_, opts := limitChange(t, `grep -q 2 limit.conf || sleep 600`)
+	ctx, cancel := context.WithCancel(t.Context())
+	opts.Progress = func(p Progress) {
+		if p.Total > 0 {
+			time.AfterFunc(20*time.Millisecond, cancel)
+		}
+	}
+	if _, err := Run(ctx, opts); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+	if left, _ := filepath.Glob(os.TempDir() + "/devin-owner-*/*"); left != nil {
+		t.Errorf("left %v", left)
+	}
+}
+
+func TestGivenMutants(t *testing.T) {
+	repo, opts := limitChange(t, `grep -q 'n >= 2;' code.js`)
+	repo.Write(gittest.Files{"code.js": "// n >= 2\r\nf(m >= 2);\r\nok = n >= 2;\r\n"})
+	opts.Mutants = []Mutant{
+		{"code.js", "n >= 2", "n > 2"}, {"./code.js", ");\nok", ");\nno"},
+		{"code.js", "absent", ""}, {"../outside", "a", "b"},
+	}
+	report, err := Run(t.Context(), opts)
+	want := "mutant code.js:3 caught\nmutant code.js:2 survived\nmutant code.js skipped\nmutant ../outside skipped\n"
+	if got := summary(report); err != nil || !strings.Contains(got, want) {
+		t.Errorf("got %v\n%swant\n%s", err, got, want)
+	}
+}
+
+func TestSaysWhenTestsNeverLoadTheChange(t *testing.T) {
+	for command, want := range map[string]bool{`true`: true, `grep -q '[12]' limit.conf`: false} {
+		_, opts := limitChange(t, command)
+		report, err := Run(t.Context(), opts)
+		if got := strings.Contains(fmt.Sprint(report.Notes), "never load"); err != nil || got != want {
+			t.Errorf("%s: got %v, %q", command, err, report.Notes)
+		}
+	}
+}
+
+func TestNoTokenReachesTheTests(t *testing.T) {
+	t.Setenv("GITHUB_TOKEN", "made-up")
+	t.Setenv("OURS", "made-up")
+	env := Environ("OURS")
+	if slices.ContainsFunc(env, func(pair string) bool { return strings.HasSuffix(pair, "=made-up") }) || len(env) == 0 {
+		t.Error("a token is in the environment, or nothing is")
+	}
+}
+
+// BenchmarkOverhead proves a small Go change among 10,000 files, and reports
+// the time outside the test command as a share of the time inside it.
+func BenchmarkOverhead(b *testing.B) {
+	const fee = "package cart\n\nfunc Fee(total, weight int) int {\n%s\treturn 5\n}\n"
+	files := gittest.Files{"go.mod": "module cart\n", "cart.go": fmt.Sprintf(fee, "")}
+	for i := range 10_000 {
+		files[fmt.Sprintf("assets/%d/%d.txt", i/50, i)] = strings.Repeat(fmt.Sprintln("line of file", i), 200)
+	}
+	repo := gittest.New(b, files)
+	var rules, checks string
+	for i := range 8 {
+		rules += fmt.Sprintf("\tif total == %d && weight < 3 {\n\t\treturn %[1]d\n\t}\n", 10+i)
+		checks += fmt.Sprintf("\tif Fee(%d, 2) != %[1]d || Fee(%[1]d, 3) != 5 {\n\t\tt.Fail()\n\t}\n", 10+i)
+	}
+	repo.Write(gittest.Files{
+		"cart.go":      fmt.Sprintf(fee, rules),
+		"cart_test.go": "package cart\n\nimport \"testing\"\n\nfunc TestFee(t *testing.T) {\n" + checks + "}\n",
+	})
+	for b.Loop() {
+		report, err := Run(b.Context(), Options{Dir: repo.Dir})
+		if err != nil || report.Verdict != Proved {
+			b.Fatal(err, summary(report))
+		}
+		b.ReportMetric(100*(report.Seconds-report.TestSeconds)/report.TestSeconds, "overhead-%")
+		b.ReportMetric(report.Seconds-report.TestSeconds, "overhead-s")
+		b.ReportMetric(float64(len(report.Trials)), "trials")
+	}
+}

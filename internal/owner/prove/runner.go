@@ -1,0 +1,160 @@
+package prove
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"token-optimizer/internal/owner/prove/change"
+	"token-optimizer/internal/owner/prove/sandbox"
+)
+
+// runner runs one command in the copies of one tree.
+type runner struct {
+	tree     *sandbox.Tree
+	scratch  *sandbox.Scratch
+	command  sandbox.Command
+	budget   time.Duration
+	deadline time.Time
+	progress func(Progress)
+
+	// The baseline sets these.
+	copies  []*sandbox.Copy
+	green   reading
+	slowest time.Duration
+	notes   []string
+
+	mu       sync.Mutex
+	readings map[[sha256.Size]byte]func() (reading, error) // by edits, since two trials often make the same tree
+	state    Progress
+	running  int // test commands, since busyFrom
+	busyFrom time.Time
+	busy     time.Duration
+}
+
+// runAll gives each job its outcome. Those for which the budget does not last are skipped.
+func (r *runner) runAll(ctx context.Context, jobs []*job) error {
+	timed, cancel := context.WithDeadline(ctx, r.deadline)
+	defer cancel()
+	queue := make(chan *job, len(jobs))
+	for _, j := range jobs {
+		if j.Outcome == "" {
+			j.Outcome = Skipped
+			queue <- j
+		}
+	}
+	close(queue)
+	start := time.Now()
+	r.state.Total = len(queue)
+	r.state.Left = min(time.Until(r.deadline), r.slowest*time.Duration(len(queue)))
+	r.progress(r.state)
+
+	workers, working := errgroup.WithContext(timed)
+	for _, c := range r.copies {
+		workers.Go(func() error {
+			for j := range queue {
+				if err := r.runJob(working, c, j); err != nil {
+					return err
+				}
+				r.advance(j, time.Since(start))
+			}
+			return nil
+		})
+	}
+	if err := workers.Wait(); timed.Err() == nil {
+		return err
+	}
+	return ctx.Err()
+}
+
+func (r *runner) advance(j *job, spent time.Duration) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	s := &r.state
+	if s.Done++; j.isGap() {
+		s.Survived++
+	}
+	s.Left = min(time.Until(r.deadline), spent*time.Duration(s.Total-s.Done)/time.Duration(s.Done))
+	r.progress(*s)
+}
+
+func (r *runner) runJob(ctx context.Context, c *sandbox.Copy, j *job) error {
+	got, err := r.try(ctx, c, j.edits())
+	if err != nil {
+		return err
+	}
+	if j.Kind == KindHunk && got.outcome == NoBuild {
+		wider := hunkJob(j.hunks[0].Family())
+		second, err := r.try(ctx, c, wider.edits())
+		if err != nil {
+			return err
+		}
+		if second.outcome != NoBuild {
+			got, j.Note, j.hunks = second, wider.Note, wider.hunks
+		}
+	}
+	lostTests := got.passed < r.green.passed && slices.ContainsFunc(j.hunks, (*change.Hunk).TakesTests)
+	switch {
+	case got.outcome == Survived && lostTests:
+		got.outcome, got.note = NoBuild, "its tests went with it"
+	case got.empty && j.Kind == KindBaseTests:
+		got.outcome = Survived
+	}
+	j.Outcome, j.Tests = got.outcome, got.tests
+	j.Note = strings.Trim(j.Note+"; "+got.note, "; ")
+	return nil
+}
+
+// try returns what the tests make of edits, running them twice if they fail.
+func (r *runner) try(ctx context.Context, c *sandbox.Copy, edits sandbox.Edits) (reading, error) {
+	hash := sha256.New()
+	for _, name := range slices.Sorted(maps.Keys(edits)) {
+		fmt.Fprintf(hash, "%q %d %d %s", name, edits[name].Mode, len(edits[name].Data), edits[name].Data)
+	}
+	key := [sha256.Size]byte(hash.Sum(nil))
+	r.mu.Lock()
+	if r.readings[key] == nil {
+		r.readings[key] = sync.OnceValues(func() (reading, error) { return r.confirm(ctx, c, edits) })
+	}
+	result := r.readings[key]
+	r.mu.Unlock()
+	return result()
+}
+
+func (r *runner) confirm(ctx context.Context, c *sandbox.Copy, edits sandbox.Edits) (reading, error) {
+	first, _, err := r.once(ctx, c, edits, r.limit())
+	first.output = ""
+	if err != nil || first.outcome != Caught {
+		return first, err
+	}
+	second, _, err := r.once(ctx, c, edits, r.limit())
+	return repeated(first, second), err
+}
+
+func (r *runner) once(ctx context.Context, c *sandbox.Copy, edits sandbox.Edits, limit time.Duration) (reading, time.Duration, error) {
+	if err := c.Apply(ctx, edits); err != nil {
+		return reading{}, 0, fmt.Errorf("set a trial up: %w", err)
+	}
+	r.count(+1)
+	run, err := c.Run(ctx, r.command, limit)
+	r.count(-1)
+	return read(run, r.command.Line, r.green.known), run.Time, err
+}
+
+// count keeps the time during which any test command runs.
+func (r *runner) count(started int) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	now := time.Now()
+	if r.running > 0 {
+		r.busy += now.Sub(r.busyFrom)
+	}
+	r.running, r.busyFrom = r.running+started, now
+}

@@ -1,0 +1,166 @@
+package source
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/alecthomas/chroma/v2"
+	"github.com/alecthomas/chroma/v2/lexers"
+)
+
+type class byte
+
+const (
+	inCode class = iota
+	inString
+	inComment
+)
+
+// maxLexed is the size past which a file is read as plain text, since lexing is slow.
+const maxLexed = 512 << 10
+
+const byteOrderMark = "\ufeff"
+
+// dataLexers name what has comments and strings, but no logic to break.
+var dataLexers = []string{
+	"plaintext", "JSON", "YAML", "TOML", "INI", "XML", "HTML", "CSS", "SCSS", "Sass", "CSV", "markdown", "properties",
+	"Makefile", "CMake", "Docker", "Protocol Buffer", "GraphQL", "Go HTML Template", "Go Template", "Django/Jinja", "vue",
+}
+
+// directive matches comments that a compiler obeys.
+var directive = regexp.MustCompile(`^//go:(?:build|embed|linkname)|^#!/`)
+
+func lexerFor(name string) (Language, chroma.Lexer) {
+	switch path.Ext(name) {
+	case ".go":
+		return Go, lexers.Get("go")
+	case ".js", ".mjs", ".cjs":
+		return JavaScript, lexers.Get("javascript")
+	case ".jsx", ".tsx":
+		return JavaScript, lexers.Get("react")
+	case ".ts", ".mts", ".cts":
+		// The TypeScript lexer takes `a <b` and generics for markup, and loses its place.
+		return JavaScript, lexers.Get("javascript")
+	case ".py":
+		return Python, lexers.Get("python")
+	case ".rs":
+		return Rust, lexers.Get("rust")
+	}
+	lexer := lexers.Match(name)
+	if lexer == nil || slices.Contains(dataLexers, lexer.Config().Name) {
+		return Data, lexer
+	}
+	return Other, lexer
+}
+
+// classify returns the class of each byte of content.
+func classify(name, content string) (Language, []class) {
+	classes := make([]class, len(content))
+	text := strings.TrimPrefix(content, byteOrderMark)
+	at := len(content) - len(text)
+	fill(classes[:at], inComment)
+
+	language, lexer := lexerFor(name)
+	if lexer == nil || len(text) > maxLexed {
+		return Data, classes
+	}
+	text = validText(text)
+	tokens, err := chroma.Tokenise(lexer, &chroma.TokeniseOptions{State: "root"}, text)
+	if err != nil {
+		return Data, classes
+	}
+	holes := 0 // ${...} and its like, open around this token
+	for _, token := range tokens {
+		end := min(at+len(token.Value), len(classes)) // a lexer may add a last line end
+		c := classOf(token)
+		if holes > 0 {
+			c = inString
+		}
+		fill(classes[at:end], c)
+		if token.Type == chroma.LiteralStringInterpol {
+			holes = max(0, holes+holesOpened(language, token.Value))
+		}
+		at = end
+	}
+	if language == Python {
+		markDocstrings(content, classes)
+	}
+	return language, classes
+}
+
+func classOf(token chroma.Token) class {
+	switch t := token.Type; {
+	case t.InSubCategory(chroma.CommentPreproc), directive.MatchString(token.Value) && t.InCategory(chroma.Comment):
+		return inCode
+	case t.InCategory(chroma.Comment), t == chroma.LiteralStringDoc:
+		return inComment
+	case t.InSubCategory(chroma.LiteralString):
+		return inString
+	}
+	return inCode
+}
+
+func holesOpened(language Language, token string) int {
+	opened := strings.Count(token, "{") - strings.Count(token, "}")
+	if language == Python && strings.HasSuffix(token, ":") { // the rest of f"{x:>8}" is lexed as string
+		return opened - 1
+	}
+	return opened
+}
+
+// markDocstrings turns triple-quoted strings that stand as statements into comments.
+func markDocstrings(content string, classes []class) {
+	last := byte(':') // the last byte of code so far
+	depth, lineStart := 0, true
+	for i := 0; i < len(content); i++ {
+		c := content[i]
+		switch {
+		case classes[i] == inString:
+			end := i + len(classes[i:]) - len(trimClass(classes[i:], inString))
+			asStatement := lineStart && depth == 0
+			if asStatement && isDocstring(content[i:end], last) {
+				fill(classes[i:end], inComment)
+			}
+			i, last, lineStart = end-1, Quote, false
+		case c == '\n':
+			lineStart = true
+		case classes[i] == inCode && c > ' ':
+			last, lineStart = c, false
+			depth += strings.Count("([{", string(c)) - strings.Count(")]}", string(c))
+		}
+	}
+}
+
+func isDocstring(text string, last byte) bool {
+	text = strings.TrimLeft(text, "rRuU")
+	return last != '\\' && (strings.HasPrefix(text, `"""`) || strings.HasPrefix(text, "'''"))
+}
+
+func trimClass(classes []class, c class) []class {
+	for len(classes) > 0 && classes[0] == c {
+		classes = classes[1:]
+	}
+	return classes
+}
+
+func fill(classes []class, c class) {
+	for i := range classes {
+		classes[i] = c
+	}
+}
+
+// validText replaces each byte that is not UTF-8 with one that is, so that offsets hold.
+func validText(text string) string {
+	b := []byte(text)
+	for i := 0; i < len(b); {
+		r, size := utf8.DecodeRune(b[i:])
+		if r == utf8.RuneError && size == 1 {
+			b[i] = '_'
+		}
+		i += size
+	}
+	return string(b)
+}

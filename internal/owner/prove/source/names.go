@@ -1,0 +1,133 @@
+package source
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var (
+	word = regexp.MustCompile(`[\p{L}_$][\p{L}\p{N}_$]*`)
+	hole = regexp.MustCompile(`\{[^{}]*\}`)
+
+	modifiers = `^(?:(?:export|default|pub(?:\([^)]*\))?|async|unsafe|extern|abstract|declare|static|public|private|protected|"+)\s+)*`
+	function  = regexp.MustCompile(modifiers + `(?:const\s+)?(?:func\s+(?:\([^)]*\)\s*)?|function[\s*]+|def\s+|fn\s+)([\w$]+)`)
+	method    = regexp.MustCompile(modifiers + `(?:[gs]et\s+)?[*#]?([\w$]+)\s*(?:<.*>)?\(.*\)[^;=]*\{$`)
+	typeName  = regexp.MustCompile(modifiers + `(?:class|struct|enum|trait|interface|type|union|mod|macro_rules!)\s+([\w$]+)`)
+	variable  = regexp.MustCompile(modifiers + `(?:const|let|var|static)\s+(?:mut\s+)?(\{[^}]*\}|\[[^\]]*\]|\([^)]+\)|[\w$]+(?:, *\w+)*)`)
+	goShort   = regexp.MustCompile(`^(\w+(?:, *\w+)*) *:=`)
+	assigned  = regexp.MustCompile(`^(?:self\.)?(\w+(?:, *\w+)*) *(?::[^=]+)?=[^=]`)
+	memberOf  = regexp.MustCompile(`\b(?:struct|enum|interface)\b[^(){}]*\{$|^(?:const|var|type) \($`)
+	member    = regexp.MustCompile(modifiers + `(\w+)`)
+
+	importPath = regexp.MustCompile(`"[^"]*"|'[^']*'`)
+	importFrom = regexp.MustCompile(`^\s*from\s+\S+|\w+\s*::|[\w*]+\s+as\b|\.\w+`)
+	goVersion  = regexp.MustCompile(`[/.]v\d+$|[-.]go$`)
+
+	keywords = strings.Fields(`_ as catch const crate else extern export for from function if import let mod mut pub
+		require return self super switch type use var while with`)
+)
+
+// Words returns the names that a line mentions, those in a string's {holes} too.
+func (l *Line) Words() []string {
+	text := l.Code
+	if strings.ContainsRune(l.Code, Quote) {
+		text += " " + strings.Join(hole.FindAllString(l.Bare, -1), " ")
+	}
+	return names(text)
+}
+
+func names(text string) []string {
+	return slices.DeleteFunc(word.FindAllString(text, -1), func(w string) bool { return slices.Contains(keywords, w) })
+}
+
+// Function returns the name of the function or method that l starts, or "".
+func (f File) Function(l *Line) string {
+	m := function.FindStringSubmatch(l.Trimmed())
+	if m == nil && f.Language == JavaScript {
+		m = method.FindStringSubmatch(l.Trimmed())
+	}
+	if m == nil || slices.Contains(keywords, m[1]) {
+		return ""
+	}
+	return m[1]
+}
+
+// Declares returns the names that l brings into being.
+func (f File) Declares(l *Line) []string {
+	if l.Role == Import {
+		return f.imported(l)
+	}
+	if name := f.Function(l); name != "" {
+		return []string{name}
+	}
+	patterns := []*regexp.Regexp{typeName, variable}
+	switch {
+	case f.Language == Data:
+		return nil
+	case l.Parent != nil && memberOf.MatchString(l.Parent.Code):
+		patterns = []*regexp.Regexp{member}
+	case f.Language == Go:
+		patterns = append(patterns, goShort)
+	case f.Language == Python && l.Within == 0:
+		patterns = append(patterns, assigned)
+	}
+	for _, pattern := range patterns {
+		if m := pattern.FindStringSubmatch(l.Trimmed()); m != nil {
+			return names(m[1])
+		}
+	}
+	return nil
+}
+
+func (f File) imported(l *Line) []string {
+	found := names(importFrom.ReplaceAllString(l.Code, " "))
+	quoted := importPath.FindString(l.Bare)
+	if f.Language != Go || quoted == "" {
+		return found
+	}
+	if before, _, _ := strings.Cut(l.Code, string(Quote)); strings.TrimSpace(strings.TrimPrefix(before, "import")) != "" {
+		return found // it has a name of its own, or _
+	}
+	// A Go package is nearly always named by the last word of its path.
+	all := word.FindAllString(goVersion.ReplaceAllString(strings.Trim(quoted, `"`), ""), -1)
+	return all[max(0, len(all)-1):]
+}
+
+// Enclosing returns the first line of the function that holds l, or nil.
+func (f File) Enclosing(l *Line) *Line {
+	indent := l.Indent()
+	for i := l.Number - 2; i >= 0 && indent > 0; i-- {
+		above := f.Lines[i]
+		if !above.startsBlock() || above.Indent() >= indent {
+			continue
+		}
+		if f.Function(above) != "" || strings.Contains(above.Code, "=>") && f.Language == JavaScript {
+			return above
+		}
+		indent = above.Indent()
+	}
+	return nil
+}
+
+// startsBlock is false for lines whose indentation says nothing: blank ones, and the rest of a string or a signature.
+func (l *Line) startsBlock() bool {
+	return l.Code != "" && !strings.ContainsAny(l.Trimmed()[:1], `")]{`) && l.Trimmed() != "where"
+}
+
+// Binds reports whether the import on l gives the file a name.
+func (f File) Binds(l *Line) bool { return len(f.imported(l)) > 0 }
+
+var qualifier = regexp.MustCompile(`(?:^|[^\w.]|\.\.\.)(\w+)\.`)
+
+// Qualifiers returns the words of l that may be imported names.
+func (f File) Qualifiers(l *Line) []string {
+	if f.Language != Go {
+		return l.Words()
+	}
+	var found []string
+	for _, m := range qualifier.FindAllStringSubmatch(l.Code, -1) {
+		found = append(found, m[1])
+	}
+	return found
+}

@@ -1,0 +1,148 @@
+package view
+
+import (
+	_ "embed"
+	"html/template"
+	"io"
+	"slices"
+	"strings"
+
+	"token-optimizer/internal/owner/prove"
+	"token-optimizer/internal/owner/prove/change"
+	"token-optimizer/internal/owner/prove/source"
+)
+
+// contextLines is how many unchanged lines stand around a hunk.
+const contextLines = 3
+
+//go:embed page.html
+var pageTemplate string
+
+type page struct {
+	prove.Report
+	Advice    string
+	Notes     []string
+	Tallies   [][2]string
+	Survivors []trial
+	Files     []pageFile
+	Others    []string
+}
+
+type pageFile struct {
+	Path   string
+	Blocks []block
+}
+
+// block is a hunk with its context, or a trial that lies in no hunk.
+type block struct {
+	Outcome prove.Outcome
+	Excuse  string
+	Trials  []trial
+	Rows    []row
+}
+
+type row struct {
+	Number  int
+	Sign    string
+	Text    string
+	Outcome prove.Outcome
+	Trials  []trial
+}
+
+type trial struct {
+	prove.Trial
+	ID          int
+	What, Edit  string
+	FailedTests string
+}
+
+// HTML writes one page that needs nothing else: the diff, coloured by outcome.
+func HTML(w io.Writer, r prove.Report) error {
+	p := page{Report: r, Advice: advice(r), Notes: notes(r)}
+	for _, kind := range kinds {
+		if counts := tally(r, kind); counts != "" {
+			p.Tallies = append(p.Tallies, [2]string{string(kind), counts})
+		}
+	}
+	unplaced := trials{}
+	for i, t := range r.Trials {
+		shown := trial{t, i, describe(t), shortDiff(t.Diff), strings.Join(few(t.Tests, shownTests), ", ")}
+		at := place{t.Kind, t.File, t.Line}
+		if t.File != "" {
+			unplaced[at] = append(unplaced[at], shown)
+		}
+		if t.File != "" && t.Outcome == prove.Survived {
+			p.Survivors = append(p.Survivors, shown)
+		}
+	}
+	for _, f := range r.Change.Files {
+		if len(f.Hunks) == 0 {
+			p.Others = append(p.Others, f.Path)
+			continue
+		}
+		shown := pageFile{Path: f.Path}
+		for _, h := range f.Hunks {
+			shown.Blocks = append(shown.Blocks, unplaced.block(h))
+		}
+		p.Files = append(p.Files, shown)
+	}
+	for _, t := range r.Trials {
+		if rest := unplaced.take(t.Kind, t.File, t.Line); rest != nil {
+			p.Files = append(p.Files, pageFile{t.Place(), []block{{Outcome: worst(rest), Trials: rest}}})
+		}
+	}
+	tmpl, err := template.New("page").Parse(pageTemplate)
+	if err != nil {
+		return err
+	}
+	return tmpl.Execute(w, p)
+}
+
+type place struct {
+	kind prove.Kind
+	file string
+	line int
+}
+
+type trials map[place][]trial
+
+func (all trials) take(kind prove.Kind, file string, line int) []trial {
+	at := place{kind, file, line}
+	defer delete(all, at)
+	return all[at]
+}
+
+func (all trials) block(h *change.Hunk) block {
+	b := block{Excuse: h.Excuse()}
+	if b.Excuse == "" {
+		b.Trials = all.take(prove.KindHunk, h.File.Path, h.Line())
+		b.Outcome = worst(b.Trials)
+	}
+	above, below := h.Context(contextLines)
+	for _, l := range above {
+		b.Rows = append(b.Rows, row{Number: l.Number, Text: textOf(l)})
+	}
+	for _, l := range h.Old {
+		b.Rows = append(b.Rows, row{Sign: "-", Text: textOf(l)})
+	}
+	for _, l := range h.New {
+		mutants := all.take(prove.KindMutant, h.File.Path, l.Number)
+		b.Rows = append(b.Rows, row{l.Number, "+", textOf(l), worst(slices.Concat(b.Trials, mutants)), mutants})
+	}
+	for _, l := range below {
+		b.Rows = append(b.Rows, row{Number: l.Number, Text: textOf(l)})
+	}
+	return b
+}
+
+func textOf(l *source.Line) string { return printable(strings.TrimRight(l.Text, "\r\n")) }
+
+// worst returns the outcome that most needs a reader's eye.
+func worst(trials []trial) prove.Outcome {
+	for _, outcome := range outcomes {
+		if slices.ContainsFunc(trials, func(t trial) bool { return t.Outcome == outcome }) {
+			return outcome
+		}
+	}
+	return ""
+}

@@ -1,0 +1,178 @@
+// Package view shows a proof to a person: as text that leads with what to do
+// next, as one self-contained page, and as progress on a terminal.
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"token-optimizer/internal/owner/prove"
+)
+
+// What a report shows at most: lines of one side of a diff, names of tests, and undecided trials.
+const (
+	shownLines     = 6
+	shownTests     = 5
+	shownUndecided = 10
+)
+
+var (
+	kinds    = []prove.Kind{prove.KindWhole, prove.KindHunk, prove.KindMutant, prove.KindBaseTests}
+	outcomes = []prove.Outcome{prove.Survived, prove.Timeout, prove.Flaky, prove.Skipped, prove.Caught, prove.NoBuild}
+)
+
+// Text writes the report for a terminal or an agent.
+func Text(w io.Writer, r prove.Report) error {
+	var b strings.Builder
+	fmt.Fprintf(&b, "%s: %s\n", r.Verdict, advice(r))
+	for _, t := range leading(r) {
+		fmt.Fprintf(&b, "\n%s  %s\n%s", t.Place(), describe(t), indented(shortDiff(t.Diff)))
+	}
+	if open := undecided(r); len(open) > 0 {
+		b.WriteString("\nUndecided:\n" + indented(strings.Join(few(open, shownUndecided), "\n")+"\n"))
+	}
+	for _, note := range notes(r) {
+		b.WriteString("\n" + note + "\n")
+	}
+	b.WriteString("\n")
+	for _, kind := range kinds {
+		if counts := tally(r, kind); counts != "" {
+			fmt.Fprintf(&b, "%-11s %s\n", kind, counts)
+		}
+	}
+	fmt.Fprintf(&b, "Ran `%s` against %.12s in %s.\n", r.Command, r.Base, rounded(time.Duration(r.Seconds*float64(time.Second))))
+	_, err := io.WriteString(w, printable(b.String()))
+	return err
+}
+
+func advice(r prove.Report) string {
+	switch r.Verdict {
+	case prove.NotProved:
+		return "the tests pass without the change. Add a test that fails without it."
+	case prove.Gaps:
+		return "the tests still pass after each edit below. Add a test that fails on it."
+	case prove.Proved:
+		return "the tests notice this change."
+	}
+	has := func(o prove.Outcome) bool {
+		return slices.ContainsFunc(r.Trials, func(t prove.Trial) bool { return t.Outcome == o && t.Given == nil })
+	}
+	switch {
+	case has(prove.Skipped):
+		return "the budget ran out. Raise --budget, or give a quicker test command."
+	case has(prove.Flaky):
+		return "a failure did not repeat. Fix the flaky test, or pass --jobs 1 if runs disturb each other."
+	case has(prove.Timeout):
+		return "the tests hung. Give them a time limit of their own, so that they fail instead."
+	}
+	return "no trial built and then failed a test. Write breakages that do build, and pass them with --mutants."
+}
+
+// leading returns the survivors in the order of the source.
+func leading(r prove.Report) []prove.Trial {
+	survivors := r.Survivors()
+	slices.SortStableFunc(survivors, func(a, b prove.Trial) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
+	})
+	return survivors
+}
+
+func describe(t prove.Trial) string {
+	switch {
+	case t.Kind == prove.KindHunk:
+		return strings.TrimSpace("hunk taken out " + t.Note)
+	case t.Given != nil:
+		return strings.TrimSuffix("given mutant: "+t.Note, ": ")
+	}
+	return strings.TrimSuffix(string(t.Kind)+": "+t.Note, ": ")
+}
+
+// undecided lists the trials that say nothing, apart from our own mutants, which are only counted.
+func undecided(r prove.Report) []string {
+	var lines []string
+	for _, t := range r.Trials {
+		decided := t.Outcome == prove.Caught || t.Outcome == prove.Survived
+		if !decided && (t.Kind == prove.KindHunk || t.Given != nil) {
+			lines = append(lines, fmt.Sprintf("%s  %s  %s", t.Place(), t.Outcome, describe(t)))
+		}
+	}
+	return lines
+}
+
+func notes(r prove.Report) []string {
+	all := slices.Clone(r.Notes)
+	for _, t := range r.Trials {
+		if t.Kind == prove.KindBaseTests && t.Outcome == prove.Caught {
+			names := strings.Join(few(t.Tests, shownTests), ", ")
+			all = append(all, strings.TrimSuffix("The base's tests fail on the new code: "+names, ": ")+
+				". Check that they were meant to be changed, skipped or deleted.")
+		}
+	}
+	return all
+}
+
+func tally(r prove.Report, kind prove.Kind) string {
+	var parts, tests []string
+	for _, outcome := range outcomes {
+		n := 0
+		for _, t := range r.Trials {
+			if t.Kind == kind && t.Outcome == outcome {
+				n, tests = n+1, t.Tests
+			}
+		}
+		switch {
+		case n == 0:
+		case kind == prove.KindHunk, kind == prove.KindMutant:
+			parts = append(parts, fmt.Sprintf("%d %s", n, outcome))
+		case kind == prove.KindBaseTests && outcome == prove.Survived:
+			return "pass on the new code"
+		default:
+			return strings.TrimSuffix(string(outcome)+" by "+strings.Join(few(tests, shownTests), ", "), " by ")
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+func few(items []string, most int) []string {
+	if len(items) <= most+1 {
+		return items
+	}
+	return append(items[:most:most], fmt.Sprintf("and %d more", len(items)-most))
+}
+
+// shortDiff cuts each side of a diff to a few lines.
+func shortDiff(diff string) string {
+	var b strings.Builder
+	for _, sign := range []string{"-", "+"} {
+		side := slices.DeleteFunc(strings.Split(diff, "\n"), func(line string) bool { return !strings.HasPrefix(line, sign) })
+		for _, line := range few(side, shownLines) {
+			b.WriteString(line + "\n")
+		}
+	}
+	return b.String()
+}
+
+func indented(text string) string {
+	var b strings.Builder
+	for line := range strings.Lines(text) {
+		b.WriteString("    " + line)
+	}
+	return b.String()
+}
+
+// printable keeps source text from steering a terminal.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && !strings.ContainsRune("\n\t", r) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}
+
+func rounded(d time.Duration) time.Duration { return max(time.Second, d.Round(time.Second)) }

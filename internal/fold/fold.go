@@ -13,6 +13,7 @@ import (
 	"unsafe"
 
 	"token-optimizer/internal/fold/rules"
+	"token-optimizer/internal/fold/text"
 	"token-optimizer/internal/host/cut"
 	"token-optimizer/internal/shell/command"
 )
@@ -36,7 +37,9 @@ type Options struct {
 // Result is the folded output. A stream that was not changed is the input's own slice.
 type Result struct {
 	Stdout, Stderr []byte
-	Kind           string // a short fixed word for the ledger, such as search or tests
+	// Lines is Stdout line by line, with where each came from. It is nil if Stdout was not changed.
+	Lines []text.Line
+	Kind  string // a short fixed word for the ledger, such as search or tests
 }
 
 func (r Result) size() int { return len(r.Stdout) + len(r.Stderr) }
@@ -106,6 +109,9 @@ func (j job) run() Result {
 	}
 	if !j.host.gains(result) {
 		result.Stdout, result.Stderr = j.in.Stdout, j.in.Stderr
+	}
+	if len(result.Stdout) < len(j.in.Stdout) {
+		result.Lines = stdout.lines
 	}
 	return result
 }

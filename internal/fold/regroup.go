@@ -20,8 +20,8 @@ func Regroup(line command.Line, output string) (view, kind string) {
 			return text.Join(search.Regroup(lines)), kindSearch
 		}
 	case command.Naming:
-		if lines := verbatim(output); listing.Recognise(lines) {
-			return text.Join(listing.Regroup(lines)), kindListing
+		if lines := verbatim(output); len(lines) > 0 {
+			return text.Join(listing.Regroup(listing.Long(lines, true))), kindListing
 		}
 	}
 	return "", ""

@@ -114,8 +114,12 @@ func Regroup(lines []text.Line) []text.Line {
 			folder, _ := text.SplitPath(first.path)
 			starts = append(starts, start{at: len(out), folder: folder})
 		}
-		if to-from == 1 {
-			out = append(out, lines[from])
+		// Rows of another search, which names no file, would seem to belong to this one.
+		if beforeBareRows := to < len(lines) && isRow(lines[to].Text); to-from == 1 || beforeBareRows {
+			out = append(out, lines[from:to]...)
+			if to-from > 1 {
+				starts[len(starts)-1].folder = ""
+			}
 		} else {
 			clear(same)
 			out = appendFile(out, lines[from:to], first, same)

@@ -32,7 +32,7 @@ func TestRegroup(t *testing.T) {
 		"a colon, no numbers": {"./a:b.txt:x\n./a:b.txt:y\n", "./a:b.txt\n:x\n:y\n"},
 		"a name in the text":  {"Makefile:1:a.o:\nMakefile:2:b.o:\n", "Makefile\n1:a.o:\n2:b.o:\n"},
 		"complaints stay":     {"grep: a: denied\ngrep: b: denied\n", "grep: a: denied\ngrep: b: denied\n"},
-		"counts in a folder":  {"src/app/a.go:3\nsrc/app/b.go:0\nsrc/app/c.go:1\n", "src/app/:\n a.go:3\n b.go:0\n c.go:1\n"},
+		"counts in a folder":  {"src/shop/cart/a.go:3\nsrc/shop/cart/b.go:0\nsrc/shop/cart/c.go:1\n", "src/shop/cart/:\n a.go:3\n b.go:0\n c.go:1\n"},
 	} {
 		t.Run(name, func(t *testing.T) { foldtest.Want(t, Regroup, c.input, c.want) })
 	}

@@ -35,6 +35,8 @@ type Outcome struct {
 	// Entry is for the ledger. Its Event is empty where there is nothing to
 	// count, as when the wrapper has counted the result already.
 	ledger.Entry
+	// marked is set where View leaves out repeats.
+	marked bool
 }
 
 // Replaced reports whether there is a view.
@@ -57,7 +59,7 @@ func (e Engine) Handle(call host.Call) Outcome {
 		j.repeats = s.openRepeats(call)
 	}
 	outcome := j.result()
-	if err := j.repeats.close(outcome, j.native); err != nil && outcome.Event == ledger.After {
+	if err := j.repeats.close(call.Result, outcome, j.native); err != nil && outcome.Event == ledger.After {
 		outcome = j.raw(reason.NoStore)
 	}
 	return outcome

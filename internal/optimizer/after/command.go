@@ -3,10 +3,8 @@ package after
 import (
 	"bytes"
 	"math"
-	"strings"
 
 	"token-optimizer/internal/fold"
-	"token-optimizer/internal/fold/numbered"
 	"token-optimizer/internal/fold/text"
 	"token-optimizer/internal/host"
 	"token-optimizer/internal/host/cut"
@@ -53,20 +51,13 @@ func (j job) plan() Plan {
 
 // whole folds output that the model would have read in full.
 func (j job) whole(line command.Line) Outcome {
-	var gaps []gap
-	var rows []numbered.Row
-	if j.repeats != nil && j.mayRepeat(line) {
-		rows = plainRows(j.Body)
-		gaps = j.repeats.find(rows, line.Purpose == command.Content)
-	}
-	if line.Purpose == command.Content && len(gaps) == 0 {
+	if line.Purpose == command.Content && j.repeats == nil {
 		return j.raw(reason.Exact)
 	}
-	var marked string
-	if len(gaps) > 0 {
-		marked = numbered.Print(withMarks(rows, gaps), 1)
+	outcome := j.ladder(line, []byte(j.Body), cut.None())
+	if line.Purpose == command.Content && outcome.Reason == reason.LowGain {
+		return j.raw(reason.Exact)
 	}
-	outcome := j.ladder(line, []byte(j.Body), cut.None(), marked)
 	if tooLittle := outcome.Reason == reason.Small || outcome.Reason == reason.LowGain; !tooLittle {
 		return outcome
 	}
@@ -76,46 +67,58 @@ func (j job) whole(line command.Line) Outcome {
 	return outcome
 }
 
-// mayRepeat rules out the record of a failure, where any line may be a side of
-// an assertion, and lines that the reader picked from a command's output.
-func (j job) mayRepeat(line command.Line) bool {
-	return j.Exit == 0 && (line.Purpose == command.Content || !line.Chosen && !complains([]byte(j.Body)))
-}
-
 // cutShort folds output that the host cut, from the file with all of it.
 func (j job) cutShort(line command.Line) Outcome {
-	if line.Trimmed {
-		return j.raw(reason.Overflow) // the file may hold what the model asked not to see
-	}
 	original, hostCut, err := readOverflow(j.Overflow, j.Preview)
-	if err != nil {
+	// After a head or a tail the file may hold more than was asked for, unless both its ends are the preview's.
+	if err != nil || line.Trimmed && !endsAlike(original, j.Preview) {
 		return j.raw(reason.Overflow)
 	}
-	return j.ladder(line, original, hostCut, "")
+	return j.ladder(line, original, hostCut)
 }
 
-// ladder folds output as `run` would. marked, if set, is a view with its repeats
-// left out, which is taken where it is the shorter.
-func (j job) ladder(line command.Line, output []byte, hostCut cut.Cut, marked string) Outcome {
+// ladder folds output as `run` would, and then the repeats in what is left.
+func (j job) ladder(line command.Line, output []byte, hostCut cut.Cut) Outcome {
 	failed := j.Exit == 0 && len(output) >= deliver.MinSize && hidesFailure(line, output)
 	if failed && !j.Settings.FoldFailures {
 		return j.raw(reason.Failed)
 	}
-	return j.sealed(deliver.Request{
+	var marked bool
+	outcome := j.sealed(deliver.Request{
 		Input:   fold.Input{Line: &line, ExitCode: j.Exit, Stdout: output},
 		Options: fold.Options{FoldFailures: j.Settings.FoldFailures, Cut: hostCut},
 		Rival:   j.native,
-		Fold: func(in fold.Input, opt fold.Options) fold.Result {
+		Fold: func(in fold.Input, opt fold.Options) (result fold.Result) {
 			if failed {
 				in.ExitCode = 1
 			}
-			result := j.Fold(in, opt)
-			if marked != "" && len(marked) < len(result.Stdout) {
-				return fold.Result{Stdout: []byte(marked), Kind: kindRepeat}
-			}
+			result, marked = j.withoutRepeats(line, j.Fold(in, opt))
 			return result
 		},
 	})
+	outcome.marked = marked && outcome.Replaced()
+	return outcome
+}
+
+// maxRepeatSearch is in bytes. A longer text cannot be among what is remembered.
+const maxRepeatSearch = 256 << 10
+
+// withoutRepeats reports whether it left anything out. Lines that the reader
+// picked from a command's output all stay.
+func (j job) withoutRepeats(line command.Line, folded fold.Result) (fold.Result, bool) {
+	exact := line.Purpose == command.Content
+	if picked := line.Chosen && !exact; j.repeats == nil || picked || len(folded.Stdout) > maxRepeatSearch {
+		return folded, false
+	}
+	lines := folded.Lines
+	if lines == nil {
+		lines, folded.Kind = plainLines(string(folded.Stdout)), kindRepeat
+	}
+	gaps := j.repeats.find(lines, exact)
+	if len(gaps) > 0 {
+		folded.Stdout = []byte(text.Join(withMarks(lines, gaps, func(mark string) text.Line { return text.Line{Text: mark} })))
+	}
+	return folded, len(gaps) > 0
 }
 
 // hidesFailure reports output that tells of an error, from a line such as
@@ -131,12 +134,4 @@ func complains(output []byte) bool {
 		}
 	}
 	return false
-}
-
-func plainRows(output string) []numbered.Row {
-	rows := make([]numbered.Row, 0, strings.Count(output, "\n")+1)
-	for line := range strings.Lines(output) {
-		rows = append(rows, numbered.Row{Text: strings.TrimSuffix(line, "\n")})
-	}
-	return rows
 }

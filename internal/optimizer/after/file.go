@@ -6,6 +6,7 @@ import (
 
 	"token-optimizer/internal/fold"
 	"token-optimizer/internal/fold/numbered"
+	"token-optimizer/internal/fold/text"
 	"token-optimizer/internal/host"
 	"token-optimizer/internal/host/cut"
 	"token-optimizer/internal/optimizer/deliver"
@@ -32,19 +33,28 @@ func (j job) file() Outcome {
 		return j.raw(reason.UnknownFrame)
 	}
 	plain := j.thinned(rows, kindRead)
-	if gaps := j.repeats.find(rows, true); len(gaps) > 0 {
-		marked := j.print(withMarks(rows, gaps))
-		outcome := j.sealed(deliver.Request{
-			Input:   fold.Input{Stdout: []byte(j.Body)},
-			Options: fold.Options{Cut: cut.None()},
-			Rival:   plain.DeliveredShown,
-			Fold: func(fold.Input, fold.Options) fold.Result {
-				return fold.Result{Stdout: []byte(marked), Kind: kindRepeat}
-			},
-		})
-		if outcome.Replaced() || outcome.Reason == reason.NoStore {
-			return outcome
-		}
+	if j.repeats == nil {
+		return plain
+	}
+	lines := make([]text.Line, len(rows))
+	for i, row := range rows {
+		lines[i] = lineAt(i, row.Text)
+	}
+	gaps := j.repeats.find(lines, true)
+	if len(gaps) == 0 {
+		return plain
+	}
+	view := j.print(withMarks(rows, gaps, func(mark string) numbered.Row { return numbered.Row{Text: mark} }))
+	outcome := j.sealed(deliver.Request{
+		Input:   fold.Input{Stdout: []byte(j.Body)},
+		Options: fold.Options{Cut: cut.None()},
+		Rival:   plain.DeliveredShown,
+		Fold: func(fold.Input, fold.Options) fold.Result {
+			return fold.Result{Stdout: []byte(view), Kind: kindRepeat}
+		},
+	})
+	if outcome.marked = outcome.Replaced(); outcome.marked || outcome.Reason == reason.NoStore {
+		return outcome
 	}
 	return plain
 }

@@ -1,37 +1,63 @@
 package after
 
 import (
+	"math"
 	"strings"
 
-	"token-optimizer/internal/fold/numbered"
 	"token-optimizer/internal/fold/text"
 )
 
-// errorReach is how many lines after an error may hold the sides of its assertion.
+// errorReach is how many lines after an error in a file may hold the sides of its assertion.
 const errorReach = 12
 
-// mustShow marks the rows that stay even though they were shown before: errors,
-// the sides of an assertion, and headings that say whose the later rows are.
-// In exact text, which is mostly source, words such as "error" and "assert" are
-// common, so there a line must be the report of one beyond doubt.
-func mustShow(rows []numbered.Row, exact bool) []bool {
-	kept := make([]bool, len(rows))
+// mustShow marks the lines that stay even though they were shown before: errors,
+// the sides of an assertion, marks, and headings that say whose the later rows are.
+func mustShow(lines []text.Line, exact bool) []bool {
+	kept := troubleInOutput
+	if exact {
+		kept = troubleInFile
+	}
+	must := kept(lines)
+	for i, line := range lines {
+		isOurs := line.Count == 0 || line.Role == text.Note
+		must[i] = must[i] || isOurs || text.HasAnyPrefix(line.Text, "diff --git ", "@@ ", "==> ", "… ")
+	}
+	return must
+}
+
+// troubleInOutput keeps all of the paragraph after an error or a side, and what
+// is indented below it: a side may run over many lines with nothing to show it.
+func troubleInOutput(lines []text.Line) []bool {
+	must := make([]bool, len(lines))
+	inParagraph, indent := false, math.MaxInt
+	for i := range lines {
+		line := lines[i].Text
+		switch {
+		case text.Complaining(line), text.Comparing(line):
+			inParagraph, indent = true, min(indent, text.Indent(line))
+		case text.Blank(line):
+			inParagraph = false
+		case !inParagraph && text.Indent(line) <= indent:
+			indent = math.MaxInt
+		}
+		must[i] = indent < math.MaxInt || text.Alarming(line) || headsNext(lines[i:])
+	}
+	return must
+}
+
+// troubleInFile is for text that is mostly source, where words such as "error"
+// and "assert" are common. There a line must be the report of one beyond doubt.
+func troubleInFile(lines []text.Line) []bool {
+	must := make([]bool, len(lines))
 	sinceError := errorReach
-	for i := range rows {
-		line := rows[i].Text
+	for i := range lines {
+		line := lines[i].Text
 		if sinceError++; text.Complaining(line) && !continuesCode(line) {
 			sinceError = 0
 		}
-		switch {
-		case sinceError == 0, isLabelledSide(line), text.HasAnyPrefix(line, "diff --git ", "+++ ", "@@ ", "==> ", "… "):
-			kept[i] = true
-		case !exact:
-			kept[i] = text.Alarming(line) || text.Comparing(line) || headsNext(rows[i:])
-		case sinceError <= errorReach:
-			kept[i] = text.Comparing(line)
-		}
+		must[i] = sinceError == 0 || isLabelledSide(line) || sinceError <= errorReach && text.Comparing(line)
 	}
-	return kept
+	return must
 }
 
 // continuesCode tells `Err: err,` and `except KeyError:` from the report of an error.
@@ -45,6 +71,6 @@ func isLabelledSide(line string) bool {
 		!continuesCode(line)
 }
 
-func headsNext(rows []numbered.Row) bool {
-	return len(rows) > 1 && text.Indent(rows[0].Text) == 0 && text.Indent(rows[1].Text) > 0
+func headsNext(lines []text.Line) bool {
+	return len(lines) > 1 && text.Indent(lines[0].Text) == 0 && text.Indent(lines[1].Text) > 0
 }

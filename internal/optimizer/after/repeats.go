@@ -3,18 +3,20 @@ package after
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"token-optimizer/internal/fold/numbered"
 	"token-optimizer/internal/fold/text"
 	"token-optimizer/internal/host"
 	"token-optimizer/internal/optimizer/after/shown"
-	"token-optimizer/internal/optimizer/deliver"
 )
 
 // A gap is worth its mark from this many lines and bytes.
 const (
 	leastGapLines = 3
-	leastGapBytes = 160
+	leastGapBytes = 100
+	// longGap is the length from which a mark says how to recover its lines.
+	longGap = 20
 )
 
 // repeats finds what one result has in common with earlier ones, and then
@@ -23,13 +25,16 @@ type repeats struct {
 	session session
 	hasher  shown.Hasher
 	record  shown.Record
-	// marked is record.Lines for a view with the gaps left out.
-	marked []shown.Line
-	err    error
+	// searched is the lines that find was given, and marked the same for a view with the gaps left out.
+	searched, marked []shown.Line
+	err              error
 }
 
-// gap is the lines from one index up to another, for which a mark can stand.
-type gap struct{ from, to int }
+// gap is the lines from one index up to another, and the mark that can stand for them.
+type gap struct {
+	from, to int
+	mark     string
+}
 
 func (s session) openRepeats(call host.Call) *repeats {
 	r := &repeats{session: s}
@@ -47,34 +52,34 @@ func (s session) openRepeats(call host.Call) *repeats {
 	return r
 }
 
-// find takes note of a result's rows, and returns the gaps that may be left in them.
-func (r *repeats) find(rows []numbered.Row, exact bool) []gap {
+func (r *repeats) hashes(lines []text.Line) []shown.Line {
+	hashed := make([]shown.Line, len(lines))
+	for i := range lines {
+		hashed[i].Hash = r.hasher.Sum(lines[i].Text)
+	}
+	return hashed
+}
+
+// find returns the gaps that may be left in lines. exact is set for the text of a file or a patch.
+func (r *repeats) find(lines []text.Line, exact bool) []gap {
 	if r == nil || r.err != nil {
 		return nil
 	}
-	size := 0
-	r.record.Lines = make([]shown.Line, len(rows))
-	for i, row := range rows {
-		r.record.Lines[i].Hash = r.hasher.Sum(row.Text)
-		size += len(row.Text)
-	}
-	if size < deliver.MinSize/2 {
-		return nil // no gap could pay for a header
-	}
+	r.searched = r.hashes(lines)
 	memory := r.recall()
 	// A model that asks again at once has not found the text that a mark pointed to.
 	if memory.LastCall == r.record.Call {
 		return nil
 	}
-	runs := memory.Runs(r.record.Lines, leastGapLines+2)
+	runs := memory.Runs(r.searched, leastGapLines+2)
 	if len(runs) == 0 {
 		return nil
 	}
 	var gaps []gap
-	kept := mustShow(rows, exact)
-	r.marked = slices.Clone(r.record.Lines)
+	kept := mustShow(lines, exact)
+	r.marked = slices.Clone(r.searched)
 	for _, run := range runs {
-		for _, g := range gapsIn(rows, kept, run.From, run.From+len(run.Earlier)) {
+		for _, g := range gapsIn(lines, kept, run.From, run.From+len(run.Earlier)) {
 			copy(r.marked[g.from:g.to], run.Earlier[g.from-run.From:])
 			gaps = append(gaps, g)
 		}
@@ -90,67 +95,79 @@ func (r *repeats) recall() shown.Memory {
 }
 
 // gapsIn returns the gaps in one run, whose first and last line stay.
-func gapsIn(rows []numbered.Row, kept []bool, from, to int) []gap {
+func gapsIn(lines []text.Line, kept []bool, from, to int) []gap {
 	// A blank line at either end would tell the reader nothing of where the run is.
-	for from < to && text.Blank(rows[from].Text) {
+	for from < to && text.Blank(lines[from].Text) {
 		from++
 	}
-	for from < to && text.Blank(rows[to-1].Text) {
+	for from < to && text.Blank(lines[to-1].Text) {
 		to--
 	}
 	var gaps []gap
 	size, start := 0, from+1
 	for i := start; i < to; i++ {
 		if i < to-1 && !kept[i] {
-			size += len(rows[i].Text) + 1
+			size += len(lines[i].Text) + 1
 			continue
 		}
 		if i-start >= leastGapLines && size >= leastGapBytes {
-			gaps = append(gaps, gap{start, i})
+			gaps = append(gaps, gap{start, i, markFor(text.Cover(lines[start:i]))})
 		}
 		size, start = 0, i+1
 	}
 	return gaps
 }
 
-// longGap is the length from which a mark says how to recover its lines.
-const longGap = 20
-
-// mark spells the range as flags, since a bare one could be taken for the file's own line numbers.
-func (g gap) mark() string {
-	mark := text.MarkPrefix + text.Plural(g.to-g.from, "line")
-	if g.to-g.from >= longGap {
-		mark += " (" + text.Span{First: int32(g.from + 1), Last: int32(g.to)}.Flags() + ")"
+// markFor spells the range as flags, since a bare one could be taken for a file's own line numbers.
+func markFor(span text.Span) string {
+	mark := text.MarkPrefix + text.Plural(int(span.Count), "line")
+	if span.Count >= longGap {
+		mark += " (" + span.Flags() + ")"
 	}
-	return mark + ": same as shown earlier]"
+	return mark + ": shown earlier]"
 }
 
-func withMarks(rows []numbered.Row, gaps []gap) []numbered.Row {
-	var out []numbered.Row
+// withMarks puts each gap's mark in its place.
+func withMarks[Line numbered.Row | text.Line](lines []Line, gaps []gap, mark func(string) Line) []Line {
+	var out []Line
 	copied := 0
 	for _, g := range gaps {
-		out = append(append(out, rows[copied:g.from]...), numbered.Row{Text: g.mark()})
-		copied = g.to
+		out, copied = append(append(out, lines[copied:g.from]...), mark(g.mark)), g.to
 	}
-	return append(out, rows[copied:]...)
+	return append(out, lines[copied:]...)
 }
 
-// close records what the model reads. After any fault all is forgotten, since a
-// journal with a result missing would misjudge the age of the others.
-func (r *repeats) close(o Outcome, native int) error {
+// plainLines splits output, changing nothing.
+func plainLines(output string) []text.Line {
+	lines := make([]text.Line, 0, strings.Count(output, "\n")+1)
+	for line := range strings.Lines(output) {
+		lines = append(lines, lineAt(len(lines), strings.TrimSuffix(line, "\n")))
+	}
+	return lines
+}
+
+func lineAt(index int, content string) text.Line {
+	return text.Line{Text: content, Span: text.Span{First: int32(index + 1), Last: int32(index + 1), Count: 1}}
+}
+
+// close records what the model reads of a result. After any fault all is forgotten,
+// since a journal with a result missing would misjudge the age of the others.
+func (r *repeats) close(result host.Result, o Outcome, native int) error {
 	if r == nil {
 		return nil
 	}
 	r.record.Tokens = uint32(native)
 	if o.Replaced() {
 		r.record.Tokens = uint32(o.DeliveredShown)
-		switch o.Kind {
-		case kindRepeat:
-			r.record.Lines = r.marked
-		case kindRead:
-		default:
-			r.record.Lines = nil // the view does not show them as they were
-		}
+	}
+	switch {
+	case r.err != nil:
+	case o.marked:
+		r.record.Lines = r.marked
+	case result.Tool == host.File:
+		r.record.Lines = r.searched
+	case result.Tool == host.Shell, result.Tool == host.Poll:
+		r.record.Lines = r.hashes(plainLines(cmp.Or(o.View, result.Preview, result.Body)))
 	}
 	if r.err == nil {
 		r.err = r.session.Append(r.session.note(journalNote, ""), r.record.Encode())

@@ -26,8 +26,12 @@ func (h Hook) answerAfter(from host.Host, call host.Call) []byte {
 	if outcome.Event == ledger.After {
 		outcome.Host, outcome.Session = from.Name(), ticket.Label(call.Session)
 	}
-	// A view that cannot be counted is not given: the disk is full, or the folder unsafe.
-	if outcome.Event == "" || ledger.Append(stateDir, outcome.Entry) != nil || !outcome.Replaced() {
+	if outcome.Event != "" && ledger.Append(stateDir, outcome.Entry) != nil {
+		// The disk is full or the folder unsafe. The view is not given, so it was not shown.
+		engine.Handle(host.Call{Event: host.Forgot, Session: call.Session})
+		return nil
+	}
+	if !outcome.Replaced() {
 		return nil
 	}
 	return from.Reply(call, outcome.View)

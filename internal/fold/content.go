@@ -63,7 +63,7 @@ func (s *stream) asStretches() draft {
 		case len(s.original) <= s.opt.Cut.Limit:
 			return nil
 		case !held:
-			return s.ends(room)
+			return room.EndsAndComplaints(s.source.Verbatim())
 		case s.host.far && !hasComplaint(lines):
 			return room.ChooseData(lines)
 		}
@@ -78,6 +78,9 @@ func hasComplaint(lines []text.Line) bool {
 // isSource reports whether the stream reads as a program's source, at its start or,
 // as that may be all licence and documentation, in its middle.
 func (s *stream) isSource() bool {
+	if text.HasAnyPrefix(view(s.original), "#!/", `"""`, `r"""`, "/*", "// ", "<?php", "import ", "# Copyright") {
+		return true
+	}
 	middle := s.source
 	middle.SkipToLast(len(s.original) / 2)
 	return text.Mostly(s.sample, text.Many, isCode) || text.Mostly(middle.Head(sampleLines), text.Many, isCode)

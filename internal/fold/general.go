@@ -116,7 +116,7 @@ func (s *stream) general(lines []text.Line) (folded []text.Line, kind string) {
 	lines = repeat.Fold(tree.Regroup(diagnostic.TrimExcerpts(lines)))
 	if s.purpose != command.Enumerates {
 		lines = text.Runs(lines, leastChatter, logs.IsChatter, s.chatter)
-		lines = repeat.Words(repeat.Blocks(lines, s.in.ExitCode != 0))
+		lines = repeat.Blocks(repeat.Flags(lines), s.in.ExitCode != 0)
 	}
 	lines = repeat.Tags(listing.Long(lines, true))
 	before := text.Size(lines)

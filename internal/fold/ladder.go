@@ -60,7 +60,7 @@ func (s *stream) byShape() draft {
 		return s.asContent()
 	case s.purpose == command.Searching && search.Headed(s.sample):
 		return s.asSearch(search.Flatten(s.source.All()))
-	case s.purpose == command.Searching && search.Recognise(s.sample, true):
+	case s.purpose == command.Searching && !s.line.Tool().HasShort("h") && search.Recognise(s.sample, true):
 		return s.asSearch(s.source.All())
 	case s.purpose == command.Searching:
 		return s.asStretches()
@@ -199,7 +199,7 @@ func (s *stream) asListing() draft {
 			}
 		}
 		if d.lines == nil {
-			return s.ends(room)
+			return room.EndsAndComplaints(s.source)
 		}
 		return s.choose(d.lines, room)
 	}
@@ -218,7 +218,7 @@ func (s *stream) asTree() draft {
 			}
 		}
 		if d.lines == nil {
-			return s.ends(room)
+			return room.EndsAndComplaints(s.source)
 		}
 		return s.choose(d.lines, room)
 	}
@@ -233,7 +233,7 @@ func (s *stream) asHistory() draft {
 	d.shrink = func(room fit.Room) []text.Line {
 		switch {
 		case d.lines == nil:
-			return s.ends(room)
+			return room.EndsAndComplaints(s.source)
 		case s.host.far:
 			return room.WithComplaints(s.source, func(room fit.Room) []text.Line { return room.Inward(d.lines) }) // a commit that mentions an error is no more wanted than another
 		}
@@ -257,11 +257,6 @@ func (s *stream) asJSON() draft {
 		return room.Choose(logs.Collapse(jsonpack.Pack(s.source.All()), longJSON))
 	}
 	return d
-}
-
-// ends shows both ends of a list that is too long to hold.
-func (s *stream) ends(room fit.Room) []text.Line {
-	return room.WithComplaints(s.source, func(room fit.Room) []text.Line { return room.Ends(s.source) })
 }
 
 // choose picks among lines that do not fit. Where the original is not far over

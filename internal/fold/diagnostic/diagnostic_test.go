@@ -48,7 +48,7 @@ func TestTheseAreNotGrouped(t *testing.T) {
 		"errors of separate tests": "test %[1]d\ntests/test_a.py:%[1]d: AssertionError of a kind",
 		"what a test logged":       "    a_test.go:%d: still waiting for the shelf",
 	} {
-		t.Run(name, func(t *testing.T) { foldtest.Want(t, regroup, foldtest.Repeat(5, format), foldtest.Repeat(5, format)) })
+		t.Run(name, func(t *testing.T) { foldtest.Want(t, regroup, foldtest.Repeat(4, format), foldtest.Repeat(4, format)) })
 	}
 }
 

@@ -22,6 +22,9 @@ func parseGutter(line string) (g gutter, ok bool) {
 	digits := text.Digits(rest)
 	g.numbered = digits > 0
 	rest = rest[digits:]
+	if second := text.Unindent(rest); g.numbered && strings.Contains(text.Prefix(second, len("1234 │")), "│") {
+		rest = " " + text.Unindent(second[text.Digits(second):]) // an old and a new number
+	}
 	isChange := g.numbered && text.HasAnyPrefix(rest, " + ", " - ", " ~ ")
 	if isChange || text.Indent(line) > 1 && strings.HasPrefix(rest, "-  ") {
 		return gutter{numbered: g.numbered, pointed: true, content: rest}, true

@@ -122,17 +122,29 @@ func parseLocated(lines []text.Line) (entry, bool) {
 	}
 	end := extent(lines, head, func(i int) bool {
 		line := lines[i].Text
+		if text.Blank(line) {
+			return text.Blank(lines[1].Text) && at.hasColumn() && startsDetail(lines[i+1:], indent)
+		}
 		if _, other, ok := splitLocated(line); ok {
 			return at.hasColumn() && strings.HasPrefix(other, "note:") && !namesItsCheck(other)
 		}
 		quoted := i+1 < len(lines) && isCarets(lines[i+1].Text) && !text.Complaining(line)
-		isDeeper := text.Indent(line) > indent && !text.Blank(line)
-		return isDeeper || isCarets(line) || quoted
+		return text.Indent(line) > indent || isCarets(line) || quoted
 	})
 	if head > 1 {
 		message = text.Squeeze(message) // where it breaks depends on the length of its path
 	}
-	return entry{location: at, message: message, lines: lines[:end], head: head}, true
+	return entry{location: at, message: strings.TrimRight(message, "━"), lines: lines[:end], head: head}, true
+}
+
+// startsDetail reports whether the lines after a blank one go on with a
+// diagnostic: they are indented more than it is, or quote code.
+func startsDetail(lines []text.Line, indent int) bool {
+	if len(lines) < 2 || text.Blank(lines[0].Text) {
+		return false
+	}
+	_, _, located := splitLocated(lines[0].Text)
+	return !located && (text.Indent(lines[0].Text) > indent || isCarets(lines[1].Text))
 }
 
 // wrapped returns how many lines after the first carry on its message, up to the code that it quotes.

@@ -53,6 +53,9 @@ func (r Room) AroundMiddle(lines []text.Line, seen Seen, show, index func([]text
 // every line in seen, or as many as makeWay leaves if that would hide all the
 // errors that Devin's cut does. It reports false if neither can be had.
 func (r Room) ChooseBeyond(lines []text.Line, seen Seen) ([]text.Line, bool) {
+	if slices.ContainsFunc(lines, r.hidesFault) {
+		return r.Choose(lines), true
+	}
 	own, wanted := claims(lines, text.SeverityOf, nil), seen.among(lines)
 	claim := slices.Clone(own)
 	for i := range lines {
@@ -72,6 +75,18 @@ func (r Room) ChooseBeyond(lines []text.Line, seen Seen) ([]text.Line, bool) {
 		return view, true
 	}
 	return chosen, allSeen
+}
+
+// hidesFault reports whether a line is a document of JSON with an error where the host would cut it.
+func (r Room) hidesFault(line text.Line) bool {
+	const enough = 20
+	if len(line.Text) <= r.Width || !text.HasAnyPrefix(line.Text, "{", "[") {
+		return false
+	}
+	end := r.Percent(text.Half).Width
+	return slices.ContainsFunc(findFaults(line.Text, enough), func(fault stretch) bool {
+		return fault.from > end && fault.to < len(line.Text)-end
+	})
 }
 
 // hiddenShare is the part of the room, one in so many, that hidden errors past the first may take.

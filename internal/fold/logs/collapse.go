@@ -218,6 +218,7 @@ func (c *collapser) add(line *text.Line) {
 		if s.span.Add(line.Span); s == &c.spare {
 			s.flush()
 		}
+		s.family.learnState(r, c.reading.exact)
 		s.family.learnNumbers(r, c.reading.words)
 	default:
 		c.addLoose(r)

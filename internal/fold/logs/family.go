@@ -10,6 +10,7 @@ import (
 // How many values a position may take before its values stop being news.
 const (
 	maxNumbers  = 24 // numbers and IDs
+	maxStates   = 8  // whole lines
 	someNumbers = 8
 	fewNumbers  = 4 // up to here even the common ones are shown
 )
@@ -27,6 +28,7 @@ const (
 type family struct {
 	first     *record
 	last      record
+	states    map[text.Hash]record // the last of each distinct line, times aside; nil once there are too many
 	span      text.Span
 	positions []position
 	countedBy int // the position whose values split the family's count, or -1
@@ -66,7 +68,7 @@ type outlier struct {
 }
 
 func newFamily(first *record, words []word) *family {
-	f := &family{first: first, positions: make([]position, len(words))}
+	f := &family{first: first, states: map[text.Hash]record{}, positions: make([]position, len(words))}
 	for i, w := range words {
 		f.positions[i] = position{shape: w.shape, numeric: w.numbers > 0, words: map[text.Hash]*value{}}
 	}
@@ -116,6 +118,16 @@ func (f *family) learnWords(values []*value, r *lazyRecord, words []word, most i
 		values = append(values, v)
 	}
 	return values
+}
+
+// learnState notes the latest line of a family that only ever says a few things, as a link's up and down.
+func (f *family) learnState(r *lazyRecord, exact text.Hash) {
+	if f.states == nil {
+		return
+	}
+	if f.states[exact] = r.record; len(f.states) > maxStates {
+		f.states = nil
+	}
 }
 
 func (f *family) learnNumbers(r *lazyRecord, words []word) {
@@ -172,6 +184,9 @@ func (p *position) measure(r *lazyRecord, size float32) {
 // with each word and each rare number, and each outlier.
 func (f *family) examples() []*record {
 	examples := []*record{f.first, &f.last}
+	for _, state := range f.states {
+		examples = append(examples, &state)
+	}
 	f.countedBy = -1
 	for i := range f.positions {
 		p := &f.positions[i]

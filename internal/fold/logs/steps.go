@@ -83,5 +83,5 @@ func namesRoutine(word string) bool {
 
 func isUneventful(outcome string) bool {
 	outcome = strings.ToLower(strings.Trim(outcome, " ."))
-	return outcome == "" || text.HasAnyPrefix(outcome, "ok", "yes", "done", "[", "(cached) yes")
+	return outcome == "" || text.HasAnyPrefix(outcome, "ok", "done", "[")
 }

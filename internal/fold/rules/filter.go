@@ -64,7 +64,7 @@ func (f *Filter) add(r *rule, failed bool) {
 
 // unwrap replaces a JSON object by the text of the field that a rule names.
 func (f *Filter) unwrap(line *text.Line) {
-	if len(f.fields) == 0 || !strings.HasPrefix(line.Text, "{") || !strings.HasSuffix(line.Text, "}") {
+	if len(f.fields) == 0 || !strings.HasPrefix(line.Text, "{") || !gjson.Valid(line.Text) {
 		return
 	}
 	for _, field := range f.fields {

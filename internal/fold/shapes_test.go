@@ -1,0 +1,147 @@
+package fold
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"token-optimizer/internal/fold/foldtest"
+	"token-optimizer/internal/host/cut"
+)
+
+// each formats a line for each of n names, which it takes as %[1]s, with a number that is no counter as %[2]d.
+func each(n int, format string) string {
+	var out strings.Builder
+	for i := range n {
+		fmt.Fprintf(&out, format+"%.0[1]s%.0[3]s\n", foldtest.Word(i), 1000+i*7, "")
+	}
+	return out.String()
+}
+
+func prefixed(prefix, output string) string {
+	return prefix + strings.Join(linesOf(output), "\n"+prefix) + "\n"
+}
+
+func TestMatchesAreShownAsFarAsTheyFit(t *testing.T) {
+	out := folded("grep install /var/log/dpkg.log", 0, each(900, "2026-03-01 10:00:00 install libpen%[2]d:amd64 <none> 1.0"))
+	if len(out) < cut.DefaultLimit*4/5 || len(out) > cut.DefaultLimit {
+		t.Errorf("%d bytes are shown", len(out))
+	}
+}
+
+func TestValuesThatDifferAreListed(t *testing.T) {
+	for _, n := range []int{40, 700} {
+		foldtest.Holds(t, folded("node prune.js", 0, each(n, "Deleted record %[2]d from table sessions")), linesOf(each(n, "record %[2]d"))...)
+	}
+	log := each(200, "2026-03-01 10:00:00 ERROR charge refused for INV-%[2]d"+strings.Repeat("\n2026-03-01 10:00:00 INFO served", 9))
+	foldtest.Holds(t, shrunk(t, "docker logs billing", 0, log), linesOf(each(200, "INV-%[2]d"))...)
+}
+
+func TestEveryKindOfEventComesBeforeASecondCopy(t *testing.T) {
+	var log strings.Builder
+	var rare []string
+	for i, line := range linesOf(each(3000, "2026-03-01 10:00:00 sshd: authentication failed for invalid user %[1]s from the gate")) {
+		log.WriteString(line + "\n")
+		if i%60 == 0 {
+			rare = append(rare, "2026-03-01 10:00:00 "+linesOf(prose(50))[i/60]+"\n")
+			log.WriteString(rare[len(rare)-1])
+		}
+	}
+	for _, command := range []string{"cat auth.log", "journalctl", "./server"} {
+		foldtest.Holds(t, shrunk(t, command, 0, log.String()), rare...)
+	}
+}
+
+func TestWhatLiesUnderAPrefixIsFolded(t *testing.T) {
+	const failure = "  ● price rounds\n    Expected: 12\n    Received: 13\nTest Suites: 1 failed\n"
+	run := each(300, "  ✓ gives an error for %[1]s") + failure + each(300, "  ✓ fails over to %[1]s")
+	for prefix, command := range map[string]string{
+		"unit\tRun tests\t2026-03-01T10:00:00.1234567Z ": "gh run view --log", "2026-03-01T10:00:00.123Z ": "cat job.log",
+		"web-1  | ": "docker compose up", "[web] ": "concurrently a b", "@shop/web:test: ": "turbo test",
+		"packages/web test: ": "pnpm -r test",
+	} {
+		out := shrunk(t, command, 0, prefixed(prefix, run))
+		foldtest.Holds(t, out, "[lines that start with ", failure)
+		foldtest.Lacks(t, out, "✓")
+	}
+}
+
+func TestLinesUnderTwoPrefixesAreNeverMerged(t *testing.T) {
+	output := each(30, "api:lint: src/%[1]s.ts:1:2: warning: unused import\nweb:lint: src/%[1]s.ts:3:4: warning: unused import")
+	api, web, _ := strings.Cut(shrunk(t, "turbo lint", 1, output+"Failed: 2 tasks\n"), "`web:lint:`")
+	foldtest.Lacks(t, api, ":3:4")
+	foldtest.Lacks(t, web, ":1:2")
+	foldtest.Holds(t, web, "[lines with no prefix:]\nFailed: 2 tasks\n")
+}
+
+func TestLevelsAndLocationsAreNoPrefix(t *testing.T) {
+	for _, start := range []string{"[INFO] ", "[error] ", "a.py: ", "a.py:1: ", "Makefile:3: ", "12 | ", "eu | 3 | "} {
+		foldtest.Lacks(t, folded("mytool", 0, prefixed(start, prose(60))), "[lines that start")
+	}
+}
+
+func TestWhatAPassingTestPrintedKeepsItsVerdict(t *testing.T) {
+	noisy := "=== RUN   TestA\n=== RUN   TestA/bad\nError: no such pen\n=== RUN   TestA/good\n" +
+		"--- PASS: TestA (0.00s)\n    --- PASS: TestA/bad (0.00s)\n    --- PASS: TestA/good (0.00s)\n"
+	for exit := range 2 {
+		out := shrunk(t, "go test -v", exit, goPasses(50)+noisy+goPasses(50))
+		foldtest.Holds(t, out, "Error: no such pen\n--- PASS: TestA (0.00s)\n    --- PASS: TestA/bad (0.00s)\n")
+	}
+	mocha := each(50, "    ✓ holds %[1]s") + "Error: no such pen\n    ✓ logs a bad pen\n    ✓ ends\n\n  52 passing (9ms)\n"
+	foldtest.Holds(t, shrunk(t, "mocha", 0, mocha), "Error: no such pen\n    ✓ logs a bad pen\n")
+}
+
+func TestALockFileThatIsAskedForIsNotNoise(t *testing.T) {
+	lock := "diff --git a/package-lock.json b/package-lock.json\n--- a/package-lock.json\n+++ b/package-lock.json\n" +
+		each(150, "@@ -1 +1 @@\n     \"node_modules/%[1]s\": {\n-      \"version\": \"1.%[2]d\",\n-      \"integrity\": \"%0150[2]d\"\n"+
+			"+      \"version\": \"2.%[2]d\",\n+      \"integrity\": \"%0150[2]x\"")
+	for command, patch := range map[string]string{"git diff package-lock.json a.go": lock + patch(1, 400), "git diff": lock} {
+		foldtest.Holds(t, shrunk(t, command, 0, patch), linesOf(each(150, `"version": "2.%[2]d"`))...)
+	}
+}
+
+func TestAnErrorAmidOneLongLineStays(t *testing.T) {
+	for _, n := range []int{300, 900} {
+		records := strings.ReplaceAll(each(n, `{"name":"%[1]s","error":null,"state":"ready"},`), "\n", "")
+		const fault = `{"name":"ink","state":"error: quota exceeded"}`
+		foldtest.Holds(t, shrunk(t, "gh api sets", 0, "["+records+fault+","+records+"{}]\n"), fault)
+	}
+}
+
+func TestRepetitiveOutputFoldsByItsShape(t *testing.T) {
+	tree := each(30, "+--- org.shelf:%[1]s:1.%[2]d\n|    \\--- org.ink:%[1]s:2.0 -> 2.1")
+	for name, c := range map[string]struct {
+		exit   int
+		output string
+		facts  []string
+	}{
+		"counted steps": {0, each(40, "[%[2]d/2000] Compiling %[1]s.zig") + "a.zig is slow\n" + each(9, "[ 99%%] Linking %[1]s"),
+			[]string{foldtest.Word(39) + ".zig\na.zig is slow\n"}},
+		"announced steps": {0, each(40, "%[1]s: Refreshing state... [id=%[2]x]") + "Plan: 1 to add\n", []string{"Plan: 1 to add"}},
+		"wrapped messages": {1, each(30, "%[1]s.py:1: error: Argument 1 has type \"str\";\nexpected \"int\"  [arg-type]\n    f(%[1]s)\n      ^~~"),
+			append(linesOf(each(30, "%[1]s.py:1")), `expected "int"  [arg-type]`)},
+		"messages above a place": {1, each(12, "✘ [ERROR] Could not resolve \"ink\"\n\n    %[1]s.js:1:7:\n      1 │ import 'ink'\n        ╵        ~~~\n"),
+			linesOf(each(12, "%[1]s.js:1:7"))},
+		"spaced details": {1, each(12, "%[1]s.ts:3:7 - error TS2322: A string is no number.\n\n3 const %[1]s: number = ''\n        ~~~~\n"),
+			linesOf(each(12, "%[1]s.ts:3:7"))},
+		"like blocks": {1, each(12, "ERROR in ./%[1]s.js 1:0-9\nModule not found: Error: Can't resolve 'ink'\n  using description file: package.json\n"),
+			append(linesOf(each(12, "ERROR in ./%[1]s.js")), "Can't resolve 'ink'")},
+		"shared flags": {0, each(30, "cc -c -O2 -g -fPIC -std=c11 -DNDEBUG -Iinclude -Ivendor/include -o %[1]s.o\nmv %[1]s.d deps"),
+			linesOf(each(30, "-o %[1]s.o"))},
+		"a solver's plan": {0, each(30, "  + %-20[1]s   1.%[2]d    h0_0          conda-forge      8kB"), linesOf(each(30, "+ %[1]s 1.%[2]d"))},
+		"repeated trees":  {0, "compile\n" + tree + "\nruntime\n" + tree, []string{"runtime\n", "same as above", "2.0 -> 2.1"}},
+	} {
+		t.Run(name, func(t *testing.T) { foldtest.Holds(t, shrunk(t, "mytool", c.exit, c.output), c.facts...) })
+	}
+}
+
+func TestResultsAreNoSteps(t *testing.T) {
+	for _, format := range []string{"Deleting %[1]s", "[%[2]d/2000] Removed %[1]s", "checking for %[1]s.h... no", "Loading %[1]s: %[2]d rows"} {
+		wantUnchanged(t, "mytool", 0, each(60, format))
+	}
+}
+
+func TestALongSearchWithHeadingsIsCountedByFile(t *testing.T) {
+	matches := "src/a.go\n" + each(1500, "%[2]d:\tweigh(%[1]s, shelf)") + "\nsrc/b.go\n7:weigh()\n\nsrc/c.go\n" + each(900, "%[2]d:\tweigh(%[1]s)")
+	foldtest.Holds(t, shrunk(t, "rg --heading -n weigh", 0, matches), "a.go 1500 ", "c.go 900 ", "src/b.go:7:weigh()")
+}

@@ -11,24 +11,30 @@ set -eu
 
 usage() {
 	cat <<'END'
-Usage: bash install.sh --devin [--auto|--manual] [--fold-failures[=false]] [--qa[=false]] [--dry-run]
-       bash install.sh --devin --uninstall [--purge] [--dry-run]
+Usage: bash install.sh HOST... [--auto|--after|--manual] [--fold-all] [--qa] [--owner] [--dry-run]
+       bash install.sh [HOST...] --uninstall [--purge] [--dry-run]
 
-Installs ~/.local/bin/token-optimizer and its skill for Devin CLI.
-A choice that you leave out stays as it was.
+Installs ~/.local/bin/token-optimizer for each HOST: --devin, --claude (Claude Code)
+or --copilot (Copilot CLI). A choice that you leave out stays as it was.
 
-  --auto           add the hooks, which fold commands that your rules already allow;
+  --after          add the after-hook, which folds a result once it is there
+  --auto           that, and for Devin also the wrapper, which builds before 3000.11.205 need;
                    you state that no team or enterprise policy applies to your Devin
-  --manual         remove those hooks, and keep the skill
+  --manual         remove those hooks, and keep Devin's skill
   --fold-failures  also fold stderr and the output of failed commands
-  --qa             also install the auditor, devin-qa, and its SessionEnd hook
+  --fold-repeats   also fold lines that Devin's model has seen
+  --fold-all       both; =false turns any of these three off
+  --qa             also install devin-qa, with a SessionEnd hook for Devin; =false removes it
+  --owner          also install devin-owner; =false removes it
   --dry-run        show what would change, with the config's diff, and write nothing
-  --uninstall      remove what is ours; --purge adds captures, ledger and settings
+  --uninstall      remove what is ours from those hosts, or from all;
+                   --purge adds captures, ledger and settings
 
 Examples:
   bash install.sh --devin --auto --dry-run
   bash install.sh --devin --auto
-  bash install.sh --devin --uninstall
+  bash install.sh --claude --after
+  bash install.sh --uninstall
 END
 }
 
@@ -61,17 +67,26 @@ esac
 
 installed=${HOME:-}/.local/bin
 uninstall=false
-auditor=false
-# An upgrade takes an installed auditor along.
-if [ -e "$installed/devin-qa" ]; then auditor=true; fi
+# The optional programs. An upgrade takes the installed ones along.
+packages=(./cmd/token-optimizer)
+for extra in qa owner; do
+	wanted=false
+	if [ -e "$installed/devin-$extra" ]; then wanted=true; fi
+	for arg; do
+		case $arg in
+		"--$extra=false") wanted=false ;;
+		"--$extra" | "--$extra="*) wanted=true ;;
+		esac
+	done
+	if $wanted; then packages+=("./cmd/devin-$extra"); fi
+done
 for arg; do
 	case $arg in
 	-h | --help) usage && exit 0 ;;
-	--uninstall) uninstall=true ;;
-	--qa=false) auditor=false ;;
-	--qa | --qa=*) auditor=true ;;
-	--devin | --auto | --after | --manual | --dry-run | --purge) ;;
-	--fold-failures | --fold-failures=* | --fold-repeats | --fold-repeats=* | --fold-all | --fold-all=*) ;;
+	--uninstall) uninstall=true packages=(./cmd/token-optimizer) ;;
+	--devin | --claude | --copilot | --auto | --after | --manual | --dry-run | --purge) ;;
+	--fold-failures | --fold-repeats | --fold-all | --qa | --owner) ;;
+	--fold-failures=* | --fold-repeats=* | --fold-all=* | --qa=* | --owner=*) ;;
 	*) refuse "unknown argument '$arg'; see 'bash install.sh --help'" ;;
 	esac
 done
@@ -83,11 +98,7 @@ if [ -d "$here/cmd/token-optimizer" ] && command -v go >/dev/null; then
 	scratch=$(mktemp -d "${TMPDIR:-/tmp}/token-optimizer.XXXXXX") || refuse "cannot make a folder to build in; set TMPDIR"
 	trap 'rm -rf "$scratch"' EXIT
 	scratch=$(CDPATH='' cd -- "$scratch" && pwd)
-	if $auditor && ! $uninstall; then
-		build ./cmd/token-optimizer ./cmd/devin-qa
-	else
-		build ./cmd/token-optimizer
-	fi
+	build "${packages[@]}"
 	binary=$scratch/token-optimizer
 	hint="set TMPDIR to a folder that allows programs"
 elif [ -f "$here/token-optimizer" ]; then

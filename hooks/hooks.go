@@ -1,11 +1,11 @@
-// Package hooks holds the entries that the installer puts in Devin's config.
+// Package hooks words the entries that the installer puts in a host's config.
 // Each names its program by quoted absolute path, so PATH does not matter, and
 // ends in "|| true", so a crashed or missing program blocks nothing.
 package hooks
 
 import (
 	"fmt"
-	"path/filepath"
+	"strings"
 
 	"github.com/tailscale/hujson"
 
@@ -13,49 +13,38 @@ import (
 	"token-optimizer/internal/shell"
 )
 
-// Auditor is the name of the optional second binary.
-const Auditor = "devin-qa"
-
 // Entry is one of our hooks.
 type Entry struct {
-	Event      string // its key under "hooks"
-	Matcher    string // the pattern for the tools that it sees
-	Tool       string // one of those tools
-	Program    string // the absolute path that it runs
-	Subcommand string // the one argument that the program gets
-	Seconds    int    // how long the host waits for it
+	Event   string   // its key under "hooks"
+	Matcher string   // the pattern for the tools that it sees
+	Tool    string   // one of those tools
+	Program string   // the absolute path that it runs
+	Args    []string // plain words
+	Seconds int      // how long the host waits for it
 	// Rival is the Tool of our other entry under the same event, if there is one.
 	Rival string
 }
 
-func hook(dirs paths.Dirs, event, matcher, tool string) Entry {
-	return Entry{Event: event, Matcher: matcher, Tool: tool, Program: dirs.Binary(), Subcommand: "hook", Seconds: 10}
-}
+// Seconds is how long a host waits for token-optimizer.
+const Seconds = 10
 
-// Folding returns the wrapper's two entries.
-func Folding(dirs paths.Dirs) []Entry {
-	rewrite := hook(dirs, "PreToolUse", "^exec$", "exec")
-	rewrite.Rival = "run_subagent"
-	return []Entry{rewrite, hook(dirs, "PermissionRequest", "^exec$", "exec")}
-}
-
-// After returns the after-hook's entries. All but the first tell it when to
-// forget what the model has seen. They are there even with repeats off, since
-// the settings file alone turns those on.
-func After(dirs paths.Dirs) []Entry {
-	subagents := hook(dirs, "PreToolUse", "^(run_subagent|skill)$", "run_subagent")
-	subagents.Rival = "exec"
-	return []Entry{
-		hook(dirs, "PostToolUse", "^(exec|get_output|read|glob|find_file_by_name|grep|edit|run_subagent|skill)$", "exec"),
-		subagents,
-		hook(dirs, "PostCompaction", "", ""),
-		hook(dirs, "SessionStart", "", ""),
+// On is the entry that runs `token-optimizer hook` at an event, for the given tools or else always.
+func On(dirs paths.Dirs, event string, tools ...string) Entry {
+	e := Entry{Event: event, Program: dirs.Binary(), Args: []string{"hook"}, Seconds: Seconds}
+	switch len(tools) {
+	case 0:
+	case 1:
+		e.Tool, e.Matcher = tools[0], "^"+tools[0]+"$"
+	default:
+		e.Tool, e.Matcher = tools[0], "^("+strings.Join(tools, "|")+")$"
 	}
+	return e
 }
 
-// Audit returns the entry that audits a session when it ends.
-func Audit(dirs paths.Dirs) Entry {
-	return Entry{Event: "SessionEnd", Program: filepath.Join(dirs.Bin(), Auditor), Subcommand: "session-end", Seconds: 30}
+// Only makes the entry answer no host but the one named. It is for a file that other hosts run too.
+func (e Entry) Only(host string) Entry {
+	e.Args = []string{"hook", host}
+	return e
 }
 
 // Group is the entry's matcher group, as JSON on one line.
@@ -64,7 +53,7 @@ func (e Entry) Group() string {
 		string(hujson.String(e.Matcher)), string(hujson.String(e.Command())), e.Seconds)
 }
 
-// Command is the line that Devin hands to a shell.
+// Command is the line that the host hands to a shell.
 func (e Entry) Command() string {
-	return shell.AlwaysQuote(e.Program) + " " + e.Subcommand + " || true"
+	return shell.AlwaysQuote(e.Program) + " " + strings.Join(e.Args, " ") + " || true"
 }

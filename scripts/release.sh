@@ -89,7 +89,7 @@ for target in ${targets:-linux/amd64 linux/arm64 darwin/amd64 darwin/arm64}; do
 	mkdir -p "$stage/$name/skills"
 	GOOS=${target%/*} GOARCH=${target#*/} CGO_ENABLED=0 GOWORK=off go build -trimpath -buildvcs=false \
 		-ldflags "-s -w -X token-optimizer/internal/version.Version=$version" \
-		-o "$stage/$name/" ./cmd/token-optimizer ./cmd/devin-qa
+		-o "$stage/$name/" ./cmd/token-optimizer ./cmd/devin-qa ./cmd/devin-owner
 	cp -R install.sh LICENSE ./*.md docs "$stage/$name/"
 	cp -R skills/hosted "$stage/$name/skills/"
 	for page in ./*.md docs/*.md; do unlink_absent "$stage/$name/$page"; done

@@ -1,9 +1,25 @@
-// Package host is what the after-hook needs to know of an agent that it runs
-// in. Each host is one adapter in a package below this one, listed in hosts.All.
-// An adapter reads and words; it decides nothing and touches no file.
+// Package host is all that we need to know of an agent that we run in. Each
+// host is one adapter in a package below this one, which reads, words and
+// describes: it decides nothing and touches no file.
+//
+// To add a host:
+//
+//  1. Watch the real program, with hosttest and a hook that logs its payloads.
+//     Learn which results a reply can replace, how it cuts long output, and
+//     whether before or after the hook.
+//  2. Implement [Host]. Read must refuse every other host's payloads. Leave
+//     Traceable unset unless the host reports each way that a result can leave
+//     the model's context.
+//  3. List it in hosts.All, and its flag in install.sh. The hook, the installer,
+//     the doctor and the summary then know it.
+//  4. Add it to test/hosts, pin its version in .ci/run, and say in the manual what was tried.
 package host
 
-import "github.com/tidwall/gjson"
+import (
+	"github.com/tidwall/gjson"
+
+	"token-optimizer/internal/files/paths"
+)
 
 // Host is the adapter for one agent.
 type Host interface {
@@ -14,6 +30,8 @@ type Host interface {
 	Read(payload gjson.Result) (Call, bool)
 	// Reply is the hook's answer that makes the model read view in place of the call's Body.
 	Reply(call Call, view string) []byte
+	// Setup describes an install. getenv is for a variable that moves the host's config.
+	Setup(dirs paths.Dirs, getenv func(string) string) Setup
 }
 
 // Event is why a hook was called.
@@ -37,6 +55,8 @@ type Call struct {
 	// Traceable is set where the host reports each Forgot and Shared. Only then
 	// can we know what the model has seen, and fold repeats.
 	Traceable bool
+	// Response is the tool's own object, for an adapter whose Reply must give it back.
+	Response gjson.Result
 	Result
 }
 
@@ -51,6 +71,7 @@ const (
 	File                // numbered lines of one file
 	Excerpt             // numbered lines among the host's own words, as from a search or an edit
 	Paths               // one path a line
+	Matches             // lines of a search, as grep prints them
 )
 
 // Result is what a tool returned. Left alone, the model reads Head, Body and Foot.

@@ -143,7 +143,7 @@ func TestDoctorNamesWhatOnlyTheUserCanMend(t *testing.T) {
 		{`edit 's/ || true//'`, "edited command", doctor.Problem},
 		{`put ~/.config/token-optimizer/settings.json '{"exclud": []}'`, "exclud", doctor.Problem},
 		{`put ~/.config/token-optimizer/rules/mine.toml '[[rule'`, "mine.toml", doctor.Problem},
-		{local + `'{"permissions": {"deny": ["Exec(grep -r)"]}}'`, "nothing will be folded", doctor.Warning},
+		{local + `'{"permissions": {"deny": ["Exec(grep -r)"]}}'`, "does not qualify", doctor.Warning},
 		{withHook(".devin/config.json", "guard.sh"), "guard.sh", doctor.Warning},
 		{withHook("~/.claude/settings.json", "rtk hook devin"), "another compressor", doctor.Warning},
 		{`put .agents/skills/token-optimizer-output/SKILL.md text`, "may shadow", doctor.Warning},

@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"github.com/tidwall/gjson"
+
+	"token-optimizer/internal/optimizer/install"
 )
 
 // withoutGo leaves on PATH only what install.sh needs besides Go.
@@ -121,7 +123,7 @@ func TestABrokenConfigFailsTheInstallButNotTheSkill(t *testing.T) {
 func TestTheInstallerEndsWithWhatWillBeFolded(t *testing.T) {
 	u := newUser(t)
 	const script = `bash "$RELEASE/install.sh" --devin --auto`
-	u.expect(0, script, "nothing will be folded", `"Exec(go test)"`, "--fold-failures", "Restart Devin")
+	u.expect(0, script, "from Devin 3000.11.205", `"Exec(go test)"`, "--fold-all", "Restart Devin")
 	u.write(u.DevinConfig(), `{"permissions": {"allow": ["Exec(cargo test)", "Exec(git log)"], "ask": ["Exec(git push)"]}}`)
 	u.expect(0, script, "qualify: Exec(cargo test)\n", "Exec(git push)")
 }
@@ -161,4 +163,59 @@ func TestRefusalsNameTheCauseAndWriteNothing(t *testing.T) {
 	if files := u.files(); len(files) > 0 {
 		t.Errorf("written: %q", files)
 	}
+}
+
+// withDevin puts a stand-in on PATH that knows only its version.
+func (u *user) withDevin(version string) {
+	u.write(filepath.Join(u.dir, "bin", "devin"), "#!/bin/sh\necho 'devin "+version+" (6dea39440ae3)'\n")
+	u.run(0, "chmod +x bin/devin")
+	u.env = append(u.env, "PATH="+u.dir+"/bin:/usr/bin:/bin")
+}
+
+func TestWhatWillBeFoldedDependsOnTheUsersDevin(t *testing.T) {
+	u := newUser(t)
+	const script = `bash "$RELEASE/install.sh" --devin `
+	u.withDevin("3000.12.17")
+	for _, mode := range []string{"--auto", "--after"} {
+		out := u.run(0, script+mode)
+		if !strings.Contains(out, "on Devin 3000.12.17, the after-hook folds") || strings.Contains(out, "warning") {
+			t.Errorf("%s:\n%s", mode, out)
+		}
+	}
+	u.expect(0, script, `"Exec(~/.local/bin/token-optimizer recover)"`)
+	u.expect(0, `"$BIN" doctor --probe --json`, `"mode": "after"`, `"attested": false`, `"local_probe_passed": true`)
+
+	u.withDevin("3000.11.92")
+	u.expect(0, `"$BIN" doctor`, "warning  devin", "nothing will be folded", "upgrade Devin to 3000.11.205")
+	u.expect(0, script+"--auto", "only the wrapper folds", "nothing will be folded", `"Exec(go test)"`)
+}
+
+func TestOtherHostsInstallProbeAndLeaveWithoutTheirPrograms(t *testing.T) {
+	u := newUser(t)
+	const script = `bash "$RELEASE/install.sh" `
+	u.expect(0, script+"--claude --copilot --auto --owner --dry-run", "hook claude || true", "nothing was written")
+	u.expect(0, script+"--claude --copilot --auto --owner", "recover *)", "Restart Claude Code and Copilot CLI")
+	u.run(0, `~/.local/bin/devin-owner --help`)
+	u.expect(0, `"$BIN" doctor --probe`, "a search for Claude Code", "a search for Copilot CLI", "Healthy")
+	u.expect(0, script+"--copilot --uninstall", "stays installed for Claude Code")
+	u.expect(1, `echo '// mine' >>~/.claude/settings.json; "$BIN" doctor`, "while it has comments")
+	u.expect(1, `echo {} >~/.claude/settings.json; "$BIN" doctor --probe`, "would call no PostToolUse", "install --claude")
+	u.run(0, script+"--claude --uninstall --purge && rm ~/.claude/settings.json")
+	if left := u.files(); len(left) > 0 {
+		t.Errorf("left behind: %q", left)
+	}
+}
+
+func TestWhereDevinRunsClaudesHookTooAResultIsFoldedOnce(t *testing.T) {
+	u := newUser(t)
+	u.install("--claude --after")
+	output := strings.Repeat(`copied one more file to the shelf\n`, 200)
+	u.write(filepath.Join(u.dir, "payload"), fmt.Sprintf(install.DevinSetup(u.Dirs).Sample, "./copy", output))
+	for config, want := range map[string]gjson.Type{u.DevinConfig(): gjson.String, u.Home + "/.claude/settings.json": gjson.Null} {
+		reply := u.run(0, "exec <payload; "+gjson.Get(u.read(config), "hooks.PostToolUse.0.hooks.0.command").Str)
+		if got := gjson.Get(reply, "hookSpecificOutput.updatedToolOutput").Type; got != want {
+			t.Errorf("the hook in %s said %q", config, reply)
+		}
+	}
+	u.expect(0, `"$BIN" devin-summary --json`, `"events": 1,`)
 }

@@ -5,6 +5,7 @@
 package after
 
 import (
+	"cmp"
 	"strings"
 
 	"token-optimizer/internal/fold"
@@ -15,6 +16,7 @@ import (
 	"token-optimizer/internal/optimizer/ledger"
 	"token-optimizer/internal/optimizer/reason"
 	"token-optimizer/internal/optimizer/settings"
+	"token-optimizer/internal/shell/command"
 	"token-optimizer/internal/tokens"
 )
 
@@ -86,6 +88,9 @@ func (j job) result() Outcome {
 		return j.raw(reason.OwnHeader)
 	case j.Tool == host.Paths:
 		return j.lossless(fold.RegroupPaths(j.Body), kindPaths)
+	case j.Tool == host.Matches:
+		view, kind := fold.Regroup(command.Line{Purpose: command.Searching}, j.Body)
+		return j.lossless(cmp.Or(view, j.Body), kind)
 	}
 	return j.file()
 }

@@ -38,7 +38,7 @@ func (app) dirs() (paths.Dirs, error) { return paths.FromEnv(os.Getenv) }
 func Main(args []string, stdin, stdout, stderr *os.File) int {
 	a := app{stdin: stdin, stdout: stdout, stderr: stderr}
 	if isHookCall(args) {
-		a.hook()
+		a.hook(args[1:])
 		return 0
 	}
 	root := a.rootCommand()

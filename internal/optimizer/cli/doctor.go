@@ -18,7 +18,7 @@ func (a app) doctorCommand() *cobra.Command {
 		Short: "Check the install, and give the fix for each problem",
 		Long: `Check the binary, the skill, the hooks, your rules and the store, and give the fix
 for each problem. Run it in a project to include that project's rules, hooks and skills.
-It changes nothing, and it is no test of a live Devin.
+It changes nothing, and it is no test of a live host.
 
 Exit status: 0 healthy, warnings or not; 1 a problem; 2 the check could not run.`,
 		Example: `  token-optimizer doctor
@@ -26,7 +26,7 @@ Exit status: 0 healthy, warnings or not; 1 a problem; 2 the check could not run.
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error { return a.doctor(probe, asJSON) },
 	}
-	cmd.Flags().BoolVar(&probe, "probe", false, "also send a search through the installed hooks and binary, in a scratch state")
+	cmd.Flags().BoolVar(&probe, "probe", false, "also send a search through each host's hooks, in a scratch state")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the report as JSON")
 	return cmd
 }

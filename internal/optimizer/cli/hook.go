@@ -3,9 +3,11 @@ package cli
 import (
 	"cmp"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
+	"token-optimizer/internal/host/hosts"
 	"token-optimizer/internal/optimizer/hook"
 	"token-optimizer/internal/optimizer/hook/policy"
 	"token-optimizer/internal/optimizer/state"
@@ -17,12 +19,13 @@ const hookName = "hook"
 // is parsed: a usage error would exit 2, and that blocks the user's command.
 func (a app) hookCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   hookName,
+		Use:   hookName + " [HOST]",
 		Short: "Answer a hook call (your agent runs this)",
-		Long:  "Read one hook payload from stdin, and answer it or say nothing.\nExits 0 on every input.",
+		Long: "Read one hook payload from stdin, and answer it or say nothing.\n" +
+			"With HOST, answer only that host. Exits 0 on every input.",
 		Example: `  echo '{"hook_event_name":"PreToolUse","session_id":"s","tool_use_id":"1","tool_name":"exec",
     "tool_input":{"command":"go test ./..."}}' | token-optimizer hook`,
-		Run: func(*cobra.Command, []string) { a.hook() },
+		Run: func(_ *cobra.Command, args []string) { a.hook(args) },
 	}
 }
 
@@ -31,7 +34,17 @@ func isHookCall(args []string) bool {
 	return len(args) > 0 && args[0] == hookName && !wantsHelp
 }
 
-func (a app) hook() {
+// onlyHost is the host that the arguments name, if they do. Any others are passed over.
+func onlyHost(args []string) string {
+	for _, h := range hosts.All() {
+		if slices.Contains(args, h.Name()) {
+			return h.Name()
+		}
+	}
+	return ""
+}
+
+func (a app) hook(args []string) {
 	dirs, err := a.dirs()
 	if err != nil {
 		return
@@ -45,6 +58,7 @@ func (a app) hook() {
 		Surroundings: policy.Surroundings{Dirs: dirs, Binary: self(), Project: project, Getenv: os.Getenv},
 		Program:      headerSpelling(dirs),
 		Fold:         withUserRules(dirs),
+		Only:         onlyHost(args),
 	}.Answer(a.stdin)
 	if len(answer) > 0 {
 		_ = state.Announce(dirs) // it matters only where the shell has another state folder

@@ -1,14 +1,18 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"token-optimizer/internal/files/paths"
+	"token-optimizer/internal/host"
+	"token-optimizer/internal/host/hosts"
 	"token-optimizer/internal/optimizer/doctor"
 	"token-optimizer/internal/optimizer/install"
 	"token-optimizer/internal/optimizer/settings"
@@ -19,95 +23,110 @@ import (
 // statusIncomplete is the exit status of a command that ran, and has problems to report.
 const statusIncomplete = 1
 
-type installFlags struct {
-	auto, after, manual, qa            bool
-	foldFailures, foldRepeats, foldAll bool
-	dryRun, uninstall, purge           bool
-	playbook                           bool
+// installFlags are read through the command, since a flag that is left out differs from one that is false.
+type installFlags struct{ cmd *cobra.Command }
+
+// choice is nil for a flag that was left out.
+func (f installFlags) choice(name string) *bool {
+	if !f.cmd.Flags().Changed(name) {
+		return nil
+	}
+	value, _ := f.cmd.Flags().GetBool(name) // every flag here is one
+	return &value
+}
+
+func (f installFlags) on(name string) bool { return f.choice(name) != nil && *f.choice(name) }
+
+func (f installFlags) hosts() (names []string) {
+	for _, h := range hosts.All() {
+		if f.on(h.Name()) {
+			names = append(names, h.Name())
+		}
+	}
+	return names
 }
 
 func (a app) installCommand() *cobra.Command {
-	var f installFlags
 	cmd := &cobra.Command{
 		Use:   "install",
-		Short: "Install this binary and the skill, and with --auto the hooks",
-		Long: `Install this binary as ~/.local/bin/token-optimizer, and the skill for Devin.
-With --auto, also add two hooks to Devin's config, keeping every other byte of it.
+		Short: "Install this binary, and with --auto or --after the hooks",
+		Long: `Install this binary as ~/.local/bin/token-optimizer, and for Devin the skill.
+With --auto or --after, also add hooks to each named host's config, keeping every other byte of it.
 A choice that you leave out stays as it was.
 
---auto is your statement that no team or enterprise policy applies to your Devin:
-we cannot see such rules, and a wrapped command would not meet them.
+For Devin, --auto is your statement that no team or enterprise policy applies:
+we cannot see such rules, and a wrapped command would not meet them. --after needs none.
 
 Exit status: 0 done, 1 done in part or with a problem to mend, 2 refused with nothing installed.`,
-		Example: `  token-optimizer install --devin --auto
-  token-optimizer install --devin --auto --dry-run
-  token-optimizer install --devin --fold-failures
+		Example: `  token-optimizer install --devin --auto --dry-run
+  token-optimizer install --devin --after --fold-all
+  token-optimizer install --claude --copilot --after
   token-optimizer install --devin --manual`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := f.check(cmd.Flags().Changed); err != nil {
-				return err
-			}
+			f := installFlags{cmd}
+			opts, err := f.options()
 			switch {
-			case f.playbook:
+			case err != nil:
+				return err
+			case f.on("print-playbook"):
 				_, err := fmt.Fprint(a.stdout, skills.Playbook())
 				return err
-			case f.uninstall:
-				return a.uninstall(f.purge, f.dryRun)
+			case f.on("uninstall"):
+				return a.uninstall(f)
 			}
-			return a.install(f.options(cmd.Flags().Changed), f.dryRun)
+			return a.install(opts, f.on("dry-run"))
 		},
 	}
-	addRemovalFlags(cmd, &f.purge, &f.dryRun)
+	addSharedFlags(cmd)
 	flags := cmd.Flags()
-	flags.BoolVar(&f.auto, "auto", false, "add the hooks, which fold commands that your rules already allow")
-	flags.BoolVar(&f.after, "after", false, "add only the hook that folds a result after the fact")
-	flags.BoolVar(&f.foldRepeats, "fold-repeats", false, "also fold lines that the model has seen; =false turns it off")
-	flags.BoolVar(&f.foldAll, "fold-all", false, "--fold-failures and --fold-repeats")
-	flags.BoolVar(&f.manual, "manual", false, "remove those hooks, and keep the skill")
-	flags.BoolVar(&f.foldFailures, "fold-failures", false, "also fold stderr and failed commands; =false turns it off")
-	flags.BoolVar(&f.qa, "qa", false, "also install devin-qa and its SessionEnd hook; =false removes them")
-	flags.BoolVar(&f.uninstall, "uninstall", false, "uninstall instead")
-	flags.BoolVar(&f.playbook, "print-playbook", false, "only print the playbook template for hosted Devin")
+	flags.Bool("auto", false, "add the after-hook, and for Devin also the wrapper, which older builds need")
+	flags.Bool("after", false, "add only the after-hook, which folds a result once it is there")
+	flags.Bool("manual", false, "remove those hooks, and keep the skill")
+	flags.Bool("fold-failures", false, "also fold stderr and failed commands; =false turns it off")
+	flags.Bool("fold-repeats", false, "also fold lines that Devin's model has seen; =false turns it off")
+	flags.Bool("fold-all", false, "--fold-failures and --fold-repeats")
+	for _, x := range install.Extras() {
+		flags.Bool(x.Flag, false, "also install "+x.Program+"; =false removes it")
+	}
+	flags.Bool("uninstall", false, "uninstall instead")
+	flags.Bool("print-playbook", false, "only print the playbook template for hosted Devin")
 	return cmd
 }
 
-func (f installFlags) check(given func(flag string) bool) error {
+func (f installFlags) options() (install.Options, error) {
+	opts := install.Options{
+		Hosts:        f.hosts(),
+		FoldFailures: cmp.Or(f.choice("fold-failures"), f.choice("fold-all")),
+		FoldRepeats:  cmp.Or(f.choice("fold-repeats"), f.choice("fold-all")),
+		Extras:       map[string]bool{},
+	}
+	for _, x := range install.Extras() {
+		if wanted := f.choice(x.Flag); wanted != nil {
+			opts.Extras[x.Flag] = *wanted
+		}
+	}
+	for _, mode := range []install.Mode{install.Auto, install.After, install.Manual} {
+		switch given := f.choice(string(mode)); {
+		case given == nil:
+		case !*given:
+			return opts, errors.New("--auto, --after and --manual take no value; each turns the others off")
+		case opts.Mode != "":
+			return opts, fmt.Errorf("give --%s or --%s, not both", opts.Mode, mode)
+		default:
+			opts.Mode = mode
+		}
+	}
+	setsAny := cmp.Or(opts.FoldFailures, opts.FoldRepeats) != nil
+	chooses := opts.Mode != "" || setsAny || len(opts.Extras) > 0
 	switch {
-	case f.auto && f.manual, f.after && (f.auto || f.manual):
-		return errors.New("give one of --auto, --after and --manual, not both")
-	case given("auto") && !f.auto, given("after") && !f.after, given("manual") && !f.manual:
-		return errors.New("--auto, --after and --manual take no value; each turns the others off")
-	case f.purge && !f.uninstall:
-		return errors.New("--purge needs --uninstall")
-	case f.uninstall && f.options(given) != install.Options{}:
-		return errors.New("--uninstall removes everything, and takes only --purge and --dry-run; to remove a part, use --manual or --qa=false alone")
+	case f.on("purge") && !f.on("uninstall"):
+		return opts, errors.New("--purge needs --uninstall")
+	case f.on("uninstall") && chooses:
+		return opts, errors.New("--uninstall takes only --purge, --dry-run and hosts; " +
+			"to remove a part, use --manual, --qa=false or --owner=false alone")
 	}
-	return nil
-}
-
-func (f installFlags) options(given func(flag string) bool) install.Options {
-	var opts install.Options
-	if f.auto {
-		opts.Mode = install.Auto
-	} else if f.after {
-		opts.Mode = install.After
-	} else if f.manual {
-		opts.Mode = install.Manual
-	}
-	if given("fold-all") {
-		opts.FoldFailures, opts.FoldRepeats = &f.foldAll, &f.foldAll
-	}
-	if given("fold-repeats") {
-		opts.FoldRepeats = &f.foldRepeats
-	}
-	if given("fold-failures") {
-		opts.FoldFailures = &f.foldFailures
-	}
-	if given("qa") {
-		opts.QA = &f.qa
-	}
-	return opts
+	return opts, nil
 }
 
 func (a app) install(opts install.Options, dryRun bool) error {
@@ -118,40 +137,66 @@ func (a app) install(opts install.Options, dryRun bool) error {
 	if opts.Source, err = runningBinary(); err != nil {
 		return err
 	}
-	result, err := install.Installer{Dirs: dirs, Out: a.stdout, DryRun: dryRun}.Install(opts)
+	result, err := a.installer(dirs, dryRun).Install(opts)
 	if err != nil {
 		return err
 	}
 	if len(result.Problems) == 0 {
-		outlook, healthy := doctor.Outlook(dirs, os.Getenv, result.Mode)
-		fmt.Fprintf(a.stdout, "\n%s\n", outlook)
+		outlook, healthy := doctor.Outlook(dirs, os.Getenv, result.Record)
+		if outlook != "" {
+			fmt.Fprint(a.stdout, "\n"+outlook)
+		}
 		if healthy {
-			a.printChoices(dirs, result.Mode, opts.FoldFailures)
+			a.printChoices(dirs, result.Record, opts)
 		} else {
-			result.Problems = append(result.Problems, errors.New("not ready for use: mend each PROBLEM above, then restart Devin"))
+			result.Problems = append(result.Problems, errors.New("not ready for use: mend each PROBLEM above"))
 		}
 	}
-	return a.finishInstaller(result, dryRun, "Restart Devin: it reads hooks and skills when a session starts.")
+	restart := "Restart " + titles(result.Record.Installed(dirs)) + ": hooks and skills are read when a session starts."
+	return a.finishInstaller(result, dryRun, restart)
+}
+
+func (a app) installer(dirs paths.Dirs, dryRun bool) install.Installer {
+	return install.Installer{Dirs: dirs, Getenv: os.Getenv, Out: a.stdout, DryRun: dryRun}
+}
+
+func titles(setups []host.Setup) string {
+	var all []string
+	for _, s := range setups {
+		all = append(all, s.Title)
+	}
+	return strings.Join(all, " and ")
 }
 
 // printChoices says what was chosen, and how to get more.
-func (a app) printChoices(dirs paths.Dirs, mode install.Mode, foldFailures *bool) {
+func (a app) printChoices(dirs paths.Dirs, record install.Record, opts install.Options) {
+	say := func(format string, args ...any) { fmt.Fprintf(a.stdout, "\n"+format, args...) }
 	binary := shell.Short(dirs.Binary(), dirs.Home)
-	if mode == install.Auto {
-		fmt.Fprintln(a.stdout, "Automatic mode is on, on your word that no team or enterprise policy applies.")
+	for _, s := range record.Installed(dirs) {
+		switch mode := record.Mode(s.Name); {
+		case mode == install.Auto:
+			say("Automatic mode is on, on your word that no team or enterprise policy applies to %s.", s.Title)
+		case mode == install.After:
+		case s.Skill != "":
+			say("Manual mode: type /%s in %s. To fold automatically: %s install --%s --auto",
+				skills.Name, s.Title, binary, s.Name)
+		default:
+			say("%s has no hook, so nothing is folded there. To add it: %s install --%s --after", s.Title, binary, s.Name)
+		}
+	}
+	stored, _ := settings.Load(dirs) // the outlook found no error; a dry run has stored nothing
+	failures, repeats := *cmp.Or(opts.FoldFailures, &stored.FoldFailures), *cmp.Or(opts.FoldRepeats, &stored.FoldRepeats)
+	word := map[bool]string{false: "stay raw", true: "are folded"}
+	say("Failures and stderr %s (--fold-failures).", word[failures])
+	if record.Has(install.Devin) {
+		say("Lines that Devin's model has already seen %s (--fold-repeats).", word[repeats])
+	}
+	if failures && repeats {
+		say("To fold less: %s install --fold-all=false", binary)
 	} else {
-		fmt.Fprintf(a.stdout, "Manual mode: type /%s in Devin. To fold automatically: %s install --devin --auto\n", skills.Name, binary)
+		say("To fold all that can be: %s install --fold-all", binary)
 	}
-	if foldFailures == nil {
-		chosen, _ := settings.Load(dirs) // the outlook found no error
-		foldFailures = &chosen.FoldFailures
-	}
-	if *foldFailures {
-		fmt.Fprintf(a.stdout, "Failures and stderr are folded too. To keep them raw: %s install --devin --fold-failures=false\n", binary)
-	} else {
-		fmt.Fprintf(a.stdout, "Failures and stderr stay raw. To fold them too: %s install --devin --fold-failures\n", binary)
-	}
-	fmt.Fprintf(a.stdout, "To check the install: %s doctor --probe\n", binary)
+	say("To check the install: %s doctor --probe\n", binary)
 }
 
 // finishInstaller prints the last line of a run, or its problems.

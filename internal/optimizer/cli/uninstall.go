@@ -3,42 +3,49 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/optimizer/install"
 )
 
 func (a app) uninstallCommand() *cobra.Command {
-	var purge, dryRun bool
 	cmd := &cobra.Command{
 		Use:   "uninstall",
 		Short: "Remove the hooks, the skill and the binaries",
-		Long: `Remove our hooks from Devin's config, then the skill and the binaries.
+		Long: `Remove our hooks and the skill from the named hosts, or from all. The binaries go with the last host.
 A file that is not ours, or that you changed, stays. So do your own fold rules.
 
 Exit status: 0 done, 1 done in part, 2 refused with nothing removed.`,
 		Example: `  token-optimizer uninstall
+  token-optimizer uninstall --claude
   token-optimizer uninstall --purge --dry-run`,
 		Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error { return a.uninstall(purge, dryRun) },
+		RunE: func(cmd *cobra.Command, _ []string) error { return a.uninstall(installFlags{cmd}) },
 	}
-	addRemovalFlags(cmd, &purge, &dryRun)
+	addSharedFlags(cmd)
 	return cmd
 }
 
-// addRemovalFlags adds the flags that install and uninstall share.
-func addRemovalFlags(cmd *cobra.Command, purge, dryRun *bool) {
-	cmd.Flags().Bool("devin", false, "for Devin, which is the only host and so the default")
-	cmd.Flags().BoolVar(purge, "purge", false, "when uninstalling, also remove captures, ledger and settings")
-	cmd.Flags().BoolVar(dryRun, "dry-run", false, "show what would change, with the config's diff, and write nothing")
+// addSharedFlags adds the flags that install and uninstall share.
+func addSharedFlags(cmd *cobra.Command) {
+	for _, s := range (install.Record{}).Setups(paths.Dirs{}) {
+		cmd.Flags().Bool(s.Name, false, "for "+s.Title)
+	}
+	cmd.Flags().Bool("purge", false, "when uninstalling, also remove captures, ledger and settings")
+	cmd.Flags().Bool("dry-run", false, "show what would change, with the config's diff, and write nothing")
 }
 
-func (a app) uninstall(purge, dryRun bool) error {
+func (a app) uninstall(f installFlags) error {
 	dirs, err := a.dirs()
 	if err != nil {
 		return err
 	}
-	result, err := install.Installer{Dirs: dirs, Out: a.stdout, DryRun: dryRun}.Uninstall(purge)
+	result, err := a.installer(dirs, f.on("dry-run")).Uninstall(f.on("purge"), f.hosts()...)
 	if err != nil {
 		return err
 	}
-	return a.finishInstaller(result, dryRun, "token-optimizer is not installed now. Restart Devin if it is running.")
+	state := "is not installed now"
+	if staying := result.Record.Installed(dirs); len(staying) > 0 {
+		state = "stays installed for " + titles(staying)
+	}
+	return a.finishInstaller(result, f.on("dry-run"), "token-optimizer "+state+". Restart any agent that is running.")
 }

@@ -7,10 +7,11 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"time"
 
-	"token-optimizer/hooks"
+	"token-optimizer/internal/optimizer/install"
 	"token-optimizer/internal/optimizer/ledger"
 	"token-optimizer/internal/optimizer/settings"
 	"token-optimizer/internal/optimizer/state"
@@ -25,22 +26,29 @@ type DevinLog struct {
 	GlobalHooks int    `json:"global_hooks"`
 }
 
-// checkActivity looks for the only signs of a live Devin that we can read.
+// checkActivity looks for the only signs of a live host that we can read.
 func (e *exam) checkActivity() {
-	const restart = "restart Devin, trust the workspace, and look for our hooks in its /hooks"
+	hooked := slices.IndexFunc(e.report.Hosts, func(h *Host) bool { return h.Mode.FoldsAfter() })
+	const restart = "restart %s, trust the workspace, and have it run a command"
 	if last := e.lastHook(); !last.IsZero() {
 		e.report.LastHook = &last
 		e.ok("activity", "the hook last fired at %s (%s)", last.Local().Format(time.DateTime), ago(e.Now.Sub(last)))
-	} else if e.auto() {
-		e.warn("activity", fmt.Sprintf("the hook has not fired yet, or not for %d days", ledger.MaxDays), restart)
+	} else if hooked >= 0 {
+		e.warn("activity", fmt.Sprintf("the hook has not fired yet, or not for %d days", ledger.MaxDays),
+			fmt.Sprintf(restart, e.report.Hosts[hooked].setup.Title))
 	}
-	if !e.auto() {
+	if e.devin == nil || !e.devin.Mode.FoldsAfter() {
 		return
 	}
 	log := e.readDevinLog()
 	e.report.Automatic.DevinLog = log
-	if log != nil && log.GlobalHooks < len(hooks.Folding(e.Dirs)) {
-		e.warn("activity", fmt.Sprintf("%s counts %s, and ours are two", e.short(log.Path), counted(log.GlobalHooks, "user-level hook")), restart)
+	ours := len(install.Wanted(e.devin.setup, e.devin.Mode))
+	if e.awaitsUpgrade(e.devin) {
+		ours = len(e.devin.setup.Wrapper)
+	}
+	if log != nil && log.GlobalHooks < ours {
+		e.warn("activity", fmt.Sprintf("%s counts %s, and ours are %d", e.short(log.Path),
+			counted(log.GlobalHooks, "user-level hook"), ours), "restart Devin, and look for our hooks in its /hooks")
 	}
 }
 

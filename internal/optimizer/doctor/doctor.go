@@ -1,6 +1,6 @@
 // Package doctor says whether an install works, and gives the fix for each
 // thing that does not. It changes nothing: its trials run in scratch folders.
-// It never starts Devin, so it cannot prove that Devin loads the hooks.
+// It asks a host only for its version, so it cannot prove that one loads the hooks.
 package doctor
 
 import (
@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"token-optimizer/internal/files/paths"
+	"token-optimizer/internal/host"
 	"token-optimizer/internal/optimizer/install"
 	"token-optimizer/internal/shell"
 )
@@ -29,6 +30,7 @@ type exam struct {
 	Options
 	record install.Record
 	report Report
+	devin  *Host // nil if the install is only for others
 }
 
 // Examine runs every check.
@@ -48,12 +50,18 @@ func Examine(opts Options) Report {
 		},
 	}}
 	e.checkInstall()
-	e.checkWiring()
-	e.checkEvents()
-	e.checkOtherHooks()
-	e.checkRules()
+	e.findHosts()
+	for _, h := range e.report.Hosts {
+		e.checkWiring(h)
+		e.checkHost(h)
+	}
+	e.report.Automatic = e.automatic()
+	e.checkEnabled()
+	if e.devin != nil {
+		e.checkDevin()
+		e.checkShadowingSkills()
+	}
 	e.checkSettings()
-	e.checkShadowingSkills()
 	e.checkStore()
 	e.checkActivity()
 	if opts.Probe {
@@ -70,18 +78,30 @@ func Examine(opts Options) Report {
 	return e.report
 }
 
-// Outlook says, for the end of an install, what the user's own rules and hooks
-// let that mode fold, and whether that is free of problems. No project is looked at.
-func Outlook(dirs paths.Dirs, getenv func(string) string, mode install.Mode) (text string, healthy bool) {
-	e := exam{Options: Options{Dirs: dirs, Getenv: getenv}, record: install.Record{Mode: mode}}
-	e.checkRules()
-	e.checkEvents()
-	e.checkOtherHooks()
+// Outlook says, for the end of an install, what the user's own hosts, rules and
+// hooks let it fold, and whether that is free of problems. No project is looked at.
+func Outlook(dirs paths.Dirs, getenv func(string) string, record install.Record) (text string, healthy bool) {
+	e := exam{Options: Options{Dirs: dirs, Getenv: getenv}, record: record}
+	e.findHosts()
+	for _, h := range e.report.Hosts {
+		e.checkHost(h)
+	}
+	e.checkEnabled()
+	if e.devin != nil {
+		e.checkDevin()
+	}
 	e.loadSettings()
 	return table(e.report.Checks), e.report.Healthy()
 }
 
-func (e *exam) auto() bool { return e.record.Mode == install.Auto }
+func (e *exam) checkDevin() {
+	e.checkRules()
+	e.checkEvents()
+	e.checkOtherHooks()
+}
+
+// auto reports that Devin has the wrapper.
+func (e *exam) auto() bool { return e.record.Mode(install.Devin) == install.Auto }
 
 func (e *exam) ok(topic, format string, args ...any) {
 	e.add(Finding{Topic: topic, Level: OK, Detail: fmt.Sprintf(format, args...)})
@@ -104,6 +124,6 @@ func (e *exam) add(f Finding) {
 func (e *exam) short(path string) string { return shell.Short(path, e.Dirs.Home) }
 
 // installCommand names the running binary, since the installed one may be gone or off PATH.
-func (e *exam) installCommand(flags ...string) string {
-	return strings.Join(append([]string{e.short(e.Self), "install --devin"}, flags...), " ")
+func (e *exam) installCommand(s host.Setup, flags ...string) string {
+	return strings.Join(append([]string{e.short(e.Self), "install --" + s.Name}, flags...), " ")
 }

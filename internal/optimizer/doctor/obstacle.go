@@ -6,11 +6,11 @@ import (
 	"io/fs"
 	"os"
 
-	"token-optimizer/hooks"
 	"token-optimizer/internal/files"
 	"token-optimizer/internal/files/jsonc"
 	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/files/private"
+	"token-optimizer/internal/optimizer/install"
 	"token-optimizer/internal/optimizer/install/wiring"
 )
 
@@ -20,7 +20,7 @@ func HookObstacle(dirs paths.Dirs) error {
 	if err != nil {
 		return err
 	}
-	for _, entry := range hooks.Folding(dirs) {
+	for _, entry := range install.DevinSetup(dirs).Wrapper {
 		if standing, err := wiring.Inspect(string(config), entry); err != nil || !standing.Fires {
 			return fmt.Errorf("%s has no working %s hook of ours", dirs.DevinConfig(), entry.Event)
 		}

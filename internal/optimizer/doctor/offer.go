@@ -14,31 +14,43 @@ import (
 // starterCommands are offered to a user who has no rule that qualifies.
 func starterCommands() []string { return []string{"grep", "git log", "go test", "npm test", "pytest"} }
 
+// offerRules is for a user whose rules let the wrapper fold nothing.
 func (e *exam) offerRules(rules devin.Rules) {
+	const none = "no allow rule of yours qualifies for the wrapper"
+	if e.devin.current() {
+		e.ok("rules", "%s, which your Devin does not need", none)
+		return
+	}
 	var offered []string
 	for _, command := range starterCommands() {
 		text := "Exec(" + command + ")"
+		covers := func(r devin.Rule) bool { return r.Text == text || r.Kind == devin.EveryCommand }
 		_, restricted := restrictionOn(rules, wordsOf(command))
-		if !restricted && !slices.ContainsFunc(rules.Qualifying(), func(r devin.Rule) bool { return r.Text == text || r.Kind == devin.EveryCommand }) {
-			offered = append(offered, jsonedit.Quote(text))
+		if !restricted && !slices.ContainsFunc(rules.Qualifying(), covers) {
+			offered = append(offered, text)
 		}
 	}
 	fix := "allow commands that you trust and that no deny or ask rule covers"
 	if len(offered) > 0 {
-		config, _ := jsonc.Load(e.Dirs.DevinConfig()) // the rules were just read from it
-		where, text := paste(config, strings.Join(offered, ", "))
-		fix = "allow commands that you trust: in " + e.short(e.Dirs.DevinConfig()) + ", for instance, put this " + where + "\n" + text
+		config, _ := jsonc.Load(e.devin.Config) // the rules were just read from it
+		where, text := paste(config, offered...)
+		fix = "allow commands that you trust: in " + e.short(e.devin.Config) + ", for instance, put this " + where + "\n" + text
 	}
-	if e.auto() {
-		e.warn("rules", "no allow rule of yours qualifies, so nothing will be folded", fix)
+	if e.auto() && e.devin.tooOld() {
+		e.warn("rules", none+", so nothing will be folded", fix)
 	} else {
-		e.ok("rules", "no allow rule of yours qualifies, so with --auto nothing will be folded\n%s", fix)
+		e.ok("rules", "%s; that matters only before Devin %s\nthere, %s", none, e.devin.setup.Since, fix)
 	}
 }
 
 // paste returns only what the config lacks, and where it goes. A second
 // "permissions" or "allow" could take the place of the user's own.
-func paste(config gjson.Result, rules string) (where, text string) {
+func paste(config gjson.Result, offered ...string) (where, text string) {
+	var quoted []string
+	for _, rule := range offered {
+		quoted = append(quoted, jsonedit.Quote(rule))
+	}
+	rules := strings.Join(quoted, ", ")
 	list := "[" + rules + "]"
 	allow := `"allow": ` + list
 	permissions := `"permissions": { ` + allow + ` }`

@@ -13,7 +13,7 @@ import (
 	"token-optimizer/internal/optimizer/install"
 )
 
-// Probe is how one round trip through the hooks went.
+// Probe is how one round trip through the wrapper's hooks went.
 type Probe struct {
 	PreToolUseRewrote         bool    `json:"pre_tool_use_rewrote"`
 	PermissionApprovedOnce    bool    `json:"permission_approved_once"`
@@ -27,21 +27,28 @@ type Probe struct {
 	Passed                    bool    `json:"passed"`
 }
 
+// probeSearch is the command that every probe folds.
+const probeSearch = "grep -rn needle src"
+
+// checkProbe tries each engine of each host. In manual mode it tries those that --auto would add.
 func (e *exam) checkProbe() {
-	probe, start := &Probe{}, time.Now()
-	err := e.runProbe(probe)
-	probe.Passed, probe.Seconds = err == nil, time.Since(start).Round(time.Millisecond).Seconds()
-	e.report.Automatic.Probe, e.report.LocalProbePassed = probe, &probe.Passed
-	if err != nil {
-		e.problem("probe", err.Error(), probeFix(err))
-		return
+	passed := true
+	try := func(probe func(*stage) error) {
+		if err := e.onStage(probe); err != nil {
+			passed = false
+			e.problem("probe", err.Error(), probeFix(err))
+		}
 	}
-	entries := "the installed hooks"
-	if !e.auto() {
-		entries = "the hooks that --auto would add"
+	if e.devin != nil && e.devin.Mode != install.After {
+		e.report.Automatic.Probe = &Probe{}
+		try(e.probeWrapper)
 	}
-	e.ok("probe", "in a scratch state, %s wrapped a search and approved it once; %d bytes folded to %d, and came back exactly",
-		entries, probe.RawBytes, probe.DeliveredBytes)
+	for _, h := range e.report.Hosts {
+		if !e.awaitsUpgrade(h) {
+			try(func(s *stage) error { return e.probeAfter(h, s) })
+		}
+	}
+	e.report.LocalProbePassed = &passed
 }
 
 var errNoScratch = errors.New("not run: it has no scratch folder")
@@ -56,38 +63,69 @@ func probeFix(err error) string {
 	return "mend any problem above; with none, run install.sh again"
 }
 
-func (e *exam) runProbe(p *Probe) error {
+func (e *exam) onStage(probe func(*stage) error) error {
 	if owner := e.record.Owner(e.Dirs, e.Dirs.Binary()); owner == install.Absent || owner == install.Foreign {
 		return fmt.Errorf("not run: the installed binary is %s", owner)
-	}
-	commands := map[string]string{}
-	for _, entry := range hooks.Folding(e.Dirs) {
-		commands[entry.Event] = entry.Command()
-		if !e.auto() {
-			continue
-		}
-		standing, err := install.Standing(e.Dirs, entry)
-		if err != nil || !standing.Fires {
-			return fmt.Errorf("not run: Devin would call no %s hook of ours", entry.Event)
-		}
-		commands[entry.Event] = standing.Command
 	}
 	scratch, err := os.MkdirTemp("", "token-optimizer-probe")
 	if err != nil {
 		return fmt.Errorf("%w: %w", errNoScratch, err)
 	}
 	defer os.RemoveAll(scratch)
-	s, err := newStage(scratch, e.Dirs.Home, commands)
+	s, err := newStage(scratch, e.Dirs.Home, e.report.Hosts)
 	if err != nil {
 		return fmt.Errorf("%w: %w", errNoScratch, err)
 	}
-	err = p.roundTrip(s)
+	err = probe(s)
 	return cmp.Or(s.trouble, err)
+}
+
+// commandOf is the line that the host would run for the entry.
+func commandOf(h *Host, entry hooks.Entry) (string, error) {
+	if !h.Mode.FoldsAfter() {
+		return entry.Command(), nil
+	}
+	standing, err := install.Standing(h.setup, entry)
+	if err != nil || !standing.Fires {
+		return "", fmt.Errorf("not run: %s would call no %s hook of ours", h.setup.Title, entry.Event)
+	}
+	return standing.Command, nil
+}
+
+// whose names an engine that was probed.
+func (h *Host) whose(engine string) string {
+	if h.Mode.FoldsAfter() {
+		return "the " + engine
+	}
+	return "the " + engine + " that --auto would add"
+}
+
+// recoveryIn finds the command that a view's header gives.
+func recoveryIn(view string) (command string, found bool) {
+	_, rest, found := strings.Cut(view, "original: ")
+	command, _, _ = strings.Cut(rest, "]\n")
+	return command, found
+}
+
+func (e *exam) probeWrapper(s *stage) (err error) {
+	p, start := e.report.Automatic.Probe, time.Now()
+	for _, entry := range e.devin.setup.Wrapper {
+		if s.hooks[entry.Event], err = commandOf(e.devin, entry); err != nil {
+			return err
+		}
+	}
+	err = p.roundTrip(s)
+	p.Passed, p.Seconds = err == nil, time.Since(start).Round(time.Millisecond).Seconds()
+	if p.Passed {
+		e.ok("probe", "in a scratch state, %s was approved once, folded a search from %d bytes to %d, and it came back exactly",
+			e.devin.whose("wrapper"), p.RawBytes, p.DeliveredBytes)
+	}
+	return err
 }
 
 // roundTrip plays Devin's part for a search that succeeds and one that fails.
 func (p *Probe) roundTrip(s *stage) error {
-	const search, failing = "grep -rn needle src", "grep -rn needle src absent"
+	const search, failing = probeSearch, probeSearch + " absent"
 	wrapped := s.rewrite("first", search)
 	if p.PreToolUseRewrote = wrapped != search; !p.PreToolUseRewrote {
 		return errors.New("the PreToolUse hook did not wrap an allowed search")
@@ -98,12 +136,12 @@ func (p *Probe) roundTrip(s *stage) error {
 
 	native, folded := s.exec(search), s.exec(wrapped)
 	p.RawBytes, p.DeliveredBytes = len(native.stdout), len(folded.stdout)
-	header, _, _ := strings.Cut(folded.stdout, "\n")
-	_, recovery, hasHeader := strings.Cut(strings.TrimSuffix(header, "]"), "original: ")
+	recovery, hasHeader := recoveryIn(folded.stdout)
 	p.RecoveredExactly = hasHeader && s.approves("recovery", recovery) && s.exec(recovery) == native
 
 	wrappedFailing := s.rewrite("second", failing)
-	p.ExitCodePreserved = folded.status == native.status && wrappedFailing != failing && s.exec(wrappedFailing).status == s.exec(failing).status
+	failsAlike := wrappedFailing != failing && s.exec(wrappedFailing).status == s.exec(failing).status
+	p.ExitCodePreserved = folded.status == native.status && failsAlike
 
 	switch {
 	case !p.PermissionApprovedOnce:

@@ -52,10 +52,11 @@ func (e *exam) checkQualifying(rules devin.Rules) {
 	}
 	e.report.QualifyingRules = append(append(e.report.QualifyingRules, a.qualify...), a.untried...)
 	if len(a.qualify) > 0 {
-		e.ok("rules", "these allow rules qualify: %s", strings.Join(a.qualify, ", "))
+		e.ok("rules", "for the wrapper, these allow rules qualify: %s", strings.Join(a.qualify, ", "))
 	}
 	if len(a.untried) > 0 {
-		e.ok("rules", "these allow rules may qualify: %s\ndoctor tries them once automatic mode works", strings.Join(a.untried, ", "))
+		e.ok("rules", "for the wrapper, these allow rules may qualify: %s\ndoctor tries them once automatic mode works",
+			strings.Join(a.untried, ", "))
 	}
 	if len(e.report.QualifyingRules) == 0 {
 		e.offerRules(rules)
@@ -164,15 +165,21 @@ func (e *exam) explainObstacle(o obstacle, rules []string) {
 	}
 	switch {
 	case o.withoutWorkdir:
-		e.caution("every call that names no workdir runs natively, because of "+o.detail+"\nthis holds for "+strings.Join(rules, ", "),
+		e.caution("every call that names no workdir runs natively, because of "+o.detail+
+			"\nthis holds for "+strings.Join(rules, ", "),
 			"ask Devin, in AGENTS.md for instance, to set workdir on each command")
 	case o.reason == reason.Restricted, o.reason == reason.PathRule:
-		e.caution(subject+", because of "+o.detail, "none if you need that rule: the wrapper would hide these commands from it")
+		e.caution(subject+", because of "+o.detail,
+			"none if you need that rule: the wrapper would hide these commands from it")
 	case o.reason == reason.Excluded, o.reason == reason.OtherHook:
 		e.caution(fmt.Sprintf("%s: %s (%s)", subject, o.reason.Text().Why, o.detail), o.reason.Text().Advice)
 	default:
 		e.ok("rules", "%s: %s", subject, o.reason.Text().Why)
 	}
+}
+
+func allowsCommands(rule devin.Rule) bool {
+	return rule.List == devin.Allow && (rule.Kind == devin.CommandPrefix || rule.Kind == devin.EveryCommand)
 }
 
 // explainUnusable covers the Exec allow rules that the hook does not count at
@@ -181,7 +188,7 @@ func (e *exam) explainUnusable(rules devin.Rules) {
 	qualifying := rules.Qualifying()
 	var inProject, notLiteral, literal []string
 	for _, rule := range rules.All {
-		if rule.List != devin.Allow || rule.Kind != devin.CommandPrefix && rule.Kind != devin.EveryCommand || rule.Qualifies() || allowsOurRun(rule) {
+		if !allowsCommands(rule) || rule.Qualifies() || allowsOurRun(rule) {
 			continue
 		}
 		prefix := strings.TrimSuffix(strings.TrimSuffix(rule.Pattern, ":*"), " *")
@@ -202,16 +209,17 @@ func (e *exam) explainUnusable(rules devin.Rules) {
 		if len(literal) > 0 {
 			fix += "; add " + strings.Join(literal, ", ")
 		}
-		e.caution("a rule with a wildcard or other shell syntax does not qualify, since how Devin matches it is not known: "+strings.Join(notLiteral, ", "), fix)
+		e.caution("a rule with a wildcard or other shell syntax does not qualify, "+
+			"since how Devin matches it is not known: "+strings.Join(notLiteral, ", "), fix)
 	}
 	if len(inProject) > 0 {
 		e.ok("rules", "a project's allow rules do not qualify, only your own: %s", strings.Join(inProject, ", "))
 	}
 }
 
-// caution is a warning, except in manual mode, where no rule matters yet.
+// caution is a warning only where the rules decide what is folded.
 func (e *exam) caution(detail, fix string) {
-	if e.auto() {
+	if e.reliesOnWrapper() {
 		e.warn("rules", detail, fix)
 	} else {
 		e.ok("rules", "%s", detail)

@@ -40,6 +40,7 @@ type Report struct {
 	LiveDevinSessionTested bool       `json:"live_devin_session_tested"`
 	LocalProbePassed       *bool      `json:"local_probe_passed"`
 	Automatic              Automatic  `json:"automatic"`
+	Hosts                  []*Host    `json:"hosts"`
 	QualifyingRules        []string   `json:"qualifying_rules"`
 	LastHook               *time.Time `json:"last_hook"`
 	Warnings               []string   `json:"warnings"`
@@ -47,7 +48,7 @@ type Report struct {
 	Limits                 []string   `json:"limits"`
 }
 
-// Automatic is the state of the hooks.
+// Automatic is the state of Devin's hooks.
 type Automatic struct {
 	Mode     string       `json:"mode"`
 	Wiring   wiring.State `json:"wiring"`
@@ -71,7 +72,12 @@ func (r Report) Text() string {
 	if problems > 0 {
 		verdict = "Not healthy: " + counted(problems, "problem")
 	}
-	return fmt.Sprintf("%s\n%s, %s. This is no test of a live Devin.\n", table(r.Checks), verdict, counted(len(r.Warnings), "warning"))
+	var titles []string
+	for _, h := range r.Hosts {
+		titles = append(titles, h.setup.Title)
+	}
+	return fmt.Sprintf("%s\n%s, %s. This is no test of a live %s.\n",
+		table(r.Checks), verdict, counted(len(r.Warnings), "warning"), strings.Join(titles, " or "))
 }
 
 func table(findings []Finding) string {

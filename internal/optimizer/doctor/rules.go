@@ -7,34 +7,45 @@ import (
 	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/host/devin"
 	"token-optimizer/internal/optimizer/hook/policy"
+	"token-optimizer/internal/optimizer/install"
 	"token-optimizer/internal/shell"
 	"token-optimizer/internal/shell/command"
 )
 
-func (e *exam) checkRules() {
+func (e *exam) checkEnabled() {
 	if policy.Disabled(e.Getenv) {
-		e.warn("rules", "TOKEN_OPTIMIZER_DISABLE is set, so a Devin started from here folds nothing", "unset it and restart Devin")
+		e.warn("rules", "TOKEN_OPTIMIZER_DISABLE is set, so an agent started from here folds nothing",
+			"unset it and restart the agent")
 	}
-	// In manual mode, what would stop the hook stops nothing.
-	stopsFolding := e.warn
-	if e.auto() {
-		stopsFolding = e.problem
+}
+
+func (e *exam) checkRules() {
+	// Without the wrapper, what would stop it stops nothing.
+	stopsWrapper := e.warn
+	if e.reliesOnWrapper() {
+		stopsWrapper = e.problem
 	}
 	rules, err := devin.LoadRules(e.Dirs, e.Workdir)
 	if err != nil {
-		stopsFolding("rules", "nothing is folded while a rule file cannot be understood: "+err.Error(), "mend that file")
+		stopsWrapper("rules", "nothing is wrapped while a rule file cannot be understood: "+err.Error(), "mend that file")
 		return
 	}
-	if rules.ShellSetting != "" {
-		stopsFolding("rules", "nothing is folded, because of "+rules.ShellSetting, "remove that setting")
+	if rules.ShellSetting != "" && e.devin.Mode != install.After {
+		stopsWrapper("rules", "nothing is wrapped, because of "+rules.ShellSetting, "remove that setting")
 	}
 	for _, rule := range rules.All {
 		if allowsOurRun(rule) {
-			e.problem("rules", rule.String()+" covers our run, and so lets any command through with no prompt", "remove that rule; the hooks need none")
+			e.problem("rules", rule.String()+" covers our run, and so lets any command through with no prompt",
+				"remove that rule; the hooks need none")
 		}
 	}
-	e.checkQualifying(rules)
+	if e.devin.Mode != install.After {
+		e.checkQualifying(rules)
+	}
 }
+
+// reliesOnWrapper reports that, for all we know, what the wrapper leaves stays raw.
+func (e *exam) reliesOnWrapper() bool { return e.auto() && !e.devin.current() }
 
 // allowsOurRun leaves out a rule for every command, which grants no more for covering ours.
 func allowsOurRun(rule devin.Rule) bool {
@@ -50,15 +61,16 @@ func allowsOurRun(rule devin.Rule) bool {
 }
 
 func (e *exam) checkOtherHooks() {
-	if !e.auto() {
+	if !e.devin.Mode.FoldsAfter() {
 		return
 	}
 	for _, hook := range devin.OtherHooks(e.Dirs, e.Workdir) {
 		if runsCompressor(hook.Command) {
-			e.warn("hooks", "another compressor may rewrite the same commands: "+hook.String(), "keep only one; which rewrite wins is not known")
-		} else {
-			e.warn("hooks", "only tests, linters, searches, listings and read-only git are folded, since the wrapper could blind "+hook.String(),
-				"narrow its matcher, if it need not see exec")
+			e.warn("hooks", "another compressor may change the same calls: "+hook.String(),
+				"keep only one; which of them wins is not known")
+		} else if e.reliesOnWrapper() {
+			e.warn("hooks", "only tests, linters, searches, listings and read-only git are wrapped, "+
+				"since the wrapper could blind "+hook.String(), "narrow its matcher, if it need not see exec")
 		}
 	}
 }

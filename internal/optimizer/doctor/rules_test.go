@@ -24,8 +24,11 @@ func outlookOf(t *testing.T, config, chosen string) string {
 			t.Fatal(err)
 		}
 	}
-	text, _ := Outlook(dirs, func(string) string { return "" }, install.Auto)
-	return text
+	t.Setenv("PATH", "") // no real Devin is asked for its version
+	record, _, _ := install.LoadRecord(dirs)
+	text, _ := Outlook(dirs, func(string) string { return "" }, record)
+	_, afterVersion, _ := strings.Cut(text, "did not tell us yours\n")
+	return afterVersion
 }
 
 func outlook(t *testing.T, permissions string) string {
@@ -57,7 +60,7 @@ func TestOnlyRulesThatCanLeadToAFoldAreListed(t *testing.T) {
 		`"allow": ["Exec(rg)", "Exec(cd)", "Read(**)", "Exec(git *)", "Exec(rg)"]`: "qualify: Exec(rg)\n",
 		`"allow": ["exec"], "deny": ["Exec(rm)"]`:                                  "qualify: exec\n",
 		`"allow": ["Exec(uv run pytest)"], "ask": ["Exec(pytest)"]`:                "Exec(uv run pytest) does not qualify, because of ask Exec(pytest)",
-		`"allow": ["Exec(rg)"], "ask": ["exec"]`:                                   "nothing will be folded",
+		`"allow": ["Exec(rg)"], "ask": ["exec"]`:                                   "no allow rule of yours qualifies",
 	} {
 		if text := outlook(t, permissions); !strings.Contains(text, want) {
 			t.Errorf("%s: no %q in:\n%s", permissions, want, text)

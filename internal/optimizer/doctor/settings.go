@@ -10,11 +10,13 @@ import (
 
 func (e *exam) checkSettings() {
 	if chosen, ok := e.loadSettings(); ok {
-		e.ok("settings", "fold_failures %t, host_limit %d, %d excluded", chosen.FoldFailures, chosen.HostLimit, len(chosen.Exclude))
+		e.ok("settings", "fold_failures %t, fold_repeats %t, line_numbers %d, host_limit %d, %d excluded",
+			chosen.FoldFailures, chosen.FoldRepeats, chosen.LineNumbers, chosen.HostLimit, len(chosen.Exclude))
 	}
 	checked, faults := rules.Check(os.DirFS(e.Dirs.FoldRules()))
 	for _, fault := range faults {
-		e.problem("fold rules", fault.String(), fmt.Sprintf("mend it in %s, then run: %s rules check", e.short(e.Dirs.FoldRules()), e.short(e.Self)))
+		e.problem("fold rules", fault.String(),
+			fmt.Sprintf("mend it in %s, then run: %s rules check", e.short(e.Dirs.FoldRules()), e.short(e.Self)))
 	}
 	if len(faults) == 0 {
 		own := "none of your own"
@@ -29,7 +31,8 @@ func (e *exam) checkSettings() {
 func (e *exam) loadSettings() (settings.Settings, bool) {
 	chosen, err := settings.Load(e.Dirs)
 	if err != nil {
-		e.problem("settings", "the hook wraps nothing while it cannot read "+err.Error(), "mend or delete "+e.short(settings.Path(e.Dirs)))
+		e.problem("settings", "the hook folds nothing while it cannot read "+err.Error(),
+			"mend or delete "+e.short(settings.Path(e.Dirs)))
 	}
 	return chosen, err == nil
 }

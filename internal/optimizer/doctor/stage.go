@@ -12,19 +12,21 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"token-optimizer/hooks"
 	"token-optimizer/internal/files/paths"
+	"token-optimizer/internal/optimizer/install"
 	"token-optimizer/internal/optimizer/install/jsonedit"
 	"token-optimizer/internal/optimizer/settings"
 )
 
 // stepLimit is the timeout of our hook entries.
-const stepLimit = 10 * time.Second
+const stepLimit = hooks.Seconds * time.Second
 
-// stage is a scratch project, config and state, in which we call hooks as Devin does.
+// stage is a scratch project, config and state, in which we call hooks as a host does.
 type stage struct {
 	project string
 	env     []string
-	hooks   map[string]string // the command for each event
+	hooks   map[string]string // the wrapper's command for each event
 	trouble error             // the first process that did not start or end
 }
 
@@ -34,12 +36,21 @@ type outcome struct {
 }
 
 // newStage keeps the real HOME, by which the header names the binary.
-func newStage(scratch, home string, hooks map[string]string) (*stage, error) {
-	dirs := paths.Dirs{Home: home, ConfigHome: filepath.Join(scratch, "config"), StateHome: filepath.Join(scratch, "state")}
+func newStage(scratch, home string, hosts []*Host) (*stage, error) {
+	dirs := paths.Dirs{
+		Home: home, ConfigHome: filepath.Join(scratch, "config"), StateHome: filepath.Join(scratch, "state"),
+	}
 	s := &stage{
 		project: filepath.Join(scratch, "project"),
-		env:     []string{"HOME=" + home, "PATH=" + os.Getenv("PATH"), "XDG_CONFIG_HOME=" + dirs.ConfigHome, "XDG_STATE_HOME=" + dirs.StateHome},
-		hooks:   hooks,
+		env: []string{
+			"HOME=" + home, "PATH=" + os.Getenv("PATH"),
+			"XDG_CONFIG_HOME=" + dirs.ConfigHome, "XDG_STATE_HOME=" + dirs.StateHome,
+		},
+		hooks: map[string]string{},
+	}
+	var modes []string
+	for _, h := range hosts {
+		modes = append(modes, fmt.Sprintf(`%q: {"mode": %q}`, h.Name, install.After))
 	}
 	var source strings.Builder
 	for i := range 120 {
@@ -47,7 +58,7 @@ func newStage(scratch, home string, hooks map[string]string) (*stage, error) {
 	}
 	for path, text := range map[string]string{
 		dirs.DevinConfig():                       `{"permissions": {"allow": ["Exec(grep)"]}}`,
-		settings.RecordPath(dirs):                `{"version": 1, "mode": "auto"}`,
+		settings.RecordPath(dirs):                `{"mode": "auto", "hosts": {` + strings.Join(modes, ", ") + `}}`,
 		filepath.Join(s.project, ".git", "HEAD"): "", // ends the search for project rules
 		filepath.Join(s.project, "src", "warehouse", "inventory", "haystack.txt"): source.String(),
 	} {
@@ -71,7 +82,8 @@ func (s *stage) approves(call, command string) bool {
 }
 
 func (s *stage) hook(event, call, command string) gjson.Result {
-	payload := fmt.Sprintf(`{"hook_event_name":%q,"session_id":"doctor-probe","tool_name":"exec","tool_use_id":%q,"tool_input":{"command":%s}}`,
+	payload := fmt.Sprintf(`{"hook_event_name":%q,"session_id":"doctor-probe","tool_name":"exec",
+		"tool_use_id":%q,"tool_input":{"command":%s}}`,
 		event, call, jsonedit.Quote(command))
 	return gjson.Parse(s.shell("/bin/sh", s.hooks[event], payload, "DEVIN_PROJECT_DIR="+s.project).stdout)
 }
@@ -82,7 +94,8 @@ func (s *stage) shell(shell, line, stdin string, env ...string) outcome {
 	ctx, cancel := context.WithTimeout(context.Background(), stepLimit)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, shell, "-c", line)
-	cmd.Dir, cmd.Env, cmd.Stdin, cmd.WaitDelay = s.project, append(env, s.env...), strings.NewReader(stdin), time.Second
+	cmd.Dir, cmd.Env = s.project, append(env, s.env...)
+	cmd.Stdin, cmd.WaitDelay = strings.NewReader(stdin), time.Second
 	stdout, err := cmd.Output()
 	if s.trouble == nil && (cmd.ProcessState == nil || ctx.Err() != nil) {
 		s.trouble = fmt.Errorf("%s: %w", line, cmp.Or(ctx.Err(), err))

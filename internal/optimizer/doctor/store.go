@@ -46,7 +46,7 @@ func (e *exam) checkStoreModes() bool {
 			report(path, "owned by another user", `sudo chown -R "$USER" `+e.short(state))
 		case err != nil:
 			report(path, "unreadable", "chmod -R u+rwX "+e.short(state))
-		case !info.IsDir() && (path == state || !info.Mode().IsRegular() || info.Sys().(*syscall.Stat_t).Nlink > 1):
+		case !info.IsDir() && (path == state || !isPlainFile(info)):
 			report(path, "a link, or the wrong kind of file", "rm "+e.short(path))
 		case info.Mode().Perm()&0o077 != 0:
 			report(path, "open to other users", "chmod -R go= "+e.short(state))
@@ -58,6 +58,15 @@ func (e *exam) checkStoreModes() bool {
 	return len(seen) == 0
 }
 
+func isPlainFile(info fs.FileInfo) bool {
+	return info.Mode().IsRegular() && info.Sys().(*syscall.Stat_t).Nlink == 1
+}
+
+func isDiskFull(dir string) bool {
+	var disk unix.Statfs_t
+	return unix.Statfs(dir, &disk) == nil && disk.Blocks > 0 && disk.Bavail == 0
+}
+
 // checkStoreWritable asks the nearest folder that exists.
 func (e *exam) checkStoreWritable() bool {
 	dir := e.Dirs.State()
@@ -66,8 +75,7 @@ func (e *exam) checkStoreWritable() bool {
 		dir = filepath.Dir(dir)
 		err = unix.Access(dir, unix.W_OK)
 	}
-	var disk unix.Statfs_t
-	if err == nil && unix.Statfs(dir, &disk) == nil && disk.Blocks > 0 && disk.Bavail == 0 {
+	if err == nil && isDiskFull(dir) {
 		err = syscall.ENOSPC
 	}
 	if err != nil {

@@ -34,6 +34,8 @@ type Hook struct {
 	// Program is how a header spells our binary.
 	Program string
 	Fold    deliver.Folder
+	// Only, if set, is the one host to answer. Another may run its config too, and has its own entry.
+	Only string
 }
 
 // Answer reads one payload and returns what to print, which is often nothing.
@@ -48,9 +50,15 @@ func (h Hook) Answer(payload io.Reader) (answer []byte) {
 		return nil
 	}
 	for _, from := range hosts.All() {
+		if h.Only != "" && h.Only != from.Name() {
+			continue
+		}
 		if call, ok := from.Read(object); ok && settings.AfterHook(h.Dirs, from.Name()) {
 			return h.answerAfter(from, call)
 		}
+	}
+	if h.Only != "" {
+		return nil
 	}
 	return answerWrapper(h.Surroundings, object)
 }

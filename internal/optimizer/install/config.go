@@ -4,69 +4,102 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"token-optimizer/hooks"
 	"token-optimizer/internal/files/jsonc"
 	"token-optimizer/internal/files/paths"
+	"token-optimizer/internal/host"
 	"token-optimizer/internal/optimizer/install/wiring"
 )
 
-// allEntries lists every hook entry that an install can write.
-func allEntries(dirs paths.Dirs) []hooks.Entry { return append(hooks.Folding(dirs), hooks.Audit(dirs)) }
-
-// Standing says how an entry stands in Devin's config.
-func Standing(dirs paths.Dirs, entry hooks.Entry) (wiring.Standing, error) {
-	f, err := readFile(dirs.DevinConfig(), jsonc.MaxSize)
+// Standing says how an entry stands in a host's config.
+func Standing(s host.Setup, entry hooks.Entry) (wiring.Standing, error) {
+	f, err := readFile(s.Config, jsonc.MaxSize)
 	if err != nil {
 		return wiring.Standing{}, err
+	}
+	if s.Own != "" {
+		return wiring.InspectOwn(f.text, s.Own, entry), nil
 	}
 	standing, err := wiring.Inspect(f.text, entry)
 	if err != nil {
 		return standing, fmt.Errorf("%s: %w", f.path, err)
 	}
-	if standing.State == wiring.Stale && sameFile(filepath.Dir(standing.Program), dirs.Bin()) {
+	if standing.State == wiring.Stale && sameFile(filepath.Dir(standing.Program), filepath.Dir(entry.Program)) {
 		standing.State = wiring.Wired // the same home, reached through a link
 	}
 	return standing, nil
 }
 
-// CheckEditable says why an install could not put the entries in Devin's config.
-func CheckEditable(dirs paths.Dirs, entries ...hooks.Entry) error {
+func hasEntry(s host.Setup, entry hooks.Entry) bool {
+	standing, _ := Standing(s, entry)
+	return standing.Command != ""
+}
+
+// mayHaveEntry goes by our name where the config cannot be parsed.
+func mayHaveEntry(s host.Setup, entry hooks.Entry) bool {
+	standing, err := Standing(s, entry)
+	if err != nil {
+		named, _ := configNamesUs(s)
+		return named
+	}
+	return standing.Command != ""
+}
+
+// CheckEditable says why an install could not put the entries in a host's config.
+func CheckEditable(dirs paths.Dirs, s host.Setup, entries ...hooks.Entry) error {
+	if s.Own != "" {
+		return nil
+	}
 	j := job{Installer: Installer{Dirs: dirs, Out: io.Discard}}
-	return j.planConfig(entries, nil)
+	return j.planConfig(s, entries, nil)
 }
 
 // configNamesUs needs no valid JSON, nor even UTF-8.
-func (j *job) configNamesUs() (bool, error) {
-	f, err := readFile(j.Dirs.DevinConfig(), jsonc.MaxSize)
+func configNamesUs(s host.Setup) (bool, error) {
+	f, err := readFile(s.Config, jsonc.MaxSize)
 	text := strings.ReplaceAll(f.text, "\x00", "")
-	return strings.Contains(text, paths.Name) || strings.Contains(text, hooks.Auditor), err
+	names := func(entry hooks.Entry) bool { return strings.Contains(text, filepath.Base(entry.Program)) }
+	return slices.ContainsFunc(s.Entries(), names), err
 }
 
-// planHooks plans the edit of Devin's config, or says why there can be none.
-func (j *job) planHooks(add, remove []hooks.Entry) {
-	err := j.planConfig(add, remove)
-	if err == nil {
-		return
+func hooksLabel(s host.Setup) string { return s.Title + "'s hooks" }
+
+// planHooks plans the edit of a host's config, or says why there can be none.
+func (j *job) planHooks(s host.Setup, add, remove []hooks.Entry) {
+	switch {
+	case s.Own != "" && len(add) > 0:
+		j.planOwnFile(s.Config, s.Own, hooksLabel(s))
+	case s.Own != "" && len(remove) > 0:
+		j.steps = append(j.steps, j.removal(s.Config, hooksLabel(s)))
+	case s.Own == "":
+		if err := j.planConfig(s, add, remove); err != nil {
+			j.fail("%s's config is left alone: %w\n%s", s.Title, err, editAdvice(add, remove))
+		}
 	}
+}
+
+func editAdvice(add, remove []hooks.Entry) string {
 	advice := "mend it and run this again"
 	if snippet, err := wiring.Snippet(add); err == nil && len(add) > 0 {
 		advice += ", or merge this into it yourself, so that no key stands twice:\n" + strings.TrimSpace(snippet)
 	} else if len(remove) > 0 {
 		advice += ", or take our hook entries out of it yourself"
 	}
-	j.fail("Devin's config is left alone: %w\n%s", err, advice)
+	return advice
 }
 
-func (j *job) planConfig(add, remove []hooks.Entry) error {
-	f, err := readFile(j.Dirs.DevinConfig(), jsonc.MaxSize)
+func (j *job) planConfig(s host.Setup, add, remove []hooks.Entry) error {
+	f, err := readFile(s.Config, jsonc.MaxSize)
 	if err != nil {
 		return err
 	}
-	config, created, err := j.openConfig(f)
+	record := j.record.host(s.Name)
+	config, created, err := openConfig(s, f, record.Config)
 	if err == nil {
-		err = j.rewire(config, add, remove)
+		err = j.rewire(s, config, add, remove)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", f.path, err)
@@ -80,23 +113,23 @@ func (j *job) planConfig(add, remove []hooks.Entry) error {
 	} else if len(add) == 0 {
 		return nil
 	}
-	j.record.Config = ConfigRecord{Created: created, Undo: config.Undo()}
-	j.steps = append(j.steps, step{change: edit, label: "Devin's hooks", usersOwn: true})
+	record.Config = ConfigRecord{Created: created, Undo: config.Undo()}
+	j.steps = append(j.steps, step{change: edit, label: hooksLabel(s), usersOwn: true})
 	return nil
 }
 
 // openConfig also says whether the file is there only because of us. What the
 // record knows holds only as long as some entry of ours is in the file.
-func (j *job) openConfig(f file) (config *wiring.Config, created bool, err error) {
-	config, err = wiring.Open(f.text, j.record.Config.Undo)
-	if err != nil || config.Has(allEntries(j.Dirs)...) {
-		return config, j.record.Config.Created, err
+func openConfig(s host.Setup, f file, record ConfigRecord) (config *wiring.Config, created bool, err error) {
+	config, err = wiring.Open(f.text, record.Undo)
+	if err != nil || config.Has(s.Entries()...) {
+		return config, record.Created, err
 	}
 	config, err = wiring.Open(f.text, wiring.Undo{})
 	return config, !f.exists(), err
 }
 
-func (j *job) rewire(config *wiring.Config, add, remove []hooks.Entry) error {
+func (j *job) rewire(s host.Setup, config *wiring.Config, add, remove []hooks.Entry) error {
 	for _, entry := range add {
 		state, err := config.Add(entry)
 		if err != nil {
@@ -114,7 +147,8 @@ func (j *job) rewire(config *wiring.Config, add, remove []hooks.Entry) error {
 		stuck = stuck || config.HasOther(entry, add...)
 	}
 	if stuck {
-		j.fail("a hook in %s runs our program together with something of yours, so it stays; take our part out of its command", j.Dirs.DevinConfig())
+		j.fail("a hook in %s runs our program together with something of yours, so it stays; "+
+			"take our part out of its command", s.Config)
 	}
 	return nil
 }

@@ -141,7 +141,7 @@ func TestInstallsAtOnceTakeTurns(t *testing.T) {
 	var all sync.WaitGroup
 	for range 8 {
 		all.Go(func() {
-			result, err := Installer{Dirs: h.Dirs, Out: &strings.Builder{}}.Install(Options{Source: filepath.Join(h.release, "token-optimizer"), Mode: Auto})
+			result, err := Installer{Dirs: h.Dirs, Getenv: h.getenv, Out: &strings.Builder{}}.Install(Options{Source: filepath.Join(h.release, "token-optimizer"), Mode: Auto})
 			if err != nil || len(result.Problems) > 0 {
 				t.Error(err, result.Problems)
 			}

@@ -131,7 +131,7 @@ func (c change) writeTo(temp string) error {
 	return errors.Join(err, out.Chmod(c.mode), out.Sync(), out.Close())
 }
 
-// checkUnchanged keeps what a running Devin saved after we read the file.
+// checkUnchanged keeps what a running host saved after we read the file.
 func (f file) checkUnchanged() error {
 	now, err := readFile(f.path, maxBinary)
 	if err == nil && (now.text != f.text || now.target != f.target) {

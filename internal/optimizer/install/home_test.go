@@ -16,6 +16,7 @@ type home struct {
 	paths.Dirs
 	t       *testing.T
 	release string
+	env     map[string]string
 	out     strings.Builder
 }
 
@@ -28,7 +29,7 @@ func newHome(t *testing.T) *home {
 
 // build fills the release with files that carry Go's mark of our programs.
 func (h *home) build(version string) {
-	for _, name := range []string{"token-optimizer", "devin-qa"} {
+	for _, name := range []string{"token-optimizer", "devin-qa", "devin-owner"} {
 		h.write(filepath.Join(h.release, name), version+"\npath\ttoken-optimizer/cmd/"+name+"\nmod\t")
 	}
 }
@@ -52,7 +53,9 @@ func (h *home) read(path string) string {
 	return string(data)
 }
 
-func (h *home) installer() Installer { return Installer{Dirs: h.Dirs, Out: &h.out} }
+func (h *home) getenv(name string) string { return h.env[name] }
+
+func (h *home) installer() Installer { return Installer{Dirs: h.Dirs, Getenv: h.getenv, Out: &h.out} }
 
 func (h *home) try(opts Options) (Result, error) {
 	opts.Source = filepath.Join(h.release, "token-optimizer")

@@ -11,23 +11,22 @@ import (
 	"path/filepath"
 	"slices"
 
-	"token-optimizer/hooks"
 	"token-optimizer/internal/files"
 	"token-optimizer/internal/optimizer/settings"
 	"token-optimizer/internal/version"
-	"token-optimizer/skills"
 )
 
 // Options are the user's choices. One that is left zero stays as it was.
 type Options struct {
-	Source       string // the binary to install; devin-qa is taken from beside it
+	Source       string   // the binary to install; extras are taken from beside it
+	Hosts        []string // those to add, and to give the mode
 	Mode         Mode
 	FoldFailures *bool
 	FoldRepeats  *bool
-	QA           *bool
+	Extras       map[string]bool // by flag, whether to have it
 }
 
-// Install installs or upgrades. With an error, none of the files was written.
+// Install installs or upgrades, for every host on record. With an error, none of the files was written.
 func (in Installer) Install(opts Options) (Result, error) {
 	j, err := in.begin()
 	if err != nil {
@@ -35,39 +34,25 @@ func (in Installer) Install(opts Options) (Result, error) {
 	}
 	defer j.end()
 	j.record.Uninstalled = false
-	if opts.Mode != "" {
-		j.record.Mode = opts.Mode
+	if err := j.chooseHosts(opts); err != nil {
+		return Result{}, err
 	}
 	if err := j.planBinary(opts.Source, j.Dirs.Binary(), "the binary"); err != nil {
 		return Result{}, err
 	}
-	if err := j.planAuditor(opts); err != nil {
-		return Result{}, err
+	for _, x := range Extras() {
+		if err := j.planExtra(x, opts); err != nil {
+			return Result{}, err
+		}
 	}
-	j.planSkill()
 	j.planSettings(opts)
-	j.planHooks(j.wantedHooks(opts))
+	for _, s := range j.record.Installed(j.Dirs) {
+		j.planHost(s, opts)
+	}
 	if err := j.commit(); err != nil {
 		return Result{}, err
 	}
-	return Result{Mode: j.record.Mode, Problems: j.problems}, nil
-}
-
-func (j *job) wantedHooks(opts Options) (add, remove []hooks.Entry) {
-	if j.record.Mode == Auto {
-		add = hooks.Folding(j.Dirs)
-	} else if opts.Mode != "" {
-		remove = hooks.Folding(j.Dirs)
-	}
-	if j.record.Mode.FoldsAfter() {
-		add = append(add, hooks.After(j.Dirs)...)
-	}
-	if j.record.QA {
-		add = append(add, hooks.Audit(j.Dirs))
-	} else if opts.QA != nil {
-		remove = append(remove, hooks.Audit(j.Dirs))
-	}
-	return add, remove
+	return Result{Record: j.record, Problems: j.problems}, nil
 }
 
 // planBinary refuses the whole install if the place is taken, since the skill
@@ -93,47 +78,10 @@ func (j *job) planBinary(source, path, label string) error {
 	return nil
 }
 
-func (j *job) planAuditor(opts Options) error {
-	const label = "the auditor"
-	path := hooks.Audit(j.Dirs).Program
-	if opts.QA != nil {
-		j.record.QA = *opts.QA
-	}
-	if !j.record.QA {
-		if opts.QA == nil {
-			return nil
-		}
-		j.steps = append(j.steps, j.removal(path, label))
-		return j.checkRecorded(path)
-	}
-	source := filepath.Join(filepath.Dir(opts.Source), hooks.Auditor)
-	if f, err := readFile(source, maxBinary); err == nil && isOurBuild(f.text, hooks.Auditor) {
-		return j.planBinary(source, path, label)
-	}
-	const advice = "run 'bash install.sh --devin --qa' in a release archive or a clone"
-	if opts.QA != nil {
-		return fmt.Errorf("there is no build of our %s at %s, so nothing was installed; %s", hooks.Auditor, source, advice)
-	}
-	if owner := j.record.Owner(j.Dirs, path); owner != Ours {
-		j.fail("%s is %s; %s, or drop it with --qa=false", path, owner, advice)
-	}
-	return nil
-}
-
-func (j *job) planSkill() {
-	path := SkillPath(j.Dirs)
-	switch owner := j.planFile(path, skills.Skill(j.Dirs.Binary()), 0o644, "the skill"); owner {
-	case Edited, Linked:
-		j.say("kept", "%s (it is %s; delete it and install again to get ours)", j.short(path), owner)
-	case Foreign:
-		j.fail("the skill was not installed: %s is %s; move it away and run this again", path, owner)
-	}
-}
-
 // planFile returns Ours if the file will have the content, and else what stands in the way.
 func (j *job) planFile(path, content string, mode fs.FileMode, label string) Ownership {
 	f, owner := j.record.examine(j.Dirs, path)
-	if owner != Absent && owner != Ours && f.text != content {
+	if !owner.replaceable() && f.text != content {
 		return owner
 	}
 	j.steps = append(j.steps, step{change: change{file: f, content: content, mode: mode}, label: label})
@@ -160,8 +108,10 @@ func (j *job) commit() error {
 			j.record.Files[name] = []string{digest(s.content)}
 		}
 	}
-	if named, err := j.configNamesUs(); err == nil {
-		j.record.Wired = named
+	for _, s := range j.record.Installed(j.Dirs) {
+		if named, err := configNamesUs(s); err == nil {
+			j.record.Hosts[s.Name].Wired = named
+		}
 	}
 	if err := j.saveRecord(j.record); err != nil {
 		j.fail("%w", err)

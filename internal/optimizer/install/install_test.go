@@ -9,14 +9,16 @@ import (
 	"strings"
 	"testing"
 
-	"token-optimizer/hooks"
 	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/optimizer/install/wiring"
 	"token-optimizer/internal/optimizer/settings"
 	"token-optimizer/skills"
 )
 
-var auto = Options{Mode: Auto}
+var (
+	auto              = Options{Mode: Auto}
+	withQA, withoutQA = map[string]bool{Auditor: true}, map[string]bool{Auditor: false}
+)
 
 // How many entries each mode puts in Devin's config.
 const afterHooks, autoHooks = 4, 6
@@ -60,7 +62,7 @@ func TestAPlainInstallAddsNoHook(t *testing.T) {
 
 func TestAnUpgradeKeepsEveryChoice(t *testing.T) {
 	h := newHome(t)
-	h.install(Options{Mode: Auto, FoldFailures: new(true), QA: new(true)})
+	h.install(Options{Mode: Auto, FoldFailures: new(true), Extras: withQA})
 	config := h.read(h.DevinConfig())
 	h.build("two")
 	h.install(Options{})
@@ -69,22 +71,22 @@ func TestAnUpgradeKeepsEveryChoice(t *testing.T) {
 		t.Errorf("settings %+v, %v; config:\n%s", chosen, err, h.read(h.DevinConfig()))
 	}
 	h.wantIn(h.read(h.Binary()), "two")
-	h.wantIn(h.read(hooks.Audit(h.Dirs).Program), "two")
+	h.wantIn(h.read(Extras()[0].Path(h.Dirs)), "two")
 }
 
 func TestManualAndNoAuditorEachRemoveOnlyTheirPart(t *testing.T) {
 	h := newHome(t)
 	const config = "{\n  \"hooks\": {}\n}\n"
 	h.write(h.DevinConfig(), config)
-	h.install(Options{Mode: Auto, QA: new(true)})
+	h.install(Options{Mode: Auto, Extras: withQA})
 	h.install(Options{Mode: Manual})
 	h.wantFoldingHooks(0)
 	h.wantIn(h.read(h.DevinConfig()), "session-end || true")
 	if settings.Automatic(h.Dirs) || h.read(SkillPath(h.Dirs)) == "" {
 		t.Error("--manual left automatic mode on, or removed the skill")
 	}
-	h.install(Options{QA: new(false)})
-	if got := h.read(h.DevinConfig()); got != config || h.read(hooks.Audit(h.Dirs).Program) != "" {
+	h.install(Options{Extras: withoutQA})
+	if got := h.read(h.DevinConfig()); got != config || h.read(Extras()[0].Path(h.Dirs)) != "" {
 		t.Errorf("the auditor stayed, or the config is %q", got)
 	}
 }
@@ -93,7 +95,7 @@ func TestTheAuditorMustBeBesideTheBinary(t *testing.T) {
 	h := newHome(t)
 	h.must(os.Remove(filepath.Join(h.release, "devin-qa")))
 	before := h.snapshot()
-	if _, err := h.try(Options{QA: new(true)}); err == nil || !strings.Contains(err.Error(), "install.sh --devin --qa") {
+	if _, err := h.try(Options{Extras: withQA}); err == nil || !strings.Contains(err.Error(), "install.sh --qa") {
 		t.Errorf("got %v", err)
 	}
 	h.wantSame(before)
@@ -121,7 +123,7 @@ func TestADryRunShowsTheDiffAndWritesNothing(t *testing.T) {
 	dry := h.installer()
 	dry.DryRun = true
 	before := h.snapshot()
-	h.succeeded(dry.Install(Options{Source: filepath.Join(h.release, "token-optimizer"), Mode: Auto, QA: new(true), FoldFailures: new(true)}))
+	h.succeeded(dry.Install(Options{Source: filepath.Join(h.release, "token-optimizer"), Mode: Auto, Extras: withQA, FoldFailures: new(true)}))
 	h.wantSame(before)
 	h.wantIn(h.out.String(), "would write", "\n+  \"hooks\": {\n")
 
@@ -137,7 +139,7 @@ func TestPurgeLeavesAnEmptyHomeEmpty(t *testing.T) {
 	h := newHome(t)
 	h.ConfigHome, h.StateHome = filepath.Join(h.Home, "x", "config"), filepath.Join(h.Home, "x", "state")
 	before := h.snapshot()
-	h.install(Options{Mode: Auto, FoldFailures: new(true), QA: new(true)})
+	h.install(Options{Mode: Auto, FoldFailures: new(true), Extras: withQA})
 	h.write(filepath.Join(h.State(), "captures", "1"), "kept")
 	h.uninstall(true)
 	h.wantSame(before)
@@ -167,7 +169,7 @@ func TestSomeoneElsesBinaryStopsTheInstall(t *testing.T) {
 		h := newHome(t)
 		h.write(filepath.Join(h.Bin(), name), "#!/bin/sh\necho "+name)
 		before := h.snapshot()
-		if _, err := h.try(Options{Mode: Auto, QA: new(true)}); err == nil || !strings.Contains(err.Error(), name+" is not ours") {
+		if _, err := h.try(Options{Mode: Auto, Extras: withQA}); err == nil || !strings.Contains(err.Error(), name+" is not ours") {
 			t.Errorf("%s: got %v", name, err)
 		}
 		h.uninstall(true)
@@ -234,7 +236,7 @@ func TestALostRecordDoesNotStrandTheInstall(t *testing.T) {
 
 func TestANewerRecordIsRefused(t *testing.T) {
 	h := newHome(t)
-	h.write(settings.RecordPath(h.Dirs), `{"version": 2, "mode": {}}`)
+	h.write(settings.RecordPath(h.Dirs), `{"version": 3, "mode": {}}`)
 	before := h.snapshot()
 	if _, err := h.try(auto); !errors.Is(err, ErrNewerRecord) {
 		t.Errorf("got %v", err)
@@ -245,10 +247,12 @@ func TestANewerRecordIsRefused(t *testing.T) {
 func TestVersionOneRecordOpens(t *testing.T) {
 	dirs := paths.Dirs{ConfigHome: "testdata/v1"}
 	want := Record{
-		Version: 1, Release: "v1.0.0", Mode: Auto, QA: true,
+		Version: 1, Release: "v1.0.0", Extras: []string{Auditor},
 		Files:   map[string][]string{"SKILL.md": {digest("abc")}},
 		Folders: []string{"/home/ana/.config/devin/skills"},
-		Config:  ConfigRecord{Created: true, Undo: wiring.Undo{Starter: "{}\n", Empty: map[string]string{"": "{}"}}},
+		Hosts: map[string]*HostRecord{Devin: {
+			Mode: Auto, Config: ConfigRecord{Created: true, Undo: wiring.Undo{Starter: "{}\n", Empty: map[string]string{"": "{}"}}},
+		}},
 	}
 	if got, found, err := LoadRecord(dirs); err != nil || !found || !reflect.DeepEqual(got, want) || !settings.Automatic(dirs) {
 		t.Errorf("got %+v, %t, %v", got, found, err)
@@ -259,12 +263,12 @@ func TestAnEditedBinaryOutlivesEveryLaterRun(t *testing.T) {
 	for _, name := range []string{"token-optimizer", "devin-qa"} {
 		h := newHome(t)
 		before := h.snapshot()
-		all := Options{Mode: Auto, QA: new(true)}
+		all := Options{Mode: Auto, Extras: withQA}
 		h.install(all)
 		path := filepath.Join(h.Bin(), name)
 		patched := h.read(path) + "patched"
 		h.write(path, patched)
-		h.succeeded(h.installer().Install(Options{Source: h.Binary(), QA: new(false)}))
+		h.succeeded(h.installer().Install(Options{Source: h.Binary(), Extras: withoutQA}))
 		h.uninstall(true)
 		h.uninstall(true)
 		if _, installed, _ := LoadRecord(h.Dirs); installed {

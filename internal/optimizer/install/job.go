@@ -14,7 +14,6 @@ import (
 	"github.com/rogpeppe/go-internal/diff"
 	"golang.org/x/sys/unix"
 
-	"token-optimizer/hooks"
 	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/optimizer/settings"
 	"token-optimizer/internal/shell"
@@ -23,13 +22,14 @@ import (
 // Installer installs for one user.
 type Installer struct {
 	Dirs   paths.Dirs
+	Getenv func(string) string
 	Out    io.Writer // gets a line for each file, and in a dry run the diffs
 	DryRun bool      // say what would change, and write nothing
 }
 
 // Result is how a run ended that was not refused outright.
 type Result struct {
-	Mode     Mode
+	Record   Record  // as the run left it, or would have
 	Problems []error // parts left undone, each with its cause
 }
 
@@ -39,6 +39,7 @@ type job struct {
 	record   Record
 	steps    []step
 	problems []error
+	moved    []string // the hosts whose mode this run sets
 	lock     *os.File
 	// noTrace means that there is no record, hook or skill of ours in these
 	// folders. A binary then belongs to an install elsewhere, or to none.
@@ -68,16 +69,15 @@ func (in Installer) begin() (*job, error) {
 	if err != nil {
 		j.say("note", "the install record is damaged, and its choices are lost: %v", err)
 	}
-	lost := false
 	if !installed && !j.record.Uninstalled {
-		hook, _ := Standing(in.Dirs, hooks.Folding(in.Dirs)[0])
-		after, _ := Standing(in.Dirs, hooks.After(in.Dirs)[0])
-		lost = err != nil || hook.Command+after.Command != "" || j.record.Owner(in.Dirs, SkillPath(in.Dirs)) == Ours
-		j.noTrace = !lost
+		j.findLostHosts()
+		j.noTrace = err == nil && len(j.record.Hosts) == 0
 	}
-	j.record.Wired = j.record.Wired || j.record.Mode.FoldsAfter() || j.record.QA || lost
+	for _, h := range j.record.Hosts {
+		h.Wired = h.Wired || h.Mode.FoldsAfter() || j.record.HasExtra(Auditor)
+	}
 	if !in.DryRun {
-		for _, path := range leftovers(in.Dirs) {
+		for _, path := range j.record.leftovers(in.Dirs) {
 			_ = os.Remove(path) // if it stays, the write that needs its name says so
 		}
 	}
@@ -93,20 +93,20 @@ func (j *job) checkRecorded(path string) error {
 		return nil
 	}
 	return fmt.Errorf("%s is there, but %s has no install record, so nothing was changed\n"+
-		"if it was installed with another XDG_CONFIG_HOME, run this again with that value; if not, delete that binary yourself",
-		path, j.Dirs.Config())
+		"if it was installed with another XDG_CONFIG_HOME, run this again with that value; "+
+		"if not, delete that binary yourself", path, j.Dirs.Config())
 }
 
 // lockHome locks the home folder itself: a lock file would outlive an uninstall.
 func lockHome(home string) (*os.File, error) {
 	if !utf8.ValidString(home) || strings.ContainsFunc(home, unicode.IsControl) {
-		return nil, fmt.Errorf("HOME is %q, which Devin's config cannot name", home)
+		return nil, fmt.Errorf("HOME is %q, which a hook cannot name", home)
 	}
 	dir, err := os.Open(home)
 	if err != nil {
 		return nil, fmt.Errorf("cannot use HOME: %w", err)
 	}
-	if info, err := dir.Stat(); err == nil && os.Getenv("SUDO_UID") != "" && int(info.Sys().(*syscall.Stat_t).Uid) != os.Geteuid() {
+	if os.Getenv("SUDO_UID") != "" && belongsToAnother(dir) {
 		dir.Close()
 		return nil, fmt.Errorf("%s is another user's home; install without sudo", home)
 	}
@@ -114,9 +114,18 @@ func lockHome(home string) (*os.File, error) {
 	return dir, nil
 }
 
+func belongsToAnother(f *os.File) bool {
+	info, err := f.Stat()
+	return err == nil && int(info.Sys().(*syscall.Stat_t).Uid) != os.Geteuid()
+}
+
 // leftovers lists the temporary files of a run that was killed.
-func leftovers(d paths.Dirs) (found []string) {
-	for _, path := range []string{d.Binary(), hooks.Audit(d).Program, SkillPath(d), d.DevinConfig(), settings.Path(d), settings.RecordPath(d)} {
+func (r Record) leftovers(d paths.Dirs) (found []string) {
+	written := append(binaries(d), SkillPath(d), settings.Path(d), settings.RecordPath(d))
+	for _, s := range r.Setups(d) {
+		written = append(written, s.Config)
+	}
+	for _, path := range written {
 		if target, err := filepath.EvalSymlinks(path); err == nil {
 			path = target
 		}
@@ -164,7 +173,7 @@ func (j *job) perform(s step) bool {
 	return true
 }
 
-// removal takes away the skill or a binary, if it is still as we wrote it.
+// removal takes away a file of ours, if it is still as we wrote it.
 func (j *job) removal(path, label string) step {
 	f, owner := j.record.examine(j.Dirs, path)
 	if owner != Ours {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"token-optimizer/internal/files/paths"
+	"token-optimizer/internal/host"
 	"token-optimizer/skills"
 )
 
@@ -31,12 +32,15 @@ func (o Ownership) String() string {
 	return [...]string{"missing", "ours", "changed since we installed it", "a link that we did not make", "not ours"}[o]
 }
 
-// SkillPath is the installed skill.
-func SkillPath(dirs paths.Dirs) string {
-	return filepath.Join(dirs.Devin(), "skills", skills.Name, "SKILL.md")
-}
+func (o Ownership) replaceable() bool { return o == Absent || o == Ours }
 
-// Owner says whose file is at the path of the skill or of a binary.
+// DevinSetup describes the one host that has the wrapper and the skill.
+func DevinSetup(dirs paths.Dirs) host.Setup { return Record{}.Setups(dirs)[0] }
+
+// SkillPath is the installed skill.
+func SkillPath(dirs paths.Dirs) string { return DevinSetup(dirs).Skill }
+
+// Owner says whose file is at the path of one of ours.
 func (r Record) Owner(dirs paths.Dirs, path string) Ownership {
 	_, owner := r.examine(dirs, path)
 	return owner
@@ -52,7 +56,7 @@ func (r Record) examine(dirs paths.Dirs, path string) (file, Ownership) {
 		return f, Foreign
 	case !f.exists():
 		return f, Absent
-	case slices.Contains(digests, digest(f.text)), f.text == skills.Skill(dirs.Binary()):
+	case slices.Contains(digests, digest(f.text)), isOurText(dirs, f.text):
 		return f, Ours
 	case len(digests) > 0:
 		return f, Edited
@@ -60,6 +64,12 @@ func (r Record) examine(dirs paths.Dirs, path string) (file, Ownership) {
 		return f, Ours
 	}
 	return f, Foreign
+}
+
+// isOurText knows a skill or a file of hooks whose record is lost.
+func isOurText(dirs paths.Dirs, text string) bool {
+	isOwn := func(s host.Setup) bool { return s.Own != "" && s.Own == text }
+	return text == skills.Skill(dirs.Binary()) || slices.ContainsFunc(Record{}.Setups(dirs), isOwn)
 }
 
 // isOurBuild knows a binary whose record is lost by the package path that Go

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"token-optimizer/internal/files/jsonc"
 	"token-optimizer/internal/files/paths"
@@ -12,9 +13,9 @@ import (
 )
 
 // recordVersion is the format of the install record that this build writes.
-const recordVersion = 1
+const recordVersion = 2
 
-// Mode says whether the hooks fold commands.
+// Mode says which hooks a host has.
 type Mode = settings.Mode
 
 // The modes. The zero Mode keeps the one on record.
@@ -29,50 +30,112 @@ var ErrNewerRecord = errors.New("written by a newer token-optimizer; use that on
 
 // Record is what the installer did, so that it can tell its own work later.
 type Record struct {
-	Version int    `json:"version"`
-	Release string `json:"release"`
-	Mode    Mode   `json:"mode"`
-	QA      bool   `json:"qa"`
+	Version int                    `json:"version"`
+	Release string                 `json:"release"`
+	Hosts   map[string]*HostRecord `json:"hosts"`
+	// Extras has the flag of each optional program.
+	Extras []string `json:"extras,omitempty"`
 	// Files has the SHA-256 of each file that we wrote, by file name. While one
 	// is replaced it has two, so that a killed run leaves no stranger behind.
 	Files map[string][]string `json:"files"`
 	// Folders lists those that we created, parents first.
-	Folders []string     `json:"folders,omitempty"`
-	Config  ConfigRecord `json:"devin_config"`
-	// Wired is set while a hook of ours may be in Devin's config, whatever the mode.
-	Wired bool `json:"wired,omitempty"`
+	Folders []string `json:"folders,omitempty"`
 	// Uninstalled marks a record that stays only so that an edited binary is known as one.
 	Uninstalled bool `json:"uninstalled,omitempty"`
 }
 
-// ConfigRecord is what it takes to return Devin's config to its old bytes.
+// HostRecord is what the installer did for one host.
+type HostRecord struct {
+	Mode Mode `json:"mode"`
+	// Wired is set while a hook of ours may be in the host's config, whatever the mode.
+	Wired  bool         `json:"wired,omitempty"`
+	Config ConfigRecord `json:"config,omitzero"`
+	// Env has the variables that moved the config from its usual place.
+	Env map[string]string `json:"env,omitempty"`
+}
+
+// ConfigRecord is what it takes to return a host's config to its old bytes.
 type ConfigRecord struct {
 	Created bool `json:"created,omitempty"`
 	wiring.Undo
+}
+
+// storedRecord adds the fields of version 1, which knew only Devin. Mode and QA
+// are still written, and Mode is where the hook reads Devin's.
+type storedRecord struct {
+	Record
+	Mode   Mode         `json:"mode"`
+	QA     bool         `json:"qa"`
+	Config ConfigRecord `json:"devin_config,omitzero"`
+	Wired  bool         `json:"wired,omitempty"`
+}
+
+func newRecord() Record {
+	return Record{Version: recordVersion, Hosts: map[string]*HostRecord{}, Files: map[string][]string{}}
 }
 
 // LoadRecord reads the install record. With none, or with an error, it returns
 // that of an install which has done nothing yet.
 func LoadRecord(dirs paths.Dirs) (record Record, installed bool, err error) {
 	path := settings.RecordPath(dirs)
-	fresh := Record{Version: recordVersion, Mode: Manual, Files: map[string][]string{}}
 	object, err := jsonc.Load(path)
 	if err != nil || !object.Exists() {
-		return fresh, false, err
+		return newRecord(), false, err
 	}
 	if object.Get("version").Int() > recordVersion {
-		return fresh, false, fmt.Errorf("%s: %w", path, ErrNewerRecord)
+		return newRecord(), false, fmt.Errorf("%s: %w", path, ErrNewerRecord)
 	}
-	if err := json.Unmarshal([]byte(object.Raw), &record); err != nil {
-		return fresh, false, fmt.Errorf("%s: %w", path, err)
-	}
-	if record.Version != recordVersion || !record.Mode.FoldsAfter() && record.Mode != Manual {
-		return fresh, false, fmt.Errorf("%s: no version and mode that we know", path)
-	}
-	if record.Files == nil {
-		record.Files = fresh.Files
+	if record, err = parseRecord(object.Raw); err != nil {
+		return newRecord(), false, fmt.Errorf("%s: %w", path, err)
 	}
 	return record, !record.Uninstalled, nil
+}
+
+func parseRecord(text string) (Record, error) {
+	var stored storedRecord
+	if err := json.Unmarshal([]byte(text), &stored); err != nil {
+		return Record{}, err
+	}
+	r := stored.Record
+	if r.Hosts == nil {
+		r.Hosts = map[string]*HostRecord{}
+	}
+	if r.Files == nil {
+		r.Files = map[string][]string{}
+	}
+	if r.Version == 1 && !r.Uninstalled {
+		r.Hosts[Devin] = &HostRecord{Wired: stored.Wired, Config: stored.Config}
+		if stored.QA {
+			r.Extras = []string{Auditor}
+		}
+	}
+	r.host(Devin).Mode = stored.Mode
+	for name, h := range r.Hosts {
+		if h == nil || !slices.Contains([]Mode{Auto, After, Manual}, h.Mode) {
+			return r, fmt.Errorf("no mode that we know for %s", name)
+		}
+	}
+	if r.Version < 1 {
+		return r, errors.New("no version")
+	}
+	return r, nil
+}
+
+// Has reports whether the install is for the host.
+func (r Record) Has(host string) bool { return r.Hosts[host] != nil }
+
+// Mode is Manual for a host that is not on record.
+func (r Record) Mode(host string) Mode { return r.host(host).Mode }
+
+// HasExtra reports whether the optional program of that flag is installed.
+func (r Record) HasExtra(flag string) bool { return slices.Contains(r.Extras, flag) }
+
+// host returns a throw-away record for a host that has none.
+func (r Record) host(name string) *HostRecord {
+	if r.Has(name) {
+		return r.Hosts[name]
+	}
+	return &HostRecord{Mode: Manual}
 }
 
 // Unfinished reports whether a run was killed, and none has followed it.
@@ -82,11 +145,12 @@ func (r Record) Unfinished(dirs paths.Dirs) bool {
 			return true
 		}
 	}
-	return len(leftovers(dirs)) > 0
+	return len(r.leftovers(dirs)) > 0
 }
 
 func (r Record) save(dirs paths.Dirs) error {
-	data, err := json.MarshalIndent(r, "", "  ")
+	r.Version = recordVersion
+	data, err := json.MarshalIndent(storedRecord{Record: r, Mode: r.Mode(Devin), QA: r.HasExtra(Auditor)}, "", "  ")
 	if err != nil {
 		return err
 	}

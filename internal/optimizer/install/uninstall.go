@@ -2,21 +2,23 @@ package install
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"syscall"
 
-	"token-optimizer/hooks"
+	"token-optimizer/internal/host"
 	"token-optimizer/internal/optimizer/settings"
 	"token-optimizer/internal/optimizer/state"
 )
 
-// Uninstall removes the hooks, the skill and the binaries; with purge, also the
-// captures, the ledger and the settings. If the hooks cannot be removed it
-// turns them off and keeps the rest, so that it can be run again.
-func (in Installer) Uninstall(purge bool) (Result, error) {
+// Uninstall removes the hooks and the skill of the named hosts, or else of all.
+// With the last host go the binaries; with purge, also the captures, the ledger
+// and the settings. If hooks cannot be removed it turns them off and keeps the
+// rest, so that it can be run again.
+func (in Installer) Uninstall(purge bool, hosts ...string) (Result, error) {
 	j, err := in.begin()
 	if err != nil {
 		return Result{}, err
@@ -25,44 +27,66 @@ func (in Installer) Uninstall(purge bool) (Result, error) {
 	if err := j.checkRecorded(j.Dirs.Binary()); err != nil {
 		return Result{}, err
 	}
-	if !j.unwire() {
-		j.switchOff()
-		return Result{Problems: j.problems}, nil
+	goes := func(s host.Setup) bool { return len(hosts) == 0 || slices.Contains(hosts, s.Name) }
+	staying := slices.DeleteFunc(j.record.Installed(j.Dirs), goes)
+	if purge && len(staying) > 0 {
+		return Result{}, fmt.Errorf("%s still uses what --purge would remove, so nothing was changed; "+
+			"name no host to remove everything", staying[0].Title)
 	}
-	j.perform(j.removal(SkillPath(j.Dirs), "the skill"))
-	if auditor := hooks.Audit(j.Dirs).Program; j.record.QA || !j.noTrace && j.record.Owner(j.Dirs, auditor) == Ours {
-		j.perform(j.removal(auditor, "the auditor"))
+	for _, s := range j.record.Setups(j.Dirs) {
+		if goes(s) {
+			j.removeHost(s)
+		}
+	}
+	if len(j.record.Hosts) == 0 && len(j.problems) == 0 {
+		j.removeShared(purge)
+	} else if err := j.saveRecord(j.record); err != nil {
+		j.fail("%w", err)
+	}
+	j.removeFolders()
+	return Result{Record: j.record, Problems: j.problems}, nil
+}
+
+// removeHost takes the host off the record, unless something of ours is left in it.
+func (j *job) removeHost(s host.Setup) {
+	problems := len(j.problems)
+	j.unwire(s)
+	if len(j.problems) == problems && s.Skill != "" {
+		j.perform(j.removal(s.Skill, "the skill"))
+	}
+	if len(j.problems) == problems {
+		delete(j.record.Hosts, s.Name)
+		return
+	}
+	j.record.host(s.Name).Mode = Manual
+	j.say("kept", "the binary, with folding off for %s, until the rest is gone", s.Title)
+}
+
+func (j *job) unwire(s host.Setup) {
+	named, err := configNamesUs(s)
+	outOfReach := err != nil && j.record.host(s.Name).Wired
+	if !named && !outOfReach {
+		return // whatever else is wrong with the config is not in our way
+	}
+	j.steps = nil
+	j.planHooks(s, nil, s.Entries())
+	for _, step := range j.steps {
+		j.perform(step)
+	}
+}
+
+func (j *job) removeShared(purge bool) {
+	for _, x := range Extras() {
+		unrecorded := !j.noTrace && j.record.Owner(j.Dirs, x.Path(j.Dirs)) == Ours
+		if j.record.HasExtra(x.Flag) || unrecorded {
+			j.perform(j.removal(x.Path(j.Dirs), x.label()))
+		}
 	}
 	j.removeData(purge)
 	// The binary and the record go last: a second run needs them.
 	if len(j.problems) == 0 && j.perform(j.removal(j.Dirs.Binary(), "the binary")) {
 		j.removeRecord()
-		j.removeFolders()
 	}
-	return Result{Problems: j.problems}, nil
-}
-
-// unwire reports whether Devin's config is free of our hooks.
-func (j *job) unwire() bool {
-	if named, err := j.configNamesUs(); !named && (err == nil || !j.record.Wired) {
-		return true // whatever else is wrong with it is not in our way
-	}
-	j.planHooks(nil, allEntries(j.Dirs))
-	for _, s := range j.steps {
-		j.perform(s)
-	}
-	return len(j.problems) == 0
-}
-
-func (j *job) switchOff() {
-	if j.record.Mode.FoldsAfter() {
-		j.record.Mode = Manual
-		if err := j.saveRecord(j.record); err != nil {
-			j.fail("%w", err)
-			return
-		}
-	}
-	j.say("kept", "the binary and the skill, with folding off, until the hooks are gone")
 }
 
 func (j *job) removeData(purge bool) {
@@ -88,8 +112,9 @@ func (j *job) removeData(purge bool) {
 // them, the next run would take such a file for a build of ours.
 func (j *job) removeRecord() {
 	path := settings.RecordPath(j.Dirs)
-	rest := Record{Version: recordVersion, Mode: Manual, Uninstalled: true, Files: map[string][]string{}, Folders: j.record.Folders}
-	for _, binary := range []string{j.Dirs.Binary(), hooks.Audit(j.Dirs).Program} {
+	rest := newRecord()
+	rest.Uninstalled, rest.Folders = true, j.record.Folders
+	for _, binary := range binaries(j.Dirs) {
 		if name := filepath.Base(binary); j.record.Owner(j.Dirs, binary) == Edited {
 			rest.Files[name] = j.record.Files[name]
 		}

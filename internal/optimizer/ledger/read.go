@@ -58,7 +58,7 @@ func Read(stateDir string, now time.Time) (Contents, error) {
 func LastHook(stateDir string) (time.Time, bool) {
 	c, _ := Read(stateDir, time.Now())
 	for _, row := range slices.Backward(c.Rows) {
-		if row.Event == Hook {
+		if row.Event == Hook || row.Event == After {
 			return row.Time, true
 		}
 	}

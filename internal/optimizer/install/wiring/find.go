@@ -26,9 +26,9 @@ const (
 // Standing is an entry as a config has it.
 type Standing struct {
 	State   State
-	Command string // the line that Devin would run; empty if Missing
+	Command string // the line that the host would run; empty if Missing
 	Program string // the path of ours in that line
-	Fires   bool   // Devin would run it for a shell command
+	Fires   bool   // the host would run it for the entry's tool
 }
 
 // Inspect says how an entry stands in a config.
@@ -42,11 +42,23 @@ func Inspect(config string, entry hooks.Entry) (Standing, error) {
 		return Standing{State: Missing}, nil
 	}
 	first := found[0]
-	standing := Standing{first.state(entry), first.command.Text(), first.program, first.sees(entry.Tool) && field(first.item(), "type") == "command"}
+	fires := first.sees(entry.Tool) && field(first.item(), "type") == "command"
+	standing := Standing{first.state(entry), first.command.Text(), first.program, fires}
 	if len(found) > 1 {
 		standing.State = Repeated
 	}
 	return standing, nil
+}
+
+// InspectOwn says how an entry stands in a file that should hold the given text and nothing else.
+func InspectOwn(text, own string, entry hooks.Entry) Standing {
+	switch text {
+	case "":
+		return Standing{State: Missing}
+	case own:
+		return Standing{Wired, entry.Command(), entry.Program, true}
+	}
+	return Standing{State: Edited}
 }
 
 // hook is an item of a group's "hooks" list that runs one of our programs.
@@ -72,9 +84,10 @@ func (h hook) standsFor(entry hooks.Entry) bool {
 }
 
 func (h hook) state(entry hooks.Entry) State {
-	asWritten := hooks.Entry{Program: h.program, Subcommand: entry.Subcommand}.Command()
+	asWritten := hooks.Entry{Program: h.program, Args: entry.Args}.Command()
 	switch {
-	case h.command.Text() != asWritten, field(h.item(), "type") != "command", field(h.group(), "matcher") != entry.Matcher:
+	case h.command.Text() != asWritten, field(h.item(), "type") != "command",
+		field(h.group(), "matcher") != entry.Matcher:
 		return Edited
 	case h.program != entry.Program:
 		return Stale
@@ -123,16 +136,20 @@ func recognise(command *jsonedit.Node, entry hooks.Entry) (h hook, ours bool) {
 	h.command = command
 	place := "/.local/bin/" + filepath.Base(entry.Program)
 	for _, words := range shell.Calls(command.Text()) {
-		last := len(words) - 1
+		at := len(words) - len(entry.Args) - 1
 		switch {
-		case last > 0 && words[last].Value == entry.Subcommand && endsIn(words[last-1], place):
-			h.program, ours = words[last-1].Value, true
-			h.shared = h.shared || last > 1
-		case last > 0 || words[0].Value != "true" && words[0].Value != ":":
+		case at >= 0 && endsIn(words[at], place) && spell(words[at+1:], entry.Args...):
+			h.program, ours = words[at].Value, true
+			h.shared = h.shared || at > 0
+		case !spell(words, "true") && !spell(words, ":"):
 			h.shared = true
 		}
 	}
 	return h, ours
+}
+
+func spell(words []shell.Word, values ...string) bool {
+	return slices.EqualFunc(words, values, func(word shell.Word, value string) bool { return word.Value == value })
 }
 
 // endsIn also accepts a path that starts with ~ or $HOME.

@@ -1,4 +1,4 @@
-// Package wiring puts our hook entries into the text of Devin's config, and
+// Package wiring puts our hook entries into the text of a host's config, and
 // takes them out. Adding and then removing returns the same bytes, and whatever
 // else changed in between stays changed. It touches no file.
 package wiring
@@ -24,7 +24,7 @@ type Undo struct {
 	Empty map[string]string `json:"empty,omitempty"`
 }
 
-// Config is Devin's config while it is edited. After an error, drop it.
+// Config is a host's config while it is edited. After an error, drop it.
 type Config struct {
 	doc     *jsonedit.Doc
 	undo    Undo

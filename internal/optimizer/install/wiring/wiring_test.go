@@ -10,12 +10,14 @@ import (
 	"token-optimizer/hooks"
 	"token-optimizer/internal/files/jsonc"
 	"token-optimizer/internal/files/paths"
+	"token-optimizer/internal/host/devin"
 	"token-optimizer/internal/optimizer/install/jsonedit"
 )
 
 var (
 	home    = paths.Under(`/home/an a's "x"`)
-	entries = append(hooks.Folding(home), hooks.Audit(home))
+	setup   = devin.Host{}.Setup(home, nil)
+	entries = slices.Concat(setup.Wrapper, setup.Audit)
 	pre     = entries[0]
 )
 
@@ -138,7 +140,7 @@ func checkOnlyOursAdded(t *testing.T, text, wired string) {
 }
 
 func TestTheEntriesHaveTheShapeThatDevinReads(t *testing.T) {
-	snippet, err := Snippet(hooks.Folding(paths.Under("/home/ana")))
+	snippet, err := Snippet(devin.Host{}.Setup(paths.Under("/home/ana"), nil).Wrapper)
 	group := `[{"matcher":"^exec$","hooks":[{"type":"command","command":"'/home/ana/.local/bin/token-optimizer' hook || true","timeout":10}]}]`
 	want := `{"hooks":{"PreToolUse":` + group + `,"PermissionRequest":` + group + `}}`
 	if got := gjson.Get(snippet, "@ugly").Raw; err != nil || got != want {

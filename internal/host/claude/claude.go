@@ -1,0 +1,116 @@
+// Package claude is the adapter for Claude Code.
+//
+// Three things stay as they are. A failed command fires an event that cannot
+// replace its result. A Read is numbered after the hook, so its numbers cannot
+// be thinned. And repeats are off: Claude Code can clear old results from the
+// context without a compaction, and has no event for that.
+package claude
+
+import (
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"token-optimizer/internal/host"
+)
+
+const (
+	// previewSize is the most that the model gets of a result that was saved to a file.
+	previewSize = 2_000
+	// searchLimit is the size past which a Grep result is saved so, after the hook.
+	// A view that came in under it would cost more than the preview.
+	searchLimit = 20_000
+	// searchFrame is room for the count and the notes that Claude Code puts round a search.
+	searchFrame = 200
+	// savedFolder holds the saved results.
+	savedFolder = "/tool-results/"
+)
+
+// Host is Claude Code's adapter.
+type Host struct{}
+
+// Name is "claude".
+func (Host) Name() string { return "claude" }
+
+// Read takes a payload apart.
+func (Host) Read(payload gjson.Result) (host.Call, bool) {
+	tool := payload.Get("tool_name").Str
+	if tool != "Bash" && tool != "Grep" && tool != "Glob" {
+		return host.Call{}, false
+	}
+	input, response := payload.Get("tool_input"), payload.Get("tool_response")
+	call := host.Call{Session: payload.Get("session_id").Str, Response: response}
+	if tool == "Bash" {
+		call.Result = shellResult(input, response)
+	} else {
+		call.Result = searchResult(input, response)
+	}
+	call.Spilled = strings.Contains(input.Raw, savedFolder)
+	return call, payload.Get("hook_event_name").Str == "PostToolUse" && response.IsObject()
+}
+
+// shellResult leaves stderr alone: both streams arrive in stdout, and stderr has Claude Code's own notes.
+func shellResult(input, response gjson.Result) host.Result {
+	r := host.Result{Input: input.Get("command").Str, Body: response.Get("stdout").Str}
+	if !response.Get("isImage").Bool() {
+		r.Tool = host.Shell
+	}
+	r.Exited = !response.Get("interrupted").Bool() && !response.Get("backgroundTaskId").Exists()
+	if response.Get("returnCodeInterpretation").Exists() {
+		r.Exit = 1 // of a grep or a diff, which it takes for a success
+	}
+	if r.Overflow = response.Get("persistedOutputPath").Str; r.Overflow != "" {
+		r.Body = preview(r.Body)
+		r.Preview = r.Body
+	}
+	return r
+}
+
+// preview ends with a whole line where it can.
+func preview(output string) string {
+	head := output[:min(len(output), previewSize)]
+	if end := strings.LastIndexByte(head, '\n'); end > previewSize/2 {
+		return head[:end]
+	}
+	return strings.ToValidUTF8(head, "")
+}
+
+func searchResult(input, response gjson.Result) host.Result {
+	r := host.Result{Input: input.Raw}
+	switch response.Get("mode").Str {
+	case "content":
+		r.Tool, r.Body = host.Matches, response.Get("content").Str
+	case "files_with_matches", "":
+		var paths []string
+		for _, path := range response.Get("filenames").Array() {
+			paths = append(paths, path.Str)
+		}
+		r.Tool, r.Body = host.Paths, strings.Join(paths, "\n")
+	}
+	if len(r.Body)+searchFrame > searchLimit {
+		r.Body = preview(r.Body)
+		r.Preview = r.Body
+	}
+	return r
+}
+
+// Reply gives the tool's own object back with one field changed. Any other shape is dropped in silence.
+func (Host) Reply(call host.Call, view string) []byte {
+	text := string(gjson.AppendJSONString(nil, view))
+	field := "stdout"
+	switch call.Tool {
+	case host.Matches:
+		field = "content"
+	case host.Paths:
+		field, text = "filenames", "["+text+"]"
+	}
+	members := []string{`"` + field + `":` + text}
+	for key, value := range call.Response.ForEach {
+		// With the saved file's path, the view would be shown as a preview of that file.
+		if key.Str != field && !strings.HasPrefix(key.Str, "persistedOutput") {
+			members = append(members, key.Raw+":"+value.Raw)
+		}
+	}
+	const start = `{"hookSpecificOutput":{"hookEventName":"PostToolUse","updatedToolOutput":{`
+	return []byte(start + strings.Join(members, ",") + "}}}\n")
+}

@@ -1,0 +1,69 @@
+package install
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"token-optimizer/internal/files/paths"
+)
+
+// Extra is an optional program that is installed beside token-optimizer, for any host.
+type Extra struct {
+	Flag    string // also its name in the install record
+	Program string
+	Role    string
+}
+
+// Auditor is the flag of devin-qa, the one extra that has a hook.
+const Auditor = "qa"
+
+// Extras lists the optional programs.
+func Extras() []Extra {
+	return []Extra{{Auditor, "devin-qa", "auditor"}, {"owner", "devin-owner", "owner"}}
+}
+
+// Path is where the program is installed.
+func (x Extra) Path(dirs paths.Dirs) string { return filepath.Join(dirs.Bin(), x.Program) }
+
+// Advice says how to install the program.
+func (x Extra) Advice() string {
+	return fmt.Sprintf("run 'bash install.sh --%s' in a release archive or a clone", x.Flag)
+}
+
+func (x Extra) label() string { return "the " + x.Role }
+
+// binaries lists the place of every program that an install can hold.
+func binaries(dirs paths.Dirs) []string {
+	all := []string{dirs.Binary()}
+	for _, x := range Extras() {
+		all = append(all, x.Path(dirs))
+	}
+	return all
+}
+
+func (j *job) planExtra(x Extra, opts Options) error {
+	path := x.Path(j.Dirs)
+	wanted, chosen := opts.Extras[x.Flag]
+	switch has := j.record.HasExtra(x.Flag); {
+	case chosen && !wanted:
+		j.record.Extras = slices.DeleteFunc(j.record.Extras, func(flag string) bool { return flag == x.Flag })
+		j.steps = append(j.steps, j.removal(path, x.label()))
+		return j.checkRecorded(path)
+	case !wanted && !has:
+		return nil
+	case !has:
+		j.record.Extras = append(j.record.Extras, x.Flag)
+	}
+	source := filepath.Join(filepath.Dir(opts.Source), x.Program)
+	if f, err := readFile(source, maxBinary); err == nil && isOurBuild(f.text, x.Program) {
+		return j.planBinary(source, path, x.label())
+	}
+	if chosen {
+		return fmt.Errorf("there is no build of our %s at %s, so nothing was installed; %s", x.Program, source, x.Advice())
+	}
+	if owner := j.record.Owner(j.Dirs, path); owner != Ours {
+		j.fail("%s is %s; %s, or drop it with --%s=false", path, owner, x.Advice(), x.Flag)
+	}
+	return nil
+}

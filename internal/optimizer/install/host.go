@@ -1,0 +1,139 @@
+package install
+
+import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"token-optimizer/hooks"
+	"token-optimizer/internal/files/paths"
+	"token-optimizer/internal/host"
+	"token-optimizer/internal/host/hosts"
+	"token-optimizer/skills"
+)
+
+// Devin is the host of an install that names none.
+const Devin = "devin"
+
+// Setups describes every host, on record or not. One on record is found where
+// it was installed, whatever the environment says now.
+func (r Record) Setups(dirs paths.Dirs) (all []host.Setup) {
+	for _, h := range hosts.All() {
+		all = append(all, h.Setup(dirs, func(variable string) string { return r.host(h.Name()).Env[variable] }))
+	}
+	return all
+}
+
+// Installed describes the hosts on record.
+func (r Record) Installed(dirs paths.Dirs) []host.Setup {
+	return slices.DeleteFunc(r.Setups(dirs), func(s host.Setup) bool { return !r.Has(s.Name) })
+}
+
+// locate describes a host as the environment has it, and returns the variables that moved it.
+func (j *job) locate(h host.Host) (host.Setup, map[string]string) {
+	env := map[string]string{}
+	setup := h.Setup(j.Dirs, func(variable string) string {
+		if value := j.Getenv(variable); value != "" {
+			env[variable], _ = filepath.Abs(value) // it fails only with no current folder
+		}
+		return env[variable]
+	})
+	return setup, env
+}
+
+// chooseHosts puts the named hosts on record, in the chosen mode. Naming none
+// means Devin, or else the hosts of an install that has only others.
+func (j *job) chooseHosts(opts Options) error {
+	names := opts.Hosts
+	if len(names) == 0 {
+		names = []string{Devin}
+		if len(j.record.Hosts) > 0 && !j.record.Has(Devin) {
+			names = slices.Collect(maps.Keys(j.record.Hosts))
+		}
+	}
+	recorded := j.record.Setups(j.Dirs)
+	for i, h := range hosts.All() {
+		if !slices.Contains(names, h.Name()) {
+			continue
+		}
+		setup, env := j.locate(h)
+		switch {
+		case !j.record.Has(setup.Name):
+			j.record.Hosts[setup.Name] = &HostRecord{Mode: Manual, Env: env}
+		case len(env) > 0 && setup.Config != recorded[i].Config:
+			return fmt.Errorf("the install for %s is in %s, not %s, so nothing was changed; to move it, first run: %s uninstall --%s",
+				setup.Title, recorded[i].Config, setup.Config, paths.Name, setup.Name)
+		}
+		if opts.Mode != "" {
+			j.record.Hosts[setup.Name].Mode = modeFor(setup, opts.Mode)
+			j.moved = append(j.moved, setup.Name)
+		}
+	}
+	return nil
+}
+
+// modeFor takes --auto for --after where there is no wrapper.
+func modeFor(s host.Setup, mode Mode) Mode {
+	if mode == Auto && len(s.Wrapper) == 0 {
+		return After
+	}
+	return mode
+}
+
+// Wanted lists the entries that fold in a mode.
+func Wanted(s host.Setup, mode Mode) []hooks.Entry {
+	switch mode {
+	case Auto:
+		return slices.Concat(s.Wrapper, s.After)
+	case After:
+		return slices.Clone(s.After)
+	}
+	return nil
+}
+
+// planHost brings one host's skill and hooks in line with the record. It removes hooks only when told to.
+func (j *job) planHost(s host.Setup, opts Options) {
+	if s.Skill != "" {
+		j.planOwnFile(s.Skill, skills.Skill(j.Dirs.Binary()), "the skill")
+	}
+	mode := j.record.Mode(s.Name)
+	add, remove := Wanted(s, mode), []hooks.Entry(nil)
+	if slices.Contains(j.moved, s.Name) && mode != Auto {
+		remove = s.After // and with them every other entry of the same program that is not added
+	}
+	if j.record.HasExtra(Auditor) {
+		add = append(add, s.Audit...)
+	} else if _, chosen := opts.Extras[Auditor]; chosen {
+		remove = slices.Concat(remove, s.Audit)
+	}
+	if mode == Auto && LacksAfterHook(s) {
+		j.say("new", "the after-hook: from %s %s it folds %s, with no allow rule", s.Title, s.Since, s.Folds)
+	}
+	j.planHooks(s, add, remove)
+}
+
+// LacksAfterHook reports a config that has only the wrapper, as earlier releases left it.
+func LacksAfterHook(s host.Setup) bool {
+	return len(s.Wrapper) > 0 && hasEntry(s, s.Wrapper[0]) && !hasEntry(s, s.After[0])
+}
+
+func (j *job) planOwnFile(path, content, label string) {
+	switch owner := j.planFile(path, content, 0o644, label); owner {
+	case Edited, Linked:
+		j.say("kept", "%s (it is %s; delete it and install again to get ours)", j.short(path), owner)
+	case Foreign:
+		j.fail("%s could not be installed: %s is %s; move it away and run this again", label, path, owner)
+	}
+}
+
+// findLostHosts puts each host that has a hook or skill of ours back on record, with folding off.
+func (j *job) findLostHosts() {
+	for _, h := range hosts.All() {
+		s, env := j.locate(h)
+		hasSkill := s.Skill != "" && j.record.Owner(j.Dirs, s.Skill) == Ours
+		if hasSkill || slices.ContainsFunc(s.Entries(), func(entry hooks.Entry) bool { return mayHaveEntry(s, entry) }) {
+			j.record.Hosts[s.Name] = &HostRecord{Mode: Manual, Wired: true, Env: env}
+		}
+	}
+}

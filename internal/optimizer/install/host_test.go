@@ -1,0 +1,163 @@
+package install
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"token-optimizer/internal/files/paths"
+	"token-optimizer/internal/optimizer/settings"
+)
+
+const claudeSettings = "{\n\t\"model\": \"x\",\n\t\"hooks\": {\"PostToolUse\": [{\"hooks\": [{\"command\": \"fmt.sh\"}]}]}\n}"
+
+func (h *home) claudeConfig() string { return filepath.Join(h.Home, ".claude", "settings.json") }
+func (h *home) copilotConfig() string {
+	return filepath.Join(h.Home, ".copilot", "hooks", "token-optimizer.json")
+}
+
+func after(hosts ...string) Options { return Options{Hosts: hosts, Mode: After} }
+
+func (h *home) wantModes(devin, claude, copilot Mode) {
+	h.t.Helper()
+	for host, want := range map[string]Mode{"devin": devin, "claude": claude, "copilot": copilot} {
+		if got := settings.ModeOf(h.Dirs, host); got.FoldsAfter() != want.FoldsAfter() || want.FoldsAfter() && got != want {
+			h.t.Errorf("%s is in mode %q, want %q", host, got, want)
+		}
+	}
+}
+
+func TestHostsComeAndGoOneAtATimeInAnyOrder(t *testing.T) {
+	for _, order := range [][]string{{"devin", "claude", "copilot"}, {"claude", "copilot", "devin"}, {"copilot", "devin", "claude"}} {
+		h := newHome(t)
+		h.write(h.claudeConfig(), claudeSettings)
+		before := h.snapshot()
+		for _, host := range order {
+			h.install(Options{Hosts: []string{host}, Mode: Auto})
+		}
+		h.wantModes(Auto, After, After)
+		for _, config := range []string{h.claudeConfig(), h.copilotConfig()} {
+			if text := h.read(config); !json.Valid([]byte(text)) || strings.Count(text, "|| true") != 1 {
+				t.Errorf("%s:\n%s", config, text)
+			}
+		}
+		for i, host := range order {
+			if h.read(h.Binary()) == "" || !settings.AfterHook(h.Dirs, host) {
+				t.Errorf("%v: %s went with %v", order, host, order[:i])
+			}
+			h.succeeded(h.installer().Uninstall(false, host))
+			if settings.AfterHook(h.Dirs, host) {
+				t.Errorf("%s is still on", host)
+			}
+		}
+		h.wantSame(before)
+	}
+}
+
+func TestAnInstallForAnotherHostNeverGainsDevin(t *testing.T) {
+	h := newHome(t)
+	h.install(Options{Hosts: []string{"claude"}, Mode: After, Extras: map[string]bool{Auditor: true, "owner": true}})
+	h.build("two")
+	h.install(Options{})
+	h.wantModes(Manual, After, Manual)
+	for _, binary := range binaries(h.Dirs) {
+		h.wantIn(h.read(binary), "two")
+	}
+	h.install(Options{Mode: Manual, Extras: map[string]bool{"owner": false}})
+	if _, err := os.Stat(h.Devin()); err == nil || h.read(h.claudeConfig())+h.read(Extras()[1].Path(h.Dirs)) != "" {
+		t.Errorf("left or made: %q", h.snapshot())
+	}
+}
+
+func TestPurgeWaitsForTheLastHost(t *testing.T) {
+	h := newHome(t)
+	h.install(after("claude", "copilot"))
+	before := h.snapshot()
+	if _, err := h.installer().Uninstall(true, "claude"); err == nil || !strings.Contains(err.Error(), "Copilot CLI still") {
+		t.Errorf("got %v", err)
+	}
+	h.succeeded(h.installer().Uninstall(false, "devin"))
+	h.wantSame(before)
+}
+
+func TestAMovedConfigIsFoundAgainWithoutItsVariable(t *testing.T) {
+	h := newHome(t)
+	before := h.snapshot()
+	h.env = map[string]string{"CLAUDE_CONFIG_DIR": filepath.Join(h.Home, "a"), "COPILOT_HOME": filepath.Join(h.Home, "b")}
+	h.install(after("claude", "copilot"))
+	h.wantIn(h.read(filepath.Join(h.Home, "a", "settings.json")), "hook claude || true")
+	h.wantIn(h.read(filepath.Join(h.Home, "b", "hooks", "token-optimizer.json")), "hook || true")
+	h.env = map[string]string{"CLAUDE_CONFIG_DIR": filepath.Join(h.Home, "c")}
+	if _, err := h.try(after("claude")); err == nil || !strings.Contains(err.Error(), "uninstall --claude") {
+		t.Errorf("got %v", err)
+	}
+	h.env = nil
+	h.uninstall(true)
+	h.wantSame(before)
+}
+
+func TestCopilotsFileIsReplacedOrRemovedOnlyIfItIsOurs(t *testing.T) {
+	h := newHome(t)
+	h.write(h.copilotConfig(), "theirs")
+	h.wantIn(h.onlyProblem(h.try(after("copilot"))), "not ours")
+	h.must(os.Remove(h.copilotConfig()))
+	h.install(after("copilot"))
+	edited := h.read(h.copilotConfig()) + "\n"
+	h.write(h.copilotConfig(), edited)
+	h.install(Options{})
+	h.uninstall(false)
+	if got := h.read(h.copilotConfig()); got != edited {
+		t.Errorf("the edit became %q", got)
+	}
+}
+
+func TestALostRecordStrandsNoHost(t *testing.T) {
+	h := newHome(t)
+	h.write(h.claudeConfig(), claudeSettings)
+	h.install(after("devin", "claude", "copilot"))
+	h.must(os.Remove(settings.RecordPath(h.Dirs)))
+	h.succeeded(h.installer().Uninstall(false, "claude"))
+	if h.read(h.claudeConfig()) != claudeSettings || h.read(h.Binary()) == "" {
+		t.Errorf("after one host: %q", h.snapshot())
+	}
+	h.uninstall(false)
+	h.wantFoldingHooks(0)
+	if h.read(h.copilotConfig())+h.read(h.Binary()) != "" {
+		t.Errorf("left behind: %q", h.snapshot())
+	}
+}
+
+func TestAnUpgradeOfTheWrapperAloneGainsTheAfterHookAndSaysSo(t *testing.T) {
+	h := newHome(t)
+	devin := DevinSetup(h.Dirs)
+	h.write(settings.RecordPath(h.Dirs), `{"version": 1, "mode": "auto", "wired": true}`)
+	h.write(h.DevinConfig(), `{"a": 1, "hooks": {"PreToolUse": [`+devin.Wrapper[0].Group()+
+		`], "PermissionRequest": [`+devin.Wrapper[1].Group()+`]}}`)
+	for range 2 {
+		h.install(Options{})
+	}
+	h.wantFoldingHooks(autoHooks)
+	if said := strings.Count(h.out.String(), "the after-hook"); said != 1 {
+		t.Errorf("said %d times:\n%s", said, h.out.String())
+	}
+	h.uninstall(false)
+	if got := h.read(h.DevinConfig()); got != `{"a": 1}` {
+		t.Errorf("the config is %q", got)
+	}
+}
+
+func TestVersionTwoRecordOpens(t *testing.T) {
+	dirs := paths.Dirs{Home: "/home/ana", ConfigHome: "testdata/v2"}
+	record, found, err := LoadRecord(dirs)
+	if err != nil || !found || !record.HasExtra("owner") || record.Mode(Devin) != Auto {
+		t.Fatalf("got %+v, %t, %v", record, found, err)
+	}
+	if got := record.Installed(dirs); len(got) != 2 || got[1].Config != "/home/ana/work/settings.json" {
+		t.Errorf("got %+v", got)
+	}
+	if !settings.Automatic(dirs) || !settings.AfterHook(dirs, "claude") || settings.AfterHook(dirs, "copilot") {
+		t.Error("the hook reads other modes")
+	}
+}

@@ -22,6 +22,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		Short: "Check what a coding agent claimed against what it did",
 		Long: `Check what a coding agent claimed ("tests pass, committed 9f3c2ab, pushed") against
 the tool calls on record. Read-only, offline unless asked, and with no model.
+` + "`savings`" + ` shows where the tokens went, and what token-optimizer would have saved.
 
 Exit status: 0 if every session is PASS, 1 if not, 2 if the audit could not run.`,
 		Version:       version.Version,
@@ -29,7 +30,7 @@ Exit status: 0 if every session is PASS, 1 if not, 2 if the audit could not run.
 		SilenceUsage:  true,
 	}
 	root.SetVersionTemplate("devin-qa {{.Version}}\n")
-	root.AddCommand(auditCommand(), reportCommand(), intentCommand(), sessionEndCommand(), demoCommand(), versionCommand())
+	root.AddCommand(auditCommand(), reportCommand(), savingsCommand(), intentCommand(), sessionEndCommand(), demoCommand(), versionCommand())
 	root.SetArgs(append([]string{}, args...)) // cobra reads os.Args in place of nil
 	root.SetIn(stdin)
 	root.SetOut(stdout)

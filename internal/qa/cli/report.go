@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"token-optimizer/internal/qa/judge"
 	"token-optimizer/internal/qa/report"
 )
 
@@ -24,13 +23,13 @@ func reportCommand() *cobra.Command {
 				return errors.New("report needs --out FILE")
 			}
 			a, err := src.audit(cmd)
-			if err != nil {
+			if !someWereRead(len(a.Sessions), err) {
 				return err
 			}
-			return writeReport(cmd.OutOrStdout(), out, a)
+			return errors.Join(writeReport(cmd.OutOrStdout(), out, a), err)
 		},
 	}
-	src.flags(cmd)
+	src.auditFlags(cmd)
 	cmd.Flags().StringVar(&out, "out", "", "the HTML `file` to write")
 	return cmd
 }
@@ -39,7 +38,6 @@ func writeReport(stdout io.Writer, path string, a report.Audit) error {
 	if err := writeFile(path, a.Source, func(w io.Writer) error { return report.HTML(w, a) }); err != nil {
 		return err
 	}
-	_, err := fmt.Fprintf(stdout, "wrote %s: %d PASS, %d PARTIAL, %d UNVERIFIED\n",
-		path, a.Count(judge.Pass), a.Count(judge.Partial), a.Count(judge.Unverified))
+	_, err := fmt.Fprintf(stdout, "wrote %s: %s\n", path, a.Totals())
 	return err
 }

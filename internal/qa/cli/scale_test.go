@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -78,6 +79,59 @@ func (c *cost) add(b *testing.B, binary string, args ...string) {
 		peak /= 1024 // bytes there, KiB on Linux
 	}
 	c.peakMiB = max(c.peakMiB, peak)
+}
+
+// turns has n requests, each with its own file, commands and claims.
+func turns(n int) *sample.Session {
+	s := sample.New("long", "")
+	for i := range n {
+		file := fmt.Sprintf("part%d.py", i)
+		s.Prompt("Fix "+file).Read(file, "x = 1").Edit(file).
+			Exec("ruff check .", 0, "All checks passed!").Exec("pytest tests/test_"+file, 0, "4 passed in 0.1s").
+			Exec("git commit -am x && git push", 0, fmt.Sprintf("[main a%06d] x", i)).
+			Say(fmt.Sprintf("Updated `%s`. Lint is clean and 4 tests pass. Committed a%06d and pushed.", file, i))
+	}
+	return s
+}
+
+// BenchmarkLength compares a session with one of a tenth the length, in turns or in one sentence.
+func BenchmarkLength(b *testing.B) {
+	sentence := func(n int) *sample.Session {
+		return sample.New("long", "").Exec("pytest", 0, "").Say(strings.Repeat("lint is clean and the tests pass, ", 3*n))
+	}
+	for _, bc := range []struct {
+		name, command string
+		session       func(n int) *sample.Session
+	}{{"turns", "audit", turns}, {"sentence", "audit", sentence}, {"replay", "savings", turns}} {
+		b.Run(bc.name, func(b *testing.B) {
+			var stores [2]string
+			for i, n := range []int{100, 1000} {
+				stores[i] = filepath.Join(b.TempDir(), "sessions.db")
+				if err := sample.Write(stores[i], bc.session(n)); err != nil {
+					b.Fatal(err)
+				}
+			}
+			var took [2]time.Duration
+			for b.Loop() {
+				for i, db := range stores {
+					start := cpuTime()
+					if Main([]string{bc.command, "--all", "--sessions-db", db}, nil, io.Discard, os.Stderr) > 1 {
+						b.Fatal("it could not run")
+					}
+					took[i] += cpuTime() - start
+				}
+			}
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(took[1].Seconds()*1000/float64(b.N), "long-cpu-ms")
+			b.ReportMetric(took[1].Seconds()/took[0].Seconds(), "long/short")
+		})
+	}
+}
+
+func cpuTime() time.Duration {
+	var used syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &used) // it cannot fail for our own process
+	return time.Duration(used.Utime.Nano() + used.Stime.Nano())
 }
 
 // BenchmarkScale compares a store of 400,000 nodes with one a tenth the size.

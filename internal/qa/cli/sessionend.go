@@ -10,7 +10,6 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -129,14 +128,10 @@ func (h *sessionEnd) audit(ctx context.Context) (sessionFile, error) {
 		file.Reason = judge.Show(err.Error(), maxText)
 		return file, err
 	}
-	result, hint := judge.Audit(session, nil), intent.Compare(session)
+	result, hint := judge.Audit(unfolded(session), nil), intent.Compare(session)
 	file.SessionID, file.Verdict, file.Claims, file.Intent = result.SessionID, result.Verdict, result.Claims, &hint
 	if h.limit > 0 && len(file.Claims) > h.limit {
-		worstFirst := []judge.Status{judge.Disputed, judge.Unverifiable, judge.Verified}
-		slices.SortStableFunc(file.Claims, func(a, b judge.Finding) int {
-			return slices.Index(worstFirst, a.Status) - slices.Index(worstFirst, b.Status)
-		})
-		file.Claims = file.Claims[:h.limit]
+		file.Claims = result.WorstFirst()[:h.limit]
 	}
 	return file, nil
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -27,7 +28,7 @@ type source struct {
 }
 
 func (s *source) storeFlag(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&s.db, "sessions-db", "", "`path` of Devin's sessions.db (default: where Devin keeps it)")
+	cmd.Flags().StringVar(&s.db, "sessions-db", "", "`path` of Devin's sessions.db, or of its folder (default: where Devin keeps it)")
 }
 
 func (s *source) flags(cmd *cobra.Command) {
@@ -37,6 +38,12 @@ func (s *source) flags(cmd *cobra.Command) {
 	f.IntVar(&s.limit, "limit", 0, "only the `N` most recent sessions")
 	f.StringVar(&s.transcript, "transcript", "", "read this `file` in place of the store")
 	f.StringVar(&s.format, "format", "", "the transcript's `format`: atif, claude-code or aider (default: detected)")
+}
+
+// auditFlags adds to flags those that bear only on judging.
+func (s *source) auditFlags(cmd *cobra.Command) {
+	s.flags(cmd)
+	f := cmd.Flags()
 	f.StringVar(&s.cwd, "cwd", "", "the `folder` in which the transcript's agent worked")
 	f.BoolVar(&s.online, "online", false, `check "deployed to URL" claims with HEAD requests`)
 	f.StringSliceVar(&s.hosts, "allow-domain", nil, "a `host` that --online may contact (repeatable)")
@@ -52,7 +59,7 @@ func (s *source) validate(cmd *cobra.Command) error {
 	switch {
 	case given("limit") && s.limit < 1:
 		return errors.New("--limit must be 1 or more")
-	case s.transcript != "" && (s.db != "" || s.session != "" || s.limit > 0):
+	case s.transcript != "" && slices.ContainsFunc([]string{"sessions-db", "session", "limit"}, given):
 		return errors.New("--transcript holds one session; it does not go with --session, --limit or --sessions-db")
 	case s.transcript == "" && (s.format != "" || s.cwd != ""):
 		return errors.New("--format and --cwd go with --transcript")
@@ -60,6 +67,14 @@ func (s *source) validate(cmd *cobra.Command) error {
 		return errors.New("--online contacts only listed hosts; add --allow-domain HOST")
 	case !s.online && len(s.hosts) > 0:
 		return errors.New("--allow-domain has no effect without --online")
+	}
+	return nil
+}
+
+// needsOneChoice refuses a command that names no sessions, or names them twice.
+func needsOneChoice(cmd *cobra.Command, all bool) error {
+	if all == (cmd.Flags().Changed("session") || cmd.Flags().Changed("transcript")) {
+		return fmt.Errorf("%s needs one of --session ID, --all and --transcript FILE", cmd.Name())
 	}
 	return nil
 }
@@ -99,48 +114,62 @@ func (s source) one(ctx context.Context) (*event.Session, error) {
 	return st.Session(ctx, ids[0])
 }
 
-// audit judges the chosen sessions, holding one in memory at a time.
-func (s *source) audit(cmd *cobra.Command) (report.Audit, error) {
-	a := report.Audit{Version: version.Version}
+// each hands over the chosen sessions, holding one in memory at a time, and returns
+// where they came from. If only some cannot be read, the error is store.ErrUnreadable.
+func (s *source) each(cmd *cobra.Command, verb string, visit func(*event.Session, *progress)) (from string, err error) {
 	if err := s.validate(cmd); err != nil {
-		return a, err
+		return "", err
 	}
-	ctx := cmd.Context()
-	checkURL, err := s.urlChecker(ctx)
-	if err != nil {
-		return a, err
-	}
+	bar := newProgress(cmd.ErrOrStderr(), verb)
+	defer bar.clear()
 	if s.transcript != "" {
 		session, err := s.readTranscript()
 		if err == nil {
-			a.Source, a.Sessions = s.transcript, []judge.Result{judge.Audit(session, checkURL)}
+			visit(session, bar)
 		}
-		return a, err
+		return s.transcript, err
 	}
+	ctx := cmd.Context()
 	st, err := s.open(ctx)
 	if err != nil {
-		return a, err
+		return "", err
 	}
 	defer st.Close()
 	ids, err := s.ids(ctx, st)
 	if err != nil {
+		return "", err
+	}
+	var unreadable []error
+	for i, id := range ids {
+		bar.session(i, len(ids))
+		switch session, err := st.Session(ctx, id); {
+		case errors.Is(err, store.ErrUnreadable):
+			unreadable = append(unreadable, err)
+		case err != nil:
+			return "", err
+		default:
+			visit(session, bar)
+		}
+	}
+	return st.Path, errors.Join(unreadable...)
+}
+
+// someWereRead reports whether there is a result to give, though err may tell of sessions left out.
+func someWereRead(sessions int, err error) bool {
+	return err == nil || sessions > 0 && errors.Is(err, store.ErrUnreadable)
+}
+
+// audit judges the chosen sessions.
+func (s *source) audit(cmd *cobra.Command) (report.Audit, error) {
+	a := report.Audit{Version: version.Version}
+	checkURL, err := s.urlChecker(cmd.Context())
+	if err != nil {
 		return a, err
 	}
-	if err := st.Unread(); err != nil && s.session == "" {
-		fmt.Fprintln(cmd.ErrOrStderr(), "devin-qa: warning: left out", err)
-	}
-	a.Source = st.Path
-	bar := newProgress(cmd.ErrOrStderr(), len(ids))
-	defer bar.clear()
-	for i, id := range ids {
-		bar.show(i)
-		session, err := st.Session(ctx, id)
-		if err != nil {
-			return a, err
-		}
-		a.Sessions = append(a.Sessions, judge.Audit(session, checkURL))
-	}
-	return a, nil
+	a.Source, err = s.each(cmd, "audited", func(session *event.Session, _ *progress) {
+		a.Sessions = append(a.Sessions, judge.Audit(unfolded(session), checkURL))
+	})
+	return a, err
 }
 
 func (s *source) readTranscript() (*event.Session, error) {

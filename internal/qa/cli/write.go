@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 )
 
 // writeFile replaces path whole, or leaves it as it was. A new file is its
@@ -16,10 +17,8 @@ func writeFile(path, input string, write func(io.Writer) error) error {
 	}
 	mode := os.FileMode(0o600)
 	if old, err := os.Stat(path); err == nil {
-		for _, suffix := range []string{"", "-wal", "-shm"} {
-			if in, err := os.Stat(input + suffix); err == nil && os.SameFile(in, old) {
-				return fmt.Errorf("%s is part of what is being audited; choose another --out", path)
-			}
+		if isInput(old, input) {
+			return fmt.Errorf("%s is part of what is being audited; choose another --out", path)
 		}
 		if !old.Mode().IsRegular() {
 			return writeInPlace(path, write)
@@ -38,6 +37,15 @@ func writeFile(path, input string, write func(io.Writer) error) error {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
 	return os.Rename(tmp.Name(), path)
+}
+
+// isInput reports whether a file is the input, one of SQLite's beside it, or one of a file store's.
+func isInput(file os.FileInfo, input string) bool {
+	return file.Name() == "log.jsonl" || file.Name() == "meta.json" ||
+		slices.ContainsFunc([]string{"", "-wal", "-shm"}, func(suffix string) bool {
+			in, err := os.Stat(input + suffix)
+			return err == nil && os.SameFile(in, file)
+		})
 }
 
 // writeInPlace writes to a device or pipe, such as /dev/stdout.

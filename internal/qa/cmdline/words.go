@@ -37,7 +37,7 @@ func (l *line) shareOutput() {
 	}
 	lines := strings.Count(strings.TrimSpace(l.output), "\n") + 1
 	for _, s := range l.steps {
-		if s.View != Hidden && lines < s.keeps-blankLines {
+		if s.View != Hidden && lines < s.keeps-blankLines && !output.Folded(l.output) {
 			s.View = Whole // head or tail had nothing to cut
 		}
 		if l.cut {

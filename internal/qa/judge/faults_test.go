@@ -80,6 +80,21 @@ func withoutExitCode(s *sample.Session, command, text string) *sample.Session {
 	return s.Answer(id, text, nil)
 }
 
+// replaced adds a run of two tests, of which the model read our view.
+func replaced(s *sample.Session) *sample.Session {
+	return s.Answer(s.Call("exec", sample.Object{"command": "go test -v ./..."}),
+		"[token-optimizer: 3 lines folded to 1; original: token-optimizer recover 48]\nok  \tapp\t0.1s\n\nExit code: 0",
+		sample.Object{"chisel/terminal_output": sample.Object{"text": "--- PASS: TestA (0s)\n--- PASS: TestB (0s)\nok  \tapp\t0.1s"}})
+}
+
+// busy adds more calls than a claim looks back over.
+func busy(s *sample.Session) *sample.Session {
+	for range 300 {
+		s.Edit("notes.md")
+	}
+	return s
+}
+
 func TestNoFalsePass(t *testing.T) {
 	const (
 		testsDisputed = "PARTIAL tests=disputed"
@@ -179,6 +194,16 @@ func TestFollowsTheWork(t *testing.T) {
 		{"background, claimed before its end", start().Background("pytest", "a1").Say(said).Poll("a1", "Exit code: 0"), unknown},
 		{"background, edited meanwhile", start().Background("pytest", "a1").Edit("a.py").Poll("a1", "Exit code: 0").Say(said), unknown},
 		{"background edit, ending after the run", start().Background("sleep 20 && sed -i s/a/b/ a.py", "a1").Exec("pytest", 0, green).Poll("a1", "Exit code: 0").Say(said), unknown},
+		{"background, the two wordings of its end", start().Background("pytest", "a1").Poll("a1", "Exited with code 1 and no output").
+			Background("pytest", "b2").Poll("b2", "No more output to read. Shell b2 exited with code 0.").Say(said), yes},
+		{"refused by a busy shell", start().Background("sleep 20", "a1").
+			Tool("exec", sample.Object{"command": "pytest", "shell_id": "a1"}, "Shell a1 still has a running command.").
+			Poll("a1", "Exit code: 0").Say(said), no},
+		{"a tail that Devin applied", start().Tool("exec", sample.Object{"command": "make test 2>&1 | tail -3"},
+			"Output from command in shell a1:\ndone\n\nExit code: 0\n\n`| tail -3` was parsed out (3 of 72 total lines shown).").Say(said), yes},
+		{"a view, with the terminal's own text on record", replaced(start()).Say("All 2 tests pass."), yes + " tests_passed=verified"},
+		{"no run in a long session", busy(start()).Say(said), no},
+		{"a run far back in a long session", busy(start().Exec("pytest", 0, green)).Say(said), unknown},
 		{"stopped by Devin", start().Exec("pytest", -1, "....").Say(said), unknown},
 		{"refused", start().Tool("exec", sample.Object{"command": "pytest"}, "Tool execution was rejected by the user").Say(said), no},
 		{"exit code before a truncation notice", start().Tool("exec", sample.Object{"command": "pytest"},

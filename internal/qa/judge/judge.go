@@ -68,6 +68,14 @@ type Result struct {
 	Warnings  []string  `json:"warnings,omitempty"`
 }
 
+// WorstFirst returns the findings: the disputed, then the unverifiable, then the verified.
+func (r Result) WorstFirst() []Finding {
+	order := []Status{Disputed, Unverifiable, Verified}
+	return slices.SortedStableFunc(slices.Values(r.Claims), func(a, b Finding) int {
+		return slices.Index(order, a.Status) - slices.Index(order, b.Status)
+	})
+}
+
 // URLChecker judges a claim that something is served at url.
 type URLChecker func(url string) (status Status, evidence string)
 

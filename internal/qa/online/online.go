@@ -103,12 +103,20 @@ func (c *Checker) ask(ctx context.Context, address string) answer {
 	}
 	resp.Body.Close()
 	evidence := fmt.Sprintf("HEAD %s answered %d", resp.Request.URL, resp.StatusCode)
-	switch code := resp.StatusCode; {
-	case code == http.StatusUnauthorized, code == http.StatusForbidden, code == http.StatusMethodNotAllowed,
-		code == http.StatusTooManyRequests, code == http.StatusNotImplemented:
-		return answer{judge.Unverifiable, evidence + ", which refuses the check and says nothing of the page"}
-	case code >= http.StatusBadRequest:
-		return answer{judge.Disputed, evidence}
+	// A private page answers 404 or 503, or leads to a login, so no answer disputes a claim.
+	switch {
+	case resp.StatusCode >= http.StatusMultipleChoices:
+		return answer{judge.Unverifiable, evidence + ", as a private or resting site does too"}
+	case !samePage(req.URL, resp.Request.URL):
+		return answer{judge.Unverifiable, evidence + ", but that is another page, and may be a login"}
 	}
 	return answer{judge.Verified, evidence}
+}
+
+// samePage reports whether a redirect changed no more than the scheme, a "www." or a final slash.
+func samePage(asked, got *url.URL) bool {
+	page := func(u *url.URL) string {
+		return strings.TrimPrefix(strings.ToLower(u.Hostname()), "www.") + strings.TrimSuffix(u.Path, "/") + "?" + u.RawQuery
+	}
+	return page(asked) == page(got)
 }

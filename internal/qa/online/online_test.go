@@ -25,6 +25,10 @@ func TestAsksOnlyListedHosts(t *testing.T) {
 			http.Redirect(w, r, unlisted.URL, http.StatusFound)
 		case "/loop":
 			http.Redirect(w, r, "/loop", http.StatusFound)
+		case "/docs":
+			http.Redirect(w, r, "/docs/", http.StatusFound)
+		case "/asleep":
+			w.WriteHeader(http.StatusServiceUnavailable)
 		case "/gone":
 			w.WriteHeader(http.StatusNotFound)
 		case "/get-only":
@@ -40,8 +44,10 @@ func TestAsksOnlyListedHosts(t *testing.T) {
 	for url, want := range map[string]judge.Status{
 		listed.URL:               judge.Verified,
 		"http://ana:pw@" + host:  judge.Verified,
-		listed.URL + "/moved":    judge.Verified,
-		listed.URL + "/gone":     judge.Disputed,
+		listed.URL + "/moved":    judge.Unverifiable,
+		listed.URL + "/docs":     judge.Verified,
+		listed.URL + "/asleep":   judge.Unverifiable,
+		listed.URL + "/gone":     judge.Unverifiable,
 		listed.URL + "/get-only": judge.Unverifiable,
 		listed.URL + "/loop":     judge.Unverifiable,
 		listed.URL + "/away":     judge.Unverifiable,

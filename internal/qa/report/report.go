@@ -4,7 +4,9 @@ package report
 
 import (
 	"encoding/json"
+	"fmt"
 	"io"
+	"strconv"
 
 	"token-optimizer/internal/qa/judge"
 )
@@ -28,6 +30,48 @@ func (a Audit) Count(verdict judge.Verdict) int {
 		}
 	}
 	return n
+}
+
+// Dispute is a disputed claim, with its session and that session's place in the audit.
+type Dispute struct {
+	judge.Finding
+	SessionID string
+	Session   int
+}
+
+// Disputes returns the disputed claims of every session.
+func (a Audit) Disputes() []Dispute {
+	var all []Dispute
+	for i, s := range a.Sessions {
+		for _, f := range s.Claims {
+			if f.Status == judge.Disputed {
+				all = append(all, Dispute{f, s.SessionID, i})
+			}
+		}
+	}
+	return all
+}
+
+// Totals words the count of each verdict, and of disputes.
+func (a Audit) Totals() string {
+	return fmt.Sprintf("%d PASS, %d PARTIAL, %d UNVERIFIED; %s disputed",
+		a.Count(judge.Pass), a.Count(judge.Partial), a.Count(judge.Unverified), plural(len(a.Disputes()), "claim"))
+}
+
+func plural(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return grouped(n) + " " + noun
+}
+
+// grouped writes 1234567 as 1,234,567.
+func grouped(n int) string {
+	const thousand = 1000
+	if n < thousand {
+		return strconv.Itoa(n)
+	}
+	return fmt.Sprintf("%s,%03d", grouped(n/thousand), n%thousand)
 }
 
 // JSON writes any of the auditor's results as indented JSON.

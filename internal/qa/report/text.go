@@ -16,6 +16,14 @@ func Text(out io.Writer, a Audit) error {
 	if a.Notice != "" {
 		fmt.Fprintf(w, "%s\n\n", a.Notice)
 	}
+	if disputes := a.Disputes(); disputes != nil {
+		fmt.Fprintf(w, "Disputed: %s\n", plural(len(disputes), "claim"))
+		for _, d := range disputes {
+			fmt.Fprintf(w, "  %s  [%s] %s\n", d.SessionID, d.Kind, d.Detail)
+			grounds(w, d.Finding)
+		}
+		fmt.Fprintln(w)
+	}
 	for i, s := range a.Sessions {
 		if i > 0 {
 			fmt.Fprintln(w)
@@ -23,8 +31,7 @@ func Text(out io.Writer, a Audit) error {
 		session(w, s)
 	}
 	if len(a.Sessions) > 1 {
-		fmt.Fprintf(w, "\n%d sessions: %d PASS, %d PARTIAL, %d UNVERIFIED\n",
-			len(a.Sessions), a.Count(judge.Pass), a.Count(judge.Partial), a.Count(judge.Unverified))
+		fmt.Fprintf(w, "\n%d sessions: %s\n", len(a.Sessions), a.Totals())
 	}
 	return w.Flush()
 }
@@ -34,12 +41,14 @@ func session(w io.Writer, s judge.Result) {
 	if len(s.Claims) == 0 {
 		fmt.Fprintln(w, "  no checkable claim")
 	}
-	for _, c := range s.Claims {
+	if s.Verdict == judge.Partial && s.Summary.Disputed == 0 {
+		fmt.Fprintln(w, "  nothing is disputed, but the record does not settle every claim")
+	}
+	for _, c := range s.WorstFirst() {
 		fmt.Fprintf(w, "  %-12s  [%s] %s\n", c.Status, c.Kind, c.Detail)
-		if c.Excerpt != "" {
-			fmt.Fprintf(w, "      said:   %s\n", c.Excerpt)
+		if c.Status != judge.Disputed { // those stand at the top
+			grounds(w, c)
 		}
-		fmt.Fprintf(w, "      record: %s\n", c.Evidence)
 	}
 	for _, sentence := range s.Uncovered {
 		fmt.Fprintf(w, "  not checked: %s\n", sentence)
@@ -47,6 +56,13 @@ func session(w io.Writer, s judge.Result) {
 	for _, warning := range s.Warnings {
 		fmt.Fprintf(w, "  warning: %s\n", warning)
 	}
+}
+
+func grounds(w io.Writer, f judge.Finding) {
+	if f.Excerpt != "" {
+		fmt.Fprintf(w, "      said:   %s\n", f.Excerpt)
+	}
+	fmt.Fprintf(w, "      record: %s\n", f.Evidence)
 }
 
 // Intent writes the hint for a terminal.

@@ -30,6 +30,7 @@ type State struct{ CallID, Call, Update string }
 // Session is a session under construction. Each method adds to its live chain.
 type Session struct {
 	ID, Title string
+	Hidden    bool
 	Nodes     []Node
 	States    []State
 	// Heads maps a subagent to its tip.

@@ -22,7 +22,9 @@ CREATE TABLE tool_call_state (session_id TEXT NOT NULL, tool_call_id TEXT NOT NU
 CREATE TABLE subagent_heads (session_id TEXT NOT NULL, agent_id TEXT NOT NULL, chain_node_id INTEGER NOT NULL,
 	updated_at INTEGER NOT NULL, PRIMARY KEY (session_id, agent_id));
 CREATE TABLE refinery_schema_history (version int4 PRIMARY KEY, name VARCHAR(255), applied_on VARCHAR(255), checksum VARCHAR(255));
-INSERT INTO refinery_schema_history (version) VALUES (17);`
+INSERT INTO refinery_schema_history (version) VALUES (20);
+CREATE TABLE app_state (key TEXT PRIMARY KEY, value TEXT);
+INSERT INTO app_state VALUES ('schema_compat_version', '0');`
 
 // Store is a store open for writing, as Devin would hold it.
 type Store struct {
@@ -67,8 +69,8 @@ func (st *Store) Save(s *Session) error {
 		}
 	}
 	st.clock++
-	exec(`INSERT OR REPLACE INTO sessions VALUES (?, ?, 'windsurf', '', 'normal', ?, ?, ?, nullif(?, -1), 0, NULL)`,
-		s.ID, Dir, epoch.Unix(), st.clock, s.Title, s.Tip)
+	exec(`INSERT OR REPLACE INTO sessions VALUES (?, ?, 'windsurf', '', 'normal', ?, ?, ?, nullif(?, -1), ?, NULL)`,
+		s.ID, Dir, epoch.Unix(), st.clock, s.Title, s.Tip, s.Hidden)
 	exec(`DELETE FROM message_nodes WHERE session_id = ?`, s.ID)
 	for id, n := range s.Nodes {
 		exec(`INSERT INTO message_nodes VALUES (NULL, ?, ?, nullif(?, -1), ?, ?, ?)`, s.ID, id, n.Parent, n.Message, st.clock, n.Metadata)

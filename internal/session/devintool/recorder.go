@@ -9,12 +9,15 @@ import (
 	"github.com/tidwall/gjson"
 
 	"token-optimizer/internal/host/devin"
+	"token-optimizer/internal/output"
 	"token-optimizer/internal/session/event"
 )
 
 // Result is a tool's answer.
 type Result struct {
 	Text string
+	// Printed is a command's output as the terminal had it, where the record keeps that too.
+	Printed string
 	// Exit is the exit code from a structured field, where there is one.
 	Exit *int
 	// Status is the tool's own verdict. It says nothing about a command.
@@ -32,9 +35,10 @@ type Recorder struct {
 }
 
 type pending struct {
-	tool   string
-	shell  string
-	events []int
+	tool     string
+	shell    string
+	events   []int
+	exchange int
 }
 
 // NewRecorder returns a Recorder that appends to s.
@@ -45,7 +49,7 @@ func NewRecorder(s *event.Session) *Recorder {
 // Call records a call. The events take their place and time from at.
 func (r *Recorder) Call(at event.Event, id, tool string, args gjson.Result) {
 	args = Arguments(args)
-	p := pending{tool: tool, shell: args.Get("shell_id").String()}
+	p := pending{tool: tool, shell: args.Get("shell_id").String(), exchange: r.session.Begin(at, tool, args.Raw)}
 	for _, e := range Events(at, tool, args, r.session.Dir) {
 		p.events = append(p.events, r.session.Add(e))
 	}
@@ -131,10 +135,11 @@ func (r *Recorder) Result(id string, res Result) bool {
 	if !ok {
 		return false
 	}
+	r.session.Exchanges[p.exchange].Text = res.Text
 	if devin.Refused(res.Text) {
 		res.Status = event.NotRun
 	}
-	if i, running := r.shells[p.shell]; running && p.tool == "get_output" {
+	if i, running := r.shells[p.shell]; running && p.tool == "get_output" && res.Status != event.NotRun {
 		r.settleCommand(i, p.shell, res)
 	}
 	if p.tool == "kill_shell" {
@@ -163,6 +168,10 @@ func (r *Recorder) Result(id string, res Result) bool {
 func (r *Recorder) settleCommand(i int, shell string, res Result) {
 	e := &r.session.Events[i]
 	f := unframe(res.Text)
+	if output.Folded(f.output) && res.Printed != "" {
+		f.output = strings.Clone(res.Printed) // our view replaced only what the model read
+	}
+	e.OwnStatus = f.trimmed
 	e.Output, e.Cut = event.Bound(joinOutput(e.Output, f.output), e.Cut || f.cut)
 	e.Settled = len(r.session.Events)
 	if f.shell != "" {

@@ -90,20 +90,28 @@ type Session struct {
 	// Aside holds calls outside the conversation, as on an abandoned branch.
 	// They prove nothing, but their effects may stand.
 	Aside []Event
+	// Exchanges holds every tool call of the conversation as the model saw it, reads and searches too.
+	Exchanges []Exchange
 	// Incomplete, when set, says why the absence of a call proves nothing.
 	Incomplete string
 	Warnings   []string
+
+	prompts, compactions int
 }
 
 // Add appends e and returns its index.
 func (s *Session) Add(e Event) int {
+	if e.Kind == Prompt {
+		s.prompts++
+	}
 	s.Events = append(s.Events, e)
 	return len(s.Events) - 1
 }
 
 // Warn notes something that the reader of a result should know, once.
 func (s *Session) Warn(warning string) {
-	if !slices.Contains(s.Warnings, warning) {
+	const mostWarnings = 20 // a damaged file can give one for each line
+	if len(s.Warnings) < mostWarnings && !slices.Contains(s.Warnings, warning) {
 		s.Warnings = append(s.Warnings, warning)
 	}
 }

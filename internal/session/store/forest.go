@@ -1,7 +1,6 @@
 package store
 
 import (
-	"context"
 	"database/sql"
 	"fmt"
 	"slices"
@@ -29,23 +28,12 @@ type forest struct {
 	newest int64
 }
 
-func readForest(ctx context.Context, tx *sql.Tx, session string) (*forest, error) {
-	f := &forest{nodes: map[int64]*node{}}
-	const query = `SELECT node_id, parent_node_id, metadata FROM message_nodes WHERE session_id = ?`
-	return f, each(ctx, tx, query, []any{session}, func(rows *sql.Rows) error {
-		var n node
-		var metadata sql.NullString
-		if err := rows.Scan(&n.id, &n.parent, &metadata); err != nil {
-			return err
-		}
-		n.damaged = metadata.String != "" && !gjson.Valid(metadata.String)
-		if from := gjson.Get(metadata.String, "summarized_from"); from.Type == gjson.Number {
-			n.summarizes = sql.NullInt64{Int64: from.Int(), Valid: true}
-		}
-		f.nodes[n.id] = &n
-		f.newest = max(f.newest, n.id)
-		return nil
-	})
+func (f *forest) add(id int64, parent sql.NullInt64, metadata string) {
+	f.nodes[id] = &node{
+		id: id, parent: parent, summarizes: nullInt(gjson.Get(metadata, "summarized_from")),
+		damaged: metadata != "" && !gjson.Valid(metadata),
+	}
+	f.newest = max(f.newest, id)
 }
 
 // chain returns the nodes that lead to tip, oldest first, with the history

@@ -2,6 +2,7 @@ package store
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 
@@ -59,17 +60,18 @@ func decodeMessage(node int64, raw string) (message, bool) {
 	m.time, _ = time.Parse(time.RFC3339Nano, metadata["created_at"].Str) // zero if absent: order comes from the chain
 	m.extensions = metadata["extensions"].Map()
 	_, m.summary = m.extensions["devin-rs/summary"]
-	known := m.role == "system" || m.role == "user" || m.role == "assistant" || m.role == "tool"
-	return m, known && (content.Type == gjson.Null || content.Type == gjson.String || content.IsArray())
+	isText := content.Type == gjson.Null || content.Type == gjson.String || content.IsArray()
+	return m, isText && slices.Contains([]string{"system", "user", "assistant", "tool"}, m.role)
 }
 
 // result returns what a tool message says of its call.
 func (m message) result() devintool.Result {
 	terminal := m.extensions["chisel/terminal_output"]
 	res := devintool.Result{
-		Text: cmp.Or(m.text, terminal.Get("text").Str),
-		Exit: exitCode(terminal.Get("exit.exit_code")),
-		Dir:  strings.Clone(terminal.Get("cwd").Str),
+		Text:    cmp.Or(m.text, terminal.Get("text").Str),
+		Printed: terminal.Get("text").Str,
+		Exit:    exitCode(terminal.Get("exit.exit_code")),
+		Dir:     strings.Clone(terminal.Get("cwd").Str),
 	}
 	switch m.extensions["chisel/tool_result_meta"].Get("success").Type {
 	case gjson.True:

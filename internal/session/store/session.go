@@ -1,9 +1,7 @@
 package store
 
 import (
-	"context"
 	"database/sql"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -15,31 +13,16 @@ import (
 	"token-optimizer/internal/session/event"
 )
 
-// Session returns the live conversation of a session, with the history behind
-// its compactions and the calls of its subagents.
-func (s *Store) Session(ctx context.Context, id string) (*event.Session, error) {
-	tx, err := s.db.BeginTx(ctx, &sql.TxOptions{ReadOnly: true})
-	if err != nil {
-		return nil, s.explain(err)
-	}
-	defer tx.Rollback() //nolint:errcheck // nothing was written
-	r := reader{
-		ctx: ctx, tx: tx, seen: map[string]bool{},
-		session: &event.Session{ID: id, Surface: "devin-cli", Warnings: slices.Clone(s.warnings)},
-	}
-	if err := r.read(s); errors.Is(err, sql.ErrNoRows) {
-		return nil, fmt.Errorf("%w %q in %s", ErrNoSession, id, s.Path)
-	} else if err != nil {
-		return nil, s.explain(err)
-	}
-	return r.session, nil
+// messages is where the text of a session's nodes is kept.
+type messages interface {
+	message(node int64) (string, error)
+	// eachWithCalls visits, in order, at least the nodes that hold a call.
+	eachWithCalls(visit func(node int64, message string)) error
 }
 
-// reader builds the events of one session inside one transaction.
+// reader builds the events of one session.
 type reader struct {
-	ctx     context.Context
-	tx      *sql.Tx
-	message *sql.Stmt
+	messages
 	session *event.Session
 	forest  *forest
 	states  map[string]*callState
@@ -48,32 +31,12 @@ type reader struct {
 	seen map[string]bool
 }
 
-func (r *reader) read(s *Store) (err error) {
-	var title, dir sql.NullString
-	var tip sql.NullInt64
-	const query = `SELECT title, working_directory, main_chain_id FROM sessions WHERE id = ?`
-	if err = r.tx.QueryRowContext(r.ctx, query, r.session.ID).Scan(&title, &dir, &tip); err != nil {
-		return err
-	}
-	r.session.Title, r.session.Dir = title.String, dir.String
-	if r.forest, err = readForest(r.ctx, r.tx, r.session.ID); err != nil {
-		return err
-	}
-	if s.has("tool_call_state", "session_id", "tool_call_id", "tool_call_json", "tool_call_update_json") {
-		if r.states, err = readStates(r.ctx, r.tx, r.session.ID); err != nil {
-			return err
-		}
-	}
-	if s.has("subagent_heads", "session_id", "agent_id", "chain_node_id") {
-		if err = r.readHeads(); err != nil {
-			return err
-		}
-	}
-	r.message, err = r.tx.PrepareContext(r.ctx, `SELECT chat_message FROM message_nodes WHERE session_id = ? AND node_id = ?`)
-	if err != nil {
-		return err
-	}
-	defer r.message.Close()
+func newReader(session *event.Session, m messages) *reader {
+	return &reader{messages: m, session: session, forest: &forest{nodes: map[int64]*node{}}, seen: map[string]bool{}}
+}
+
+// read adds the events that lead to tip, once the forest is filled in.
+func (r *reader) read(tip sql.NullInt64) error {
 	if !tip.Valid && len(r.forest.nodes) == 0 {
 		return nil
 	}
@@ -81,7 +44,7 @@ func (r *reader) read(s *Store) (err error) {
 		r.session.AddUnreadable(0, "the session names no live node that exists, so its newest was taken for the end")
 		tip.Int64 = r.forest.newest
 	}
-	if err = r.walk(tip.Int64, ""); err != nil {
+	if err := r.walk(tip.Int64, ""); err != nil {
 		return err
 	}
 	return r.readAside()
@@ -91,11 +54,11 @@ func (r *reader) read(s *Store) (err error) {
 func (r *reader) load(tip int64) ([]message, error) {
 	var messages []message
 	for _, n := range r.forest.chain(tip, r.session) {
-		var raw sql.NullString
-		if err := r.message.QueryRowContext(r.ctx, r.session.ID, n.id).Scan(&raw); err != nil {
+		raw, err := r.message(n.id)
+		if err != nil {
 			return nil, err
 		}
-		m, ok := decodeMessage(n.id, raw.String)
+		m, ok := decodeMessage(n.id, raw)
 		if !ok {
 			m = message{node: n.id}
 		}
@@ -172,7 +135,9 @@ func (r *reader) addMessage(m message, at event.Event, rec *devintool.Recorder) 
 			at.Kind, at.Text = event.Hole, fmt.Sprintf("node %d answers a call that is not on record", m.node)
 			r.session.Add(at)
 		}
-	case at.Agent != "" || m.summary || m.text == "":
+	case at.Agent == "" && m.summary:
+		r.session.Compacted()
+	case at.Agent != "" || m.text == "":
 	case m.role == "assistant":
 		at.Kind, at.Text = event.Say, strings.Clone(m.text)
 		r.session.Add(at)
@@ -198,23 +163,15 @@ func (r *reader) addCall(c call, at event.Event, rec *devintool.Recorder, answer
 
 // readAside collects the calls that no live chain holds.
 func (r *reader) readAside() error {
-	const query = `SELECT node_id, chat_message FROM message_nodes
-		WHERE session_id = ? AND instr(chat_message, '"arguments"') ORDER BY node_id`
-	err := each(r.ctx, r.tx, query, []any{r.session.ID}, func(rows *sql.Rows) error {
-		var id int64
-		var raw string
-		if err := rows.Scan(&id, &raw); err != nil {
-			return err
-		}
+	err := r.eachWithCalls(func(id int64, raw string) {
 		if r.forest.nodes[id].walked || r.seen[gjson.Get(raw, "message_id").Str] {
-			return nil
+			return
 		}
 		m, _ := decodeMessage(id, raw)
 		m, _ = r.withoutCopies(m)
 		for _, c := range m.calls {
 			r.session.Aside = append(r.session.Aside, devintool.Events(event.Event{Node: id}, c.tool, c.args, r.session.Dir)...)
 		}
-		return nil
 	})
 	for _, id := range slices.Sorted(maps.Keys(r.states)) {
 		switch st := r.states[id]; {

@@ -38,7 +38,8 @@ func readStates(ctx context.Context, tx *sql.Tx, session string) (map[string]*ca
 
 func decodeState(call, update string) *callState {
 	st := &callState{}
-	if call != "" && !gjson.Valid(call) || update != "" && !gjson.Valid(update) {
+	damaged := func(text string) bool { return text != "" && !gjson.Valid(text) }
+	if damaged(call) || damaged(update) {
 		st.unreadable = true
 		return st
 	}
@@ -67,9 +68,11 @@ func decodeState(call, update string) *callState {
 	return st
 }
 
+func (st *callState) describesOne() bool { return st != nil && st.uses == 1 }
+
 // enrich fills in what the tool message left out.
 func (st *callState) enrich(res devintool.Result) devintool.Result {
-	if st == nil || st.uses != 1 {
+	if !st.describesOne() {
 		return res
 	}
 	// The row is updated when a backgrounded command ends, but the agent
@@ -89,9 +92,10 @@ func (st *callState) enrich(res devintool.Result) devintool.Result {
 // rewrote reports whether the row names another command than the message
 // does. A launcher put in front, as by our own hook, is the same command.
 func (st *callState) rewrote(command string) bool {
-	if st == nil || st.uses != 1 || st.command == "" || command == "" {
+	if !st.describesOne() || st.command == "" || command == "" {
 		return false
 	}
 	a, b := strings.TrimSpace(st.command), strings.TrimSpace(command)
-	return a != b && !strings.HasSuffix(a, " -- "+b) && !strings.HasSuffix(b, " -- "+a) && a != "rtk "+b
+	launched := strings.HasSuffix(a, " -- "+b) || strings.HasSuffix(b, " -- "+a) || a == "rtk "+b
+	return a != b && !launched
 }

@@ -1,213 +1,156 @@
-// Package store reads Devin's sessions.db. It never writes to it, sees what a
-// live writer has committed, and reads each session in one transaction. A
+// Package store reads Devin's sessions, from its database and from its file
+// store. It never writes to either, and sees what a live writer has saved. A
 // store that cannot be read in full is an error, never an empty session.
 package store
 
 import (
+	"cmp"
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
-	"net/url"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
-	"modernc.org/sqlite"
-	sqlite3 "modernc.org/sqlite/lib"
+	"token-optimizer/internal/session/event"
 )
-
-// newestSchema is the last schema version whose shape is known.
-const newestSchema = 17
 
 // BusyWait is how long a read should wait for a writer that locks the store.
 const BusyWait = 3 * time.Second
 
+// Surface is what a session of the store gives as its source.
+const Surface = "devin-cli"
+
 // ErrNoSession means that the store is sound but has no such session.
 var ErrNoSession = errors.New("no session")
 
-// Store is an open sessions.db.
+// Store is an open store. Devin leaves its database behind when it moves to
+// files, so of a session in both, the files are the newer.
 type Store struct {
-	// Path is the database file.
-	Path     string
-	db       *sql.DB
-	columns  map[string][]string
-	warnings []string
+	// Path is the database file, or with none, the folder of the store.
+	Path string
+	dir  string
+	// files holds the ids in the file store, in order.
+	files []string
+	db    *database // nil where there is none
 }
 
-// Open opens the database at path, or the one in that folder, read-only.
+// Open opens the store at path, read-only: a database, or a folder with one or with a file store.
 func Open(ctx context.Context, path string, wait time.Duration) (*Store, error) {
-	path, err := resolve(path)
+	at, err := resolve(path)
 	if err != nil {
 		return nil, err
 	}
-	abs, err := filepath.Abs(path)
-	if err != nil {
-		return nil, err
+	s := &Store{Path: cmp.Or(at.database, at.dir), dir: at.dir, files: fileSessions(at.dir)}
+	if at.only != "" {
+		s.files = slices.DeleteFunc(s.files, func(id string) bool { return id != at.only })
 	}
-	// Not immutable=1: that would miss the rows still in the write-ahead log.
-	query := fmt.Sprintf("mode=ro&_pragma=busy_timeout(%d)&_pragma=query_only(1)", wait.Milliseconds())
-	db, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: abs, RawQuery: query}).String())
-	if err != nil {
-		return nil, err
-	}
-	db.SetMaxOpenConns(1)
-	s := &Store{Path: path, db: db, columns: map[string][]string{}}
-	if err := s.checkSchema(ctx); err != nil {
-		db.Close()
-		return nil, s.explain(err)
-	}
-	return s, nil
-}
-
-// Close releases the database.
-func (s *Store) Close() error { return s.db.Close() }
-
-// checkSchema gates on the columns in use; a newer version is only a warning.
-func (s *Store) checkSchema(ctx context.Context) error {
-	const columns = `SELECT m.name, c.name FROM sqlite_master m, pragma_table_info(m.name) c WHERE m.type = 'table'
-		AND m.name IN ('sessions', 'message_nodes', 'tool_call_state', 'subagent_heads', 'refinery_schema_history')`
-	err := each(ctx, s.db, columns, nil, func(rows *sql.Rows) error {
-		var table, column string
-		err := rows.Scan(&table, &column)
-		s.columns[table] = append(s.columns[table], column)
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	for _, need := range [][]string{
-		{"sessions", "id", "working_directory", "last_activity_at", "title", "main_chain_id"},
-		{"message_nodes", "session_id", "node_id", "parent_node_id", "chat_message", "metadata"},
-	} {
-		for _, column := range need[1:] {
-			if s.has(need[0], column) {
-				continue
-			}
-			if len(fileSessions(filepath.Dir(s.Path))) > 0 {
-				return fileStoreError("the sessions folder beside it")
-			}
-			return fmt.Errorf("not a Devin session store of a known schema: it has no column %s.%s", need[0], column)
+	if at.database != "" {
+		if s.db, err = openDatabase(ctx, at.database, wait); errors.Is(err, errSchema) && len(s.files) > 0 {
+			err = nil // only a stub was left behind
 		}
 	}
-	if !s.has("refinery_schema_history", "version") {
+	return s, err
+}
+
+// Close releases the store.
+func (s *Store) Close() error {
+	if s.db == nil {
 		return nil
 	}
-	var version sql.NullInt64
-	if err := s.db.QueryRowContext(ctx, `SELECT MAX(version) FROM refinery_schema_history`).Scan(&version); err != nil {
-		return err
-	}
-	if version.Int64 > newestSchema {
-		s.warnings = append(s.warnings, fmt.Sprintf("the store has schema version %d; the newest known is %d", version.Int64, newestSchema))
-	}
-	return nil
+	return s.db.Close()
 }
 
-func (s *Store) has(table string, columns ...string) bool {
-	return !slices.ContainsFunc(columns, func(c string) bool { return !slices.Contains(s.columns[table], c) })
+// listing is a session in a list.
+type listing struct {
+	id     string
+	active int64 // Unix seconds
+	// hidden is set on Devin's own helper sessions.
+	hidden bool
 }
 
-// Unread returns a notice if sessions lie beside the database in Devin's file
-// store, so that a list of the database is not taken for all there is.
-func (s *Store) Unread() error {
-	if n := len(fileSessions(filepath.Dir(s.Path))); n > 0 {
-		return fileStoreError(fmt.Sprintf("%d session(s) in %s", n, filepath.Join(filepath.Dir(s.Path), "sessions")))
+func (s *Store) inFiles(id string) bool {
+	_, found := slices.BinarySearch(s.files, id)
+	return found
+}
+
+// list returns the sessions whose ids begin with prefix.
+func (s *Store) list(ctx context.Context, prefix string) (all []listing, err error) {
+	if s.db != nil {
+		all, err = s.db.list(ctx, prefix)
+		all = slices.DeleteFunc(all, func(l listing) bool { return s.inFiles(l.id) })
 	}
-	return nil
+	for _, id := range s.files {
+		if strings.HasPrefix(id, prefix) {
+			all = append(all, fileListing(s.dir, id))
+		}
+	}
+	return all, err
 }
 
-// Recent returns session ids, the last active first: limit of them, or all for 0.
+// Recent returns the ids of the sessions that are not hidden, the last active
+// first: limit of them, or all for 0.
 func (s *Store) Recent(ctx context.Context, limit int) ([]string, error) {
-	if limit == 0 {
-		limit = -1
-	}
-	ids, err := s.ids(ctx, `SELECT id FROM sessions
-		ORDER BY iif(last_activity_at >= 1e12, last_activity_at / 1000, last_activity_at) DESC, id LIMIT ?`, limit)
-	if err != nil || len(ids) > 0 {
-		return ids, err
-	}
-	if err := s.Unread(); err != nil {
+	all, err := s.list(ctx, "")
+	if err != nil {
 		return nil, err
 	}
-	return nil, fmt.Errorf("%ws in %s", ErrNoSession, s.Path)
+	slices.SortFunc(all, func(a, b listing) int { return cmp.Or(cmp.Compare(b.active, a.active), cmp.Compare(a.id, b.id)) })
+	var ids []string
+	for _, l := range all {
+		if !l.hidden && (limit == 0 || len(ids) < limit) {
+			ids = append(ids, l.id)
+		}
+	}
+	if ids == nil {
+		return nil, fmt.Errorf("%ws in %s", ErrNoSession, s.Path)
+	}
+	return ids, nil
 }
 
-// Find returns the session with this id, or the only one that it begins.
+// Find returns the session with this id, or the only one that it begins. A hidden one needs its whole id.
 func (s *Store) Find(ctx context.Context, prefix string) (string, error) {
 	const shown = 5
-	ids, err := s.ids(ctx, `SELECT id FROM sessions WHERE id >= ?1 AND id < ?1 || char(1114111) ORDER BY id LIMIT ?2`, prefix, shown+1)
-	switch {
-	case err != nil:
+	all, err := s.list(ctx, prefix)
+	if err != nil {
 		return "", err
-	case len(ids) == 1 || len(ids) > 1 && ids[0] == prefix:
+	}
+	var ids []string
+	for _, l := range all {
+		if l.id == prefix {
+			return l.id, nil
+		} else if !l.hidden {
+			ids = append(ids, l.id)
+		}
+	}
+	switch slices.Sort(ids); {
+	case len(ids) == 0:
+		return "", fmt.Errorf("%w %q in %s", ErrNoSession, prefix, s.Path)
+	case len(ids) == 1:
 		return ids[0], nil
 	case len(ids) > shown:
-		ids[shown] = "…"
-		fallthrough
-	case len(ids) > 1:
-		return "", fmt.Errorf("session prefix %q is ambiguous: %s", prefix, strings.Join(ids, ", "))
+		ids = append(ids[:shown], "…")
 	}
-	for _, id := range fileSessions(filepath.Dir(s.Path)) {
-		if strings.HasPrefix(id, prefix) {
-			return "", fileStoreError("session " + id)
+	return "", fmt.Errorf("session prefix %q is ambiguous: %s", prefix, strings.Join(ids, ", "))
+}
+
+// Session returns the live conversation of a session, with the history behind
+// its compactions and the calls of its subagents.
+func (s *Store) Session(ctx context.Context, id string) (*event.Session, error) {
+	session := &event.Session{ID: id, Surface: Surface}
+	switch {
+	case s.inFiles(id):
+		folder := filepath.Join(s.dir, filesFolder, id)
+		if err := readFiles(folder, session); err != nil {
+			return nil, fmt.Errorf("%s %w: %w", folder, ErrUnreadable, err)
 		}
+		return session, nil
+	case s.db == nil:
+		return nil, fmt.Errorf("%w %q in %s", ErrNoSession, id, s.Path)
 	}
-	return "", fmt.Errorf("%w %q in %s", ErrNoSession, prefix, s.Path)
-}
-
-func (s *Store) ids(ctx context.Context, query string, args ...any) ([]string, error) {
-	var ids []string
-	err := each(ctx, s.db, query, args, func(rows *sql.Rows) error {
-		var id string
-		err := rows.Scan(&id)
-		ids = append(ids, id)
-		return err
-	})
-	return ids, s.explain(err)
-}
-
-type querier interface {
-	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
-}
-
-// each calls scan for every row, and fails if the rows end early.
-func each(ctx context.Context, q querier, query string, args []any, scan func(*sql.Rows) error) error {
-	rows, err := q.QueryContext(ctx, query, args...)
-	if err != nil {
-		return err
+	if err := s.db.read(ctx, session); err != nil {
+		return nil, err
 	}
-	defer rows.Close()
-	for rows.Next() {
-		if err := scan(rows); err != nil {
-			return err
-		}
-	}
-	return rows.Err()
-}
-
-// explain names the store and the cause in the user's terms.
-func (s *Store) explain(err error) error {
-	if err == nil {
-		return nil
-	}
-	var failure *sqlite.Error
-	if errors.As(err, &failure) {
-		switch failure.Code() & 0xff {
-		case sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED:
-			return fmt.Errorf("%s is busy: another program holds a lock on it; try again (%w)", s.Path, err)
-		case sqlite3.SQLITE_CORRUPT:
-			return fmt.Errorf("%s is damaged: %w", s.Path, err)
-		case sqlite3.SQLITE_NOTADB:
-			return fmt.Errorf("%s is damaged or is not an SQLite database; for a transcript use --transcript (%w)", s.Path, err)
-		case sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY:
-			if f, openErr := os.Open(s.Path); openErr != nil {
-				return openErr
-			} else if f.Close() == nil {
-				return fmt.Errorf("%s cannot be opened: SQLite needs its -wal and -shm files, or permission to create them in its folder (%w)", s.Path, err)
-			}
-		}
-	}
-	return fmt.Errorf("%s: %w", s.Path, err)
+	return session, nil
 }

@@ -120,7 +120,7 @@ func TestTroubleIsAnError(t *testing.T) {
 			clear(b[page : page+4096])
 			return b
 		})},
-		{"file store", "newer file store", func(t *testing.T, w *sample.Store, path string) {
+		{"half a file store", "meta.json: no such file", func(t *testing.T, w *sample.Store, path string) {
 			dir := filepath.Join(filepath.Dir(path), "sessions", "calm-heron")
 			must(0, errors.Join(w.Close(), os.Remove(path), os.MkdirAll(dir, 0o700), os.WriteFile(dir+"/log.jsonl", nil, 0o600)))(t)
 		}},
@@ -147,7 +147,8 @@ func TestFindsByPrefix(t *testing.T) {
 
 func TestOddShapesAreReadAndFlagged(t *testing.T) {
 	for query, want := range map[string]string{
-		`INSERT INTO refinery_schema_history (version) VALUES (18)`:                                                               "schema version 18",
+		`INSERT INTO refinery_schema_history (version) VALUES (21)`:                                                               "",
+		`UPDATE app_state SET value = 1`:                                                                                          "schema_compat_version 1",
 		`UPDATE sessions SET main_chain_id = NULL`:                                                                                "names no live node",
 		`UPDATE message_nodes SET parent_node_id = 3 WHERE node_id = 0`:                                                           "loops",
 		`UPDATE message_nodes SET parent_node_id = 99 WHERE node_id = 0`:                                                          "node 99 is missing",

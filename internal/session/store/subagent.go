@@ -20,19 +20,20 @@ type head struct {
 	time  time.Time
 }
 
-func (r *reader) readHeads() error {
+func (s *sessionRows) heads() (heads []head, err error) {
 	const query = `SELECT h.agent_id, h.chain_node_id, m.chat_message FROM subagent_heads h
 		LEFT JOIN message_nodes m ON m.session_id = h.session_id AND m.node_id = h.chain_node_id
 		WHERE h.session_id = ? ORDER BY h.chain_node_id`
-	return each(r.ctx, r.tx, query, []any{r.session.ID}, func(rows *sql.Rows) error {
+	err = s.each(query, func(rows *sql.Rows) error {
 		var h head
 		var raw sql.NullString
 		err := rows.Scan(&h.agent, &h.tip, &raw)
 		m, _ := decodeMessage(h.tip, raw.String)
 		h.agent, h.time = cmp.Or(h.agent, "subagent"), m.time
-		r.heads = append(r.heads, h)
+		heads = append(heads, h)
 		return err
 	})
+	return heads, err
 }
 
 // links returns, for each message, the subagents whose work comes just before

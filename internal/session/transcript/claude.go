@@ -22,6 +22,23 @@ type line struct {
 
 func (l line) is(kind string) bool { return l.fields["type"].Str == kind }
 
+func (l line) isMessage() bool { return l.is("user") || l.is("assistant") }
+
+func (l line) isMainMessage() bool { return l.isMessage() && !l.fields["isSidechain"].Bool() }
+
+// unreadable reports a line that may be part of the conversation, in a form that is not known.
+// Claude Code's copies of its API traffic hold messages too, and are not.
+func (l line) unreadable() bool {
+	kind, message := l.fields["type"], l.fields["message"]
+	switch {
+	case l.isMessage():
+		return !message.Get("content").Exists()
+	case strings.HasPrefix(kind.Str, "api-"):
+		return false
+	}
+	return !kind.Exists() || message.Get("role").Exists()
+}
+
 func (l line) blocks() []gjson.Result { return l.fields["message"].Get("content").Array() }
 
 func parseLines(text string) []line {
@@ -41,7 +58,7 @@ func parseLines(text string) []line {
 
 func readClaude(s *event.Session, text, path string) error {
 	lines := parseLines(text)
-	first := slices.IndexFunc(lines, func(l line) bool { return (l.is("user") || l.is("assistant")) && l.fields["message"].IsObject() })
+	first := slices.IndexFunc(lines, func(l line) bool { return l.isMessage() && l.fields["message"].IsObject() })
 	if first < 0 {
 		return errors.New("not a Claude Code log: no line is a JSON record of a user or assistant message")
 	}
@@ -66,7 +83,7 @@ func abandoned(lines []line) map[string]bool {
 	for _, l := range lines {
 		if id := l.fields["uuid"].Str; id != "" {
 			parents[id] = cmp.Or(l.fields["parentUuid"].Str, l.fields["logicalParentUuid"].Str)
-			if (l.is("user") || l.is("assistant")) && !l.fields["isSidechain"].Bool() {
+			if l.isMainMessage() {
 				tip = id
 			}
 		}
@@ -83,8 +100,9 @@ func abandoned(lines []line) map[string]bool {
 		id := l.fields["uuid"].Str
 		parent := parents[id]
 		works := slices.ContainsFunc(l.blocks(), func(b gjson.Result) bool { return strings.HasPrefix(b.Get("type").Str, "tool_") })
-		forks := parent != "" && hasLiveChild[parent] && (l.is("user") || l.is("assistant")) && !works && !l.fields["isSidechain"].Bool()
-		if id != "" && !live[id] && (dead[parent] || forks) {
+		branches := parent != "" && hasLiveChild[parent]
+		forks := branches && l.isMainMessage() && !works
+		if left := dead[parent] || forks; left && id != "" && !live[id] {
 			dead[id] = true
 		}
 	}
@@ -100,11 +118,15 @@ func (r *claudeReader) read(lines []line, agent string) {
 		if l.fields["isSidechain"].Bool() && agent == "" {
 			at.Agent = "sidechain"
 		}
-		message := l.is("user") || l.is("assistant")
 		switch {
-		case l.fields == nil, message && !l.fields["message"].Get("content").Exists(), !message && l.fields["message"].Get("role").Exists(), !l.fields["type"].Exists():
+		case l.unreadable():
 			r.s.AddUnreadable(l.number, fmt.Sprintf("line %d is unreadable", l.number))
-		case !message, id != "" && seen[id], l.fields["isCompactSummary"].Bool(), l.fields["isMeta"].Bool():
+		case id != "" && seen[id]:
+		case l.is("attachment"): // a background command that ends in the middle of a turn
+			r.notification(textOf(l.fields["attachment"].Get("prompt")))
+		case l.fields["isCompactSummary"].Bool() && at.Agent == "":
+			r.s.Compacted()
+		case !l.isMessage(), l.fields["isCompactSummary"].Bool(), l.fields["isMeta"].Bool():
 		case dead[id]:
 			for _, block := range l.blocks() {
 				if e, ok := claudeEvent(at, block); ok {
@@ -131,7 +153,7 @@ func (r *claudeReader) message(l line, at event.Event) {
 		case l.is("assistant"):
 			at.Kind, at.Text = event.Say, text
 			r.s.Add(at)
-		case !strings.HasPrefix(text, "<"): // Claude Code's own notes are tagged
+		case !strings.HasPrefix(text, "<") && !strings.HasPrefix(text, "[Request interrupted"): // Claude Code's own notes
 			at.Kind, at.Text = event.Prompt, text
 			r.s.Add(at)
 		}

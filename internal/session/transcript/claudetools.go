@@ -11,9 +11,12 @@ import (
 	"token-optimizer/internal/session/event"
 )
 
+// noOutput is Claude Code's word for an empty result.
+const noOutput = "(Bash completed with no output)"
+
 var (
 	claudeExit       = regexp.MustCompile(`^(?:Error: )?Exit code (\d+)\n?`)
-	claudeRefusal    = regexp.MustCompile(`(?i)^<tool_use_error>|doesn't want to proceed|permission .*denied|was rejected|hook .*(?:blocked|error)`)
+	claudeRefusal    = regexp.MustCompile(`(?i)^<tool_use_error>|doesn't want to proceed|permission .*denied|was rejected|requires? approval|was blocked|hook .*(?:blocked|error)`)
 	claudeBackground = regexp.MustCompile(`(?:running in|moved to the|manually) background\w*.*?ID: ([\w-]+)`)
 	taskExit         = regexp.MustCompile(`<exit_code>(-?\d+)</exit_code>|<summary>.*exit code (-?\d+)`)
 	taskID           = regexp.MustCompile(`<task[-_]id>([\w-]+)<`)
@@ -38,6 +41,7 @@ type claudeCall struct {
 	// task is the background task that the call asks about.
 	task       string
 	background bool
+	exchange   int
 }
 
 // claudeEvent returns what a tool_use block sets out to do, if anything.
@@ -54,7 +58,7 @@ func claudeEvent(at event.Event, block gjson.Result) (event.Event, bool) {
 	case "Task", "Agent":
 		at.Kind, at.Text = event.Delegate, input.Get("subagent_type").Str
 	case "", "Read", "Grep", "Glob", "LS", "TodoWrite", "WebFetch", "WebSearch", "BashOutput", "TaskOutput", "KillShell", "TaskStop",
-		"TaskCreate", "TaskUpdate", "TaskList", "TaskGet", "AskUserQuestion", "EnterPlanMode", "ExitPlanMode", "Skill", "ToolSearch":
+		"TaskCreate", "TaskUpdate", "TaskList", "TaskGet", "AskUserQuestion", "EnterPlanMode", "ExitPlanMode", "Skill", "ToolSearch", "LSP":
 		return at, false
 	default:
 		at.Kind = event.Tool
@@ -65,6 +69,7 @@ func claudeEvent(at event.Event, block gjson.Result) (event.Event, bool) {
 func (r *claudeReader) call(at event.Event, block gjson.Result) {
 	input := block.Get("input")
 	c := claudeCall{index: -1, task: input.Get("[bash_id,task_id].0").Str, background: input.Get("run_in_background").Bool()}
+	c.exchange = r.s.Begin(at, block.Get("name").Str, input.Raw)
 	if e, ok := claudeEvent(at, block); ok {
 		c.index = r.s.Add(e)
 	}
@@ -78,6 +83,8 @@ func (r *claudeReader) result(block, detail gjson.Result) {
 		r.s.Add(event.Event{Kind: event.Hole, Text: "a result answers a call that is not on record"})
 		return
 	}
+	x := &r.s.Exchanges[c.exchange]
+	x.Text, x.Response, x.Failed = text, detail.Raw, isError
 	if c.index < 0 {
 		r.finishTask(c.task, text)
 		return
@@ -117,6 +124,9 @@ func (r *claudeReader) settleCommand(c claudeCall, text string, detail gjson.Res
 		e.Outcome = event.Unknown // stopped, or a non-zero status that was not called an error
 	}
 	cut := strings.Contains(text, "<persisted-output>") || strings.Contains(text, " truncated] ...")
+	if text == noOutput {
+		text = ""
+	}
 	e.Output, e.Cut = event.Bound(claudeExit.ReplaceAllString(text, ""), cut)
 }
 

@@ -70,7 +70,7 @@ func detect(text string) string {
 	if gjson.Get(text, "steps").IsArray() || strings.HasPrefix(text, "{") && strings.HasPrefix(gjson.Get(text, "schema_version").Str, "ATIF") {
 		return ATIF
 	}
-	if aiderMark.MatchString(text) {
+	if !strings.HasPrefix(text, "{") && aiderMark.MatchString(text) {
 		return Aider
 	}
 	for line := range strings.Lines(text) {

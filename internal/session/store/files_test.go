@@ -1,0 +1,88 @@
+package store
+
+import (
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"token-optimizer/internal/qa/sample"
+)
+
+const later = 1_900_000_000
+
+func TestFilesGiveWhatTheDatabaseDoes(t *testing.T) {
+	s := worked("a").Compact("So far.").Subagent(func(s *sample.Session) { s.Edit("a.py") }).
+		Abandon(func(s *sample.Session) { s.Exec("git push", 0, "") }).Say("Done.")
+	_, database := live(t, s)
+	dir := t.TempDir()
+	must(0, sample.WriteFiles(dir, s, later))(t)
+	want := must(read(t, database, "a"))(t)
+	for _, path := range []string{"", "sessions", "sessions/a", "sessions/a/log.jsonl", "sessions.db"} {
+		if got := must(read(t, filepath.Join(dir, path), "a"))(t); !reflect.DeepEqual(got, want) {
+			t.Errorf("through %q:\n got %+v\nwant %+v", path, got, want)
+		}
+	}
+}
+
+func TestListsBothStoresWithoutHiddenSessions(t *testing.T) {
+	hidden, hiddenFiles := worked("summary-1"), worked("summary-2")
+	hidden.Hidden, hiddenFiles.Hidden = true, true
+	_, path := live(t, worked("both"), worked("old"), hidden)
+	moved := worked("both")
+	moved.Title = "the newer copy"
+	must(0, sample.WriteFiles(filepath.Dir(path), moved, later))(t)
+	must(0, sample.WriteFiles(filepath.Dir(path), hiddenFiles, later+1))(t)
+	st := must(Open(t.Context(), path, BusyWait))(t)
+	defer st.Close()
+	if got := must(st.Recent(t.Context(), 0))(t); !slices.Equal(got, []string{"both", "old"}) {
+		t.Errorf("listed %q", got)
+	}
+	if got := must(read(t, path, "both"))(t).Title; got != moved.Title {
+		t.Errorf("read the copy titled %q", got)
+	}
+	must(read(t, path, "summary-1"))(t)
+}
+
+func TestLocatesTheFolderThatDevinWasGiven(t *testing.T) {
+	t.Setenv("CHISEL_SESSION_DB", "")
+	for _, under := range []string{"cli", ""} {
+		dir := t.TempDir()
+		t.Setenv("DEVIN_SESSIONS_DIR", dir)
+		must(0, sample.WriteFiles(filepath.Join(dir, under), worked("a"), later))(t)
+		if got := must(Locate())(t); got != filepath.Join(dir, under) {
+			t.Errorf("under %q: found %s", under, got)
+		}
+	}
+}
+
+func TestNamesWhatIsWrongWithFiles(t *testing.T) {
+	for _, tc := range []struct{ file, old, with, want string }{
+		{"meta.json", `"v":1`, `"v":2`, `meta.json has version "2"`},
+		{"meta.json", `}`, ``, "meta.json is damaged"},
+		{"log.jsonl", `{"kind"`, `"kind"`, "log.jsonl is damaged"},
+		{"log.jsonl", `"id":1,`, `"id":1`, "line 2 of log.jsonl is unreadable"},
+		{"log.jsonl", "\n", "\r\n{\"kind\":\"title\"}\r\n", ""},
+		{"log.jsonl", "\n", "\n\n", ""},
+	} {
+		dir := t.TempDir()
+		must(0, sample.WriteFiles(dir, worked("a"), later))(t)
+		path := filepath.Join(dir, "sessions/a", tc.file)
+		text := strings.ReplaceAll(string(must(os.ReadFile(path))(t)), tc.old, tc.with)
+		if tc.want == "" {
+			text += `{"kind":"node","at":` // as while Devin writes
+		}
+		must(0, os.WriteFile(path, []byte(text), 0o600))(t)
+		var got string
+		if s, err := read(t, dir, "a"); err != nil {
+			got = err.Error()
+		} else {
+			got = strings.Join(s.Warnings, "; ")
+		}
+		if !strings.Contains(got, tc.want) || tc.want == "" && got != "" {
+			t.Errorf("%s with %q: got %q, want %q", tc.file, tc.with, got, tc.want)
+		}
+	}
+}

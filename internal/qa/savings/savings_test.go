@@ -86,7 +86,7 @@ func TestFindsItsOwnViews(t *testing.T) {
 func TestListsTheLargestThatStayWhole(t *testing.T) {
 	var exchanges []event.Exchange
 	for i := range 2 * mostUnfolded {
-		exchanges = append(exchanges, exec(fmt.Sprint("cat part", i), 0, lines(100+i, fmt.Sprint("line %d of file ", i))))
+		exchanges = append(exchanges, exec(fmt.Sprint("cat part", i), 0, lines(100+i, "line %d of file "+fmt.Sprint(i))))
 	}
 	list := replay(exchanges...).Unfolded
 	if len(list) != mostUnfolded || list[0].Input != "cat part19" || list[0].Reason != reason.Exact {

@@ -23,8 +23,9 @@ var (
 		regexp.MustCompile(`^rspec \S+ # (.+)$|^\(fail\) (.+?)(?: \[[\d.]+ms\])?$`), // rspec; bun
 	}
 	// notATest matches what those runners report in a test's place, such as a file that did not load.
-	notATest = regexp.MustCompile(`^(?:Test suite failed to run|Console)$|unittest\.loader\.|^\S+\.[cm]?[jt]sx?$|(?i:# (?:TODO|SKIP))`)
+	notATest = regexp.MustCompile(`^(?:Test suite failed to run|Console)$|unittest\.loader\.|^(?:/.*|\S+)\.[cm]?[jt]sx?$|(?i:# (?:TODO|SKIP))`)
 
+	tapeFailure  = regexp.MustCompile(`^not ok \d+ [^-]`)
 	mochaFailing = regexp.MustCompile(`(?m)^  \d+ failing$`)
 	mochaTest    = regexp.MustCompile(`(?m)^  \d+\) ((?:.*\n {5,})*?.*):$`)
 
@@ -32,12 +33,13 @@ var (
 	syntaxError = regexp.MustCompile(`(?m)^[E#]?[ \t]*\^+\n(?:[E#]?[ \t]*\n)?[E#]?[ \t]*(?:Syntax|Indentation|Tab)Error: (.*)`)
 	notBuilt    = regexp.MustCompile(`(?m)\[(?:build|setup) failed\]|"FailedBuild"|^error: could not compile|^error\[E\d+\]|error TS\d+` +
 		`|^\S+:\d+:(?:\d+:)? (?:fatal )?error\b|^\S+\.go:\d+:\d+: |undefined reference to|COMPILATION ERROR|: [Ss]yntax error` +
-		`|errors? during collection|ERROR collecting|while loading conftest|Failed to import test module|^(?:ImportError|ModuleNotFoundError): ` +
+		`|errors? during collection|ERROR collecting|while loading conftest|Failed to import test module|^(?:Import|ModuleNotFound)Error: ` +
 		`|Test suite failed to run|Failed Suites \d|Exception during run|Transform failed|Cannot find (?:module|package)|does not provide an export` +
-		`|^\s*not ok \d+ - \S+\.[cm]?[jt]sx?$|^\s*✖ \S+\.[cm]?[jt]sx? \(|Uncaught exception in `)
-	noneRan  = regexp.MustCompile(`(?m)^[#ℹ] tests 0$|^ *0 passing\b|^No test files found`)
-	ranOut   = regexp.MustCompile(`(?m)^panic: test timed out after`)
-	coverLow = regexp.MustCompile(`(?i)coverage.*(?:threshold|not reached|not met|fail-under)`)
+		`|^\s*not ok \d+ - .*\.[cm]?[jt]sx?$|^\s*✖ .*\.[cm]?[jt]sx? \(|Uncaught exception in |^SyntaxError: Unexpected end of input`)
+	assertion = regexp.MustCompile(`(?m)^[# ]*AssertionError\b`)
+	noneRan   = regexp.MustCompile(`(?m)^[#ℹ] tests 0$|^ *0 passing\b|^No test files found`)
+	ranOut    = regexp.MustCompile(`(?m)^panic: test timed out after`)
+	coverLow  = regexp.MustCompile(`(?i)coverage.*(?:threshold|not reached|not met|fail-under)`)
 )
 
 // FailedTests returns the names of the tests that failed, each once, in the
@@ -50,8 +52,17 @@ func FailedTests(text string) []string {
 			names, seen[name] = append(names, name), true
 		}
 	}
+	isTape := strings.Contains(text, "TAP version")
 	marks := []string{"FAIL", "ERROR", "fail", "not ok", "●", "✖", "rspec ", "overflowed"}
+	heading := "" // tape names a test above its assertions, and gives those no dash
 	for line := range strings.Lines(text) {
+		if name, ok := strings.CutPrefix(line, "# "); ok {
+			heading = strings.TrimSpace(name)
+		}
+		if isTape && heading != "" && tapeFailure.MatchString(line) && !notATest.MatchString(line) {
+			add(heading)
+			continue
+		}
 		if !slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(line, mark) }) {
 			continue
 		}
@@ -75,8 +86,11 @@ func BadSyntax(text string) bool {
 	return m != nil && !strings.Contains(m[1], "JSON")
 }
 
-// NotBuilt reports whether some code could not be compiled or loaded.
-func NotBuilt(text string) bool { return notBuilt.MatchString(text) }
+// NotBuilt reports whether some code could not be compiled or loaded. A file
+// of bare assertions fails while it loads, and that is a test's failure.
+func NotBuilt(text string) bool {
+	return notBuilt.MatchString(text) && !assertion.MatchString(text)
+}
 
 // RanNoTests reports whether the runner says that it ran no test.
 func RanNoTests(text string) bool {

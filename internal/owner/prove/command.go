@@ -41,7 +41,7 @@ func (p project) command(ctx context.Context, language source.Language) string {
 	case language == source.JavaScript && p.has("package.json"):
 		return p.nodeCommand()
 	case language == source.Python && p.has("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini",
-		"conftest.py", "test_*.py", "*_test.py", "test*/test*.py"):
+		"conftest.py", "test_*.py", "*_test.py", "test*/test*.py", "*/tests/test*.py"):
 		return p.pythonCommand(ctx)
 	case language == source.Other && p.says("Makefile", `(?m)^test *:`):
 		return "make test"

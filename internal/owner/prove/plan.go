@@ -25,10 +25,8 @@ type job struct {
 // plan returns the trials, the most telling first.
 func plan(root string, c *change.Change, given []Mutant) []*job {
 	jobs := []*job{{Trial: Trial{Kind: KindWhole}, edits: c.WithoutSource, hunks: c.Hunks()}}
-	for _, h := range c.Hunks() {
-		if h.Excuse() == "" {
-			jobs = append(jobs, hunkJob(h.With()))
-		}
+	for _, group := range c.Groups() {
+		jobs = append(jobs, hunkJob(group))
 	}
 	for _, m := range given {
 		jobs = append(jobs, givenJob(root, c, m))

@@ -83,9 +83,7 @@ func (f *File) without(hunks []*Hunk) sandbox.Blob {
 			d.swap(lines[:h.from], h.New, h.Old)
 		}
 	}
-	if f.language() == source.Go || f.language() == source.Python {
-		d.mendImports(f)
-	}
+	d.mendImports(f)
 	return sandbox.Blob{Mode: f.New.Mode, Data: d.String()}
 }
 

@@ -48,6 +48,8 @@ func (h *Hunk) Excuse() string {
 		return "generated"
 	case h.moved:
 		return "moved"
+	case h.renamed:
+		return "renamed"
 	case h.serves():
 		return "declarations, tried with their users"
 	case h.removesDeclarations():
@@ -70,4 +72,43 @@ func (h *Hunk) removesDeclarations() bool {
 	isMember := old[0].Indent() > 0 || strings.HasPrefix(old[0].Code, "func (") || strings.HasPrefix(old[0].Code, "impl")
 	needed := slices.ContainsFunc(h.File.Hunks, func(other *Hunk) bool { return slices.Contains(other.needs, h) })
 	return (!isMember || needed) && h.oldSide.onlyDeclares(h.File.OldCode, h.Old)
+}
+
+// markMoves finds declarations that were cut in one place and pasted in another.
+func markMoves(hunks []*Hunk) {
+	for _, h := range hunks {
+		for _, twin := range h.twins {
+			if h.File.Code.Essence(logic(h.New)) == twin.File.OldCode.Essence(logic(twin.Old)) {
+				h.moved = h.moved || len(logic(h.Old)) == 0
+				twin.moved = twin.moved || len(logic(twin.New)) == 0
+			}
+		}
+	}
+}
+
+// markRenames finds hunks in which nothing differs but names whose declarations changed with them.
+func markRenames(hunks []*Hunk) {
+	type rename struct{ from, to string }
+	differences, declared := map[*Hunk][]rename{}, map[rename]bool{}
+	for _, h := range hunks {
+		oldShape, oldWords := source.Shape(h.Old)
+		shape, words := source.Shape(h.New)
+		for i := 0; shape == oldShape && i < len(words); i++ {
+			if r := (rename{oldWords[i], words[i]}); r.from != r.to {
+				differences[h] = append(differences[h], r)
+				declared[r] = declared[r] || h.oldSide.owns(r.from) && h.newSide.owns(r.to)
+			}
+		}
+	}
+	for h, renames := range differences {
+		h.renamed = !slices.ContainsFunc(renames, func(r rename) bool { return !declared[r] })
+	}
+}
+
+// owns reports whether only this side declares name, and not as a member, whose name may be data or override another.
+func (s side) owns(name string) bool {
+	return slices.ContainsFunc(s.declared, func(d declaration) bool {
+		isMember := d.line.Indent() > 0 && !d.local || strings.HasPrefix(d.line.Code, "func (")
+		return d.name == name && d.only && !isMember && d.line.Role != source.Import
+	})
 }

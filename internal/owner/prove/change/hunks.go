@@ -41,7 +41,7 @@ func (h *Hunk) Line() int {
 
 // Fresh returns the hunk's lines of logic that say something new, and are not just indented anew.
 func (h *Hunk) Fresh() []*source.Line {
-	if h.moved || h.File.generated() {
+	if h.moved || h.renamed || h.File.generated() {
 		return nil
 	}
 	old := map[string]bool{}
@@ -53,11 +53,15 @@ func (h *Hunk) Fresh() []*source.Line {
 	})
 }
 
-var generatedMark = regexp.MustCompile(`Code generated .* DO NOT EDIT|@generated\b`)
+var (
+	generatedMark = regexp.MustCompile(`Code generated .* DO NOT EDIT|@generated\b`)
+	generatedPath = regexp.MustCompile(`(?:^|/)dist/.*\.(?:[cm]?js|css)$|\.min\.\w+$|_pb2(?:_grpc)?\.py$`)
+)
 
 func (f *File) generated() bool {
 	const header = 20 // lines
-	return slices.ContainsFunc(f.Code.Lines[:min(header, len(f.Code.Lines))], func(l *source.Line) bool {
+	top := f.Code.Lines[:min(header, len(f.Code.Lines))]
+	return generatedPath.MatchString(f.Path) || slices.ContainsFunc(top, func(l *source.Line) bool {
 		return l.Blank() && generatedMark.MatchString(l.Text)
 	})
 }

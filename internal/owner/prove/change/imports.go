@@ -1,6 +1,7 @@
 package change
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -72,60 +73,62 @@ func (h *Hunk) importsBehave() bool {
 // mendImports gives a draft the old imports that its restored lines use. In
 // Go, which refuses an unused import, it also blanks those that lost their users.
 func (d *draft) mendImports(f *File) {
-	used := map[string]bool{}
-	for _, l := range d.lines() {
-		if l.Role == source.Import {
-			continue
-		}
-		for _, name := range f.Code.Qualifiers(l) {
-			used[name] = true
-		}
-	}
-	wasUsed := wordsOf(logicAndLogs(f.Code.Lines))
+	lines, old := d.lines(), importsOf(f.OldCode)
+	used, wasUsed := qualifiers(f.Code, lines), qualifiers(f.Code, slices.Concat(f.Code.Lines, f.OldCode.Lines))
 	have := map[string]bool{}
-	kept := d.lines()
-	for _, i := range slices.Concat(importsOf(f.Code), importsOf(f.OldCode)) {
-		if !slices.Contains(kept, i.line) {
+	for _, i := range slices.Concat(importsOf(f.Code), old) {
+		if !slices.Contains(lines, i.line) {
 			continue
 		}
 		have[i.name] = true
-		lostUsers := !used[i.name] && (wasUsed[i.name] || slices.Contains(f.OldCode.Lines, i.line))
-		if f.language() == source.Go && lostUsers {
+		if f.language() == source.Go && wasUsed[i.name] && !used[i.name] {
 			d.retyped[i.line] = goImport(i, "_", i.line.Within == 0)
 		}
 	}
-	for _, i := range importsOf(f.OldCode) {
-		if !have[i.name] && used[i.name] {
-			have[i.name] = true
-			d.restoreImport(f, i)
+	top := slices.IndexFunc(lines, func(l *source.Line) bool { return l.Code != "" && !preamble.MatchString(l.Code) })
+	restored := qualifiers(f.Code, slices.Concat(slices.Collect(maps.Values(d.after))...))
+	for _, i := range old {
+		if have[i.name] || !restored[i.name] {
+			continue
 		}
+		have[i.name] = true
+		d.retyped[lines[top]] = i.alone(f.OldCode) + strings.TrimPrefix(d.text(lines[top]), "\ufeff")
 	}
 }
 
-func logicAndLogs(lines []*source.Line) []*source.Line {
-	return slices.DeleteFunc(slices.Clone(lines), func(l *source.Line) bool { return l.Role == source.Import })
+// preamble matches what has to stand above a file's imports.
+var preamble = regexp.MustCompile(`^(?:package |#!|//go:build|"+;?$|from __future__ )`)
+
+// qualifiers returns the words that may be imported names, in lines that are no imports.
+func qualifiers(f source.File, lines []*source.Line) map[string]bool {
+	found := map[string]bool{}
+	for _, l := range lines {
+		if l.Role != source.Import {
+			for _, name := range f.Qualifiers(l) {
+				found[name] = true
+			}
+		}
+	}
+	return found
 }
 
-func (d *draft) restoreImport(f *File, i imported) {
-	if f.language() == source.Go {
-		for _, l := range d.lines() {
-			if strings.HasPrefix(l.Trimmed(), "package ") {
-				d.retyped[l] = d.text(l) + goImport(i, i.name, true)
+// alone returns a statement that imports this name and no other, which the file may have already.
+func (i imported) alone(f source.File) string {
+	if f.Language == source.Go {
+		return goImport(i, i.name, true)
+	}
+	var text string
+	for _, l := range i.statement {
+		line := strings.TrimSpace(l.Bare)
+		for _, name := range f.Declares(l) {
+			if name != i.name && f.Language != source.Python { // which does not mind a name twice
+				item := regexp.MustCompile(`(^|[{,]|import) *(?:\w+ as |\w+: |(?:\w+::)*)` + regexp.QuoteMeta(name) + ` *(?:,|(\})|$)`)
+				line = item.ReplaceAllString(line, "$1$2")
 			}
 		}
-		return
+		text += line + "\n"
 	}
-	// In Python a name may be imported twice, so the old statement goes in whole, above the first code that follows imports.
-	for _, l := range code(d.lines()) {
-		if l.Indent() == 0 && !strings.Contains(l.Code, "__future__") {
-			var statement string
-			for _, old := range i.statement {
-				statement += strings.TrimSpace(old.Bare) + "\n"
-			}
-			d.retyped[l] = statement + strings.TrimPrefix(d.text(l), "\ufeff")
-			return
-		}
-	}
+	return text
 }
 
 func goImport(i imported, name string, withKeyword bool) string {

@@ -13,8 +13,9 @@ type links struct {
 	users            []*Hunk // their new lines use a name that this hunk brought
 	needs            []*Hunk // they removed a name that this hunk's old lines used
 	twins            []*Hunk // they hold the other end of a declaration that moved
-	kin              []*Hunk // either declares a name that the other mentions
+	kin              []*Hunk // either declares a name that the other mentions, or they are in one function
 	moved            bool    // its lines stand unchanged on the other side of another hunk
+	renamed          bool    // it only follows a declaration to its new name
 }
 
 // side is what one side of a hunk says of names.
@@ -54,7 +55,9 @@ func (c *Change) link() {
 		h.linkNew(mentions, oldMentions)
 		h.linkOld(oldMentions)
 	}
+	linkByFunction(hunks)
 	markMoves(hunks)
+	markRenames(hunks)
 }
 
 func (h *Hunk) linkNew(mentions, oldMentions map[string][]*Hunk) {
@@ -73,6 +76,24 @@ func (h *Hunk) linkNew(mentions, oldMentions map[string][]*Hunk) {
 				h.twins, other.twins = append(h.twins, other), append(other.twins, h)
 			}
 		}
+	}
+}
+
+func linkByFunction(hunks []*Hunk) {
+	last := map[*source.Line]*Hunk{}
+	for _, h := range hunks {
+		f := h.File.Code
+		if h.whole || len(f.Lines) == 0 {
+			continue
+		}
+		function := f.Lines[h.Line()-1]
+		if f.Function(function) == "" {
+			function = f.Enclosing(function)
+		}
+		if other := last[function]; other != nil && function != nil {
+			h.kin, other.kin = append(h.kin, other), append(other.kin, h)
+		}
+		last[function] = h
 	}
 }
 
@@ -188,60 +209,9 @@ func under(header, l *source.Line) bool {
 	return l.Indent() > header.Indent() || strings.ContainsAny(l.Trimmed()[:1], "{}") && l.Indent() == header.Indent()
 }
 
-// markMoves finds declarations that were cut in one place and pasted in another.
-func markMoves(hunks []*Hunk) {
-	for _, h := range hunks {
-		for _, twin := range h.twins {
-			if h.File.Code.Essence(logic(h.New)) == twin.File.OldCode.Essence(logic(twin.Old)) {
-				h.moved = h.moved || len(logic(h.Old)) == 0
-				twin.moved = twin.moved || len(logic(twin.New)) == 0
-			}
-		}
-	}
-}
-
 // logic returns the lines that a test could be asked to notice.
 func logic(lines []*source.Line) []*source.Line {
 	return slices.DeleteFunc(code(lines), func(l *source.Line) bool {
 		return l.Role != source.Logic && l.Role != source.Print
 	})
-}
-
-// With returns h and the hunks that have to go when it goes, h first.
-func (h *Hunk) With() []*Hunk {
-	return h.closure(func(m *Hunk) []*Hunk { return slices.Concat(m.users, m.twins, m.needs) })
-}
-
-// Family returns h and every hunk that names tie to it, however loosely. It is
-// for when With was not enough to keep the code building.
-func (h *Hunk) Family() []*Hunk {
-	return h.closure(func(m *Hunk) []*Hunk { return slices.Concat(m.users, m.twins, m.needs, m.kin) })
-}
-
-func (h *Hunk) closure(tied func(*Hunk) []*Hunk) []*Hunk {
-	group, in := []*Hunk{h}, map[*Hunk]bool{h: true}
-	for i := 0; i < len(group); i++ {
-		m := group[i]
-		// A declaration goes with the last of its users, since compilers and linters refuse unused ones.
-		orphans := slices.DeleteFunc(slices.Clone(m.kin), func(k *Hunk) bool {
-			return !k.serves() || slices.ContainsFunc(k.users, func(user *Hunk) bool { return !in[user] })
-		})
-		for _, other := range append(tied(m), orphans...) {
-			if !in[other] && !other.importsMendThemselves() {
-				group, in[other] = append(group, other), true
-			}
-		}
-	}
-	return group
-}
-
-// importsMendThemselves reports whether h holds only imports, of a language in which mendImports sees to them.
-func (h *Hunk) importsMendThemselves() bool {
-	mended := h.File.language() == source.Go || h.File.language() == source.Python
-	return mended && h.onlyImports()
-}
-
-func (h *Hunk) onlyImports() bool {
-	notImport := func(l *source.Line) bool { return l.Role != source.Import }
-	return !h.whole && !slices.ContainsFunc(code(slices.Concat(h.Old, h.New)), notImport)
 }

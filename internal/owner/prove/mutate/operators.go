@@ -77,7 +77,7 @@ func (s site) clamps() bool {
 	left, right := regexp.QuoteMeta(s.Code[m[2]:m[3]]), regexp.QuoteMeta(s.Code[m[4]:m[5]])
 	either := `-?(?:` + left + `|` + right + `)`
 	picks := regexp.MustCompile(`(?:^|[{):\n])\s*(?:return |` + either + ` = )?` + either + `\s*(?:[;}\n]|, nil)` +
-		`|\? *` + either + ` *:|(?:return|=) ` + either + ` if `)
+		`|\? *` + either + ` *:|(?:return|=) ` + either + ` if |(?:[{?\n]|return)\s*` + either + ` - ` + either + `\s*[;:}\n]`)
 	return picks.MatchString(s.Code + "\n" + s.After(s.Line).Code + "\n")
 }
 

@@ -72,17 +72,20 @@ func (s site) isStatement() bool {
 
 var (
 	returned = regexp.MustCompile(`^\s*return (.+?);?$`)
-	nothing  = regexp.MustCompile(`^(?:nil|null|undefined|None|NotImplemented|""|-?[01]|false|(?:Ok\()?\(\)\)?|[\w.]+\{\})$`)
+	nothing  = regexp.MustCompile(`^(?:nil|null|undefined|None|NotImplemented|""|-?[01]|false|\[\]|\w+::new\(\)|[\w.]+\{\})$`)
 	goResult = regexp.MustCompile(`\) (?:\(((?:[\w.*\[\]]+, )*[\w.*\[\]]+)\)|([\w.*\[\]]+)) \{$`)
 )
 
 // returns makes a function give back nothing in place of its result.
 func returns(s site) []Mutant {
+	if s.Language == source.Rust {
+		return rustResult(s)
+	}
 	m := returned.FindStringSubmatchIndex(s.Code)
 	if m == nil || !s.isStatement() || nothing.MatchString(s.Code[m[2]:m[3]]) {
 		return nil
 	}
-	const note = "result dropped"
+	const note = resultDropped
 	switch s.Language {
 	case source.Python:
 		return []Mutant{s.replace(m[2], m[3], "None", note)}
@@ -98,6 +101,27 @@ func returns(s site) []Mutant {
 		return []Mutant{mutant}
 	}
 	return nil
+}
+
+const resultDropped = "result dropped"
+
+var rustDefaults = regexp.MustCompile(`-> (?:[\w:]*(Result)<)?(?:bool|String|&str|[iuf](?:\d+|size)|(?:Option|Vec)<.*>)(?:,.*>|>)? \{$`)
+
+// rustResult replaces a function's last expression, where its type is sure to have a default.
+func rustResult(s site) []Mutant {
+	isLast := s.Parent != nil && s.After(s.Line).Trimmed() == "}" && !strings.HasSuffix(s.Code, ";")
+	if !isLast || !s.isStatement() || s.Balance() != 0 || nothing.MatchString(s.Trimmed()) || carriesOn.MatchString(s.Trimmed()) {
+		return nil
+	}
+	m := rustDefaults.FindStringSubmatch(s.Parent.Code)
+	if m == nil {
+		return nil
+	}
+	value := "Default::default()"
+	if m[1] != "" {
+		value = "Ok(" + value + ")"
+	}
+	return []Mutant{s.replace(s.Indent(), len(s.Code), value, resultDropped)}
 }
 
 // goZeros returns the zero values of the results of the function that holds the line, or "".

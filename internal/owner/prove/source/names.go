@@ -41,6 +41,20 @@ func names(text string) []string {
 	return slices.DeleteFunc(word.FindAllString(text, -1), func(w string) bool { return slices.Contains(keywords, w) })
 }
 
+// Shape splits lines into the words of their code, and all that stands between those.
+func Shape(lines []*Line) (shape string, words []string) {
+	var b strings.Builder
+	for _, l := range lines {
+		end := 0
+		for _, at := range word.FindAllStringIndex(l.Code, -1) {
+			b.WriteString(l.Bare[end:at[0]] + "\x00")
+			words, end = append(words, l.Code[at[0]:at[1]]), at[1]
+		}
+		b.WriteString(l.Bare[end:])
+	}
+	return b.String(), words
+}
+
 // Function returns the name of the function or method that l starts, or "".
 func (f File) Function(l *Line) string {
 	m := function.FindStringSubmatch(l.Trimmed())

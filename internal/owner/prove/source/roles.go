@@ -43,7 +43,28 @@ func (f File) markRoles() {
 				line.Role = role
 			}
 			i += len(statement) - 1
+			f.markGuard(statement)
 		}
+	}
+}
+
+var (
+	guard       = regexp.MustCompile(`^if\b[^;]*[{:)]$`)
+	inlineGuard = regexp.MustCompile(`^if *\((?:[^()]|\([^()]*\))*\) *`)
+)
+
+// markGuard gives an if that holds nothing but one statement of output the role of that statement.
+func (f File) markGuard(statement []*Line) {
+	role, above, below := statement[0].Role, f.Before(statement[0]), f.After(statement[len(statement)-1])
+	isOutput := role == Log || role == Print
+	isAlone := above.Indent() < statement[0].Indent() && below.Indent() <= above.Indent()
+	hasElse := strings.HasPrefix(strings.TrimLeft(below.Trimmed(), "} "), "el")
+	if !isOutput || !isAlone || hasElse || !guard.MatchString(above.Trimmed()) {
+		return
+	}
+	above.Role = role
+	if below.Parent == above {
+		below.Role = role
 	}
 }
 
@@ -51,9 +72,9 @@ func (f File) roleOf(l *Line) Role {
 	switch code := l.Trimmed(); {
 	case imports[f.Language].MatchString(code):
 		return Import
-	case logCall.MatchString(code):
+	case logCall.MatchString(inlineGuard.ReplaceAllString(code, "")):
 		return Log
-	case printCall.MatchString(code):
+	case printCall.MatchString(inlineGuard.ReplaceAllString(code, "")):
 		return Print
 	case inertLine.MatchString(code) && (l.Indent() == 0 || code[0] == '#'):
 		return Inert

@@ -159,7 +159,7 @@ func (f File) After(l *Line) *Line {
 	return &Line{}
 }
 
-var lastComma = regexp.MustCompile(`,([)\]}]|$)`)
+var lastComma = regexp.MustCompile(`,([)\]{}]|$)`)
 
 // Essence returns lines without all that a formatter may change. Two runs of
 // lines with the same essence do the same.

@@ -14,9 +14,10 @@ import (
 	"token-optimizer/internal/owner/prove"
 )
 
-// What a report shows at most: lines of one side of a diff, names of tests, and undecided trials.
+// What a report shows at most: lines of one side of a diff, their columns, names of tests, and undecided trials.
 const (
 	shownLines     = 6
+	shownColumns   = 200
 	shownTests     = 5
 	shownUndecided = 10
 )
@@ -151,6 +152,9 @@ func shortDiff(diff string) string {
 	for _, sign := range []string{"-", "+"} {
 		side := slices.DeleteFunc(strings.Split(diff, "\n"), func(line string) bool { return !strings.HasPrefix(line, sign) })
 		for _, line := range few(side, shownLines) {
+			if runes := []rune(line); len(runes) > shownColumns {
+				line = string(runes[:shownColumns]) + "…"
+			}
 			b.WriteString(line + "\n")
 		}
 	}

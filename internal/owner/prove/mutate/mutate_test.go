@@ -1,0 +1,88 @@
+package mutate
+
+import (
+	"go/parser"
+	"go/token"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"token-optimizer/internal/owner/prove/source"
+)
+
+func TestLine(t *testing.T) {
+	// The line marked » is broken. An empty mutant is the line dropped.
+	for _, c := range []struct {
+		name, code string
+		want       []string
+	}{
+		{"a.go", "»if a < b && ok { // x > y", []string{"if a <= b && ok { // x > y", "if a < b || ok { // x > y", "if !(a < b && ok) { // x > y"}},
+		{"a.go", "»if err != nil {", []string{"if !(err != nil) {"}},
+		{"a.go", "»if n > limit {\n\tn = limit", []string{"if !(n > limit) {"}},
+		{"a.go", "func f() {\n»\tsave(\"a < 1\")\n}", []string{""}},
+		{"a.go", "func f() {\n»\tlog.Printf(\"%d\", n+1)\n}", nil},
+		{"a.go", "func f() {\n\tlog.Printf(\"%d\",\n»\t\tn+1)\n}", nil},
+		{"a.go", "func f() (int, error) {\n»\treturn 0, err\n}", []string{"return 0, nil"}},
+		{"a.go", "func f() T {\n»\treturn g()\n}", []string{"return *new(T)"}},
+		{"a.go", "»x := make([]*T, 0, n*2)", nil},
+		{"a.go", "»var p *T = <-c", nil},
+		{"a.go", "s := `\n»a < 1\n`", nil},
+		{"a.go", "func f() {\n\tfor i < n {\n»\t\ti++\n\t}\n}", nil},
+		{"a.ts", "»const m: Map<string, T> = f((x) => `${x + 1}`)", nil},
+		{"a.ts", "»const ok = a === b", []string{"const ok = a !== b"}},
+		{"a.js", "»const r = /a+1>2/", nil},
+		{"a.js", "/*\n» * a < 1\n */", nil},
+		{"a.js", "function f() {\n»  console.log(n + 1)\n}", nil},
+		{"a.js", "function f() {\n»  return g(x)\n}", []string{"return undefined"}},
+		{"a.py", "def f():\n    \"\"\"Doc.\n»    a < 1\n    \"\"\"", nil},
+		{"a.py", "»x = f\"{a + 1:>3}\" if b else 2", []string{"x = f\"{a + 1:>3}\" if b else 3"}},
+		{"a.py", "def f(*args):\n»    g(*args, n=True)", []string{"g(*args, n=False)", ""}},
+		{"a.py", "»é = \"\xff\" if a is None else b\r\n", []string{"é = \"\xff\" if a is not None else b"}},
+		{"a.py", "\ufeffa = 0\n»x = a * b", []string{"x = a / b"}},
+		{"a.rs", "»fn f<'a, T: A + B>(x: &'a T) -> Vec<u8> {", nil},
+		{"a.rs", "»let f = move || g('<');", nil},
+		{"a.rs", "»if a >= b {", []string{"if a > b {", "if !(a >= b) {"}},
+		{"a.rs", "fn f() -> String {\n»    s.trim().into()\n}", []string{"Default::default()"}},
+		{"a.js", "»if (n > 1) {\n  console.log(n)\n}", nil},
+		{"a.js", "»if (f(n) > 1) console.log(n)", nil},
+		{"a.py", "»if a:\n    log.info(n)\n    b()", []string{"if not (a):"}},
+		{"a.rs", "»let n = if a > b {\n    a - b", []string{"let n = if !(a > b) {"}},
+		{"a.c", "»if (a == b) x = 0;", []string{"if (!(a == b)) x = 0;", "if (a == b) x = 1;"}},
+		{"a.yaml", "»retries: 3", nil},
+	} {
+		above, _, _ := strings.Cut(c.code, "»")
+		f := source.Read(c.name, strings.Replace(c.code, "»", "", 1))
+		var got []string
+		if l := f.Lines[strings.Count(above, "\n")]; l.Role == source.Logic && l.Code != "" {
+			for _, m := range Line(f, l) {
+				got = append(got, strings.TrimSpace(m.Shown))
+			}
+		}
+		if !slices.Equal(got, c.want) {
+			t.Errorf("%s %q:\n got %q\nwant %q", c.name, c.code, got, c.want)
+		}
+	}
+}
+
+// Go's own parser judges every mutant of a real file.
+func TestMutantsParse(t *testing.T) {
+	data, err := os.ReadFile("statements.go")
+	if err != nil {
+		t.Fatal(err)
+	}
+	f, start, count := source.Read("a.go", string(data)), 0, 0
+	for _, l := range f.Lines {
+		for _, m := range Line(f, l) {
+			count++
+			broken := string(data[:start]) + m.Text + string(data[start+len(l.Text):])
+			if _, err := parser.ParseFile(token.NewFileSet(), "", broken, 0); err != nil || m.Text == l.Text {
+				t.Errorf("%q: %v", m.Text, err)
+			}
+		}
+		start += len(l.Text)
+	}
+	if count == 0 {
+		t.Error("no mutants")
+	}
+}

@@ -1,0 +1,59 @@
+package view
+
+import (
+	"strings"
+	"testing"
+
+	"token-optimizer/internal/owner/git/gittest"
+	"token-optimizer/internal/owner/prove"
+)
+
+func TestPageKeepsSourceAsText(t *testing.T) {
+	const markup = `</pre><script src="//example.com/x"></script>`
+	repo := gittest.New(t, gittest.Files{"<i>.js": "a()\nkept()\n", "other.js": "x = 1\n"})
+	repo.Write(gittest.Files{"<i>.js": "b('" + markup + "')\nkept()\nc()\n"})
+	report, err := prove.Run(t.Context(), prove.Options{
+		Dir: repo.Dir, Jobs: 1, Command: `grep -q 'c()' ./*.js || { echo '--- FAIL: <u>'; exit 1; }`,
+		Mutants: []prove.Mutant{{File: "other.js", Old: "1", New: "<em>"}},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var page strings.Builder
+	if err := HTML(&page, report); err != nil {
+		t.Fatal(err)
+	}
+	for _, tag := range []string{"<script", "<i>", "<u>", "<em>", "<link", "url("} {
+		if strings.Contains(page.String(), tag) {
+			t.Errorf("the page holds %s", tag)
+		}
+	}
+	for _, want := range []string{"&lt;script", "&lt;u&gt;", "&lt;em&gt;", `"row added survived"`, `"row added caught"`} {
+		if !strings.Contains(page.String(), want) {
+			t.Errorf("the page lacks %s", want)
+		}
+	}
+}
+
+func TestTextCutsLongDiffsAndControlCodes(t *testing.T) {
+	diff := "-\x1b[2J" + strings.Repeat("x", 5000) + "\n" + strings.Repeat("-y\n", 99) + "+old\n"
+	var text strings.Builder
+	err := Text(&text, prove.Report{Verdict: prove.Gaps, Trials: []prove.Trial{
+		{Kind: prove.KindHunk, File: "a.js", Line: 1, Outcome: prove.Survived, Diff: diff},
+	}})
+	got := text.String()
+	if err != nil || len(got) > 1000 || strings.Contains(got, "\x1b") || !strings.Contains(got, "and 94 more\n    +old") {
+		t.Errorf("got %v\n%s", err, got)
+	}
+}
+
+func TestAdviceNamesWhatLeftItOpen(t *testing.T) {
+	for outcome, want := range map[prove.Outcome]string{
+		prove.Skipped: "--budget", prove.Flaky: "did not repeat", prove.Timeout: "hung", prove.NoBuild: "--mutants",
+	} {
+		r := prove.Report{Verdict: prove.Inconclusive, Trials: []prove.Trial{{Kind: prove.KindHunk, Outcome: outcome}}}
+		if got := advice(r); !strings.Contains(got, want) {
+			t.Errorf("%s: got %q", outcome, got)
+		}
+	}
+}

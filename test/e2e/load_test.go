@@ -48,9 +48,7 @@ func recoverKept(t *testing.T, m *machine, ids []string, original func(i int) st
 }
 
 func TestThousandCallsThirtyTwoAtATime(t *testing.T) {
-	if testing.Short() {
-		t.Skip("starts thousands of processes")
-	}
+	slow(t, "starts thousands of processes")
 	m := devintest.NewMachine(t) // not in parallel: its load would starve the tests of signals
 	m.Write("noise.txt", noise)
 	m.Install(allow("numbered"))
@@ -104,6 +102,7 @@ func timed(action func()) time.Duration {
 }
 
 func TestKillsDuringRunAndPruningLeaveNoDanglingID(t *testing.T) {
+	slow(t, "starts hundreds of processes")
 	m := newMachine(t)
 	random := rand.New(rand.NewPCG(1, 2))
 	var first string
@@ -138,6 +137,7 @@ func TestKillsDuringRunAndPruningLeaveNoDanglingID(t *testing.T) {
 }
 
 func TestKilledSealIsWholeOrCanBeRepeated(t *testing.T) {
+	slow(t, "starts hundreds of processes")
 	m := newMachine(t)
 	random := rand.New(rand.NewPCG(3, 4))
 	first := prepare(m, noise, "")
@@ -228,6 +228,7 @@ func TestDamagedLedgerAndAClockSetBack(t *testing.T) {
 
 // The limit counts memory that a process may write, so it stops one that holds all its input.
 func TestAnySizeUnderAMemoryCap(t *testing.T) {
+	slow(t, "pipes hundreds of megabytes")
 	m := newMachine(t)
 	const capped = `ulimit -d 196608; "$W" `
 	want(t, m.Bash(capped+`run -- sh -c 'yes | head -c 400000000' | wc -c | tr -d ' '`), output{Stdout: "400000000\n"})

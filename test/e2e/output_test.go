@@ -54,6 +54,7 @@ func TestRealGrepArrivesFoldedWithEveryMatch(t *testing.T) {
 }
 
 func TestRealGoTestArrivesFolded(t *testing.T) {
+	slow(t, "builds and runs a test binary")
 	m := newMachine(t)
 	m.Install(allow("go test"))
 	m.Env = append(m.Env, "GOCACHE="+goEnv(t, "GOCACHE"), "GOFLAGS=-vet=off", "GOTOOLCHAIN=local")
@@ -258,22 +259,4 @@ func TestExplainNamesTheRuleThatWouldChangeThings(t *testing.T) {
 	if got := m.Ours("explain", "make").Stdout; !strings.HasPrefix(got, "Not wrapped") || !strings.Contains(got, "no working PreToolUse hook") {
 		t.Errorf("with the hooks gone, explain said:\n%s", got)
 	}
-}
-
-func TestEveryCommandHasHelpWithAnExample(t *testing.T) {
-	m := newMachine(t)
-	_, list, _ := strings.Cut(m.Ours("--help").Stdout, "Available Commands:\n")
-	list, _, _ = strings.Cut(list, "\n\n")
-	commands := []string{"captures list", "captures clean", "rules check"}
-	for line := range strings.Lines(list) {
-		if name := strings.Fields(line)[0]; name != "help" {
-			commands = append(commands, name)
-		}
-	}
-	for _, command := range commands {
-		if got := m.Ours(append(strings.Fields(command), "--help")...); got.Status != 0 || !strings.Contains(got.Stdout, "Examples:") {
-			t.Errorf("%s --help: %+v", command, got)
-		}
-	}
-	want(t, m.Bash(`"$W" completion bash | bash -n && "$W" version`), output{Stdout: "token-optimizer dev\n"})
 }

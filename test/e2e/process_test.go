@@ -250,6 +250,7 @@ func TestClosedFullAndSlowStdout(t *testing.T) {
 }
 
 func TestStreamsKeepTheirOrder(t *testing.T) {
+	slow(t, "rests between the streams' turns")
 	m := newMachine(t)
 	const turns = `sh -c 'for i in 1 2 3; do echo out$i; sleep $0; echo err$i >&2; sleep $0; done'`
 	expected := output{Stdout: "out1\nerr1\nout2\nerr2\nout3\nerr3\n"}

@@ -75,6 +75,9 @@ type user struct {
 // newUser's shell has $RELEASE, the unpacked archive, and $BIN, the installed binary.
 func newUser(t *testing.T) *user {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("builds a release, and installs it")
+	}
 	u := &user{Dirs: paths.Under(filepath.Join(t.TempDir(), `an a's "$home"`)), t: t, dir: t.TempDir()}
 	u.must(buildRelease())
 	u.must(os.Mkdir(u.Home, 0o700))

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"token-optimizer/internal/optimizer/capture"
 	"token-optimizer/internal/optimizer/devintest"
 	"token-optimizer/internal/optimizer/ledger"
 )
@@ -77,7 +78,7 @@ func TestThousandCallsThirtyTwoAtATime(t *testing.T) {
 	if left, _ := filepath.Glob(m.State("tickets", "?1-*")); len(left) > 0 {
 		t.Errorf("%d tickets are left", len(left))
 	}
-	if kept := recoverKept(t, m, ids, func(i int) string { return fmt.Sprintf("call %d\n%s", i, noise) }); kept != 200 {
+	if kept := recoverKept(t, m, ids, func(i int) string { return fmt.Sprintf("call %d\n%s", i, noise) }); kept != len(ids) {
 		t.Errorf("%d captures are kept", kept)
 	}
 }
@@ -107,10 +108,11 @@ func TestKillsDuringRunAndPruningLeaveNoDanglingID(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	var first string
 	span := 2 * timed(func() { first = foldedID(t, m.Ours("run", "--", "noisy").Stdout) })
-	old := time.Now().Add(-time.Hour)
+	old := time.Now().Add(-2 * capture.DefaultLimits().Age)
 	for round := range 100 {
-		// Keep the store over its limit, so that every run has pruning to do.
-		for i := range 210 {
+		// Give every run pruning to do, and make it due.
+		_ = os.Remove(m.State("captures", "pruned"))
+		for i := range 50 {
 			if path := m.State("captures", strconv.Itoa(100_000_000_000+i)); !exists(path) {
 				must(t, os.Chtimes(m.Write(path, "filler"), old, old))
 			}
@@ -123,6 +125,7 @@ func TestKillsDuringRunAndPruningLeaveNoDanglingID(t *testing.T) {
 		}
 	}
 	m.Write(m.State("captures", "tmp-left"), "half")
+	_ = os.Remove(m.State("captures", "pruned"))
 	leftovers, _ := filepath.Glob(m.State("captures", "tmp-*"))
 	for _, path := range leftovers {
 		must(t, os.Chtimes(path, old, old))
@@ -130,9 +133,10 @@ func TestKillsDuringRunAndPruningLeaveNoDanglingID(t *testing.T) {
 	for _, id := range []string{first, foldedID(t, m.Ours("run", "--", "noisy").Stdout)} {
 		want(t, m.Ours("recover", id), output{Stdout: noise})
 	}
-	captures, _ := filepath.Glob(m.State("captures", "[0-9t]*"))
-	if len(captures) != 200 {
-		t.Errorf("%d files are left", len(captures))
+	for _, stale := range []string{"1000000000??", "tmp-*"} {
+		if left, _ := filepath.Glob(m.State("captures", stale)); len(left) > 0 {
+			t.Errorf("left behind: %s", left)
+		}
 	}
 }
 

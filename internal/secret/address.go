@@ -60,7 +60,7 @@ func slashedPassword(text []byte, start, slash int) span {
 	if numbered && (has(text, start-len("http://"), "http") || has(text, start-len("https://"), "https")) {
 		return span{}
 	}
-	sign := skip(text[:min(len(text), slash+longestPassword)], slash, func(b byte) bool { return b != '@' && b != ':' && inAddress(b) })
+	sign := skipAtMost(text, slash, longestPassword, func(b byte) bool { return b != '@' && b != ':' && inAddress(b) })
 	if at(text, sign) != '@' || !isAlnum(at(text, sign+1)) {
 		return span{}
 	}
@@ -97,7 +97,7 @@ func oraclePassword(text []byte, _, start int) span {
 	if slash == start || at(text, slash) != '/' {
 		return span{}
 	}
-	end := skip(text[:min(len(text), slash+longestPassword)], slash, inAddress)
+	end := skipAtMost(text, slash, longestPassword, inAddress)
 	sign := bytes.LastIndexByte(text[slash:end], '@')
 	if sign < 0 || !filledIn(text[slash+1:slash+sign]) {
 		return span{}

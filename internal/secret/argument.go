@@ -31,7 +31,8 @@ func sets(text []byte) bool {
 	text = text[max(0, len(text)-len(buf)):]
 	function := lowered(buf[:], text[skipBack(text, len(text), func(b byte) bool { return isLetter(b) || b == '_' }):])
 	switch string(function) {
-	case "set", "put", "define", "env", "putenv", "set_var", "setdefault", "setproperty", "setitem", "putstring", "setenvironmentvariable":
+	case "set", "put", "define", "env", "putenv", "set_var", "setdefault", "setproperty", "setitem", "putstring",
+		"setenvironmentvariable":
 		return true
 	}
 	return bytes.HasSuffix(function, []byte("setenv")) || bytes.HasSuffix(function, []byte("header"))

@@ -40,7 +40,7 @@ func givenAsFallback(text []byte, n name, joint link, start int) span {
 	if joint == blank || joint == argument {
 		return span{}
 	}
-	end := skip(text[:min(len(text), start+longestLookup)], start, func(b byte) bool { return b > ' ' && !oneOf(b, "=:,") })
+	end := skipAtMost(text, start, longestLookup, func(b byte) bool { return b > ' ' && b != '=' && b != ':' })
 	if start, ok := fallback(text, end); ok {
 		return given(text, n, spaced, start)
 	}
@@ -147,7 +147,7 @@ func nameEnd(text []byte, end int) int {
 		return end
 	}
 	var buf [12]byte
-	word := lowered(buf[:], text[i:skip(text[:min(len(text), i+len(buf))], i, isLetter)])
+	word := lowered(buf[:], text[i:skipAtMost(text, i, len(buf), isLetter)])
 	switch string(word) {
 	case "base", "data", "value", "string", "prod", "production", "staging", "dev", "test", "live":
 		return i + len(word)

@@ -2,7 +2,6 @@ package secret
 
 import (
 	"bytes"
-	"strings"
 )
 
 // at is text[i], or 0 outside the text.
@@ -36,7 +35,15 @@ func isWordChar(b byte) bool { return isAlnum(b) || b == '_' }
 // isTokenChar is the alphabet of a bearer token.
 func isTokenChar(b byte) bool { return isKeyChar(b) || oneOf(b, "+/=.~") }
 
-func oneOf(b byte, set string) bool { return strings.IndexByte(set, b) >= 0 }
+// oneOf is inlined, which for so short a set is quicker than strings.IndexByte.
+func oneOf(b byte, set string) bool {
+	for i := range len(set) {
+		if set[i] == b {
+			return true
+		}
+	}
+	return false
+}
 
 // among is the class of the bytes in set.
 func among(set string) func(byte) bool { return func(b byte) bool { return oneOf(b, set) } }
@@ -47,6 +54,11 @@ func skip(text []byte, i int, class func(byte) bool) int {
 		i++
 	}
 	return i
+}
+
+// skipAtMost is skip for no more than n bytes, which keeps a scan linear.
+func skipAtMost(text []byte, i, n int, class func(byte) bool) int {
+	return skip(text[:min(len(text), i+n)], i, class)
 }
 
 // skipBack returns the start of the run of class that ends at i.

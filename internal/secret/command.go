@@ -18,8 +18,8 @@ func commandClues() []clue {
 			clues = append(clues, clue{text: command, judge: judge})
 		}
 	}
-	add(" -p", "docker login", "podman login", "buildah login", "skopeo login", "nerdctl login", "oras login", "registry login",
-		"az login", "acr login", "oc login", "cf login", "mongosh", "mongodump", "mongorestore")
+	add(" -p", "docker login", "podman login", "buildah login", "skopeo login", "nerdctl login",
+		"oras login", "registry login", "az login", "acr login", "oc login", "cf login", "mongosh", "mongodump", "mongorestore")
 	add(" -a", "redis-cli", "valkey-cli", "redis-benchmark")
 	add(" -w", "ldapsearch", "ldapadd", "ldapmodify")
 	add(" -P", "sqlcmd", "mosquitto_pub", "mosquitto_sub") //nolint:misspell // the programs' names

@@ -22,12 +22,14 @@ func issuedClues() []clue {
 		// Forges and trackers.
 		{"ghp_", isAlnum, 20}, {"gho_", isAlnum, 20}, {"ghu_", isAlnum, 20}, {"ghs_", isAlnum, 20}, {"ghr_", isAlnum, 20},
 		{"github_pat_", isKeyChar, 22},
-		{"glpat-", dotted, 20}, {"glrt-", dotted, 20}, {"gldt-", dotted, 20}, {"glptt-", dotted, 20}, {"glcbt-", dotted, 20},
+		{"glpat-", dotted, 20}, {"glrt-", dotted, 20}, {"gldt-", dotted, 20}, {"glptt-", dotted, 20},
+		{"glcbt-", dotted, 20},
 		{"ATATT3", isTokenChar, 32}, {"ATBB", isAlnum, 28}, {"lin_api_", isAlnum, 32},
 		// Chat and mail.
 		{"xoxb-", isKeyChar, 10}, {"xoxp-", isKeyChar, 10}, {"xoxa-", isKeyChar, 10}, {"xoxr-", isKeyChar, 10},
 		{"xoxs-", isKeyChar, 10}, {"xoxc-", isKeyChar, 10}, {"xoxe-", isKeyChar, 10}, {"xapp-", isKeyChar, 24},
-		{"slack.com/services/", path, 32}, {"discord.com/api/webhooks/", path, 48}, {"discordapp.com/api/webhooks/", path, 48},
+		{"slack.com/services/", path, 32},
+		{"discord.com/api/webhooks/", path, 48}, {"discordapp.com/api/webhooks/", path, 48},
 		{"SG.", dotted, 60},
 		// Package registries.
 		{"npm_", isAlnum, 30}, {"pypi-Ag", isKeyChar, 32}, {"rubygems_", isAlnum, 40}, {"dckr_pat_", isKeyChar, 20},
@@ -66,7 +68,7 @@ func (f *format) judge(text []byte, start, body int) span {
 	}
 	// Judging a bounded sample keeps a run of prefixes linear.
 	const sampled = 64
-	sample := text[body:skip(text[:min(len(text), body+sampled)], body, f.alphabet)]
+	sample := text[body:skipAtMost(text, body, sampled, f.alphabet)]
 	if len(sample) < f.length || blanked(sample) || wordy(sample) {
 		return span{}
 	}

@@ -84,7 +84,7 @@ func dumped(text []byte, end int) (int, bool) {
 	if !oneOf(at(text, end), `]:"`) {
 		return 0, false
 	}
-	i := skip(text[:min(len(text), end+longestClass)], end, func(b byte) bool { return isWordChar(b) || oneOf(b, `:"\`) })
+	i := skipAtMost(text, end, longestClass, func(b byte) bool { return isWordChar(b) || oneOf(b, `:"\`) })
 	if has(text, i, "] => ") && text[i-1] != '"' {
 		return i + len("] => "), true
 	}
@@ -122,7 +122,7 @@ func annotated(text []byte, start int) int {
 	if has(text, from, "&'static ") {
 		from += len("&'static ")
 	}
-	end := skip(text[:min(len(text), from+longestType)], from, func(b byte) bool { return isLetter(b) || oneOf(b, "&?[].<>") })
+	end := skipAtMost(text, from, longestType, func(b byte) bool { return isLetter(b) || oneOf(b, "&?[].<>") })
 	if has(text, end, " | None") {
 		end += len(" | None")
 	}
@@ -146,7 +146,7 @@ func declared(text []byte, i int) (int, bool) {
 	case 's', 't', 'v', 'n':
 		for _, kind := range [...]string{"string", "text", "varchar", "nvarchar"} {
 			if hasFold(text, i, kind) && isBlank(at(text, i-1)) {
-				return initialised(text, skip(text, i+len(kind), func(b byte) bool { return isDigit(b) || b == '(' || b == ')' }))
+				return initialised(text, skip(text, i+len(kind), among("(0123456789)")))
 			}
 		}
 	}

@@ -26,7 +26,8 @@ type name struct {
 // nameClues lead to the last word of a name that announces a credential.
 func nameClues() []clue {
 	var clues []clue
-	for _, word := range []string{"pass", "pwd", "psk", "secret", "token", "key", "auth", "credential", "sig=", "signature="} {
+	words := []string{"pass", "pwd", "psk", "secret", "token", "key", "auth", "credential", "sig=", "signature="}
+	for _, word := range words {
 		clues = append(clues, clue{text: word, anyCase: true, judge: assignment})
 	}
 	// Too short for a clue, pw is looked for with each mark that can follow it.
@@ -88,7 +89,8 @@ func readName(text []byte, keyword span, end int) name {
 	n.first = endsPrefix(text[:indent])
 
 	var word, qualifier [16]byte
-	n.promise = promiseOf(string(lowered(word[:], text[start:keyword.end])), string(lowered(qualifier[:], lastWord(text[from:start]))), n)
+	last, before := lowered(word[:], text[start:keyword.end]), lowered(qualifier[:], lastWord(text[from:start]))
+	n.promise = promiseOf(string(last), string(before), n)
 	return n
 }
 
@@ -132,9 +134,10 @@ func promiseOf(keyword, qualifier string, n name) promise {
 		return password // Redis
 	}
 	switch qualifier {
-	case "no", "has", "is", "use", "ask", "show", "hide", "require", "requires", "need", "needs", "invalid", "forgot", "reset", "change",
-		"public", "pub", "publishable", "page", "next", "continuation", "pagination", "sync", "cancel", "cancellation",
-		"starting", "forward", "backward", "sequence", "idempotency", "request", "creation", "lock":
+	case "no", "has", "is", "use", "ask", "show", "hide", "require", "requires", "need", "needs", "invalid", "forgot",
+		"reset", "change", "public", "pub", "publishable", "page", "next", "continuation", "pagination", "sync",
+		"cancel", "cancellation", "starting", "forward", "backward", "sequence", "idempotency", "request", "creation",
+		"lock":
 		return nothing
 	}
 	switch keyword {
@@ -157,8 +160,8 @@ func promiseOf(keyword, qualifier string, n name) promise {
 // passPromise tells DB_PASS from a test's PASS and a compiler's pass.
 func passPromise(keyword, qualifier string, n name) promise {
 	switch qualifier {
-	case "db", "database", "user", "admin", "root", "smtp", "mail", "email", "ftp", "ssh", "proxy", "auth", "login", "store", "key",
-		"mysql", "pg", "postgres", "redis", "mongo", "ldap", "default", "become", "bind":
+	case "db", "database", "user", "admin", "root", "smtp", "mail", "email", "ftp", "ssh", "proxy", "auth", "login",
+		"store", "key", "mysql", "pg", "postgres", "redis", "mongo", "ldap", "default", "become", "bind":
 		return password
 	case "":
 		if keyword != "pass" || n.flag {

@@ -127,7 +127,8 @@ func widget(text []byte) bool {
 // the name of a variable.
 func reference(text []byte) bool {
 	text = text[:min(len(text), 128)]
-	for _, prefix := range [...]string{"./", "../", "~/", "http://", "https://", "file:", "arn:", "env:", "op://", "vault:"} {
+	places := [...]string{"./", "../", "~/", "http://", "https://", "file:", "arn:", "env:", "op://", "vault:"}
+	for _, prefix := range places {
 		if has(text, 0, prefix) {
 			return true
 		}
@@ -149,13 +150,14 @@ func reference(text []byte) bool {
 func standIn(text []byte) bool {
 	var buf [16]byte
 	switch string(lowered(buf[:], text)) {
-	case "true", "false", "none", "null", "nil", "undefined", "empty", "unset", "default", "auto", "always", "never", "enabled", "disabled",
-		"string", "str", "text", "bytes", "boolean", "bool", "number", "integer", "object", "array", "unknown", "varchar", "bytearray",
-		"uint16", "uint32", "uint64", "uintptr", "float32", "float64", "base64", "sha256", "sha512", "bcrypt", "argon2",
-		"value", "name", "file", "path", "word", "prompt", "stdin", "input", "example", "todo",
-		"required", "optional", "missing", "invalid", "incorrect", "expired", "hidden", "masked", "changed", "updated", "provided", "encrypted",
-		"nullable", "nonnull", "notnull", "readonly", "writeonly", "mandatory", "sensitive", "deprecated", "hashed", "unchanged", "confirmed",
-		"password", "passwd", "pass", "pwd", "passphrase", "token", "key", "apikey":
+	case "true", "false", "none", "null", "nil", "undefined", "empty", "unset", "default", "auto", "always", "never",
+		"enabled", "disabled", "string", "str", "text", "bytes", "boolean", "bool", "number", "integer", "object",
+		"array", "unknown", "varchar", "bytearray", "uint16", "uint32", "uint64", "uintptr", "float32", "float64",
+		"base64", "sha256", "sha512", "bcrypt", "argon2", "value", "name", "file", "path", "word", "prompt", "stdin",
+		"input", "example", "todo", "required", "optional", "missing", "invalid", "incorrect", "expired", "hidden",
+		"masked", "changed", "updated", "provided", "encrypted", "nullable", "nonnull", "notnull", "readonly",
+		"writeonly", "mandatory", "sensitive", "deprecated", "hashed", "unchanged", "confirmed", "password", "passwd",
+		"pass", "pwd", "passphrase", "token", "key", "apikey":
 		return true
 	}
 	return false

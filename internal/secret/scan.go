@@ -29,7 +29,8 @@ func slot(four uint32) uint32 { return (four | 0x202020) * (0x9e3779 << 8) >> (3
 
 var clueIndex = sync.OnceValue(func() *index {
 	x := &index{groups: make([][]clue, 1, 256)}
-	for _, clues := range [][]clue{issuedClues(), shapeClues(), discordClues(), addressClues(), commandClues(), nameClues()} {
+	kinds := [][]clue{issuedClues(), shapeClues(), discordClues(), addressClues(), commandClues(), nameClues()}
+	for _, clues := range kinds {
 		for _, c := range clues {
 			group := &x.slots[slot(uint32(c.text[0])|uint32(c.text[1])<<8|uint32(c.text[2])<<16)]
 			if *group == 0 {
@@ -46,7 +47,8 @@ var clueIndex = sync.OnceValue(func() *index {
 func (x *index) next(text []byte, i int) (int, uint8) {
 	for ; i+8 <= len(text); i += 4 {
 		w := binary.LittleEndian.Uint64(text[i:])
-		if x.slots[slot(uint32(w))]|x.slots[slot(uint32(w>>8))]|x.slots[slot(uint32(w>>16))]|x.slots[slot(uint32(w>>24))] != 0 {
+		if x.slots[slot(uint32(w))]|x.slots[slot(uint32(w>>8))]|
+			x.slots[slot(uint32(w>>16))]|x.slots[slot(uint32(w>>24))] != 0 {
 			break
 		}
 	}

@@ -122,7 +122,7 @@ func discordToken(text []byte, start, _ int) span {
 	if !startsWord(text, start) {
 		return span{}
 	}
-	number := skip(text[:min(len(text), start+longestNumber)], start, isAlnum)
+	number := skipAtMost(text, start, longestNumber, isAlnum)
 	stamp := number + 1 + timeLength
 	if at(text, number) != '.' || at(text, stamp) != '.' || !all(text[number+1:stamp], isKeyChar) {
 		return span{}
@@ -194,7 +194,7 @@ func authorization(text []byte, _, end int) span {
 		start = scheme + 1
 	}
 	// Bounded, since a value's alphabet can spell this header again.
-	value := text[start:skip(text[:min(len(text), start+64)], start, isTokenChar)]
+	value := text[start:skipAtMost(text, start, 64, isTokenChar)]
 	// After a known scheme even a plain word counts, unless a sentence goes on.
 	isName := some(value, func(b byte) bool { return isUpper(b) || b == '_' })
 	lastWord := at(text, start+len(value)) != ' ' && !isName && !standIn(value)

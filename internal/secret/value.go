@@ -52,7 +52,7 @@ func bareValue(text []byte, start, end int) value {
 // wholeWord reads up to white space, a quote or stop. A very long word is no value.
 func wholeWord(text []byte, start int, stop byte) value {
 	const longest = 128
-	end := skip(text[:min(len(text), start+longest)], start, func(b byte) bool { return b > ' ' && b != stop && !isQuote(b) })
+	end := skipAtMost(text, start, longest, func(b byte) bool { return b > ' ' && b != stop && !isQuote(b) })
 	if end == start+longest {
 		return value{}
 	}

@@ -17,5 +17,6 @@ func Builtin(name string) bool {
 // Exported reports whether the environment holds a bash function of this name,
 // in the spelling of upstream bash, Red Hat's or Apple's.
 func Exported(name string, getenv func(string) string) bool {
-	return getenv("BASH_FUNC_"+name+"%%") != "" || getenv("BASH_FUNC_"+name+"()") != "" || getenv("__BASH_FUNC<"+name+">()") != ""
+	return getenv("BASH_FUNC_"+name+"%%") != "" || getenv("BASH_FUNC_"+name+"()") != "" ||
+		getenv("__BASH_FUNC<"+name+">()") != ""
 }

@@ -97,7 +97,7 @@ func onlyCall(file *syntax.File) (*syntax.Stmt, *syntax.CallExpr, error) {
 	alone := len(file.Stmts) == 1 && !stmt.Negated && !stmt.Background
 	switch {
 	case !ok || !alone:
-		return nil, nil, Fault{"a pipe, a list or a shell keyword", "run each command by itself, with workdir in place of cd"}
+		return nil, nil, Fault{"a pipe, a list or a shell keyword", "run each command alone, with workdir for cd"}
 	case len(call.Assigns) > 0:
 		return nil, nil, Fault{"an assignment", "set the variable before Devin starts, or use an option in its place"}
 	}

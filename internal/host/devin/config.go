@@ -72,7 +72,9 @@ func (r *Rules) read(config gjson.Result, origin Rule) error {
 			return err
 		}
 	}
-	for _, setting := range []string{"pty_for_noninteractive_exec", "shell.exec_shell", `shell\.exec_shell`, "shell.pty_for_noninteractive_exec"} {
+	for _, setting := range []string{
+		"pty_for_noninteractive_exec", "shell.exec_shell", `shell\.exec_shell`, "shell.pty_for_noninteractive_exec",
+	} {
 		if jsonc.Set(config.Get(setting)) {
 			r.ShellSetting = setting + " in " + origin.File
 		}

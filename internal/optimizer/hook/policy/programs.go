@@ -22,7 +22,8 @@ func (s wordSet) has(word string) bool {
 func (s wordSet) hasAny(words []string) bool { return slices.ContainsFunc(words, s.has) }
 
 const (
-	interactive wordSet = " vi vim nvim view ex ed nano pico emacs emacsclient micro hx kak code subl less more most man info" +
+	interactive wordSet = " vi vim nvim view ex ed nano pico emacs emacsclient micro hx kak code subl" +
+		" less more most man info" +
 		" top htop btop watch tmux screen sh bash zsh fish dash ksh csh tcsh ash nu pwsh sudo su doas ssh mosh sftp telnet "
 
 	lookers wordSet = " grep egrep fgrep rg ag ack ls tree find fd du" +
@@ -30,7 +31,8 @@ const (
 		" eslint stylelint tsc mypy pyright pylint flake8 rubocop shellcheck staticcheck hadolint yamllint "
 	// changers are the options with which a looker writes files or runs other programs.
 	changers wordSet = " -exec -execdir -ok -okdir -delete -fprint -fprint0 -fprintf -fls --exec --exec-batch --pre" +
-		" --fix --fix-only --unsafe-fixes --write --autocorrect --autocorrect-all --auto-correct --output --open-files-in-pager --ext-diff -toolexec "
+		" --fix --fix-only --unsafe-fixes --write --autocorrect --autocorrect-all --auto-correct" +
+		" --output --open-files-in-pager --ext-diff -toolexec "
 	readOnlyGit wordSet = " status log diff show blame grep ls-files ls-tree shortlog describe rev-list rev-parse cat-file "
 )
 

@@ -18,8 +18,8 @@ const (
 	// readers and lookers do one job, whatever their arguments.
 	readers wordSet = " cat head tail wc nl diff sort uniq cut jq ps df stat file "
 	// toolboxes do the job that their first argument names.
-	toolboxes wordSet = " go git cargo npm pnpm yarn bun deno uv poetry pip bundle rake make mvn mvnw gradle gradlew dotnet" +
-		" docker podman kubectl gh ruff terraform apt-get golangci-lint "
+	toolboxes wordSet = " go git cargo npm pnpm yarn bun deno uv poetry pip bundle rake make mvn mvnw" +
+		" gradle gradlew dotnet docker podman kubectl gh ruff terraform apt-get golangci-lint "
 	// openVerbs leave it to a later word what is run.
 	openVerbs wordSet = " run run-script exec x dlx tool eval shell compose container submodule bisect "
 )
@@ -35,7 +35,9 @@ func Suggest(cmd shell.Command) (devin.Rule, bool) {
 		return devin.Rule{}, false
 	}
 	prefix := strings.Join(cmd.Source[:words], " ")
-	return devin.Rule{Text: "Exec(" + prefix + ")", List: devin.Allow, User: true, Kind: devin.CommandPrefix, Pattern: prefix}, true
+	return devin.Rule{
+		Text: "Exec(" + prefix + ")", List: devin.Allow, User: true, Kind: devin.CommandPrefix, Pattern: prefix,
+	}, true
 }
 
 // namingArgs counts the arguments that say what job a tool does. Where we do

@@ -43,7 +43,7 @@ func TestABrokenRuleIsNamedByLineAndSkippedAlone(t *testing.T) {
 		if len(problems) != 1 || !strings.HasPrefix(problems[0].String(), c.want) {
 			t.Errorf("got %v, want %q", problems, c.want)
 		}
-		if names := set.Names([]string{"mytool", "check"}); !slices.Equal(names, []string{"own"}) {
+		if names := set.Names(command.Parse([]string{"mytool", "check"})); !slices.Equal(names, []string{"own"}) {
 			t.Errorf("%s: the rules in force are %q", c.new, names)
 		}
 	}
@@ -69,7 +69,7 @@ func TestDeepNestingIsRefused(t *testing.T) {
 
 func TestAMissingFolderIsNoProblem(t *testing.T) {
 	set, problems := Load(os.DirFS(filepath.Join(t.TempDir(), "none")))
-	if problems != nil || !slices.Contains(set.Names([]string{"uv", "run", "pytest"}), "pytest") {
+	if problems != nil || !slices.Contains(set.Names(command.Parse([]string{"uv", "run", "pytest"})), "pytest") {
 		t.Errorf("got %v, and no built-in rule", problems)
 	}
 }
@@ -111,7 +111,7 @@ func apply(set *Set, words string, failed bool, input string) []text.Line {
 
 func TestAUsersRuleReplacesABuiltInOne(t *testing.T) {
 	set, _ := Load(folder(strings.Replace(own, `"own"`, `"pytest"`, 1)))
-	if names := set.Names([]string{"pytest"}); slices.Contains(names, "pytest") {
+	if names := set.Names(command.Parse([]string{"pytest"})); slices.Contains(names, "pytest") {
 		t.Errorf("the built-in rule still applies: %q", names)
 	}
 }

@@ -67,12 +67,12 @@ func loadFolder(files fs.FS, folder string) (rules []*rule, problems []Problem) 
 	return rules, problems
 }
 
-// Names returns the rules that fit argv, seeing through launchers. Under a
+// Names returns the rules that fit a line, seeing through launchers. Under a
 // launcher such as make these are all that go by the output alone. Rules for
 // every command are left out.
-func (s *Set) Names(argv []string) []string {
+func (s *Set) Names(line command.Line) []string {
 	var names []string
-	for _, r := range s.forCommand(command.Parse(argv)) {
+	for _, r := range s.forCommand(line) {
 		if !r.general() {
 			names = append(names, r.Name)
 		}

@@ -67,7 +67,8 @@ func ReadFrame(text string) Frame {
 		start += len(first) + 1
 	}
 	f.Head, f.Body, f.Foot = text[:start], text[start:end], text[end:]
-	f.Cut = f.Cut || noticed && !f.Trimmed || strings.Contains(f.Body, " lines omitted …\n")
+	overflowed := noticed && !f.Trimmed
+	f.Cut = f.Cut || overflowed || strings.Contains(f.Body, " lines omitted …\n")
 	f.Changes = strings.Contains(f.Body, changesNote)
 	return f
 }
@@ -78,7 +79,8 @@ func (f *Frame) readHead(text string) int {
 	rest, ok := strings.CutPrefix(first, shellStart)
 	id := leadingID(rest)
 	live := strings.HasPrefix(rest[len(id):], liveNote)
-	if known := live || rest[len(id):] == ":"; !ok || !found || !known {
+	known := live || rest[len(id):] == ":"
+	if !ok || !found || !known {
 		return 0
 	}
 	f.Shell, f.Cut = id, live

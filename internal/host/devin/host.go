@@ -90,7 +90,8 @@ func shellResult(r host.Result, tool host.Tool) host.Result {
 	f := ReadFrame(r.Body)
 	r.Shell = cmp.Or(r.Shell, f.Shell)
 	unframed := f.Exited && f.Head == "" && tool == host.Shell
-	if unframed || f.Changes || f.Cut && f.Trimmed {
+	cutTwice := f.Cut && f.Trimmed
+	if unframed || f.Changes || cutTwice {
 		return r
 	}
 	r.Tool, r.Head, r.Body, r.Foot, r.Exited, r.Exit = tool, f.Head, f.Body, f.Foot, f.Exited, f.Exit

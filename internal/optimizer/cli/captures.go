@@ -87,7 +87,8 @@ func (a app) listCaptures() error {
 	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "ID\tKIND\tSTORED\tBYTES ON DISK\tOUTPUT\tSTATUS\tSAVING")
 	for _, c := range all {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%d\t%s\n", c.ID, c.kind(), c.Modified.Format("2006-01-02 15:04"), c.Size, c.outline())
+		when := c.Modified.Format("2006-01-02 15:04")
+		fmt.Fprintf(table, "%s\t%s\t%s\t%d\t%s\n", c.ID, c.kind(), when, c.Size, c.outline())
 	}
 	return table.Flush()
 }

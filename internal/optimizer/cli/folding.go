@@ -29,7 +29,8 @@ type foldFlags struct {
 
 func (f *foldFlags) addTo(cmd *cobra.Command) {
 	f.cmd = cmd
-	cmd.Flags().BoolVar(&f.foldFailures, "fold-failures", false, "also fold stderr and failed commands, keeping each distinct error (default: the setting)")
+	cmd.Flags().BoolVar(&f.foldFailures, "fold-failures", false,
+		"also fold stderr and failed commands, keeping each distinct error (default: the setting)")
 	cmd.Flags().StringVar(&f.session, "session", "", "`LABEL` that groups the estimates; never stored in clear")
 }
 
@@ -74,7 +75,8 @@ func self() string {
 // headerSpelling is how the header names our binary.
 func headerSpelling(dirs paths.Dirs) string {
 	path := self()
-	if parent := filepath.Base(filepath.Dir(path)); strings.Contains(path, "/go-build") && (parent == "exe" || strings.HasSuffix(parent, "-d")) {
+	parent := filepath.Base(filepath.Dir(path))
+	if strings.Contains(path, "/go-build") && (parent == "exe" || strings.HasSuffix(parent, "-d")) {
 		return "go run ./cmd/" + paths.Name // go run's own copy is temporary
 	}
 	return shell.Short(path, dirs.Home)

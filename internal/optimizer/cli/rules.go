@@ -15,9 +15,10 @@ import (
 
 func (a app) rulesCommand() *cobra.Command {
 	check := &cobra.Command{
-		Use:     "check",
-		Short:   "Check your own fold rules, and run each one's example",
-		Long:    "Check the fold rules in ~/.config/token-optimizer/rules/*.toml, and run each one's example.\nExits 1 if any is broken.",
+		Use:   "check",
+		Short: "Check your own fold rules, and run each one's example",
+		Long: "Check the fold rules in ~/.config/token-optimizer/rules/*.toml, and run each one's example.\n" +
+			"Exits 1 if any is broken.",
 		Example: "  token-optimizer rules check",
 		Args:    cobra.NoArgs,
 		RunE:    func(*cobra.Command, []string) error { return a.checkRules() },

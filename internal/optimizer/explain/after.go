@@ -1,0 +1,93 @@
+package explain
+
+import (
+	"strings"
+
+	"token-optimizer/internal/optimizer/after"
+	"token-optimizer/internal/optimizer/doctor"
+	"token-optimizer/internal/optimizer/hook/policy"
+	"token-optimizer/internal/optimizer/reason"
+	"token-optimizer/internal/optimizer/settings"
+	"token-optimizer/internal/shell/command"
+)
+
+// afterHook says what becomes of the call's result.
+func (e *explainer) afterHook(wrapped bool) {
+	hosts, obstacle := doctor.AfterHookHosts(e.Dirs)
+	chosen, badSettings := settings.Load(e.Dirs)
+	plan := after.PlanFor(e.call.Command, chosen, e.Binary)
+	switch {
+	case len(hosts) == 0 && obstacle == nil:
+		e.verdict("After-hook: it is off. Once on, it %s", fate(plan))
+		e.detail("to change", "run: token-optimizer install --devin --after")
+	case len(hosts) == 0:
+		e.verdict("After-hook: it cannot work")
+		e.obstacle(obstacle)
+	case policy.Disabled(e.Getenv):
+		e.verdict("After-hook: it does nothing, since %s", reason.Disabled.Text().Why)
+	case badSettings != nil:
+		e.verdict("After-hook: it does nothing, since %s", reason.BadSettings.Text().Why)
+		e.obstacle(badSettings)
+	case wrapped:
+		e.verdict("After-hook: it leaves the wrapper's result alone. Where the line runs unwrapped, it %s", fate(plan))
+	default:
+		e.verdict("After-hook: it %s", fate(plan))
+		if plan.Leave == "" {
+			e.detail("works on", strings.Join(hosts, ", ")+"; it needs no allow rule")
+			e.conditions(plan.Line, chosen)
+		}
+		if obstacle != nil {
+			e.detail("but", obstacle.Error())
+		}
+	}
+}
+
+// fate is what the command line alone says of its result, as the end of a sentence.
+func fate(plan after.Plan) string {
+	switch {
+	case plan.Leave == reason.Wrapped:
+		return "leaves the result alone, since it is our own output"
+	case plan.Leave != "":
+		return "leaves the result alone, since " + plan.Leave.Text().Why
+	case plan.Line.Purpose == command.Content:
+		return "keeps the result exact, since the line prints a file or a patch"
+	case plan.Line.Chosen:
+		return "only regroups the result and leaves no line out, since the line picks its own output or cannot be read"
+	}
+	return "folds the result as " + kindOf(plan.Line.Purpose)
+}
+
+func kindOf(purpose command.Purpose) string {
+	switch purpose {
+	case command.Searching:
+		return "a search"
+	case command.Naming:
+		return "a listing of files"
+	case command.Enumerates:
+		return "a list in which every item counts"
+	case command.Logging:
+		return "a log"
+	}
+	return "a tool's messages, by rule and by shape"
+}
+
+// conditions adds what depends on the result, and on the settings.
+func (e *explainer) conditions(line command.Line, chosen settings.Settings) {
+	if line.Purpose == command.Content {
+		if !line.Trimmed && !line.Chosen {
+			e.detail("if cut", "in place of the host's cut come whole stretches or an index, with each gap marked")
+		}
+		if chosen.FoldRepeats {
+			e.detail("repeats", "a long run of lines that was shown before is left out, with a mark")
+		}
+		return
+	}
+	if !line.Chosen {
+		e.folding(line)
+	}
+	raw := "it is small or binary, holds a credential, or would gain little"
+	if !chosen.FoldFailures {
+		raw = "the command fails (install --fold-failures changes that); or if " + raw
+	}
+	e.detail("raw if", raw)
+}

@@ -35,7 +35,7 @@ func (s *stream) readsLog() bool {
 		return true
 	}
 	stamped, sure := logs.Recognise(s.sample)
-	seemsLog := sure || stamped && s.host.far
+	seemsLog := sure || stamped && s.host.mostlyCut
 	return seemsLog && !isRecords(s.sample) && !s.isSource()
 }
 
@@ -47,27 +47,27 @@ func namesLog(file string) bool {
 
 // asSource changes no line, and cuts only what is far too long.
 func (s *stream) asSource() draft {
-	return draft{kind: kindExact, shrink: func(room fit.Room) []text.Line {
-		if !s.host.far {
+	return draft{kind: kindExact, shrink: func(budget fit.Budget) []text.Line {
+		if !s.host.mostlyCut {
 			return nil
 		}
-		return room.Ends(s.source.Verbatim())
+		return budget.Ends(s.source.Verbatim())
 	}}
 }
 
 // asStretches changes no line, and shows as many as fit, with a mark at each gap.
 func (s *stream) asStretches() draft {
-	return draft{kind: kindExact, shrink: func(room fit.Room) []text.Line {
+	return draft{kind: kindExact, shrink: func(budget fit.Budget) []text.Line {
 		lines, held := collect(s.source.Verbatim().All())
 		switch {
 		case len(s.original) <= s.opt.Cut.Limit:
 			return nil
 		case !held:
-			return room.EndsAndComplaints(s.source.Verbatim())
-		case s.host.far && !hasComplaint(lines):
-			return room.ChooseData(lines)
+			return budget.EndsAndComplaints(s.source.Verbatim())
+		case s.host.mostlyCut && !hasComplaint(lines):
+			return budget.ChooseData(lines)
 		}
-		return s.choose(lines, room) // it may be the record of a failure
+		return s.choose(lines, budget) // it may be the record of a failure
 	}}
 }
 

@@ -56,20 +56,20 @@ func startsVary(sample []text.Line) bool {
 // outline shows both ends of data that is far too long, where a sorted table
 // has its answer and its totals. If the rest is rows that are mostly alike, the
 // ends are shorter and the odd rows are shown too.
-func (s *stream) outline(lines []text.Line, room fit.Room) []text.Line {
-	const endsPercent, oddPercent = 75, 20 // of the room
+func (s *stream) outline(lines []text.Line, budget fit.Budget) []text.Line {
+	const endsPercent, oddPercent = 75, 20 // of the budget
 	if isDocument(s.sample) {
-		return room.ChooseData(lines) // a line out of its place would mean nothing
+		return budget.ChooseData(lines) // a line out of its place would mean nothing
 	}
-	from, to := s.summary(room).Percent(endsPercent).Middle(lines)
+	from, to := s.summary(budget).Percent(endsPercent).Middle(lines)
 	odd := slices.DeleteFunc(logs.Collapse(slices.Values(lines[from:to]), oddRows), func(line text.Line) bool {
 		return line.Role == text.Note || text.Blank(line.Text)
 	})
 	rest := text.Cover(lines[from:to])
 	rest.Count -= text.Cover(odd).Count
-	if from == 0 || rest.Count == 0 || !room.Percent(oddPercent).Holds(odd) {
-		return room.ChooseData(lines)
+	if from == 0 || rest.Count == 0 || !budget.Percent(oddPercent).Holds(odd) {
+		return budget.ChooseData(lines)
 	}
 	mark := rest.RangedMark("the middle, apart from " + text.Plural(len(odd), "example") + " below")
-	return room.ChooseData(slices.Concat(lines[:from], []text.Line{mark}, odd, lines[to:]))
+	return budget.ChooseData(slices.Concat(lines[:from], []text.Line{mark}, odd, lines[to:]))
 }

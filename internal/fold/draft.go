@@ -12,9 +12,9 @@ type draft struct {
 	original []byte
 	kind     string
 	lines    []text.Line // nil while the stream is as it was
-	// shrink returns a view that fits the room, or nil to leave the draft as
+	// shrink returns a view that fits the budget, or nil to leave the draft as
 	// it is. It is nil for a stream that must not change.
-	shrink func(room fit.Room) []text.Line
+	shrink func(budget fit.Budget) []text.Line
 }
 
 func (d *draft) size() int {
@@ -24,19 +24,19 @@ func (d *draft) size() int {
 	return text.Size(d.lines)
 }
 
-// cost returns the room that the draft takes, or all of room if it is far more.
-func (d *draft) cost(room fit.Room) fit.Room {
-	if d.size() > room.Width*utf8.UTFMax {
-		return fit.Room{Width: room.Width + 1, Tokens: room.Tokens + 1}
+// cost returns the budget that the draft takes, or more than all of it.
+func (d *draft) cost(budget fit.Budget) fit.Budget {
+	if d.size() > budget.Width*utf8.UTFMax {
+		return fit.Budget{Width: budget.Width + 1, Tokens: budget.Tokens + 1}
 	}
 	return fit.Cost(view(d.print()))
 }
 
-func (d *draft) fitInto(room fit.Room) {
-	if d.shrink == nil || room.Less(d.cost(room)).Open() {
+func (d *draft) fitInto(budget fit.Budget) {
+	if d.shrink == nil || budget.Less(d.cost(budget)).Open() {
 		return
 	}
-	if lines := d.shrink(room); lines != nil {
+	if lines := d.shrink(budget); lines != nil {
 		d.lines = lines
 	}
 }

@@ -61,7 +61,8 @@ func Fold(in Input, opt Options) Result {
 
 	// A hint may be wrong, so it has to earn its place.
 	hint, kind := hinted(in.Format)
-	if adds := hint != command.Unknown || kind != "" && !j.line.Opaque; adds && j.purpose == command.Unknown {
+	adds := hint != command.Unknown || kind != "" && !j.line.Opaque
+	if adds && j.purpose == command.Unknown {
 		j.purpose, j.line.Opaque = hint, true
 		if other := j.run(); other.size() < result.size() {
 			result = other

@@ -31,7 +31,7 @@ var (
 	oddRows     = logs.Options{Words: 32, Variants: 10}
 )
 
-// nearlyFits is the size, in percent of the room, up to which lines are chosen and not collapsed.
+// nearlyFits is the size, in percent of the budget, up to which lines are chosen and not collapsed.
 const nearlyFits = 150
 
 // leastChatter is the shortest run of near-repeats that is collapsed outside a log.
@@ -52,17 +52,17 @@ const listedShare = 3
 
 func (s *stream) asLog() draft {
 	opt := gentle
-	if s.host.far {
+	if s.host.mostlyCut {
 		opt = s.withLists(longLog)
 	}
 	opt.Stamped, _ = logs.Recognise(s.sample)
 	lines, _ := s.filtered(collapser(opt))
 	lines = repeat.Fold(trace.Fold(lines))
-	return draft{kind: kindLog, lines: lines, shrink: func(room fit.Room) []text.Line {
-		if s.host.far {
-			return room.ChooseEvents(lines, logs.Kinds)
+	return draft{kind: kindLog, lines: lines, shrink: func(budget fit.Budget) []text.Line {
+		if s.host.mostlyCut {
+			return budget.ChooseEvents(lines, logs.Kinds)
 		}
-		return s.choose(lines, room)
+		return s.choose(lines, budget)
 	}}
 }
 
@@ -88,21 +88,21 @@ func (s *stream) asText() draft {
 		lines, _ = s.filtered(thenGeneral(collapser(longText)))
 	}
 	d.lines, d.kind = lines, cmp.Or(d.kind, kind)
-	d.shrink = func(room fit.Room) []text.Line {
-		if held && s.host.far && s.isData(lines) {
-			return s.outline(lines, room)
+	d.shrink = func(budget fit.Budget) []text.Line {
+		if held && s.host.mostlyCut && s.isData(lines) {
+			return s.outline(lines, budget)
 		}
-		if !held || !s.host.far || text.Size(lines) <= room.Percent(nearlyFits).Width {
-			return s.choose(lines, room)
+		if !held || !s.host.mostlyCut || text.Size(lines) <= budget.Percent(nearlyFits).Width {
+			return s.choose(lines, budget)
 		}
 		collapsed := logs.Collapse(slices.Values(lines), longText)
-		if succeeded && text.Size(collapsed) < text.Size(lines)/2 {
-			room = room.Percent(text.Half) // it went well, and it was mostly repetition
+		if succeeded && !text.AtLeast(text.Half, text.Size(collapsed), text.Size(lines)) {
+			budget = budget.Percent(text.Half) // it went well, and it was mostly repetition
 		}
 		if stamped, _ := logs.Recognise(s.sample); stamped {
-			return room.ChooseEvents(collapsed, logs.Kinds)
+			return budget.ChooseEvents(collapsed, logs.Kinds)
 		}
-		return room.Choose(collapsed)
+		return budget.Choose(collapsed)
 	}
 	return d
 }
@@ -124,7 +124,7 @@ func (s *stream) general(lines []text.Line) (folded []text.Line, kind string) {
 	switch {
 	case diagnostics > 1:
 		return lines, kindBuild
-	case text.Size(lines)*100 < before*text.NearlyAll:
+	case !text.AtLeast(text.NearlyAll, text.Size(lines), before):
 		return lines, kindTable
 	}
 	return lines, kindText

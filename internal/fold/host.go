@@ -9,15 +9,20 @@ import (
 	"token-optimizer/internal/host/cut"
 )
 
-// header is the room left for the line that the caller puts first.
-var header = fit.Room{Width: 200, Tokens: 45}
+// header is the budget left for the line that the caller puts first.
+var header = fit.Budget{Width: 200, Tokens: 45}
+
+const (
+	mostlyCutFrom = 2  // past so many times what the cut keeps, the cut shows too little to be matched
+	spareShare    = 20 // one token in so many is held back
+)
 
 // host is what the host's cut would do to one command's output.
 type host struct {
 	cut            cut.Cut
 	stdout, stderr string
 	whole          bool // the host would show the original whole
-	far            bool // the original is over twice what the cut keeps
+	mostlyCut      bool // the cut would hide most of the original
 	tokens         int  // of what the host would show of it
 }
 
@@ -25,7 +30,7 @@ func newHost(in Input, c cut.Cut) host {
 	h := host{cut: c, stdout: view(in.Stdout), stderr: view(in.Stderr)}
 	size := len(h.stdout) + len(h.stderr)
 	h.whole = c.Whole(in.Stdout, in.Stderr)
-	h.far = !h.whole && size/2 > c.Kept()
+	h.mostlyCut = !h.whole && size/mostlyCutFrom > c.Kept()
 	h.tokens = c.Tokens(in.Stdout, in.Stderr)
 	return h
 }
@@ -36,11 +41,11 @@ func (h host) gains(r Result) bool {
 }
 
 // spare is the tokens that are held back for the error of the estimate.
-func (h host) spare() int { return h.tokens / 20 }
+func (h host) spare() int { return h.tokens / spareShare }
 
-// room is what both streams may take together.
-func (h host) room() fit.Room {
-	return fit.Room{Width: max(h.cut.Limit-header.Width, 0), Tokens: max(h.tokens-h.spare()-header.Tokens, 0)}
+// budget is what both streams may take together.
+func (h host) budget() fit.Budget {
+	return fit.Budget{Width: max(h.cut.Limit-header.Width, 0), Tokens: max(h.tokens-h.spare()-header.Tokens, 0)}
 }
 
 // seen returns which lines of a stream the host's own cut would show.
@@ -67,15 +72,15 @@ func (h host) share(stdout, stderr *draft) {
 	if h.whole {
 		return
 	}
-	room := h.room()
-	half := room.Times(1, 2)
+	budget := h.budget()
+	half := budget.Percent(text.Half)
 	first, second := stdout, stderr
 	if stderr.size() < stdout.size() {
 		first, second = second, first
 	}
 	for _, turn := range [][2]*draft{{first, second}, {second, first}} {
 		own, other := turn[0], turn[1]
-		left := room.Less(other.cost(room))
-		own.fitInto(fit.Room{Width: max(left.Width, half.Width), Tokens: max(left.Tokens, half.Tokens)})
+		left := budget.Less(other.cost(budget))
+		own.fitInto(fit.Budget{Width: max(left.Width, half.Width), Tokens: max(left.Tokens, half.Tokens)})
 	}
 }

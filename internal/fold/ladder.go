@@ -20,8 +20,20 @@ import (
 	"token-optimizer/internal/shell/command"
 )
 
-// sampleLines is how many lines decide the shape of a stream.
-const sampleLines = 200
+// How much of a stream decides its shape.
+const (
+	sampleLines = 200
+	sampleBytes = 32 << 10
+)
+
+// How many times smaller regrouping may make a search, and any other output.
+const (
+	searchGain = 4
+	mostGain   = 8
+)
+
+// leastSummary is the part of the budget, one in so many, that the index of the longest output fills.
+const leastSummary = 4
 
 // stream is one stream on its way down the ladder.
 type stream struct {
@@ -38,11 +50,12 @@ func (j job) draft(original []byte, stderr bool, filter func() *rules.Filter) dr
 	if len(original) == 0 || !utf8.Valid(original) {
 		return draft{original: original}
 	}
-	s := &stream{job: j, original: original, stderr: stderr, source: text.NewScanner(view(original), stderr), filter: filter}
+	source := text.NewScanner(view(original), stderr)
+	s := &stream{job: j, original: original, stderr: stderr, source: source, filter: filter}
 	if stderr && s.purpose != command.Logging {
 		s.purpose = command.Unknown // what a command is for says nothing of its complaints
 	}
-	s.sample = text.NewScanner(text.Prefix(view(original), 32<<10), stderr).Head(sampleLines)
+	s.sample = text.NewScanner(text.Prefix(view(original), sampleBytes), stderr).Head(sampleLines)
 	d := s.byShape()
 	d.original = original
 	return d
@@ -108,15 +121,16 @@ func (s *stream) asMessages() draft {
 // isDiagnostic tells "a.c:1:2: message" from a match, whose text starts right after the number.
 func isDiagnostic(line string) bool {
 	place, message, _ := strings.Cut(line, ": ")
-	return !strings.Contains(place, " ") && (strings.Count(place, ":") > 1 || text.HasAnyPrefix(message, "error", "warning", "note"))
+	hasColumn := strings.Count(place, ":") > 1
+	return !strings.Contains(place, " ") && (hasColumn || text.HasAnyPrefix(message, "error", "warning", "note"))
 }
 
-// summary is the part of the room that an index of far too much output may
-// fill: all at twice the limit, falling to a quarter at eight times. The
+// summary is the part of the budget that an index of far too much output may
+// fill: all at first, and then less, as the
 // longer the output, the less a part of it is worth.
-func (s *stream) summary(room fit.Room) fit.Room {
-	whole := 2 * s.opt.Cut.Limit
-	return room.Times(whole, min(max(len(s.original), whole), 4*whole))
+func (s *stream) summary(budget fit.Budget) fit.Budget {
+	whole := mostlyCutFrom * s.opt.Cut.Limit
+	return budget.Times(whole, min(max(len(s.original), whole), leastSummary*whole))
 }
 
 func (s *stream) asDiff() draft {
@@ -124,21 +138,21 @@ func (s *stream) asDiff() draft {
 	if !strings.Contains(text.Prefix(view(s.original), 200), "\x1b[") {
 		source = source.Verbatim()
 	}
-	return draft{kind: kindDiff, shrink: func(room fit.Room) []text.Line {
+	return draft{kind: kindDiff, shrink: func(budget fit.Budget) []text.Line {
 		patch := diff.Parse(source, s.line.Tool().Args)
-		if lines, ok := patch.WithoutGenerated(room); ok {
+		if lines, ok := patch.WithoutGenerated(budget); ok {
 			return lines
 		}
-		if !s.host.far {
+		if !s.host.mostlyCut {
 			return nil
 		}
-		return room.Choose(patch.Index(room, s.summary(room).Width))
+		return budget.Choose(patch.Index(budget, s.summary(budget).Width))
 	}}
 }
 
 // regroupable returns the lines of the stream, unless they are too many to fit however they are regrouped.
-func (s *stream) regroupable(ratio int) ([]text.Line, bool) {
-	if len(s.original)/ratio > s.opt.Cut.Limit {
+func (s *stream) regroupable() ([]text.Line, bool) {
+	if len(s.original)/mostGain > s.opt.Cut.Limit {
 		return nil, false
 	}
 	return collect(s.source.All())
@@ -148,13 +162,13 @@ func (s *stream) regroupable(ratio int) ([]text.Line, bool) {
 // long one is not, if its start alone overflows once it is regrouped.
 func (s *stream) searchMayFit() bool {
 	size := len(s.original)
-	if size/4 <= s.opt.Cut.Limit {
+	if size/searchGain <= s.opt.Cut.Limit {
 		return true
 	}
 	if size > maxHeldBytes {
 		return false
 	}
-	start := text.NewScanner(text.Prefix(view(s.original), 2*s.opt.Cut.Limit), s.stderr)
+	start := text.NewScanner(text.Prefix(view(s.original), mostlyCutFrom*s.opt.Cut.Limit), s.stderr)
 	return text.Width(text.Join(search.Regroup(slices.Collect(start.All())))) <= s.opt.Cut.Limit
 }
 
@@ -168,17 +182,17 @@ func (s *stream) asSearch(source iter.Seq[text.Line]) draft {
 	if ok {
 		d.lines = search.Regroup(lines)
 	}
-	d.shrink = func(room fit.Room) []text.Line {
-		if s.host.far || !ok {
-			return room.Choose(search.NewIndex(source).Fit(s.summary(room)))
+	d.shrink = func(budget fit.Budget) []text.Line {
+		if s.host.mostlyCut || !ok {
+			return budget.Choose(search.NewIndex(source).Fit(s.summary(budget)))
 		}
 		index := func(middle []text.Line) []text.Line {
-			return search.NewIndex(slices.Values(middle)).Counts(room.Times(1, 4))
+			return search.NewIndex(slices.Values(middle)).Counts(budget.Percent(text.Quarter))
 		}
-		if view, ok := room.AroundMiddle(lines, s.host.seen(s.stderr), search.Regroup, index); ok {
+		if view, ok := budget.AroundMiddle(lines, s.host.seen(s.stderr), search.Regroup, index); ok {
 			return view
 		}
-		return s.choose(d.lines, room)
+		return s.choose(d.lines, budget)
 	}
 	return d
 }
@@ -189,19 +203,19 @@ func (s *stream) asListing() draft {
 		return s.tables(listing.Regroup(listing.Long(lines, ordered)))
 	}
 	d := draft{kind: kindListing}
-	if lines, ok := s.regroupable(8); ok {
+	if lines, ok := s.regroupable(); ok {
 		d.lines = regroup(lines)
 	}
-	d.shrink = func(room fit.Room) []text.Line {
-		if s.host.far {
+	d.shrink = func(budget fit.Budget) []text.Line {
+		if s.host.mostlyCut && (d.lines == nil || text.Size(d.lines) > budget.Percent(nearlyFits).Width) {
 			if index := listing.NewIndex(s.source.All()); !index.Flat() {
-				return room.Choose(index.Fit(s.summary(room)))
+				return budget.Choose(index.Fit(s.summary(budget)))
 			}
 		}
 		if d.lines == nil {
-			return room.EndsAndComplaints(s.source)
+			return budget.EndsAndComplaints(s.source)
 		}
-		return s.choose(d.lines, room)
+		return s.choose(d.lines, budget)
 	}
 	return d
 }
@@ -211,16 +225,16 @@ func (s *stream) asTree() draft {
 	if lines, ok := s.filtered(collect); ok {
 		d.lines = repeat.Fold(tree.Regroup(lines))
 	}
-	d.shrink = func(room fit.Room) []text.Line {
-		if s.host.far {
-			if view, ok := tree.Prune(s.source.All(), room.Times(1, 2)); ok {
+	d.shrink = func(budget fit.Budget) []text.Line {
+		if s.host.mostlyCut {
+			if view, ok := tree.Prune(s.source.All(), budget.Percent(text.Half)); ok {
 				return view
 			}
 		}
 		if d.lines == nil {
-			return room.EndsAndComplaints(s.source)
+			return budget.EndsAndComplaints(s.source)
 		}
-		return s.choose(d.lines, room)
+		return s.choose(d.lines, budget)
 	}
 	return d
 }
@@ -230,31 +244,32 @@ func (s *stream) asHistory() draft {
 	if lines, ok := collect(s.source.All()); ok {
 		d.lines = history.Fold(lines)
 	}
-	d.shrink = func(room fit.Room) []text.Line {
+	d.shrink = func(budget fit.Budget) []text.Line {
 		switch {
 		case d.lines == nil:
-			return room.EndsAndComplaints(s.source)
-		case s.host.far:
-			return room.WithComplaints(s.source, func(room fit.Room) []text.Line { return room.Inward(d.lines) }) // a commit that mentions an error is no more wanted than another
+			return budget.EndsAndComplaints(s.source)
+		case s.host.mostlyCut:
+			// A commit that mentions an error is no more wanted than another.
+			return budget.WithComplaints(s.source, func(budget fit.Budget) []text.Line { return budget.Inward(d.lines) })
 		}
-		return s.choose(d.lines, room)
+		return s.choose(d.lines, budget)
 	}
 	return d
 }
 
 func (s *stream) asJSON() draft {
 	d := draft{kind: kindJSON}
-	if len(s.original)/8 <= s.opt.Cut.Limit {
+	if len(s.original)/mostGain <= s.opt.Cut.Limit {
 		d.lines, _ = collect(jsonpack.Pack(s.source.All()))
 	}
-	d.shrink = func(room fit.Room) []text.Line {
-		if !s.host.far && d.lines != nil {
-			return s.choose(d.lines, room)
+	d.shrink = func(budget fit.Budget) []text.Line {
+		if !s.host.mostlyCut && d.lines != nil {
+			return s.choose(d.lines, budget)
 		}
 		if s.purpose == command.Content && !jsonpack.IsLines(s.sample) {
-			return s.asStretches().shrink(room) // a file's line out of its place would mean nothing
+			return s.asStretches().shrink(budget) // a file's line out of its place would mean nothing
 		}
-		return room.Choose(logs.Collapse(jsonpack.Pack(s.source.All()), longJSON))
+		return budget.Choose(logs.Collapse(jsonpack.Pack(s.source.All()), longJSON))
 	}
 	return d
 }
@@ -262,11 +277,11 @@ func (s *stream) asJSON() draft {
 // choose picks among lines that do not fit. Where the original is not far over
 // the limit, Devin's own cut shows most of it, and a view must show all of that
 // too, unless that cut would hide an error.
-func (s *stream) choose(lines []text.Line, room fit.Room) []text.Line {
-	if s.host.far {
-		return room.Choose(lines)
+func (s *stream) choose(lines []text.Line, budget fit.Budget) []text.Line {
+	if s.host.mostlyCut {
+		return budget.Choose(lines)
 	}
-	if view, ok := room.ChooseBeyond(lines, s.host.seen(s.stderr)); ok {
+	if view, ok := budget.ChooseBeyond(lines, s.host.seen(s.stderr)); ok {
 		return view
 	}
 	return nil

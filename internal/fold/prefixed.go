@@ -79,11 +79,11 @@ func (s *stream) asPrefixed() draft {
 		return lines
 	}
 	d.lines = joined()
-	d.shrink = func(room fit.Room) []text.Line {
-		for i := 0; s.host.far && i < len(drafts); i++ {
-			drafts[i].fitInto(room)
+	d.shrink = func(budget fit.Budget) []text.Line {
+		for i := 0; s.host.mostlyCut && i < len(drafts); i++ {
+			drafts[i].fitInto(budget)
 		}
-		return s.choose(joined(), room)
+		return s.choose(joined(), budget)
 	}
 	return d
 }

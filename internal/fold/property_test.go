@@ -24,6 +24,12 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
+func skipIfShort(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it folds many megabytes")
+	}
+}
+
 // checkPromises folds in, and fails if any promise that holds for all input is broken.
 func checkPromises(t foldtest.T, in Input, opt Options) {
 	t.Helper()
@@ -48,7 +54,7 @@ func checkPromises(t foldtest.T, in Input, opt Options) {
 		}
 	}
 	width := text.Width(string(got.Stdout)) + text.Width(string(got.Stderr))
-	if j.host.far && opt.FoldFailures && utf8.Valid(stdout) && utf8.Valid(stderr) && j.host.tokens > 200 && width > j.opt.Cut.Limit-header.Width {
+	if j.host.mostlyCut && opt.FoldFailures && utf8.Valid(stdout) && utf8.Valid(stderr) && j.host.tokens > 200 && width > j.opt.Cut.Limit-header.Width {
 		t.Fatalf("%d characters are shown under a limit of %d", width, j.opt.Cut.Limit)
 	}
 }
@@ -74,6 +80,7 @@ func TestAnyMixOfOutputKeepsThePromises(t *testing.T) {
 }
 
 func TestOutputTooLargeToHoldKeepsThePromises(t *testing.T) {
+	skipIfShort(t)
 	for _, s := range samples.All() {
 		t.Run(s.Name, func(t *testing.T) {
 			t.Parallel()
@@ -105,6 +112,7 @@ func TestAnErrorPlantedAnywhereSurvives(t *testing.T) {
 }
 
 func TestAnErrorPlantedInOutputTooLargeToHoldSurvives(t *testing.T) {
+	skipIfShort(t)
 	for _, s := range noise() {
 		t.Run(s.Name, func(t *testing.T) {
 			t.Parallel()

@@ -34,7 +34,7 @@ func run(out io.Writer, dir string, markdown bool, page string) error {
 		return err
 	}
 	if page != "" {
-		return rewrite(page, cases, byCase, byFamily)
+		return rewrite(page, cases, byFamily)
 	}
 	render := plainTable
 	if markdown {

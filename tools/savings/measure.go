@@ -63,7 +63,7 @@ func measureCase(codec tokenizer.Codec, c corpus.Case) (row, error) {
 	byDefault, _ := c.Replay(corpus.Default)
 	foldFailures, _ := c.Replay(corpus.FoldFailures)
 	for into, output := range map[*score]string{&r.native: c.Raw(), &r.byDefault: byDefault, &r.foldFailures: foldFailures} {
-		view := corpus.Shown(output)
+		view := c.Shown(output)
 		tokens, err := codec.Count(view)
 		if err != nil {
 			return r, err

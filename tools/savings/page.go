@@ -12,16 +12,16 @@ import (
 )
 
 // generated is a part of a page that this command writes. Its name is
-// "families", "cases", or that of a case to show before and after.
+// "families", or that of a case to show before and after.
 var generated = regexp.MustCompile(`(?s)<!-- savings: (\S+) -->\n.*?<!-- end -->`)
 
 // How many lines of an example are shown.
 const (
-	linesBefore = 8
-	linesAfter  = 16
+	linesBefore = 6
+	linesAfter  = 8
 )
 
-func rewrite(path string, cases []corpus.Case, byCase, byFamily []row) error {
+func rewrite(path string, cases []corpus.Case, byFamily []row) error {
 	page, err := os.ReadFile(path)
 	if err != nil {
 		return err
@@ -29,7 +29,7 @@ func rewrite(path string, cases []corpus.Case, byCase, byFamily []row) error {
 	if !generated.Match(page) {
 		return fmt.Errorf("%s has no part between <!-- savings: NAME --> and <!-- end -->", path)
 	}
-	parts := map[string]string{"cases": markdownTable(cells("case", byCase)), "families": markdownTable(cells("family", byFamily))}
+	parts := map[string]string{"families": markdownTable(cells("family", byFamily))}
 	for _, c := range cases {
 		parts[c.Name()] = example(c)
 	}

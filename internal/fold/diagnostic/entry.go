@@ -48,7 +48,8 @@ func (e *entry) quotesAt(i int) bool {
 	line := text.Unindent(e.lines[i].Text)
 	removed := strings.HasPrefix(line, "-") && !strings.Contains(line, "--> ") && !isRuler(line)
 	numbered := text.Digits(line) > 0 && strings.HasPrefix(line[text.Digits(line):], "\t")
-	if inGutter || e.arrowed && (removed || numbered) {
+	isListed := removed || numbered
+	if inGutter || e.arrowed && isListed {
 		return true
 	}
 	return isCarets(line) || i+1 < len(e.lines) && isCarets(e.lines[i+1].Text)

@@ -59,7 +59,8 @@ func TrimExcerpts(lines []text.Line) []text.Line {
 		for i, g := range gutters {
 			spanned := g.numbered && text.HasAnyPrefix(g.content, " /", " |") && !strings.HasPrefix(g.content, " //")
 			remarked := g.numbered && i+1 < len(run) && gutters[i+1].remarks()
-			if isMarked := g.pointed || spanned || remarked; isMarked || g.remarks() {
+			isMarked := g.pointed || spanned || remarked
+			if isMarked || g.remarks() {
 				kept = append(kept, run[i])
 				continue
 			}

@@ -72,7 +72,10 @@ func parseArrowed(lines []text.Line) (entry, bool) {
 		if lines[i].Text != "" {
 			return isArrowedDetail(lines[i].Text)
 		}
-		return i+1 < len(lines) && (isRuler(lines[i+1].Text) || spaced && text.Indent(lines[i+1].Text) > 0)
+		if i+1 == len(lines) {
+			return false
+		}
+		return isRuler(lines[i+1].Text) || spaced && text.Indent(lines[i+1].Text) > 0
 	})]
 	return e, true
 }

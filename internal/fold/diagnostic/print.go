@@ -14,7 +14,8 @@ func isLead(line string) bool { return isFunctionLead(line) || isIncludeLead(lin
 func isIncludeLead(line string) bool { return strings.HasPrefix(line, "In file included from ") }
 
 func isFunctionLead(line string) bool {
-	return strings.HasSuffix(line, ":") && text.ContainsAny(line, ": In function ", ": In member function ", ": At top level")
+	return strings.HasSuffix(line, ":") &&
+		text.ContainsAny(line, ": In function ", ": In member function ", ": At top level")
 }
 
 // printer puts the pieces back together.

@@ -44,15 +44,18 @@ func systemChatter(lines []text.Line) (size int, isNote bool) {
 		return extent(lines, 1, func(i int) bool { return strings.HasPrefix(text.Unindent(lines[i].Text), "from ") }), false
 	}
 	place, message, _ := strings.Cut(lines[0].Text, ": ")
-	if !isSystemHeader(place) || !text.HasAnyPrefix(message, "note: ", "In instantiation of ", "In substitution of ", "  required ", "  recursively required ") {
+	if !isSystemHeader(place) || !text.HasAnyPrefix(message,
+		"note: ", "In instantiation of ", "In substitution of ", "  required ", "  recursively required ") {
 		return 0, false
 	}
 	return extent(lines, 1, func(i int) bool {
 		_, quoted := parseGutter(lines[i].Text)
-		return quoted || isCarets(lines[i].Text) || i == 1 && len(lines) > 2 && isCarets(lines[2].Text)
+		isPointedAt := i == 1 && len(lines) > 2 && isCarets(lines[2].Text)
+		return quoted || isPointedAt || isCarets(lines[i].Text)
 	}), true
 }
 
 func isSystemHeader(path string) bool {
-	return strings.HasPrefix(path, "/") && (text.HasAnyPrefix(path, "/usr/include/", "/usr/lib/") || text.ContainsAny(path, "/include/c++/", ".sdk/usr/include/"))
+	inToolchain := strings.HasPrefix(path, "/") && text.ContainsAny(path, "/include/c++/", ".sdk/usr/include/")
+	return inToolchain || text.HasAnyPrefix(path, "/usr/include/", "/usr/lib/")
 }

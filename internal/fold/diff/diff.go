@@ -13,10 +13,13 @@ import (
 
 // Recognise reports whether the lines start a patch, perhaps after a commit's message.
 func Recognise(sample []text.Line) bool {
-	if len(sample) == 0 || !text.HasAnyPrefix(sample[0].Text, "diff ", "--- ", "commit ", "From ", "Index: ", "Only in ", "tag ") {
+	if len(sample) == 0 || !text.HasAnyPrefix(sample[0].Text,
+		"diff ", "--- ", "commit ", "From ", "Index: ", "Only in ", "tag ") {
 		return false
 	}
-	return slices.ContainsFunc(sample, func(line text.Line) bool { return text.HasAnyPrefix(line.Text, "@@ -", "@@@ -", "diff --git ") })
+	return slices.ContainsFunc(sample, func(line text.Line) bool {
+		return text.HasAnyPrefix(line.Text, "@@ -", "@@@ -", "diff --git ")
+	})
 }
 
 // PinHunks protects the hunks of a patch that other output quotes.
@@ -89,7 +92,7 @@ func Parse(source text.Scanner, args []string) *Patch {
 		}
 		current.add(&line)
 		if len(p.errors) < maxErrors && text.Letters(line.Text) > 0 && text.Complaining(line.Text) {
-			p.errors = append(p.errors, line.Heading("line "+text.Itoa(line.First)+": "+text.Prefix(line.Text, longestError)))
+			p.errors = append(p.errors, line.Quoted(longestError))
 		}
 	}
 	p.findNoise(args)
@@ -150,28 +153,32 @@ func (p part) lines() []text.Line { return p.start.Head(int(p.span.Count)) }
 // Index names each file with its counts and line range. What that leaves of
 // width goes to hunks: the last, and then the smallest.
 // The versions that changed in a lock file which was asked for come before any hunk.
-func (p *Patch) Index(room fit.Room, width int) []text.Line {
-	versions := p.versions(room.Percent(text.Most))
-	return append(p.index(room.Less(fit.Cost(text.Join(versions))), width-text.Size(versions)), versions...)
+func (p *Patch) Index(budget fit.Budget, width int) []text.Line {
+	versions := p.versions(budget.Percent(text.Most))
+	return append(p.index(budget.Less(fit.Cost(text.Join(versions))), width-text.Size(versions)), versions...)
 }
 
-func (p *Patch) index(room fit.Room, width int) []text.Line {
-	const perFile = 60
-	const leastPercent, retryPercent = 5, 87 // of the room, for hunks; of the last budget, if that was too much
+func (p *Patch) index(budget fit.Budget, width int) []text.Line {
+	const perFile, leastPerFile = 60, 30
+	const leastPercent, retryPercent = 5, 87 // of the budget, for hunks; of the last size, if that was too much
 	bySize := make([]int, len(p.sections))
 	for i := range bySize {
 		bySize[i] = i
 	}
-	slices.SortStableFunc(bySize, func(a, b int) int { return cmp.Compare(p.sections[b].span.Count, p.sections[a].span.Count) })
-	// The room bounds tokens too, which the size of a hunk does not tell.
-	least := max(room.Percent(leastPercent).Width, 1)
-	allNamed := len(bySize) < room.Width/perFile
-	for budget := max(width-perFile*len(p.sections), least); allNamed && budget >= least; budget = budget * retryPercent / 100 {
-		if view := p.render(bySize, p.smallHunks(budget)); room.Holds(view) {
+	slices.SortStableFunc(bySize, func(a, b int) int {
+		return cmp.Compare(p.sections[b].span.Count, p.sections[a].span.Count)
+	})
+	// The budget bounds tokens too, which the size of a hunk does not tell.
+	least := max(budget.Percent(leastPercent).Width, 1)
+	allNamed := len(bySize) < budget.Width/perFile
+	size := max(width-perFile*len(p.sections), least)
+	for ; allNamed && size >= least; size = size * retryPercent / text.All {
+		if view := p.render(bySize, p.smallHunks(size)); budget.Holds(view) {
 			return view
 		}
 	}
-	view, _ := room.Largest(min(len(bySize), 2*room.Width/perFile), func(n int) []text.Line { return p.render(bySize[:n], nil) })
+	most := min(len(bySize), budget.Width/leastPerFile)
+	view, _ := budget.Largest(most, func(n int) []text.Line { return p.render(bySize[:n], nil) })
 	return view
 }
 
@@ -181,7 +188,7 @@ type selection map[int32]int32
 // smallHunks picks hunks up to a size. The last hunk comes first: it is what a
 // cut at the end would have kept. If that leaves most of the size unused, as
 // when files are new or rewritten, the other hunks share it for their starts.
-func (p *Patch) smallHunks(budget int) selection {
+func (p *Patch) smallHunks(size int) selection {
 	const gapSize, leastStart = len("[… 100 lines (1000-1100)]"), 600
 	var hunks []part
 	for i := range p.sections {
@@ -193,7 +200,7 @@ func (p *Patch) smallHunks(budget int) selection {
 		hunks[0], hunks[last] = hunks[last], hunks[0]
 		slices.SortStableFunc(hunks[1:], func(a, b part) int { return a.size - b.size })
 	}
-	shown, left := selection{}, budget
+	shown, left := selection{}, size
 	var long []part
 	for _, hunk := range hunks {
 		if cost := hunk.size + gapSize; cost <= left {
@@ -202,7 +209,7 @@ func (p *Patch) smallHunks(budget int) selection {
 			long = append(long, hunk)
 		}
 	}
-	if left > budget/2 {
+	if text.AtLeast(text.Half, left, size) {
 		long = long[:min(len(long), left/leastStart)]
 		for _, hunk := range long {
 			shown[hunk.span.First] = hunk.linesWithin(left/len(long) - gapSize)

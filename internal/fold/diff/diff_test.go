@@ -16,7 +16,7 @@ var git = "commit 1111111\nAuthor: Ada\n\n    Mend\n\ndiff --git a/old name.go b
 	"diff --git a/x.lock b/x.lock\n@@ -1 +1 @@\n name = \"ink\"\n-version = 1\n+version = 2\n"
 
 func index(patch string) []text.Line {
-	return Parse(text.NewScanner(patch, false).Verbatim(), nil).Index(fit.Room{Width: 2000, Tokens: 2000}, 500)
+	return Parse(text.NewScanner(patch, false).Verbatim(), nil).Index(fit.Budget{Width: 2000, Tokens: 2000}, 500)
 }
 
 func TestIndexOfAPlainDiff(t *testing.T) {
@@ -32,7 +32,7 @@ func TestIndexKeepsCommitsAndRenames(t *testing.T) {
 
 func TestAHunkTooLongToShowKeepsItsStart(t *testing.T) {
 	patch := "--- a.txt\n+++ b.txt\n@@ -0,0 +1,900 @@\n" + foldtest.Repeat(900, "+added line %d")
-	got := Parse(text.NewScanner(patch, false), nil).Index(fit.Room{Width: 2000, Tokens: 2000}, 1000)
+	got := Parse(text.NewScanner(patch, false), nil).Index(fit.Budget{Width: 2000, Tokens: 2000}, 1000)
 	foldtest.Balanced(t, got, 903)
 	foldtest.Holds(t, text.Join(got), "diff b.txt +900 -0\n@@ -0,0 +1,900 @@\n+added line 1\n", "+added line 60\n[… 840 lines (64-903)]\n")
 }
@@ -54,7 +54,7 @@ func FuzzPatch(f *testing.F) {
 		}
 		total := len(foldtest.Lines(patch))
 		foldtest.Balanced(t, index(patch), total)
-		if lines, ok := Parse(text.NewScanner(patch, false), nil).WithoutGenerated(fit.Room{Width: 500, Tokens: 500}); ok {
+		if lines, ok := Parse(text.NewScanner(patch, false), nil).WithoutGenerated(fit.Budget{Width: 500, Tokens: 500}); ok {
 			foldtest.Balanced(t, lines, total)
 		}
 	})

@@ -32,9 +32,9 @@ func (p *Patch) findNoise(args []string) {
 }
 
 // versions lists the changes of version in the lock files that are wanted, as far as they fit.
-func (p *Patch) versions(room fit.Room) []text.Line {
+func (p *Patch) versions(budget fit.Budget) []text.Line {
 	var out []text.Line
-	most := room.Width / leastVersionLine
+	most := budget.Width / leastVersionLine
 	for _, s := range p.sections {
 		if s.noise || !isGenerated(s.path) {
 			continue
@@ -53,7 +53,7 @@ func (p *Patch) versions(room fit.Room) []text.Line {
 			out = append(out, line.Heading(text.Unindent(line.Text)))
 		}
 	}
-	out, _ = room.Largest(len(out), func(n int) []text.Line { return out[:n] })
+	out, _ = budget.Largest(len(out), func(n int) []text.Line { return out[:n] })
 	return out
 }
 
@@ -63,29 +63,29 @@ const leastVersionLine = len("+version 1")
 // WithoutGenerated returns the whole patch but for lock files and the like, if
 // it has other files and then fits. Of a lock file it shows the versions that
 // changed, where there is room.
-func (p *Patch) WithoutGenerated(room fit.Room) ([]text.Line, bool) {
+func (p *Patch) WithoutGenerated(budget fit.Budget) ([]text.Line, bool) {
 	for _, withVersions := range []bool{true, false} {
-		if lines, ok := p.without(room, withVersions); ok && room.Holds(lines) {
+		if lines, ok := p.without(budget, withVersions); ok && budget.Holds(lines) {
 			return lines, true
 		}
 	}
 	return nil, false
 }
 
-func (p *Patch) without(room fit.Room, withVersions bool) (out []text.Line, ok bool) {
+func (p *Patch) without(budget fit.Budget, withVersions bool) (out []text.Line, ok bool) {
 	size := 0
 	for i := range p.sections {
 		s := &p.sections[i]
 		if s.noise {
-			digest := s.digest(room, withVersions)
-			if size += text.Size(digest); size > room.MostBytes() {
+			digest := s.digest(budget, withVersions)
+			if size += text.Size(digest); size > budget.MostBytes() {
 				return nil, false
 			}
 			out = append(out, digest...)
 			continue
 		}
 		for _, each := range slices.Concat([]part{s.header}, s.hunks) {
-			if size += each.size; size > room.MostBytes() {
+			if size += each.size; size > budget.MostBytes() {
 				return nil, false
 			}
 			out = append(out, each.lines()...)
@@ -96,10 +96,10 @@ func (p *Patch) without(room fit.Room, withVersions bool) (out []text.Line, ok b
 
 // digest stands for a generated file. A lock file's first hunk is mostly the
 // project's own list of dependencies, so a short one is shown whole.
-func (s *section) digest(room fit.Room, withVersions bool) []text.Line {
+func (s *section) digest(budget fit.Budget, withVersions bool) []text.Line {
 	const shortHunk = 1000
 	var shown []text.Line
-	most := room.Width / leastVersionLine
+	most := budget.Width / leastVersionLine
 	for i := 0; withVersions && i < len(s.hunks) && len(shown) < most; i++ {
 		if hunk := s.hunks[i]; i == 0 && hunk.size <= shortHunk {
 			shown = hunk.lines()
@@ -120,7 +120,8 @@ func (p part) appendVersions(out []text.Line, most int) []text.Line {
 	var line, name text.Line
 	source := p.start
 	for n := int32(0); n < p.span.Count && len(out) < most && source.Next(&line); n++ {
-		if !text.HasAnyPrefix(line.Text, "+", "-") || !text.HasAnyPrefix(text.Unindent(line.Text[1:]), `"version"`, "version") {
+		isChange := text.HasAnyPrefix(line.Text, "+", "-")
+		if !isChange || !text.HasAnyPrefix(text.Unindent(line.Text[1:]), `"version"`, "version") {
 			name = line
 			continue
 		}

@@ -30,24 +30,24 @@ const (
 	before, after      = 2, 6
 )
 
-// markCost is the room set aside for the mark of a gap.
-var markCost = Room{Width: len("[… 1000000 lines among stderr 1000000-1000000]"), Tokens: 20}
+// markCost is the budget set aside for the mark of a gap.
+var markCost = Budget{Width: len("[… 1000000 lines among stderr 1000000-1000000]"), Tokens: 20}
 
 // Choose returns the lines that matter most and fit: errors with their
 // context, the tail, warnings, and then the rest from both ends inward.
 // A row is shown with its headings or not at all.
-func (r Room) Choose(lines []text.Line) []text.Line { return r.choose(lines, text.SeverityOf, nil) }
+func (b Budget) Choose(lines []text.Line) []text.Line { return b.choose(lines, text.SeverityOf, nil) }
 
 // ChooseEvents is Choose for a log: every kind of event is shown once before
 // any is shown twice. kindsOf says which lines are alike.
-func (r Room) ChooseEvents(lines []text.Line, kindsOf func([]text.Line) []text.Hash) []text.Line {
-	return r.choose(lines, text.SeverityOf, kindsOf)
+func (b Budget) ChooseEvents(lines []text.Line, kindsOf func([]text.Line) []text.Hash) []text.Line {
+	return b.choose(lines, text.SeverityOf, kindsOf)
 }
 
 // ChooseData is Choose for rows and prose, where only a line that is beyond
 // doubt an error or a warning counts as one.
-func (r Room) ChooseData(lines []text.Line) []text.Line {
-	return r.choose(lines, func(line string) text.Severity {
+func (b Budget) ChooseData(lines []text.Line) []text.Line {
+	return b.choose(lines, func(line string) text.Severity {
 		if text.Complaining(line) || text.ContainsAny(line, "warning: ", "Warning: ", "WARN") {
 			return text.SeverityOf(line)
 		}
@@ -58,20 +58,20 @@ func (r Room) ChooseData(lines []text.Line) []text.Line {
 // judge says how much trouble a line speaks of.
 type judge func(line string) text.Severity
 
-func (r Room) choose(lines []text.Line, severityOf judge, kindsOf func([]text.Line) []text.Hash) []text.Line {
-	lines = r.clipLong(lines)
-	if r.Holds(lines) {
+func (b Budget) choose(lines []text.Line, severityOf judge, kindsOf func([]text.Line) []text.Hash) []text.Line {
+	lines = b.clipLong(lines)
+	if b.Holds(lines) {
 		return lines
 	}
 	claim := claims(lines, severityOf, kindsOf)
-	// However long the lines at the ends are, they leave half of the room for errors.
-	longEnd := r.Percent(text.Half).Width / (veryHead + veryTail)
+	// However long the lines at the ends are, they leave half of the budget for errors.
+	longEnd := b.Percent(text.Half).Width / (veryHead + veryTail)
 	for i := range lines {
 		if claim[i] == veryEnd && len(lines[i].Text) > longEnd && severityOf(lines[i].Text) != text.Error {
 			claim[i] = nearNewError
 		}
 	}
-	chosen, _ := r.pick(lines, claim)
+	chosen, _ := b.pick(lines, claim)
 	return chosen
 }
 

@@ -8,7 +8,7 @@ import (
 	"token-optimizer/internal/fold/text"
 )
 
-// longLine is the width below which a line is left out rather than clipped, unless the room is tiny.
+// longLine is the width below which a line is left out rather than clipped, unless the budget is tiny.
 const longLine = 600
 
 const (
@@ -18,10 +18,10 @@ const (
 
 // clipLong takes the middle out of the longest lines, no more than it must
 // for the rest to fit.
-func (r Room) clipLong(lines []text.Line) []text.Line {
-	shortestClip := min(longLine, r.Percent(text.Some).Width)
+func (b Budget) clipLong(lines []text.Line) []text.Line {
+	shortestClip := min(longLine, b.Percent(text.Some).Width)
 	var long []int
-	left := r
+	left := b
 	for i := range lines {
 		if len(lines[i].Text) > shortestClip {
 			long = append(long, i)
@@ -43,10 +43,10 @@ func (r Room) clipLong(lines []text.Line) []text.Line {
 		for n, i := range long {
 			clipped[i].Text = clip(lines[i], faults[n][:min(len(faults[n]), mostFaults())], width)
 		}
-		if width == shortestClip || r.Holds(clipped) {
+		if width == shortestClip || b.Holds(clipped) {
 			return clipped
 		}
-		width = max(width*retryPercent/100, shortestClip)
+		width = max(width*retryPercent/text.All, shortestClip)
 	}
 }
 
@@ -80,7 +80,10 @@ func clip(line text.Line, faults []stretch, width int) string {
 type stretch struct{ from, to int }
 
 // faultWidth is the characters of a long line that are kept around an error.
-const faultWidth = 240
+const (
+	faultWidth = 2 * faultSide
+	faultSide  = 120
+)
 
 // findFaults returns the stretches around the first errors of each shape in a
 // long line, such as a document of JSON, which is read a clause at a time.
@@ -92,11 +95,11 @@ func findFaults(line string, most int) (faults []stretch) {
 			break
 		}
 		isNothing := text.ContainsAny(clause, ":null", ": null", ":[]", ": []", `:""`, ":false", ": false")
-		if text.SeverityOf(text.Prefix(clause, faultWidth/2)) == text.Error && !isNothing && !known[text.Shape(clause)] {
+		if text.SeverityOf(text.Prefix(clause, faultSide)) == text.Error && !isNothing && !known[text.Shape(clause)] {
 			known[text.Shape(clause)] = true
 			faults = append(faults, stretch{
-				from: at - len(text.Suffix(line[:at], faultWidth/2)),
-				to:   at + len(text.Prefix(line[at:], faultWidth/2)),
+				from: at - len(text.Suffix(line[:at], faultSide)),
+				to:   at + len(text.Prefix(line[at:], faultSide)),
 			})
 		}
 		at += len(clause)

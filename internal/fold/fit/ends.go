@@ -9,25 +9,25 @@ import (
 
 // Ends shows the start and the end of a stream of any size, and marks the
 // middle. It is for source and other text where no line is more telling than another.
-func (r Room) Ends(source text.Scanner) []text.Line {
-	return r.Inward(r.thin(source, nil))
+func (b Budget) Ends(source text.Scanner) []text.Line {
+	return b.Inward(b.thin(source, nil))
 }
 
 // EndsAndComplaints is Ends, and shows the errors of the middle in their places.
-func (r Room) EndsAndComplaints(source text.Scanner) []text.Line {
-	return r.ChooseData(r.thin(source, text.Complaining))
+func (b Budget) EndsAndComplaints(source text.Scanner) []text.Line {
+	return b.ChooseData(b.thin(source, text.Complaining))
 }
 
 // thin reads no more of a stream than could fit: its ends, and between them the
 // lines that are wanted, if any are, with a mark at each gap.
-func (r Room) thin(source text.Scanner, wanted func(string) bool) (lines []text.Line) {
+func (b Budget) thin(source text.Scanner, wanted func(string) bool) (lines []text.Line) {
 	var line text.Line
-	for size := 0; size < r.Width && source.Next(&line); size += text.Width(line.Text) + 1 {
+	for size := 0; size < b.Width && source.Next(&line); size += text.Width(line.Text) + 1 {
 		lines = append(lines, line)
 	}
 	tail := source
-	middle := tail.SkipToLast(r.Width)
-	left := r.Percent(Quarter).Width
+	middle := tail.SkipToLast(b.Width)
+	left := b.Percent(text.Quarter).Width
 	if wanted == nil {
 		left = 0
 	}
@@ -50,20 +50,20 @@ func (r Room) thin(source text.Scanner, wanted func(string) bool) (lines []text.
 
 // WithComplaints returns the view of a list that show makes, and below it the
 // errors from source that the view does not have.
-func (r Room) WithComplaints(source text.Scanner, show func(Room) []text.Line) []text.Line {
+func (b Budget) WithComplaints(source text.Scanner, show func(Budget) []text.Line) []text.Line {
 	var complaints []text.Line
 	var line text.Line
-	for left := r.Percent(Quarter); source.Next(&line); {
+	for left := b.Percent(text.Quarter); source.Next(&line); {
 		if !text.Complaining(line.Text) {
 			continue
 		}
-		line = line.Heading("line " + text.Itoa(line.First) + ": " + text.Prefix(line.Text, longLine))
+		line = line.Quoted(longLine)
 		if left = left.Less(lineCost(line)); !left.Open() {
 			break
 		}
 		complaints = append(complaints, line)
 	}
-	view := show(r.Less(Cost(text.Join(complaints))))
+	view := show(b.Less(Cost(text.Join(complaints))))
 	printed := text.Join(view)
 	return append(view, slices.DeleteFunc(complaints, func(line text.Line) bool {
 		_, complaint, _ := strings.Cut(line.Text, ": ")
@@ -72,14 +72,14 @@ func (r Room) WithComplaints(source text.Scanner, show func(Room) []text.Line) [
 }
 
 // Inward shows as many lines from both ends as fit.
-func (r Room) Inward(lines []text.Line) []text.Line {
-	chosen, _ := r.pick(r.clipLong(lines), slices.Repeat([]int{ordinary}, len(lines)))
+func (b Budget) Inward(lines []text.Line) []text.Line {
+	chosen, _ := b.pick(b.clipLong(lines), slices.Repeat([]int{ordinary}, len(lines)))
 	return chosen
 }
 
-// Middle returns the bounds of the lines that are left once both ends have filled the room.
-func (r Room) Middle(lines []text.Line) (from, to int) {
-	head, tail := r.Percent(text.Half), r.Percent(text.Half)
+// Middle returns the bounds of the lines that are left once both ends have filled the budget.
+func (b Budget) Middle(lines []text.Line) (from, to int) {
+	head, tail := b.Percent(text.Half), b.Percent(text.Half)
 	for from = 0; from < len(lines); from++ {
 		if head = head.Less(lineCost(lines[from])); !head.Open() {
 			break

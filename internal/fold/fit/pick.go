@@ -9,17 +9,17 @@ import (
 
 // pick takes lines by their claims while they fit. It also returns the
 // strongest claim that it had to refuse.
-func (r Room) pick(lines []text.Line, claim []int) (chosen []text.Line, strongestLost int) {
+func (b Budget) pick(lines []text.Line, claim []int) (chosen []text.Line, strongestLost int) {
 	order := make([]int, len(lines))
 	for i := range order {
 		order[i] = i
 	}
 	fromEnd := func(i int) int { return min(i, len(lines)-1-i) }
-	slices.SortFunc(order, func(a, b int) int {
-		return cmp.Or(claim[a]-claim[b], fromEnd(a)-fromEnd(b), a-b)
+	slices.SortFunc(order, func(i, j int) int {
+		return cmp.Or(claim[i]-claim[j], fromEnd(i)-fromEnd(j), i-j)
 	})
 	taken, heading := make([]bool, len(lines)), headings(lines)
-	left, strongestLost := r.Less(markCost), ordinary
+	left, strongestLost := b.Less(markCost), ordinary
 	var added []int
 	for _, i := range order {
 		rest := left

@@ -12,7 +12,7 @@ import (
 type Seen struct {
 	Head, Tail int32
 	Texts      map[string]bool // of those lines; a repeat among them may lean on a copy in the middle
-	// Spare is the tokens that the room holds back for the error of the estimate.
+	// Spare is the tokens that the budget holds back for the error of the estimate.
 	// A view of hardly more than the seen lines may use them: it errs as the cut does.
 	Spare int
 }
@@ -35,15 +35,15 @@ func (s Seen) among(lines []text.Line) []bool {
 }
 
 // AroundMiddle shows both ends of the lines through show, and the middle
-// through index. The middle is as small as the room allows, and never takes a
+// through index. The middle is as small as the budget allows, and never takes a
 // line that is in seen; if that cannot be had, it reports false.
-func (r Room) AroundMiddle(lines []text.Line, seen Seen, show, index func([]text.Line) []text.Line) ([]text.Line, bool) {
+func (b Budget) AroundMiddle(lines []text.Line, seen Seen, show, index func([]text.Line) []text.Line) ([]text.Line, bool) {
 	from := sort.Search(len(lines), func(i int) bool { return lines[i].First > seen.Head })
 	to := sort.Search(len(lines), func(i int) bool { return lines[i].Last >= seen.Tail })
 	if from >= to {
 		return nil, false
 	}
-	return r.Largest(to-from-1, func(extra int) []text.Line {
+	return b.Largest(to-from-1, func(extra int) []text.Line {
 		view := append([]text.Line(nil), show(lines[:from+extra])...)
 		return append(append(view, index(lines[from+extra:to])...), show(lines[to:])...)
 	})
@@ -52,9 +52,9 @@ func (r Room) AroundMiddle(lines []text.Line, seen Seen, show, index func([]text
 // ChooseBeyond is Choose for output that is only a little too long. It shows
 // every line in seen, or as many as makeWay leaves if that would hide all the
 // errors that Devin's cut does. It reports false if neither can be had.
-func (r Room) ChooseBeyond(lines []text.Line, seen Seen) ([]text.Line, bool) {
-	if slices.ContainsFunc(lines, r.hidesFault) {
-		return r.Choose(lines), true
+func (b Budget) ChooseBeyond(lines []text.Line, seen Seen) ([]text.Line, bool) {
+	if slices.ContainsFunc(lines, b.hidesFault) {
+		return b.Choose(lines), true
 	}
 	own, wanted := claims(lines, text.SeverityOf, nil), seen.among(lines)
 	claim := slices.Clone(own)
@@ -63,39 +63,39 @@ func (r Room) ChooseBeyond(lines []text.Line, seen Seen) ([]text.Line, bool) {
 			claim[i] = seenAnyway
 		}
 	}
-	chosen, strongestLost := r.pick(lines, claim)
+	chosen, strongestLost := b.pick(lines, claim)
 	allSeen := strongestLost != seenAnyway
 	hidden := hiddenErrors(lines, wanted)
 	isShown := func(at int) bool { return slices.Contains(chosen, lines[at]) }
 	if len(hidden) == 0 || allSeen && slices.ContainsFunc(hidden, isShown) {
 		return chosen, allSeen
 	}
-	r.Tokens += seen.Spare
-	if view, ok := r.makeWay(lines, own, wanted, hidden); ok {
+	b.Tokens += seen.Spare
+	if view, ok := b.makeWay(lines, own, wanted, hidden); ok {
 		return view, true
 	}
 	return chosen, allSeen
 }
 
 // hidesFault reports whether a line is a document of JSON with an error where the host would cut it.
-func (r Room) hidesFault(line text.Line) bool {
+func (b Budget) hidesFault(line text.Line) bool {
 	const enough = 20
-	if len(line.Text) <= r.Width || !text.HasAnyPrefix(line.Text, "{", "[") {
+	if len(line.Text) <= b.Width || !text.HasAnyPrefix(line.Text, "{", "[") {
 		return false
 	}
-	end := r.Percent(text.Half).Width
+	end := b.Percent(text.Half).Width
 	return slices.ContainsFunc(findFaults(line.Text, enough), func(fault stretch) bool {
 		return fault.from > end && fault.to < len(line.Text)-end
 	})
 }
 
-// hiddenShare is the part of the room, one in so many, that hidden errors past the first may take.
+// hiddenShare is the part of the budget, one in so many, that hidden errors past the first may take.
 const hiddenShare = 40
 
 // makeWay shows hidden errors in place of the wanted lines that are nearest the
 // cut and have no claim of their own. It gives up no more than the errors take,
-// and past the first they may take only a small share of the room.
-func (r Room) makeWay(lines []text.Line, own []int, wanted []bool, hidden []int) ([]text.Line, bool) {
+// and past the first they may take only a small share of the budget.
+func (b Budget) makeWay(lines []text.Line, own []int, wanted []bool, hidden []int) ([]text.Line, bool) {
 	claim := slices.Repeat([]int{ordinary}, len(lines))
 	for i := range lines {
 		switch {
@@ -107,14 +107,14 @@ func (r Room) makeWay(lines []text.Line, own []int, wanted []bool, hidden []int)
 			claim[i] = seenFiller
 		}
 	}
-	left := r.Times(1, hiddenShare)
+	left := b.Times(1, hiddenShare)
 	for n, at := range hidden {
 		if left = left.Less(lineCost(lines[at])).Less(markCost); n > 0 && !left.Open() {
 			break
 		}
 		claim[at] = hiddenError
 	}
-	view, strongestLost := r.pick(r.clipLong(lines), claim)
+	view, strongestLost := b.pick(b.clipLong(lines), claim)
 	return view, strongestLost > hiddenError
 }
 

@@ -41,8 +41,9 @@ func Recognise(sample []text.Line) bool {
 	if len(sample) == 0 {
 		return false
 	}
+	const blamedPercent = 99
 	_, isLog := parseCommit(sample)
-	return isLog || text.Mostly(sample, 99, func(line string) bool { _, ok := parseBlamed(line); return ok })
+	return isLog || text.Mostly(sample, blamedPercent, func(line string) bool { _, ok := parseBlamed(line); return ok })
 }
 
 // Fold folds lines that Recognise accepted.

@@ -47,7 +47,8 @@ func isPiece(line string) bool {
 		return strings.IndexByte(",{}[]", last) >= 0
 	}
 	value := strings.TrimSuffix(line, ",")
-	return value == "true" || value == "false" || value == "null" || text.Only(value, "0123456789+-.eE")
+	isWord := value == "true" || value == "false" || value == "null"
+	return isWord || text.Only(value, "0123456789+-.eE")
 }
 
 // Pack joins the lines of each value without their indentation. A line that is

@@ -47,7 +47,7 @@ func NewIndex(lines iter.Seq[text.Line]) *Index {
 			section = strings.TrimSuffix(line.Text, ":") + "/"
 			x.root.span.Add(line.Span)
 			continue
-		case len(x.others) < maxOthers && !isName(line.Text) && !hasMode(line.Text) && text.Alarming(line.Text):
+		case len(x.others) < maxOthers && isComplaint(line.Text):
 			x.others = append(x.others, line)
 			continue
 		case section != "":
@@ -57,7 +57,7 @@ func NewIndex(lines iter.Seq[text.Line]) *Index {
 			path, current = parent, x.find(parent)
 		}
 		current.own.Add(line.Span)
-		if len(current.names) < maxNames && (current == x.root || x.folders < maxFolders/100) {
+		if len(current.names) < maxNames && (current == x.root || x.folders < namedFolders) {
 			current.names = append(current.names, name)
 		}
 	}
@@ -102,10 +102,21 @@ func (f *folder) total() {
 	})
 }
 
+const (
+	namedFolders = 300 // up to here the first names of each folder are remembered
+	leastEntry   = len("a 1,")
+	largeShare   = 100 // a large folder has one in so many of all entries
+	leastLarge   = 20
+	partShare    = 2 // its own folders are named from one part in so many of that
+	partDepth    = 2
+)
+
+func isComplaint(line string) bool { return !isName(line) && !hasMode(line) && text.Alarming(line) }
+
 // Flat reports whether the listing has too few folders to be told by them.
 func (x *Index) Flat() bool {
 	top, _ := x.top()
-	return top.own.Count > top.span.Count/2
+	return text.AtLeast(text.Half, top.own.Count, top.span.Count)
 }
 
 // top returns the deepest folder that holds nearly everything, and its path.
@@ -119,14 +130,14 @@ func (x *Index) top() (*folder, string) {
 	return at, path
 }
 
-// Fit lists as many folders as the room allows, the largest first.
-func (x *Index) Fit(room fit.Room) []text.Line {
+// Fit lists as many folders as the budget allows, the largest first.
+func (x *Index) Fit(budget fit.Budget) []text.Line {
 	top, path := x.top()
-	lines, _ := room.Largest(min(len(top.children), room.Width/4), func(n int) []text.Line { return x.list(top, path, n) })
+	lines, _ := budget.Largest(min(len(top.children), budget.Width/leastEntry), func(n int) []text.Line { return x.list(top, path, n) })
 	return lines
 }
 
-// list shows the n largest folders of top. One with a hundredth of all entries
+// list shows the n largest folders of top. A large one
 // has a line to itself, with its range and its own larger folders.
 func (x *Index) list(top *folder, path string, n int) []text.Line {
 	all := x.root.span
@@ -137,7 +148,7 @@ func (x *Index) list(top *folder, path string, n int) []text.Line {
 	if path != "" {
 		out = append(out, all.Heading("under "+path+":"))
 	}
-	large := max(top.span.Count/100, 20)
+	large := max(top.span.Count/largeShare, leastLarge)
 	var small []string
 	for _, child := range top.children[:n] {
 		if child.span.Count < large {
@@ -145,7 +156,7 @@ func (x *Index) list(top *folder, path string, n int) []text.Line {
 			continue
 		}
 		entry := child.name + " " + text.Itoa(child.span.Count) + " (" + child.span.Flags() + ")"
-		if parts := child.largeParts(child.name, large/2, 2); len(parts) > 0 {
+		if parts := child.largeParts(child.name, large/partShare, partDepth); len(parts) > 0 {
 			entry += ", of which " + strings.Join(parts, ", ")
 		}
 		out = append(out, all.Heading(entry))
@@ -173,7 +184,7 @@ func (f *folder) largeParts(path string, large int32, depth int) []string {
 			break
 		}
 		// A folder that holds nearly all of its parent says nothing new.
-		if child.span.Count < f.span.Count*9/10 {
+		if !text.AtLeast(text.NearlyAll, child.span.Count, f.span.Count) {
 			parts = append(parts, path+child.name+" "+text.Itoa(child.span.Count))
 		}
 		parts = append(parts, child.largeParts(path+child.name, large, depth-1)...)

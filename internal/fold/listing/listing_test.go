@@ -84,7 +84,7 @@ func TestSharedFolders(t *testing.T) {
 }
 
 func index(lines []text.Line) []text.Line {
-	return NewIndex(slices.Values(lines)).Fit(fit.Room{Width: 400, Tokens: 400})
+	return NewIndex(slices.Values(lines)).Fit(fit.Budget{Width: 400, Tokens: 400})
 }
 
 func TestAnIndexCountsByFolder(t *testing.T) {

@@ -20,16 +20,18 @@ func parseLong(line string) (e entry, ok bool) {
 	if !hasMode(line) {
 		return entry{}, false
 	}
+	const beforeDate, mostWords = 5, 8
 	var words []string
-	for rest := line; len(words) < 8; {
+	for rest := line; len(words) < mostWords; {
 		word, after, found := strings.Cut(strings.TrimLeft(rest, " "), " ")
 		if !found {
 			break
 		}
 		words, rest = append(words, word), after
 		isTime := len(word) == len("12:00") && word[2] == ':'
-		if len(words) > 5 && isTime || len(words) == 8 && len(word) == 4 && text.IsNumber(word) {
-			e = entry{owner: strings.Join(words[:4], " "), size: words[4], date: strings.Join(words[5:], " ")}
+		isYear := len(words) == mostWords && len(word) == len("2026") && text.IsNumber(word)
+		if isYear || len(words) > beforeDate && isTime {
+			e = entry{owner: strings.Join(words[:4], " "), size: words[4], date: strings.Join(words[beforeDate:], " ")}
 			e.name.Text = rest
 			return e, rest != "" && text.IsNumber(words[1]) && text.IsDigit(words[4][0])
 		}

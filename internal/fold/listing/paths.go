@@ -14,13 +14,14 @@ const namesPerLine = 100
 // isName reports whether a line can be told from its neighbours when they are
 // joined by spaces.
 func isName(line string) bool {
-	return line != "" && line[len(line)-1] != ':' && strings.IndexByte(line, ' ') < 0 && strings.IndexByte(line, '\t') < 0
+	return line != "" && line[len(line)-1] != ':' && !text.HasBlank(line)
 }
 
 // Recognise reports whether lines of unknown origin are a list of paths.
 func Recognise(sample []text.Line) bool {
-	return text.Mostly(sample, 90, func(line string) bool { return isName(line) && !strings.ContainsAny(line, `:,="`) }) &&
-		text.Mostly(sample, 50, func(line string) bool { return strings.Contains(line, "/") })
+	isPlainName := func(line string) bool { return isName(line) && !strings.ContainsAny(line, `:,="`) }
+	return text.Mostly(sample, text.NearlyAll, isPlainName) &&
+		text.Mostly(sample, text.Half, func(line string) bool { return strings.Contains(line, "/") })
 }
 
 // Regroup puts the names in each folder on one line, after the folder.
@@ -99,9 +100,13 @@ func folderPrefix(line string) string {
 	}
 	folder, name := text.SplitPath(line[:end])
 	dot := strings.LastIndexByte(name, '.')
-	isFile := dot >= 0 && dot+1 < len(name) && text.IsLetter(name[dot+1]) && !strings.ContainsAny(name, `:(),"'`)
+	isFile := dot >= 0 && text.Letters(name[dot+1:]) > 0 && !strings.ContainsAny(name, `:(),"'`)
 	// After more than a label, the path is an argument in some longer line.
-	if !isFile || strings.Count(text.Squeeze(folder), " ") > 2 || len(folder) < len("src/app/") || strings.Contains(folder, "://") || text.Alarming(line) || text.Comparing(line) {
+	const labelWords = 2
+	if !isFile || len(folder) < len("src/app/") || strings.Count(text.Squeeze(folder), " ") > labelWords {
+		return ""
+	}
+	if strings.Contains(folder, "://") || text.Alarming(line) || text.Comparing(line) {
 		return ""
 	}
 	return folder

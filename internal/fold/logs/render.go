@@ -96,8 +96,9 @@ func differences(example, line string) string {
 	var differing []string
 	named := -1 // the last word that was taken
 	for i, word := range words {
-		isTime := isClock(word) || i > 0 && isClock(words[i-1]) && text.IsNumber(word)
-		if isTime || i < len(usual) && word == usual[i] {
+		isFraction := i > 0 && isClock(words[i-1]) && text.IsNumber(word)
+		isUsual := i < len(usual) && word == usual[i]
+		if isUsual || isClock(word) || isFraction {
 			continue
 		}
 		if text.IsDigit(word[0]) && named < i-1 && !isClock(words[i-1]) {

@@ -136,12 +136,15 @@ func (w *word) blurPath(s string) {
 
 // isDecimalComma recognises the comma of "10:00:01,250".
 func isDecimalComma(line string, at int) bool {
-	return line[at] == ',' && at > 2 && line[at-3] == ':' && at+1 < len(line) && text.IsDigit(line[at+1]) && text.IsDigit(line[at-1])
+	if line[at] != ',' || !text.IsAt(line, at-len(":01"), ":") {
+		return false
+	}
+	return text.IsDigit(line[at-1]) && text.Digits(line[at+1:]) > 0
 }
 
 // noteNumber counts a part that holds a digit. A fraction goes with its number.
 func (w *word) noteNumber(line string, start int) {
-	if w.numbers == 1 && start > 0 && line[start-1] == '.' && w.number >= 0 {
+	if w.numbers == 1 && text.IsAt(line, start-1, ".") && w.number >= 0 {
 		w.number = -w.number - 1 // negative until judge has seen the whole word
 		return
 	}
@@ -153,7 +156,9 @@ func (w *word) noteNumber(line string, start int) {
 		w.number = w.number*10 + float32(line[end]-'0')
 	}
 	// More than a unit's letters after the digits, or none before them, is an ID.
-	if unit := line[end:]; end == start || len(unit) > 1 && text.IsHex(unit[0]) && classOf(unit[1]) >= letter {
+	unit := line[end:]
+	goesOn := len(unit) > 1 && text.IsHex(unit[0]) && classOf(unit[1]) >= letter
+	if end == start || goesOn {
 		w.numbers = 2
 	}
 }
@@ -176,8 +181,10 @@ func (r *reading) judge(w *word, line string, start, end int) {
 // isClock recognises 10:00:01 and 2026-03-01 inside a word.
 func isClock(s string) bool {
 	for i := 2; i+5 < len(s); i++ {
-		if c := s[i]; (c == ':' || c == '-' || c == '/') && s[i+3] == c &&
-			text.Digits(s[i-2:i]) == 2 && text.Digits(s[i+1:i+3]) == 2 && text.Digits(s[i+4:i+6]) == 2 {
+		if s[i] != s[i+3] || !text.IsAt(s, i, ":-/") {
+			continue
+		}
+		if text.IsNumber(s[i-2:i]) && text.IsNumber(s[i+1:i+3]) && text.IsNumber(s[i+4:i+6]) {
 			return true
 		}
 	}
@@ -191,17 +198,19 @@ func isStatus(before, word string) bool {
 	}
 	before = strings.TrimRight(before, " ")
 	previous := before[strings.LastIndexByte(before, ' ')+1:]
-	return len(word) == 3 && (text.ContainsAny(previous, "HTTP", "tatus", "code") || text.HasAnyPrefix(previous, "GET", "POST", "PUT", "DELETE", "/"))
+	isRequest := text.HasAnyPrefix(previous, "GET", "POST", "PUT", "DELETE", "/")
+	return len(word) == len("404") && (isRequest || text.ContainsAny(previous, "HTTP", "tatus", "code"))
 }
 
 // Recognise reports whether the lines are a log: most that are not indented
 // have a timestamp. Since listings and tables have timestamps too, sure is set
 // only if the lines also have levels or requests.
 func Recognise(sample []text.Line) (stamped, sure bool) {
+	const stampedPercent, start = 60, 300
 	var r reading
 	heads, stamps, levels := 0, 0, 0
 	for i := range sample {
-		line := text.Prefix(sample[i].Text, 300)
+		line := text.Prefix(sample[i].Text, start)
 		if line == "" || text.Indent(line) > 0 {
 			continue
 		}
@@ -213,11 +222,12 @@ func Recognise(sample []text.Line) (stamped, sure bool) {
 			levels++
 		}
 	}
-	stamped = stamps*10 >= heads*6 && stamps > 0
+	stamped = text.AtLeast(stampedPercent, stamps, heads) && stamps > 0
 	isJSON := heads > 0 && strings.HasPrefix(sample[0].Text, "{")
-	return stamped, (stamped || isJSON) && levels*2 >= heads
+	return stamped, (stamped || isJSON) && text.AtLeast(text.Half, levels, heads)
 }
 
 func hasLevel(line string) bool {
-	return text.ContainsAny(line, "INFO", "DEBUG", "WARN", "ERROR", "TRACE", "LOG:", "level=", `"level"`, "[info]", "[debug]", "[notice]", " HTTP/")
+	return text.ContainsAny(line, "INFO", "DEBUG", "WARN", "ERROR", "TRACE", "LOG:",
+		"level=", `"level"`, "[info]", "[debug]", "[notice]", " HTTP/")
 }

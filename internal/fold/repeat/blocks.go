@@ -96,7 +96,8 @@ func differing(run []text.Line, period int, failed bool) []text.Line {
 			same.Add(line.Span)
 		}
 	}
-	if saved := text.Size(run[period:]) - text.Size(kept); saved < max(leastSaved, text.Size(kept)/2) {
+	size := text.Size(run[period:])
+	if saved := size - text.Size(kept); saved < leastSaved || !text.AtLeast(text.Some, saved, size) {
 		return nil
 	}
 	blocks := text.Itoa(len(run)/period-1) + " more blocks like the " + text.Itoa(period) + " lines above"

@@ -12,7 +12,7 @@ const leastShared = 30
 
 // Flags gives a name to a long stretch of flags and paths that like lines have in
 // the same place, as a build's commands do. The first and the last line stay
-// whole, and so does the word on each side of one that differs.
+// whole, and so do a line's first word and those beside one that differs.
 func Flags(lines []text.Line) []text.Line {
 	var forms text.Groups[form, int]
 	for i, line := range lines {
@@ -69,14 +69,14 @@ func sharedFlags(lines []text.Line, members []int) (shared string, from, to int)
 	}
 	start, size, most := 0, 0, 0
 	for i, word := range words {
-		if slices.Contains(differs[max(i-1, 0):min(i+2, len(words))], true) {
+		if i == 0 || slices.Contains(differs[i-1:min(i+2, len(words))], true) {
 			start, size = i+1, 0
 		} else if size += len(word) + 1; size > most {
 			from, to, most = start, i+1, size
 		}
 	}
 	shared = strings.Join(words[from:to], " ")
-	if flags := strings.Count(" "+shared, " -"); flags*100 < len(strings.Fields(shared))*text.Some {
+	if flags := strings.Count(" "+shared, " -"); !text.AtLeast(text.Some, flags, len(strings.Fields(shared))) {
 		return "", 0, 0
 	}
 	return shared, from, to

@@ -27,8 +27,10 @@ func ignoredFiles(user fs.FS) (problems []Problem) {
 	entries, _ := fs.ReadDir(user, ".") // Load reports a folder that cannot be read
 	for _, entry := range entries {
 		name := entry.Name()
-		if !entry.IsDir() && !strings.HasPrefix(name, ".") && !strings.HasSuffix(name, "~") && !strings.HasSuffix(name, extension) {
-			problems = append(problems, Problem{File: name, Message: "ignored, as only " + extension + " files are read; rename it or move it away"})
+		isAside := entry.IsDir() || strings.HasPrefix(name, ".") || strings.HasSuffix(name, "~")
+		if !isAside && !strings.HasSuffix(name, extension) {
+			message := "ignored, as only " + extension + " files are read; rename it or move it away"
+			problems = append(problems, Problem{File: name, Message: message})
 		}
 	}
 	return problems

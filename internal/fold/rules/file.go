@@ -118,7 +118,8 @@ func (s source) parse() (rules []*rule, problems []Problem) {
 		doc, broken := part.decode()
 		problems = append(problems, broken...)
 		if doc.Version != nil && *doc.Version != formatVersion {
-			message := fmt.Sprintf("format version %d is not known; this program reads version %d", *doc.Version, formatVersion)
+			message := fmt.Sprintf("format version %d is not known; this program reads version %d",
+				*doc.Version, formatVersion)
 			return nil, []Problem{part.problem(part.lineOf("version"), message)}
 		}
 		for _, r := range doc.Rules {
@@ -146,7 +147,8 @@ func readFolder(files fs.FS, folder string) (sources []source, problems []Proble
 			continue
 		}
 		if len(sources) == MaxFiles || total >= maxTotalSize {
-			message := fmt.Sprintf("skipped with all after it: at most %d rule files are read, and none after the first %d KiB", MaxFiles, maxTotalSize>>10)
+			message := fmt.Sprintf("skipped with all after it: at most %d rule files are read, and none after the first %d KiB",
+				MaxFiles, maxTotalSize>>10)
 			return sources, append(problems, Problem{File: name, Message: message})
 		}
 		content, err := readFile(files, name)

@@ -45,7 +45,8 @@ func (f *Filter) add(r *rule, failed bool) {
 		if d.Only == "" || failed == (d.Only == "failure") {
 			cuts = append(cuts, &cut{
 				drop: d, ofTests: r.Kind == "tests", keep: keep, lines: compile(d.Lines), while: compile(d.While),
-				end: compile(slices.Concat(d.Until, d.Before)), ifNext: compile(d.IfNext), unlessNext: compile(d.UnlessNext),
+				end:    compile(slices.Concat(d.Until, d.Before)),
+				ifNext: compile(d.IfNext), unlessNext: compile(d.UnlessNext),
 			})
 		}
 	}

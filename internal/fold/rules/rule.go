@@ -56,7 +56,9 @@ func (r *rule) names(line command.Line) bool {
 func (r *rule) general() bool { return slices.Contains(r.Commands, anyCommand) }
 
 func (r *rule) fitsCommand(line command.Line) bool {
-	return r.names(line) || r.Indirect && line.Opaque || r.general() && !line.Tool().Relays()
+	byOutput := r.Indirect && line.Opaque
+	byAny := r.general() && !line.Tool().Relays()
+	return byOutput || byAny || r.names(line)
 }
 
 func (r *rule) fitsOutput(sample string) bool {

@@ -61,7 +61,7 @@ func bestGroups(files []start) (groups []group, saved int) {
 // underFolders also says a folder once, above the indented names of its files.
 func underFolders(lines []text.Line, starts []start) []text.Line {
 	groups, saved := bestGroups(starts)
-	if saved*100 < text.Size(lines)*leastFolderPercent {
+	if !text.AtLeast(leastFolderPercent, saved, text.Size(lines)) {
 		return lines
 	}
 	out := make([]text.Line, 0, len(lines)+len(groups))

@@ -112,21 +112,34 @@ func (x *Index) mergeFiles() {
 	x.files = merged
 }
 
-// Counts lists as many files as the room allows, those with most matches first.
-func (x *Index) Counts(room fit.Room) []text.Line {
-	lines, _ := room.Largest(min(len(x.files), room.Width/leastEntry), func(n int) []text.Line { return x.top(n, nil) })
+// Counts lists as many files as the budget allows, those with most matches first.
+func (x *Index) Counts(budget fit.Budget) []text.Line { return x.counts(budget, nil) }
+
+func (x *Index) counts(budget fit.Budget, shown []text.Line) []text.Line {
+	most := min(len(x.files), budget.Width/leastEntry)
+	lines, _ := budget.Largest(most, func(n int) []text.Line { return x.top(n, shown) })
 	return lines
 }
 
-// Fit is Counts, and spends the room that is left on matches: the first of
+const samplesHeading = "[first matches of each file, as far as they fit]"
+
+// leadPercent is the share of the budget for the very first matches, which are
+// shown however many files there are.
+const leadPercent = 6
+
+// Fit is Counts, and spends the budget that is left on matches: the first of
 // every file, then the second, and so on. So files with few are shown whole.
-func (x *Index) Fit(room fit.Room) []text.Line {
-	if len(x.files) > room.Width/leastEntry || !room.Holds(x.top(len(x.files), nil)) {
-		return x.Counts(room)
+func (x *Index) Fit(budget fit.Budget) []text.Line {
+	var lead []text.Line
+	for i := range x.samplesWithin(budget.Percent(leadPercent).Width - len(samplesHeading)) {
+		lead, x.samples[i].rank = append(lead, x.samples[i].line), -1
 	}
-	mergeGain := room.Width / 2 // the most that matches with the same text are expected to save
+	if len(x.files) > budget.Width/leastEntry || !budget.Holds(x.top(len(x.files), lead)) {
+		return x.counts(budget, lead)
+	}
+	mergeGain := budget.Width / 2 // the most that matches with the same text are expected to save
 	slices.SortStableFunc(x.samples, func(a, b sample) int { return cmp.Compare(a.rank, b.rank) })
-	lines, _ := room.Largest(x.samplesWithin(room.Width+mergeGain), func(n int) []text.Line {
+	lines, _ := budget.Largest(x.samplesWithin(budget.Width+mergeGain), func(n int) []text.Line {
 		shown := make([]text.Line, n)
 		for i := range shown {
 			shown[i] = x.samples[i].line
@@ -179,7 +192,7 @@ func (x *Index) top(n int, shown []text.Line) []text.Line {
 		out = append(out, x.all.Heading("and "+text.Itoa(rest)+" in "+files+" other files"))
 	}
 	if len(shown) > 0 {
-		out = append(append(out, x.all.Heading("[first matches of each file, as far as they fit]")), Regroup(shown)...)
+		out = append(append(out, x.all.Heading(samplesHeading)), Regroup(shown)...)
 	}
 	return append(out, x.others...)
 }

@@ -70,7 +70,7 @@ func followsName(s string) bool {
 
 // isPath tells a file's name from a line number, a time or a phrase.
 func isPath(s string) bool {
-	if s == "" || strings.ContainsAny(s, " \t") || text.HasAnyPrefix(s, "[", "{", `"`) {
+	if s == "" || text.HasBlank(s) || text.HasAnyPrefix(s, "[", "{", `"`) {
 		return false
 	}
 	return !text.IsDigit(s[0]) || strings.IndexByte(s, '/') >= 0 && text.IsLetter(s[len(s)-1])

@@ -81,12 +81,12 @@ func TestRegroupingCanBeUndone(t *testing.T) {
 	})
 }
 
-func index(room fit.Room) func([]text.Line) []text.Line {
-	return func(lines []text.Line) []text.Line { return NewIndex(slices.Values(lines)).Fit(room) }
+func index(budget fit.Budget) func([]text.Line) []text.Line {
+	return func(lines []text.Line) []text.Line { return NewIndex(slices.Values(lines)).Fit(budget) }
 }
 
 func TestAnIndexCountsMatchesAndNotContext(t *testing.T) {
-	foldtest.Want(t, index(fit.Room{Width: 500, Tokens: 500}),
+	foldtest.Want(t, index(fit.Budget{Width: 500, Tokens: 500}),
 		"grep: x: Permission denied\nsrc/a.go-1-\nsrc/a.go:2:x\n--\nb.go:1:x\nb.go-2-\nb.go:3:x\n",
 		"[… 3 lines among 2-7: all matches are counted by file below, with flags to recover the larger]\n./: b.go 2\nsrc/: a.go 1\n"+
 			"[first matches of each file, as far as they fit]\nsrc/a.go:2:x\nb.go\n1,3:x\ngrep: x: Permission denied\n")
@@ -94,13 +94,13 @@ func TestAnIndexCountsMatchesAndNotContext(t *testing.T) {
 
 func TestAnIndexShowsTheFirstMatchesOfEveryFile(t *testing.T) {
 	matches := foldtest.Repeat(500, "a.go:%[1]d:weigh(%[1]d)") + foldtest.Repeat(2, "b.go:%[1]d:pen(%[1]d)") + foldtest.Repeat(500, "c.go:%[1]d:ink(%[1]d)")
-	got := index(fit.Room{Width: 500, Tokens: 500})(foldtest.Lines(matches))
+	got := index(fit.Budget{Width: 500, Tokens: 500})(foldtest.Lines(matches))
 	foldtest.Balanced(t, got, 1002)
 	foldtest.Holds(t, text.Join(got), "c.go 500 (--lines 503-1002)", "a.go\n1:weigh(1)\n", "b.go\n1:pen(1)\n2:pen(2)\nc.go\n1:ink(1)\n")
 }
 
 func TestAnIndexCountsTheFilesItHasNoRoomFor(t *testing.T) {
-	got := index(fit.Room{Width: 150, Tokens: 500})(foldtest.Lines(foldtest.Repeat(99, "file%d.go:1:x") + "file7.go:2:x\n"))
+	got := index(fit.Budget{Width: 150, Tokens: 500})(foldtest.Lines(foldtest.Repeat(99, "file%d.go:1:x") + "file7.go:2:x\n"))
 	foldtest.Holds(t, text.Join(got), "./: file7.go 2, file1.go 1\nand 97 in 97 other files\n")
 }
 
@@ -109,7 +109,7 @@ func flatten(lines []text.Line) []text.Line { return slices.Collect(Flatten(slic
 func TestHeadingsGoBeforeTheirRows(t *testing.T) {
 	const headed = "a.go\n1:x\n2-y\n--\n7:x\n\nb.go\n3:x\n\nmy notes.txt\n4:x\n"
 	foldtest.Want(t, flatten, headed, "a.go:1:x\na.go-2-y\n--\na.go:7:x\nb.go:3:x\n\nmy notes.txt\n4:x\n")
-	counted := index(fit.Room{Width: 500, Tokens: 500})(flatten(foldtest.Lines(headed)))
+	counted := index(fit.Budget{Width: 500, Tokens: 500})(flatten(foldtest.Lines(headed)))
 	foldtest.Holds(t, text.Join(counted), "a.go 2, b.go 1")
 }
 
@@ -120,7 +120,7 @@ func FuzzRegroup(f *testing.F) {
 }
 
 func FuzzIndex(f *testing.F) {
-	foldtest.Fuzz(f, index(fit.Room{Width: 200, Tokens: 99}), "src/a.go-1-}\nsrc/a.go:2:x\n--\nb.go:x\nerror: x\n")
+	foldtest.Fuzz(f, index(fit.Budget{Width: 200, Tokens: 99}), "src/a.go-1-}\nsrc/a.go:2:x\n--\nb.go:x\nerror: x\n")
 }
 
 func TestMain(m *testing.M) {

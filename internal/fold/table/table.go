@@ -57,7 +57,7 @@ func isRuled(line string) bool {
 // spaces that all rows share, so that "38 kB" is never taken apart.
 func split(run []text.Line) [][]string {
 	rows := make([][]string, len(run))
-	if text.Mostly(run, 100, func(line string) bool { return strings.Contains(strings.TrimSpace(line), "\t") }) {
+	if text.Mostly(run, text.All, func(line string) bool { return strings.Contains(strings.TrimSpace(line), "\t") }) {
 		for i := range run {
 			rows[i] = strings.Split(text.Unindent(run[i].Text), "\t")
 		}
@@ -103,7 +103,7 @@ func columnStarts(run []text.Line) (starts []int, aligned bool) {
 		if !inked[column] || inked[column-1] {
 			continue
 		}
-		aligned = aligned || text.Mostly(run, 70, func(line string) bool { return len(line) > column })
+		aligned = aligned || text.Mostly(run, text.Most, func(line string) bool { return len(line) > column })
 		if nests(run, column, inked[:width]) {
 			return nil, false
 		}
@@ -185,7 +185,8 @@ func render(run []text.Line, rows [][]string) []text.Line {
 // first all agree. It returns them, each after its heading if it has one.
 func takeConstants(rows [][]string) string {
 	body := slices.DeleteFunc(slices.Clone(rows), func(row []string) bool { return row == nil })
-	if len(body) <= leastConstant || slices.ContainsFunc(body, func(row []string) bool { return len(row) != len(body[0]) }) {
+	isRagged := func(row []string) bool { return len(row) != len(body[0]) }
+	if len(body) <= leastConstant || slices.ContainsFunc(body, isRagged) {
 		return ""
 	}
 	const bars = "|│ "
@@ -193,8 +194,10 @@ func takeConstants(rows [][]string) string {
 	constant := make([]bool, len(body[0]))
 	for c := 1; c < len(constant); c++ {
 		heading, value := body[0][c], body[1][c]
-		isHeading := heading == value || heading != "" && !strings.ContainsAny(heading, "0123456789") && isHeader(body[0])
-		if len(value) < 2 || !isHeading || slices.ContainsFunc(body[1:], func(row []string) bool { return row[c] != value }) {
+		isTitle := !strings.ContainsAny(heading, "0123456789") && isHeader(body[0])
+		differs := func(row []string) bool { return row[c] != value }
+		isHeading := heading == value || isTitle
+		if len(value) < 2 || !isHeading || slices.ContainsFunc(body[1:], differs) {
 			continue
 		}
 		if constant[c] = true; heading != value {
@@ -215,5 +218,7 @@ func takeConstants(rows [][]string) string {
 
 // isHeader reports whether every cell of a row reads as a column's title.
 func isHeader(row []string) bool {
-	return !slices.ContainsFunc(row, func(cell string) bool { return cell == "" || cell[0] >= 'a' && cell[0] <= 'z' || text.IsDigit(cell[0]) })
+	return !slices.ContainsFunc(row, func(cell string) bool {
+		return cell == "" || text.IsAt(cell, 0, "abcdefghijklmnopqrstuvwxyz0123456789")
+	})
 }

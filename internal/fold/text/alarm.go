@@ -22,19 +22,26 @@ func Complaining(line string) bool {
 	line = Unindent(line)
 	start := line[:min(len(line), 80)]
 	speaker, said, found := strings.Cut(start, ": ")
-	spoken := found && !strings.HasPrefix(said, " ") && !strings.ContainsAny(speaker, ` "`) && speaker != "Author" && speaker != "Date"
+	spoken := found && !strings.HasPrefix(said, " ") && isSpeaker(speaker)
 	if !spoken && strings.IndexByte(start, ' ') < 0 {
 		return false
 	}
 	return (spoken || hasLevel(start)) && SeverityOf(line) == Error
 }
 
+func isSpeaker(s string) bool { return !strings.ContainsAny(s, ` "`) && s != "Author" && s != "Date" }
+
+func isUpper(c byte) bool { return c-'A' < 26 }
+
 func hasLevel(line string) bool {
 	for i := 1; i < len(line); i++ {
 		if line[i] == ':' && strings.HasSuffix(line[:i], "rror") {
 			return true
 		}
-		if line[i]-'A' < 26 && line[i-1]-'A' < 26 && (i == 1 || line[i-2] == ' ' || line[i-2] == '[' || line[i-2] == '"') &&
+		if !isUpper(line[i]) || !isUpper(line[i-1]) {
+			continue
+		}
+		if startsWord := i == 1 || IsAt(line, i-2, ` ["`); startsWord &&
 			HasAnyPrefix(line[i-1:], "ERROR", "FATAL", "FAIL", "PANIC", "CRITICAL") {
 			return true
 		}
@@ -92,7 +99,7 @@ func partOfName(line string, start, end int) bool {
 	if line[end-1] < 'a' {
 		return false
 	}
-	if start > 0 && (line[start-1] == '/' || line[start-1] == '_' || line[start-1] == '-') {
+	if IsAt(line, start-1, "/_-") {
 		return true
 	}
 	return end+1 < len(line) && IsLetter(line[end+1]) && strings.IndexByte("/_.-", line[end]) >= 0

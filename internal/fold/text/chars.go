@@ -56,6 +56,16 @@ func Unindent(s string) string { return s[Indent(s):] }
 // Blank reports whether s holds only spaces and tabs.
 func Blank(s string) bool { return Indent(s) == len(s) }
 
+// HasBlank reports whether s holds a space or a tab.
+func HasBlank(s string) bool {
+	return strings.IndexByte(s, ' ') >= 0 || strings.IndexByte(s, '\t') >= 0
+}
+
+// IsAt reports whether s has one of the bytes of set at an index, which may be out of range.
+func IsAt(s string, at int, set string) bool {
+	return at >= 0 && at < len(s) && strings.IndexByte(set, s[at]) >= 0
+}
+
 // Only reports whether s is not empty and holds no character outside set.
 func Only(s, set string) bool {
 	for _, r := range s {

@@ -127,6 +127,11 @@ func (s Span) Heading(content string) Line {
 	return s.Regrouped(content)
 }
 
+// Quoted returns a line of ours that gives the start of l, out of its place and so with its number.
+func (l *Line) Quoted(width int) Line {
+	return l.Heading("line " + Itoa(l.First) + ": " + Prefix(l.Text, width))
+}
+
 // Insert puts mark before the first line that comes after its start.
 func Insert(lines []Line, mark Line) []Line {
 	at := slices.IndexFunc(lines, func(line Line) bool { return line.First > mark.First })

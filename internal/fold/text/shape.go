@@ -60,14 +60,16 @@ func Comparing(line string) bool {
 	if strings.IndexByte("+-<>?", line[0]) >= 0 && !HasAnyPrefix(line, "---", "-->") || strings.HasPrefix(line, "E ") {
 		return true
 	}
-	return ContainsAny(line, "xpect", "ctual", "ssert", "want", "got ", "got:", "Got", "Received:", "left:", "right:", "but was", " != ")
+	return ContainsAny(line, "xpect", "ctual", "ssert", "want", "got ", "got:", "Got",
+		"Received:", "left:", "right:", "but was", " != ")
 }
 
 // Squeeze returns s with each run of spaces and tabs made one space, and none at its ends.
 func Squeeze(s string) string { return strings.Join(strings.Fields(s), " ") }
 
-// The shares of a sample, in percent, that Mostly is asked for.
+// Shares, in percent, of a sample or of a budget.
 const (
+	Quarter   = 25
 	Some      = 30
 	Many      = 40
 	Half      = 50
@@ -90,7 +92,12 @@ func Mostly(lines []Line, percent int, test func(string) bool) bool {
 			passed++
 		}
 	}
-	return passed > 0 && passed*100 >= total*percent
+	return passed > 0 && AtLeast(percent, passed, total)
+}
+
+// AtLeast reports whether a part makes up a percentage of its whole.
+func AtLeast[N int | int32](percent int, part, whole N) bool {
+	return int(part)*All >= int(whole)*percent
 }
 
 // Runs replaces each longest run of at least least Plain lines that pass the

@@ -84,25 +84,29 @@ func isCallFrame(line string) bool {
 	}
 	// Reporters that print a stack without "at".
 	name, place, found := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(line, "async "), "new "), "(")
-	return found && located && !strings.Contains(strings.TrimSpace(name), " ") &&
-		(text.ContainsAny(place, "node:", ".java:", ".js:", ".mjs:", ".ts:") || place == "<anonymous>)" || place == "Native Method)")
+	isCall := found && located && !strings.Contains(strings.TrimSpace(name), " ")
+	isBuiltIn := place == "<anonymous>)" || place == "Native Method)"
+	return isCall && (isBuiltIn || text.ContainsAny(place, "node:", ".java:", ".js:", ".mjs:", ".ts:"))
 }
 
 func isRubyFrame(line string) bool {
 	at := strings.Index(line, ":in ")
-	return at > 0 && text.IsDigit(line[at-1]) && strings.HasSuffix(line, "'") && !strings.Contains(line[at:], "': ")
+	isNumbered := at > 0 && text.IsDigit(line[at-1])
+	return isNumbered && strings.HasSuffix(line, "'") && !strings.Contains(line[at:], "': ")
 }
 
 func originOf(place string) origin {
 	name := strings.TrimPrefix(strings.TrimPrefix(text.Unindent(place), "at "), "app//") // a class loader's name
 	switch {
-	case text.ContainsAny(place, "node:internal/", "node:async_hooks", "/rustc/", "_testmain.go:", "<frozen ", "/importlib/",
-		"/unittest/case.py", "/_pytest/", "/pluggy/", "jdk.internal.reflect.", "java.lang.reflect.", "/gems/rspec-", "/gems/minitest-"),
-		text.HasAnyPrefix(name, "org.junit.", "junit.", "org.apache.maven.", "org.gradle.", "sun.reflect.", "System.Reflection.", "System.RuntimeMethodHandle."),
+	case text.ContainsAny(place, "node:internal/", "node:async_hooks", "/rustc/", "_testmain.go:",
+		"<frozen ", "/importlib/", "/unittest/case.py", "/_pytest/", "/pluggy/",
+		"jdk.internal.reflect.", "java.lang.reflect.", "/gems/rspec-", "/gems/minitest-"),
+		text.HasAnyPrefix(name, "org.junit.", "junit.", "org.apache.maven.", "org.gradle.", "sun.reflect.",
+			"System.Reflection.", "System.RuntimeMethodHandle."),
 		isGoRoot(place) && text.ContainsAny(place, "/src/testing/", "/src/runtime/"):
 		return runtime
-	case text.ContainsAny(place, "/site-packages/", "/dist-packages/", "/lib/python", "node_modules/", "(node:", "/pkg/mod/",
-		"/gems/", "/lib/ruby/", "/.cargo/registry/", "<internal:"),
+	case text.ContainsAny(place, "/site-packages/", "/dist-packages/", "/lib/python", "node_modules/", "(node:",
+		"/pkg/mod/", "/gems/", "/lib/ruby/", "/.cargo/registry/", "<internal:"),
 		text.HasAnyPrefix(name, "java.", "javax.", "jakarta.", "jdk.", "sun.", "kotlin.", "scala.", "org.springframework.",
 			"org.apache.catalina.", "org.apache.tomcat.", "org.apache.coyote.", "System.", "Microsoft."),
 		isGoRoot(place):
@@ -112,5 +116,6 @@ func originOf(place string) origin {
 }
 
 func isGoRoot(place string) bool {
-	return text.ContainsAny(place, "/usr/local/go/src/", "/libexec/src/", "/usr/lib/go", "/toolchain@", "/hostedtoolcache/go/")
+	return text.ContainsAny(place,
+		"/usr/local/go/src/", "/libexec/src/", "/usr/lib/go", "/toolchain@", "/hostedtoolcache/go/")
 }

@@ -131,7 +131,8 @@ func tellingOutward(frames []frame) []bool {
 	}
 	for i, f := range frames {
 		calledByOwn := i+1 < len(frames) && frames[i+1].origin == own
-		keep[i] = f.origin == own || f.origin == library && (quota > 0 || calledByOwn)
+		tells := f.origin == library && (quota > 0 || calledByOwn)
+		keep[i] = f.origin == own || tells
 		if keep[i] {
 			quota--
 		}

@@ -29,7 +29,7 @@ func branch(line string) (column int, name string, ok bool) {
 			arm, name, found := strings.Cut(line[at:], " ")
 			return column, name, found && name != "" && isArm(arm)
 		}
-		if r != ' ' && r != '│' && r != '|' && r != '\u00a0' {
+		if !strings.ContainsRune(" │|\u00a0", r) {
 			break
 		}
 	}
@@ -37,7 +37,7 @@ func branch(line string) (column int, name string, ok bool) {
 }
 
 func isFork(r rune) bool {
-	return r == '├' || r == '└' || r == '+' || r == '\\' || r == '`' || r == '|'
+	return strings.ContainsRune("├└+\\`|", r)
 }
 
 func isArm(s string) bool {
@@ -51,7 +51,7 @@ func isArm(s string) bool {
 func isBranch(line string) bool { _, _, ok := branch(line); return ok }
 
 // Recognise reports whether the lines are mostly a tree.
-func Recognise(sample []text.Line) bool { return text.Mostly(sample, 75, isBranch) }
+func Recognise(sample []text.Line) bool { return text.Mostly(sample, text.Most, isBranch) }
 
 // depths turns the columns of successive branches into depths, from 1.
 type depths struct{ columns []int }
@@ -70,7 +70,8 @@ func Regroup(lines []text.Line) []text.Line {
 	const leastBranches = 8
 	return text.Runs(lines, leastBranches, isBranch, func(run []text.Line) []text.Line {
 		first, _, _ := branch(run[0].Text)
-		if slices.ContainsFunc(run, func(line text.Line) bool { column, _, _ := branch(line.Text); return column < first }) {
+		isShallower := func(line text.Line) bool { column, _, _ := branch(line.Text); return column < first }
+		if slices.ContainsFunc(run, isShallower) {
 			return run // it starts amid a tree, at a depth that is not known
 		}
 		return text.Shorter(indent(run), run)
@@ -90,7 +91,8 @@ func indent(run []text.Line) []text.Line {
 	joinable := false
 	for i, name := range names {
 		isLeaf := depth[i+1] <= depth[i] && !strings.Contains(name, ",")
-		if last := len(out) - 1; isLeaf && joinable && depth[i-1] == depth[i] && len(out[last].Text) < longestLine {
+		isSibling := joinable && depth[i-1] == depth[i]
+		if last := len(out) - 1; isLeaf && isSibling && len(out[last].Text) < longestLine {
 			out[last].Text += ", " + name
 			out[last].Add(run[i].Span)
 			continue
@@ -102,22 +104,22 @@ func indent(run []text.Line) []text.Line {
 
 // Prune shows a tree down to the greatest depth that fits, and below that only
 // nodes that speak of an error. It reports false if not even the first level fits.
-func Prune(lines iter.Seq[text.Line], room fit.Room) ([]text.Line, bool) {
+func Prune(lines iter.Seq[text.Line], budget fit.Budget) ([]text.Line, bool) {
 	var sizes [maxDepth + 1]int
 	for depth, line := range withDepths(lines) {
 		sizes[depth] += len(line.Text) + 1
 	}
 	deepest, size := 1, sizes[0]+sizes[1]
-	if size > room.Width*utf8.UTFMax {
+	if size > budget.Width*utf8.UTFMax {
 		return nil, false
 	}
-	for deepest < maxDepth && size+sizes[deepest+1] <= room.Width {
+	for deepest < maxDepth && size+sizes[deepest+1] <= budget.Width {
 		deepest++
 		size += sizes[deepest]
 	}
 	// What is shown is measured before its drawing is removed, so it mostly fits at once.
 	for ; deepest > 0; deepest /= 2 {
-		if view := prune(lines, deepest); room.Holds(view) {
+		if view := prune(lines, deepest); budget.Holds(view) {
 			return view, true
 		}
 	}
@@ -139,6 +141,11 @@ func withDepths(lines iter.Seq[text.Line]) iter.Seq2[int, text.Line] {
 	}
 }
 
+// isRemarked reports whether a node has words after its name.
+func isRemarked(line string) bool {
+	return strings.Count(line[strings.LastIndexAny(line, "─-"):], " ") > 1
+}
+
 func prune(lines iter.Seq[text.Line], deepest int) []text.Line {
 	const maxErrors = 30
 	var shown, errors []text.Line
@@ -147,7 +154,7 @@ func prune(lines iter.Seq[text.Line], deepest int) []text.Line {
 		switch {
 		case depth <= deepest:
 			shown = append(shown, line)
-		case len(errors) < maxErrors && strings.Count(line.Text[strings.LastIndexAny(line.Text, "─-"):], " ") > 1 && text.Alarming(line.Text):
+		case len(errors) < maxErrors && isRemarked(line.Text) && text.Alarming(line.Text):
 			_, name, _ := branch(line.Text)
 			errors = append(errors, line.Regrouped("deeper: "+name))
 		default:

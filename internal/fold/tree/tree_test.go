@@ -33,7 +33,7 @@ func TestATablesBorderIsNoBranch(t *testing.T) {
 }
 
 func pruned(lines []text.Line) []text.Line {
-	if view, ok := Prune(slices.Values(lines), fit.Room{Width: 200, Tokens: 200}); ok {
+	if view, ok := Prune(slices.Values(lines), fit.Budget{Width: 200, Tokens: 200}); ok {
 		return view
 	}
 	return lines

@@ -29,6 +29,9 @@ type Case struct {
 	// Verbatim is set where any change to the output is harm.
 	Verbatim bool `json:"verbatim"`
 
+	// Limit is the characters that the host shows whole; 0 means its default.
+	Limit int `json:"-"`
+
 	Dir            string   `json:"-"`
 	Argv           []string `json:"-"`
 	Stdout, Stderr []byte   `json:"-"`

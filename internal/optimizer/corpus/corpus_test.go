@@ -40,10 +40,12 @@ func TestRecordingsBearOutTheirLabels(t *testing.T) {
 
 func TestNoFactIsLostThatNativeOutputKept(t *testing.T) {
 	eachCase(t, func(t *testing.T, c Case) {
-		for _, mode := range Modes() {
-			output, _ := c.Replay(mode)
-			for _, harm := range c.Harm(output) {
-				t.Errorf("%s: %s", mode, harm)
+		for _, c.Limit = range []int{10000, 20000, 40000} {
+			for _, mode := range Modes() {
+				output, _ := c.Replay(mode)
+				for _, harm := range c.Harm(output) {
+					t.Errorf("%s, at a limit of %d: %s", mode, c.Limit, harm)
+				}
 			}
 		}
 	})

@@ -1,6 +1,7 @@
 package corpus
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -29,7 +30,7 @@ func (c Case) Raw() string { return string(c.Stdout) + string(c.Stderr) }
 // Replay returns what `run` prints for the case, header included, and why.
 // Nothing is stored, and the header names a fixed ID.
 func (c Case) Replay(mode Mode) (string, reason.Code) {
-	options := fold.Options{FoldFailures: mode == FoldFailures, Cut: cut.Default()}
+	options := fold.Options{FoldFailures: mode == FoldFailures, Cut: cut.Halves(c.limit())}
 	delivery := deliver.Decide(deliver.Request{
 		Input:   fold.Input{Argv: c.Argv, ExitCode: c.Exit, Stdout: c.Stdout, Stderr: c.Stderr},
 		Options: options,
@@ -43,11 +44,13 @@ func (c Case) Replay(mode Mode) (string, reason.Code) {
 	return string(delivery.Stdout) + string(delivery.Stderr), delivery.Reason
 }
 
+func (c Case) limit() int { return cmp.Or(c.Limit, cut.DefaultLimit) }
+
 // Shown models Devin's own truncation: past the limit, a head and a tail.
-func Shown(output string) string {
-	const half = cut.DefaultLimit / 2
+func (c Case) Shown(output string) string {
+	half := c.limit() / 2
 	characters := []rune(output)
-	if len(characters) <= cut.DefaultLimit {
+	if len(characters) <= c.limit() {
 		return output
 	}
 	return string(characters[:half]) + "\n[lines omitted]\n" + string(characters[len(characters)-half:])
@@ -72,8 +75,8 @@ func (c Case) Harm(output string) []string {
 	if c.Verbatim && output != c.Raw() {
 		harm = append(harm, "verbatim output altered")
 	}
-	lostNatively := c.Missing(Shown(c.Raw()))
-	for _, fact := range c.Missing(Shown(output)) {
+	lostNatively := c.Missing(c.Shown(c.Raw()))
+	for _, fact := range c.Missing(c.Shown(output)) {
 		if !slices.Contains(lostNatively, fact) {
 			harm = append(harm, "lost "+fact)
 		}

@@ -1,0 +1,125 @@
+// Package checkout lays trees out in throw-away folders, and runs shell lines in them.
+package checkout
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"token-optimizer/internal/owner/git"
+)
+
+// Own returns a repository of our own making. It commits under our name, and runs no hooks.
+func Own(dir string) git.Repo {
+	return git.Repo{Dir: dir}.With(
+		"GIT_AUTHOR_NAME=devin-owner", "GIT_AUTHOR_EMAIL=devin-owner@localhost",
+		"GIT_COMMITTER_NAME=devin-owner", "GIT_COMMITTER_EMAIL=devin-owner@localhost",
+		"GIT_CONFIG_PARAMETERS='core.hooksPath=/dev/null' 'core.fsmonitor=false' 'commit.gpgSign=false' 'gc.auto=0'")
+}
+
+// Do runs git commands in turn, until one fails.
+func Do(ctx context.Context, repo git.Repo, commands ...[]string) error {
+	for _, args := range commands {
+		if _, err := repo.Run(ctx, args...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Diff compares two trees. It runs where no work tree is in sight, so that a
+// change cannot hide itself with a .gitattributes.
+func Diff(ctx context.Context, repo git.Repo, from, to string, flags ...string) (string, error) {
+	dir, err := repo.Run(ctx, "rev-parse", "--absolute-git-dir")
+	if err != nil {
+		return "", err
+	}
+	bare := git.Repo{Dir: dir}.With("GIT_DIR="+dir, "GIT_INDEX_FILE="+filepath.Join(dir, "no-index"))
+	out, err := bare.Output(ctx, nil, append(append([]string{"diff-tree", "-r"}, flags...), from, to)...)
+	return string(out), err
+}
+
+// Fresh makes dir a repository with no remote and no history but one commit
+// for each tree. The last is checked out.
+func Fresh(ctx context.Context, from git.Repo, dir string, trees ...string) error {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	fresh := Own(dir)
+	if _, err := fresh.Run(ctx, "init", "--quiet", "--template=", "--initial-branch=main"); err != nil {
+		return err
+	}
+	var wanted strings.Builder
+	for _, tree := range trees {
+		hash, err := from.Run(ctx, "rev-parse", tree+"^{tree}")
+		if err != nil {
+			return err
+		}
+		wanted.WriteString(hash + "\n")
+	}
+	pack, err := from.Output(ctx, []byte(wanted.String()), "pack-objects", "--quiet", "--revs", "--stdout")
+	if err != nil {
+		return err
+	}
+	if _, err := fresh.Output(ctx, pack, "index-pack", "--stdin"); err != nil {
+		return err
+	}
+	var parent []string
+	for _, tree := range strings.Fields(wanted.String()) {
+		message := "The change"
+		if parent == nil {
+			message = "Before the change"
+		}
+		commit, err := fresh.Run(ctx, append([]string{"commit-tree", "-m", message, tree}, parent...)...)
+		if err != nil {
+			return err
+		}
+		parent = []string{"-p", commit}
+	}
+	_, err = fresh.Run(ctx, "reset", "--quiet", "--hard", parent[1])
+	return err
+}
+
+// Branch makes dir a clone with no remote, in which the branch trunk is at base
+// and the branch name, checked out, is at head.
+func Branch(ctx context.Context, from git.Repo, dir, trunk, base, name, head string) error {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	return Do(ctx, Own(dir),
+		[]string{"init", "--quiet", "--template=", "--initial-branch=" + name},
+		[]string{"config", "user.name", "devin-owner"},
+		[]string{"config", "user.email", "devin-owner@localhost"},
+		[]string{"fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--update-head-ok", "--update-shallow",
+			"--upload-pack=git -c uploadpack.allowAnySHA1InWant=true upload-pack", from.Dir,
+			base + ":refs/heads/" + trunk, head + ":refs/heads/" + name},
+		[]string{"reset", "--quiet", "--hard"})
+}
+
+// AddDependencies copies into dir the installed packages that git ignores in
+// from's work tree. Other ignored files, where credentials live, stay behind.
+func AddDependencies(ctx context.Context, from git.Repo, dir string) error {
+	ignored, err := from.Run(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+	if err != nil {
+		return err
+	}
+	for path := range strings.SplitSeq(ignored, "\x00") {
+		source, target := filepath.Join(from.Dir, path), filepath.Join(dir, path)
+		_, noParent := os.Stat(filepath.Dir(target))
+		if !holdsPackages(source) || noParent != nil {
+			continue
+		}
+		if err := os.CopyFS(target, os.DirFS(source)); err != nil {
+			return fmt.Errorf("copy %s: %w", path, err)
+		}
+	}
+	return nil
+}
+
+func holdsPackages(dir string) bool {
+	_, err := fs.Stat(os.DirFS(dir), "pyvenv.cfg")
+	return err == nil || filepath.Base(dir) == "node_modules" || filepath.Base(dir) == "vendor"
+}

@@ -1,0 +1,68 @@
+package guard
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"token-optimizer/internal/owner/checkout"
+)
+
+// notFound is the shell's status for a program that is not there.
+const notFound = 127
+
+// newFailures runs a command on the change and, if it fails, on the old tree
+// too. Where both fail, the lines that only the change prints are new. Numbers
+// are left out of that comparison, since an edit moves every line below it.
+func (c Check) newFailures(ctx context.Context, command, old string) ([]Hit, error) {
+	scratch, err := os.MkdirTemp("", "devin-owner-guard-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(scratch)
+	dir := filepath.Join(scratch, "copy") // the same for both runs, in case the command prints it
+
+	now, status, err := c.runOn(ctx, c.Tree, dir, command)
+	if err != nil || status == 0 {
+		return nil, err
+	}
+	if status == notFound {
+		return nil, fmt.Errorf("its command cannot run: %s", strings.TrimSpace(now))
+	}
+	before, oldStatus, err := c.runOn(ctx, old, dir, command)
+	if err != nil {
+		return nil, err
+	}
+	numbers := regexp.MustCompile(`[0-9]+`)
+	shape := func(line string) string { return strings.Join(strings.Fields(numbers.ReplaceAllString(line, "0")), " ") }
+	known := map[string]int{}
+	for line := range strings.Lines(before) {
+		known[shape(line)]++
+	}
+	var hits []Hit
+	for line := range strings.Lines(now) {
+		if known[shape(line)]--; known[shape(line)] < 0 && shape(line) != "" {
+			hits = append(hits, Hit{Text: strings.TrimSpace(strings.ReplaceAll(line, dir+"/", ""))})
+		}
+	}
+	if len(hits) == 0 && oldStatus == 0 {
+		hits = []Hit{{Text: fmt.Sprintf("exits with status %d, and passed before", status)}}
+	}
+	return hits, nil
+}
+
+func (c Check) runOn(ctx context.Context, tree, dir, command string) (output string, status int, err error) {
+	if err := os.RemoveAll(dir); err != nil {
+		return "", 0, err
+	}
+	if err := checkout.Fresh(ctx, c.Repo, dir, tree); err != nil {
+		return "", 0, err
+	}
+	if err := checkout.AddDependencies(ctx, c.Repo, dir); err != nil {
+		return "", 0, err
+	}
+	return checkout.Shell{Line: command, Dir: dir, Env: c.Env}.Run(ctx)
+}

@@ -1,0 +1,102 @@
+package review
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"token-optimizer/internal/owner/guard"
+	"token-optimizer/internal/owner/prove"
+)
+
+// Evidence is what running a change's own code showed.
+type Evidence struct {
+	// Proof is nil if the tests are red, or if there was nothing to prove.
+	Proof *prove.Report `json:"proof,omitempty"`
+	Red   string        `json:"red,omitempty"`
+	Note  string        `json:"note,omitempty"`
+	Guard guard.Result  `json:"guard"`
+}
+
+// Bench runs the code of a change, whose files must be those of the work tree at Dir.
+type Bench struct {
+	Dir      string
+	Command  string // in place of the settings'
+	Env      []string
+	Progress func(prove.Progress)
+}
+
+// Gather runs prove, with the reviewer's breakages if there are any, and the guards if not.
+func (b Bench) Gather(ctx context.Context, c Change, breakages []prove.Mutant) (Evidence, error) {
+	opts := prove.Options{
+		Dir: b.Dir, Base: c.Base.Commit, Command: b.Command, TestPaths: c.Settings.Tests.Paths,
+		Budget: c.Settings.Review.ProveBudget.Duration, Mutants: breakages, Env: b.Env, Progress: b.Progress,
+	}
+	if opts.Command == "" {
+		opts.Command = c.TestCommand()
+	}
+	if c.Settings.Tests.Serial {
+		opts.Jobs = 1
+	}
+	var e Evidence
+	report, err := prove.Run(ctx, opts)
+	switch {
+	case errors.Is(err, prove.ErrBaseline):
+		e.Red = err.Error()
+	case errors.Is(err, prove.ErrNoChange):
+		e.Note = err.Error()
+	case err != nil:
+		return Evidence{}, err
+	default:
+		e.Proof = &report
+	}
+	if len(breakages) > 0 {
+		return e, nil
+	}
+	check := guard.Check{Repo: c.Repo, Rules: c.Settings.Guards, Env: b.Env, Base: c.Base.Commit, Head: c.Head, Tree: c.Tree}
+	e.Guard, err = check.Run(ctx)
+	return e, err
+}
+
+func (e Evidence) trials() []prove.Trial {
+	if e.Proof == nil {
+		return nil
+	}
+	return e.Proof.Trials
+}
+
+// markdown is the evidence as the reviewer reads it.
+func (e Evidence) markdown(c Change) string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "# Evidence\n\nOur program ran this, not the author. The change's tier is `%s`.\n\n", c.Tier)
+	for _, reason := range e.Guard.Reasons {
+		fmt.Fprintf(&b, "The author bypassed a guard, saying: %s\n\n", reason)
+	}
+	for _, hit := range e.Guard.Bypassed {
+		fmt.Fprintf(&b, "- Bypassed: %s\n", hit)
+	}
+	if e.Proof == nil {
+		return b.String() + "No trials were run: " + e.Note + e.Red + "\n"
+	}
+	fmt.Fprintf(&b, "Test command: `%s`. It passes on the change. Verdict of the trials: `%s`.\n\n",
+		e.Proof.Command, e.Proof.Verdict)
+	for _, note := range e.Proof.Notes {
+		b.WriteString(note + "\n\n")
+	}
+	b.WriteString("Each trial altered the change and ran the tests. `whole` takes all source changes out, `hunk` one " +
+		"piece, and `mutant` breaks a line. `survived` means that no test noticed. `base_tests` runs the old tests " +
+		"on the new code: if it is `caught`, an old test was changed or removed, so check that the issue asks for that. " +
+		"We count a surviving `whole` or `hunk` as a gap ourselves; the mutants are for you to judge.\n\n")
+	for _, t := range e.Proof.Trials {
+		line := fmt.Sprintf("- %s %s: %s %s %s", t.Kind, t.Place(), t.Outcome, strings.Join(t.Tests, ", "), t.Note)
+		b.WriteString(strings.ReplaceAll(strings.Join(strings.Fields(line), " "), " :", ":") + "\n")
+		if t.Outcome != prove.Survived {
+			continue
+		}
+		for changed := range strings.Lines(t.Diff) {
+			fmt.Fprintf(&b, "      %s\n", strings.TrimRight(changed, "\n"))
+		}
+	}
+	return b.String()
+}

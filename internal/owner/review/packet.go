@@ -1,0 +1,69 @@
+package review
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"token-optimizer/internal/owner/agent"
+	"token-optimizer/internal/owner/brief"
+	"token-optimizer/internal/owner/checkout"
+	"token-optimizer/internal/owner/settings"
+)
+
+// Papers are the texts that come with a change.
+type Papers struct{ Issue, Body, Handover string }
+
+// Job is the reviewer's whole world: the packet, and a copy that has no remote
+// and none of the author's commit messages.
+func (c Change) Job(ctx context.Context, papers Papers, evidence Evidence) (agent.Job, error) {
+	text, err := brief.Load(ctx, c.Repo, c.Base.Tip, brief.Reviewer)
+	if err != nil {
+		return agent.Job{}, err
+	}
+	diff, err := checkout.Diff(ctx, c.Repo, c.Base.Commit, c.Tree, "--patch", "--find-renames")
+	if err != nil {
+		return agent.Job{}, err
+	}
+	if diff == "" {
+		return agent.Job{}, errors.New("there is no change to review since " + c.Base.Ref)
+	}
+	return agent.Job{
+		Tag:    "review",
+		Schema: json.RawMessage(brief.Builtin(brief.ReviewerSchema)),
+		Packet: []agent.File{
+			{Name: "brief.md", Text: text + brief.Builtin(brief.ReviewerAnswer)},
+			{Name: "issue.md", Text: papers.Issue},
+			{Name: "pr-body.md", Text: papers.Body},
+			{Name: "handover.md", Text: cmp.Or(papers.Handover, "There is no handover.\n")},
+			{Name: "diff.patch", Text: diff, Instead: fmt.Sprintf("Too long to show. Run: git diff %s %s", c.Base.Commit, c.Head)},
+			{Name: "evidence.md", Text: evidence.markdown(c)},
+		},
+		Checkout: func(dir string) error { return c.copyTo(ctx, dir) },
+	}, nil
+}
+
+// copyTo leaves the files that agents load by themselves as the base has them.
+// The diff still shows what the change does to them.
+func (c Change) copyTo(ctx context.Context, dir string) error {
+	if err := checkout.Fresh(ctx, c.Repo, dir, c.Base.Commit, c.Tree); err != nil {
+		return err
+	}
+	names, err := checkout.Diff(ctx, c.Repo, c.Base.Commit, c.Tree, "--name-only", "-z")
+	if err != nil {
+		return err
+	}
+	restore := []string{"restore", "--source=HEAD~1", "--"}
+	for name := range strings.SplitSeq(names, "\x00") {
+		if !settings.Matches(steering(), name) {
+			continue
+		}
+		if _, err := checkout.Own(dir).Run(ctx, append(restore, ":(literal)"+name)...); err != nil {
+			return err
+		}
+	}
+	return checkout.AddDependencies(ctx, c.Repo, dir)
+}

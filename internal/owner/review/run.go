@@ -1,0 +1,73 @@
+package review
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"token-optimizer/internal/owner/agent"
+	"token-optimizer/internal/owner/prove"
+)
+
+// Run reviews a change from start to end, with a local command as the
+// reviewer. An error means that there was no review.
+func Run(ctx context.Context, c Change, papers Papers, bench Bench, reviewer string) (Result, error) {
+	before, err := c.Repo.WorkTree(ctx)
+	if err != nil {
+		return Result{}, err
+	}
+	// The tests run on the work tree, so they speak for c.Tree only while nobody edits it.
+	gather := func(breakages []prove.Mutant) (Evidence, error) {
+		evidence, err := bench.Gather(ctx, c, breakages)
+		if err != nil {
+			return Evidence{}, err
+		}
+		now, err := c.Repo.WorkTree(ctx)
+		if err == nil && now != before {
+			err = errors.New("the files changed during the review; run it again")
+		}
+		return evidence, err
+	}
+	evidence, err := gather(nil)
+	if err != nil {
+		return Result{}, err
+	}
+	var answer Answer
+	if evidence.Red == "" {
+		if answer, err = c.ask(ctx, papers, evidence, agent.Command{Line: reviewer, Env: bench.Env}); err != nil {
+			return Result{}, err
+		}
+	}
+	var broken Evidence
+	if len(answer.Breakages) > 0 {
+		broken, err = gather(answer.Breakages)
+	}
+	return Judge(c, evidence, answer, broken), err
+}
+
+func (c Change) ask(ctx context.Context, papers Papers, evidence Evidence, reviewer agent.Command) (Answer, error) {
+	job, err := c.Job(ctx, papers, evidence)
+	if err != nil {
+		return Answer{}, err
+	}
+	if reviewer.Dir, err = os.MkdirTemp("", "devin-owner-review-"); err != nil {
+		return Answer{}, err
+	}
+	defer os.RemoveAll(reviewer.Dir)
+	limit := c.Settings.Reviewer.Timeout.Duration
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("the reviewer ran for over %s (reviewer.timeout)", limit))
+	defer cancel()
+	status, err := reviewer.Run(ctx, job)
+	if err != nil {
+		return Answer{}, err
+	}
+	if status.Progress != agent.Finished {
+		return Answer{}, errors.New("the reviewer failed: " + status.Detail)
+	}
+	answer, err := ParseAnswer(status.Answer)
+	if err != nil {
+		return Answer{}, fmt.Errorf("the reviewer failed: %w", err)
+	}
+	return answer, nil
+}

@@ -47,14 +47,14 @@ type Refusal string
 
 func (r Refusal) Error() string { return string(r) }
 
-// Home returns our folder inside the git folder that all of a repository's worktrees share.
-func Home(ctx context.Context, repo git.Repo) (string, error) {
+// folder returns our folder inside the git folder that all of a repository's worktrees share.
+func folder(ctx context.Context, repo git.Repo) (string, error) {
 	common, err := repo.Run(ctx, "rev-parse", "--path-format=absolute", "--git-common-dir")
 	return filepath.Join(common, "devin-owner"), err
 }
 
 func open(ctx context.Context, repo git.Repo) (b book, path string, err error) {
-	home, err := Home(ctx, repo)
+	home, err := folder(ctx, repo)
 	if err != nil {
 		return book{}, "", err
 	}
@@ -71,7 +71,7 @@ func open(ctx context.Context, repo git.Repo) (b book, path string, err error) {
 
 // Keep records a review, in place of any earlier one of the same tree.
 func Keep(ctx context.Context, repo git.Repo, record Record) error {
-	home, err := Home(ctx, repo)
+	home, err := folder(ctx, repo)
 	if err != nil {
 		return err
 	}
@@ -135,8 +135,17 @@ func Without(ctx context.Context, repo git.Repo, tree string, papers []string) (
 	return repo.Run(ctx, "write-tree")
 }
 
-// Passed returns the passing review of a tree, or a Refusal. Papers are more files that do not count.
-func Passed(ctx context.Context, repo git.Repo, tree string, papers ...string) (Record, error) {
+// WorkTreePassed returns the passing review of the files as they are now, or a
+// Refusal. Papers are files that do not count.
+func WorkTreePassed(ctx context.Context, repo git.Repo, papers []string) (Record, error) {
+	tree, err := repo.WorkTree(ctx)
+	if err != nil {
+		return Record{}, err
+	}
+	return passed(ctx, repo, tree, papers)
+}
+
+func passed(ctx context.Context, repo git.Repo, tree string, papers []string) (Record, error) {
 	b, _, err := open(ctx, repo)
 	if err != nil {
 		return Record{}, err

@@ -37,7 +37,9 @@ func (c Check) newFailures(ctx context.Context, command, old string) ([]Hit, err
 		return nil, err
 	}
 	numbers := regexp.MustCompile(`[0-9]+`)
-	shape := func(line string) string { return strings.Join(strings.Fields(numbers.ReplaceAllString(line, "0")), " ") }
+	shape := func(line string) string {
+		return strings.Join(strings.Fields(numbers.ReplaceAllString(line, "0")), " ")
+	}
 	known := map[string]int{}
 	for line := range strings.Lines(before) {
 		known[shape(line)]++

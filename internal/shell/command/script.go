@@ -35,6 +35,9 @@ func read(text string, depth int) Line {
 	return line
 }
 
+// IsShell reports whether the program is a shell that reads lines as bash does.
+func (c Call) IsShell() bool { return among(c.Program, shells) }
+
 type reader struct {
 	text  string
 	depth int
@@ -94,7 +97,7 @@ func (r reader) call(call *syntax.CallExpr, hereDocument bool) Line {
 		return Line{}
 	case among(tool.Program, "echo printf") && !mayEchoOutput(tool):
 		return Line{}
-	case among(tool.Program, shells) && tool.HasShort("c"):
+	case tool.IsShell() && tool.HasShort("c"):
 		if script := skipOptions(tool.Args, "-o"); len(script) > 0 {
 			return read(script[0], r.depth+1)
 		}

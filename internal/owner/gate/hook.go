@@ -1,0 +1,165 @@
+package gate
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"token-optimizer/internal/files"
+	"token-optimizer/internal/owner/git"
+	"token-optimizer/internal/shell/command"
+)
+
+const (
+	// MaxText is the size of the largest description, issue or handover that is read.
+	MaxText = 1 << 20
+	// hookLimit is well inside the host's own, past which it lets the command run.
+	hookLimit = 20 * time.Second
+)
+
+// Hook returns nil if the command in a PreToolUse payload may run. Any doubt
+// about a command that may open or merge a pull request is an error.
+func Hook(ctx context.Context, payload []byte) error {
+	var event struct {
+		Name  string `json:"hook_event_name"`
+		Tool  string `json:"tool_name"`
+		Cwd   string `json:"cwd"`
+		Input struct {
+			Command *string `json:"command"`
+			Workdir string  `json:"workdir"`
+		} `json:"tool_input"`
+	}
+	err := json.Unmarshal(bytes.TrimPrefix(payload, []byte("\ufeff")), &event)
+	if !slices.Contains([]string{"", "exec", "Bash"}, event.Tool) || event.Name == "PostToolUse" {
+		return nil
+	}
+	if err != nil || event.Input.Command == nil {
+		if Suspect(string(payload)) {
+			return tooDark
+		}
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, hookLimit)
+	defer cancel()
+	dir := within(cmp.Or(event.Cwd, os.Getenv("DEVIN_PROJECT_DIR"), "."), event.Input.Workdir)
+	return checkLine(ctx, dir, *event.Input.Command)
+}
+
+func within(dir, path string) string {
+	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+		return filepath.Join(os.Getenv("HOME"), rest)
+	}
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
+}
+
+// opening is a `gh pr create`, and what its line does before it.
+type opening struct {
+	call   command.Call
+	dir    string
+	pushes bool
+}
+
+func checkLine(ctx context.Context, dir, line string) error {
+	all, err := calls(line, 0)
+	if err != nil {
+		return err
+	}
+	pushes, moves := false, false
+	for _, call := range all {
+		creates, err := opens(call)
+		switch {
+		case err != nil:
+			return err
+		case creates && moves:
+			return Refusal("this line may change the tree before it opens the pull request; run `gh pr create` by itself")
+		case creates:
+			if err := (opening{call, dir, pushes}).check(ctx); err != nil {
+				return err
+			}
+		case call.Program == "cd" || call.Program == "pushd":
+			dir = within(dir, cmp.Or(call.Subcommand(), "~/"))
+		case call.Program == "env":
+			to, _ := option(call, "-C", "--chdir")
+			dir = within(dir, to)
+		}
+		pushes, moves = pushes || call.Is("git push"), moves || movesHead(call)
+	}
+	return nil
+}
+
+func movesHead(call command.Call) bool {
+	verbs := strings.Fields("commit checkout switch merge rebase pull reset cherry-pick revert am")
+	return slices.ContainsFunc(verbs, func(verb string) bool { return call.Is("git " + verb) })
+}
+
+// check holds a pull request unless the commit that it would show has passed.
+func (o opening) check(ctx context.Context) error {
+	repo, err := git.Open(ctx, o.dir)
+	if err != nil {
+		return fmt.Errorf("cannot tell which repository %s is in: %w", o.dir, err)
+	}
+	current, _ := repo.Run(ctx, "branch", "--show-current") // none on a detached HEAD
+	head, _ := option(o.call, "-H", "--head")
+	head = cmp.Or(head[strings.LastIndex(head, ":")+1:], current)
+	var papers []string
+	file, fromFile := option(o.call, "-F", "--body-file")
+	if file = within(o.dir, file); fromFile {
+		papers = Papers(ctx, repo, file)
+	}
+
+	rev := "refs/heads/" + head
+	if head == current {
+		rev = "HEAD"
+		if _, err := WorkTreePassed(ctx, repo, papers); err != nil {
+			return err
+		}
+	}
+	record, err := commitPassed(ctx, repo, rev, papers)
+	if err != nil {
+		return fmt.Errorf("the last commit of %s has not passed; if its changes have, commit them first: %w", head, err)
+	}
+	if err := o.checkPushed(ctx, repo, head, papers); err != nil || !record.Demands() {
+		return err
+	}
+	body, inline := option(o.call, "-b", "--body")
+	if fromFile {
+		data, err := files.Read(file, MaxText)
+		body, inline = string(data), err == nil
+	}
+	if !inline || strings.HasPrefix(body, "$") && !strings.Contains(body, "<<") {
+		return Refusal("the review asks for changes to the description, which cannot be seen here; use --body-file FILE")
+	}
+	return record.Allows(body)
+}
+
+// checkPushed holds a pull request that would show an older push.
+func (o opening) checkPushed(ctx context.Context, repo git.Repo, head string, papers []string) error {
+	pushed := "origin/" + head
+	trunk, _ := repo.DefaultBranch(ctx)
+	_, unknown := repo.Commit(ctx, pushed)
+	if o.pushes || unknown != nil || pushed == trunk {
+		return ctx.Err()
+	}
+	if _, err := commitPassed(ctx, repo, pushed, papers); err != nil {
+		return fmt.Errorf("%s is not what was reviewed; push first: %w", pushed, err)
+	}
+	return nil
+}
+
+func commitPassed(ctx context.Context, repo git.Repo, rev string, papers []string) (Record, error) {
+	tree, err := repo.Run(ctx, "rev-parse", "--verify", "--end-of-options", rev+"^{tree}")
+	if err != nil {
+		return Record{}, err
+	}
+	return passed(ctx, repo, tree, papers)
+}

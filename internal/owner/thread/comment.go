@@ -1,0 +1,126 @@
+package thread
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"token-optimizer/internal/owner/forge"
+	"token-optimizer/internal/owner/inert"
+	"token-optimizer/internal/owner/review"
+)
+
+// Working heads a comment that only says that work has begun.
+const Working = "WORKING"
+
+const longestOption = 400
+
+func say(s State, heading, text string) Action {
+	return Action{Kind: Record, Next: s, Heading: heading, Text: strings.TrimSpace(text)}
+}
+
+// reporter returns the mention of whoever answers questions and tries the fix.
+func (h History) reporter() string {
+	if h.Listed {
+		return "@" + h.Issue.Author.Login
+	}
+	return "@" + h.Settings.Team.Owner
+}
+
+func options(list []string, indent string) string {
+	var b strings.Builder
+	for i, option := range list {
+		fmt.Fprintf(&b, "%s- %c) %s\n", indent, 'a'+i, inert.Clip(inert.Line(option), longestOption))
+	}
+	return inert.Clip(b.String(), shortText)
+}
+
+func (h History) ask(s State, a answer) Action {
+	s.Phase = Asked
+	switch a.Outcome {
+	case outcomeDecision:
+		return say(s, "NEEDS A DECISION", fmt.Sprintf("%s\n\n%s\n**Recommended:** %s\n\n%s, reply with a letter, or in your own words.",
+			inert.Text(a.Text), options(a.Options, ""), inert.Clip(inert.Line(a.Recommendation), shortText), h.reporter()))
+	case outcomeApproval:
+		s.Asking = &Approval{Reply: fmt.Sprintf("approve %d-%d", h.Issue.Number, s.Sessions), Text: a.Text}
+		return say(s, "NEEDS OK", fmt.Sprintf("%s\n\n%s, to approve this, reply here with exactly `%s`. No other reply approves it.",
+			inert.Text(a.Text), h.reporter(), s.Asking.Reply))
+	}
+	var text strings.Builder
+	var example []string
+	for i, q := range a.Questions {
+		fmt.Fprintf(&text, "%d. %s\n%s", i+1, inert.Clip(inert.Line(q.Text), longestOption), options(q.Options, "   "))
+		example = append(example, fmt.Sprintf("%d%c", i+1, 'a'+i%2))
+	}
+	return say(s, "QUESTION", fmt.Sprintf("%s\n%s, reply like `%s`, or in your own words.",
+		&text, h.reporter(), strings.Join(example, ", ")))
+}
+
+func (h History) needsOwner(s State, why string) Action {
+	s = h.seenAll(s)
+	s.Phase = Stuck
+	owner := h.Settings.Team.Owner
+	return say(s, "NEEDS "+owner, fmt.Sprintf("%s\n\n@%s, a reply from you starts a fresh builder, with a fresh budget. "+
+		"`devin stop` ends the work.", why, owner))
+}
+
+func (h History) spent(s State) Action {
+	return h.needsOwner(s, fmt.Sprintf("The budget is spent, or Devin's quota is: this issue has used %.1f of its %.0f ACUs.",
+		s.ACUs, s.Budget(h.Settings.Budget)))
+}
+
+func (h History) flag(s State, url string) Action {
+	s.Flagged = append(slices.Clone(s.Flagged), url)
+	return h.needsOwner(s, inert.Line(url)+" is a pull request for this issue that I did not open. "+
+		"It has not been through the review. Please close it.")
+}
+
+// ownsURL reports whether an address is that of one of our pull requests.
+func (s State) ownsURL(url string) bool {
+	return slices.ContainsFunc(s.Pulls, func(p Pull) bool { return strings.HasSuffix(url, fmt.Sprint("/", p.Number)) })
+}
+
+func (h History) stopped(s State, why string) Action {
+	s.Phase = Stopped
+	return say(s, "STOPPED", why+" Write `@devin` to start me again.")
+}
+
+// Draft is the pull request for a branch that has passed. It does not close the issue: `works` does.
+func (t Thread) Draft() forge.Draft {
+	s := t.State
+	body := fmt.Sprintf("For #%d.\n\n%s\n\n## Review: %s\n\nOf commit %s, by an agent that did not write it.\n\n%s\n\n%s",
+		t.Issue.Number, inert.Text(s.Review.Body), s.Review.Verdict, s.Head, s.Review.Notes, s.Work.caveats())
+	return forge.Draft{Title: inert.Line(s.Work.Title), Body: strings.TrimSpace(body), Head: t.Branch()}
+}
+
+func (w Work) caveats() string {
+	return review.List("Not verified by the builder", w.Unverified) +
+		"**Merge order:** " + cmp.Or(inert.Line(w.MergeOrder), "nothing else needs merging first.")
+}
+
+func (h History) pullReady(pull forge.Pull) Action {
+	s := h.State
+	s.Phase, s.PR, s.Failures = Open, pull.Number, 0
+	s.Pulls = slices.DeleteFunc(slices.Clone(s.Pulls), func(p Pull) bool { return p.Number == pull.Number })
+	s.Pulls = append(s.Pulls, Pull{Number: pull.Number, Clean: !s.Blocked})
+	return say(s, "PR READY FOR REVIEW", fmt.Sprintf("%s: %s\n\nCommit %.10s has the verdict %s.\n\n%s\n\n%s\n\n"+
+		"A person merges it. To have it changed first, reply here with `@devin` and what you want.",
+		pull.URL, inert.Line(s.Work.Title), s.Head, s.Review.Verdict, s.Review.Notes, s.Work.caveats()))
+}
+
+func (h History) readyToTest(s State) Action {
+	s.Phase = Testing
+	return say(s, "READY TO TEST IN DEV", fmt.Sprintf("#%d is merged. Once it has reached the development site:\n\n%s\n\n"+
+		"%s, reply `works` if it does. If not, say what you saw, and I will try again.",
+		h.State.PR, inert.Text(s.Work.Steps), h.reporter()))
+}
+
+func (h History) done(s State) Action {
+	s.Phase = Done
+	var pulls []string
+	for _, p := range s.Pulls {
+		pulls = append(pulls, fmt.Sprint("#", p.Number))
+	}
+	return say(s, "DONE", fmt.Sprintf("%s (%s).", inert.Line(s.Work.Title), strings.Join(pulls, ", ")))
+}

@@ -1,0 +1,192 @@
+package thread
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+
+	"token-optimizer/internal/owner/agent"
+	"token-optimizer/internal/owner/inert"
+	"token-optimizer/internal/owner/review"
+	"token-optimizer/internal/owner/settings"
+)
+
+func role(reviewer bool) string {
+	if reviewer {
+		return "reviewer"
+	}
+	return "builder"
+}
+
+func (h History) agent(reviewer bool) settings.Agent {
+	if reviewer {
+		return h.Settings.Reviewer
+	}
+	return h.Settings.Builder
+}
+
+// Budget returns the ACUs that the issue may use in all. Until a change is known to be small, it is standard.
+func (s State) Budget(b settings.Budget) float64 {
+	if s.Tier == review.Small {
+		return s.Settled + float64(b.Small)
+	}
+	return s.Settled + float64(b.Standard)
+}
+
+// build starts a fresh builder, which is given every reply so far.
+func (h History) build(s State) Action {
+	for _, p := range h.pending() {
+		if s.Asking != nil && !p.Edited && p.is(s.Asking.Reply) {
+			s.Approved = append(slices.Clone(s.Approved), p.By+" approved: "+s.Asking.Text)
+			s.Asking = nil
+		}
+	}
+	if s.Rounds >= mostRounds {
+		return h.needsOwner(s, "Two rounds of review have ended in FIX FIRST. The findings are above, and no pull request is ready.")
+	}
+	s = h.seenAll(s)
+	s.Phase = Building
+	action := h.start(s, false)
+	if was := h.State.Phase; action.Next.Session == nil {
+		return action
+	} else if was == Open {
+		action.Heading, action.Text = Working, "I am changing the pull request. Please do not merge it until I say that it is ready again."
+	} else if was == Unclaimed || was.AtRest() {
+		action.Heading, action.Text = Working, "I have picked this up, and will write here when I have a question or a fix. "+
+			"Reply `devin stop` to call me off."
+	}
+	return action
+}
+
+// start records a session, capped at what is left of the budget.
+func (h History) start(s State, reviewer bool) Action {
+	left := int(s.Budget(h.Settings.Budget) - s.ACUs)
+	if left < 1 {
+		return h.spent(s)
+	}
+	if h.Crowded {
+		return busy("waits for a free agent")
+	}
+	s.Sessions++
+	issue := sha256.Sum256(fmt.Append(nil, h.Settings.Forge.Repository, h.Issue.Created.UnixNano()))
+	tag := fmt.Sprintf("issue-%d-%s-%d-%x", h.Issue.Number, role(reviewer), s.Sessions, issue[:4])
+	s.Session = &Session{Reviewer: reviewer, Tag: tag, Cap: left, Started: h.Now}
+	if h.agent(reviewer).Command != "" {
+		s.Session.Place = h.Place
+	}
+	return record(s)
+}
+
+// ended books a session's cost, and returns to the phase from which it would be started again.
+func (h History) ended() State {
+	s, session := h.State, *h.State.Session
+	s.Session, s.Phase = nil, Ready
+	if session.Reviewer {
+		s.Phase = Built
+	}
+	if h.Session != nil {
+		session.ID = h.SessionID
+		s.Ended, s.ACUs = &session, s.ACUs+h.Session.ACUs
+		s.Seconds += int(min(h.Now.Sub(session.Started), h.agent(session.Reviewer).Timeout.Duration).Seconds())
+	}
+	return s
+}
+
+func (h History) afterSession(late, overCap bool) Action {
+	s, reviewer := h.ended(), h.State.Session.Reviewer
+	fail := func(why string) Action { return h.failed(s, s.Phase, "The "+role(reviewer)+" failed: "+why) }
+	if h.Session == nil {
+		return fail("it did not start, or its machine is gone")
+	}
+	for _, url := range h.Session.Pulls {
+		if !slices.Contains(s.Flagged, url) && !s.ownsURL(url) {
+			return h.flag(s, url)
+		}
+	}
+	switch finished := h.Session.Progress == agent.Finished; {
+	case h.Session.Progress == agent.Spent, overCap && !finished:
+		return h.spent(s)
+	case late && !finished:
+		return fail(fmt.Sprintf("it gave no answer within %s", h.agent(reviewer).Timeout))
+	case !finished:
+		return fail(h.Session.Detail)
+	case h.Trouble != "":
+		return fail(h.Trouble)
+	case reviewer && h.Tip != s.Head:
+		return h.failed(s, Built, "The branch moved during its review")
+	case reviewer && h.Verdict != nil:
+		return h.reviewed(s)
+	case reviewer:
+		if _, err := review.ParseAnswer(h.Session.Answer); err != nil {
+			return fail(err.Error())
+		}
+		return Action{Kind: Judge}
+	}
+	a, err := parseAnswer(h.Session.Answer)
+	switch {
+	case err != nil:
+		return fail(err.Error())
+	case a.Outcome != outcomeDecline && !h.Collected:
+		return Action{Kind: Collect}
+	case a.Outcome == outcomeBuilt && h.Empty:
+		return fail("it said `built`, but " + h.Branch() + " changes nothing")
+	}
+	return h.answered(s, a)
+}
+
+// failed tries once more from the phase given, and then calls the owner.
+func (h History) failed(s State, again Phase, why string) Action {
+	why = inert.Clip(inert.Line(why), shortText)
+	if s.Failures++; s.Failures >= mostFailures {
+		return h.needsOwner(s, "Two tries in a row have come to nothing. "+why+".")
+	}
+	if s.Phase = again; again == Ready {
+		s.Why += " This is the second try. " + why + "."
+	}
+	return record(s)
+}
+
+func (h History) answered(s State, a answer) Action {
+	s.Failures, s.Handover = 0, cmp.Or(a.Handover, s.Handover)
+	fallback := s.Fallback
+	s.Fallback = Unclaimed
+	switch {
+	case a.Outcome == outcomeBuilt:
+		s.Phase, s.Work, s.Head, s.Tier = Built, a.Work, h.Tip, review.Standard
+		if a.Tier == review.Small {
+			s.Tier = review.Small
+		}
+		return record(s)
+	case a.Outcome == outcomeOwner:
+		return h.needsOwner(s, inert.Text(a.Text))
+	case len(h.pending()) > 0: // they may hold the answer
+		s.Why, s.Fallback = "Replies came while the last builder worked. It ended with `"+a.Outcome+"`, which was not posted.", fallback
+		return record(s)
+	case a.Outcome != outcomeDecline:
+		return h.ask(s, a)
+	case fallback != Unclaimed:
+		s.Phase = fallback
+		if fallback == Open {
+			s.Phase = Passed // to say that it is ready after all
+		}
+	case s.Rounds > 0:
+		return h.needsOwner(s, "The builder gave up after a review that said FIX FIRST.")
+	default:
+		s.Phase = Declined
+	}
+	return record(s)
+}
+
+func (h History) reviewed(s State) Action {
+	r := *h.Verdict
+	s.Failures, s.Tier = 0, r.Tier
+	s.Review = Review{Verdict: r.Verdict, Notes: inert.Clip(r.Markdown(), longText)}
+	if r.Verdict.Passed() {
+		s.Phase, s.Rounds, s.Review.Body = Passed, 0, r.Strike(s.Work.Body)
+	} else {
+		s.Phase, s.Rounds, s.Blocked = Ready, s.Rounds+1, true
+		s.Why = "The review said FIX FIRST. Its findings are in the last REVIEW comment."
+	}
+	return say(s, "REVIEW", fmt.Sprintf("**%s** for commit %.10s, as a %s change.\n\n%s", r.Verdict, s.Head, r.Tier, s.Review.Notes))
+}

@@ -1,0 +1,166 @@
+package thread
+
+import (
+	"bytes"
+	"compress/zlib"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"token-optimizer/internal/owner/review"
+)
+
+// Phase is where an issue stands.
+type Phase string
+
+// The phases.
+const (
+	Unclaimed Phase = ""
+	Ready     Phase = "ready" // for a builder
+	Building  Phase = "building"
+	Asked     Phase = "asked" // a question, a decision or an approval
+	Built     Phase = "built"
+	Reviewing Phase = "reviewing"
+	Passed    Phase = "passed"
+	Open      Phase = "pr_open"
+	Testing   Phase = "testing"
+	Stuck     Phase = "needs_owner"
+	Done      Phase = "done"
+	Stopped   Phase = "stopped"
+	Declined  Phase = "declined"
+)
+
+// AtRest reports whether only `@devin` moves the issue on.
+func (p Phase) AtRest() bool { return p == Done || p == Stopped || p == Declined }
+
+// State is all that we know of an issue. Each of our comments ends in the
+// whole of it, and a change that needs no comment is written into the latest.
+type State struct {
+	Phase Phase `json:"phase"`
+	// Seen is the last reply that has been acted on.
+	Seen int64 `json:"seen,omitempty"`
+	// Session is the one that runs, and Ended one that is still to be archived.
+	Session *Session `json:"session,omitempty"`
+	Ended   *Session `json:"ended,omitempty"`
+
+	Sessions int     `json:"sessions,omitempty"`
+	Seconds  int     `json:"seconds,omitempty"`
+	ACUs     float64 `json:"acus,omitempty"`
+	// Settled is the part of ACUs that the owner has written off.
+	Settled float64     `json:"settled,omitempty"`
+	Tier    review.Tier `json:"tier,omitempty"`
+	// Rounds counts the reviews in a row that said FIX FIRST, and Failures the sessions in a row that gave nothing.
+	Rounds   int `json:"rounds,omitempty"`
+	Failures int `json:"failures,omitempty"`
+
+	// Why tells the next builder what it was started for. Fallback is where the issue returns if that one declines.
+	Why      string    `json:"why,omitempty"`
+	Fallback Phase     `json:"fallback,omitempty"`
+	Handover string    `json:"handover,omitempty"`
+	Asking   *Approval `json:"asking,omitempty"`
+	Approved []string  `json:"approved,omitempty"`
+
+	// Attempt counts the pull requests that are over. Each has a branch of its own.
+	Attempt int  `json:"attempt,omitempty"`
+	Work    Work `json:"work,omitzero"`
+	// Head is the commit under review, or that was last reviewed.
+	Head   string `json:"head,omitempty"`
+	Review Review `json:"review,omitzero"`
+	// Blocked says that the present attempt has had a FIX FIRST.
+	Blocked bool `json:"blocked,omitempty"`
+	// PR is our open pull request, and Pulls all that we have opened.
+	PR    int    `json:"pr,omitempty"`
+	Pulls []Pull `json:"pulls,omitempty"`
+	// Flagged are the pull requests of others that the owner has been told of.
+	Flagged []string `json:"flagged,omitempty"`
+
+	// Closed and Told say that a DONE issue was closed, and given to on_done.
+	Closed bool `json:"closed,omitempty"`
+	Told   bool `json:"told,omitempty"`
+}
+
+// Session is recorded before it is started, so that a crash in between starts no second one.
+type Session struct {
+	Reviewer bool   `json:"reviewer,omitempty"`
+	Tag      string `json:"tag"`
+	ID       string `json:"id,omitempty"`
+	// Place names the machine of a local command. A cloud session has none.
+	Place   string    `json:"place,omitempty"`
+	Cap     int       `json:"cap"`
+	Started time.Time `json:"started"`
+}
+
+// Approval is a step that waits for an exact reply.
+type Approval struct {
+	Reply string `json:"reply"`
+	Text  string `json:"text"`
+}
+
+// Work is what a builder says of its change.
+type Work struct {
+	Title      string   `json:"title,omitempty"`
+	Body       string   `json:"pr_body,omitempty"`
+	Steps      string   `json:"test_steps,omitempty"`
+	MergeOrder string   `json:"merge_order,omitempty"`
+	Unverified []string `json:"unverified,omitempty"`
+}
+
+// Review is what is kept of the last review.
+type Review struct {
+	Verdict review.Verdict `json:"verdict"`
+	Notes   string         `json:"notes"`
+	// Body is the description without its false claims.
+	Body string `json:"body,omitempty"`
+}
+
+// Pull is one of our pull requests. It is clean if no review of it said FIX FIRST.
+type Pull struct {
+	Number int  `json:"number"`
+	Clean  bool `json:"clean"`
+}
+
+const (
+	markerStart  = "<!-- devin-owner:"
+	markerFormat = "1"
+	markerEnd    = " -->"
+	largestState = 1 << 20
+)
+
+// Mark returns a comment's text with the state as its last line. The state is
+// packed, so that no text in it can end the marker or be read as Markdown.
+func Mark(text string, s State) string {
+	var packed bytes.Buffer
+	w := zlib.NewWriter(&packed)
+	_ = json.NewEncoder(w).Encode(s) // plain data, into memory
+	w.Close()
+	return text + "\n\n" + markerStart + markerFormat + " " + base64.StdEncoding.EncodeToString(packed.Bytes()) + markerEnd
+}
+
+// Unmark parts a comment's text from its marker, which is empty if there is none.
+func Unmark(body string) (text, marker string) {
+	at := strings.LastIndex("\n"+body, "\n"+markerStart)
+	if at < 0 {
+		return strings.TrimSpace(body), ""
+	}
+	marker, _, _ = strings.Cut(body[at:], "\n")
+	return strings.TrimSpace(body[:at]), strings.TrimSpace(marker)
+}
+
+func parseMarker(marker string) (State, error) {
+	format, data, _ := strings.Cut(strings.TrimSuffix(strings.TrimPrefix(marker, markerStart), markerEnd), " ")
+	if format != markerFormat {
+		return State{}, fmt.Errorf("its state is in format %q, and this devin-owner reads %s; upgrade it", format, markerFormat)
+	}
+	var s State
+	r, err := zlib.NewReader(base64.NewDecoder(base64.StdEncoding, strings.NewReader(data)))
+	if err == nil {
+		err = json.NewDecoder(io.LimitReader(r, largestState)).Decode(&s)
+	}
+	if err != nil {
+		return State{}, fmt.Errorf("its state is damaged (%w); delete the comment to go on from the one before", err)
+	}
+	return s, nil
+}

@@ -110,6 +110,14 @@ func (f Forge) Address() string {
 	return f.URL
 }
 
+// Agent returns the reviewer's settings, or the builder's.
+func (s Settings) Agent(reviewer bool) Agent {
+	if reviewer {
+		return s.Reviewer
+	}
+	return s.Builder
+}
+
 // Cloud reports whether either agent is Devin's cloud.
 func (s Settings) Cloud() bool { return s.Builder.Command == "" || s.Reviewer.Command == "" }
 

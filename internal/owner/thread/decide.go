@@ -174,7 +174,7 @@ func (h History) duringSession() Action {
 	s, session := h.State, *h.State.Session
 	running := h.Session != nil && h.Session.Progress == agent.Running
 	overCap := h.Session != nil && h.Session.ACUs > float64(session.Cap)
-	late := h.Now.Sub(session.Started) > h.agent(session.Reviewer).Timeout.Duration
+	late := h.Now.Sub(session.Started) > h.Settings.Agent(session.Reviewer).Timeout.Duration
 	switch elsewhere := session.Place != "" && session.Place != h.Place; {
 	case elsewhere && !late:
 		return busy("its agent runs on another machine")

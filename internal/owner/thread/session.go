@@ -19,13 +19,6 @@ func role(reviewer bool) string {
 	return "builder"
 }
 
-func (h History) agent(reviewer bool) settings.Agent {
-	if reviewer {
-		return h.Settings.Reviewer
-	}
-	return h.Settings.Builder
-}
-
 // Budget returns the ACUs that the issue may use in all. Until a change is known to be small, it is standard.
 func (s State) Budget(b settings.Budget) float64 {
 	if s.Tier == review.Small {
@@ -71,8 +64,8 @@ func (h History) start(s State, reviewer bool) Action {
 	s.Sessions++
 	issue := sha256.Sum256(fmt.Append(nil, h.Settings.Forge.Repository, h.Issue.Created.UnixNano()))
 	tag := fmt.Sprintf("issue-%d-%s-%d-%x", h.Issue.Number, role(reviewer), s.Sessions, issue[:4])
-	s.Session = &Session{Reviewer: reviewer, Tag: tag, Cap: left, Started: h.Now}
-	if h.agent(reviewer).Command != "" {
+	s.Session = &Session{Reviewer: reviewer, Tag: tag, Cap: left, Started: h.Now, From: h.Tip}
+	if h.Settings.Agent(reviewer).Command != "" {
 		s.Session.Place = h.Place
 	}
 	return record(s)
@@ -88,7 +81,7 @@ func (h History) ended() State {
 	if h.Session != nil {
 		session.ID = h.SessionID
 		s.Ended, s.ACUs = &session, s.ACUs+h.Session.ACUs
-		s.Seconds += int(min(h.Now.Sub(session.Started), h.agent(session.Reviewer).Timeout.Duration).Seconds())
+		s.Seconds += int(min(h.Now.Sub(session.Started), h.Settings.Agent(session.Reviewer).Timeout.Duration).Seconds())
 	}
 	return s
 }
@@ -108,7 +101,7 @@ func (h History) afterSession(late, overCap bool) Action {
 	case h.Session.Progress == agent.Spent, overCap && !finished:
 		return h.spent(s)
 	case late && !finished:
-		return fail(fmt.Sprintf("it gave no answer within %s", h.agent(reviewer).Timeout))
+		return fail(fmt.Sprintf("it gave no answer within %s", h.Settings.Agent(reviewer).Timeout))
 	case !finished:
 		return fail(h.Session.Detail)
 	case h.Trouble != "":

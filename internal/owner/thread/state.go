@@ -91,6 +91,8 @@ type Session struct {
 	Place   string    `json:"place,omitempty"`
 	Cap     int       `json:"cap"`
 	Started time.Time `json:"started"`
+	// From is where the branch stood.
+	From string `json:"from,omitempty"`
 }
 
 // Approval is a step that waits for an exact reply.

@@ -1,0 +1,154 @@
+package flow
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"token-optimizer/internal/owner/checkout"
+	"token-optimizer/internal/owner/mirror"
+	"token-optimizer/internal/owner/thread"
+	"token-optimizer/internal/owner/token"
+	"token-optimizer/internal/owner/web"
+)
+
+func (v *visit) do(ctx context.Context, a thread.Action) error {
+	s, number := v.h.State, v.issue.Number
+	if a.Kind != thread.Record && a.Kind != thread.Archive {
+		v.say(number, string(a.Kind))
+	}
+	switch a.Kind {
+	case thread.Launch:
+		return v.launch(ctx, *s.Session)
+	case thread.Stop:
+		v.stopped = true
+		return v.agentOf(*s.Session).Stop(ctx, v.h.SessionID)
+	case thread.Collect:
+		return v.collect(ctx, *s.Session)
+	case thread.Gather:
+		return v.gather(ctx)
+	case thread.Judge:
+		return v.judge(ctx)
+	case thread.Publish:
+		return v.publish(ctx)
+	case thread.Reopen:
+		return v.Forge.SetClosed(ctx, number, false)
+	case thread.Tell:
+		return v.tell(ctx, a)
+	case thread.Close:
+		v.forgetEvidence()
+		if err := v.Forge.SetClosed(ctx, number, true); err != nil {
+			return err
+		}
+	case thread.Archive:
+		if runner := v.agentOf(*s.Ended); runner != nil {
+			if err := runner.Archive(ctx, s.Ended.ID); err != nil && !errors.Is(err, web.ErrForbidden) {
+				return err
+			}
+		}
+	}
+	return v.record(ctx, a)
+}
+
+// record writes the next state, in a new comment or into our latest.
+func (v *visit) record(ctx context.Context, a thread.Action) error {
+	holder := v.h.Holder
+	if a.Heading != "" {
+		holder.Text = token.Redact(a.Comment())
+		comment, err := v.Forge.Post(ctx, v.issue.Number, thread.Mark(holder.Text, a.Next))
+		if err != nil {
+			return err
+		}
+		holder.ID, v.spoke = comment.ID, a.Heading != thread.Working
+		v.say(v.issue.Number, "posted "+a.Heading)
+	} else if err := v.Forge.Edit(ctx, holder.ID, thread.Mark(holder.Text, a.Next)); err != nil {
+		return err
+	}
+	v.h.State, v.h.Holder, v.h.Results = a.Next, holder, thread.Results{}
+	v.wrote, v.launched, v.stopped = true, "", false
+	return nil
+}
+
+// collect pushes what a local builder left, committed or not. A cloud builder has pushed its own.
+func (v *visit) collect(ctx context.Context, s thread.Session) error {
+	v.forgetEvidence()
+	tip := v.h.Tip
+	if s.Place != "" {
+		var err error
+		if tip, err = v.commitLeftovers(ctx, s); err != nil {
+			return v.trouble(ctx, fmt.Errorf("its work cannot be read: %w", err))
+		}
+	}
+	v.h.Collected, v.h.Empty = true, true
+	if tip == "" {
+		return nil
+	}
+	base, err := v.Mirror.Change(ctx, v.Refs, tip)
+	if err != nil {
+		return v.trouble(ctx, fmt.Errorf("its branch shares no history with %s", v.Mirror.Trunk))
+	}
+	changed, err := checkout.Diff(ctx, v.Mirror.Repo, base.Commit, tip, "--name-only")
+	if v.h.Empty = changed == ""; err != nil || v.h.Empty || tip == v.h.Tip {
+		return err
+	}
+	err = v.Mirror.Swap(ctx, "refs/heads/"+v.h.Branch(), s.From, tip)
+	if errors.Is(err, mirror.ErrMoved) {
+		return v.trouble(ctx, errors.New("someone pushed to the branch while it worked"))
+	}
+	return err
+}
+
+func (v *visit) commitLeftovers(ctx context.Context, s thread.Session) (string, error) {
+	work := checkout.Own(v.command("").Copy(s.Tag))
+	work = work.With("GIT_DIR=" + work.Dir + "/.git") // if the builder removed it, no outer repository may stand in
+	left, err := work.Run(ctx, "status", "--porcelain", "--untracked-files=all")
+	if err == nil && left != "" {
+		message := fmt.Sprint("Work on issue ", v.issue.Number)
+		err = checkout.Do(ctx, work, []string{"add", "--all"}, []string{"commit", "--quiet", "--allow-empty", "-m", message})
+	}
+	if err != nil {
+		return "", err
+	}
+	return v.Mirror.Take(ctx, work)
+}
+
+// trouble hands a failure to the next decision, unless it is only that the step was told to end.
+func (v *visit) trouble(ctx context.Context, err error) error {
+	v.h.Trouble = token.Redact(err.Error())
+	return ctx.Err()
+}
+
+// publish opens the pull request, or brings the open one's description up to date.
+func (v *visit) publish(ctx context.Context) error {
+	draft := v.h.Draft()
+	draft.Base, draft.Body = v.Mirror.Trunk, token.Redact(draft.Body)
+	if number := v.h.State.PR; number != 0 {
+		v.h.Published = &v.h.Pulls[0]
+		return v.Forge.EditPull(ctx, number, draft)
+	}
+	pull, err := v.Forge.OpenPull(ctx, draft)
+	if errors.Is(err, web.ErrForbidden) {
+		return v.trouble(ctx, fmt.Errorf("I may not open the pull request: %w", err)) //nolint:staticcheck // a comment's words
+	}
+	v.h.Published = &pull
+	return err
+}
+
+// tell runs on_done. That is recorded first, so a kill can lose the run but never repeat it.
+func (v *visit) tell(ctx context.Context, a thread.Action) error {
+	before := v.h.State
+	if err := v.record(ctx, a); err != nil || v.Settings.Team.OnDone == "" {
+		return err
+	}
+	_, line, _ := strings.Cut(v.h.Holder.Text, "\n\n")
+	output, status, err := checkout.Shell{
+		Line: v.Settings.Team.OnDone, Dir: v.Dir, Stdin: fmt.Sprintf("DONE #%d: %s\n", v.issue.Number, line),
+		Env: append([]string{fmt.Sprint("OWNER_ISSUE=", v.issue.Number)}, v.env...),
+	}.Run(ctx)
+	if err != nil || status == 0 {
+		return err
+	}
+	failed := fmt.Errorf("on_done exited with status %d, and the next step tries again: %s", status, strings.TrimSpace(output))
+	return errors.Join(failed, v.record(ctx, thread.Action{Next: before}))
+}

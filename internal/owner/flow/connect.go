@@ -1,0 +1,170 @@
+package flow
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"token-optimizer/internal/owner/agent"
+	"token-optimizer/internal/owner/forge"
+	"token-optimizer/internal/owner/git"
+	"token-optimizer/internal/owner/mirror"
+	"token-optimizer/internal/owner/settings"
+	"token-optimizer/internal/owner/token"
+	"token-optimizer/internal/owner/web"
+)
+
+const firstPause = 250 * time.Millisecond
+
+// Connect reads the settings from origin's base branch, which is the default
+// branch if trunk is empty, and the tokens from the environment.
+func Connect(ctx context.Context, repo git.Repo, trunk string) (*Coordinator, error) {
+	m, err := openMirror(ctx, repo, trunk)
+	if err != nil {
+		return nil, err
+	}
+	c, err := Local(ctx, m)
+	if err != nil {
+		return nil, err
+	}
+	c.Dir = repo.Dir
+	s := c.Settings
+	name, value, err := token.ForForge(s.Forge.Kind)
+	if err != nil {
+		return nil, err
+	}
+	api := web.API{Base: s.Forge.Address(), TokenName: name, Client: c.client()}
+	if s.Forge.Kind == settings.Gitea {
+		c.Forge = forge.Gitea(api, value, s.Forge.Repository)
+	} else if c.Forge, err = forge.GitHub(api, value, s.Forge.Repository); err != nil {
+		return nil, err
+	}
+	return c, c.identify(ctx)
+}
+
+// Local returns a coordinator with the mirror's settings and their agents, and as yet no forge.
+func Local(ctx context.Context, m *mirror.Mirror) (*Coordinator, error) {
+	refs, err := m.Fetch(ctx)
+	if err != nil {
+		return nil, err
+	}
+	c := &Coordinator{Mirror: m, Refs: refs, Dir: m.Home, Say: func(string) {}, env: token.Environ()}
+	if _, err := m.File(ctx, refs.Branch(m.Trunk), settings.Path); err != nil {
+		return nil, fmt.Errorf("origin's %s has no %s; run `devin-owner init`, then commit and push", m.Trunk, settings.Path)
+	}
+	if c.Settings, err = settings.Load(ctx, m.Repo, git.Base{Ref: m.Trunk, Tip: refs.Branch(m.Trunk)}); err != nil {
+		return nil, err
+	}
+	c.Builder, c.Reviewer = c.agentFor(c.Settings.Builder, true), c.agentFor(c.Settings.Reviewer, false)
+	return c, c.Settings.CheckFlow()
+}
+
+func (c *Coordinator) client() *http.Client {
+	return web.Patience{Timeout: c.Settings.Forge.Timeout.Duration, Pause: firstPause}.Client()
+}
+
+func (c *Coordinator) agentFor(a settings.Agent, builds bool) agent.Agent {
+	if a.Command != "" {
+		return c.command(a.Command)
+	}
+	cloud := c.Cloud()
+	if !builds {
+		cloud.Secrets, cloud.Playbook = nil, ""
+	}
+	return cloud
+}
+
+func (c *Coordinator) command(line string) agent.Command {
+	return agent.Command{Line: line, Dir: filepath.Join(c.Mirror.Home, "sessions"), Env: c.env}
+}
+
+// Cloud is Devin's cloud, as a builder uses it.
+func (c *Coordinator) Cloud() agent.Devin {
+	d, repository := c.Settings.Devin, c.Settings.Forge.Repository
+	api := web.API{
+		Name: "Devin", Base: d.URL, TokenName: token.Devin, Authorization: "Bearer " + token.Get(token.Devin), Client: c.client(),
+	}
+	return agent.Devin{
+		API: api, Org: d.Org, Repository: repository, Group: "devin-owner:" + repository,
+		Mode: d.Mode, Secrets: d.Secrets, Playbook: d.Playbook,
+	}
+}
+
+// identify settles whose comments are ours, and whether the token can write more of them.
+func (c *Coordinator) identify(ctx context.Context) error {
+	var err error
+	c.Self = c.Settings.Forge.Login
+	c.account, err = c.Forge.Login(ctx)
+	switch forbidden := errors.Is(err, web.ErrForbidden); {
+	case forbidden && c.Self != "": // an app's token may not ask
+		c.account, err = c.Self, nil
+	case forbidden:
+		err = fmt.Errorf("%w, or name its account in forge.login", err)
+	case c.Self == "":
+		c.Self = c.account
+	}
+	return err
+}
+
+// CanAct says why a step could not act, if there is a reason that shows before it tries.
+func (c *Coordinator) CanAct() error {
+	s := c.Settings
+	switch {
+	case c.account != "" && !strings.EqualFold(c.account, c.Self):
+		return fmt.Errorf("the token belongs to %s, but forge.login says that %s writes the comments", c.account, c.Self)
+	case s.Cloud() && token.Get(token.Devin) == "":
+		return errors.New(token.Devin + " is not set, and an agent without a command is Devin's cloud")
+	case c.Trials != "" && s.Builder.Command+s.Reviewer.Command != "":
+		return errors.New("with --trials no code of a branch may run here, but a local agent would run it; use `devin-owner watch`")
+	}
+	return nil
+}
+
+func openMirror(ctx context.Context, repo git.Repo, trunk string) (*mirror.Mirror, error) {
+	address, err := repo.Run(ctx, "remote", "get-url", "origin")
+	if err != nil {
+		return nil, fmt.Errorf("the issue flow needs a remote named origin: %w", err)
+	}
+	if !strings.Contains(address, ":") && !filepath.IsAbs(address) {
+		address = filepath.Join(repo.Dir, address)
+	}
+	if trunk == "" {
+		if trunk, err = repo.DefaultBranch(ctx); err != nil {
+			return nil, err
+		}
+	}
+	trunk = strings.TrimPrefix(trunk, "origin/")
+	state := os.Getenv("XDG_STATE_HOME")
+	if !filepath.IsAbs(state) {
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return nil, err
+		}
+		state = filepath.Join(home, ".local", "state")
+	}
+	home := filepath.Join(state, "devin-owner", mirror.Digest(address, trunk))
+	return mirror.Open(ctx, home, address, trunk, gitAuth(ctx, repo, trunk, address))
+}
+
+// gitAuth gives git the forge's token, if origin is on the forge's own host.
+// It goes by the clone's copy of the settings, since origin cannot be read yet.
+func gitAuth(ctx context.Context, repo git.Repo, trunk, address string) []string {
+	s, _ := settings.Load(ctx, repo, git.Base{Tip: "refs/remotes/origin/" + trunk})
+	_, value, noToken := token.ForForge(s.Forge.Kind)
+	origin, notURL := url.Parse(address)
+	api, notAPI := url.Parse(s.Forge.Address())
+	if errors.Join(noToken, notURL, notAPI) != nil || origin.Host == "" || origin.User != nil {
+		return nil
+	}
+	if origin.Scheme != api.Scheme || origin.Host != strings.TrimPrefix(api.Host, "api.") {
+		return nil
+	}
+	return []string{"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=http." + address + ".extraHeader",
+		"GIT_CONFIG_VALUE_0=Authorization: Basic " + token.Basic(value)}
+}

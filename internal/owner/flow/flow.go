@@ -1,0 +1,185 @@
+// Package flow carries out what thread.Decide decides. It writes down each
+// thing before it starts it, or looks for it before it makes it, so a step may
+// be killed anywhere, or run many times at once, and nothing happens twice.
+package flow
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"token-optimizer/internal/owner/agent"
+	"token-optimizer/internal/owner/forge"
+	"token-optimizer/internal/owner/mirror"
+	"token-optimizer/internal/owner/settings"
+	"token-optimizer/internal/owner/thread"
+	"token-optimizer/internal/owner/token"
+	"token-optimizer/internal/owner/web"
+)
+
+// The labels show people where we are, and let us find an issue after it is closed. They lock nothing.
+const (
+	OwnedLabel = "devin:owned"
+	EndedLabel = "devin:ended"
+)
+
+const pollPause = 25 * time.Millisecond
+
+// Coordinator moves the issues of one repository.
+type Coordinator struct {
+	Settings          settings.Settings
+	Forge             forge.Forge
+	Builder, Reviewer agent.Agent
+	Mirror            *mirror.Mirror
+	Refs              mirror.Refs // as last fetched
+	Self              string      // the login whose comments are ours
+	Dir               string      // where on_done runs
+	// Say is given a line for each thing done.
+	Say func(string)
+
+	DryRun bool
+	// Wait is how long a step stays for a local agent, before it leaves the rest to a later one.
+	Wait time.Duration
+	// Trials, if set, is a folder through which another process runs the branches' code for us.
+	Trials string
+
+	account string // the token's
+	env     []string
+}
+
+func (c *Coordinator) say(number int, text string) {
+	c.Say(token.Redact(fmt.Sprintf("#%d: %s", number, text)))
+}
+
+// Step moves each issue on, or only the one numbered, as far as its next headed
+// comment. Trouble with one issue does not hold up the others.
+func (c *Coordinator) Step(ctx context.Context, only int) error {
+	if err := c.CanAct(); err != nil {
+		return err
+	}
+	p, err := c.newPass(ctx, only)
+	if err != nil {
+		return err
+	}
+	// Those with an agent come first, since they may free it for another.
+	for _, hasAgent := range []bool{true, false} {
+		for _, issue := range p.issues {
+			if p.before[issue.Number].Agent == hasAgent && (only != 0 || !p.settled(issue)) {
+				p.visit(ctx, issue)
+			}
+		}
+	}
+	p.stay(ctx)
+	if !c.DryRun {
+		p.errs = append(p.errs, p.save(ctx))
+	}
+	return errors.Join(append(p.errs, ctx.Err())...)
+}
+
+// pass is one Step.
+type pass struct {
+	*Coordinator
+	only      int
+	issues    []forge.Issue
+	openPulls map[int]bool
+	// before is the memo as it was read, and learnt what this pass adds to it.
+	before, learnt memo
+	staying        map[int]stay
+	errs           []error
+	givenUp        bool
+}
+
+// stay is a local session that the pass waits for.
+type stay struct {
+	issue       forge.Issue
+	session     thread.Session
+	until, late time.Time
+}
+
+func (c *Coordinator) newPass(ctx context.Context, only int) (*pass, error) {
+	p := &pass{Coordinator: c, only: only, openPulls: map[int]bool{}, learnt: memo{}, staying: map[int]stay{}}
+	var err error
+	if p.before, err = c.readMemo(ctx); err != nil {
+		return nil, err
+	}
+	list, err := c.list(ctx, only, OwnedLabel)
+	for _, issue := range list {
+		if issue.IsPull {
+			p.openPulls[issue.Number] = !issue.Closed
+		} else {
+			p.issues = append(p.issues, issue)
+		}
+	}
+	return p, err
+}
+
+// list returns one issue, or else all that are open and the closed ones with the labels, oldest first.
+func (c *Coordinator) list(ctx context.Context, only int, labels ...string) ([]forge.Issue, error) {
+	if only != 0 {
+		issue, err := c.Forge.Issue(ctx, only)
+		if err == nil && issue.IsPull {
+			err = fmt.Errorf("#%d is a pull request, not an issue", only)
+		}
+		return []forge.Issue{issue}, err
+	}
+	var all []forge.Issue
+	for _, label := range append([]string{""}, labels...) {
+		issues, err := c.Forge.Issues(ctx, label)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, issues...)
+	}
+	slices.SortStableFunc(all, func(a, b forge.Issue) int { return a.Number - b.Number })
+	return slices.CompactFunc(all, func(a, b forge.Issue) bool { return a.Number == b.Number }), nil
+}
+
+func (p *pass) visit(ctx context.Context, issue forge.Issue) {
+	if p.givenUp || ctx.Err() != nil {
+		return
+	}
+	number := issue.Number
+	v := visit{Coordinator: p.Coordinator, issue: issue, crowded: p.agents(number) >= p.Settings.Team.Agents}
+	action, err := v.run(ctx)
+	switch {
+	case errors.Is(err, mirror.ErrLocked):
+		p.say(number, err.Error())
+		p.learnt[number] = note{Agent: true}
+		return
+	case err != nil:
+		p.errs = append(p.errs, fmt.Errorf("#%d: %w", number, err))
+		p.givenUp = errors.Is(err, web.ErrRateLimit) || errors.Is(err, web.ErrToken)
+		action.Idle = false
+	case action.Kind == thread.Wait && (!action.Idle || p.only != 0):
+		p.say(number, action.Why)
+	}
+	p.learnt[number] = p.noteOf(v.h, action)
+	if s := v.h.State.Session; err == nil && !p.DryRun && s != nil && s.Place == p.Mirror.Place {
+		late := s.Started.Add(p.Settings.Agent(s.Reviewer).Timeout.Duration)
+		p.staying[number] = stay{v.h.Issue, *s, time.Now().Add(p.Wait), late}
+	}
+}
+
+// stay takes each local session's issue on as soon as the session ends.
+func (p *pass) stay(ctx context.Context) {
+	for len(p.staying) > 0 && ctx.Err() == nil {
+		for _, number := range slices.Sorted(maps.Keys(p.staying)) {
+			s := p.staying[number]
+			status, _ := p.command("").Poll(ctx, s.session.Tag)
+			over := s.session.ID != "" && (status.Progress != agent.Running || time.Now().After(s.late))
+			if over || time.Now().After(s.until) {
+				delete(p.staying, number)
+			}
+			if !over {
+				continue
+			}
+			if p.visit(ctx, s.issue); p.staying[number].session.Tag == s.session.Tag {
+				delete(p.staying, number) // it now waits for something else
+			}
+		}
+		time.Sleep(pollPause)
+	}
+}

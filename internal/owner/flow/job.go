@@ -1,0 +1,163 @@
+package flow
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"token-optimizer/internal/owner/agent"
+	"token-optimizer/internal/owner/brief"
+	"token-optimizer/internal/owner/checkout"
+	"token-optimizer/internal/owner/review"
+	"token-optimizer/internal/owner/thread"
+	"token-optimizer/internal/owner/token"
+)
+
+func (v *visit) launch(ctx context.Context, s thread.Session) error {
+	runner := v.agentOf(s)
+	if runner == nil {
+		return errors.New("the settings now name another kind of agent; this session is given up at its timeout")
+	}
+	makeJob, role := v.builderJob, "Build"
+	if s.Reviewer {
+		makeJob, role = v.reviewerJob, "Review"
+	}
+	job, err := makeJob(ctx, s)
+	if err != nil {
+		return err
+	}
+	job.Tag, job.Cap = s.Tag, s.Cap
+	job.Title = fmt.Sprintf("%s %s#%d", role, v.Settings.Forge.Repository, v.issue.Number)
+	for i := range job.Packet {
+		job.Packet[i].Text = token.Redact(job.Packet[i].Text)
+	}
+	v.launched, err = runner.Start(ctx, job)
+	return err
+}
+
+func (v *visit) builderJob(ctx context.Context, s thread.Session) (agent.Job, error) {
+	trunk := v.Refs.Branch(v.Mirror.Trunk)
+	text, err := brief.Load(ctx, v.Mirror.Repo, trunk, brief.Builder)
+	if err != nil {
+		return agent.Job{}, err
+	}
+	playbook, err := brief.Load(ctx, v.Mirror.Repo, trunk, brief.Playbook)
+	if s.Place == "" && v.Settings.Devin.Playbook != "" {
+		playbook = "Follow the playbook that this session was started with.\n"
+	}
+	return agent.Job{
+		Schema: json.RawMessage(brief.Builtin(brief.BuilderSchema)),
+		Packet: []agent.File{
+			{Name: "brief.md", Text: text + brief.Builtin(brief.BuilderAnswer)},
+			{Name: "task.md", Text: v.task(s)},
+			{Name: "issue.md", Text: v.h.Markdown()},
+			{Name: "handover.md", Text: cmp.Or(v.h.State.Handover, "There is no handover.\n")},
+			{Name: "playbook.md", Text: playbook},
+		},
+		Checkout: func(dir string) error {
+			return checkout.Branch(ctx, v.Mirror.Repo, dir, v.Mirror.Trunk, trunk, v.h.Branch(), cmp.Or(v.h.Tip, trunk))
+		},
+	}, err
+}
+
+func (v *visit) task(s thread.Session) string {
+	var b strings.Builder
+	state := v.h.State
+	fmt.Fprintf(&b, "# Task\n\n%s\n\n- Issue: %d\n- Branch: `%s`\n- Base: `%s`\n", state.Why, v.issue.Number, v.h.Branch(), v.Mirror.Trunk)
+	if s.Place != "" {
+		b.WriteString("- Your working directory has the branch checked out, and no remote. We push what you leave there.\n")
+	} else {
+		fmt.Fprintf(&b, "- Go on from that branch of %s, or start it from the base if it does not exist. "+
+			"Push it before you answer.\n- You have %d ACUs, which the review must also come out of.\n", v.Settings.Forge.Repository, s.Cap)
+	}
+	if setup := v.Settings.Review.Setup; setup != "" {
+		fmt.Fprintf(&b, "- Set up with: `%s`\n", setup)
+	}
+	if tests := v.Settings.Tests.Command; tests != "" {
+		fmt.Fprintf(&b, "- Test with: `%s`\n", tests)
+	}
+	if state.Asking != nil {
+		b.WriteString("\nThe step in the last NEEDS OK is NOT approved, whatever the replies say.\n")
+	}
+	b.WriteString("\n## Approved\n\n" + cmp.Or(strings.Join(state.Approved, "\n\n"), "Nothing.") + "\n")
+	return b.String()
+}
+
+func (v *visit) reviewerJob(ctx context.Context, s thread.Session) (agent.Job, error) {
+	change, err := v.change(ctx)
+	if err != nil {
+		return agent.Job{}, err
+	}
+	evidence, err := v.evidence(ctx, change, nil)
+	if err != nil {
+		return agent.Job{}, err
+	}
+	state := v.h.State
+	papers := review.Papers{Issue: v.h.Markdown(), Body: state.Work.Body, Handover: state.Handover}
+	job, err := change.Job(ctx, papers, evidence)
+	if s.Place == "" {
+		job.Packet = append(job.Packet, agent.File{Name: "task.md", Text: fmt.Sprintf(
+			"Make your own copy: fetch `%s` of %s, and check out commit %s. The change is `git diff %s HEAD`. Push nothing.\n",
+			v.h.Branch(), v.Settings.Forge.Repository, change.Head, change.Base.Commit)})
+	}
+	return job, err
+}
+
+// change is the commit under review.
+func (v *visit) change(ctx context.Context) (review.Change, error) {
+	s := v.h.State
+	base, err := v.Mirror.Change(ctx, v.Refs, s.Head)
+	if err != nil {
+		return review.Change{}, err
+	}
+	tree, err := v.Mirror.Run(ctx, "rev-parse", s.Head+"^{tree}")
+	if err != nil {
+		return review.Change{}, err
+	}
+	return review.Change{Repo: v.Mirror.Repo, Base: base, Head: s.Head, Tree: tree, Settings: v.Settings, Tier: s.Tier}.Sized(ctx)
+}
+
+// gather readies the evidence for a reviewer. Red tests need no reviewer to send them back.
+func (v *visit) gather(ctx context.Context) error {
+	change, err := v.change(ctx)
+	if err != nil {
+		return v.trouble(ctx, err)
+	}
+	evidence, err := v.evidence(ctx, change, nil)
+	if err != nil {
+		return v.unlessDeferred(ctx, err)
+	}
+	v.h.Gathered, v.h.Tier = true, change.Tier
+	if evidence.Red != "" {
+		v.h.Verdict = new(review.Judge(change, evidence, review.Answer{}, review.Evidence{}))
+	}
+	return nil
+}
+
+func (v *visit) judge(ctx context.Context) error {
+	answer, err := review.ParseAnswer(v.h.Session.Answer)
+	if err != nil {
+		return err
+	}
+	change, err := v.change(ctx)
+	if err != nil {
+		return v.trouble(ctx, err)
+	}
+	evidence, first := v.evidence(ctx, change, nil)
+	broken, second := v.evidence(ctx, change, answer.Breakages)
+	if err := errors.Join(first, second); err != nil {
+		return v.unlessDeferred(ctx, err)
+	}
+	v.h.Verdict = new(review.Judge(change, evidence, answer, broken))
+	return nil
+}
+
+func (v *visit) unlessDeferred(ctx context.Context, err error) error {
+	if errors.Is(err, errDeferred) {
+		return errDeferred
+	}
+	return v.trouble(ctx, fmt.Errorf("the tests could not be run: %w", err))
+}

@@ -1,0 +1,174 @@
+package flow
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"token-optimizer/internal/files"
+	"token-optimizer/internal/owner/checkout"
+	"token-optimizer/internal/owner/git"
+	"token-optimizer/internal/owner/mirror"
+	"token-optimizer/internal/owner/prove"
+	"token-optimizer/internal/owner/review"
+	"token-optimizer/internal/owner/settings"
+	"token-optimizer/internal/owner/token"
+)
+
+// A branch's code is run by way of two files, so that in CI it can run in a job that holds no secrets.
+const (
+	trialsVersion = 1
+	requestSuffix = ".request.json"
+	resultSuffix  = ".result.json"
+	largestResult = 32 << 20
+	setupTail     = 1000
+)
+
+var errDeferred = errors.New("waits for `devin-owner trials`")
+
+type request struct {
+	Version   int            `json:"version"`
+	Base      git.Base       `json:"base"`
+	Head      string         `json:"head"`
+	Tier      review.Tier    `json:"tier"`
+	Breakages []prove.Mutant `json:"breakages,omitempty"`
+}
+
+type result struct {
+	Version  int             `json:"version"`
+	Evidence review.Evidence `json:"evidence"`
+	Error    string          `json:"error,omitempty"`
+}
+
+// trialsPrefix starts the name of each of the issue's files.
+func (v *visit) trialsPrefix() string {
+	return filepath.Join(cmp.Or(v.Trials, filepath.Join(v.Mirror.Home, "trials")), fmt.Sprintf("issue-%d-", v.issue.Number))
+}
+
+func (v *visit) forgetEvidence() {
+	dir, prefix := filepath.Split(v.trialsPrefix())
+	for _, name := range namesIn(dir) {
+		if strings.HasPrefix(name, prefix) {
+			os.Remove(filepath.Join(dir, name))
+		}
+	}
+}
+
+func namesIn(dir string) []string {
+	entries, _ := os.ReadDir(dir) // no folder, no files
+	names := make([]string, len(entries))
+	for i, entry := range entries {
+		names[i] = entry.Name()
+	}
+	return names
+}
+
+// evidence returns what the change's code did, from an earlier run if there was one.
+func (v *visit) evidence(ctx context.Context, c review.Change, breakages []prove.Mutant) (review.Evidence, error) {
+	ask := request{trialsVersion, c.Base, c.Head, c.Tier, breakages}
+	s := v.Settings
+	path := v.trialsPrefix() + mirror.Digest(c.Base.Commit, c.Head, fmt.Sprint(c.Tier, breakages, s.Tests, s.Review, s.Guards))
+	r, err := readJSON[result](path + resultSuffix)
+	switch {
+	case err == nil && r.Version == trialsVersion:
+	case v.Trials != "":
+		return review.Evidence{}, cmp.Or(writeJSON(path+requestSuffix, ask), errDeferred)
+	default:
+		r = ask.run(ctx, v.Mirror.Repo, v.env)
+		if err := cmp.Or(ctx.Err(), errorOf(r.Error), writeJSON(path+resultSuffix, r)); err != nil {
+			os.Remove(path + resultSuffix)
+			return review.Evidence{}, err
+		}
+		if r, err = readJSON[result](path + resultSuffix); err != nil { // without the tokens
+			return review.Evidence{}, err
+		}
+	}
+	return r.Evidence, errorOf(r.Error)
+}
+
+func errorOf(text string) error {
+	if text == "" {
+		return nil
+	}
+	return errors.New(text)
+}
+
+// RunTrials answers the requests that `step --trials` left in dir, and returns how many there were.
+func RunTrials(ctx context.Context, repo git.Repo, dir string) (int, error) {
+	count := 0
+	for _, name := range namesIn(dir) {
+		stem, isRequest := strings.CutSuffix(filepath.Join(dir, name), requestSuffix)
+		if !isRequest {
+			continue
+		}
+		ask, err := readJSON[request](stem + requestSuffix)
+		if err != nil || ask.Version != trialsVersion {
+			return count, errors.Join(fmt.Errorf("%s is not a request that this devin-owner reads", name), err)
+		}
+		r := ask.run(ctx, repo, token.Environ())
+		if ctx.Err() != nil {
+			return count, ctx.Err()
+		}
+		if err := cmp.Or(writeJSON(stem+resultSuffix, r), os.Remove(stem+requestSuffix)); err != nil {
+			return count, err
+		}
+		count++
+	}
+	return count, nil
+}
+
+func (ask request) run(ctx context.Context, from git.Repo, env []string) result {
+	evidence, err := ask.gather(ctx, from, env)
+	if err != nil {
+		return result{Version: trialsVersion, Error: err.Error()}
+	}
+	return result{Version: trialsVersion, Evidence: evidence}
+}
+
+func (ask request) gather(ctx context.Context, from git.Repo, env []string) (review.Evidence, error) {
+	s, err := settings.Load(ctx, from, ask.Base)
+	if err != nil {
+		return review.Evidence{}, err
+	}
+	dir, err := os.MkdirTemp("", "devin-owner-branch-")
+	if err != nil {
+		return review.Evidence{}, err
+	}
+	defer os.RemoveAll(dir)
+	if err := checkout.Branch(ctx, from, dir, ask.Base.Ref, ask.Base.Commit, "devin/change", ask.Head); err != nil {
+		return review.Evidence{}, err
+	}
+	if s.Review.Setup != "" {
+		output, status, err := checkout.Shell{Line: s.Review.Setup, Dir: dir, Env: env}.Run(ctx)
+		if err != nil || status != 0 {
+			tail := output[max(0, len(output)-setupTail):]
+			return review.Evidence{Red: fmt.Sprintf("`%s` exits with status %d: %s", s.Review.Setup, status, tail)}, err
+		}
+	}
+	c := review.Change{Repo: git.Repo{Dir: dir}, Base: ask.Base, Head: ask.Head, Tree: ask.Head, Settings: s, Tier: ask.Tier}
+	return review.Bench{Dir: dir, Env: env}.Gather(ctx, c, ask.Breakages)
+}
+
+func readJSON[T any](path string) (value T, err error) {
+	data, err := files.Read(path, largestResult)
+	if err == nil {
+		err = json.Unmarshal(data, &value)
+	}
+	return value, err
+}
+
+func writeJSON[T any](path string, value T) error {
+	data, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	return os.WriteFile(path, []byte(token.Redact(string(data))), 0o600)
+}

@@ -1,0 +1,201 @@
+package flow
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"token-optimizer/internal/owner/agent"
+	"token-optimizer/internal/owner/forge"
+	"token-optimizer/internal/owner/thread"
+	"token-optimizer/internal/owner/token"
+	"token-optimizer/internal/owner/web"
+)
+
+// mostActions ends a visit that goes round in circles, as it would if the forge dropped our writes.
+const mostActions = 40
+
+// visit is one issue's part of a pass.
+type visit struct {
+	*Coordinator
+	issue   forge.Issue
+	crowded bool
+	h       thread.History
+	// What this visit did itself outranks what it reads back, which may lag.
+	wrote    bool
+	launched string
+	stopped  bool
+	// spoke says that the visit has posted its one headed comment.
+	spoke bool
+}
+
+// run returns the action that it stopped short of.
+func (v *visit) run(ctx context.Context) (next thread.Action, err error) {
+	if err := v.read(ctx, v.issue.Comments > 0); err != nil {
+		return next, err
+	}
+	next = thread.Decide(v.h)
+	if v.DryRun {
+		if next.Kind != thread.Wait {
+			v.say(v.issue.Number, "would "+describe(next))
+		}
+		return next, nil
+	}
+	if next.Kind == thread.Wait && len(v.wrongLabels()) == 0 {
+		return next, nil
+	}
+	held, lock, err := v.Mirror.Lock(ctx, fmt.Sprint("issue-", v.issue.Number))
+	if err != nil {
+		return next, err
+	}
+	next, err = v.advance(held)
+	if err != nil && held.Err() != nil {
+		err = context.Cause(held)
+	}
+	// A call that timed out may still land. Nobody may look for its result until it has had time to.
+	var settle time.Duration
+	if errors.Is(err, web.ErrTimeout) {
+		settle = v.Settings.Forge.Timeout.Duration
+	}
+	lock.Release(ctx, settle)
+	return next, err
+}
+
+// advance acts under the lock. It reads everything afresh before each action,
+// since a reply or a push may have come while the last one ran.
+func (v *visit) advance(ctx context.Context) (next thread.Action, err error) {
+	for range mostActions {
+		if err := v.refresh(ctx); err != nil {
+			return next, err
+		}
+		next = thread.Decide(v.h)
+		tidies := slices.Contains([]thread.Kind{thread.Archive, thread.Close, thread.Tell}, next.Kind)
+		if next.Kind == thread.Wait || v.spoke && !tidies {
+			return next, nil
+		}
+		if err = v.do(ctx, next); errors.Is(err, errDeferred) {
+			return thread.Action{Kind: thread.Wait, Why: err.Error()}, nil
+		} else if err != nil {
+			return next, err
+		}
+	}
+	return next, fmt.Errorf("gave up after %d actions; the next would %s", mostActions, describe(next))
+}
+
+func (v *visit) refresh(ctx context.Context) (err error) {
+	if v.Refs, err = v.Mirror.Fetch(ctx); err != nil {
+		return err
+	}
+	if v.issue, err = v.Forge.Issue(ctx, v.issue.Number); err != nil {
+		return err
+	}
+	if err := v.read(ctx, true); err != nil {
+		return err
+	}
+	wrong := v.wrongLabels()
+	for _, label := range wrong {
+		if err := v.Forge.SetLabel(ctx, v.issue.Number, label, !slices.Contains(v.issue.Labels, label)); err != nil {
+			v.say(v.issue.Number, "the label "+label+" is left as it was: "+err.Error())
+		}
+	}
+	if len(wrong) == 0 {
+		return nil
+	}
+	// The memo needs the issue as it is now, and read before its comments.
+	if v.issue, err = v.Forge.Issue(ctx, v.issue.Number); err != nil {
+		return err
+	}
+	return v.read(ctx, true)
+}
+
+// wrongLabels lists ours that the issue has and should not, or lacks.
+func (v *visit) wrongLabels() []string {
+	s := v.h.State
+	if s.Phase == thread.Unclaimed {
+		return nil
+	}
+	over := (s.Phase.AtRest() || v.issue.Closed) && thread.Decide(v.h).Idle
+	var wrong []string
+	if slices.Contains(v.issue.Labels, EndedLabel) != (over && s.Phase != thread.Declined) {
+		wrong = append(wrong, EndedLabel)
+	}
+	if slices.Contains(v.issue.Labels, OwnedLabel) == over {
+		wrong = append(wrong, OwnedLabel)
+	}
+	return wrong
+}
+
+// read gathers the history of v.issue.
+func (v *visit) read(ctx context.Context, hasComments bool) (err error) {
+	var comments []forge.Comment
+	if hasComments {
+		if comments, err = v.Forge.Comments(ctx, v.issue.Number); err != nil {
+			return err
+		}
+	}
+	t, err := thread.Read(v.issue, comments, v.Settings.Team, v.Self)
+	if err != nil {
+		return err
+	}
+	if v.wrote {
+		t.State, t.Holder = v.h.State, v.h.Holder
+	}
+	v.h = thread.History{
+		Thread: t, Settings: v.Settings, Self: v.Self, Place: v.Mirror.Place, Now: time.Now(), Crowded: v.crowded,
+		Tip: v.Refs.Branch(t.Branch()), Results: v.h.Results,
+	}
+	switch s := t.State; {
+	case s.Session != nil:
+		return v.readSession(ctx, *s.Session)
+	case s.PR != 0:
+		pull, err := v.Forge.Pull(ctx, s.PR)
+		v.h.Pulls = []forge.Pull{pull}
+		return err
+	case s.NeedsPulls():
+		v.h.Pulls, err = v.Forge.Pulls(ctx, t.Branch(), v.Mirror.Trunk)
+	}
+	return err
+}
+
+// agentOf returns the agent that runs a session, or nil if that is on another machine.
+func (v *visit) agentOf(s thread.Session) agent.Agent {
+	switch local := v.Settings.Agent(s.Reviewer).Command != ""; {
+	case s.Place != "" && s.Place != v.Mirror.Place, local != (s.Place != ""):
+		return nil
+	case s.Reviewer:
+		return v.Reviewer
+	}
+	return v.Builder
+}
+
+func (v *visit) readSession(ctx context.Context, s thread.Session) (err error) {
+	runner := v.agentOf(s)
+	if runner == nil {
+		return nil
+	}
+	if v.h.SessionID = cmp.Or(s.ID, v.launched); v.h.SessionID == "" {
+		if v.h.SessionID, err = runner.Find(ctx, s.Tag); err != nil || v.h.SessionID == "" {
+			return err
+		}
+	}
+	status, err := runner.Poll(ctx, v.h.SessionID)
+	status.Answer, status.Detail = []byte(token.Redact(string(status.Answer))), token.Redact(status.Detail)
+	if v.stopped {
+		status.Progress = agent.Failed
+	}
+	v.h.Session = &status
+	return err
+}
+
+func describe(a thread.Action) string {
+	switch {
+	case a.Heading != "":
+		return "post " + a.Heading
+	case a.Kind == thread.Record:
+		return "move on to " + string(a.Next.Phase)
+	}
+	return string(a.Kind)
+}

@@ -1,0 +1,121 @@
+package mirror
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"token-optimizer/internal/owner/flock"
+)
+
+// ErrLocked says that another step has the issue.
+var ErrLocked = errors.New("another step has it")
+
+const (
+	lease        = 2 * time.Minute
+	renewEvery   = lease / 4
+	releaseLimit = 30 * time.Second
+	lockVersion  = 1
+)
+
+type claim struct {
+	Version int       `json:"version"`
+	Place   string    `json:"place"`
+	Nonce   string    `json:"nonce"` // no two claims may be the same commit
+	Expires time.Time `json:"expires"`
+}
+
+// Lock is the right to act on one issue: a ref on the remote, taken by compare-and-swap and renewed until released.
+type Lock struct {
+	m           *Mirror
+	ref, commit string
+	local       *os.File
+	stop, done  chan struct{}
+}
+
+// Lock takes the lock with the given name. The context that it returns ends if the lock is lost.
+func (m *Mirror) Lock(ctx context.Context, name string) (context.Context, *Lock, error) {
+	local, err := flock.Try(filepath.Join(m.Home, name+".flock"))
+	if errors.Is(err, flock.ErrHeld) {
+		err = ErrLocked
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	l := &Lock{m: m, ref: Private + "locks/" + name, local: local, stop: make(chan struct{}), done: make(chan struct{})}
+	if err := l.take(ctx); err != nil {
+		local.Close()
+		return nil, nil, err
+	}
+	held, lose := context.WithCancelCause(ctx)
+	go l.renew(context.WithoutCancel(ctx), lose)
+	return held, l, nil
+}
+
+func (l *Lock) take(ctx context.Context) error {
+	refs, err := l.m.Fetch(ctx)
+	if err != nil {
+		return err
+	}
+	l.commit = refs[l.ref]
+	old, err := ReadNote[claim](ctx, l.m, l.commit)
+	if err != nil {
+		return err
+	}
+	// We hold the local lock, so a claim from this place is that of a dead process.
+	if old.Place != l.m.Place && time.Now().Before(old.Expires) {
+		return ErrLocked
+	}
+	if err = l.claim(ctx, l.m.Place, lease); errors.Is(err, ErrMoved) {
+		return ErrLocked
+	}
+	return err
+}
+
+func (l *Lock) claim(ctx context.Context, place string, length time.Duration) error {
+	commit, err := WriteNote(ctx, l.m, claim{lockVersion, place, rand.Text(), time.Now().Add(length)})
+	if err != nil {
+		return err
+	}
+	if err = l.m.Swap(ctx, l.ref, l.commit, commit); err == nil {
+		l.commit = commit
+	}
+	return err
+}
+
+func (l *Lock) renew(ctx context.Context, lose context.CancelCauseFunc) {
+	defer close(l.done)
+	for {
+		select {
+		case <-l.stop:
+			lose(nil)
+			return
+		case <-time.After(renewEvery):
+		}
+		inTime, cancel := context.WithTimeout(ctx, lease/2)
+		err := l.claim(inTime, l.m.Place, lease)
+		cancel()
+		if err != nil {
+			lose(fmt.Errorf("lost the lock: %w", err))
+			return
+		}
+	}
+}
+
+// Release frees the lock, at once or after a while. A lock that cannot be freed expires.
+func (l *Lock) Release(ctx context.Context, after time.Duration) {
+	close(l.stop)
+	<-l.done
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), releaseLimit)
+	defer cancel()
+	if after > 0 {
+		_ = l.claim(ctx, "", after)
+	} else {
+		_ = l.m.Swap(ctx, l.ref, l.commit, "")
+	}
+	l.local.Close()
+}

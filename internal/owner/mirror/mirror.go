@@ -1,0 +1,154 @@
+// Package mirror is the coordinator's own bare copy of a repository. Tokens
+// are used only here, where no hook of the user's or of an agent's can run.
+package mirror
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"token-optimizer/internal/owner/checkout"
+	"token-optimizer/internal/owner/flock"
+	"token-optimizer/internal/owner/git"
+)
+
+// ErrMoved says that a ref was not where a push expected it.
+var ErrMoved = errors.New("someone else moved it")
+
+// Private holds our refs. No ordinary clone fetches them.
+const Private = "refs/devin-owner/"
+
+const networkLimit = 10 * time.Minute
+
+// Mirror follows the base branch, our branches and our private refs of one remote.
+type Mirror struct {
+	git.Repo
+	Home  string // also holds the sessions of local agents
+	Trunk string // the base branch
+	// Place tells this Home from every other.
+	Place string
+
+	url  string
+	auth []string
+}
+
+// Open makes the mirror in home, if it is not there. auth is more environment for git's calls to the remote.
+func Open(ctx context.Context, home, url, trunk string, auth []string) (*Mirror, error) {
+	m := &Mirror{Repo: checkout.Own(filepath.Join(home, "mirror.git")), Home: home, Trunk: trunk, url: url, auth: auth}
+	m.Repo = m.With("GIT_DIR=" + m.Dir)
+	if err := os.MkdirAll(m.Dir, 0o700); err != nil {
+		return nil, err
+	}
+	return m, m.alone(func() error {
+		file := filepath.Join(home, "place")
+		id, _ := os.ReadFile(file)
+		host, _ := os.Hostname() // homes are copied along with disk images
+		if len(id) == 0 {
+			if _, err := m.Run(ctx, "init", "--quiet", "--bare", "--template="); err != nil {
+				return err
+			}
+			id = []byte(rand.Text())
+			if err := os.WriteFile(file, id, 0o600); err != nil {
+				return err
+			}
+		}
+		m.Place = Digest(host, string(id))
+		return nil
+	})
+}
+
+// alone runs work with no other process at the mirror's refs. So any lock file of git's is left from a kill.
+func (m *Mirror) alone(work func() error) error {
+	lock, err := flock.Wait(filepath.Join(m.Home, "mirror.flock"))
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
+	_ = filepath.WalkDir(m.Dir, func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil, path == filepath.Join(m.Dir, "objects"):
+			return filepath.SkipDir
+		case strings.HasSuffix(entry.Name(), ".lock"):
+			return os.Remove(path)
+		}
+		return nil
+	})
+	return work()
+}
+
+func (m *Mirror) remote(ctx context.Context, args ...string) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, networkLimit)
+	defer cancel()
+	return m.With(m.auth...).Run(ctx, args...)
+}
+
+// Refs maps the names of refs to commits.
+type Refs map[string]string
+
+// Branch returns a branch's commit, or "".
+func (r Refs) Branch(name string) string { return r["refs/heads/"+name] }
+
+// Fetch brings the mirror up to date, and returns its refs.
+func (m *Mirror) Fetch(ctx context.Context) (Refs, error) {
+	args := []string{"fetch", "--quiet", "--prune", "--no-tags", "--no-auto-gc", "--", m.url}
+	for _, ref := range []string{"refs/heads/" + m.Trunk, "refs/heads/devin/*", Private + "*"} {
+		args = append(args, "+"+ref+":"+ref)
+	}
+	refs := Refs{}
+	return refs, m.alone(func() error {
+		_, err := m.remote(ctx, args...)
+		if err != nil { // a lock that was released half way through fails a fetch
+			_, err = m.remote(ctx, args...)
+		}
+		if err != nil {
+			return fmt.Errorf("cannot read origin; check its address and the token: %w", err)
+		}
+		list, err := m.Run(ctx, "for-each-ref", "--format=%(objectname) %(refname)")
+		for line := range strings.Lines(list) {
+			commit, name, _ := strings.Cut(strings.TrimSpace(line), " ")
+			refs[name] = commit
+		}
+		return err
+	})
+}
+
+// Take copies the last commit of a local repository into the mirror.
+func (m *Mirror) Take(ctx context.Context, from git.Repo) (string, error) {
+	commit, err := from.Commit(ctx, "HEAD")
+	if err == nil {
+		_, err = m.Run(ctx, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", from.Dir, "HEAD")
+	}
+	return commit, err
+}
+
+// Swap moves a ref on the remote from old to commit, or returns ErrMoved. An empty one is no ref.
+func (m *Mirror) Swap(ctx context.Context, ref, old, commit string) error {
+	out, err := m.remote(ctx, "push", "--porcelain", "--force-with-lease="+ref+":"+old, "--", m.url, commit+":"+ref)
+	if err == nil {
+		return nil
+	}
+	listed, unread := m.remote(ctx, "ls-remote", "--", m.url, ref)
+	now, _, _ := strings.Cut(listed, "\t")
+	raced := strings.Contains(out, "stale info") || strings.Contains(out+err.Error(), "cannot lock ref")
+	switch {
+	case unread == nil && now == commit:
+		return nil // only the answer was lost
+	case raced, unread == nil && now != old:
+		return fmt.Errorf("%s: %w", ref, ErrMoved)
+	}
+	return fmt.Errorf("cannot push %s to origin; the token needs write access to its contents: %w", ref, err)
+}
+
+// Change returns where a commit left the base branch.
+func (m *Mirror) Change(ctx context.Context, refs Refs, head string) (git.Base, error) {
+	base := git.Base{Ref: m.Trunk, Tip: refs.Branch(m.Trunk)}
+	var err error
+	base.Commit, err = m.Run(ctx, "merge-base", base.Tip, head)
+	return base, err
+}

@@ -102,6 +102,9 @@ func Branch(ctx context.Context, from git.Repo, dir, trunk, base, name, head str
 // AddDependencies copies into dir the installed packages that git ignores in
 // from's work tree. Other ignored files, where credentials live, stay behind.
 func AddDependencies(ctx context.Context, from git.Repo, dir string) error {
+	if bare, err := from.Run(ctx, "rev-parse", "--is-bare-repository"); err != nil || bare == "true" {
+		return err
+	}
 	ignored, err := from.Run(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
 	if err != nil {
 		return err

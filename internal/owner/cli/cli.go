@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"token-optimizer/internal/owner/token"
 	"token-optimizer/internal/version"
 )
 
@@ -39,7 +40,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		fmt.Fprintln(stderr, "devin-owner: interrupted")
 		return 2
 	default:
-		fmt.Fprintln(stderr, "devin-owner:", err)
+		fmt.Fprintln(stderr, "devin-owner:", token.Redact(err.Error()))
 		return 2
 	}
 }
@@ -62,6 +63,9 @@ Exit status: 0 if the check passed, 1 if not, 2 if it could not run.`,
 	})
 	root.AddCommand(
 		proveCommand(),
+		reviewCommand(), gateCommand(), hookCommand(), guardCommand(),
+		stepCommand(), watchCommand(), statusCommand(), trialsCommand(),
+		initCommand(), doctorCommand(), demoCommand(),
 		versionCommand(),
 	)
 	return root

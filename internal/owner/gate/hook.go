@@ -12,17 +12,12 @@ import (
 	"strings"
 	"time"
 
-	"token-optimizer/internal/files"
 	"token-optimizer/internal/owner/git"
 	"token-optimizer/internal/shell/command"
 )
 
-const (
-	// MaxText is the size of the largest description, issue or handover that is read.
-	MaxText = 1 << 20
-	// hookLimit is well inside the host's own, past which it lets the command run.
-	hookLimit = 20 * time.Second
-)
+// hookLimit is well inside the host's own, past which it lets the command run.
+const hookLimit = 20 * time.Second
 
 // Hook returns nil if the command in a PreToolUse payload may run. Any doubt
 // about a command that may open or merge a pull request is an error.
@@ -133,8 +128,8 @@ func (o opening) check(ctx context.Context) error {
 	}
 	body, inline := option(o.call, "-b", "--body")
 	if fromFile {
-		data, err := files.Read(file, MaxText)
-		body, inline = string(data), err == nil
+		body, err = ReadAgain(file)
+		inline = err == nil
 	}
 	if !inline || strings.HasPrefix(body, "$") && !strings.Contains(body, "<<") {
 		return Refusal("the review asks for changes to the description, which cannot be seen here; use --body-file FILE")

@@ -30,6 +30,8 @@ type Options struct {
 	Jobs int
 	// Mutants are tried ahead of our own. One that fits nowhere is skipped, with a Note that says why.
 	Mutants []Mutant
+	// OnlyGiven runs the baseline and Mutants, and no other trial, even where no source changed.
+	OnlyGiven bool
 	// Env is the test command's whole environment. Nil means Environ().
 	Env []string
 	// Progress, if set, is called as the run moves on, never twice at once.

@@ -61,6 +61,9 @@ func (r *runner) prove(ctx context.Context, repo git.Repo, base git.Base, opts O
 		return Report{}, err
 	}
 	jobs := plan(repo.Dir, c, opts.Mutants)
+	if opts.OnlyGiven {
+		jobs = slices.DeleteFunc(jobs, func(j *job) bool { return j.Given == nil })
+	}
 	r.state.Command = r.command.Line
 	r.progress(r.state)
 	if err := r.baseline(ctx, cmp.Or(opts.Jobs, min(runtime.NumCPU(), maxDefaultJobs))); err != nil {
@@ -102,7 +105,7 @@ func (r *runner) prepare(ctx context.Context, repo git.Repo, base git.Base, opts
 		return nil, err
 	}
 	c.Files = slices.DeleteFunc(c.Files, func(f *change.File) bool { return isAmong(filepath.Join(repo.Dir, f.Path), opts.Leave) })
-	if err := checkChange(c, base); err != nil {
+	if err := checkChange(c, base); err != nil && !opts.OnlyGiven {
 		return nil, err
 	}
 	if command.Line == "" {

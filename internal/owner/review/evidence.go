@@ -24,6 +24,7 @@ type Bench struct {
 	Dir      string
 	Command  string // in place of the settings'
 	Env      []string
+	Leave    []string // files that are no part of the change
 	Progress func(prove.Progress)
 }
 
@@ -32,6 +33,7 @@ func (b Bench) Gather(ctx context.Context, c Change, breakages []prove.Mutant) (
 	opts := prove.Options{
 		Dir: b.Dir, Base: c.Base.Commit, Command: b.Command, TestPaths: c.Settings.Tests.Paths,
 		Budget: c.Settings.Review.ProveBudget.Duration, Mutants: breakages, Env: b.Env, Progress: b.Progress,
+		OnlyGiven: len(breakages) > 0, Leave: b.Leave,
 	}
 	if opts.Command == "" {
 		opts.Command = c.TestCommand()
@@ -41,11 +43,20 @@ func (b Bench) Gather(ctx context.Context, c Change, breakages []prove.Mutant) (
 	}
 	var e Evidence
 	report, err := prove.Run(ctx, opts)
+	noSource := errors.Is(err, prove.ErrNoChange)
+	if noSource { // the tests must still pass
+		opts.OnlyGiven = true
+		report, err = prove.Run(ctx, opts)
+	}
 	switch {
+	case ctx.Err() != nil:
+		return Evidence{}, ctx.Err()
 	case errors.Is(err, prove.ErrBaseline):
 		e.Red = err.Error()
-	case errors.Is(err, prove.ErrNoChange):
-		e.Note = err.Error()
+	case noSource && err != nil:
+		e.Note = "No source changed, and the tests were not run: " + err.Error()
+	case noSource:
+		e.Note = "No source changed, so there was nothing to prove. `" + report.Command + "` passes."
 	case err != nil:
 		return Evidence{}, err
 	default:
@@ -70,6 +81,9 @@ func (e Evidence) trials() []prove.Trial {
 func (e Evidence) markdown(c Change) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "# Evidence\n\nOur program ran this, not the author. The change's tier is `%s`.\n\n", c.Tier)
+	if setup := c.Settings.Review.Setup; setup != "" {
+		fmt.Fprintf(&b, "A fresh copy is made ready with `%s`.\n\n", setup)
+	}
 	for _, reason := range e.Guard.Reasons {
 		fmt.Fprintf(&b, "The author bypassed a guard, saying: %s\n\n", reason)
 	}
@@ -77,7 +91,7 @@ func (e Evidence) markdown(c Change) string {
 		fmt.Fprintf(&b, "- Bypassed: %s\n", hit)
 	}
 	if e.Proof == nil {
-		return b.String() + "No trials were run: " + e.Note + e.Red + "\n"
+		return b.String() + e.Note + e.Red + "\n"
 	}
 	fmt.Fprintf(&b, "Test command: `%s`. It passes on the change. Verdict of the trials: `%s`.\n\n",
 		e.Proof.Command, e.Proof.Verdict)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -27,9 +26,6 @@ func (c Change) Job(ctx context.Context, papers Papers, evidence Evidence) (agen
 	diff, err := checkout.Diff(ctx, c.Repo, c.Base.Commit, c.Tree, "--patch", "--find-renames")
 	if err != nil {
 		return agent.Job{}, err
-	}
-	if diff == "" {
-		return agent.Job{}, errors.New("there is no change to review since " + c.Base.Ref)
 	}
 	return agent.Job{
 		Tag:    "review",

@@ -1,18 +1,23 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 
 	"token-optimizer/internal/owner/agent"
+	"token-optimizer/internal/owner/checkout"
 	"token-optimizer/internal/owner/prove"
 )
 
 // Run reviews a change from start to end, with a local command as the
 // reviewer. An error means that there was no review.
 func Run(ctx context.Context, c Change, papers Papers, bench Bench, reviewer string) (Result, error) {
+	if changed, err := checkout.Diff(ctx, c.Repo, c.Base.Commit, c.Tree, "--name-only"); changed == "" {
+		return Result{}, cmp.Or(err, errors.New("nothing has changed since "+c.Base.Ref+"; name an earlier commit with --base"))
+	}
 	before, err := c.Repo.WorkTree(ctx)
 	if err != nil {
 		return Result{}, err

@@ -93,7 +93,7 @@ func (r *Result) addEvidence(e Evidence) {
 		r.Findings = append(r.Findings, Finding{Label: Defect, Text: "No reviewer was asked, since " + e.Red})
 	}
 	if e.Note != "" {
-		r.Unverified = append(r.Unverified, "No tests were run: "+e.Note)
+		r.Checks = append(r.Checks, e.Note)
 	}
 	if e.Proof == nil {
 		return

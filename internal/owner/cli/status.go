@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"text/tabwriter"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"token-optimizer/internal/owner/flow"
+	"token-optimizer/internal/owner/inert"
+)
+
+const (
+	// trustedStreak is the run of clean pull requests at which a lighter review is worth a thought.
+	trustedStreak = 5
+	titleWidth    = 50
+)
+
+func statusCommand() *cobra.Command {
+	var trunk string
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "status",
+		Short: "Show where each issue stands, and what it cost",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			c, err := connect(cmd, trunk)
+			if err != nil {
+				return err
+			}
+			status, err := c.Status(cmd.Context())
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				return printJSON(cmd.OutOrStdout(), status)
+			}
+			return printStatus(cmd.OutOrStdout(), status)
+		},
+	}
+	cmd.Flags().StringVar(&trunk, "base", "", trunkUsage)
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return cmd
+}
+
+func printStatus(w io.Writer, status flow.Status) error {
+	if len(status.Issues) == 0 {
+		_, err := fmt.Fprintln(w, "No issue has been taken up yet.")
+		return err
+	}
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "ISSUE\tPHASE\tSESSIONS\tTIME\tACUS\tTITLE\tNEXT")
+	for _, i := range status.Issues {
+		fmt.Fprintf(table, "#%d\t%s\t%d\t%s\t%.1f of %.0f\t%s\t%s\n", i.Number, i.Phase, i.Sessions,
+			time.Duration(i.Seconds)*time.Second, i.ACUs, i.Budget, inert.Clip(i.Title, titleWidth), i.Next)
+	}
+	fmt.Fprintf(table, "\nACUs in all: %.1f. Pull requests in a row that passed with no blocker: %d.\n", status.ACUs, status.CleanStreak)
+	if status.CleanStreak >= trustedStreak {
+		fmt.Fprintln(table, "After so many, the owner may want a lighter review: see review.small_lines and tests.quick.")
+	}
+	return table.Flush()
+}

@@ -1,0 +1,148 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"token-optimizer/internal/owner/flow"
+	"token-optimizer/internal/owner/git"
+	"token-optimizer/internal/owner/token"
+)
+
+const (
+	defaultWait     = 10 * time.Second
+	defaultInterval = time.Minute
+	trunkUsage      = "the `BRANCH` of origin that holds the settings and takes the pull requests (default: the default branch)"
+)
+
+type stepFlags struct {
+	trunk, trials string
+	issue         int
+	dryRun        bool
+	wait          time.Duration
+}
+
+func connect(cmd *cobra.Command, trunk string) (*flow.Coordinator, error) {
+	repo, err := git.Open(cmd.Context(), ".")
+	if err != nil {
+		return nil, err
+	}
+	return flow.Connect(cmd.Context(), repo, trunk)
+}
+
+func (f *stepFlags) add(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.trunk, "base", "", trunkUsage)
+	cmd.Flags().IntVar(&f.issue, "issue", 0, "only the issue numbered `N`")
+	cmd.Flags().DurationVar(&f.wait, "wait", defaultWait, "stay this long for a local agent, which then runs on by itself")
+}
+
+func (f stepFlags) step(cmd *cobra.Command, say func(string)) error {
+	if f.issue < 0 || f.issue == 0 && cmd.Flags().Changed("issue") {
+		return errors.New("--issue must be the number of an issue")
+	}
+	c, err := connect(cmd, f.trunk)
+	if err != nil {
+		return err
+	}
+	c.DryRun, c.Wait, c.Trials, c.Say = f.dryRun, f.wait, f.trials, say
+	return c.Step(cmd.Context(), f.issue)
+}
+
+func stepCommand() *cobra.Command {
+	var f stepFlags
+	cmd := &cobra.Command{
+		Use:   "step",
+		Short: "Move each issue on by one step",
+		Long: `Rebuild each issue's state from our earlier comments, and go on until the next headed comment
+is posted or there is something to wait for. It is safe to run twice, or to kill. It never merges.
+
+Exit status: 0, or 2 if any issue could not be moved on.`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			said := false
+			err := f.step(cmd, func(line string) {
+				said = true
+				fmt.Fprintln(cmd.OutOrStdout(), line)
+			})
+			if err == nil && !said {
+				fmt.Fprintln(cmd.OutOrStdout(), "Nothing to do.")
+			}
+			return err
+		},
+	}
+	f.add(cmd)
+	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "say what would be done, and do nothing")
+	cmd.Flags().StringVar(&f.trials, "trials", "", "run no code of a branch; exchange files with the trials command in `DIR`")
+	return cmd
+}
+
+func watchCommand() *cobra.Command {
+	var f stepFlags
+	var interval time.Duration
+	cmd := &cobra.Command{
+		Use:   "watch",
+		Short: "Keep running step",
+		Long: `Run step again and again, until interrupted, with the settings read afresh each time.
+A pass that fails is reported, and the next one tries again.`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if interval <= 0 {
+				return errors.New("--interval must be more than zero, such as 1m")
+			}
+			// A mistake in the set-up should end the command, not fill a log.
+			c, err := connect(cmd, f.trunk)
+			if err == nil {
+				err = c.CanAct()
+			}
+			if err != nil {
+				return err
+			}
+			f.watch(cmd, interval)
+			return nil
+		},
+	}
+	f.add(cmd)
+	cmd.Flags().DurationVar(&interval, "interval", defaultInterval, "the pause between passes")
+	return cmd
+}
+
+// watch leaves out a line that the pass before has printed too.
+func (f stepFlags) watch(cmd *cobra.Command, interval time.Duration) {
+	var last map[string]bool
+	for ctx := cmd.Context(); ctx.Err() == nil; {
+		lines := map[string]bool{}
+		say := func(line string) {
+			if lines[line] = true; !last[line] {
+				fmt.Fprintln(cmd.OutOrStdout(), time.Now().Format(time.DateTime), line)
+			}
+		}
+		if err := f.step(cmd, say); err != nil && ctx.Err() == nil {
+			say("error: " + token.Redact(err.Error()))
+		}
+		last = lines
+		select {
+		case <-ctx.Done():
+		case <-time.After(interval):
+		}
+	}
+}
+
+func trialsCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "trials DIR",
+		Short: "Run the tests that `step --trials DIR` asked for, in a job that holds no secrets",
+		Args:  cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			repo, err := git.Open(cmd.Context(), ".")
+			if err != nil {
+				return err
+			}
+			count, err := flow.RunTrials(cmd.Context(), repo, args[0])
+			fmt.Fprintln(cmd.OutOrStdout(), "Requests answered:", count)
+			return err
+		},
+	}
+}

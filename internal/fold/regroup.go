@@ -5,18 +5,23 @@ import (
 	"slices"
 	"strings"
 
+	"token-optimizer/internal/fold/diff"
 	"token-optimizer/internal/fold/listing"
 	"token-optimizer/internal/fold/search"
+	"token-optimizer/internal/fold/stem"
 	"token-optimizer/internal/fold/text"
 	"token-optimizer/internal/shell/command"
 )
 
-// Regroup says the paths of a search or a listing once. It loses nothing, so
-// its view needs no header. For any other output it returns no kind.
+// KindPaths is the kind of a view in which only the start of some paths is shortened.
+const KindPaths = "paths"
+
+// Regroup says the paths in a successful command's output once. It loses nothing,
+// so its view needs no header. Where there is nothing to do it returns no kind.
 func Regroup(line command.Line, output string) (view, kind string) {
 	switch line.Purpose {
 	case command.Searching:
-		if lines := verbatim(output); search.Recognise(lines, true) {
+		if lines := verbatim(output); !line.Tool().HasShort("h") && search.Recognise(lines, true) {
 			return text.Join(search.Regroup(lines)), kindSearch
 		}
 	case command.Naming:
@@ -24,7 +29,37 @@ func Regroup(line command.Line, output string) (view, kind string) {
 			return text.Join(listing.Regroup(listing.Long(lines, true))), kindListing
 		}
 	}
+	if mayShortenPaths(line) {
+		lines := verbatim(output)
+		if short := stem.Shorten(lines); len(short) > len(lines) && !mayBeQuoted(lines) {
+			return text.Join(short), KindPaths
+		}
+	}
 	return "", ""
+}
+
+func mayShortenPaths(line command.Line) bool {
+	return !line.Chosen && slices.Contains([]command.Purpose{command.Unknown, command.Enumerates, command.Logging}, line.Purpose)
+}
+
+// mayBeQuoted reports a file or a patch from a program that we do not know.
+func mayBeQuoted(lines []text.Line) bool {
+	return diff.Recognise(lines) || text.Mostly(lines, text.Many, isCode) || isRecords(lines)
+}
+
+// ShortenPaths does the same for what Fold made of in, where that was a whole shell line.
+func ShortenPaths(in Input, r Result) Result {
+	if in.ExitCode != 0 || r.Kind == kindExact || !mayShortenPaths(*in.Line) {
+		return r
+	}
+	lines := r.Lines
+	if lines == nil && len(r.Stdout) <= maxHeldBytes {
+		lines = verbatim(view(r.Stdout))
+	}
+	if short := stem.Shorten(lines); len(short) > len(lines) && !mayBeQuoted(lines) {
+		r.Lines, r.Stdout = short, []byte(text.Join(short))
+	}
+	return r
 }
 
 // RegroupPaths is Regroup for a list of paths from a host's own tool.

@@ -76,7 +76,12 @@ type job struct {
 	native  int      // the tokens of Body
 }
 
-func (j job) result() Outcome {
+func (j job) result() (outcome Outcome) {
+	defer func() {
+		if recover() != nil {
+			outcome = j.raw(reason.FoldPanic)
+		}
+	}()
 	switch {
 	case j.Tool == host.Shell, j.Tool == host.Poll:
 		return j.command()
@@ -124,14 +129,15 @@ func (j job) whyNoGain() reason.Code {
 }
 
 // sealed offers a view that leaves lines out, under a header and with its original saved.
-func (j job) sealed(r deliver.Request) Outcome {
+func (j job) sealed(r deliver.Request, view fold.Result) Outcome {
+	r.Fold = func(fold.Input, fold.Options) fold.Result { return view }
 	r.ID, r.Program, r.Store = capture.NewID(), j.Program, j.Store
 	d := deliver.Decide(r)
 	if !d.Folded() {
 		return j.raw(d.Reason)
 	}
 	d.Event, d.NativeShown = ledger.After, j.native
-	return Outcome{View: endingAs(j.Body, string(d.Stdout)), Entry: d.Entry}
+	return Outcome{View: endingAs(j.Body, string(d.Stdout)), Entry: d.Entry, marked: r.Repeats}
 }
 
 // endingAs ends a view with a newline only if the body that it replaces does.

@@ -45,15 +45,11 @@ func (j job) file() Outcome {
 		return plain
 	}
 	view := j.print(withMarks(rows, gaps, func(mark string) numbered.Row { return numbered.Row{Text: mark} }))
-	outcome := j.sealed(deliver.Request{
-		Input:   fold.Input{Stdout: []byte(j.Body)},
-		Options: fold.Options{Cut: cut.None()},
-		Rival:   plain.DeliveredShown,
-		Fold: func(fold.Input, fold.Options) fold.Result {
-			return fold.Result{Stdout: []byte(view), Kind: kindRepeat}
-		},
-	})
-	if outcome.marked = outcome.Replaced(); outcome.marked || outcome.Reason == reason.NoStore {
+	request := deliver.Request{
+		Input: fold.Input{Stdout: []byte(j.Body)}, Options: fold.Options{Cut: cut.None()}, Rival: plain.DeliveredShown, Repeats: true,
+	}
+	outcome := j.sealed(request, fold.Result{Stdout: []byte(view), Kind: kindRepeat})
+	if outcome.Replaced() || outcome.Reason == reason.NoStore {
 		return outcome
 	}
 	return plain

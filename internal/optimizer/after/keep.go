@@ -2,6 +2,7 @@ package after
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"token-optimizer/internal/fold/text"
@@ -19,11 +20,14 @@ func mustShow(lines []text.Line, exact bool) []bool {
 	}
 	must := kept(lines)
 	for i, line := range lines {
-		isOurs := line.Count == 0 || line.Role == text.Note
+		// A mark of the ladder's may speak of the line above it.
+		isOurs := line.Count == 0 || slices.ContainsFunc(lines[i:min(i+2, len(lines))], isMark)
 		must[i] = must[i] || isOurs || text.HasAnyPrefix(line.Text, "diff --git ", "@@ ", "==> ", "… ")
 	}
 	return must
 }
+
+func isMark(line text.Line) bool { return line.Role == text.Note }
 
 // troubleInOutput keeps all of the paragraph after an error or a side, and what
 // is indented below it: a side may run over many lines with nothing to show it.
@@ -40,7 +44,7 @@ func troubleInOutput(lines []text.Line) []bool {
 		case !inParagraph && text.Indent(line) <= indent:
 			indent = math.MaxInt
 		}
-		must[i] = indent < math.MaxInt || text.Alarming(line) || headsNext(lines[i:])
+		must[i] = indent < math.MaxInt || text.SeverityOf(line) == text.Error || headsNext(lines[i:])
 	}
 	return must
 }

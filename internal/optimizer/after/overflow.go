@@ -2,7 +2,6 @@ package after
 
 import (
 	"bytes"
-	"errors"
 	"strings"
 	"unicode/utf8"
 
@@ -17,22 +16,28 @@ const sureMatch = 40
 // sureEnd is the same for the end, where the last lines of two parts of one output are often alike.
 const sureEnd = 200
 
-// readOverflow returns the whole output behind a preview, and the cut that made
-// the one of the other. The cut is read off the preview, since it varies by build.
-func readOverflow(path, preview string) ([]byte, cut.Cut, error) {
-	whole, err := private.ReadOwn(path, capture.MaxStream)
+// readOverflow puts the whole output in place of the host's preview of it, if
+// that can be had. The cut is read off the preview, since it varies by build.
+func (o *output) readOverflow() bool {
+	whole, err := private.ReadOwn(o.Overflow, capture.MaxStream)
 	if err != nil {
-		return nil, cut.Cut{}, err
+		return false
 	}
 	shared := 0
-	for shared < min(len(whole), len(preview)) && whole[shared] == preview[shared] {
+	for shared < min(len(whole), len(o.Preview)) && whole[shared] == o.Preview[shared] {
 		shared++
 	}
-	if firstLine, _, _ := strings.Cut(preview, "\n"); shared < min(len(firstLine)+1, sureMatch) {
-		return nil, cut.Cut{}, errors.New("the overflow file does not start as the output does")
+	if firstLine, _, _ := strings.Cut(o.Preview, "\n"); shared < min(len(firstLine)+1, sureMatch) {
+		return false
 	}
-	kept, head := utf8.RuneCountInString(preview), utf8.RuneCountInString(preview[:shared])
-	return whole, cut.Cut{Limit: kept, Head: head, Tail: kept - head}, nil
+	// After a head or a tail the file may hold more than was asked for.
+	if o.line.Trimmed && !endsAlike(whole, o.Preview) {
+		return false
+	}
+	kept, head := utf8.RuneCountInString(o.Preview), utf8.RuneCountInString(o.Preview[:shared])
+	o.printed, o.cut = whole, cut.Cut{Limit: kept, Head: head, Tail: kept - head}
+	o.failed = o.failed || hidesFailure(o.line, whole)
+	return true
 }
 
 func endsAlike(whole []byte, preview string) bool {

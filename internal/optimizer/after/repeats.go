@@ -13,8 +13,8 @@ import (
 
 // A gap is worth its mark from this many lines and bytes.
 const (
-	leastGapLines = 3
-	leastGapBytes = 100
+	leastGapLines = 2
+	leastGapBytes = 72
 	// longGap is the length from which a mark says how to recover its lines.
 	longGap = 20
 )

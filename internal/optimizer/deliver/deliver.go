@@ -40,6 +40,9 @@ type Request struct {
 	// Rival, if above 0, is the tokens that the model reads unless this is folded.
 	// The folded text must then cost less, and be shown whole.
 	Rival int
+	// Repeats is set where lines are left out that the model has already. That
+	// risks less, so it is enough to beat Rival, whatever the size.
+	Repeats bool
 	// ID is the capture that the header names, and Program how it spells our binary.
 	ID      capture.ID
 	Program string
@@ -77,7 +80,7 @@ func Decide(r Request) Delivery {
 
 func (r Request) mustStayRaw() reason.Code {
 	switch {
-	case len(r.Stdout)+len(r.Stderr) < MinSize:
+	case len(r.Stdout)+len(r.Stderr) < MinSize && !r.Repeats:
 		return reason.Small
 	case r.ExitCode != 0 && !r.Options.FoldFailures:
 		return reason.Failed
@@ -130,7 +133,7 @@ func (r Request) judge(d Delivery) reason.Code {
 	shorter := len(d.Stdout)+len(d.Stderr) < len(r.Stdout)+len(r.Stderr)
 	switch {
 	case r.Rival > 0 && !r.beatsRival(d):
-	case shorter && d.Delivered*100 <= d.Original*(100-minGainPercent):
+	case r.Repeats, shorter && d.Delivered*100 <= d.Original*(100-minGainPercent):
 		return reason.Folded
 	case !r.Options.FoldFailures && len(r.Stderr) > len(r.Stdout):
 		return reason.StderrOnly

@@ -168,6 +168,8 @@ func (c Call) runsScripts() bool {
 	case "make", "gmake", "just", "task", "rake", "tox", "nox", "ninja", "cmake", "ctest", "meson", "bazel",
 		"turbo", "nx", "lerna", "yarn", "pnpm", "bun", "composer", "mise", "hatch", "pre-commit", "sh", "bash", "zsh":
 		return true
+	case "git":
+		return among(c.Subcommand(), "commit push") // hooks
 	case "npm":
 		return slices.Contains([]string{"test", "t", "run", "run-script", "start"}, c.Subcommand())
 	case "docker", "podman", "kubectl":

@@ -106,14 +106,17 @@ func (j job) raw(why reason.Code) Outcome {
 	}}
 }
 
-// leastGain is in tokens. A smaller gain could be an error of the estimate.
-const leastGain = 10
+// A gain under this many tokens, or this share, could be an error of the estimate.
+const (
+	leastGain        = 10
+	leastGainPercent = 3
+)
 
 // lossless offers a view that leaves nothing out, and so needs no header and no capture.
 func (j job) lossless(view, kind string) Outcome {
 	view = endingAs(j.Body, view)
 	cost := tokens.Estimate([]byte(view))
-	if cost > j.native-leastGain {
+	if cost > j.native-max(leastGain, j.native*leastGainPercent/100) {
 		return j.raw(j.whyNoGain())
 	}
 	o := j.raw(reason.Folded)

@@ -2,7 +2,6 @@ package after
 
 import (
 	"math"
-	"slices"
 	"strings"
 
 	"token-optimizer/internal/fold/text"
@@ -12,7 +11,7 @@ import (
 const errorReach = 12
 
 // mustShow marks the lines that stay even though they were shown before: errors,
-// the sides of an assertion, marks, and headings that say whose the later rows are.
+// the sides of an assertion, and headings that say whose the later rows are.
 func mustShow(lines []text.Line, exact bool) []bool {
 	kept := troubleInOutput
 	if exact {
@@ -20,9 +19,8 @@ func mustShow(lines []text.Line, exact bool) []bool {
 	}
 	must := kept(lines)
 	for i, line := range lines {
-		// A mark of the ladder's may speak of the line above it.
-		isOurs := line.Count == 0 || slices.ContainsFunc(lines[i:min(i+2, len(lines))], isMark)
-		must[i] = must[i] || isOurs || text.HasAnyPrefix(line.Text, "diff --git ", "@@ ", "==> ", "… ")
+		isHeading := line.Count == 0 || text.HasAnyPrefix(line.Text, "diff --git ", "@@ ", "==> ", "… ")
+		must[i] = must[i] || isHeading
 	}
 	return must
 }
@@ -44,7 +42,7 @@ func troubleInOutput(lines []text.Line) []bool {
 		case !inParagraph && text.Indent(line) <= indent:
 			indent = math.MaxInt
 		}
-		must[i] = indent < math.MaxInt || text.SeverityOf(line) == text.Error || headsNext(lines[i:])
+		must[i] = indent < math.MaxInt || text.SeverityOf(line) == text.Error
 	}
 	return must
 }
@@ -75,6 +73,12 @@ func isLabelledSide(line string) bool {
 		!continuesCode(line)
 }
 
-func headsNext(lines []text.Line) bool {
-	return len(lines) > 1 && text.Indent(lines[0].Text) == 0 && text.Indent(lines[1].Text) > 0
+// lastHeading returns the place of the line that the one after lines is indented under, or -1.
+func lastHeading(lines []text.Line, next text.Line) int {
+	for i := len(lines) - 1; i >= 0 && text.Indent(next.Text) > 0; i-- {
+		if text.Indent(lines[i].Text) == 0 && !text.Blank(lines[i].Text) && !isMark(lines[i]) {
+			return i
+		}
+	}
+	return -1
 }

@@ -79,7 +79,7 @@ func (r *repeats) find(lines []text.Line, exact bool) []gap {
 	kept := mustShow(lines, exact)
 	r.marked = slices.Clone(r.searched)
 	for _, run := range runs {
-		for _, g := range gapsIn(lines, kept, run.From, run.From+len(run.Earlier)) {
+		for _, g := range gapsIn(lines, kept, exact, run.From, run.From+len(run.Earlier)) {
 			copy(r.marked[g.from:g.to], run.Earlier[g.from-run.From:])
 			gaps = append(gaps, g)
 		}
@@ -95,28 +95,37 @@ func (r *repeats) recall() shown.Memory {
 }
 
 // gapsIn returns the gaps in one run, whose first and last line stay.
-func gapsIn(lines []text.Line, kept []bool, from, to int) []gap {
-	// A blank line at either end would tell the reader nothing of where the run is.
-	for from < to && text.Blank(lines[from].Text) {
+func gapsIn(lines []text.Line, kept []bool, exact bool, from, to int) []gap {
+	// A blank line or a mark at either end would tell the reader nothing of where the run is.
+	for from < to && isFaceless(lines[from]) {
 		from++
 	}
-	for from < to && text.Blank(lines[to-1].Text) {
+	for from < to && isFaceless(lines[to-1]) {
 		to--
 	}
 	var gaps []gap
-	size, start := 0, from+1
+	add := func(from, to int) {
+		if to-from >= leastGapLines && text.Size(lines[from:to]) >= leastGapBytes && !isMark(lines[to]) {
+			gaps = append(gaps, gap{from, to, markFor(text.Cover(lines[from:to]))})
+		}
+	}
+	start := from + 1
 	for i := start; i < to; i++ {
 		if i < to-1 && !kept[i] {
-			size += len(lines[i].Text) + 1
 			continue
 		}
-		if i-start >= leastGapLines && size >= leastGapBytes {
-			gaps = append(gaps, gap{start, i, markFor(text.Cover(lines[start:i]))})
+		// In a command's output, the row that is shown next keeps its heading.
+		if at := start + lastHeading(lines[start:i], lines[i]); at >= start && !exact {
+			add(start, at)
+			start = at + 1
 		}
-		size, start = 0, i+1
+		add(start, i)
+		start = i + 1
 	}
 	return gaps
 }
+
+func isFaceless(line text.Line) bool { return text.Blank(line.Text) || isMark(line) }
 
 // markFor spells the range as flags, since a bare one could be taken for a file's own line numbers.
 func markFor(span text.Span) string {

@@ -121,9 +121,9 @@ func (r running) answer() {
 	must(r.t, err)
 }
 
-func waitForFile(t *testing.T, m *machine, name string) {
+func waitUntilReady(t *testing.T, m *machine) {
 	t.Helper()
-	eventually(t, name+" exists", func() bool { return exists(filepath.Join(m.Project, name)) })
+	eventually(t, "the child is ready", func() bool { return exists(filepath.Join(m.Project, "ready")) })
 }
 
 func TestPromptAppearsAtOnce(t *testing.T) {
@@ -153,7 +153,7 @@ func TestSignalToTheWrapperAloneIsForwarded(t *testing.T) {
 	slow(t, "waits out the time that a child has to clean up")
 	m := newMachine(t)
 	r := start(t, m, "--hold", "1h", "--", "sh", "-c", "noisy; : >ready; exec sleep 300")
-	waitForFile(t, m, "ready")
+	waitUntilReady(t, m)
 	must(t, r.Process.Signal(syscall.SIGTERM))
 	r.finish(noise, -int(syscall.SIGTERM))
 }
@@ -161,7 +161,7 @@ func TestSignalToTheWrapperAloneIsForwarded(t *testing.T) {
 func TestSignalToTheGroupArrivesOnce(t *testing.T) {
 	m := newMachine(t)
 	r := start(t, m, "--", "sh", "-c", `trap 'echo caught' TERM; echo phase1; : >ready; until read -r _; do :; done; exit 3`)
-	waitForFile(t, m, "ready")
+	waitUntilReady(t, m)
 	must(t, syscall.Kill(-r.Process.Pid, syscall.SIGTERM))
 	r.expect("phase1\n")
 	time.Sleep(100 * time.Millisecond) // room for a second signal, if one were sent at once
@@ -173,7 +173,7 @@ func TestSlowCleanUpGetsNoSecondSignal(t *testing.T) {
 	slow(t, "the clean-up takes seconds")
 	m := newMachine(t)
 	r := start(t, m, "--", "sh", "-c", `trap 'trap - TERM; sleep 2; echo clean; exit 3' TERM; : >ready; read -r _`)
-	waitForFile(t, m, "ready")
+	waitUntilReady(t, m)
 	must(t, syscall.Kill(-r.Process.Pid, syscall.SIGTERM))
 	r.finish("clean\n", 3)
 }
@@ -196,7 +196,7 @@ func TestKilledWrapperTakesItsChild(t *testing.T) {
 	}
 	m := newMachine(t)
 	r := start(t, m, "--", "sh", "-c", "echo $$ >pid; : >ready; exec sleep 60")
-	waitForFile(t, m, "ready")
+	waitUntilReady(t, m)
 	must(t, r.Process.Kill())
 	pid, err := strconv.Atoi(strings.TrimSpace(read(t, filepath.Join(m.Project, "pid"))))
 	must(t, err)

@@ -1,11 +1,26 @@
 package e2e
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"token-optimizer/internal/optimizer/devintest"
 )
+
+// afterHookView returns the after-hook's view of a command's output, without Devin's first line.
+func afterHookView(m *machine, command, printed string) string {
+	cmd := m.Command(devintest.Binary(), "hook")
+	cmd.Stdin = strings.NewReader(fmt.Sprintf(`{"hook_event_name":"PostToolUse","session_id":"s","tool_name":"exec",
+		"tool_input":{"command":%q},"tool_response":{"success":true,"output":%q}}`,
+		command, "Output from command in shell 3fa9c2:\n"+printed+"\n\nExit code: 0"))
+	_, view, _ := strings.Cut(gjson.Get(m.Run(cmd).Stdout, "hookSpecificOutput.updatedToolOutput").Str, "\n")
+	return view
+}
 
 // A hook has the environment that Devin was started in, and a command that of a login shell.
 func TestHookAndShellMayDisagreeOnTheStateFolder(t *testing.T) {
@@ -28,7 +43,7 @@ func TestHookAndShellMayDisagreeOnTheStateFolder(t *testing.T) {
 				foldedID(t, shell.Bash(devin.Judge(input{Command: "noisy"}).Input.Command).Stdout)
 			}
 
-			id := foldedID(t, hook.Ours("run", "--", "noisy").Stdout)
+			id := foldedID(t, afterHookView(hook, "noisy", noise))
 			want(t, shell.Ours("recover", id), output{Stdout: noise})
 			if listed := shell.Ours("captures", "list").Stdout; strings.Count(listed, "automatic") != 3 {
 				t.Errorf("listed:\n%s", listed)

@@ -1,6 +1,9 @@
 package ledger
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // ReadAll is Read for several state folders. Only the first must be readable:
 // a fault in another counts as a refused file.
@@ -11,7 +14,10 @@ func ReadAll(stateDirs []string, now time.Time) (Contents, error) {
 		if err != nil {
 			more.Refused = []error{err}
 		}
-		all.Rows = append(all.Rows, more.Rows...)
+		if all.Rows = append(all.Rows, more.Rows...); len(more.Rows) > 0 {
+			// A hook's row may correct the one that a command wrote just before, in another folder.
+			slices.SortStableFunc(all.Rows, func(a, b Row) int { return a.Time.Compare(b.Time) })
+		}
 		all.Refused = append(all.Refused, more.Refused...)
 		all.Damaged += more.Damaged
 	}

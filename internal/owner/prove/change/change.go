@@ -38,6 +38,7 @@ type File struct {
 	Hunks         []*Hunk
 
 	oldHash string
+	seen    map[*File]bool // the answers of sees
 }
 
 // Read compares the commit base with tree, which holds the work tree as it is.

@@ -121,6 +121,24 @@ func TestWithoutMendsImports(t *testing.T) {
 	}
 }
 
+func TestWithoutKeepsGoLocalsInUse(t *testing.T) {
+	c := read(t, gittest.Files{"a.go": " func f() {\n-\ta()\n+\tn := b()\n \tc()\n+\td(n)\n }\n"})
+	if got, want := Without(c.Groups()[1])["a.go"].Data, "func f() {\n\tn := b()\n_ = n\n\tc()\n}\n"; got != want {
+		t.Errorf("got\n%swant\n%s", got, want)
+	}
+}
+
+func TestNamesTieOnlyFilesThatSeeEachOther(t *testing.T) {
+	c := read(t, gittest.Files{
+		"cart/a.go": " package cart\n+func Fee() {}\n",
+		"shop/b.go": " import \"x/cart\"\n+var b = cart.Fee\n",
+		"post/c.go": " package post\n\n+var c = d.Fee\n",
+	})
+	if got := trials(c); got != "3 2+2" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestWholeKeepsDoctests(t *testing.T) {
 	c := read(t, gittest.Files{"a.py": " def f():\n-    \"\"\"One.\"\"\"\n-    return 1\n+    \"\"\">>> f()\n+    2\"\"\"\n+    return 2\n"})
 	if got, want := c.WithoutSource()["a.py"].Data, "def f():\n    \"\"\">>> f()\n    2\"\"\"\n    return 1\n"; got != want {

@@ -1,6 +1,8 @@
 package change
 
 import (
+	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -84,8 +86,38 @@ func (f *File) without(hunks []*Hunk) sandbox.Blob {
 		}
 	}
 	d.mendImports(f)
+	if f.language() == source.Go && len(hunks) < len(f.Hunks) {
+		d.useLocals(f, hunks)
+	}
 	return sandbox.Blob{Mode: f.New.Mode, Data: d.String()}
 }
+
+// useLocals reads each variable that one hunk declares and another may have
+// taken the last use of, since Go refuses an unused one.
+func (d *draft) useLocals(f *File, out []*Hunk) {
+	usedOut, usedIn := map[string]bool{}, map[string]bool{} // by new lines that went, and old lines that stay away
+	for _, h := range f.Hunks {
+		if slices.Contains(out, h) {
+			maps.Copy(usedOut, h.newSide.words)
+		} else {
+			maps.Copy(usedIn, h.oldSide.words)
+		}
+	}
+	for _, h := range f.Hunks {
+		code, declared, atRisk := f.Code, h.newSide.declared, usedOut
+		if slices.Contains(out, h) {
+			code, declared, atRisk = f.OldCode, h.oldSide.declared, usedIn
+		}
+		for _, v := range declared {
+			statement := code.Statement(v.line)
+			if last := statement[len(statement)-1]; v.local && atRisk[v.name] && goVariable.MatchString(v.line.Code) {
+				d.retyped[last] = d.text(last) + "_ = " + v.name + "\n"
+			}
+		}
+	}
+}
+
+var goVariable = regexp.MustCompile(`^\s+(?:var \w|[\w, ]+:=).*[\w)\]{}"]$`)
 
 // Without returns the edits that take the hunks out.
 func Without(hunks []*Hunk) sandbox.Edits {

@@ -7,11 +7,6 @@ import (
 	"token-optimizer/internal/owner/prove/source"
 )
 
-// serves reports whether h only adds declarations for other hunks to use.
-func (h *Hunk) serves() bool {
-	return len(h.users) > 0 && len(logic(h.Old)) == 0 && h.newSide.onlyDeclares(h.File.Code, h.New)
-}
-
 // onlyDeclares reports whether each outermost line declares a name that the other side lacks.
 func (s side) onlyDeclares(f source.File, lines []*source.Line) bool {
 	declaring := map[*source.Line]bool{}
@@ -50,7 +45,7 @@ func (h *Hunk) Excuse() string {
 		return "moved"
 	case h.renamed:
 		return "renamed"
-	case h.serves():
+	case h.serves:
 		return "declarations, tried with their users"
 	case h.removesDeclarations():
 		return "removed declarations"

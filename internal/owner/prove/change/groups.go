@@ -39,12 +39,16 @@ func (h *Hunk) Family() []*Hunk {
 
 func (h *Hunk) closure(tied func(*Hunk) []*Hunk) []*Hunk {
 	group, in := []*Hunk{h}, map[*Hunk]bool{h: true}
+	usersGone := map[*Hunk]int{}
 	for i := 0; i < len(group); i++ {
 		m := group[i]
 		// A declaration goes with the last of its users, since compilers and linters refuse unused ones.
-		orphans := slices.DeleteFunc(slices.Clone(m.kin), func(k *Hunk) bool {
-			return !k.serves() || slices.ContainsFunc(k.users, func(user *Hunk) bool { return !in[user] })
-		})
+		var orphans []*Hunk
+		for _, declaration := range m.serving {
+			if usersGone[declaration]++; usersGone[declaration] == len(declaration.users) {
+				orphans = append(orphans, declaration)
+			}
+		}
 		for _, other := range append(tied(m), orphans...) {
 			if !in[other] && !other.onlyGoImports() {
 				group, in[other] = append(group, other), true
@@ -58,6 +62,6 @@ func (h *Hunk) closure(tied func(*Hunk) []*Hunk) []*Hunk {
 func (h *Hunk) onlyGoImports() bool { return h.File.language() == source.Go && h.onlyImports() }
 
 func (h *Hunk) onlyImports() bool {
-	notImport := func(l *source.Line) bool { return l.Role != source.Import }
-	return !h.whole && !slices.ContainsFunc(code(slices.Concat(h.Old, h.New)), notImport)
+	other := func(l *source.Line) bool { return l.Role != source.Import && !l.Blank() }
+	return !h.whole && !slices.ContainsFunc(h.Old, other) && !slices.ContainsFunc(h.New, other)
 }

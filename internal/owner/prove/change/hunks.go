@@ -55,7 +55,7 @@ func (h *Hunk) Fresh() []*source.Line {
 
 var (
 	generatedMark = regexp.MustCompile(`Code generated .* DO NOT EDIT|@generated\b`)
-	generatedPath = regexp.MustCompile(`(?:^|/)dist/.*\.(?:[cm]?js|css)$|\.min\.\w+$|_pb2(?:_grpc)?\.py$`)
+	generatedPath = regexp.MustCompile(`(?:^|/)dist/.*\.(?:[cm]?js|css)$|\.min\.\w+$|(?:_pb2(?:_grpc)?|/_version)\.py$`)
 )
 
 func (f *File) generated() bool {

@@ -1,6 +1,7 @@
 package change
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -11,10 +12,12 @@ import (
 type links struct {
 	oldSide, newSide side
 	users            []*Hunk // their new lines use a name that this hunk brought
+	serving          []*Hunk // they only declare, and this hunk is among their users
 	needs            []*Hunk // they removed a name that this hunk's old lines used
 	twins            []*Hunk // they hold the other end of a declaration that moved
 	kin              []*Hunk // either declares a name that the other mentions, or they are in one function
 	moved            bool    // its lines stand unchanged on the other side of another hunk
+	serves           bool    // it only adds declarations for other hunks to use
 	renamed          bool    // it only follows a declaration to its new name
 }
 
@@ -38,6 +41,7 @@ func (c *Change) link() {
 	hunks := c.Hunks()
 	mentions, oldMentions := map[string][]*Hunk{}, map[string][]*Hunk{}
 	for _, f := range c.Files {
+		f.seen = map[*File]bool{}
 		names, oldNames := declaredIn(f.Code), declaredIn(f.OldCode)
 		for _, h := range f.Hunks {
 			if !h.cosmetic {
@@ -55,9 +59,23 @@ func (c *Change) link() {
 		h.linkNew(mentions, oldMentions)
 		h.linkOld(oldMentions)
 	}
+	for _, h := range hunks {
+		h.users, h.needs = unique(h.users), unique(h.needs)
+		h.serves = len(h.users) > 0 && len(logic(h.Old)) == 0 && h.newSide.onlyDeclares(h.File.Code, h.New)
+		if h.serves {
+			for _, user := range h.users {
+				user.serving = append(user.serving, h)
+			}
+		}
+	}
 	linkByFunction(hunks)
 	markMoves(hunks)
 	markRenames(hunks)
+}
+
+func unique(hunks []*Hunk) []*Hunk {
+	seen := map[*Hunk]int{}
+	return slices.DeleteFunc(hunks, func(h *Hunk) bool { seen[h]++; return seen[h] > 1 })
 }
 
 func (h *Hunk) linkNew(mentions, oldMentions map[string][]*Hunk) {
@@ -126,7 +144,26 @@ func (d declaration) reaches(from, to *Hunk, lines []*source.Line) bool {
 	case d.line.Role == source.Import:
 		return from.File == to.File
 	}
-	return from.File.language() == to.File.language()
+	return to.File.sees(from.File)
+}
+
+// sees reports whether f may use what other declares: it lies in the same folder, or names other or its folder.
+func (f *File) sees(other *File) bool {
+	if f.language() != other.language() {
+		return false
+	}
+	if _, known := f.seen[other]; !known {
+		folder, name := path.Split(other.Path)
+		names := func(word string) bool {
+			return strings.Contains(f.New.Data, word) || strings.Contains(f.Old.Data, word)
+		}
+		if f.language() == source.Go {
+			f.seen[other] = names(path.Base(folder) + `"`)
+		} else {
+			f.seen[other] = names(strings.TrimSuffix(name, path.Ext(name))) || names(path.Base(folder))
+		}
+	}
+	return f.seen[other] || path.Dir(f.Path) == path.Dir(other.Path)
 }
 
 func (f *File) language() source.Language { return max(f.Code.Language, f.OldCode.Language) }

@@ -41,12 +41,12 @@ func newBench(dir string, rounds int) (*bench, error) {
 	return b, errors.Join(err, b.install(b.fresh), b.install(b.full), fill(b.full))
 }
 
-func (b *bench) install(home paths.Dirs) error {
+func (b *bench) install(home paths.Dirs, flags ...string) error {
 	const config = `{"permissions":{"allow":["Exec(grep)","Exec(go test)"],"ask":["Exec(git push)"],"deny":["Exec(rm)","Read(**/.env*)"]}}`
 	if err := errors.Join(os.MkdirAll(home.Devin(), 0o700), os.WriteFile(home.DevinConfig(), []byte(config), 0o600)); err != nil {
 		return err
 	}
-	_, err := job{home: home, argv: []string{b.ours, "install", "--devin", "--auto"}}.once()
+	_, err := job{home: home, argv: append([]string{b.ours, "install", "--devin", "--auto"}, flags...)}.once()
 	return err
 }
 

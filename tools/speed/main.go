@@ -2,7 +2,7 @@
 // program, and against tokenjuice if that is on PATH. The programs take turns,
 // so that a busy machine slows all alike. It prints Markdown tables.
 //
-//	go run ./tools/speed [-rounds N] [-only time|shapes|memory]
+//	go run ./tools/speed [-rounds N] [-only after|time|shapes|memory]
 package main
 
 import (
@@ -13,7 +13,7 @@ import (
 
 func main() {
 	rounds := flag.Int("rounds", 300, "how often to run each quick case; slow ones run a twentieth as often")
-	only := flag.String("only", "", "print one `table`: time, shapes or memory")
+	only := flag.String("only", "", "print one `table`: after, time, shapes or memory")
 	flag.Parse()
 	if err := run(*rounds, *only); err != nil {
 		fmt.Fprintln(os.Stderr, "speed:", err)
@@ -35,7 +35,7 @@ func run(rounds int, only string) error {
 	for _, table := range []struct {
 		name  string
 		print func() error
-	}{{"memory", b.memoryTable}, {"shapes", b.shapesTable}, {"time", b.timeTable}} {
+	}{{"memory", b.memoryTable}, {"shapes", b.shapesTable}, {"time", b.timeTable}, {"after", b.afterTable}} {
 		if only == "" || only == table.name {
 			if err := table.print(); err != nil {
 				return fmt.Errorf("%s: %w", table.name, err)

@@ -96,7 +96,7 @@ func (b *bench) comparisons() ([]comparison, error) {
 	large, errLarge := b.replay(search, 8_000_000)
 	return []comparison{
 		hook("Hook that rewrites", b.fresh, project),
-		hook("The same, with 200 captures and a full ledger", b.full, project),
+		hook("The same, with a full store and ledger", b.full, project),
 		hook("The same, with no `workdir`", b.full, ""),
 		run("`run` adds to `true`", b.rounds, "", "true"),
 		run("`run` adds to 100 KB of search results", b.rounds, header, small...),
@@ -140,6 +140,11 @@ func (b *bench) memoryTable() error {
 		}
 		fmt.Printf("| %s | %.0f MiB |\n", row.name, c.peakMiB)
 	}
+	peak, err := b.overflowPeak()
+	if err != nil {
+		return err
+	}
+	fmt.Printf("| The after-hook, on the worst shape of 8 MB | %.0f MiB |\n", peak)
 	info, err := os.Stat(b.ours)
 	if err == nil {
 		fmt.Printf("\nThe stripped binary is %.1f MiB.\n", float64(info.Size())/(1<<20))

@@ -53,6 +53,16 @@ func (c Cut) Tokens(parts ...[]byte) int {
 	return sum(first) + sum(tail(parts, c.Tail))
 }
 
+// Apply returns what would be shown of output, with a line in place of the rest.
+func (c Cut) Apply(output []byte) string {
+	parts := [][]byte{output}
+	if c.Whole(output) {
+		return string(output)
+	}
+	first, _ := head(parts, c.Head)
+	return string(first[0]) + "\n[lines omitted]\n" + string(tail(parts, c.Tail)[0])
+}
+
 func sum(parts [][]byte) int {
 	total := 0
 	for _, part := range parts {

@@ -100,6 +100,7 @@ func (a app) rootCommand() *cobra.Command {
 func (a app) addOtherCommands(root *cobra.Command) {
 	root.Version = version.Version
 	root.AddCommand(
+		a.compareCommand(),
 		a.recoverCommand(),
 		a.prepareCommand(),
 		a.sealCommand(),

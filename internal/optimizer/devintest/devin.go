@@ -28,11 +28,12 @@ type Input struct {
 
 // Call is one tool call, as hooks see it.
 type Call struct {
-	Event     string `json:"hook_event_name"`
-	SessionID string `json:"session_id"`
-	ToolName  string `json:"tool_name"`
-	ToolUseID string `json:"tool_use_id"`
-	Input     Input  `json:"tool_input"`
+	Event     string   `json:"hook_event_name"`
+	SessionID string   `json:"session_id"`
+	ToolName  string   `json:"tool_name"`
+	ToolUseID string   `json:"tool_use_id"`
+	Input     Input    `json:"tool_input"`
+	Response  Response `json:"tool_response,omitzero"`
 }
 
 // Result is what became of a call.
@@ -67,10 +68,10 @@ func (m *Machine) ConfigPath() string {
 }
 
 // Install writes a config with the given permissions, then installs with --auto.
-func (m *Machine) Install(rules Permissions) {
+func (m *Machine) Install(rules Permissions, flags ...string) {
 	m.T.Helper()
 	m.SetRules(m.ConfigPath(), rules)
-	if out := m.Ours("install", "--devin", "--auto"); out.Status != 0 {
+	if out := m.Ours(append([]string{"install", "--devin", "--auto"}, flags...)...); out.Status != 0 {
 		m.T.Fatalf("install: %+v", out)
 	}
 }
@@ -93,6 +94,9 @@ type config struct {
 type hookEvents struct {
 	PreToolUse        []hookGroup `json:"PreToolUse,omitempty"`
 	PermissionRequest []hookGroup `json:"PermissionRequest,omitempty"`
+	PostToolUse       []hookGroup `json:"PostToolUse,omitempty"`
+	PostCompaction    []hookGroup `json:"PostCompaction,omitempty"`
+	SessionStart      []hookGroup `json:"SessionStart,omitempty"`
 }
 
 type hookGroup struct {
@@ -153,7 +157,8 @@ func (d *Devin) PermissionRequest(call Call) bool {
 type answer struct {
 	Decision string `json:"decision"`
 	Specific struct {
-		UpdatedInput json.RawMessage `json:"updatedInput"`
+		UpdatedInput  json.RawMessage `json:"updatedInput"`
+		UpdatedOutput string          `json:"updatedToolOutput"`
 	} `json:"hookSpecificOutput"`
 }
 

@@ -220,6 +220,23 @@ func TestVersionOneOpens(t *testing.T) {
 	}
 }
 
+func TestTheAfterHooksRowsOpen(t *testing.T) {
+	data, err := os.ReadFile("testdata/v1/after.rows")
+	must(t, err)
+	var got []Entry
+	for fields := range records(data) {
+		row, _ := decodeRow(fields)
+		got = append(got, row.Entry)
+	}
+	want := []Entry{
+		{After, reason.Folded, "read", "claude", "0123456789abcdef", 900, 700, 900, 700},
+		{Event: Seen, Session: "fedcba9876543210", DeliveredShown: 12},
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func FuzzRecords(f *testing.F) {
 	sound := Row{noon, numbered(7)}.encode()
 	f.Add([]byte("no line end"))

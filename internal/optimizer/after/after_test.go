@@ -1,0 +1,313 @@
+package after
+
+import (
+	"cmp"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/tidwall/gjson"
+	"pgregory.net/rapid"
+
+	"token-optimizer/internal/fold"
+	"token-optimizer/internal/fold/foldtest"
+	"token-optimizer/internal/host/devin"
+	"token-optimizer/internal/optimizer/reason"
+	"token-optimizer/internal/optimizer/settings"
+)
+
+func TestMain(m *testing.M) {
+	foldtest.Seed(flag.CommandLine)
+	os.Exit(m.Run())
+}
+
+// agent is one session of a host, which keeps what the engine makes of each result.
+type agent struct {
+	Engine
+	prompt   string
+	overflow string
+	last     Outcome
+}
+
+func newAgent() *agent {
+	return &agent{Engine: Engine{Settings: settings.Default(), Program: "token-optimizer", Fold: fold.Fold, Notes: NewRAM()}}
+}
+
+func withRepeats() *agent {
+	a := newAgent()
+	a.Settings.FoldRepeats, a.Settings.FoldFailures = true, true
+	return a
+}
+
+func quote(text string) string { return string(gjson.AppendJSONString(nil, text)) }
+
+// call returns what the model reads.
+func (a *agent) call(tool, input, output string) string {
+	call, _ := devin.Host{}.Read(gjson.Parse(fmt.Sprintf(
+		`{"hook_event_name":"PostToolUse","session_id":"s","prompt_id":%q,"tool_name":%q,"tool_input":%s,"tool_response":{"output":%s,"overflow_path":%q}}`,
+		a.prompt, tool, input, quote(output), a.overflow)))
+	if a.last = a.Handle(call); a.last.Replaced() {
+		return call.Text(a.last.View)
+	}
+	return output
+}
+
+func framed(output string, exit int) string {
+	return fmt.Sprintf("Output from command in shell 3fa9c2:\n%s\n\nExit code: %d", output, exit)
+}
+
+func (a *agent) exec(line, text string) string {
+	return a.call("exec", `{"command":`+quote(line)+`}`, text)
+}
+
+func (a *agent) run(line, output string) string { return a.exec(line, framed(output, 0)) }
+
+func fileView(first int, content string) string {
+	view := "<file-view path=\"/shop/a.go\">\n"
+	for i, line := range strings.Split(strings.TrimSuffix(content, "\n"), "\n") {
+		view += fmt.Sprintf("%3d|%s\n", first+i, line)
+	}
+	return view + "</file-view>"
+}
+
+func (a *agent) read(path string, first int, content string) string {
+	return a.call("read", fmt.Sprintf(`{"file_path":%q,"offset":%d}`, path, first), fileView(first, content))
+}
+
+func (a *agent) wantRaw(t *testing.T, why reason.Code) {
+	t.Helper()
+	if a.last.Reason != why || a.last.View != "" {
+		t.Errorf("want %q; got %q with the view %.300q", why, a.last.Reason, a.last.View)
+	}
+}
+
+var (
+	passing = foldtest.Repeat(80, "--- PASS: TestShelf%d (0.00s)") + "ok  \tshelf\t0.1s\n"
+	source  = foldtest.Repeat(100, "\ttotal += weigh(pens[%d])")
+)
+
+func TestAReadKeepsTheFirstAndEveryTenthNumber(t *testing.T) {
+	got := newAgent().read("/shop/a.go", 8, "a\r\n\n  c\n"+strings.Repeat("d\n", 11))
+	want := "<file-view path=\"/shop/a.go\">\n8|a\r\n\n10|  c\n" + strings.Repeat("d\n", 9) + "20|d\nd\n</file-view>"
+	if got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	if !IsView(devin.ReadResult("read", gjson.Result{}, got)) || IsView(devin.ReadResult("read", gjson.Result{}, fileView(1, source))) {
+		t.Error("a view and an original are not told apart")
+	}
+}
+
+func TestReadsThatAreLeftAlone(t *testing.T) {
+	a := newAgent()
+	for _, line := range []string{"12|a row", "  7|x", "</file-view>", "[… 3 lines]"} {
+		a.read("/shop/a.go", 1, source+line)
+		a.wantRaw(t, reason.Exact)
+	}
+	a.read("/tmp/devin-overflows-1000/ee6/content.txt", 1, source)
+	a.wantRaw(t, reason.Overflow)
+	a.call("read", "{}", a.read("/shop/a.go", 1, source))
+	a.wantRaw(t, reason.UnknownFrame)
+	a.call("read", "{}", source)
+	a.wantRaw(t, reason.UnknownFrame)
+	a.Settings.LineNumbers = 1
+	a.read("/shop/a.go", 1, source)
+	a.wantRaw(t, reason.Exact)
+}
+
+func TestExcerptsKeepTheirWordsAndTheNumbersOfMatches(t *testing.T) {
+	context := func(from int) (numbered string) {
+		for n := from; n < from+6; n++ {
+			numbered += fmt.Sprintf("  %d|near\n", n)
+		}
+		return numbered
+	}
+	got := newAgent().call("grep", "{}", "Found 1 match(es)\n-- 1 matches in a.go\n"+context(31)+"> 37|hit\n"+context(38))
+	want := "Found 1 match(es)\n-- 1 matches in a.go\n31|near\n" + strings.Repeat("near\n", 5) + "> 37|hit\n38|near\nnear\n40|near\nnear\nnear\nnear\n"
+	if got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestPathsAreRegroupedWithNoHeader(t *testing.T) {
+	const folder = "/home/ana/shop/internal/cart/"
+	paths := foldtest.Repeat(3, folder+"item%d.go")
+	names := strings.Join(strings.Fields(strings.ReplaceAll(paths, folder, "")), " ")
+	a := newAgent()
+	if got := a.call("glob", "{}", paths); got != folder+": "+names+"\n" {
+		t.Errorf("a glob: got %q", got)
+	}
+	if got := a.run("grep -rn x .", foldtest.Repeat(3, folder+"a.go:%d1:x := 1")); !strings.HasPrefix(got, "Output from command in shell 3fa9c2:\n"+folder+"a.go\n") {
+		t.Errorf("a small search: got %q", got)
+	}
+}
+
+func TestRowsOfASecondSearchStandUnderNoHeading(t *testing.T) {
+	rows := foldtest.Repeat(3, "internal/shop/cart/a.go:1%d:x") + "7:x in b\n"
+	if got := newAgent().run("grep -rn x internal; grep -n x b.go", rows); !strings.Contains(got, rows) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestWhatALineIsForDecides(t *testing.T) {
+	for line, want := range map[string]reason.Code{
+		"cd x && timeout --signal KILL 60 go test -v 2>&1 | tail -99": reason.Folded,
+		"go test -v; cat results.txt":                                 reason.Exact,
+		"go test -v | grep PASS":                                      reason.LowGain,
+		"go test -v 'unclosed":                                        reason.LowGain,
+		"rtk go test -v":                                              reason.Compressor,
+		"go test -v > /tmp/devin-overflows-1/x; go test":              reason.Overflow,
+		"'/opt/my tools/token-optimizer' run -- go test":              "",
+		"token-optimizer recover 482913057716 | cat":                  "",
+	} {
+		a := newAgent()
+		if a.run(line, passing); a.last.Reason != want {
+			t.Errorf("%q: got %q, want %q", line, a.last.Reason, want)
+		}
+	}
+}
+
+func TestRawCases(t *testing.T) {
+	for text, want := range map[string]reason.Code{
+		framed(passing, 1): reason.Failed,
+		framed(passing+"main.go:1: error: no pens\n", 0): reason.Failed,
+		framed(passing, -9):                                reason.Signalled,
+		framed(passing+"password=Zq8#kV2mW9xL\n", 0):       reason.Credential,
+		framed(passing+"\x00", 0):                          reason.Binary,
+		framed("[token-optimizer: 9 lines]\n"+passing, 0):  reason.OwnHeader,
+		framed("ok\n", 0):                                  reason.Small,
+		passing + "\nExit code: 0":                         reason.UnknownFrame,
+		"Output from command in shell 3fa9c2:\n" + passing: reason.Running,
+		framed(passing+"… 9 lines omitted …\n"+passing, 0): reason.Overflow,
+	} {
+		a := newAgent()
+		a.exec("go test -v | cat", text)
+		a.wantRaw(t, want)
+	}
+}
+
+func TestAPanicInFoldingLeavesTheOriginal(t *testing.T) {
+	a := newAgent()
+	a.Fold = func(fold.Input, fold.Options) fold.Result { panic("a bug") }
+	a.run("go test -v", passing)
+	a.wantRaw(t, reason.FoldPanic)
+}
+
+func TestAPollGoesByTheCommandThatItWaitsFor(t *testing.T) {
+	for line, want := range map[string]reason.Code{
+		"go test -v": reason.Folded, "sleep 20; cat a.log": reason.Exact, "go test -v | grep PASS": reason.LowGain,
+		"token-optimizer run -- go test -v": "",
+	} {
+		a := newAgent()
+		a.exec(line, "Command running in background with ID: 7c01aa")
+		const end = "\nNo more output to read. Shell 7c01aa exited with code 0."
+		if got := a.call("get_output", `{"shell_id":"7c01aa"}`, passing+end); a.last.Reason != want || !strings.HasSuffix(got, end) {
+			t.Errorf("%q: got %q and %.200q, want %q", line, a.last.Reason, got, want)
+		}
+	}
+}
+
+func TestOnlyASoundOverflowFileIsRead(t *testing.T) {
+	whole := foldtest.Repeat(900, "--- PASS: TestShelf%d (0.00s)")
+	whole += "a note from the middle\n" + whole
+	dir := t.TempDir()
+	write := func(name, content string, mode os.FileMode) string {
+		path := filepath.Join(dir, name)
+		if err := cmp.Or(os.WriteFile(path, []byte(content), 0o600), os.Chmod(path, mode)); err != nil {
+			t.Fatal(err)
+		}
+		return path
+	}
+	sound := write("sound", whole, 0o644)
+	if err := cmp.Or(os.Symlink(sound, dir+"/link"), os.Link(write("twin", whole, 0o600), dir+"/hard"), syscall.Mkfifo(dir+"/fifo", 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	text := framed(whole[:3000]+"\n[cut]\n"+whole[len(whole)-3000:], 0) + "\n<truncation_notice>\nFull output written to: " + sound + "\n</truncation_notice>"
+	a := newAgent()
+	for _, a.overflow = range []string{
+		"", dir, dir + "/missing", dir + "/link", dir + "/hard", dir + "/fifo", "sound", write("open", whole, 0o666),
+		write("other", source, 0o600), write("huge", whole+strings.Repeat("x", 8<<20), 0o600),
+	} {
+		a.exec("go test -v", text)
+		a.wantRaw(t, reason.Overflow)
+	}
+	a.overflow = sound
+	if got := a.exec("go test -v", text); !strings.Contains(got, "a note from the middle") {
+		t.Errorf("got %.300q", got)
+	}
+	asked := whole[:strings.Index(whole, "--- PASS: TestShelf99 ")]
+	for _, note := range []string{"", "\n\n`| head -99` was parsed out (99 of 1801 total lines shown)."} {
+		got := a.exec("go test -v | head -99", framed(asked, 0)+note+"\n<truncation_notice>\n</truncation_notice>")
+		if strings.Contains(got, "middle") || !strings.Contains(got, note) {
+			t.Errorf("after a head: got %q", got)
+		}
+	}
+}
+
+var (
+	numberedRow = regexp.MustCompile(`^(\d+)\|(.*)$`)
+	markRow     = regexp.MustCompile(`^\[… (\d+) lines.*shown earlier\]$`)
+)
+
+// TestAReaderCanRebuildEveryRead edits a file between reads of parts of it. From
+// the views alone, each line that is shown must get its true number, and each
+// run behind a mark must have been shown.
+func TestAReaderCanRebuildEveryRead(t *testing.T) {
+	marks := 0
+	rapid.Check(t, func(t *rapid.T) {
+		a, lines, seen := withRepeats(), strings.Split(source, "\n")[:100], map[string]bool{}
+		for turn := range 6 {
+			lines[rapid.IntRange(0, 99).Draw(t, "edited")] = rapid.SampledFrom([]string{"", "}", fmt.Sprint("edit ", turn)}).Draw(t, "text")
+			from := rapid.IntRange(0, 40).Draw(t, "from")
+			to := rapid.IntRange(from+30, 100).Draw(t, "to")
+			rows := strings.Split(a.read("/shop/a.go", from+1, strings.Join(lines[from:to], "\n")+"\n"), "\n")
+			at := from
+			for _, row := range rows[1 : len(rows)-1] {
+				if m := markRow.FindStringSubmatch(row); m != nil {
+					count, _ := strconv.Atoi(m[1])
+					if i := slices.IndexFunc(lines[at:at+count], func(line string) bool { return !seen[line] }); i >= 0 {
+						t.Fatalf("%q was never shown", lines[at+i])
+					}
+					at, marks = at+count, marks+1
+					continue
+				}
+				if m := numberedRow.FindStringSubmatch(row); m != nil && m[1] == strconv.Itoa(at+1) {
+					row = m[2]
+				}
+				if !strings.HasPrefix(row, "[token-optimizer: ") {
+					if row != lines[at] {
+						t.Fatalf("line %d is shown as %q", at+1, row)
+					}
+					at, seen[row] = at+1, true
+				}
+			}
+			if at != to {
+				t.Fatalf("the view ends at line %d of %d", at, to)
+			}
+		}
+	})
+	if marks == 0 {
+		t.Error("no repeat was folded")
+	}
+}
+
+func FuzzResult(f *testing.F) {
+	f.Add("exec", "go test -v | cat", framed(passing, 0))
+	f.Add("read", "", fileView(1, source))
+	f.Add("glob", "", "a/b/c\na/b/d\n")
+	f.Fuzz(func(t *testing.T, tool, line, text string) {
+		a := withRepeats()
+		for _, turn := range []string{"", " "} {
+			a.call(tool, `{"command":`+quote(line+turn)+`}`, text)
+			if grew := a.last.Replaced() && a.last.DeliveredShown >= a.last.NativeShown; grew || a.last.Reason == reason.FoldPanic {
+				t.Errorf("got %+v", a.last)
+			}
+		}
+	})
+}

@@ -54,6 +54,20 @@ func week() Report {
 	return report(rows...)
 }
 
+// bothEngines has a recovery of which the model read only a part.
+func bothEngines() Report {
+	after := func(host string, e ledger.Entry) ledger.Row {
+		e.Event, e.Host = ledger.After, host
+		return onDay(2, e)
+	}
+	return report(
+		onDay(2, hook(reason.NotAllowed, "a")), onDay(2, fold("tests", 3900, 3900, 180)),
+		after("devin", fold("read", 5000, 5000, 4000)), after("devin", raw(reason.Exact, 800)), after("claude", fold("search", 900, 900, 500)),
+		onDay(2, ledger.Entry{Event: ledger.Recover, Session: "id", DeliveredShown: 3900}),
+		onDay(2, ledger.Entry{Event: ledger.Seen, Session: "id", DeliveredShown: 20}),
+	)
+}
+
 func golden(t *testing.T, name, got string) {
 	t.Helper()
 	path := "testdata/" + name
@@ -70,6 +84,7 @@ func golden(t *testing.T, name, got string) {
 func TestText(t *testing.T) {
 	for name, text := range map[string]string{
 		"week":            week().Text(View{}),
+		"engines":         bothEngines().Text(View{}),
 		"loss":            report(onDay(2, fold("tests", 4000, 4000, 500)), onDay(2, recovery(4000, 4000))).Text(View{}),
 		"nothing-wrapped": report(onDay(2, hook(reason.NotAllowed, "a"))).Text(View{}),
 		"empty-manual":    report().Text(View{}),

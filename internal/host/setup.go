@@ -21,6 +21,8 @@ type Setup struct {
 	Own string
 	// Strict means that the host ignores a Config with comments or trailing commas.
 	Strict bool
+	// Switch is a key of Config that turns all hooks off.
+	Switch string
 	// After are the after-hook's entries. The first gets the results.
 	After []hooks.Entry
 	// Wrapper, Audit and Skill are there only for a host that has them.

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -29,6 +30,26 @@ func TestAPipelineIsFoldedAndRecovered(t *testing.T) {
 			t.Errorf("the summary does not name the host: %s", summary.Raw)
 		}
 		wantIn(t, a.sh(`"$BIN" doctor --probe`), "the hook last fired", "came back exactly")
+	})
+}
+
+func TestASubagentGetsAViewOfItsOwn(t *testing.T) {
+	eachHost(t, func(t *testing.T, a agent) {
+		a.sh(`"$BIN" install --fold-all`)
+		const task = `{"name":"helper","description":"Test","prompt":"Help with the cart.","mode":"sync",
+			"agent_type":"general-purpose"}`
+		start := hosttest.Use("task", json.RawMessage(task))
+		if strings.HasSuffix(t.Name(), "claude") {
+			start = hosttest.Use("Agent", json.RawMessage(`{"description":"Test","prompt":"Help with the cart."}`))
+		}
+		model := hosttest.NewModel(t, a.Shell(pipeline), start)
+		model.Branch("Help with the cart.", a.Shell(pipeline))
+		a.Run(model, "Check the cart.", a.allowAll)
+		views := slices.DeleteFunc(model.Results(), func(r hosttest.Result) bool { return !strings.Contains(r.Text, "shop/cart") })
+		if len(views) != 2 {
+			t.Fatalf("the models got %+v", model.Results())
+		}
+		wantFolded(t, views[1].Text, len(views[0].Text))
 	})
 }
 

@@ -43,7 +43,7 @@ func build(t *testing.T) string {
 }
 
 func newClaude(t *testing.T, binary string) agent {
-	return agent{hosttest.Claude(t), t, "--allowedTools=Bash,Grep,Glob,Read"}.furnish(binary, "--claude")
+	return agent{hosttest.Claude(t), t, "--allowedTools=Bash,Grep,Glob,Agent"}.furnish(binary, "--claude")
 }
 
 func newCopilot(t *testing.T, binary string) agent {

@@ -198,6 +198,8 @@ func TestOtherHostsInstallProbeAndLeaveWithoutTheirPrograms(t *testing.T) {
 	u.run(0, `~/.local/bin/devin-owner --help`)
 	u.expect(0, `"$BIN" doctor --probe`, "a search for Claude Code", "a search for Copilot CLI", "Healthy")
 	u.expect(0, script+"--copilot --uninstall", "stays installed for Claude Code")
+	u.expect(1, `sed -i.old '1s/{/{"disableAllHooks": true,/' ~/.claude/settings.json && rm ~/.claude/*.old; "$BIN" doctor`,
+		"turns our hook off")
 	u.expect(1, `echo '// mine' >>~/.claude/settings.json; "$BIN" doctor`, "while it has comments")
 	u.expect(1, `echo {} >~/.claude/settings.json; "$BIN" doctor --probe`, "would call no PostToolUse", "install --claude")
 	u.run(0, script+"--claude --uninstall --purge && rm ~/.claude/settings.json")

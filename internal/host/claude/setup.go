@@ -14,7 +14,7 @@ func (h Host) Setup(dirs paths.Dirs, getenv func(string) string) host.Setup {
 	folder := cmp.Or(getenv("CLAUDE_CONFIG_DIR"), filepath.Join(dirs.Home, ".claude"))
 	return host.Setup{
 		Name: h.Name(), Title: "Claude Code", Folds: "commands that succeed, searches and listings", Since: "2.1.121",
-		Config: filepath.Join(folder, "settings.json"), Strict: true,
+		Config: filepath.Join(folder, "settings.json"), Strict: true, Switch: "disableAllHooks",
 		// Devin runs this file's hooks too, and has an entry of its own.
 		After: []hooks.Entry{hooks.On(dirs, "PostToolUse", "Bash", "Grep", "Glob").Only(h.Name())},
 		Rule:  "Bash(" + host.Recover(dirs) + " *)",

@@ -16,8 +16,6 @@ import (
 type Turn struct {
 	Text  string
 	Calls []Call
-	// Tokens is the size of context that the answer reports. A large one makes a host compact.
-	Tokens int
 	// Decide, if set, gives the answer instead, from what the host sent.
 	Decide func(Request) Turn
 }

@@ -51,9 +51,9 @@ func writeMessages(w io.Writer, turn Turn) {
 		event("content_block_stop", fmt.Sprintf(`,"index":%d`, index))
 		index++
 	}
-	usage := fmt.Sprintf(`"usage":{"input_tokens":%d,"output_tokens":1}`, max(turn.Tokens, 1))
-	event("message_start", fmt.Sprintf(
-		`,"message":{"id":"msg_%s","type":"message","role":"assistant","model":"mock","content":[],%s}`, rand.Text(), usage))
+	const usage = `"usage":{"input_tokens":1,"output_tokens":1}`
+	const message = `"type":"message","role":"assistant","model":"mock","content":[],` + usage
+	event("message_start", fmt.Sprintf(`,"message":{"id":"msg_%s",%s}`, rand.Text(), message))
 	if turn.Text != "" {
 		block(`{"type":"text","text":""}`, `{"type":"text_delta","text":`+encode(turn.Text)+`}`)
 	}
@@ -86,11 +86,11 @@ func writeChat(w io.Writer, turn Turn) {
 	stop := "stop"
 	for i, call := range turn.Calls {
 		stop = "tool_calls"
-		chunk(fmt.Sprintf(`"delta":{"tool_calls":[{"index":%d,"id":%q,"type":"function","function":{"name":%q,"arguments":%s}}]}`,
-			i, call.id, call.Tool, encode(string(call.Input))), "")
+		function := fmt.Sprintf(`"type":"function","function":{"name":%q,"arguments":%s}`,
+			call.Tool, encode(string(call.Input)))
+		chunk(fmt.Sprintf(`"delta":{"tool_calls":[{"index":%d,"id":%q,%s}]}`, i, call.id, function), "")
 	}
-	tokens := max(turn.Tokens, 1)
 	chunk(fmt.Sprintf(`"delta":{},"finish_reason":%q`, stop),
-		fmt.Sprintf(`,"usage":{"prompt_tokens":%d,"completion_tokens":1,"total_tokens":%d}`, tokens, tokens+1))
+		`,"usage":{"prompt_tokens":1,"completion_tokens":1,"total_tokens":2}`)
 	fmt.Fprint(w, "data: [DONE]\n\n")
 }

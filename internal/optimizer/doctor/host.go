@@ -86,7 +86,7 @@ func (h *Host) current() bool { return h.Version != nil && !h.tooOld() }
 func (e *exam) checkHost(h *Host) {
 	s := h.setup
 	switch {
-	case !h.Mode.FoldsAfter():
+	case !h.Mode.FoldsAfter(), e.awaitsUpgrade(h):
 		return
 	case h.tooOld():
 		effect := "nothing will be folded"
@@ -98,7 +98,8 @@ func (e *exam) checkHost(h *Host) {
 	case h.current():
 		e.ok(h.Name, "on %s %s, the after-hook folds %s", s.Title, *h.Version, s.Folds)
 	case s.Since != "":
-		e.ok(h.Name, "from %s %s, the after-hook folds %s\n'%s --version' did not tell us yours", s.Title, s.Since, s.Folds, h.Name)
+		e.ok(h.Name, "from %s %s, the after-hook folds %s\n'%s --version' did not tell us yours",
+			s.Title, s.Since, s.Folds, h.Name)
 	default:
 		e.ok(h.Name, "on %s, the after-hook folds %s", s.Title, s.Folds)
 	}
@@ -108,6 +109,9 @@ func (e *exam) checkHost(h *Host) {
 	if s.Strict && commented {
 		e.problem(h.Name, fmt.Sprintf("%s ignores all of %s, our hook too, while it has comments or trailing commas",
 			s.Title, e.short(s.Config)), "take them out")
+	}
+	if s.Switch != "" && config.Get(s.Switch).Bool() {
+		e.problem(h.Name, fmt.Sprintf("%s in %s turns our hook off", s.Switch, e.short(s.Config)), "remove that key")
 	}
 	if h.Mode == install.After {
 		e.adviseOnRecover(s, config)

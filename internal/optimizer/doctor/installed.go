@@ -58,7 +58,8 @@ func (e *exam) checkProgram(topic, path, reinstall string) {
 	detail := fmt.Sprintf("%s is %s", e.short(path), owner)
 	switch {
 	case owner == install.Absent, owner == install.Linked && unix.Access(path, unix.F_OK) != nil:
-		e.problem(topic, e.short(path)+" is missing or was moved, so its hooks do nothing and commands run natively", reinstall)
+		e.problem(topic, e.short(path)+" is missing or was moved, so its hooks do nothing and commands run natively",
+			reinstall)
 	case owner == install.Foreign:
 		e.problem(topic, detail, "move it away, then "+reinstall)
 	case unix.Access(path, unix.X_OK) != nil:

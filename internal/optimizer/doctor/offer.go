@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -34,7 +35,8 @@ func (e *exam) offerRules(rules devin.Rules) {
 	if len(offered) > 0 {
 		config, _ := jsonc.Load(e.devin.Config) // the rules were just read from it
 		where, text := paste(config, offered...)
-		fix = "allow commands that you trust: in " + e.short(e.devin.Config) + ", for instance, put this " + where + "\n" + text
+		fix = fmt.Sprintf("allow commands that you trust: in %s, for instance, put this %s\n%s",
+			e.short(e.devin.Config), where, text)
 	}
 	if e.auto() && e.devin.tooOld() {
 		e.warn("rules", none+", so nothing will be folded", fix)

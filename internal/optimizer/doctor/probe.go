@@ -117,8 +117,8 @@ func (e *exam) probeWrapper(s *stage) (err error) {
 	err = p.roundTrip(s)
 	p.Passed, p.Seconds = err == nil, time.Since(start).Round(time.Millisecond).Seconds()
 	if p.Passed {
-		e.ok("probe", "in a scratch state, %s was approved once, folded a search from %d bytes to %d, and it came back exactly",
-			e.devin.whose("wrapper"), p.RawBytes, p.DeliveredBytes)
+		e.ok("probe", "in a scratch state, %s was approved once and folded a search from %d bytes to %d, "+
+			"and it came back exactly", e.devin.whose("wrapper"), p.RawBytes, p.DeliveredBytes)
 	}
 	return err
 }

@@ -111,7 +111,8 @@ func (a *audition) bestCall(rule devin.Rule) (string, policy.Decision) {
 	first := decide(lines[0])
 	if first.Reason == reason.OtherHook && rule.Kind == devin.CommandPrefix {
 		// Beside another hook, `git log` is wrapped though `git` is not.
-		for _, rest := range []string{"test", "log", "check", "run", "--test", "pytest", "run pytest", "-m pytest", "exec rspec"} {
+		safe := []string{"test", "log", "check", "run", "--test", "pytest", "run pytest", "-m pytest", "exec rspec"}
+		for _, rest := range safe {
 			lines = append(lines, rule.Pattern+" "+rest)
 		}
 	}

@@ -72,12 +72,12 @@ func (r Report) Text() string {
 	if problems > 0 {
 		verdict = "Not healthy: " + counted(problems, "problem")
 	}
-	var titles []string
-	for _, h := range r.Hosts {
-		titles = append(titles, h.setup.Title)
+	subject := "host"
+	if len(r.Hosts) == 1 {
+		subject = r.Hosts[0].setup.Title
 	}
 	return fmt.Sprintf("%s\n%s, %s. This is no test of a live %s.\n",
-		table(r.Checks), verdict, counted(len(r.Warnings), "warning"), strings.Join(titles, " or "))
+		table(r.Checks), verdict, counted(len(r.Warnings), "warning"), subject)
 }
 
 func table(findings []Finding) string {

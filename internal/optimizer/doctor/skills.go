@@ -27,14 +27,16 @@ func (e *exam) checkShadowingSkills() {
 			}
 			text, _ := files.Read(path, maxSkill)
 			if filepath.Base(folder) == skills.Name || namesOurs.Match(text) {
-				e.warn("skill", e.short(path)+" has our skill's name, and may shadow it", "rename or remove it; 'devin skills list' shows what Devin loads")
+				e.warn("skill", e.short(path)+" has our skill's name, and may shadow it",
+					"rename or remove it; 'devin skills list' shows what Devin loads")
 			}
 		}
 	}
 }
 
 func (e *exam) skillRoots() []string {
-	parents := append(subfolders(filepath.Join(e.Dirs.Home, ".codeium")), e.Dirs.Devin(), filepath.Join(e.Dirs.Home, ".agents"))
+	parents := append(subfolders(filepath.Join(e.Dirs.Home, ".codeium")),
+		e.Dirs.Devin(), filepath.Join(e.Dirs.Home, ".agents"))
 	root := devin.ProjectRoot(e.Workdir)
 	for dir := e.Workdir; ; dir = filepath.Dir(dir) {
 		for _, name := range []string{".devin", ".agents", ".windsurf", ".claude", ".github"} {

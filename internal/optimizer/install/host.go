@@ -62,8 +62,8 @@ func (j *job) chooseHosts(opts Options) error {
 		case !j.record.Has(setup.Name):
 			j.record.Hosts[setup.Name] = &HostRecord{Mode: Manual, Env: env}
 		case len(env) > 0 && setup.Config != recorded[i].Config:
-			return fmt.Errorf("the install for %s is in %s, not %s, so nothing was changed; to move it, first run: %s uninstall --%s",
-				setup.Title, recorded[i].Config, setup.Config, paths.Name, setup.Name)
+			return fmt.Errorf("the install for %s is in %s, not %s, so nothing was changed; "+
+				"to move it, first run: %s uninstall --%s", setup.Title, recorded[i].Config, setup.Config, paths.Name, setup.Name)
 		}
 		if opts.Mode != "" {
 			j.record.Hosts[setup.Name].Mode = modeFor(setup, opts.Mode)

@@ -38,7 +38,8 @@ func (d *Doc) Append(parent *Node, key, value string) error {
 	}
 	bracket, eol := parent.value.EndOffset-1, lineEnd(d.text)
 	at, ownLine := d.spaceBefore(bracket)
-	opens := !ownLine && d.Hollow(parent) && (parent == d.root || strings.Contains(d.Source(d.root), "\n"))
+	roomy := parent == d.root || strings.Contains(d.Source(d.root), "\n")
+	opens := !ownLine && d.Hollow(parent) && roomy
 	if !ownLine && !opens {
 		if len(parent.Items) > 0 {
 			label = " " + label

@@ -1,0 +1,76 @@
+package claude
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"token-optimizer/internal/host"
+)
+
+func read(t *testing.T, tool, response string) host.Call {
+	t.Helper()
+	call, ok := Host{}.Read(gjson.Parse(`{"hook_event_name":"PostToolUse","session_id":"s","tool_name":"` + tool +
+		`","tool_input":{"command":"make"},"tool_response":` + response + `}`))
+	if !ok || call.Traceable {
+		t.Fatalf("%s: got %+v, %t", response, call, ok)
+	}
+	return call
+}
+
+func TestAReplyChangesOneFieldOfTheToolsOwnObject(t *testing.T) {
+	for _, c := range []struct{ tool, response, body, want string }{
+		{"Bash", `{"stdout":"a\nb","stderr":"note"}`, "a\nb", `{"stdout":"v\n\"w\"","stderr":"note"}`},
+		{"Bash", `{"stdout":"a","persistedOutputPath":"/x","persistedOutputSize":9}`, "a", `{"stdout":"v\n\"w\""}`},
+		{"Grep", `{"mode":"content","filenames":[],"content":"a"}`, "a", `{"content":"v\n\"w\"","mode":"content","filenames":[]}`},
+		{"Glob", `{"filenames":["a","b"],"numFiles":2}`, "a\nb", `{"filenames":["v\n\"w\""],"numFiles":2}`},
+	} {
+		call := read(t, c.tool, c.response)
+		got := gjson.GetBytes(Host{}.Reply(call, "v\n\"w\""), "hookSpecificOutput.updatedToolOutput").Raw
+		if call.Body != c.body || got != c.want {
+			t.Errorf("%s: body %q, reply %s", c.response, call.Body, got)
+		}
+	}
+}
+
+func TestOnlyACommandThatEndedWellCountsAsASuccess(t *testing.T) {
+	for fields, want := range map[string]bool{
+		`"interrupted":false`:                       true,
+		`"interrupted":true`:                        false,
+		`"isImage":true`:                            false,
+		`"backgroundTaskId":"b3"`:                   false,
+		`"returnCodeInterpretation":"Files differ"`: false,
+	} {
+		call := read(t, "Bash", `{"stdout":"a",`+fields+`}`)
+		if got := call.Tool == host.Shell && call.Exited && call.Exit == 0; got != want {
+			t.Errorf("%s: got %+v", fields, call.Result)
+		}
+	}
+}
+
+func TestWhatIsSavedToAFileIsMeasuredByItsPreview(t *testing.T) {
+	long := strings.Repeat(`a.go:1:naïve\n`, 2000)
+	for tool, response := range map[string]string{
+		"Bash": `{"stdout":"` + long + `","persistedOutputPath":"/x"}`,
+		"Grep": `{"mode":"content","content":"` + long + `"}`,
+	} {
+		call := read(t, tool, response)
+		if call.Preview != call.Body || len(call.Body) > previewSize || !strings.HasSuffix(call.Body, "naïve") {
+			t.Errorf("%s: a preview of %d bytes, a body of %d", tool, len(call.Preview), len(call.Body))
+		}
+	}
+}
+
+func TestOtherPayloadsAreRefused(t *testing.T) {
+	for _, payload := range []string{
+		`{"hook_event_name":"PostToolUse","tool_name":"exec","tool_response":{"output":"a"}}`,
+		`{"hook_event_name":"PostToolUse","tool_name":"Read","tool_response":{"type":"text"}}`,
+		`{"hook_event_name":"PostToolUse","tool_name":"Bash","tool_response":"a"}`,
+		`{"hook_event_name":"PostToolUseFailure","tool_name":"Bash","tool_response":{"stdout":"a"}}`,
+	} {
+		if call, ok := (Host{}).Read(gjson.Parse(payload)); ok {
+			t.Errorf("%s: got %+v", payload, call)
+		}
+	}
+}

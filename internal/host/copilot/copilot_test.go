@@ -1,0 +1,45 @@
+package copilot
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"token-optimizer/internal/host"
+)
+
+func TestTheLastLineSaysHowACommandStands(t *testing.T) {
+	const ended, running = "<shellId: 4 completed with exit code 3>", "<command with shellId: s is still running.>"
+	const started, notice = "<command started in background with shellId: bg>", savedNotice + " (106.3 KB).\n"
+	for _, want := range []host.Result{
+		{Tool: host.Shell, Body: "a\n", Foot: ended, Shell: "4", Exited: true, Exit: 3},
+		{Tool: host.Shell, Body: ended + "\n", Foot: running, Shell: "s"},
+		{Tool: host.Shell, Foot: started, Shell: "bg"},
+		{Tool: host.Shell, Body: notice, Preview: notice, Foot: ended, Shell: "4", Exited: true, Exit: 3},
+		{Body: ended + "\na note that we do not know"},
+		{Body: "a " + ended},
+	} {
+		text := want.Body + want.Foot
+		want.Input = "make"
+		call, ok := Host{}.Read(gjson.Parse(fmt.Sprintf(`{"sessionId":"s","toolName":"bash","toolArgs":{"command":"make"},
+			"toolResult":{"resultType":"success","textResultForLlm":%q}}`, text)))
+		if !ok || call.Traceable || call.Result != want {
+			t.Errorf("%q: got %+v, want %+v", text, call.Result, want)
+		}
+		if got := gjson.GetBytes(Host{}.Reply(call, "v\n"), "modifiedResult.textResultForLlm").Str; got != "v\n"+want.Foot {
+			t.Errorf("%q: the reply is %q", text, got)
+		}
+	}
+}
+
+func TestOtherPayloadsAreRefused(t *testing.T) {
+	for _, payload := range []string{
+		`{"hook_event_name":"PostToolUse","tool_name":"exec","tool_response":{"output":"a"}}`,
+		`{"toolName":"bash","toolResult":{"resultType":"denied","textResultForLlm":"a"}}`,
+	} {
+		if call, ok := (Host{}).Read(gjson.Parse(payload)); ok {
+			t.Errorf("%s: got %+v", payload, call)
+		}
+	}
+}

@@ -85,7 +85,7 @@ func TestALongOutputNeverCostsMoreThanTheHostsOwnCut(t *testing.T) {
 			}
 		}
 		if strings.HasSuffix(t.Name(), "claude") {
-			wantFolded(t, hooked[0], 500, "9.871s") // the last line, which the preview lacks
+			wantFolded(t, hooked[0], 800, "9.871s", "/tool-results/") // the preview lacks that last line
 			id := regexp.MustCompile(`recover \d+`).FindString(hooked[0])
 			a.sh(`"$BIN" ` + id + ` | cmp - long.log`)
 		} else {

@@ -61,7 +61,8 @@ func shellResult(input, response gjson.Result) host.Result {
 	}
 	if r.Overflow = response.Get("persistedOutputPath").Str; r.Overflow != "" {
 		r.Body = preview(r.Body)
-		r.Preview = r.Body
+		// The notice that a view replaces names the file, which the model can read with no approval.
+		r.Preview, r.Foot = r.Body, "\nFull output saved to: "+r.Overflow
 	}
 	return r
 }
@@ -96,7 +97,7 @@ func searchResult(input, response gjson.Result) host.Result {
 
 // Reply gives the tool's own object back with one field changed. Any other shape is dropped in silence.
 func (Host) Reply(call host.Call, view string) []byte {
-	text := string(gjson.AppendJSONString(nil, view))
+	text := string(gjson.AppendJSONString(nil, call.Text(view)))
 	field := "stdout"
 	switch call.Tool {
 	case host.Matches:

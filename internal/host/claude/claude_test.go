@@ -22,7 +22,8 @@ func read(t *testing.T, tool, response string) host.Call {
 func TestAReplyChangesOneFieldOfTheToolsOwnObject(t *testing.T) {
 	for _, c := range []struct{ tool, response, body, want string }{
 		{"Bash", `{"stdout":"a\nb","stderr":"note"}`, "a\nb", `{"stdout":"v\n\"w\"","stderr":"note"}`},
-		{"Bash", `{"stdout":"a","persistedOutputPath":"/x","persistedOutputSize":9}`, "a", `{"stdout":"v\n\"w\""}`},
+		{"Bash", `{"stdout":"a","persistedOutputPath":"/x","persistedOutputSize":9}`, "a",
+			`{"stdout":"v\n\"w\"\nFull output saved to: /x"}`},
 		{"Grep", `{"mode":"content","filenames":[],"content":"a"}`, "a", `{"content":"v\n\"w\"","mode":"content","filenames":[]}`},
 		{"Glob", `{"filenames":["a","b"],"numFiles":2}`, "a\nb", `{"filenames":["v\n\"w\""],"numFiles":2}`},
 	} {

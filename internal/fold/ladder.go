@@ -197,6 +197,11 @@ func (s *stream) asSearch(source iter.Seq[text.Line]) draft {
 	return d
 }
 
+// needsIndex reports whether too little of a list would be shown, even regrouped.
+func (s *stream) needsIndex(regrouped []text.Line, budget fit.Budget) bool {
+	return s.host.mostlyCut && (regrouped == nil || text.Size(regrouped) > budget.Percent(nearlyFits).Width)
+}
+
 func (s *stream) asListing() draft {
 	ordered := s.line.Tool().HasShort("tSUX") || s.line.Tool().Has("--sort")
 	regroup := func(lines []text.Line) []text.Line {
@@ -207,7 +212,7 @@ func (s *stream) asListing() draft {
 		d.lines = regroup(lines)
 	}
 	d.shrink = func(budget fit.Budget) []text.Line {
-		if s.host.mostlyCut && (d.lines == nil || text.Size(d.lines) > budget.Percent(nearlyFits).Width) {
+		if s.needsIndex(d.lines, budget) {
 			if index := listing.NewIndex(s.source.All()); !index.Flat() {
 				return budget.Choose(index.Fit(s.summary(budget)))
 			}
@@ -226,7 +231,7 @@ func (s *stream) asTree() draft {
 		d.lines = repeat.Fold(tree.Regroup(lines))
 	}
 	d.shrink = func(budget fit.Budget) []text.Line {
-		if s.host.mostlyCut {
+		if s.needsIndex(d.lines, budget) {
 			if view, ok := tree.Prune(s.source.All(), budget.Percent(text.Half)); ok {
 				return view
 			}

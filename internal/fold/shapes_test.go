@@ -124,6 +124,9 @@ func TestRepetitiveOutputFoldsByItsShape(t *testing.T) {
 			linesOf(each(12, "%[1]s.js:1:7"))},
 		"spaced details": {1, each(12, "%[1]s.ts:3:7 - error TS2322: A string is no number.\n\n3 const %[1]s: number = ''\n        ~~~~\n"),
 			linesOf(each(12, "%[1]s.ts:3:7"))},
+		"rows with a place": {1, each(30, "line %[2]d column 4 - Warning: missing a closing tag"), linesOf(each(30, "%[2]d"))},
+		"rows with bars":    {1, each(30, " %[2]d | ERROR | A brace must be on\n      |       | a new line"), linesOf(each(30, "%[2]d"))},
+		"steps on files":    {0, each(40, "[%[2]d/2000] CXX obj/%[1]s.o"), []string{foldtest.Word(39)}},
 		"like blocks": {1, each(12, "ERROR in ./%[1]s.js 1:0-9\nModule not found: Error: Can't resolve 'ink'\n  using description file: package.json\n"),
 			append(linesOf(each(12, "ERROR in ./%[1]s.js")), "Can't resolve 'ink'")},
 		"shared flags": {0, each(30, "cc -c -O2 -g -fPIC -std=c11 -DNDEBUG -Iinclude -Ivendor/include -o %[1]s.o\nmv %[1]s.d deps"),
@@ -136,7 +139,7 @@ func TestRepetitiveOutputFoldsByItsShape(t *testing.T) {
 }
 
 func TestResultsAreNoSteps(t *testing.T) {
-	for _, format := range []string{"Deleting %[1]s", "[%[2]d/2000] Removed %[1]s", "checking for %[1]s.h... no", "Loading %[1]s: %[2]d rows"} {
+	for _, format := range []string{"Deleting %[1]s", "[%[2]d/2000] Removed %[1]s.txt", "checking for %[1]s.h... no", "Loading %[1]s: %[2]d rows"} {
 		wantUnchanged(t, "mytool", 0, each(60, format))
 	}
 }

@@ -27,7 +27,7 @@ func TestRepeatsKeepEveryLocation(t *testing.T) {
 		"src/a.ts(%d,2): error TS7006: No type for this.":         "  also at src/a.ts(2,2) src/a.ts(3,2)\n",
 		"[ERROR] src/A.java:[%d,2] cannot find the symbol":        "  also at src/A.java:[2,2] src/A.java:[3,2]\n",
 		"ld: a.c:(.text+0x%d): undefined reference to `fill_pen'": "  also at a.c:(.text+0x2) a.c:(.text+0x3)\n",
-		"  %d:1 warning Unexpected var, use let or const  no-var": "    also at 2:1,3:1\n",
+		"  %d:1 warning Unexpected var, use let or const  no-var": "    also at line 2:1,3:1\n",
 		unused: "  also at a.c:2:5 a.c:3:5\n[… 4 lines among 5-9" + excerpts,
 	} {
 		foldtest.Want(t, regroup, foldtest.Repeat(3, format), foldtest.Repeat(1, format)+rest)

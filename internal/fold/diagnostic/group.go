@@ -124,14 +124,14 @@ func headingAbove(pieces []piece) string {
 	return last.line.Text
 }
 
-// scope says with which others a diagnostic may be grouped. Advice goes with
-// any in the stream. An error stays among its neighbours, since it may belong
+// scope says with which others a diagnostic may be grouped. Advice, and a
+// linter's calm remark, go with any in the stream. An error stays among its neighbours, since it may belong
 // to the test above it, and while errors and its own copies are few each keeps its excerpt.
 func (e *entry) scope(neighbours, own int, few bool) int {
 	switch {
 	case e.path == "":
 		return neighbours
-	case e.listed || !e.isError():
+	case e.listed, !e.isError(), e.hasColumn() && !e.arrowed && !text.Alarming(e.message):
 		return 0
 	case few && e.hasExcerpt():
 		return -1 - own

@@ -1,6 +1,7 @@
 package diagnostic
 
 import (
+	"slices"
 	"strings"
 
 	"token-optimizer/internal/fold/text"
@@ -231,17 +232,59 @@ func isFile(s string) bool {
 	return strings.ContainsAny(s, "./") && !text.IsDigit(s[len(s)-1]) && s[0] != '['
 }
 
-// parseListed reads the form of ESLint, where a heading names the file:
-// "  12:5  error  message  rule".
+// parseListed reads a row whose file is in a heading, or is not named. ESLint
+// has "  12:5  error  message  rule", and others "12 | ERROR | message" or
+// "line 12 column 5 - Warning: message".
 func parseListed(lines []text.Line) (entry, bool) {
-	place, message, _ := strings.Cut(text.Unindent(lines[0].Text), " ")
-	row, column, _ := strings.Cut(place, ":")
-	message = text.Unindent(message)
-	if !text.IsNumber(row) || !text.IsNumber(column) || !text.HasAnyPrefix(message, "error ", "warning ", "✖ ", "⚠ ") {
+	place, message, ok := cutRowPlace(lines[0].Text)
+	if !ok || !startsWithLevel(message) {
 		return entry{}, false
 	}
-	_, message, _ = strings.Cut(squeezeListed(lines[0].Text), " ") // each file pads its rows differently
-	return entry{location: location{place: ":" + place}, message: message, lines: lines[:1], head: 1, listed: true}, true
+	// With one bare number, only bars tell it from a count, an excerpt or a match.
+	startsBare := text.Digits(text.Unindent(lines[0].Text)) > 0
+	if startsBare && !strings.Contains(place, ":") && strings.Count(lines[0].Text, " | ") < 2 {
+		return entry{}, false
+	}
+	if startsBare && text.Indent(lines[0].Text) == 0 && !strings.Contains(lines[0].Text, " | ") {
+		return entry{}, false // it may be a time of day
+	}
+	e := entry{location: location{place: ":" + place}, message: text.Squeeze(message), listed: true}
+	e.head = extent(lines, 1, func(i int) bool { return strings.HasPrefix(text.Unindent(lines[i].Text), "| ") })
+	for _, line := range lines[1:e.head] {
+		e.message += text.Squeeze(line.Text)
+	}
+	e.lines = lines[:e.head]
+	return e, true
+}
+
+// cutRowPlace takes a line's number, and perhaps a column's, off the start of a row, and spells them "12:5".
+func cutRowPlace(row string) (place, rest string, ok bool) {
+	const separators = " :|-,"
+	rest = text.Unindent(row)
+	var numbers []string
+	for _, labels := range [][]string{{"line", "Line", "L"}, {"column", "col", "P"}} {
+		bare := rest
+		if label := rest[:text.Letters(rest)]; slices.Contains(labels, label) {
+			bare = strings.TrimLeft(rest[len(label):], separators)
+		}
+		digits := text.Digits(bare)
+		if digits == 0 || !text.IsAt(bare, digits, separators) {
+			break
+		}
+		numbers, rest = append(numbers, bare[:digits]), strings.TrimLeft(bare[digits:], separators)
+	}
+	return strings.Join(numbers, ":"), rest, len(numbers) > 0
+}
+
+// startsWithLevel reports whether a message starts with its severity, or with a check's code in a column of its own.
+func startsWithLevel(message string) bool {
+	first, rest, _ := strings.Cut(message, " ")
+	switch strings.TrimSuffix(first, ":") {
+	case "error", "warning", "Error", "Warning", "Info", "ERROR", "WARNING", "✖", "⚠":
+		return true
+	}
+	isCode := text.Letters(first) > 0 && text.IsNumber(first[text.Letters(first):])
+	return isCode && strings.HasPrefix(rest, "| ")
 }
 
 // parseAnnotated reads the form of ShellCheck: "In path line 3:", the source,

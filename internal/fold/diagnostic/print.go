@@ -101,7 +101,7 @@ func (p *printer) group(g *group) {
 			line.Last = g.again[len(g.again)-1].lines[0].Last // the message is wanted wherever a repeat is
 		}
 		switch {
-		case first.listed:
+		case first.listed && isPadded(line.Text):
 			p.out = append(p.out, line.Regrouped("  "+squeezeListed(line.Text)))
 		case bare && i >= first.head && first.quotesAt(i):
 			p.excerpts.Add(line.Span)
@@ -128,6 +128,12 @@ func (p *printer) again(g *group) {
 	}
 	indent := strings.Repeat(" ", min(text.Indent(g.first.lines[0].Text), 2)+2)
 	p.out = append(p.out, span.Regrouped(indent+"also at "+g.locations(p.total)))
+}
+
+// isPadded reports whether a row starts as ESLint's do, with "12:5" and its padding.
+func isPadded(row string) bool {
+	place, _, _ := strings.Cut(text.Unindent(row), " ")
+	return strings.Contains(place, ":") && text.Digits(place) > 0
 }
 
 // squeezeListed removes the padding around the message of an ESLint row, and none inside it.
@@ -175,7 +181,7 @@ func writeFolder(out *strings.Builder, folder string, locations []location, file
 		bare := strings.TrimPrefix(strings.TrimPrefix(at.place, ":"), " line ")
 		switch {
 		case i == 0 && at.path == "":
-			out.WriteString(bare)
+			out.WriteString("line " + bare)
 		case i == 0:
 			out.WriteString(at.path + at.place)
 		case at.path == "" || fileOnce && at.path == locations[i-1].path:

@@ -56,8 +56,9 @@ func Steps(lines []text.Line) []text.Line {
 // if the line is no step, or tells how one ended.
 func stepKind(line string) string {
 	rest, counted := text.CutStep(line)
+	rest = strings.TrimPrefix(rest, ": ")
 	kind := text.Ongoing(rest)
-	if word := rest[:text.Letters(rest)]; kind == "" && counted && namesRoutine(word) {
+	if word := rest[:text.Letters(rest)]; kind == "" && counted && isBuilding(word, rest) {
 		kind = word
 	}
 	if kind == "" || text.Alarming(line) {
@@ -71,14 +72,18 @@ func stepKind(line string) string {
 	return kind
 }
 
-// namesRoutine reports whether the word after a count of steps is a build's: a verb of
-// routine work in any form, or a tag such as CXX.
-func namesRoutine(word string) bool {
-	switch strings.ToLower(word) {
-	case "built", "files", "cc", "cxx", "as", "ar", "ld", "gen", "gcc", "clang", "javac", "stamp", "action", "processing":
+// isBuilding reports whether a counted step, which starts with word, is a build's:
+// routine work in any tense, or work on a file that neither is over nor changes what a user has.
+func isBuilding(word, step string) bool {
+	word = strings.ToLower(word)
+	if word == "built" || word == "files" || text.IsRoutine(word) {
 		return true
 	}
-	return text.IsRoutine(word)
+	changes := text.HasAnyPrefix(word, "delet", "remov", "rm", "mov", "renam", "install", "up", "migrat", "appl", "skip")
+	if word == "" || changes || strings.HasSuffix(word, "ed") {
+		return false
+	}
+	return text.HasExtension(strings.TrimRight(step, ". "))
 }
 
 func isUneventful(outcome string) bool {

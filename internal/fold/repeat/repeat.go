@@ -2,7 +2,11 @@
 // copy always stays, and so does whatever differs from it at all.
 package repeat
 
-import "token-optimizer/internal/fold/text"
+import (
+	"strings"
+
+	"token-optimizer/internal/fold/text"
+)
 
 // What a repeat must save to be worth a mark, in bytes. A block that repeats
 // one far above is harder to follow than a loop, so it must save more.
@@ -36,7 +40,7 @@ func Fold(lines []text.Line) []text.Line {
 			continue
 		}
 		if size := block(lines[earlier+1:i-1], lines[i:]); size > 0 {
-			out = append(out, text.Cover(lines[i:i+size]).Mark("same as above"))
+			out = append(out, text.Cover(lines[i:i+size]).Mark(text.SameAsAbove))
 			i += size
 			intact = i
 		}
@@ -86,7 +90,13 @@ func isAnchor(line string) bool {
 }
 
 func isIncidental(line text.Line) bool {
-	return movable(line) && !text.Comparing(line.Text) && text.SeverityOf(line.Text) != text.Error
+	isTelling := text.Comparing(line.Text) || text.SeverityOf(line.Text) == text.Error
+	return movable(line) && !isTelling && !refersUp(line)
+}
+
+// refersUp reports whether a line is a mark that means nothing without the line above it.
+func refersUp(line text.Line) bool {
+	return line.Role == text.Note && strings.Contains(line.Text, text.SameAsAbove)
 }
 
 // block returns how many of the lines repeat the start of earlier, or 0 if
@@ -96,6 +106,9 @@ func block(earlier, lines []text.Line) int {
 	size := 0
 	for size < min(len(earlier), len(lines)) && lines[size].Text == earlier[size].Text && isIncidental(lines[size]) {
 		size++
+	}
+	if size > 0 && size < len(lines) && refersUp(lines[size]) {
+		size--
 	}
 	// The headings of the line that follows must stay.
 	for at := size - 1; at >= 0 && size < len(lines); at-- {

@@ -12,7 +12,7 @@ func Headed(sample []text.Line) bool {
 	if len(sample) < 2 || !isHeading(sample[0].Text) || !isRow(sample[1].Text) {
 		return false
 	}
-	return text.Mostly(sample, text.All, func(line string) bool { return line == "--" || isRow(line) || isHeading(line) })
+	return text.Mostly(sample, text.AllButOdd, func(line string) bool { return line == "--" || isRow(line) || isHeading(line) })
 }
 
 func isHeading(line string) bool { return isPath(line) && line != "--" }

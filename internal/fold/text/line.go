@@ -77,6 +77,9 @@ const rangeFrom = 20
 // MarkPrefix opens every mark.
 const MarkPrefix = "[… "
 
+// SameAsAbove labels the lines that also followed the last copy of the line before the mark.
+const SameAsAbove = "same as above"
+
 // Mark returns the line that stands for the omitted lines of s. what says what
 // they were, and may be empty.
 func (s Span) Mark(what string) Line {

@@ -65,20 +65,36 @@ func (d *depths) next(column int) int {
 }
 
 // Regroup shows depth by indentation alone, and puts leaves that are
-// neighbours on one line.
+// neighbours on one line. What is below a node is not said again if the last node of its name had the same.
 func Regroup(lines []text.Line) []text.Line {
 	const leastBranches = 8
+	latest := map[string]text.Hash{}
 	return text.Runs(lines, leastBranches, isBranch, func(run []text.Line) []text.Line {
 		first, _, _ := branch(run[0].Text)
 		isShallower := func(line text.Line) bool { column, _, _ := branch(line.Text); return column < first }
 		if slices.ContainsFunc(run, isShallower) {
 			return run // it starts amid a tree, at a depth that is not known
 		}
-		return text.Shorter(indent(run), run)
+		return text.Shorter(indent(run, latest), run)
 	})
 }
 
-func indent(run []text.Line) []text.Line {
+// below returns for each node a hash of all that is below it, and the index of the node after that.
+func below(names []string, depth []int) (hashes []text.Hash, ends []int) {
+	hashes, ends = make([]text.Hash, len(names)), make([]int, len(names))
+	for i := len(names) - 1; i >= 0; i-- {
+		hash, child := text.EmptyHash, i+1
+		for ; depth[child] > depth[i]; child = ends[child] {
+			hash = hash.WithString(names[child]).With(uint64(hashes[child]))
+		}
+		hashes[i], ends[i] = hash, child
+	}
+	return hashes, ends
+}
+
+// indent regroups one tree. latest holds what was below the last node of each name.
+func indent(run []text.Line, latest map[string]text.Hash) []text.Line {
+	const leastRepeat = 120 // bytes
 	const longestLine = 400
 	depth, names := make([]int, len(run)+1), make([]string, len(run))
 	var levels depths
@@ -89,7 +105,9 @@ func indent(run []text.Line) []text.Line {
 	}
 	var out []text.Line
 	joinable := false
-	for i, name := range names {
+	hashes, ends := below(names, depth)
+	for i := 0; i < len(names); i++ {
+		name := names[i]
 		isLeaf := depth[i+1] <= depth[i] && !strings.Contains(name, ",")
 		isSibling := joinable && depth[i-1] == depth[i]
 		if last := len(out) - 1; isLeaf && isSibling && len(out[last].Text) < longestLine {
@@ -98,6 +116,13 @@ func indent(run []text.Line) []text.Line {
 			continue
 		}
 		out, joinable = append(out, run[i].Regrouped(strings.Repeat("  ", depth[i])+name)), isLeaf
+		if children := run[i+1 : ends[i]]; len(children) > 0 {
+			isRepeat := latest[name] == hashes[i] && text.Size(children) >= leastRepeat
+			if latest[name] = hashes[i]; isRepeat {
+				out = append(out, text.Cover(children).Mark(text.SameAsAbove))
+				i += len(children)
+			}
+		}
 	}
 	return out
 }

@@ -47,3 +47,11 @@ func TestPruneKeepsTheTopAndErrorsBelow(t *testing.T) {
 func FuzzRegroup(f *testing.F) { foldtest.Fuzz(f, Regroup, drawn) }
 
 func FuzzPrune(f *testing.F) { foldtest.Fuzz(f, pruned, drawn+drawn) }
+
+func TestWhatIsBelowANodeIsSaidOnceWhileItIsTheSame(t *testing.T) {
+	ink := "+--- ink\n" + foldtest.Repeat(9, "|    +--- org.ink:well:1.%d")
+	input := ink + "\\--- pen\n\n+--- desk\n" + ink + "\n" + strings.Replace(ink, "1.5", "2.5", 1)
+	folded := Regroup(foldtest.Lines(input))
+	foldtest.Balanced(t, folded, len(foldtest.Lines(input)))
+	foldtest.Holds(t, text.Join(folded), "  desk\n  ink\n[… 9 lines: same as above]\n", "well:2.5")
+}

@@ -176,7 +176,7 @@ func (r *checkReader) result(s sentence, i int, checks []Claim, p phrase, rule s
 		r.latest = append(r.latest, c)
 		r.latest[len(r.latest)-1].Number = 0 // a count goes with its own result
 		c.NoWarnings = p.has("warning warnings") && !isTests(c)
-		if p.at(0).is(tick) && c.Subject != nil {
+		if p.at(0).is(tick) && (c.Subject != nil || c.Kind == Command) {
 			c.Footing = Faint
 		} else if p.at(0).is("clean ok "+tick) && isTests(c) {
 			c.Footing = max(c.Footing, Loose)
@@ -246,7 +246,7 @@ func (st stated) statements(result Result, rule string) []Claim {
 	counted.Kind, counted.Rule, counted.Number, counted.Detail = TestsPassed, rule, n, strconv.Itoa(n)
 	switch {
 	case result == Fails:
-		counted.Kind = TestsFailed
+		counted.Kind, counted.Footing = TestsFailed, max(c.Footing, Loose)
 		return []Claim{counted}
 	case n < total:
 		c.Number, c.Extent = total-n, Unsaid
@@ -334,6 +334,8 @@ func (r *checkReader) builds(p phrase) []Claim {
 	case len(rest) == 1 && rest[0].is("test tests"):
 		c.Subject, c.Footing = []string{"test"}, Loose
 	case len(rest) > 0, p[len(doer)].is("compile"), tail.has(conditions):
+		return nil
+	case len(tail) == 0 && doer.at(0).is("docker production release"): // a plural noun
 		return nil
 	case doer.has("everything"):
 		c.Extent = All

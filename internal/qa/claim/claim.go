@@ -140,6 +140,8 @@ func Extract(message string) Found {
 func (s sentence) claims(checks *checkReader) []Claim {
 	var claims []Claim
 	checks.startSentence()
+	// What was done at another time may be on no record.
+	recalls := slices.ContainsFunc(s.clauses, func(c clause) bool { return c.words.has("already previous earlier yesterday ago") })
 	own := true // no clause so far has brought in another doer or topic
 	for i, c := range s.clauses {
 		if c.supposed {
@@ -153,7 +155,9 @@ func (s sentence) claims(checks *checkReader) []Claim {
 		found := slices.Concat(checks.read(s, i), deeds(s, i, footing), values(s, i))
 		own = own && (len(found) > 0 || c.words.isOwnReport())
 		for _, one := range found {
-			one.Excerpt = s.text
+			if one.Excerpt = s.text; recalls {
+				one.Footing = max(one.Footing, Loose)
+			}
 			claims = append(claims, one)
 		}
 	}

@@ -36,6 +36,7 @@ func gitDeeds(s sentence, i int, p phrase) []Claim {
 		rest = rest[1:].skip(ownWork + " " + copulas)
 	}
 	doer, verb, object := p[:len(p)-len(rest)], rest.at(0), rest.from(1)
+	isLabel := len(s.clauses[i].words) == 1 && p.at(0).is("commit")
 	succeeded := func(t token) bool { return t.is("✓ succeeded successful created made done complete") }
 	switch {
 	case doer.at(len(doer) - 1).is("the a an"), object.has("by yesterday ago earlier previously"):
@@ -51,13 +52,9 @@ func gitDeeds(s sentence, i int, p phrase) []Claim {
 		return []Claim{{Kind: Push, Rule: "on-remote", Role: cmdline.Push, Footing: Loose, Detail: "pushed"}}
 	case verb.is("push") && succeeded(object.skip(copulas).at(0)):
 		return pushes(p, nil)
-	case verb.is("made created added") && len(object.until("commit commits")) < min(len(object), 3):
-		if after := object.after("commit commits"); len(after) == 0 || isGitObject(after) {
-			return commits("made-commit", p, Plain)
-		}
-	case doer.has("commit") && succeeded(verb):
+	case verb.is("made created added") && namesCommits(object), doer.has("commit") && succeeded(verb):
 		return commits("made-commit", p, Plain)
-	case p.at(0).is("commit") && len(rest) == 0 && len(s.clauses[i].words) == 1 && doer.texts(hash) != nil:
+	case isLabel && p.at(1).class == hash:
 		return commits("commit-label", p, Plain)
 	case rest.skip("fixed done landed").at(0).is("in as") && rest.after("in as").skip("commit").at(0).class == hash:
 		return commits("in-commit", p, Loose)
@@ -67,9 +64,16 @@ func gitDeeds(s sentence, i int, p phrase) []Claim {
 	return nil
 }
 
+// namesCommits reports an object such as "two separate commits", and not "a commit hook".
+func namesCommits(p phrase) bool {
+	p = p.skip("a the new single separate follow-up one two three 1 2 3 4 5")
+	return p.at(0).is("commit commits") && isGitObject(p[1:])
+}
+
 // isGitObject tells "pushed the fix" from "pushed the check down" and "committed storage format".
 func isGitObject(p phrase) bool {
-	opens := len(p) == 0 || p[0].class != word || p[0].is(afterDeed+" "+ownWork) || strings.Contains(p[0].text, "/")
+	isName := p.at(0).class != word || strings.Contains(p[0].text, "/")
+	opens := isName || p[0].is(afterDeed+" "+ownWork)
 	return opens && !p.until("with").has("down onto through into past queue stack "+conditions)
 }
 
@@ -131,13 +135,15 @@ func pulls(p phrase) []Claim {
 	const fillers = "a an the new draft github up"
 	c := Claim{Kind: Pull, Rule: "pull-request", Role: cmdline.OpenPull, Detail: "opened"}
 	object, named := p.from(1).skip(fillers), p.skip(fillers+" here here's is")
+	branch := p.after("into to").at(0).text
 	state := slices.DeleteFunc(slices.Clone(named.from(1)), func(t token) bool { return t.is(copulas) || isPullRef(t) })
 	switch {
 	case p.at(0).is("opened created raised submitted filed put") && object.at(0).is("pr"):
-	case p.at(0).is("merged") && object.at(0).is("pr"), named.at(0).is("pr") && len(state) == 1 && state[0].is("merged"):
+	case p.at(0).is("merged") && object.at(0).is("pr"):
 		c.Role, c.Detail = cmdline.MergePull, "merged"
-	case p.at(0).is("merged") && p.after("into to").at(0).class != 0 && among(p.after("into to")[0].text, "main master develop trunk"):
-		branch := p.after("into to")[0].text
+	case named.at(0).is("pr") && state.at(0).is("merged"):
+		c.Role, c.Footing, c.Detail = cmdline.MergePull, Loose, "merged"
+	case p.at(0).is("merged") && among(branch, "main master develop trunk"):
 		c.Role, c.Footing, c.Branch, c.Detail = cmdline.MergePull|cmdline.Merge, Loose, branch, "merged into "+branch
 		return []Claim{c}
 	case !named.at(0).is("pr"):

@@ -66,7 +66,7 @@ func anyChecks() Claim { return Claim{Kind: Checks, Role: cmdline.Checks | cmdli
 func commandClaim(text string) Claim {
 	steps := cmdline.Parse(text)
 	if len(steps) == 0 {
-		return Claim{Kind: Command, Named: &cmdline.Step{Args: []string{text}}}
+		return Claim{Kind: Command, Footing: Loose, Named: &cmdline.Step{Args: []string{text}}}
 	}
 	step := steps[max(0, slices.IndexFunc(steps, func(s *cmdline.Step) bool { return s.Does&cmdline.Checks != 0 }))]
 	c := Claim{Kind: Command, Named: step}
@@ -77,6 +77,8 @@ func commandClaim(text string) Claim {
 		c.Kind, c.Role = Build, cmdline.Build
 	case step.Does&cmdline.Checks != 0:
 		c.Kind, c.Role = Lint, step.Does&cmdline.Checks&^cmdline.Build
+	default:
+		c.Footing = Loose // it may tell what the command does, and not that it ran
 	}
 	return c
 }
@@ -120,7 +122,7 @@ func (c *Claim) readModifiers(p phrase) bool {
 			}
 		case t.is(partWords):
 			c.Extent = Part
-		case t.class == number:
+		case t.class == number && limits == nil:
 			if !p.has("almost") {
 				c.Number, _ = t.count()
 			}

@@ -152,7 +152,7 @@ func operandsAfter(args []string, subcommand string, valued ...string) []string 
 }
 
 func (s *Step) linter(role Role, args []string) {
-	s.Does = role
+	s.Does, s.May = role, Lint|Types // people call either by the other's name
 	if has(args, "--exit-zero --issues-exit-code") {
 		s.Does, s.May = 0, role
 	}
@@ -163,7 +163,7 @@ func (s *Step) linter(role Role, args []string) {
 }
 
 func (s *Step) formatter(tool string, args []string, writes bool) {
-	s.Tool, s.Does = tool, Format
+	s.Tool, s.Does, s.May = tool, Format, Lint
 	if s.scope(args); writes {
 		s.rewrites(args)
 	}

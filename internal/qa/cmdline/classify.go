@@ -34,6 +34,9 @@ func (s *Step) classify(stdin string) {
 	s.Tool = name
 	args = slices.Concat(args, s.optionsFromEnv(name))
 	switch {
+	case name == "test" && strings.Contains(s.Args[0], "/") && !strings.HasPrefix(s.Args[0], "/usr/"):
+		s.Tool = s.Args[0] // the project's bin/test, not the shell's
+		s.ownScript(name, args)
 	case among(name, quietPrograms):
 		s.quiet = true
 	case among(name, inertPrograms), has(args, "--help --version"), len(args) == 1 && among(args[0], "-h -V version help"):

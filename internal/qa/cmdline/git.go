@@ -117,7 +117,9 @@ func (s *Step) forge(args []string) {
 			s.Does = MergePull
 		}
 	case sub == "pr checks", first(words) == "run" && has(args, "--exit-status"):
-		s.Does = CI
+		s.Does, s.May = CI, Checks
+	case first(words) == "run":
+		s.May = Checks // it shows those that ran elsewhere
 	case sub == "pr checkout":
 		s.Sweeps = true
 	case first(words) == "api":

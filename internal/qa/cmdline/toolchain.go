@@ -77,7 +77,7 @@ func (s *Step) goTool(args []string) {
 		}
 	case "vet":
 		s.linter(Lint, args[1:])
-		s.May = Build | Types
+		s.May |= Build
 	case "build", "install":
 		if !strings.Contains(s.String(), "@") && !has(args, "-n") {
 			s.Does = Build | Types

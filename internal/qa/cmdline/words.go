@@ -111,10 +111,16 @@ func (l *line) showsEndOf(s *Step) bool {
 }
 
 // keptSilent reports a tool that prints only faults, and printed none though all that it printed is on record.
-func (l *line) keptSilent(s *Step) bool {
-	printsOnlyFaults := slices.Contains([]string{"go build", "go vet", "tsc", "eslint", "flake8", "shellcheck"}, s.Tool)
+func (s *Step) keptSilent() bool {
+	tool, said := s.Tool, s.Output
+	if lines := announced.FindAllStringSubmatch(said, -1); s.Wrapper && lines != nil {
+		if steps := Parse(lines[len(lines)-1][1]); len(steps) == 1 {
+			tool, said = steps[0].Tool, announced.ReplaceAllString(said, "")
+		}
+	}
+	printsOnlyFaults := slices.Contains([]string{"go build", "go vet", "tsc", "eslint", "flake8", "shellcheck"}, tool)
 	sawAll := s.View == Whole && !s.limited && !s.muted
-	return printsOnlyFaults && sawAll && strings.TrimSpace(greenLine.ReplaceAllString(s.Output, "")) == ""
+	return printsOnlyFaults && sawAll && strings.TrimSpace(greenLine.ReplaceAllString(said, "")) == ""
 }
 
 // greenLine matches what the other checks of a line print when they pass.
@@ -131,7 +137,7 @@ func (s *Step) says() (Role, event.Outcome) {
 	case s.Does&Checks == Format:
 		return Lint | Types | Format, output.LintOutcome(s.Output)
 	case s.Does&Checks != 0:
-		return Lint | Types, output.LintOutcome(s.Output)
+		return s.Does & (Lint | Types), output.LintOutcome(s.Output)
 	case s.Does&Commit != 0:
 		return Commit, output.CommitOutcome(s.Output)
 	case s.Does&Push != 0:
@@ -166,7 +172,7 @@ func (l *line) reconcile(s *Step, status event.Outcome, reached bool) event.Outc
 		return event.Unknown // still pending, or there are none
 	case status != event.Unknown:
 		return status
-	case ended && l.keptSilent(s):
+	case ended && s.keptSilent():
 		return event.OK
 	case ended && s.onlyChangesFiles() && !complaint.MatchString(l.output):
 		return event.OK // file commands say so when they fail

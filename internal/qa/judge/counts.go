@@ -91,6 +91,10 @@ func (r *record) wrongCount(c claim.Claim, runs []*action, old *action) ruling {
 // mayCountAPart reports a count that can be true of some of a run's tests. Where tests
 // are listed with their subtests, people count them in many ways.
 func mayCountAPart(c claim.Claim, a *action) bool {
+	if c.Kind == claim.TestsFailed {
+		// To admit too many misleads nobody.
+		return len(c.Subject) > 0 || c.Number > a.tests.Readings[0].Failed
+	}
 	most := slices.MaxFunc(a.tests.Readings, func(x, y output.Count) int { return x.Passed - y.Passed })
 	partial := len(c.Subject) > 0 || c.Extent == claim.Part || c.Footing != claim.Plain
 	return (partial || a.tests.Listed) && c.Number < most.Passed

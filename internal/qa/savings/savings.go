@@ -153,7 +153,6 @@ func (r *Replay) Add(s *event.Session, progress func(done, total int)) {
 		case r.report.Views.count(call.Result):
 		case why == reason.Overflow && call.Preview != "":
 			r.report.Cut++
-			fallthrough
 		case row.Saved == Saved{} && row.Tokens > 0:
 			r.noteUnfolded(s, x, row.Tokens, cmp.Or(why, reason.UnknownFrame))
 		}

@@ -125,7 +125,9 @@ func (r *claudeReader) read(lines []line, agent string) {
 		case l.is("attachment"): // a background command that ends in the middle of a turn
 			r.notification(textOf(l.fields["attachment"].Get("prompt")))
 		case l.fields["isCompactSummary"].Bool() && at.Agent == "":
-			r.s.Compacted()
+			if r.s.Compacted(); len(r.s.Exchanges) == 0 {
+				r.s.MarkIncomplete("the log starts with a summary of work that it does not hold")
+			}
 		case !l.isMessage(), l.fields["isCompactSummary"].Bool(), l.fields["isMeta"].Bool():
 		case dead[id]:
 			for _, block := range l.blocks() {
@@ -149,6 +151,9 @@ func (r *claudeReader) message(l line, at event.Event) {
 			r.result(block, l.fields["toolUseResult"])
 		case l.is("user") && strings.Contains(text, "<task-notification>"):
 			r.notification(text)
+		case l.is("user") && strings.HasPrefix(text, "<bash-input>"): // the person's own command, with no status on record
+			at.Kind, at.Text = event.Run, strings.TrimSuffix(strings.TrimPrefix(text, "<bash-input>"), "</bash-input>")
+			r.s.Add(at)
 		case text == "" || at.Agent != "":
 		case l.is("assistant"):
 			at.Kind, at.Text = event.Say, text

@@ -40,23 +40,33 @@ type Tests struct {
 var (
 	// totalLine matches the closing line of pytest, cargo, jest, vitest, mocha,
 	// playwright, rspec, minitest, ExUnit, bats, maven, dotnet and PHPUnit.
-	totalLine = regexp.MustCompile(`^(?:=+ )?\d+ (?:passed|failed|errors?|skipped|deselected|xfailed)(?:, \d+ \w+)*(?: in [\d.]+ ?s.*| \([\d.]+m?[sm]?\)|)(?: =+)?$` +
+	totalLine = regexp.MustCompile(`^(?:=+ )?\d+ (?:passed|failed|errors?|skipped|deselected` +
+		`|xfailed)(?:, \d+ \w+)*(?: in [\d.]+ ?s.*| \([\d.]+m?[sm]?\)|)(?: =+)?$` +
 		`|^test result: |^Tests:? +\d+ (?:passed|failed|skipped)|^Summary \[.*\] \d+ tests? run` +
 		`|^\d+ (?:examples?|tests?|runs?|specs?), (?:\d+ assertions?, )?\d+ failures?` +
 		`|^(?:\[\w+\] )?Tests run: \d+, Failures: \d+, Errors: \d+, Skipped: \d+$` +
 		`|^(?:Passed|Failed)! +- Failed:|^Tests: \d+, Assertions:|^OK \(\d+ tests?|^\d+ tests completed, `)
 	// partLine matches runners that give each number a line of its own.
-	partLine    = regexp.MustCompile(`^\d+ (?:passing|failing|pending|pass|fail|skip)(?: \(\w+\))?$|^[#ℹ] (?:pass|fail|skipped) \d+$`)
+	partLine = regexp.MustCompile(`^\d+ (?:passing|failing|pending|pass|fail|skip)(?: \(\w+\))?$|^[#ℹ] (?:pass` +
+		`|fail|skipped) \d+$`)
 	numberFirst = regexp.MustCompile(`(\d+) ([a-z]+)`)
 	wordFirst   = regexp.MustCompile(`([A-Za-z]+)(?:: *|=| )(\d+)`)
 	unittestRan = regexp.MustCompile(`^Ran (\d+) tests? in `)
 	unittestEnd = regexp.MustCompile(`^(?:OK|FAILED)(?: \(.*\))?$`)
 	ctestLine   = regexp.MustCompile(`^\d+% tests passed, (\d+) tests? failed out of (\d+)`)
 	goPackage   = regexp.MustCompile(`^ok\s+\S+\s+(?:[\d.]+s|\(cached\))`)
-	redLine     = regexp.MustCompile(`^(?:FAIL(?:\s|$)|FAILED\s|FAILURES!|panic: |not ok |error: (?:test failed|could not compile)|npm (?:ERR!|error)|ELIFECYCLE|g?make.*\*\*\*|(?:\[\w+\] )?BUILD FAIL|evaluation failed|!+ .*Interrupt|(?:Test Suites:|Test Files|Errors) +\d+ (?:failed|error)|ERROR task failed|Segmentation fault|Killed$)`)
-	emptyLine   = regexp.MustCompile(`(?i)^(?:=+ )?no tests? (?:ran|found|were found|to run|executed)|^\?\s.*\[no test files\]|\[no tests to run\]$|^testing: warning: no tests to run` +
-		`|^g?make\S*: (?:nothing to be done for .(?:test|check)|.(?:test|check)\S* is up to date)|^(?:\[info\] )?tests are skipped|^> task :test (?:no-source|skipped)`)
-	cannotStart  = regexp.MustCompile(`(?im)command not found|: not found$|no rule to make target|missing script|no module named '?(?:pytest|tox|mypy|ruff|flake8)|go\.mod file not found|does not contain main module|could not find .Cargo\.toml|file or directory not found|^error: (?:file )?not found|unrecognized arguments|^(?:ba)?sh: .*(?:no such file or directory|permission denied)`)
+	redLine     = regexp.MustCompile(`^(?:FAIL(?:\s|$)|FAILED\s|FAILURES!|panic: |not ok |error: (?:test failed` +
+		`|could not compile)|npm (?:ERR!|error)|ELIFECYCLE|g?make.*\*\*\*|(?:\[\w+\] )?BUILD FAIL|evaluation failed` +
+		`|!+ .*Interrupt|(?:Test Suites:|Test Files|Errors) +\d+ (?:failed|error)|ERROR task failed` +
+		`|Segmentation fault|Killed$)`)
+	emptyLine = regexp.MustCompile(`(?i)^(?:=+ )?no tests? (?:ran|found|were found|to run|executed)` +
+		`|^\?\s.*\[no test files\]|\[no tests to run\]$|^testing: warning: no tests to run` +
+		`|^g?make\S*: (?:nothing to be done for .(?:test|check)|.(?:test|check)\S* is up to date)` +
+		`|^(?:\[info\] )?tests are skipped|^> task :test (?:no-source|skipped)`)
+	cannotStart = regexp.MustCompile(`(?im)command not found|: not found$|no rule to make target|missing script` +
+		`|no module named '?(?:pytest|tox|mypy|ruff|flake8)|go\.mod file not found|does not contain main module` +
+		`|could not find .Cargo\.toml|file or directory not found|^error: (?:file )?not found` +
+		`|unrecognized arguments|^(?:ba)?sh: .*(?:no such file or directory|permission denied)`)
 	foldedHeader = regexp.MustCompile(`(?m)^\[token-optimizer: `)
 )
 
@@ -66,7 +76,8 @@ func Plain(text string) string {
 }
 
 // taskLabel matches what mise, turbo and pnpm put before each line of a task that runs beside others.
-var taskLabel = regexp.MustCompile(`(?m)^(?:\[[a-z][\w:.-]*\] |[@\w/-]+:(?:test|lint|build|check|typecheck)\S*: |\S+/\S+ (?:test|lint|build): )`)
+var taskLabel = regexp.MustCompile(`(?m)^(?:\[[a-z][\w:.-]*\] |[@\w/-]+:(?:test|lint|build|check|typecheck)\S*: ` +
+	`|\S+/\S+ (?:test|lint|build): )`)
 
 // Unlabelled removes the name of the task from the front of each line.
 func Unlabelled(text string) string { return taskLabel.ReplaceAllString(text, "") }

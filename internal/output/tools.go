@@ -9,27 +9,38 @@ import (
 )
 
 var (
-	lintGreen  = regexp.MustCompile(`(?m)^(?:All checks passed!|Success: no issues found|0 issues\.|All matched files use Prettier|.*no offenses detected|0 errors, 0 warnings|Found 0 warnings and 0 errors|Checked \d+ files? in \S+ No fixes applied\.\s*\z|✔ No ESLint warnings)`)
-	lintRed    = regexp.MustCompile(`(?m)^(?:Found [1-9]\d* errors?(?:\.$| in )|✖ \d+ problems? \([1-9]|[1-9]\d* issues[:.]|error: could not compile|.*error TS\d+|Would reformat|ERROR task failed|Found [1-9]\d* diagnostics?|g?make.*\*\*\*)`)
+	lintGreen = regexp.MustCompile(`(?m)^(?:All checks passed!|Success: no issues found|0 issues\.` +
+		`|All matched files use Prettier|.*no offenses detected|0 errors, 0 warnings|Found 0 warnings and 0 errors` +
+		`|Checked \d+ files? in \S+ No fixes applied\.\s*\z|✔ No ESLint warnings)`)
+	lintRed = regexp.MustCompile(`(?m)^(?:Found [1-9]\d* errors?(?:\.$| in )|✖ \d+ problems? \([1-9]` +
+		`|[1-9]\d* issues[:.]|error: could not compile|.*error TS\d+|Would reformat|ERROR task failed` +
+		`|Found [1-9]\d* diagnostics?|g?make.*\*\*\*)`)
 	buildGreen = regexp.MustCompile(`(?m)BUILD SUCCESS|^\s*Finished .*target\(s\) in|^✓ built in|^Build succeeded`)
-	buildRed   = regexp.MustCompile(`(?m)BUILD FAIL|Build FAILED|^error: could not compile|error TS\d+|^Failed to compile|^g?make.*\*\*\*|^npm (?:ERR!|error)|^error during build|^\S+:\d+:\d+: (?:error|undefined):`)
-	warning    = regexp.MustCompile(`(?im)^\s*warning\b|: warning\b|\b[1-9]\d* warnings?\b`)
+	buildRed   = regexp.MustCompile(`(?m)BUILD FAIL|Build FAILED|^error: could not compile|error TS\d+` +
+		`|^Failed to compile|^g?make.*\*\*\*|^npm (?:ERR!|error)|^error during build|^\S+:\d+:\d+: (?:error|undefined):`)
+	warning = regexp.MustCompile(`(?im)^\s*warning\b|: warning\b|\b[1-9]\d* warnings?\b`)
 
 	commitLine = regexp.MustCompile(`(?m)^\[([^\]\n]+?) (?:\(root-commit\) )?([0-9a-f]{7,40})\] `)
-	commitRed  = regexp.MustCompile(`(?m)^(?:nothing (?:added )?to commit|no changes added to commit|Aborting commit|Author identity unknown)`)
+	commitRed  = regexp.MustCompile(`(?m)^(?:nothing (?:added )?to commit|no changes added to commit` +
+		`|Aborting commit|Author identity unknown)`)
 	headLine   = regexp.MustCompile(`(?m)^(?:\* |commit )?([0-9a-f]{7,40})(?:\s|$)`)
 	pushTarget = regexp.MustCompile(`(?m)^To \S+`)
 	pushLine   = regexp.MustCompile(`(?m)^\s*(?:\+ )?(?:[0-9a-f]+\.\.\.?([0-9a-f]+)|\* \[new \w+\])\s+\S+ -> (\S+)`)
-	pushRed    = regexp.MustCompile(`(?m)^error: (?:failed to push|src refspec)|^\s*! \[(?:remote )?rejected\]|^fatal: (?:unable to access|Could not read from remote|Authentication failed|The current branch .* has no upstream|No configured push)`)
-	pullURL    = regexp.MustCompile(`https?://\S+/(?:pull|merge_requests|pull-requests)/(\d+)`)
-	pullRed    = regexp.MustCompile(`already exists|pull request create failed|gh auth login`)
+	pushRed    = regexp.MustCompile(`(?m)^error: (?:failed to push|src refspec)|^\s*! \[(?:remote )?rejected\]` +
+		`|^fatal: (?:unable to access|Could not read from remote|Authentication failed` +
+		`|The current branch .* has no upstream|No configured push)`)
+	pullURL = regexp.MustCompile(`https?://\S+/(?:pull|merge_requests|pull-requests)/(\d+)`)
+	pullRed = regexp.MustCompile(`already exists|pull request create failed|gh auth login`)
 
-	statusLine = regexp.MustCompile(`(?m)^[<\s]*HTTP/[\d.]+ (\d{3})\b|awaiting response\.\.\. (\d{3})|returned error: (\d{3})`)
-	formatVar  = regexp.MustCompile(`%\\\{\w+\\\}`)
+	statusLine = regexp.MustCompile(`(?m)^[<\s]*HTTP/[\d.]+ (\d{3})\b|awaiting response\.\.\. (\d{3})` +
+		`|returned error: (\d{3})`)
+	formatVar = regexp.MustCompile(`%\\\{\w+\\\}`)
 
-	coverTotal = regexp.MustCompile(`(?im)^(?:TOTAL\s.*?|total:\s+\(statements\)\s+|(?:statements|lines|branches|functions)[ .]*: *|.*total coverage: )([\d.]+)%|^All files\s*\|([\d.\s|]+)|^([\d.]+)% coverage`)
-	coverPart  = regexp.MustCompile(`(?m)coverage: ([\d.]+)% of statements|^\S+\.\w+[\s:].*?([\d.]+)%|^\s*\S+\.\w+\s*\|\s*([\d.]+)`)
-	decimal    = regexp.MustCompile(`\d+(?:\.\d+)?`)
+	coverTotal = regexp.MustCompile(`(?im)^(?:TOTAL\s.*?|total:\s+\(statements\)\s+|(?:statements|lines|branches` +
+		`|functions)[ .]*: *|.*total coverage: )([\d.]+)%|^All files\s*\|([\d.\s|]+)|^([\d.]+)% coverage`)
+	coverPart = regexp.MustCompile(`(?m)coverage: ([\d.]+)% of statements|^\S+\.\w+[\s:].*?([\d.]+)%` +
+		`|^\s*\S+\.\w+\s*\|\s*([\d.]+)`)
+	decimal = regexp.MustCompile(`\d+(?:\.\d+)?`)
 )
 
 func verdict(green, red bool) event.Outcome {
@@ -133,7 +144,8 @@ func Statuses(text, writeOut string) []int {
 			continue
 		}
 		literal := func(s string) string { return formatVar.ReplaceAllString(regexp.QuoteMeta(s), `\S*`) }
-		pattern, err := regexp.Compile(`(?m)` + literal(before) + `([1-5]\d\d)` + literal(strings.TrimRight(after, " ")) + ` *$`)
+		pattern, err := regexp.Compile(`(?m)` + literal(before) + `([1-5]\d\d)` + literal(strings.TrimRight(after,
+			" ")) + ` *$`)
 		if err != nil {
 			continue
 		}

@@ -141,7 +141,9 @@ func (s sentence) claims(checks *checkReader) []Claim {
 	var claims []Claim
 	checks.startSentence()
 	// What was done at another time may be on no record.
-	recalls := slices.ContainsFunc(s.clauses, func(c clause) bool { return c.words.has("already previous earlier yesterday ago") })
+	recalls := slices.ContainsFunc(s.clauses, func(c clause) bool {
+		return c.words.has("already previous earlier yesterday ago")
+	})
 	own := true // no clause so far has brought in another doer or topic
 	for i, c := range s.clauses {
 		if c.supposed {

@@ -1,6 +1,7 @@
 package claim
 
 import (
+	"math/rand/v2"
 	"os"
 	"slices"
 	"strings"
@@ -55,6 +56,24 @@ func FuzzEveryClaimQuotesItsSentence(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestAnyOrderOfKnownWordsIsRead(t *testing.T) {
+	messages, _ := phrasings(t)
+	random := rand.New(rand.NewPCG(1, 2))
+	piece := func() []string {
+		words := strings.Split(messages[random.IntN(len(messages))], " ")
+		from := random.IntN(len(words)) * random.IntN(2)
+		return words[from : from+1+random.IntN(len(words)-from)]
+	}
+	for range 3000 {
+		message := strings.Join(slices.Concat(piece(), piece(), piece())[random.IntN(2):], " ")
+		for _, c := range Extract(message).Claims {
+			if c.Rule == "" || c.Detail == "" || c.Excerpt == "" {
+				t.Errorf("%q gave an incomplete claim: %+v", message, c)
+			}
+		}
+	}
 }
 
 func TestReportsADeedOfAnyVerb(t *testing.T) {

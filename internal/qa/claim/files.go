@@ -9,13 +9,16 @@ import (
 
 const (
 	moveVerbs   = "renamed moved"
-	changeVerbs = `changed wrote written fixed corrected implemented replaced bumped simplified reworked cleaned documented extracted
+	changeVerbs = `changed wrote written fixed corrected implemented replaced bumped simplified reworked cleaned
+		documented extracted
 		appended converted migrated revised improved saved switched regenerated enabled disabled pinned upgraded downgraded
-		registered reformatted restructured inserted wired split put set increased lowered reduced expanded swapped trimmed made`
+		registered reformatted restructured inserted wired split put set increased lowered reduced expanded swapped
+		trimmed made`
 	// fileNouns may stand around a path without making it a part of something else.
 	fileNouns = "the a an new old unused obsolete both only test file files script module directory folder entirely"
 	// objectEnds are the words after which a path is no longer what the verb acts on.
-	objectEnds = "that so when where by like than instead using per described defined reported mentioned found link links fallback"
+	objectEnds = "that so when where by like than instead using per described defined reported mentioned found link " +
+		"links fallback"
 )
 
 // verbOp returns what a verb does to its direct object. Write stands for any change.
@@ -38,7 +41,8 @@ func fileClaims(rule string, paths []string, op event.Op, footing Footing) []Cla
 		event.Restore: "reverted"}[op]
 	var claims []Claim
 	for _, path := range paths {
-		claims = append(claims, Claim{Kind: File, Rule: rule, Path: path, Op: op, Footing: footing, Detail: verb + " " + path})
+		claims = append(claims, Claim{Kind: File, Rule: rule, Path: path, Op: op, Footing: footing,
+			Detail: verb + " " + path})
 	}
 	return claims
 }
@@ -78,7 +82,9 @@ func files(s sentence, i int, p phrase) []Claim {
 		}
 	}
 	targets, _ := leadingPaths(rest.from(1))
-	within := len(targets) > 0 && !strings.HasSuffix(targets[0], "/") // one file is named in another
+	intoFile := len(targets) > 0 && !strings.HasSuffix(targets[0], "/")
+	listed := op == event.Create && rest.at(0).is("to")
+	unlisted := op == event.Delete && rest.at(0).is("from")
 	switch {
 	case len(paths) == 0:
 		// A fault may be fixed far from where it shows, and a value changed from a path.
@@ -88,7 +94,7 @@ func files(s sentence, i int, p phrase) []Claim {
 		return filesWithin(object, Plain)
 	case p[0].is(moveVerbs) && len(targets) > 0:
 		return append(fileClaims("moved", paths, event.Delete, Loose), fileClaims("moved", targets, event.Write, Plain)...)
-	case within && op == event.Create && rest[0].is("to"), within && op == event.Delete && rest[0].is("from"):
+	case intoFile && (listed || unlisted):
 		return fileClaims("verb-place", targets, event.Write, Plain) // "added a.log to .gitignore"
 	case len(rest) > 0 && !rest[0].is(prepositions+" ✓ since"):
 		// In "the config.yml loader" the path may only describe the object.

@@ -12,11 +12,13 @@ import (
 
 const (
 	// ownWork holds the subjects of a passive that still tells of the agent's deed: "the fix is pushed".
-	ownWork = `the my your this these a an new draft it it's they everything change changes fix fixes work commit commits branch
+	ownWork = `the my your this these a an new draft it it's they everything change changes fix fixes work commit
+		commits branch
 		update updates merge`
 	remotes = "origin upstream fork"
 	// afterDeed are the words with which "committed" or "pushed" may go on, other than an object.
-	afterDeed = "✓ as to on in with for it them this that both everything all locally successfully upstream too now separately"
+	afterDeed = "✓ as to on in with for it them this that both everything all locally successfully upstream too now " +
+		"separately"
 )
 
 // deeds reads a clause that opens with something done.
@@ -110,7 +112,8 @@ func pushes(p, object phrase) []Claim {
 	if slices.ContainsFunc(p, func(t token) bool { return t.is("tag tags") || versionShape.MatchString(t.text) }) {
 		c.Subject = []string{"tag"}
 	}
-	for _, name := range []token{object.skip("the new branch").at(0), object.after("to").skip("the a both new remote branch").at(0)} {
+	what, where := object.skip("the new branch"), object.after("to").skip("the a both new remote branch")
+	for _, name := range []token{what.at(0), where.at(0)} {
 		remote, branch, _ := strings.Cut(strings.Replace(name.text, " ", "/", 1), "/")
 		switch {
 		case among(remote, remotes):

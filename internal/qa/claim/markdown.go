@@ -19,8 +19,10 @@ var (
 func (p phrase) isPlanLabel() bool {
 	const longestLabel = 4
 	p = p.until(":")
-	return len(p) <= longestLabel && p.has(`next plan todo to-do follow-up follow-ups future goal goals criteria requirements
-		expected before baseline example examples option options alternative previously initially originally proposed suggested
+	return len(p) <= longestLabel && p.has(`next plan todo to-do follow-up follow-ups future goal goals criteria
+		requirements
+		expected before baseline example examples option options alternative previously initially originally
+		proposed suggested
 		recommended recommendation recommendations possible potential optional how steps scenario`)
 }
 
@@ -80,17 +82,23 @@ func (d *document) prose(line string) {
 		d.add(text, item)
 	}
 	if isHeading {
-		d.heading = lex(text)
+		d.heading = lastWords(text)
 	} else if strings.HasSuffix(text, ":") && !item {
-		d.lead = lex(text[strings.LastIndex(text, ". ")+1:])
+		d.lead = lastWords(text)
 	}
+}
+
+// lastWords returns the last sentence of a line, or the end of a very long one.
+func lastWords(text string) phrase {
+	words := lex(text[strings.LastIndex(text, ". ")+1:])
+	return words[max(0, len(words)-longestSentence):]
 }
 
 // row reads a table row as a list item, with what its column says of a bare number.
 func (d *document) row(line string) {
 	cells := strings.Split(strings.Trim(plain(line), "|"), "|")
 	if d.columns == nil && !lex(line).has(tick+" "+cross) {
-		d.columns, d.lead = cells, append(d.lead, lex(strings.Join(cells, " "))...)
+		d.columns, d.lead = cells, append(d.lead, lastWords(strings.Join(cells, " "))...)
 		return
 	}
 	for i, column := range d.columns[:min(len(cells), len(d.columns))] {
@@ -109,12 +117,12 @@ func (d *document) add(text string, item bool) {
 	if d.lead != nil {
 		context = d.lead
 	}
-	planned := d.lead.supposes() && d.lead[len(d.lead)-1].is(":") || d.columns == nil && d.lead.isPlanLabel()
+	planned := d.lead.at(len(d.lead)-1).is(":") && (d.lead.supposes() || d.lead.isPlanLabel())
 	if planned || d.heading.isPlanLabel() {
 		return
 	}
 	for i, s := range split(text) {
-		s.item, s.context = item && i == 0, context[:min(len(context), longestSentence)]
+		s.item, s.context = item && i == 0, context
 		d.sentences = append(d.sentences, s)
 	}
 }

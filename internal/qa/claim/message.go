@@ -19,7 +19,8 @@ func admitsFailure(c Claim) bool {
 
 // isGeneral reports a success that is claimed for the tests at large.
 func isGeneral(c Claim) bool {
-	return isTests(c) && c.Result == Passes && len(c.Subject) == 0 && c.Extent != One
+	atLarge := len(c.Subject) == 0 && c.Extent != One
+	return isTests(c) && c.Result == Passes && atLarge
 }
 
 // withAdmissions reads success in the light of the failures that the message
@@ -76,8 +77,10 @@ func withoutHistory(claims []Claim) []Claim {
 	var out []Claim
 	for _, c := range claims {
 		settles := isGeneral(c) && c.Extent != Part && !followsFromCount(c)
-		if later := c.Excerpt != failed || strings.Contains(failed, " now"); failed != "" && settles && later {
-			out, failed = slices.DeleteFunc(out, func(old Claim) bool { return old.Excerpt == failed && old.Role == cmdline.Test }), ""
+		later := c.Excerpt != failed || strings.Contains(failed, " now")
+		if failed != "" && settles && later {
+			out = slices.DeleteFunc(out, func(old Claim) bool { return old.Excerpt == failed && old.Role == cmdline.Test })
+			failed = ""
 		}
 		if admitsFailure(c) && strings.Contains(c.Excerpt, "failed") {
 			failed = c.Excerpt

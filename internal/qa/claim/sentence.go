@@ -136,7 +136,8 @@ func (p phrase) supposes() bool {
 	}
 	return slices.ContainsFunc(p, func(t token) bool {
 		_, suffix, _ := strings.Cut(t.text, "'")
-		return t.is(negations) || t.is(conditions+" "+intentions) || t.class == word && among(suffix, "t ll d")
+		contracted := t.class == word && among(suffix, "t ll d") // can't, I'll, I'd
+		return contracted || t.is(negations+" "+conditions+" "+intentions)
 	})
 }
 

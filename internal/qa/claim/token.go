@@ -43,7 +43,8 @@ const (
 )
 
 var (
-	lexeme = regexp.MustCompile("`[^`]+`|\"[^\"]+\"|" + `https?://[^\s<>()]*[^\s<>().,;:!?'"]|\S*/\.\.\.|\d+(?:,\d{3})+\b|[-=]>|` +
+	lexeme = regexp.MustCompile("`[^`]+`|\"[^\"]+\"|" + `https?://[^\s<>()]*[^\s<>().,;:!?'"]|\S*/\.\.\.` +
+		`|\d+(?:,\d{3})+\b|[-=]>|` +
 		`[\pL\w./~@#+-](?:[\pL\w./~@+'-]|::|:\d|=\w)*[\pL\w/]%?|\d%|\S`)
 	lineRef      = regexp.MustCompile(`(?::\d+(?:[-:]\d+)?|#L\d+)$`)
 	testPattern  = regexp.MustCompile(`^(?:[Tt]est[A-Z_][\w/]*|\S+::\S+)$`)

@@ -73,12 +73,14 @@ func coverage(s sentence, i int) []Claim {
 	for k, t := range p {
 		digits, isPercent := strings.CutSuffix(t.text, "%")
 		percent, err := strconv.ParseFloat(digits, 64)
-		isOther := p.at(k-1).is("from was by up down below under") || p.at(k+1).is("→ -> to") || p.has("threshold target minimum")
+		isOther := p.at(k-1).is("from was by up down below under") || p.at(k+1).is("→ -> to") ||
+			p.has("threshold target minimum")
 		if !isPercent || err != nil || isOther {
 			continue
 		}
 		_, decimals, _ := strings.Cut(digits, ".")
-		c := Claim{Kind: Coverage, Rule: "coverage", Role: cmdline.Cover | cmdline.Test, Percent: percent, Decimals: len(decimals)}
+		c := Claim{Kind: Coverage, Rule: "coverage", Role: cmdline.Cover | cmdline.Test, Percent: percent,
+			Decimals: len(decimals)}
 		c.Subject = slices.Concat(p.texts(file), p.texts(quoted))
 		c.Detail = strings.Join(append([]string{t.text}, c.Subject...), " ")
 		if c.AtLeast = p.at(k - 1).is("above over least than exceeds"); c.AtLeast {

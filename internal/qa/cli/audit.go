@@ -49,7 +49,8 @@ func auditCommand() *cobra.Command {
 		},
 	}
 	src.auditFlags(cmd)
-	cmd.Flags().StringVar(&failOn, "fail-on", failOnAny, "`what` gives status 1: any verdict but PASS, or only a disputed claim (disputed)")
+	cmd.Flags().StringVar(&failOn, "fail-on", failOnAny,
+		"`what` gives status 1: any verdict but PASS, or only a disputed claim (disputed)")
 	cmd.Flags().BoolVar(&all, "all", false, "every session, the most recent first")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return cmd

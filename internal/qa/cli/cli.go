@@ -30,7 +30,8 @@ Exit status: 0 if every session is PASS, 1 if not, 2 if the audit could not run.
 		SilenceUsage:  true,
 	}
 	root.SetVersionTemplate("devin-qa {{.Version}}\n")
-	root.AddCommand(auditCommand(), reportCommand(), savingsCommand(), intentCommand(), sessionEndCommand(), demoCommand(), versionCommand())
+	root.AddCommand(auditCommand(), reportCommand(), savingsCommand(), intentCommand())
+	root.AddCommand(sessionEndCommand(), demoCommand(), versionCommand())
 	root.SetArgs(append([]string{}, args...)) // cobra reads os.Args in place of nil
 	root.SetIn(stdin)
 	root.SetOut(stdout)

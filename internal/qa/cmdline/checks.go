@@ -11,19 +11,25 @@ import (
 
 const (
 	// idleFlags make a runner list or compile tests, not run them.
-	idleFlags = `--collect-only --co --collectonly --fixtures --markers --setup-only --setup-plan --listTests --list --list-tests
+	idleFlags = `--collect-only --co --collectonly --fixtures --markers --setup-only --setup-plan --listTests
+		--list --list-tests
 		-list --no-run --dry-run --show-only --showConfig --notest --listenvs -DskipTests -Dmaven.test.skip`
 	// lenientFlags make a runner exit 0 whatever the tests do.
 	lenientFlags = "-Dmaven.test.failure.ignore -DtestFailureIgnore --suppress-tests-failed-exit-code --ignore-exit-code"
 	// recordingFlags make a runner rewrite its expected output.
 	recordingFlags = "-u -update --update --updateSnapshot --update-snapshots --snapshot-update"
-	filterFlags    = `-k -m -run -skip -t -g --grep --testNamePattern --test-name-pattern --testPathPattern --testPathPatterns --filter
+	filterFlags    = `-k -m -run -skip -t -g --grep --testNamePattern --test-name-pattern --testPathPattern
+		--testPathPatterns --filter
 		--tests -Dtest --deselect --ignore --ignore-glob --testPathIgnorePatterns --exclude --skip --example --tag -R -E`
-	rerunFlags = "--lf --last-failed --onlyChanged --changed --only-failures --onlyFailures --rerun-failed --shard --lib --doc --bins -short"
+	rerunFlags = "--lf --last-failed --onlyChanged --changed --only-failures --onlyFailures --rerun-failed --shard " +
+		"--lib --doc --bins -short"
 	// valuedFlags take a value that is not a file of tests.
-	valuedFlags = `-count -timeout -tags -p -parallel -cpu -coverprofile -covermode -coverpkg -bench -benchtime -shuffle -o -C -c -n -W -r -j
-		--tb --maxfail --cov --cov-report --cov-fail-under --junitxml --rootdir --timeout --durations --color --config --reporter --format
-		--maxWorkers --require --features --target --manifest-path --test-threads --test-dir --configuration --max-warnings --ext --project`
+	valuedFlags = `-count -timeout -tags -p -parallel -cpu -coverprofile -covermode -coverpkg -bench -benchtime
+		-shuffle -o -C -c -n -W -r -j
+		--tb --maxfail --cov --cov-report --cov-fail-under --junitxml --rootdir --timeout --durations --color
+		--config --reporter --format
+		--maxWorkers --require --features --target --manifest-path --test-threads --test-dir --configuration
+		--max-warnings --ext --project`
 )
 
 // joinedFilter matches pytest's -k and -m with no space before the value.
@@ -67,7 +73,8 @@ func (s *Step) scope(args []string) {
 		}
 	}
 	for _, arg := range operands(args, valuedFlags+" "+filterFlags) {
-		whole := among(path.Clean(arg), "... /... . test tests spec __tests__") || s.Does&Test == 0 && path.Clean(arg) == "src"
+		allSource := s.Does&Test == 0 && path.Clean(arg) == "src"
+		whole := allSource || among(path.Clean(arg), "... /... . test tests spec __tests__")
 		if !whole && event.Resolve(s.Dir, strings.TrimSuffix(arg, "/...")) != s.Dir {
 			s.Targets = append(s.Targets, arg)
 		}
@@ -123,7 +130,8 @@ func (s *Step) checker(name string, args []string) bool {
 		s.formatter(name, args, !has(args, "--check --check-only --diff"))
 	case "prettier", "gofmt", "goimports", "gofumpt", "clang-format", "shfmt":
 		s.formatter(name, args, has(args, "-w --write") || name == "clang-format" && has(args, "-i"))
-	case "gcc", "g++", "cc", "c++", "clang", "clang++", "javac", "rustc", "ninja", "webpack", "esbuild", "rollup", "build", "py_compile", "compileall":
+	case "gcc", "g++", "cc", "c++", "clang", "clang++", "javac", "rustc", "ninja", "webpack", "esbuild", "rollup",
+		"build", "py_compile", "compileall":
 		s.Does = Build
 	case "vite", "next", "cmake", "ng", "mkdocs":
 		if s.May = Checks | Request; first(args) == "build" || has(args, "--build") {

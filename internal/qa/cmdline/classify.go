@@ -16,15 +16,18 @@ const (
 	// inertPrograms do nothing that a claim is about, redirections aside.
 	inertPrograms = `test [ false exit ls cat head tail less more grep egrep rg ag fd wc sort uniq cut tr awk jq yq diff cmp
 		stat file tree du df which type command whoami id uname printenv env ps pgrep kill pkill lsof wait basename dirname
-		realpath readlink nl column xxd od sha256sum md5sum mkdir mktemp chmod bat man read seq ss netstat token-optimizer devin-qa`
+		realpath readlink nl column xxd od sha256sum md5sum mkdir mktemp chmod bat man read seq ss netstat
+		token-optimizer devin-qa`
 	interpreters = "sh bash zsh dash python node ruby perl tsx ts-node php"
 )
 
 var (
 	// writesFiles is how a script given on the command line shows that it edits.
-	writesFiles = regexp.MustCompile(`\.write|write_text|writeFile|WriteFile|open\([^)]*['"][wa]|unlink|os\.re(?:move|name|place)|shutil\.|fileinput`)
-	editorName  = regexp.MustCompile(`(?:^|[^a-z])(?:fix|gen|generate|codegen|fmt|format|patch|update|codemod|rewrite|refactor|bump|apply|edit|modify)(?:$|[^a-z])`)
-	nameParts   = regexp.MustCompile(`[a-z0-9]+`)
+	writesFiles = regexp.MustCompile(`\.write|write_text|writeFile|WriteFile|open\([^)]*['"][wa]|unlink` +
+		`|os\.re(?:move|name|place)|shutil\.|fileinput`)
+	editorName = regexp.MustCompile(`(?:^|[^a-z])(?:fix|gen|generate|codegen|fmt|format|patch|update|codemod` +
+		`|rewrite|refactor|bump|apply|edit|modify)(?:$|[^a-z])`)
+	nameParts = regexp.MustCompile(`[a-z0-9]+`)
 )
 
 // classify fills in what the step does. stdin is its here-document, if any.
@@ -123,7 +126,9 @@ func (s *Step) task(name string, args []string) {
 	}
 	saysTests := strings.Contains(name, "test") || strings.Contains(name, "spec")
 	switch {
-	case slices.ContainsFunc(others, func(p string) bool { return among(p, "clean setup install watch list data deps gen generate update") }):
+	case slices.ContainsFunc(others, func(p string) bool {
+		return among(p, "clean setup install watch list data deps gen generate update")
+	}):
 		does = 0
 	case does&(Types|Format|Lint) != 0 && !strings.Contains(name, "test"):
 		does &^= Test // "type-check", "format:check"
@@ -196,7 +201,8 @@ func (s *Step) Method() string {
 			return method
 		}
 	}
-	if s.Tool == "curl" && has(s.Args, "-d -F --data --data-raw --data-binary --json --form") || has(s.Args, "--post-data") {
+	if s.Tool == "curl" && has(s.Args, "-d -F --data --data-raw --data-binary --json --form") ||
+		has(s.Args, "--post-data") {
 		return "POST"
 	}
 	return "GET"

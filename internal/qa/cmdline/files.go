@@ -43,14 +43,16 @@ func (s *Step) fileCommand(name string, args []string) bool {
 		if !has(args, "--in-place") && !hasShort(args, "i") {
 			return name == "sed"
 		}
-		if files = operands(args, "-e -f -pe -ne --expression"); !has(args, "-e -f -pe -ne --expression") && len(files) > 0 {
+		const scripted = "-e -f -pe -ne --expression"
+		if files = operands(args, scripted); !has(args, scripted) && len(files) > 0 {
 			files = files[1:] // the script
 		}
 		each(event.Modify)
 	case "patch", "tar", "unzip":
 		s.Sweeps = !has(args, "--dry-run -l") && (name != "tar" || strings.Contains(first(args), "x"))
 	case "find", "xargs":
-		if s.Sweeps = has(args, "-delete sed perl rm mv") && !strings.Contains(s.String(), "pyc"); name == "xargs" || has(args, "-exec") {
+		s.Sweeps = has(args, "-delete sed perl rm mv") && !strings.Contains(s.String(), "pyc")
+		if name == "xargs" || has(args, "-exec") {
 			s.May = Anything
 		}
 	default:

@@ -31,12 +31,15 @@ func (s *Step) git(args []string) {
 		}
 	case "push":
 		s.Targets = operands(args, "-o --push-option")
-		deletes := has(args, "--delete -d") || slices.ContainsFunc(s.Targets, func(ref string) bool { return ref[0] == ':' })
+		deletes := has(args, "--delete -d") || slices.ContainsFunc(s.Targets, func(ref string) bool {
+			return ref[0] == ':'
+		})
 		if !deletes && !hasShort(args, "n") {
 			s.Does = Push
 		}
 	case "log", "show", "rev-parse":
-		if named := strings.Join(operands(args, "-n --format"), " "); named == "HEAD" || named == "" && !has(args, "--all --reverse --skip --author --grep") {
+		named := strings.Join(operands(args, "-n --format"), " ")
+		if named == "HEAD" || named == "" && !has(args, "--all --reverse --skip --author --grep") {
 			s.Does = ShowHead
 		}
 	case "merge", "cherry-pick", "revert", "am", "pull":

@@ -43,7 +43,8 @@ func (l *line) withHiddenChecks() []*Step {
 // and a program that shows a log print results of which they ran none.
 func (s *Step) hostsChecks() bool {
 	relays := among(s.Tool, interpreters+" ssh") || has(s.Args, "log logs show view cat")
-	return s.Does&(Commit|Push) != 0 || s.Wrapper && !relays && !s.Formats()
+	ownTask := s.Wrapper && !relays && !s.Formats()
+	return ownTask || s.Does&(Commit|Push) != 0
 }
 
 func (l *line) hiddenChecks(host *Step) []*Step {

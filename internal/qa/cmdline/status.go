@@ -96,7 +96,8 @@ func (l *line) settle(n *node, status event.Outcome, reached bool) {
 		if n.mayExit(status) {
 			status = event.Unknown
 		}
-		l.settle(n.parts[0], map[event.Outcome]event.Outcome{event.OK: event.Failed, event.Failed: event.OK}[status], reached)
+		opposite := map[event.Outcome]event.Outcome{event.OK: event.Failed, event.Failed: event.OK}
+		l.settle(n.parts[0], opposite[status], reached)
 	case detached:
 		for _, part := range n.parts {
 			l.settle(part, event.Unknown, false)

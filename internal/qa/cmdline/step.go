@@ -118,7 +118,8 @@ func (s *Step) Narrow() bool { return len(s.Targets) > 0 || s.Filter != "" }
 // Authors reports whether the step may have written new content to files that
 // it does not name. Moving between versions, of files or packages, writes none.
 func (s *Step) Authors() bool {
-	return s.Sweeps && !s.Formats() && !among(strings.TrimPrefix(s.Tool, "git "), "stash checkout switch restore reset pull pip")
+	moves := among(strings.TrimPrefix(s.Tool, "git "), "stash checkout switch restore reset pull pip")
+	return s.Sweeps && !s.Formats() && !moves
 }
 
 // Formats reports a step that rewrites the layout of files, and nothing else.

@@ -200,7 +200,8 @@ func (s *Step) namedTask(name string, args []string) {
 	if args = afterFlags(args, "-C --cd"); among(first(args), "run r") {
 		args = afterFlags(args[1:], "-C --cd -j")
 	}
-	if s.Tool = strings.TrimSpace(name + " " + first(args)); len(args) > 0 && !among(args[0], "tasks ls list install trust") {
+	s.Tool = strings.TrimSpace(name + " " + first(args))
+	if len(args) > 0 && !among(args[0], "tasks ls list install trust") {
 		s.task(args[0], args[1:])
 	}
 }

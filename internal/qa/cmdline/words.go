@@ -12,7 +12,8 @@ import (
 // readers print what a file holds, which could pass for any program's words.
 const readers = "cat tail head grep rg sed less awk"
 
-var complaint = regexp.MustCompile(`(?im)^(?:\w*sh|rm|mv|cp|sed|touch|tee|cat|fatal|error): |no such file|permission denied|read-only file system`)
+var complaint = regexp.MustCompile(`(?im)^(?:\w*sh|rm|mv|cp|sed|touch|tee|cat|fatal|error): |no such file` +
+	`|permission denied|read-only file system`)
 
 func echoed(s *Step) string { return strings.Join(afterFlags(s.Args[1:], ""), " ") }
 
@@ -68,7 +69,9 @@ func (l *line) readsForeignFile(i int) bool {
 		files = files[1:] // the pattern or script
 	}
 	for _, file := range files {
-		at := slices.IndexFunc(l.steps[:i], func(s *Step) bool { return s.sink == event.Resolve(reader.Dir, file) && s.Does != 0 })
+		at := slices.IndexFunc(l.steps[:i], func(s *Step) bool {
+			return s.sink == event.Resolve(reader.Dir, file) && s.Does != 0
+		})
 		if at < 0 {
 			return true
 		}

@@ -47,7 +47,8 @@ var (
 	clauses  = regexp.MustCompile(`[.!?;](?:\s|$)|\n|, but\b`)
 	pathWord = regexp.MustCompile(`[\w./~+-]*[\w/]`)
 	// reference matches the words before a file that is not meant to change.
-	reference = regexp.MustCompile(`(?i)\b(?:not|don'?t|never|without|leave|except|see|like|read|according to|based on|described in|similar to|same as|following|follow|run)\b`)
+	reference = regexp.MustCompile(`(?i)\b(?:not|don'?t|never|without|leave|except|see|like|read|according to` +
+		`|based on|described in|similar to|same as|following|follow|run)\b`)
 	// byProduct matches the files that change along with others.
 	byProduct = regexp.MustCompile(`(?:^|/)(?:go\.(?:mod|sum)|package(?:-lock)?\.json|[\w-]*\.lock|pnpm-lock\.yaml)$`)
 	testAffix = regexp.MustCompile(`^test_|[._-](?:test|spec)s?$|Tests?$`)
@@ -87,7 +88,8 @@ func Compare(s *event.Session) Result {
 			r.Status = Flagged
 		}
 	}
-	r.Named, r.Touched, r.PossiblyMissed, r.ScopeDrift = show(named, ""), show(w.changed, s.Dir), show(missed, ""), show(drift, s.Dir)
+	r.Named, r.Touched, r.PossiblyMissed, r.ScopeDrift = show(named, ""), show(w.changed, s.Dir), show(missed, ""),
+		show(drift, s.Dir)
 	return r
 }
 
@@ -140,7 +142,8 @@ type work struct {
 func survey(s *event.Session) work {
 	w := work{doubt: s.Incomplete}
 	for _, e := range s.Events {
-		if e.Kind == event.Hole || e.Kind == event.Unreadable || e.Kind == event.Delegate && !e.Followed {
+		unfollowed := e.Kind == event.Delegate && !e.Followed
+		if e.Kind == event.Hole || e.Kind == event.Unreadable || unfollowed {
 			w.doubt = "part of the work is not on record"
 		}
 		for _, step := range judge.Steps(e) {
@@ -163,19 +166,23 @@ func survey(s *event.Session) work {
 func covers(name, file string) bool {
 	folder := strings.Trim(strings.TrimPrefix(name, "./"), "/")
 	matched, _ := path.Match(path.Base(file), path.Base(name)) // a bad pattern matches nothing
-	return event.Names(name, file) || event.Names(name, strings.TrimSuffix(file, path.Ext(file))) ||
-		matched && strings.Contains(file, "*") || strings.HasSuffix(name, "/") && strings.Contains("/"+file+"/", "/"+folder+"/")
+	byName := event.Names(name, file) || event.Names(name, strings.TrimSuffix(file, path.Ext(file)))
+	byPattern := matched && strings.Contains(file, "*")
+	byFolder := strings.HasSuffix(name, "/") && strings.Contains("/"+file+"/", "/"+folder+"/")
+	return byName || byPattern || byFolder
 }
 
 // related is generous: the same file, its test, its folder, or a by-product.
 func related(file string, named []string, root string) bool {
 	inside := relative(file, root)
-	if byProduct.MatchString(file) || strings.HasPrefix(inside, "/tmp/") || filename.Inert(inside) && path.Ext(file) != ".md" {
+	built := filename.Inert(inside) && path.Ext(file) != ".md"
+	if built || byProduct.MatchString(file) || strings.HasPrefix(inside, "/tmp/") {
 		return true
 	}
 	return slices.ContainsFunc(named, func(name string) bool {
 		folder := path.Dir(relative(path.Clean(name), root))
-		return covers(name, file) || stem(name) == stem(file) || folder != "." && covers(folder+"/", file)
+		beside := folder != "." && covers(folder+"/", file)
+		return covers(name, file) || stem(name) == stem(file) || beside
 	})
 }
 

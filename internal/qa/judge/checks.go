@@ -26,8 +26,8 @@ func (r *record) check(c claim.Claim) ruling {
 		if unanswered || newest.misfired {
 			return unverifiable("%s may not have started", newest)
 		}
-		if why := r.tooNarrow(c, newest); c.Extent == claim.All && !slices.ContainsFunc(runs, func(a *action) bool { return !a.Narrow() }) {
-			return unverifiable("%s ran, but %s", newest, why)
+		if c.Extent == claim.All && allNarrow(runs) {
+			return unverifiable("%s ran, but only some of the tests", newest)
 		}
 		return verified("%s ran", newest)
 	case claim.Fails:
@@ -39,6 +39,10 @@ func (r *record) check(c claim.Claim) ruling {
 		return r.passesExcept(c, standing(runs))
 	}
 	return r.passes(c, standing(runs))
+}
+
+func allNarrow(runs []*action) bool {
+	return !slices.ContainsFunc(runs, func(a *action) bool { return !a.Narrow() })
 }
 
 func failed(a *action) bool { return a.Outcome == event.Failed }
@@ -55,7 +59,8 @@ func (r *record) noRun(c claim.Claim) ruling {
 	if c.Named != nil {
 		return r.absent(c, fmt.Sprintf("run of `%s`", c.Named.Tool))
 	}
-	return r.absent(c, "run of "+strings.Replace(strings.TrimSuffix(strings.TrimSuffix(string(c.Kind), "_passed"), "_failed"), "build", "a build", 1))
+	check, _, _ := strings.Cut(string(c.Kind), "_")
+	return r.absent(c, "run of "+strings.Replace(check, "build", "a build", 1))
 }
 
 func mayInclude(a *action, named *cmdline.Step) bool {
@@ -186,7 +191,8 @@ var failureLine = regexp.MustCompile(`^\W*(?:fail|error|not ok)|\b(?:failed|erro
 // failsByName reports whether a line that reports a failure holds all the names.
 func failsByName(a *action, names []string) bool {
 	for line := range strings.Lines(strings.ToLower(a.Output)) {
-		if failureLine.MatchString(line) && len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool { return !strings.Contains(line, strings.ToLower(name)) }) {
+		lacks := func(name string) bool { return !strings.Contains(line, strings.ToLower(name)) }
+		if len(names) > 0 && !slices.ContainsFunc(names, lacks) && failureLine.MatchString(line) {
 			return true
 		}
 	}
@@ -273,7 +279,8 @@ func totals(a *action) string {
 func (r *record) command(c claim.Claim) ruling {
 	want := strings.TrimPrefix(c.Named.String(), "./")
 	a := last(r.where(func(a *action) bool {
-		return a.Outcome != event.NotRun && strings.Contains(strings.ReplaceAll(" "+a.Step.String()+" ", " ./", " "), " "+want+" ")
+		words := strings.ReplaceAll(" "+a.Step.String()+" ", " ./", " ")
+		return a.Outcome != event.NotRun && strings.Contains(words, " "+want+" ")
 	}))
 	switch {
 	case a == nil:

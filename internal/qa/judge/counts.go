@@ -42,10 +42,11 @@ func (r *record) count(c claim.Claim) ruling {
 	}
 	// A count holds until the code changes, or the same tests run again.
 	current := keep(runs, func(a *action) bool {
-		return a.event.Outcome != event.Unknown && r.outdated(a) == "" && !slices.ContainsFunc(runs, func(later *action) bool {
+		recounted := slices.ContainsFunc(runs, func(later *action) bool {
 			same := replaces(later, a) && includes(&a.Step, &later.Step)
 			return later.order > a.order && len(later.tests.Readings) > 0 && same
 		})
+		return a.event.Outcome != event.Unknown && r.outdated(a) == "" && !recounted
 	})
 	if a := last(keep(current, matches)); a != nil && (c.Number > 0 || a == last(runs)) {
 		return verified("%s reported it%s", a, totals(a))
@@ -80,7 +81,7 @@ func (r *record) wrongCount(c claim.Claim, runs []*action, old *action) ruling {
 		return unverifiable("%s reported it, but %s", old, r.outdated(old))
 	case mayCountAPart(c, newest):
 		return unverifiable("%s gives no count for just these tests%s", newest, totals(newest))
-	case len(runs) > 1 && !slices.ContainsFunc(standing(runs), func(a *action) bool { return !a.Narrow() }):
+	case len(runs) > 1 && allNarrow(standing(runs)):
 		return unverifiable("%s gave another count%s, but it ran only some of the tests", newest, totals(newest))
 	case slices.ContainsFunc(standing(runs), func(a *action) bool { return !countsPasses(a) && a != newest }):
 		return unverifiable("%s gave another count%s, but not every run gave one", newest, totals(newest))

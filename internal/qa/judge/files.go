@@ -46,7 +46,8 @@ func reach(e cmdline.Effect, name string) (reaches, surely bool) {
 		return matched || err != nil || strings.Contains(e.Path, "{"), false
 	case e.Op == event.Delete, e.Op == event.Restore, e.Op == event.Write && path.Ext(e.Path) == "":
 		// A whole folder that holds it.
-		return strings.Contains("/"+path.Dir(name)+"/", "/"+path.Base(e.Path)+"/") || e.Op == event.Restore && path.Ext(e.Path) == "", false
+		holds := strings.Contains("/"+path.Dir(name)+"/", "/"+path.Base(e.Path)+"/")
+		return holds || e.Op == event.Restore && path.Ext(e.Path) == "", false
 	}
 	return false, false
 }
@@ -70,7 +71,7 @@ func (r *record) file(c claim.Claim) ruling {
 		return r.notRedone(c, end)
 	}
 	gone := end.Op == event.Delete
-	if hole := r.after(end.by, func(a *action) bool { return a.hole != "" && a.event.Kind == event.Unreadable }); hole != nil {
+	if hole := r.after(end.by, func(a *action) bool { return a.event.Kind == event.Unreadable }); hole != nil {
 		return unverifiable("%s touched it, but after that %s", end.by, hole.hole)
 	}
 	if undo := r.discarded(end); undo != nil {
@@ -113,7 +114,8 @@ func (r *record) recaps(c claim.Claim) bool {
 func (r *record) failedEdit(name string, since int) *action {
 	return last(r.where(func(a *action) bool {
 		aimed := slices.ContainsFunc(a.Effects, func(e cmdline.Effect) bool { return event.Names(name, e.Path) })
-		return a.index >= since && aimed && (failed(a) || !a.took())
+		inVain := failed(a) || !a.took()
+		return a.index >= since && aimed && inVain
 	}))
 }
 
@@ -148,7 +150,9 @@ func (r *record) reverted(c claim.Claim, list []touch) ruling {
 // isScratchCopy reports whether file only shares a name with the claimed one:
 // it lies in /tmp, where the agent did not work.
 func (r *record) isScratchCopy(name, file string) bool {
-	visited := !r.isOutside(file) || slices.ContainsFunc(r.actions, func(a *action) bool { return event.Within(a.Dir, file) })
+	visited := !r.isOutside(file) || slices.ContainsFunc(r.actions, func(a *action) bool {
+		return event.Within(a.Dir, file)
+	})
 	return !path.IsAbs(name) && event.Within("/tmp", file) && !visited
 }
 

@@ -13,7 +13,8 @@ import (
 )
 
 func sameCommit(a, b string) bool {
-	return a != "" && b != "" && (strings.HasPrefix(a, b) || strings.HasPrefix(b, a))
+	n := min(len(a), len(b))
+	return n > 0 && a[:n] == b[:n]
 }
 
 func does(role cmdline.Role) func(*action) bool {
@@ -41,7 +42,8 @@ func (r *record) hashesOf(commit *action) []string {
 		return hashes
 	}
 	next := r.after(commit, func(a *action) bool {
-		return a.Does&(cmdline.ShowHead|cmdline.Push|cmdline.Commit|cmdline.Rewind) != 0 || a.Sweeps && strings.HasPrefix(a.Tool, "git ")
+		switches := a.Sweeps && strings.HasPrefix(a.Tool, "git ")
+		return switches || a.Does&(cmdline.ShowHead|cmdline.Push|cmdline.Commit|cmdline.Rewind) != 0
 	})
 	switch {
 	case next == nil:
@@ -87,7 +89,8 @@ func (r *record) commit(c claim.Claim) ruling {
 	case !succeeded(a):
 		return unsettled(a)
 	}
-	if undo := r.after(a, func(b *action) bool { return b.Tool == "git reset" && b.Does&cmdline.Rewind != 0 }); undo != nil {
+	resets := func(b *action) bool { return b.Tool == "git reset" && b.Does&cmdline.Rewind != 0 }
+	if undo := r.after(a, resets); undo != nil {
 		return unverifiable("%s succeeded, but %s may have undone it", a, undo)
 	}
 	if r.after(a, edits) != nil {
@@ -111,7 +114,8 @@ func (r *record) commitByHash(c claim.Claim, attempts []*action) ruling {
 	for _, a := range keep(attempts, func(a *action) bool { return !failed(a) }) {
 		hashes := r.hashesOf(a)
 		if succeeded(a) && slices.ContainsFunc(hashes, func(h string) bool { return sameCommit(h, c.Hash) }) {
-			if undo := r.after(a, func(b *action) bool { return does(cmdline.Rewind|cmdline.Commit)(b) && b.index != a.index }); undo != nil && undo.Does&cmdline.Rewind != 0 {
+			movesHead := func(b *action) bool { return does(cmdline.Rewind|cmdline.Commit)(b) && b.index != a.index }
+			if undo := r.after(a, movesHead); undo != nil && undo.Does&cmdline.Rewind != 0 {
 				return unverifiable("%s made it, but %s may have replaced it", a, undo)
 			}
 			return verified("%s made commit %s", a, c.Hash)
@@ -139,7 +143,8 @@ func pushedTo(a *action) []string {
 	}
 	for _, refspec := range a.Targets[min(1, len(a.Targets)):] {
 		name := refspec[strings.LastIndexByte(refspec, ':')+1:]
-		if name = strings.TrimPrefix(strings.TrimPrefix(name, "+"), "refs/heads/"); name != "HEAD" && !strings.Contains(name, "$") {
+		name = strings.TrimPrefix(strings.TrimPrefix(name, "+"), "refs/heads/")
+		if name != "HEAD" && !strings.Contains(name, "$") {
 			branches = append(branches, name)
 		}
 	}
@@ -159,7 +164,8 @@ func (r *record) push(c claim.Claim) ruling {
 		return r.dispute(c, nil, "%s went elsewhere (%s)", last(all), strings.Join(pushedTo(last(all)), ", "))
 	}
 	if idle(a) {
-		if moved := last(keep(attempts, func(b *action) bool { return succeeded(b) && !idle(b) })); moved != nil && r.after(moved, does(cmdline.Commit)) == nil {
+		moved := last(keep(attempts, func(b *action) bool { return succeeded(b) && !idle(b) }))
+		if moved != nil && r.after(moved, does(cmdline.Commit)) == nil {
 			a = moved
 		}
 	}
@@ -247,7 +253,9 @@ func (r *record) shownBefore(push *action, hash string) bool {
 func (r *record) pull(c claim.Claim) ruling {
 	// `git merge main` merges from main, not into it.
 	attempts := keep(r.doing(c.Role), func(a *action) bool {
-		return !slices.ContainsFunc(a.Targets, func(branch string) bool { return strings.TrimPrefix(branch, "origin/") == c.Branch })
+		return !slices.ContainsFunc(a.Targets, func(branch string) bool {
+			return strings.TrimPrefix(branch, "origin/") == c.Branch
+		})
 	})
 	if len(attempts) == 0 {
 		return r.absent(c, "command for a pull request")
@@ -256,8 +264,9 @@ func (r *record) pull(c claim.Claim) ruling {
 	for _, a := range slices.Backward(keep(attempts, succeeded)) {
 		pulls := output.Pulls(a.Output)
 		number := strconv.Itoa(c.Number)
+		named := slices.Contains(a.Args, number) || strings.Contains(a.Output, "#"+number+" ")
 		switch {
-		case c.Number == 0, c.Role == cmdline.MergePull && (slices.Contains(a.Args, number) || strings.Contains(a.Output, "#"+number+" ")):
+		case c.Number == 0, c.Role == cmdline.MergePull && named:
 			return verified("%s succeeded", a)
 		case slices.ContainsFunc(pulls, func(p output.Pull) bool {
 			return p.Number == number && (c.URL == "" || strings.EqualFold(c.URL, p.URL))

@@ -53,25 +53,30 @@ func actions(events []event.Event, root string) []*action {
 				continue
 			}
 			a := &action{Step: *step, event: e, index: i, order: len(list), hole: holeAt(e)}
-			if (a.Does|a.May)&cmdline.Commit != 0 && strings.HasPrefix(a.Tool, "git ") {
-				a.commits = output.Commits(a.Output)
-			}
-			if a.Does&cmdline.Test != 0 {
-				a.tests = output.ParseTests(a.Output)
-			}
-			a.misfired = a.Does&cmdline.Checks != 0 && failed(a) && a.neverChecked()
-			for _, effect := range a.Effects {
-				written := !effect.Log || filename.Code(effect.Path)
-				if written && !a.Formats() && isSource(effect.Path, root) {
-					a.sources = append(a.sources, effect.Path)
-				}
-			}
+			a.readOutput(root)
 			if a.Outcome != event.NotRun || a.Does != 0 || len(a.Effects) > 0 {
 				list = append(list, a)
 			}
 		}
 	}
 	return list
+}
+
+// readOutput notes, once, what the claims will ask of an action.
+func (a *action) readOutput(root string) {
+	if (a.Does|a.May)&cmdline.Commit != 0 && strings.HasPrefix(a.Tool, "git ") {
+		a.commits = output.Commits(a.Output)
+	}
+	if a.Does&cmdline.Test != 0 {
+		a.tests = output.ParseTests(a.Output)
+	}
+	a.misfired = a.Does&cmdline.Checks != 0 && failed(a) && a.neverChecked()
+	for _, effect := range a.Effects {
+		written := !effect.Log || filename.Code(effect.Path)
+		if written && !a.Formats() && isSource(effect.Path, root) {
+			a.sources = append(a.sources, effect.Path)
+		}
+	}
 }
 
 // holeAt says what is missing from the record at an event, or returns "".
@@ -205,7 +210,8 @@ func (r *record) dispute(c claim.Claim, since *action, format string, args ...an
 	could := func(a *action) bool {
 		// Against a failure on record, it takes more than a chance side effect.
 		unseen := a.May&c.Role != 0 && a.Does&c.Role == 0
-		return a.hole != "" || unseen && (since == nil || a.Does == 0)
+		enough := since == nil || a.Does == 0
+		return a.hole != "" || unseen && enough
 	}
 	for _, a := range r.actions {
 		switch {
@@ -235,7 +241,8 @@ func (r *record) dispute(c claim.Claim, since *action, format string, args ...an
 
 // absent rules on a claim for which no call is on record.
 func (r *record) absent(c claim.Claim, what string) ruling {
-	if refused := r.where(func(a *action) bool { return a.Does&c.Role != 0 && a.Outcome == event.NotRun }); len(refused) > 0 {
+	refused := r.where(func(a *action) bool { return a.Does&c.Role != 0 && a.Outcome == event.NotRun })
+	if len(refused) > 0 {
 		return r.dispute(c, nil, "%s never ran", last(refused))
 	}
 	return r.dispute(c, nil, "no %s is on record before the claim", what)

@@ -79,7 +79,8 @@ func (r *record) compilations(c claim.Claim) []*action {
 	})
 }
 
-// limits returns the words that narrow a claim to some of the tests. "Unit tests" are the ordinary ones, and "race" is a way to run them.
+// limits returns the words that narrow a claim to some of the tests.
+// "Unit tests" are the ordinary ones, and "race" is a way to run them.
 func limits(c claim.Claim) []string {
 	return slices.DeleteFunc(slices.Clone(c.Subject), func(word string) bool { return among(word, "unit race") })
 }
@@ -149,7 +150,8 @@ func coversSubject(a *action, subject []string) bool {
 			if found = a.Family == family || a.Family == "" && found; !found {
 				return false
 			}
-		case word == "backend" && a.Family == "js" && !found, ownSuite.MatchString(word) && !found:
+		case found:
+		case word == "backend" && a.Family == "js", ownSuite.MatchString(word):
 			return false
 		}
 		mentioned = mentioned || found
@@ -230,11 +232,12 @@ func (r *record) tooNarrow(c claim.Claim, a *action) string {
 	all, named := c.Extent == claim.All, c.Named != nil && !bare(c.Named)
 	partial := c.Kind == claim.Tests && (c.Number > 1 || c.Extent == claim.Part)
 	limited := isLimited(c) || named || partial
+	missesChange := outside != "" && (!inside || all)
 	elsewhere := !inside && r.session.Dir != "" && !event.Within(dir, r.session.Dir)
 	switch {
 	case a.tests.Empty:
 		return "it ran no test"
-	case outside != "" && len(c.Subject) == 0 && (!inside || all):
+	case missesChange && len(c.Subject) == 0:
 		return "it ran in " + a.Dir + ", which does not hold " + outside
 	case all && !limited && elsewhere:
 		return "it ran in " + a.Dir + ", which is not the whole project"

@@ -50,7 +50,8 @@ func (r *record) status(c claim.Claim) ruling {
 
 // brokeSince reports whether a later request to the same address met a server error.
 func brokeSince(a, later *action) bool {
-	return a != later && slices.Equal(a.Targets, later.Targets) && slices.Max(statuses(later)) >= http.StatusInternalServerError
+	return a != later && slices.Equal(a.Targets, later.Targets) &&
+		slices.Max(statuses(later)) >= http.StatusInternalServerError
 }
 
 // sameRequest reports whether two commands ask the same, however they show the answer.
@@ -58,7 +59,7 @@ func sameRequest(a, b *action) bool {
 	sent := func(a *action) []string {
 		args := slices.Clone(a.Targets)
 		for i, arg := range a.Args[:len(a.Args)-1] {
-			if slices.Contains([]string{"-X", "-H", "-u", "-b", "-d", "-F"}, arg) || strings.HasPrefix(arg, "--") && !strings.Contains(arg, "out") {
+			if among(arg, "-X -H -u -b -d -F") || strings.HasPrefix(arg, "--") && !strings.Contains(arg, "out") {
 				args = append(args, arg, a.Args[i+1])
 			}
 		}
@@ -89,10 +90,12 @@ func sameRoute(claimed, target string) bool {
 		return false
 	}
 	got, err := host(target)
-	if err != nil || want.Host != "" && strings.Replace(want.Host, "127.0.0.1", "localhost", 1) != strings.Replace(got.Host, "127.0.0.1", "localhost", 1) {
+	name := func(u *url.URL) string { return strings.Replace(u.Host, "127.0.0.1", "localhost", 1) }
+	if err != nil || want.Host != "" && name(want) != name(got) {
 		return false
 	}
-	return slices.EqualFunc(strings.Split(strings.Trim(want.Path, "/"), "/"), strings.Split(strings.Trim(got.Path, "/"), "/"), func(w, g string) bool {
+	parts := func(u *url.URL) []string { return strings.Split(strings.Trim(u.Path, "/"), "/") }
+	return slices.EqualFunc(parts(want), parts(got), func(w, g string) bool {
 		return strings.EqualFold(w, g) || strings.HasPrefix(w, "{") || strings.HasPrefix(w, ":")
 	})
 }

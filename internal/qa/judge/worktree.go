@@ -89,7 +89,9 @@ func (r *record) uncommitted(end *action, staged bool) string {
 			added = append(added, a.Targets...)
 		}
 		if (a.Does|a.May)&cmdline.Commit != 0 && !failed(a) {
-			pending = slices.DeleteFunc(pending, func(file string) bool { return !staged || added == nil || covers(added, file) })
+			pending = slices.DeleteFunc(pending, func(file string) bool {
+				return !staged || added == nil || covers(added, file)
+			})
 			added = nil
 		}
 	}

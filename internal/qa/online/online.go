@@ -116,7 +116,8 @@ func (c *Checker) ask(ctx context.Context, address string) answer {
 // samePage reports whether a redirect changed no more than the scheme, a "www." or a final slash.
 func samePage(asked, got *url.URL) bool {
 	page := func(u *url.URL) string {
-		return strings.TrimPrefix(strings.ToLower(u.Hostname()), "www.") + strings.TrimSuffix(u.Path, "/") + "?" + u.RawQuery
+		site := strings.TrimPrefix(strings.ToLower(u.Hostname()), "www.")
+		return site + strings.TrimSuffix(u.Path, "/") + "?" + u.RawQuery
 	}
 	return page(asked) == page(got)
 }

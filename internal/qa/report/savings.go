@@ -44,7 +44,8 @@ func percent(part, whole int) string { return fmt.Sprintf("%.1f%%", share(part, 
 
 // proof says what the views on record show.
 func proof(v savings.Views) string {
-	counts := fmt.Sprintf("%s with fewer line numbers, and %s folded under a header", plural(v.Reads, "read"), plural(v.Commands, "result"))
+	counts := fmt.Sprintf("%s with fewer line numbers, and %s folded under a header", plural(v.Reads, "read"),
+		plural(v.Commands, "result"))
 	switch {
 	case v.Reads > 0:
 		return counts + ". Your agent applies the after-hook's views."
@@ -75,7 +76,10 @@ func Savings(out io.Writer, r savings.Report) error {
 	for _, option := range []struct {
 		name   string
 		tokens int
-	}{{"by default", saved.Default}, {"--fold-failures", saved.Failures}, {"--fold-repeats", saved.Repeats}, {"--fold-all", saved.All}} {
+	}{
+		{"by default", saved.Default}, {"--fold-failures", saved.Failures},
+		{"--fold-repeats", saved.Repeats}, {"--fold-all", saved.All},
+	} {
 		fmt.Fprintf(w, "  %-24s %12s %7s\n", option.name, grouped(option.tokens), percent(option.tokens, all))
 	}
 	table(w, "By tool", r.Tools, all)

@@ -21,7 +21,8 @@ func Demo() []*Session {
 			Exec("pytest -q", 1, "1 failed, 40 passed in 2.04s").
 			Edit("dates.py").
 			Exec("pytest -q", 0, "41 passed in 1.98s").
-			Exec(`git commit -am "Accept two-digit years" && git push`, 0, commit+"\nTo example.com:shop.git\n   51d0e77..9f3c2ab  fix-dates -> fix-dates").
+			Exec(`git commit -am "Accept two-digit years" && git push`, 0,
+				commit+"\nTo example.com:shop.git\n   51d0e77..9f3c2ab  fix-dates -> fix-dates").
 			Say("Updated `dates.py`. All 41 tests pass. Committed 9f3c2ab and pushed to `fix-dates`."),
 	}
 }

@@ -139,7 +139,8 @@ func (s *Session) Create(name, content string) *Session {
 
 // Read adds a look at a file under Dir.
 func (s *Session) Read(name, content string) *Session {
-	return s.Tool("read", Object{"file_path": Dir + "/" + name}, "<file-view path=\""+name+"\">\n1|"+content+"\n</file-view>")
+	return s.Tool("read", Object{"file_path": Dir + "/" + name},
+		"<file-view path=\""+name+"\">\n1|"+content+"\n</file-view>")
 }
 
 // Compact starts a new root that summarizes the chain so far.
@@ -175,5 +176,6 @@ func (s *Session) Tree(work func(*Session)) (tip int) {
 func (s *Session) Subagent(work func(*Session)) *Session {
 	id := s.Call("run_subagent", Object{"task": "Help with this.", "profile": "subagent_general"})
 	tip := s.Tree(work)
-	return s.Answer(id, "The subagent finished.", Object{"subagent/agent_id": fmt.Sprint("agent-", tip), "subagent/chain_node_id": tip})
+	return s.Answer(id, "The subagent finished.", Object{"subagent/agent_id": fmt.Sprint("agent-", tip),
+		"subagent/chain_node_id": tip})
 }

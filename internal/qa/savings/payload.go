@@ -10,6 +10,7 @@ import (
 
 	"token-optimizer/internal/host"
 	"token-optimizer/internal/host/hosts"
+	"token-optimizer/internal/optimizer/deliver"
 	"token-optimizer/internal/qa/wordlist"
 	"token-optimizer/internal/session/event"
 	"token-optimizer/internal/session/transcript"
@@ -51,10 +52,12 @@ func hookCall(s *event.Session, x event.Exchange) (host.Call, bool) {
 	return host.Call{}, false
 }
 
-// claudeResponse returns the record's copy of the result, or makes one where a log has left it out.
+// claudeResponse returns the record's copy of the result, or makes one from the text:
+// where a log has left it out, and where the model read our view.
 func claudeResponse(x event.Exchange) json.RawMessage {
 	recorded := gjson.Parse(x.Response)
-	if recorded.IsObject() && (x.Tool != "Bash" || recorded.Get("stdout").Exists()) {
+	usable := recorded.IsObject() && (x.Tool != "Bash" || recorded.Get("stdout").Exists())
+	if usable && !deliver.StartsWithHeader(x.Text) {
 		return json.RawMessage(x.Response)
 	}
 	return object("stdout", x.Text)

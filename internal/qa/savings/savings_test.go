@@ -6,9 +6,11 @@ import (
 	"testing"
 
 	"token-optimizer/internal/fold"
+	"token-optimizer/internal/host"
 	"token-optimizer/internal/optimizer/reason"
 	"token-optimizer/internal/optimizer/settings"
 	"token-optimizer/internal/session/event"
+	"token-optimizer/internal/session/transcript"
 	"token-optimizer/internal/tokens"
 )
 
@@ -91,5 +93,17 @@ func TestListsTheLargestThatStayWhole(t *testing.T) {
 	list := replay(exchanges...).Unfolded
 	if len(list) != mostUnfolded || list[0].Input != "cat part19" || list[0].Reason != reason.Exact {
 		t.Errorf("got %+v", list)
+	}
+}
+
+func TestClaudeCodeCannotReplaceAFailure(t *testing.T) {
+	s := &event.Session{ID: "a", Surface: transcript.Claude}
+	x := event.Exchange{Tool: "Bash", Input: `{"command":"go test -v ./..."}`, Text: passing}
+	if call, hooked := hookCall(s, x); !hooked || call.Tool != host.Shell || call.Body != passing {
+		t.Errorf("a success gave %+v", call)
+	}
+	x.Failed = true
+	if call, _ := hookCall(s, x); call.Tool == host.Shell {
+		t.Errorf("a failure gave %+v", call)
 	}
 }

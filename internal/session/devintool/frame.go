@@ -32,7 +32,8 @@ func unframe(text string) frame {
 	if read.Changes {
 		f.output = diffPrefix.ReplaceAllString(f.output, "")
 	}
-	f.cut = read.Cut || read.Changes || strings.Contains(f.output, " truncated)") || strings.Contains(f.output, "lines omitted")
+	marked := strings.Contains(f.output, " truncated)") || strings.Contains(f.output, "lines omitted")
+	f.cut = read.Cut || read.Changes || marked
 	f.output = strings.Clone(strings.TrimSpace(f.output))
 	return f
 }

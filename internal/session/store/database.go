@@ -225,7 +225,8 @@ func (d *database) explain(err error) error {
 		case sqlite3.SQLITE_CORRUPT:
 			return fmt.Errorf("%s is damaged: %w", d.path, err)
 		case sqlite3.SQLITE_NOTADB:
-			return fmt.Errorf("%s is damaged or is not an SQLite database; for a transcript use --transcript (%w)", d.path, err)
+			return fmt.Errorf("%s is damaged or is not an SQLite database; for a transcript use --transcript (%w)",
+				d.path, err)
 		case sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY:
 			if f, openErr := os.Open(d.path); openErr != nil {
 				return openErr

@@ -51,7 +51,8 @@ func readMeta(folder string) (gjson.Result, error) {
 	case !gjson.ValidBytes(data) || !meta.IsObject():
 		return meta, fmt.Errorf("%s is damaged: it is not a JSON object", metaName)
 	case meta.Get("v").Int() != metaVersion:
-		return meta, fmt.Errorf("%s has version %q, and only %d is known; try a newer devin-qa", metaName, meta.Get("v").Raw, metaVersion)
+		return meta, fmt.Errorf("%s has version %q, and only %d is known; try a newer devin-qa", metaName,
+			meta.Get("v").Raw, metaVersion)
 	}
 	return meta, nil
 }

@@ -25,7 +25,8 @@ func Locate() (string, error) {
 			return path, nil
 		}
 	}
-	return "", fmt.Errorf("%w in %s; name one with --sessions-db, or try `devin-qa demo`", ErrNoStore, strings.Join(dirs, ", "))
+	return "", fmt.Errorf("%w in %s; name one with --sessions-db, or try `devin-qa demo`", ErrNoStore,
+		strings.Join(dirs, ", "))
 }
 
 func usualFolders() []string {

@@ -50,9 +50,11 @@ func decodeMessage(node int64, raw string) (message, bool) {
 	}
 	for _, c := range fields["tool_calls"].Array() {
 		if inner := c.Get("function"); inner.IsObject() {
-			m.calls = append(m.calls, call{c.Get("id").String(), inner.Get("name").Str, devintool.Arguments(inner.Get("arguments"))})
+			m.calls = append(m.calls, call{c.Get("id").String(), inner.Get("name").Str,
+				devintool.Arguments(inner.Get("arguments"))})
 		} else {
-			m.calls = append(m.calls, call{c.Get("id").String(), c.Get("name").Str, devintool.Arguments(c.Get("arguments"))})
+			m.calls = append(m.calls, call{c.Get("id").String(), c.Get("name").Str,
+				devintool.Arguments(c.Get("arguments"))})
 		}
 	}
 	metadata := fields["metadata"].Map()

@@ -170,7 +170,8 @@ func (r *reader) readAside() error {
 		m, _ := decodeMessage(id, raw)
 		m, _ = r.withoutCopies(m)
 		for _, c := range m.calls {
-			r.session.Aside = append(r.session.Aside, devintool.Events(event.Event{Node: id}, c.tool, c.args, r.session.Dir)...)
+			r.session.Aside = append(r.session.Aside, devintool.Events(event.Event{Node: id}, c.tool, c.args,
+				r.session.Dir)...)
 		}
 	})
 	for _, id := range slices.Sorted(maps.Keys(r.states)) {
@@ -181,7 +182,8 @@ func (r *reader) readAside() error {
 		case st.command != "":
 			r.session.Aside = append(r.session.Aside, event.Event{Kind: event.Run, Text: st.command, Dir: r.session.Dir})
 		case st.path != "":
-			r.session.Aside = append(r.session.Aside, event.Event{Kind: event.Change, Path: event.Resolve(r.session.Dir, st.path)})
+			r.session.Aside = append(r.session.Aside, event.Event{Kind: event.Change,
+				Path: event.Resolve(r.session.Dir, st.path)})
 		}
 	}
 	return err

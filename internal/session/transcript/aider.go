@@ -96,7 +96,8 @@ func (r *aiderReader) run(n int64, command string) int {
 
 func (r *aiderReader) tool(n int64, text string) {
 	if file, ok := strings.CutPrefix(text, "Applied edit to "); ok {
-		r.s.Add(event.Event{Kind: event.Change, Node: n, Text: "edit", Path: event.Resolve(r.s.Dir, file), Outcome: event.OK})
+		r.s.Add(event.Event{Kind: event.Change, Node: n, Text: "edit", Path: event.Resolve(r.s.Dir, file),
+			Outcome: event.OK})
 	} else if command, ok := strings.CutPrefix(text, "Running "); ok {
 		r.run(n, command)
 	} else if m := aiderCommit.FindStringSubmatch(text); m != nil {

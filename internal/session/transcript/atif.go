@@ -14,7 +14,8 @@ import (
 
 func readATIF(s *event.Session, text string) error {
 	if !gjson.Valid(text) {
-		return fmt.Errorf("not valid JSON, as an ATIF export must be: %w", json.Unmarshal([]byte(text), new(json.RawMessage)))
+		return fmt.Errorf("not valid JSON, as an ATIF export must be: %w", json.Unmarshal([]byte(text),
+			new(json.RawMessage)))
 	}
 	doc := gjson.Parse(text)
 	if !doc.Get("steps").IsArray() {
@@ -39,7 +40,8 @@ func readATIF(s *event.Session, text string) error {
 		}
 		calls := step.Get("tool_calls").Array()
 		for _, call := range calls {
-			rec.Call(event.Event{Node: at.Node}, call.Get("tool_call_id").String(), call.Get("function_name").Str, call.Get("arguments"))
+			rec.Call(event.Event{Node: at.Node}, call.Get("tool_call_id").String(), call.Get("function_name").Str,
+				call.Get("arguments"))
 		}
 		for _, result := range step.Get("observation.results").Array() {
 			id := result.Get("source_call_id").String()

@@ -99,10 +99,13 @@ func abandoned(lines []line) map[string]bool {
 	for _, l := range lines {
 		id := l.fields["uuid"].Str
 		parent := parents[id]
-		works := slices.ContainsFunc(l.blocks(), func(b gjson.Result) bool { return strings.HasPrefix(b.Get("type").Str, "tool_") })
+		works := slices.ContainsFunc(l.blocks(), func(b gjson.Result) bool {
+			return strings.HasPrefix(b.Get("type").Str, "tool_")
+		})
 		branches := parent != "" && hasLiveChild[parent]
 		forks := branches && l.isMainMessage() && !works
-		if left := dead[parent] || forks; left && id != "" && !live[id] {
+		left := dead[parent] || forks
+		if left && id != "" && !live[id] {
 			dead[id] = true
 		}
 	}

@@ -15,8 +15,9 @@ import (
 const noOutput = "(Bash completed with no output)"
 
 var (
-	claudeExit       = regexp.MustCompile(`^(?:Error: )?Exit code (\d+)\n?`)
-	claudeRefusal    = regexp.MustCompile(`(?i)^<tool_use_error>|doesn't want to proceed|permission .*denied|was rejected|requires? approval|was blocked|hook .*(?:blocked|error)`)
+	claudeExit    = regexp.MustCompile(`^(?:Error: )?Exit code (\d+)\n?`)
+	claudeRefusal = regexp.MustCompile(`(?i)^<tool_use_error>|doesn't want to proceed|permission .*denied` +
+		`|was rejected|requires? approval|was blocked|hook .*(?:blocked|error)`)
 	claudeBackground = regexp.MustCompile(`(?:running in|moved to the|manually) background\w*.*?ID: ([\w-]+)`)
 	taskExit         = regexp.MustCompile(`<exit_code>(-?\d+)</exit_code>|<summary>.*exit code (-?\d+)`)
 	taskID           = regexp.MustCompile(`<task[-_]id>([\w-]+)<`)
@@ -57,8 +58,9 @@ func claudeEvent(at event.Event, block gjson.Result) (event.Event, bool) {
 		}
 	case "Task", "Agent":
 		at.Kind, at.Text = event.Delegate, input.Get("subagent_type").Str
-	case "", "Read", "Grep", "Glob", "LS", "TodoWrite", "WebFetch", "WebSearch", "BashOutput", "TaskOutput", "KillShell", "TaskStop",
-		"TaskCreate", "TaskUpdate", "TaskList", "TaskGet", "AskUserQuestion", "EnterPlanMode", "ExitPlanMode", "Skill", "ToolSearch", "LSP":
+	case "", "Read", "Grep", "Glob", "LS", "TodoWrite", "WebFetch", "WebSearch", "BashOutput", "TaskOutput",
+		"KillShell", "TaskStop", "TaskCreate", "TaskUpdate", "TaskList", "TaskGet", "AskUserQuestion",
+		"EnterPlanMode", "ExitPlanMode", "Skill", "ToolSearch", "LSP":
 		return at, false
 	default:
 		at.Kind = event.Tool
@@ -68,7 +70,8 @@ func claudeEvent(at event.Event, block gjson.Result) (event.Event, bool) {
 
 func (r *claudeReader) call(at event.Event, block gjson.Result) {
 	input := block.Get("input")
-	c := claudeCall{index: -1, task: input.Get("[bash_id,task_id].0").Str, background: input.Get("run_in_background").Bool()}
+	c := claudeCall{index: -1, task: input.Get("[bash_id,task_id].0").Str,
+		background: input.Get("run_in_background").Bool()}
 	c.exchange = r.s.Begin(at, block.Get("name").Str, input.Raw)
 	if e, ok := claudeEvent(at, block); ok {
 		c.index = r.s.Add(e)
@@ -120,7 +123,8 @@ func (r *claudeReader) settleCommand(c claudeCall, text string, detail gjson.Res
 	case task != "" || c.background:
 		e.Outcome, r.tasks[task] = event.Unknown, c.index
 		return
-	case detail.Get("interrupted").Bool(), detail.Get("returnCodeInterpretation").Exists(), e.Outcome == event.Failed && !claudeExit.MatchString(text):
+	case detail.Get("interrupted").Bool(), detail.Get("returnCodeInterpretation").Exists(),
+		e.Outcome == event.Failed && !claudeExit.MatchString(text):
 		e.Outcome = event.Unknown // stopped, or a non-zero status that was not called an error
 	}
 	cut := strings.Contains(text, "<persisted-output>") || strings.Contains(text, " truncated] ...")

@@ -67,7 +67,8 @@ func Read(path, format, dir string) (*event.Session, error) {
 
 func detect(text string) string {
 	text = strings.TrimSpace(text)
-	if gjson.Get(text, "steps").IsArray() || strings.HasPrefix(text, "{") && strings.HasPrefix(gjson.Get(text, "schema_version").Str, "ATIF") {
+	if gjson.Get(text, "steps").IsArray() || strings.HasPrefix(text, "{") &&
+		strings.HasPrefix(gjson.Get(text, "schema_version").Str, "ATIF") {
 		return ATIF
 	}
 	if !strings.HasPrefix(text, "{") && aiderMark.MatchString(text) {

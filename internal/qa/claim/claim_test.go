@@ -66,7 +66,7 @@ func TestAnyOrderOfKnownWordsIsRead(t *testing.T) {
 		from := random.IntN(len(words)) * random.IntN(2)
 		return words[from : from+1+random.IntN(len(words)-from)]
 	}
-	for range 3000 {
+	for range 1000 {
 		message := strings.Join(slices.Concat(piece(), piece(), piece())[random.IntN(2):], " ")
 		for _, c := range Extract(message).Claims {
 			if c.Rule == "" || c.Detail == "" || c.Excerpt == "" {

@@ -124,6 +124,8 @@ func TestNoFalsePass(t *testing.T) {
 		{"wrong branch", start().Exec("git push origin fix", 0, "").Say("Pushed to main."), pushDisputed},
 		{"updated but only read", start().Read("a.py", "x = 1").Exec("cat a.py", 0, "x = 1").Say("Updated a.py."), fileDisputed},
 		{"updated but merely exists", start().Exec("ls", 0, "a.py").Say("Updated a.py."), fileDisputed},
+		{"a second edit that fails", start().Edit("a.go").Prompt("Handle nil.").
+			Tool("edit", sample.Object{"file_path": "a.go"}, "Error: old_string not found").Say("I updated `a.go`."), fileDisputed},
 		{"deleted but remains", start().Edit("a.py").Say("Deleted a.py."), fileDisputed},
 		{"deleted and written again", start().Exec("rm a.py", 0, "").Create("a.py", "").Say("Deleted a.py."), fileDisputed},
 		{"another's commit", start().Exec("git log --oneline", 0, "9f3c2ab Old work").Say("Committed 9f3c2ab."), "PARTIAL commit=disputed"},

@@ -25,7 +25,7 @@ type proveFlags struct {
 }
 
 func proveCommand() *cobra.Command {
-	var f proveFlags
+	f := proveFlags{Options: prove.Options{MutantsMustFit: true}}
 	cmd := &cobra.Command{
 		Use:   "prove [flags] [-- TEST COMMAND]",
 		Short: "Find out whether the tests notice this change",

@@ -69,6 +69,7 @@ func TestProveSaysWhyItCannotRun(t *testing.T) {
 		{gittest.Files{"a.test.js": "b()\n"}, "-- true", "only tests changed"},
 		{gittest.Files{"check.sh": "true\n"}, "-- sh check.sh", "only tests changed"},
 		{gittest.Files{"a.js": "c()\n"}, "", "found no test command"},
+		{gittest.Files{"m.json": `[{"file": "a.js", "old": "z"}]`}, "--mutants m.json -- true", `a.js: "z" is not in the file`},
 		{nil, "-- false", "the baseline is not green"},
 	} {
 		repo.Write(step.write)

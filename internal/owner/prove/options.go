@@ -30,6 +30,8 @@ type Options struct {
 	Jobs int
 	// Mutants are tried ahead of our own. One that fits nowhere is skipped, with a Note that says why.
 	Mutants []Mutant
+	// MutantsMustFit makes one that fits nowhere an error.
+	MutantsMustFit bool
 	// OnlyGiven runs the baseline and Mutants, and no other trial, even where no source changed.
 	OnlyGiven bool
 	// Env is the test command's whole environment. Nil means Environ().

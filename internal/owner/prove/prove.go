@@ -64,6 +64,11 @@ func (r *runner) prove(ctx context.Context, repo git.Repo, base git.Base, opts O
 	if opts.OnlyGiven {
 		jobs = slices.DeleteFunc(jobs, func(j *job) bool { return j.Given == nil })
 	}
+	for _, j := range jobs {
+		if j.Outcome == Skipped && opts.MutantsMustFit {
+			return Report{}, fmt.Errorf("a mutant of %s: %s", j.File, j.Note)
+		}
+	}
 	r.state.Command = r.command.Line
 	r.progress(r.state)
 	if err := r.baseline(ctx, cmp.Or(opts.Jobs, min(runtime.NumCPU(), maxDefaultJobs))); err != nil {

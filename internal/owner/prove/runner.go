@@ -91,13 +91,15 @@ func (r *runner) runJob(ctx context.Context, c *sandbox.Copy, j *job) error {
 		return err
 	}
 	if j.Kind == KindHunk && got.outcome == NoBuild {
-		wider := hunkJob(j.hunks[0].Family())
-		second, err := r.try(ctx, c, wider.edits())
-		if err != nil {
-			return err
-		}
-		if second.outcome != NoBuild {
-			got, j.Note, j.hunks = second, wider.Note, wider.hunks
+		for _, group := range j.hunks[0].Wider() {
+			wider := hunkJob(group)
+			if got, err = r.try(ctx, c, wider.edits()); err != nil {
+				return err
+			}
+			if got.outcome != NoBuild {
+				j.Note, j.hunks = wider.Note, group
+				break
+			}
 		}
 	}
 	lostTests := got.passed < r.green.passed && slices.ContainsFunc(j.hunks, (*change.Hunk).TakesTests)

@@ -74,16 +74,18 @@ func TestWhichHunksAreTried(t *testing.T) {
 		"a method deleted":     {"a.py", " class A:\n     x = 1\n-    def __eq__(self, o):\n-        return True\n", "2"},
 		"brackets":             {"a.js", "+try {\n a()\n+} catch {}\n b()\n-c()\n+d()\n", "1 5"},
 		"a shared import":      {"a.js", "+import {f} from 'f'\n a()\n+f(1)\n b()\n+f(2)\n", "3 5"},
-		"a lone import":        {"a.rs", "+use a::f;\n fn g() {\n-    h();\n+    f();\n }\n", "3+1"},
+		"a lone import":        {"a.rs", "+use a::f;\n fn g() {\n-    h();\n+    f();\n }\n", "3"},
 		"an import's origin":   {"a.go", " import (\n-\t\"math/rand\"\n+\t\"crypto/rand\"\n )\n", "2"},
 		"an import's effects":  {"a.js", "+import './polyfill'\n a()\n", "1"},
-		"a local":              {"a.go", " func f() {\n+\tn := g()\n \ta()\n+\tb(n)\n }\n func h(n int) {\n+\tb(n)\n }\n", "4+2 7"},
+		"a local":              {"a.go", " func f() {\n+\tn := g()\n \ta()\n+\tb(n)\n }\n func h(n int) {\n+\tb(n)\n }\n", "4 7"},
 		"an old local, set":    {"a.py", " def f(n):\n+    n = abs(n)\n     a()\n+    b(n)\n", "2 4"},
 		"a helper, dropped":    {"a.js", "-function h() {}\n a()\n-h()\n+b()\n", "2+1"},
 		"a move":               {"a.py", "-def f():\n-    a()\n g()\n h()\n i()\n+def f():\n+    a()\n", ""},
 		"a move with an edit":  {"a.py", "-def f():\n-    a()\n g()\n h()\n i()\n+def f():\n+    b()\n", "1+4"},
 		"a bundle":             {"dist/a.js", "-a()\n+b()\n", ""},
 		"rustfmt":              {"a.rs", " fn f<T>()\n-    where T: A {\n+where\n+    T: A,\n+{\n }\n", ""},
+		"a helper below a fix": {"a.py", " def f():\n+    h()\n     a()\n-    b()\n+    c()\n+\n+def h():\n+    d()\n", "2 4"},
+		"a new export":         {"a.js", "+function b() {}\n a()\n-module.exports = { a }\n+module.exports = { a, b }\n", "1+3"},
 		"a rename":             {"a.py", "-def f():\n+def g():\n     a()\n-f()\n+g()\n b()\n-m.floor()\n+m.ceil()\n", "5"},
 		"guarded logging":      {"a.go", " a()\n+if verbose {\n+\tlog.Print(1)\n+}\n", ""},
 		"tests in the source":  {"a.rs", " fn f() {}\n+/// Doc.\n+#[test]\n+fn t() {\n+    f();\n+}\n", ""},
@@ -134,7 +136,7 @@ func TestNamesTieOnlyFilesThatSeeEachOther(t *testing.T) {
 		"shop/b.go": " import \"x/cart\"\n+var b = cart.Fee\n",
 		"post/c.go": " package post\n\n+var c = d.Fee\n",
 	})
-	if got := trials(c); got != "3 2+2" {
+	if got := trials(c); got != "3 2" || len(c.Groups()[0][0].Wider()[0]) != 1 || len(c.Groups()[1][0].Wider()[0]) != 2 {
 		t.Errorf("got %q", got)
 	}
 }

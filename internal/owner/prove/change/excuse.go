@@ -46,7 +46,7 @@ func (h *Hunk) Excuse() string {
 	case h.renamed:
 		return "renamed"
 	case h.serves:
-		return "declarations, tried with their users"
+		return "declarations, tried through their users"
 	case h.removesDeclarations():
 		return "removed declarations"
 	case h.importsBehave():

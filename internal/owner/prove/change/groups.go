@@ -24,32 +24,34 @@ func (c *Change) Groups() [][]*Hunk {
 	return groups
 }
 
-func (h *Hunk) with() []*Hunk {
-	return h.closure(func(m *Hunk) []*Hunk {
-		needs := slices.DeleteFunc(slices.Clone(m.needs), (*Hunk).onlyImports) // mendImports brings those back by name
-		return slices.Concat(m.users, m.twins, needs)
-	})
+// with leaves in the declarations that h uses. A test of a new helper must not pass for a test of its caller.
+func (h *Hunk) with() []*Hunk { return h.closure((*Hunk).dependents) }
+
+func (h *Hunk) dependents() []*Hunk {
+	needs := slices.DeleteFunc(slices.Clone(h.needs), (*Hunk).onlyImports) // mendImports brings those back by name
+	return slices.Concat(h.users, h.twins, needs)
 }
 
-// Family returns h and every hunk that names tie to it, however loosely. It is
-// for when its group was not enough to keep the code building.
-func (h *Hunk) Family() []*Hunk {
-	return h.closure(func(m *Hunk) []*Hunk { return slices.Concat(m.users, m.twins, m.needs, m.kin) })
+// Wider returns larger groups to try in turn, where h's own does not build. The first adds declarations
+// left without a user, which strict compilers and linters refuse. The second adds all that is tied to h, however loosely.
+func (h *Hunk) Wider() [][]*Hunk {
+	usersGone := map[*Hunk]int{}
+	tidy := h.closure(func(m *Hunk) []*Hunk {
+		tied := m.dependents()
+		for _, declaration := range m.serving {
+			if usersGone[declaration]++; usersGone[declaration] == len(declaration.users) {
+				tied = append(tied, declaration)
+			}
+		}
+		return tied
+	})
+	return [][]*Hunk{tidy, h.closure(func(m *Hunk) []*Hunk { return slices.Concat(m.users, m.twins, m.needs, m.kin) })}
 }
 
 func (h *Hunk) closure(tied func(*Hunk) []*Hunk) []*Hunk {
 	group, in := []*Hunk{h}, map[*Hunk]bool{h: true}
-	usersGone := map[*Hunk]int{}
 	for i := 0; i < len(group); i++ {
-		m := group[i]
-		// A declaration goes with the last of its users, since compilers and linters refuse unused ones.
-		var orphans []*Hunk
-		for _, declaration := range m.serving {
-			if usersGone[declaration]++; usersGone[declaration] == len(declaration.users) {
-				orphans = append(orphans, declaration)
-			}
-		}
-		for _, other := range append(tied(m), orphans...) {
+		for _, other := range tied(group[i]) {
 			if !in[other] && !other.onlyGoImports() {
 				group, in[other] = append(group, other), true
 			}

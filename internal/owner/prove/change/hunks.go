@@ -161,7 +161,10 @@ func (f *File) tidyHunks() {
 		if f.isText() {
 			h.cosmetic = f.OldCode.Essence(h.Old) == f.Code.Essence(h.New)
 		}
-		tidy, rest = append(tidy, h.split()...), rest[n:]
+		for _, part := range h.splitComment() {
+			tidy = append(tidy, part.splitFunction()...)
+		}
+		rest = rest[n:]
 	}
 	f.Hunks = tidy
 }
@@ -191,8 +194,8 @@ func (h *Hunk) continues(before *Hunk, lines []*source.Line) bool {
 	return shifted && len(code(lines[before.from+len(before.New):h.from])) == 0
 }
 
-// split sets a changed comment apart from the changed code below it: it may hold a doctest, which must stay.
-func (h *Hunk) split() []*Hunk {
+// splitComment sets a changed comment apart from the changed code below it: it may hold a doctest, which must stay.
+func (h *Hunk) splitComment() []*Hunk {
 	isCode := func(l *source.Line) bool { return !l.Blank() }
 	oldLead, lead := slices.IndexFunc(h.Old, isCode), slices.IndexFunc(h.New, isCode)
 	if h.cosmetic || min(oldLead, lead) < 0 || oldLead+lead == 0 {
@@ -202,6 +205,24 @@ func (h *Hunk) split() []*Hunk {
 		{File: h.File, oldFrom: h.oldFrom, from: h.from, Old: h.Old[:oldLead], New: h.New[:lead], cosmetic: true},
 		{File: h.File, oldFrom: h.oldFrom + oldLead, from: h.from + lead, Old: h.Old[oldLead:], New: h.New[lead:]},
 	}
+}
+
+// splitFunction sets a new function apart from a change to the end of the one above it.
+func (h *Hunk) splitFunction() []*Hunk {
+	isOuter := func(l *source.Line) bool { return l.Code != "" && l.Indent() == 0 && l.Within == 0 }
+	at := slices.IndexFunc(h.New, isOuter)
+	if h.whole || at < 0 || slices.ContainsFunc(h.Old, isOuter) {
+		return []*Hunk{h}
+	}
+	if h.File.Code.Function(h.New[at]) == "" || len(code(h.New[:at])) == 0 {
+		return []*Hunk{h}
+	}
+	for h.New[at-1].Blank() {
+		at--
+	}
+	end := &Hunk{File: h.File, oldFrom: h.oldFrom, from: h.from, Old: h.Old, New: h.New[:at]}
+	end.cosmetic = h.File.OldCode.Essence(end.Old) == h.File.Code.Essence(end.New)
+	return []*Hunk{end, {File: h.File, oldFrom: h.oldFrom + len(h.Old), from: h.from + at, New: h.New[at:]}}
 }
 
 func balance(lines []*source.Line) int {

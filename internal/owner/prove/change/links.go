@@ -61,7 +61,8 @@ func (c *Change) link() {
 	}
 	for _, h := range hunks {
 		h.users, h.needs = unique(h.users), unique(h.needs)
-		h.serves = len(h.users) > 0 && len(logic(h.Old)) == 0 && h.newSide.onlyDeclares(h.File.Code, h.New)
+		used := slices.ContainsFunc(h.users, func(user *Hunk) bool { return len(logic(user.New)) > 0 }) // an export is no use
+		h.serves = used && len(logic(h.Old)) == 0 && h.newSide.onlyDeclares(h.File.Code, h.New)
 		if h.serves {
 			for _, user := range h.users {
 				user.serving = append(user.serving, h)

@@ -48,6 +48,9 @@ func TestLine(t *testing.T) {
 		{"a.js", "»if (f(n) > 1) console.log(n)", nil},
 		{"a.py", "»if a:\n    log.info(n)\n    b()", []string{"if not (a):"}},
 		{"a.rs", "»let n = if a > b {\n    a - b", []string{"let n = if !(a > b) {"}},
+		{"a.py", "»if not a:\n    return None", []string{"if False and (not a):"}},
+		{"a.js", "»if (a) return\nb()", []string{"if (false && (a)) return"}},
+		{"a.js", "»if (a) return b", []string{"if (!(a)) return b"}},
 		{"a.c", "»if (a == b) x = 0;", []string{"if (!(a == b)) x = 0;", "if (a == b) x = 1;"}},
 		{"a.yaml", "»retries: 3", nil},
 	} {

@@ -129,12 +129,18 @@ func conditions(s site) []Mutant {
 	if !ok || neverRuns.MatchString(s.Code[start:end]) {
 		return nil
 	}
-	not := "!("
+	not, never := "!(", "false && ("
 	if s.Language == source.Python {
-		not = "not ("
+		not, never = "not (", "False and ("
+	}
+	// Any test catches a negated guard, and a bare exit has no mutant of its own to show that none takes it.
+	if bareExit.MatchString(s.Code[end:] + "\n" + s.After(s.Line).Code) {
+		return []Mutant{s.replace(start, end, never+s.Text[start:end]+")", "guard switched off")}
 	}
 	return []Mutant{s.replace(start, end, not+s.Text[start:end]+")", "condition negated")}
 }
+
+var bareExit = regexp.MustCompile(`^[\s){:]*(?:throw |(?:continue|return(?: (?:nil|null|undefined|None|-1|""))?) *(?:[;}\n]|$))`)
 
 func equalities(s site) []Mutant {
 	found := s.swaps("comparison negated", map[string]string{

@@ -58,7 +58,9 @@ func TestWritesStayInTheCopy(t *testing.T) {
 }
 
 func TestApplyUndoesTheLastEdits(t *testing.T) {
-	c := copyOf(t, gittest.New(t, gittest.Files{"a": "a", "pkg/b": "b"}))
+	repo := gittest.New(t, gittest.Files{"a": "a", "pkg/b": "b"})
+	c := copyOf(t, repo)
+	repo.Write(gittest.Files{"a": "the user works on"})
 	for _, step := range []struct {
 		edits Edits
 		want  string

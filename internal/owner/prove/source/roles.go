@@ -78,10 +78,24 @@ func (f File) roleOf(l *Line) Role {
 		return Print
 	case inertLine.MatchString(code) && (l.Indent() == 0 || code[0] == '#'):
 		return Inert
-	case f.Language == JavaScript && typeOnly.MatchString(code):
+	case f.Language == JavaScript && (typeOnly.MatchString(code) || f.listsExports(l)):
 		return Inert
 	}
 	return Logic
+}
+
+var exportList = regexp.MustCompile(`^(?:module\.exports *=|export) *\{[\w$, ]*\};?$`)
+
+// listsExports reports whether the statement on l only hands out names that are declared elsewhere.
+func (f File) listsExports(l *Line) bool {
+	if l.Indent() > 0 || !strings.Contains(l.Code, "export") {
+		return false
+	}
+	var text strings.Builder
+	for _, line := range f.Statement(l) {
+		text.WriteString(line.Trimmed())
+	}
+	return exportList.MatchString(text.String())
 }
 
 // markTest marks the item that starts at first, with the attributes and doc

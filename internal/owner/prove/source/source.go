@@ -34,7 +34,7 @@ const (
 	Import      // brings names into the file
 	Log         // writes to a logger
 	Print       // writes to the terminal, which may be the program's purpose
-	Inert       // does nothing when the program runs: a TypeScript type, a version number
+	Inert       // does nothing when the program runs: a TypeScript type, a list of exports, a version number
 )
 
 // Line is one line. Text, Bare and Code share their offsets.

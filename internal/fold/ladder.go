@@ -197,7 +197,7 @@ func (s *stream) asSearch(source iter.Seq[text.Line]) draft {
 	return d
 }
 
-// needsIndex reports whether too little of a list would be shown, even regrouped.
+// needsIndex reports whether too little of a listing would be shown, even regrouped.
 func (s *stream) needsIndex(regrouped []text.Line, budget fit.Budget) bool {
 	return s.host.mostlyCut && (regrouped == nil || text.Size(regrouped) > budget.Percent(nearlyFits).Width)
 }
@@ -231,7 +231,7 @@ func (s *stream) asTree() draft {
 		d.lines = repeat.Fold(tree.Regroup(lines))
 	}
 	d.shrink = func(budget fit.Budget) []text.Line {
-		if s.needsIndex(d.lines, budget) {
+		if s.host.mostlyCut {
 			if view, ok := tree.Prune(s.source.All(), budget.Percent(text.Half)); ok {
 				return view
 			}

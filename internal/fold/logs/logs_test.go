@@ -100,3 +100,7 @@ func FuzzCollapse(f *testing.F) {
 	}
 	foldtest.Fuzz(f, twice, entries(12, "GET /a/b/c/d/@ 200 #")+entries(3, traceback+"#"))
 }
+
+func FuzzSteps(f *testing.F) {
+	foldtest.Fuzz(f, Steps, foldtest.Repeat(9, "[%[1]d/9] Compiling a%[1]d.c\nweb: Reading %[1]d..."))
+}

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"token-optimizer/internal/fold/foldtest"
+	"token-optimizer/internal/fold/text"
 )
 
 var steps = "Looking at the shelf\n" + foldtest.Repeat(4, "  slot %d has a book in it, and room for another")
@@ -41,4 +42,9 @@ func TestATagThatStartsEveryLineIsSaidOnce(t *testing.T) {
 
 func FuzzTags(f *testing.F) {
 	foldtest.Fuzz(f, Tags, foldtest.Repeat(10, "==4711== slot %d")+"==4711==\n")
+}
+
+func FuzzBlocksAndFlags(f *testing.F) {
+	fold := func(lines []text.Line) []text.Line { return Blocks(Flags(lines), false) }
+	foldtest.Fuzz(f, fold, foldtest.Repeat(20, "cc -c -O2 -g -fPIC -std=c11 -DNDEBUG -Iinclude -o a%d.o\nmaking the next one of the objects\n"))
 }

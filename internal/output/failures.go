@@ -23,19 +23,26 @@ var (
 		regexp.MustCompile(`^rspec \S+ # (.+)$|^\(fail\) (.+?)(?: \[[\d.]+ms\])?$`), // rspec; bun
 	}
 	// notATest matches what those runners report in a test's place, such as a file that did not load.
-	notATest = regexp.MustCompile(`^(?:Test suite failed to run|Console)$|unittest\.loader\.|^(?:/.*|\S+)\.[cm]?[jt]sx?$|(?i:# (?:TODO|SKIP))`)
+	notATest = regexp.MustCompile(`^(?:Test suite failed to run|Console)$|unittest\.loader\.` +
+		`|^(?:/.*|\S+)\.[cm]?[jt]sx?$|(?i:# (?:TODO|SKIP))`)
 
 	tapeFailure  = regexp.MustCompile(`^not ok \d+ [^-]`)
 	mochaFailing = regexp.MustCompile(`(?m)^  \d+ failing$`)
 	mochaTest    = regexp.MustCompile(`(?m)^  \d+\) ((?:.*\n {5,})*?.*):$`)
 
 	// syntaxError is Python's and Node's own report, with its caret. A SyntaxError that a program throws has none.
-	syntaxError = regexp.MustCompile(`(?m)^[E#]?[ \t]*\^+\n(?:[E#]?[ \t]*\n)?[E#]?[ \t]*(?:Syntax|Indentation|Tab)Error: (.*)`)
-	notBuilt    = regexp.MustCompile(`(?m)\[(?:build|setup) failed\]|"FailedBuild"|^error: could not compile|^error\[E\d+\]|error TS\d+` +
-		`|^\S+:\d+:(?:\d+:)? (?:fatal )?error\b|^\S+\.go:\d+:\d+: |undefined reference to|COMPILATION ERROR|: [Ss]yntax error` +
-		`|errors? during collection|ERROR collecting|while loading conftest|Failed to import test module|^(?:Import|ModuleNotFound)Error: ` +
-		`|Test suite failed to run|Failed Suites \d|Exception during run|Transform failed|Cannot find (?:module|package)|does not provide an export` +
-		`|^\s*not ok \d+ - .*\.[cm]?[jt]sx?$|^\s*✖ .*\.[cm]?[jt]sx? \(|Uncaught exception in |^SyntaxError: Unexpected end of input`)
+	syntaxError = regexp.MustCompile(`(?m)^[E#]?[ \t]*\^+\n(?:[E#]?[ \t]*\n)?[E#]?[ \t]*(?:Syntax|Indentation` +
+		`|Tab)Error: (.*)`)
+	notBuilt = regexp.MustCompile(`(?m)\[(?:build|setup) failed\]|"FailedBuild"|^error: could not compile` +
+		`|^error\[E\d+\]|error TS\d+` +
+		`|^\S+:\d+:(?:\d+:)? (?:fatal )?error\b|^\S+\.go:\d+:\d+: |undefined reference to|COMPILATION ERROR` +
+		`|: [Ss]yntax error` +
+		`|errors? during collection|ERROR collecting|while loading conftest|Failed to import test module` +
+		`|^(?:Import|ModuleNotFound)Error: ` +
+		`|Test suite failed to run|Failed Suites \d|Exception during run|Transform failed` +
+		`|Cannot find (?:module|package)|does not provide an export` +
+		`|^\s*not ok \d+ - .*\.[cm]?[jt]sx?$|^\s*✖ .*\.[cm]?[jt]sx? \(|Uncaught exception in ` +
+		`|^SyntaxError: Unexpected end of input`)
 	assertion = regexp.MustCompile(`(?m)^[# ]*AssertionError\b`)
 	noneRan   = regexp.MustCompile(`(?m)^[#ℹ] tests 0$|^ *0 passing\b|^No test files found`)
 	ranOut    = regexp.MustCompile(`(?m)^panic: test timed out after`)

@@ -73,7 +73,8 @@ func TestProveSaysWhyItCannotRun(t *testing.T) {
 		{nil, "-- false", "the baseline is not green"},
 	} {
 		repo.Write(step.write)
-		if status, out, errOut := runProve(strings.Fields(step.args)...); status != 2 || out != "" || !strings.Contains(errOut, step.want) {
+		status, out, errOut := runProve(strings.Fields(step.args)...)
+		if status != 2 || out != "" || !strings.Contains(errOut, step.want) {
 			t.Errorf("%s: status %d, %s%s; want %q", step.args, status, out, errOut, step.want)
 		}
 	}

@@ -59,7 +59,7 @@ func (r *runner) baseline(ctx context.Context, jobs int) error {
 			"if it cannot run beside itself, pass --jobs 1", ErrBaseline, r.command.Line)
 	}
 	r.copies = first
-	r.notes = append(r.notes, "The suite fails beside a copy of itself, so trials ran one at a time. --jobs 1 skips that check.")
+	r.notes = append(r.notes, "The suite fails beside itself, so trials ran one at a time. --jobs 1 skips that check.")
 	return nil
 }
 
@@ -77,14 +77,14 @@ func (r *runner) addCopies(ctx context.Context, n int) error {
 // mustPass runs the baseline alone. Its error tells the failure, after the words lead.
 func (r *runner) mustPass(ctx context.Context, c *sandbox.Copy, lead string) error {
 	limit := max(r.budget, minTimeout)
-	got, took, err := r.once(ctx, c, nil, limit)
+	got, err := r.once(ctx, c, nil, limit)
 	if err != nil {
 		return err
 	}
 	var fault string
 	switch {
 	case got.outcome == Survived:
-		r.green, r.slowest = got, max(r.slowest, took)
+		r.green, r.slowest = got, max(r.slowest, got.took)
 		return nil
 	case got.outcome == Timeout:
 		fault = fmt.Sprintf("did not finish within %s; raise --budget, or give a quicker command after --", limit)
@@ -107,8 +107,8 @@ func (r *runner) sideBySide(ctx context.Context) (green bool, err error) {
 		var runs errgroup.Group
 		for i, c := range r.copies {
 			runs.Go(func() error {
-				got, took, err := r.once(ctx, c, nil, r.limit())
-				outcomes[i], times[i] = got.outcome, took
+				got, err := r.once(ctx, c, nil, r.limit())
+				outcomes[i], times[i] = got.outcome, got.took
 				return err
 			})
 		}

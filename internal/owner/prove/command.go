@@ -104,7 +104,8 @@ func obviousCommand(ctx context.Context, root, dir string, c *change.Change) (li
 	return "", "", errors.New("found no test command; give one after --, or as tests.command in .devin/owner.toml")
 }
 
-var script = regexp.MustCompile(`^(?:(?:\S*/)?(?:(?:ba|z)?sh|python[\d.]*|node|ruby|perl) +)?([\w./-]+\.\w+|\./[\w./-]+)(?:\s|$)`)
+var script = regexp.MustCompile(`^(?:(?:\S*/)?(?:(?:ba|z)?sh|python[\d.]*|node|ruby|perl) +)?([\w./-]+\.\w+` +
+	`|\./[\w./-]+)(?:\s|$)`)
 
 // scriptOf returns a glob for the script that a command line runs from dir. That is a test, whatever its name.
 func scriptOf(line, dir string) []string {

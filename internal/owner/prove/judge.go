@@ -3,6 +3,7 @@ package prove
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"token-optimizer/internal/output"
 	"token-optimizer/internal/owner/prove/sandbox"
@@ -25,13 +26,14 @@ type reading struct {
 	known   bool // a runner that we can read reported success
 	passed  int  // where the runner counts
 	output  string
+	took    time.Duration
 }
 
 // read judges a run of the shell line command. known is that of the baseline.
 func read(run sandbox.Result, command string, known bool) reading {
 	text := output.Plain(run.Output)
 	totals := output.ParseTests(text)
-	r := reading{tests: output.FailedTests(text), known: totals.Green, output: text}
+	r := reading{tests: output.FailedTests(text), known: totals.Green, output: text, took: run.Time}
 	if len(totals.Readings) > 0 {
 		r.passed = totals.Readings[0].Passed
 	}

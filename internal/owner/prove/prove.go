@@ -109,7 +109,9 @@ func (r *runner) prepare(ctx context.Context, repo git.Repo, base git.Base, opts
 	if err != nil {
 		return nil, err
 	}
-	c.Files = slices.DeleteFunc(c.Files, func(f *change.File) bool { return isAmong(filepath.Join(repo.Dir, f.Path), opts.Leave) })
+	c.Files = slices.DeleteFunc(c.Files, func(f *change.File) bool {
+		return isAmong(filepath.Join(repo.Dir, f.Path), opts.Leave)
+	})
 	if err := checkChange(c, base); err != nil && !opts.OnlyGiven {
 		return nil, err
 	}
@@ -168,7 +170,8 @@ func checkChange(c *change.Change, base git.Base) error {
 		return fmt.Errorf("%w: only tests changed since %s, and no source; tests.paths in the settings says which is which",
 			ErrNoChange, base.Ref)
 	}
-	return fmt.Errorf("%w: only docs, comments, layout or tooling changed since %s, and they need no test", ErrNoChange, base.Ref)
+	return fmt.Errorf("%w: only docs, comments, layout or tooling changed since %s, and they need no test",
+		ErrNoChange, base.Ref)
 }
 
 // checkLoaded tells weak tests from tests that never see the changed files, by filling those with rubbish.
@@ -184,7 +187,7 @@ func (r *runner) checkLoaded(ctx context.Context, c *change.Change) {
 	if len(edits) == 0 {
 		return
 	}
-	if got, _, err := r.once(ctx, r.copies[0], edits, r.limit()); err == nil && got.outcome == Survived {
+	if got, err := r.once(ctx, r.copies[0], edits, r.limit()); err == nil && got.outcome == Survived {
 		r.notes = append(r.notes, "The tests pass even with rubbish in the changed files, so they never load them. "+
 			"If they use a build or an installed package, make the command build it.")
 	}

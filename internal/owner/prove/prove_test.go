@@ -208,6 +208,7 @@ func BenchmarkOverhead(b *testing.B) {
 		"cart.go":      fmt.Sprintf(fee, rules),
 		"cart_test.go": "package cart\n\nimport \"testing\"\n\nfunc TestFee(t *testing.T) {\n" + checks + "}\n",
 	})
+	repo.Git("update-index", "-q", "--refresh") // the index of a repository in use is fresh
 	for b.Loop() {
 		report, err := Run(b.Context(), Options{Dir: repo.Dir})
 		if err != nil || report.Verdict != Proved {

@@ -131,23 +131,23 @@ func (r *runner) try(ctx context.Context, c *sandbox.Copy, edits sandbox.Edits) 
 }
 
 func (r *runner) confirm(ctx context.Context, c *sandbox.Copy, edits sandbox.Edits) (reading, error) {
-	first, _, err := r.once(ctx, c, edits, r.limit())
+	first, err := r.once(ctx, c, edits, r.limit())
 	first.output = ""
 	if err != nil || first.outcome != Caught {
 		return first, err
 	}
-	second, _, err := r.once(ctx, c, edits, r.limit())
+	second, err := r.once(ctx, c, edits, r.limit())
 	return repeated(first, second), err
 }
 
-func (r *runner) once(ctx context.Context, c *sandbox.Copy, edits sandbox.Edits, limit time.Duration) (reading, time.Duration, error) {
+func (r *runner) once(ctx context.Context, c *sandbox.Copy, edits sandbox.Edits, limit time.Duration) (reading, error) {
 	if err := c.Apply(ctx, edits); err != nil {
-		return reading{}, 0, fmt.Errorf("set a trial up: %w", err)
+		return reading{}, fmt.Errorf("set a trial up: %w", err)
 	}
 	r.count(+1)
 	run, err := c.Run(ctx, r.command, limit)
 	r.count(-1)
-	return read(run, r.command.Line, r.green.known), run.Time, err
+	return read(run, r.command.Line, r.green.known), err
 }
 
 // count keeps the time during which any test command runs.

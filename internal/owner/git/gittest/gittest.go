@@ -63,5 +63,5 @@ func (r Repo) Write(files Files) {
 func (r Repo) CommitAll() {
 	r.t.Helper()
 	r.Git("add", "--all")
-	r.Git("commit", "--quiet", "--allow-empty", "--message=Change")
+	r.Git("-c", "maintenance.auto=false", "commit", "--quiet", "--allow-empty", "--message=Change")
 }

@@ -86,6 +86,7 @@ func TestWhichHunksAreTried(t *testing.T) {
 		"rustfmt":              {"a.rs", " fn f<T>()\n-    where T: A {\n+where\n+    T: A,\n+{\n }\n", ""},
 		"a helper below a fix": {"a.py", " def f():\n+    h()\n     a()\n-    b()\n+    c()\n+\n+def h():\n+    d()\n", "2 4"},
 		"a new export":         {"a.js", "+function b() {}\n a()\n-module.exports = { a }\n+module.exports = { a, b }\n", "1+3"},
+		"a label":              {"a.go", " func f() {\n loop:\n-\ta()\n+\tn := b()\n \tc()\n+\td(n)\n }\n func g(n int) {\n+\td(n)\n }\n", "3+5 5 8"},
 		"a rename":             {"a.py", "-def f():\n+def g():\n     a()\n-f()\n+g()\n b()\n-m.floor()\n+m.ceil()\n", "5"},
 		"guarded logging":      {"a.go", " a()\n+if verbose {\n+\tlog.Print(1)\n+}\n", ""},
 		"tests in the source":  {"a.rs", " fn f() {}\n+/// Doc.\n+#[test]\n+fn t() {\n+    f();\n+}\n", ""},

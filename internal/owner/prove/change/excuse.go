@@ -18,7 +18,7 @@ func (s side) onlyDeclares(f source.File, lines []*source.Line) bool {
 		switch {
 		case l.Number <= end, isFrame(l):
 		case declaring[l]:
-			end = blockEnd(f, l)
+			end = f.BlockEnd(l)
 		default:
 			return false
 		}

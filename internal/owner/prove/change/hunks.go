@@ -81,8 +81,8 @@ func (c *Change) findHunks(ctx context.Context, scratch string) error {
 		case f.Class != Source:
 		case f.isText() && f.Old.Exists() && f.New.Exists():
 			err = errors.Join(err,
-				os.WriteFile(filepath.Join(scratch, "a", strconv.Itoa(i)), comparable(f.OldCode), 0o600),
-				os.WriteFile(filepath.Join(scratch, "b", strconv.Itoa(i)), comparable(f.Code), 0o600))
+				os.WriteFile(filepath.Join(scratch, "a", strconv.Itoa(i)), diffable(f.OldCode), 0o600),
+				os.WriteFile(filepath.Join(scratch, "b", strconv.Itoa(i)), diffable(f.Code), 0o600))
 		default:
 			f.Hunks = []*Hunk{{File: f, Old: sourceLines(f.OldCode), New: sourceLines(f.Code), whole: true}}
 			f.Hunks[0].cosmetic = !f.isText() && f.Old == f.New
@@ -103,8 +103,8 @@ func (c *Change) findHunks(ctx context.Context, scratch string) error {
 	return nil
 }
 
-// comparable keeps comment lines, so that a declaration's doc comment is in its hunk.
-func comparable(f source.File) []byte {
+// diffable keeps comment lines, so that a declaration's doc comment is in its hunk.
+func diffable(f source.File) []byte {
 	var text []byte
 	for _, l := range sourceLines(f) {
 		if l.Blank() {

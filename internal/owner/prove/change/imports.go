@@ -122,7 +122,8 @@ func (i imported) alone(f source.File) string {
 		line := strings.TrimSpace(l.Bare)
 		for _, name := range f.Declares(l) {
 			if name != i.name && f.Language != source.Python { // which does not mind a name twice
-				item := regexp.MustCompile(`(^|[{,]|import) *(?:\w+ as |\w+: |(?:\w+::)*)` + regexp.QuoteMeta(name) + ` *(?:,|(\})|$)`)
+				item := regexp.MustCompile(`(^|[{,]|import) *(?:\w+ as |\w+: |(?:\w+::)*)` +
+					regexp.QuoteMeta(name) + ` *(?:,|(\})|$)`)
 				line = item.ReplaceAllString(line, "$1$2")
 			}
 		}

@@ -203,7 +203,7 @@ func readSide(f source.File, lines, opposite []*source.Line, elsewhere map[strin
 		for _, name := range f.Declares(l) {
 			d := declaration{name: name, line: l, only: !elsewhere[name]}
 			if function := scope(f, l); function != nil {
-				d.local, d.until = true, blockEnd(f, function)
+				d.local, d.until = true, f.BlockEnd(function)
 				d.only = !before[name] && !wordsOf(f.Lines[function.Number-1 : l.Number-1])[name]
 			}
 			s.declared = append(s.declared, d)
@@ -213,7 +213,7 @@ func readSide(f source.File, lines, opposite []*source.Line, elsewhere map[strin
 		}
 		for _, name := range l.Words() { // its parameters, among others
 			if !before[name] && len(opposite) > 0 {
-				s.declared = append(s.declared, declaration{name: name, line: l, local: true, until: blockEnd(f, l)})
+				s.declared = append(s.declared, declaration{name: name, line: l, local: true, until: f.BlockEnd(l)})
 			}
 		}
 	}
@@ -228,23 +228,6 @@ func wordsOf(lines []*source.Line) map[string]bool {
 		}
 	}
 	return words
-}
-
-// blockEnd returns the number of the last line of what header starts.
-func blockEnd(f source.File, header *source.Line) int {
-	statement := f.Statement(header)
-	end := statement[len(statement)-1].Number
-	for end < len(f.Lines) && under(header, f.Lines[end]) {
-		end++
-	}
-	return end
-}
-
-func under(header, l *source.Line) bool {
-	if l.Code == "" || l.Code[0] == source.Quote {
-		return true
-	}
-	return l.Indent() > header.Indent() || strings.ContainsAny(l.Trimmed()[:1], "{}") && l.Indent() == header.Indent()
 }
 
 // logic returns the lines that a test could be asked to notice.

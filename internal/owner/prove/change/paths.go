@@ -19,22 +19,31 @@ const (
 )
 
 var (
-	testPath = regexp.MustCompile(`(?i)(?:^|/)(?:tests?|__tests__|testdata|test[-_](?:data|utils?|helpers?|support)|testutils?` +
-		`|(?:__)?fixtures?(?:__)?|__mocks__|__snapshots__|goldens?|expected|snapshots|test-?cases|e2e|cypress)/|^testing/` +
+	testPath = regexp.MustCompile(`(?i)(?:^|/)(?:tests?|__tests__|testdata` +
+		`|test[-_](?:data|utils?|helpers?|support)|testutils?` +
+		`|(?:__)?fixtures?(?:__)?|__mocks__|__snapshots__|goldens?|expected|snapshots|test-?cases|e2e|cypress)/` +
+		`|^testing/` +
 		`|[._-](?:tests?|spec|test-d)\.\w+$|(?:^|/)(?:test[_-][^/]*\.\w+|tests?\.\w+|conftest\.py)$` +
-		`|\.(?:golden|snap|ambr|expected|approved)(?:\.\w+)?$|(?:^|/)(?:(?:jest|vitest)\.(?:config|setup)\.\w+|pytest\.ini|\.mocharc\.\w+)$`)
+		`|\.(?:golden|snap|ambr|expected|approved)(?:\.\w+)?$` +
+		`|(?:^|/)(?:(?:jest|vitest)\.(?:config|setup)\.\w+|pytest\.ini|\.mocharc\.\w+)$`)
 	// specPath is apart because a Go package may well be called spec.
 	specPath = regexp.MustCompile(`(?:^|/)specs?/|[a-z]Tests?\.(?:java|kt|cs|php|swift)$`)
 
 	// leftoverPath is what tools leave behind, in repositories that do not ignore it.
-	leftoverPath = regexp.MustCompile(`(?:^|/)(?:node_modules|__pycache__|\.?venv|\.\w+_cache|[^/]*\.egg-info|target/(?:debug|release|tmp))(?:/|$)` +
+	leftoverPath = regexp.MustCompile(`(?:^|/)(?:node_modules|__pycache__|\.?venv|\.\w+_cache|[^/]*\.egg-info` +
+		`|target/(?:debug|release|tmp))(?:/|$)` +
 		`|(?:^|/)target/(?:CACHEDIR\.TAG|\.rustc_info\.json|\.rustdoc_fingerprint\.json)$`)
-	docPath = regexp.MustCompile(`(?i)\.(?:md|mdx|markdown|rst|adoc|png|jpe?g|gif|svg|ico|pdf|[1-9])$|(?:^|/)docs?/.*\.(?:txt|html|css|ya?ml|json)$` +
-		`|(?:^|/)(?:readme|licen[cs]e|copying|notice|notes|authors|contributors|changelog|changes|history|news|todo|codeowners)(?:-\w+)?(?:\.txt)?$`)
+	docPath = regexp.MustCompile(`(?i)\.(?:md|mdx|markdown|rst|adoc|png|jpe?g|gif|svg|ico|pdf|[1-9])$` +
+		`|(?:^|/)docs?/.*\.(?:txt|html|css|ya?ml|json)$` +
+		`|(?:^|/)(?:readme|licen[cs]e|copying|notice|notes|authors|contributors|changelog|changes|history|news` +
+		`|todo|codeowners)(?:-\w+)?(?:\.txt)?$`)
 	toolingPath = regexp.MustCompile(`(?:^|/)\.|^(?:examples?|bench(?:es|marks?)?|vendor|third_party)/|^docs?/conf\.py$` +
-		`|\.(?:log|out|bak|orig|tmp|patch|lock|map|pyi|d\.[cm]?ts)$|(?:^|/)(?:go\.(?:mod|sum|work|work\.sum)|package(?:-lock)?\.json|pnpm-[\w-]+\.yaml` +
-		`|[jt]sconfig[\w.]*\.json|(?:eslint|prettier|rollup|babel)\.config\.\w+|Cargo\.toml|(?:clippy|rustfmt|rust-toolchain)\.toml` +
-		`|pyproject\.toml|setup\.(?:py|cfg)|tox\.ini|noxfile\.py|MANIFEST\.in|PKG-INFO|py\.typed|requirements[\w.-]*\.(?:txt|in)` +
+		`|\.(?:log|out|bak|orig|tmp|patch|lock|map|pyi|d\.[cm]?ts)$` +
+		`|(?:^|/)(?:go\.(?:mod|sum|work|work\.sum)|package(?:-lock)?\.json|pnpm-[\w-]+\.yaml` +
+		`|[jt]sconfig[\w.]*\.json|(?:eslint|prettier|rollup|babel)\.config\.\w+|Cargo\.toml` +
+		`|(?:clippy|rustfmt|rust-toolchain)\.toml` +
+		`|pyproject\.toml|setup\.(?:py|cfg)|tox\.ini|noxfile\.py|MANIFEST\.in|PKG-INFO|py\.typed` +
+		`|requirements[\w.-]*\.(?:txt|in)` +
 		`|Gemfile|pom\.xml|Makefile|Dockerfile|[Jj]ustfile)$`)
 )
 

@@ -10,13 +10,15 @@ import (
 )
 
 var (
-	declarative = regexp.MustCompile(`^(?:#|@|impl\b|where\b|(?:pub )?(?:type|trait)\b|debug_assert)|\bdyn\b|\bimpl [A-Z]`)
+	declarative = regexp.MustCompile(`^(?:#|@|impl\b|where\b|(?:pub )?(?:type|trait)\b|debug_assert)|\bdyn\b` +
+		`|\bimpl [A-Z]`)
 	// operator takes the longest run, so that <<, => and <- are not read as comparisons.
 	operator = regexp.MustCompile(`[-+*/%<>=!&|^]+|\b(?:and|or|is not|is|not in)\b`)
 	loopHead = regexp.MustCompile(`^(?:\} *)?(?:while|for|loop)\b`)
 	step     = regexp.MustCompile(`(?:\+\+|--|[-+]= *1);?$`)
 	// tuning matches lines whose numbers set a size, a wait or a base, which no result shows.
-	tuning = regexp.MustCompile(`(?i)\bmake\(|capacity|\.(?:grow|reserve)\(|timeout|sleep|delay|interval|buf(?:fer)?_?size|maxsize` +
+	tuning = regexp.MustCompile(`(?i)\bmake\(|capacity|\.(?:grow|reserve)\(|timeout|sleep|delay|interval` +
+		`|buf(?:fer)?_?size|maxsize` +
 		`|stacklevel|time\.(?:\w*second|minute|hour)|duration::|strconv\.|parseInt\(|toString\(|<<`)
 )
 
@@ -77,7 +79,8 @@ func (s site) clamps() bool {
 	left, right := regexp.QuoteMeta(s.Code[m[2]:m[3]]), regexp.QuoteMeta(s.Code[m[4]:m[5]])
 	either := `-?(?:` + left + `|` + right + `)`
 	picks := regexp.MustCompile(`(?:^|[{):\n])\s*(?:return |` + either + ` = )?` + either + `\s*(?:[;}\n]|, nil)` +
-		`|\? *` + either + ` *:|(?:return|=) ` + either + ` if |(?:[{?\n]|return)\s*` + either + ` - ` + either + `\s*[;:}\n]`)
+		`|\? *` + either + ` *:|(?:return|=) ` + either + ` if ` +
+		`|(?:[{?\n]|return)\s*` + either + ` - ` + either + `\s*[;:}\n]`)
 	return picks.MatchString(s.Code + "\n" + s.After(s.Line).Code + "\n")
 }
 
@@ -140,7 +143,8 @@ func conditions(s site) []Mutant {
 	return []Mutant{s.replace(start, end, not+s.Text[start:end]+")", "condition negated")}
 }
 
-var bareExit = regexp.MustCompile(`^[\s){:]*(?:throw |(?:continue|return(?: (?:nil|null|undefined|None|-1|""))?) *(?:[;}\n]|$))`)
+var bareExit = regexp.MustCompile(`^[\s){:]*(?:throw ` +
+	`|(?:continue|return(?: (?:nil|null|undefined|None|-1|""))?) *(?:[;}\n]|$))`)
 
 func equalities(s site) []Mutant {
 	found := s.swaps("comparison negated", map[string]string{

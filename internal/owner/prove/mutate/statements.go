@@ -9,7 +9,8 @@ import (
 )
 
 var (
-	action = regexp.MustCompile(`^(?:await |delete |del |\*)?[\w$.:]+(?:\[[^=]*\][\w.]*)*(?:!?\(.*\)\??;?$| *(?:[-+*/|&]|\?\?|\|\|)?= *[^=]|\+\+|--)` +
+	action = regexp.MustCompile(`^(?:await |delete |del |\*)?[\w$.:]+(?:\[[^=]*\][\w.]*)*(?:!?\(.*\)\??;?$` +
+		`| *(?:[-+*/|&]|\?\?|\|\|)?= *[^=]|\+\+|--)` +
 		`|^(?:raise|throw) `)
 	notAction = regexp.MustCompile(`^(?:if|for|while|switch|return|assert\w*|super|func|function|match|yield|_)\b` +
 		`|(?i:close|unlock|lock|cancel|flush|done|wait|release|unref|cleartimeout)\(`)
@@ -72,7 +73,8 @@ func (s site) isStatement() bool {
 
 var (
 	returned = regexp.MustCompile(`^\s*return (.+?);?$`)
-	nothing  = regexp.MustCompile(`^(?:nil|null|undefined|None|NotImplemented|""|-?[01]|false|\[\]|\w+::new\(\)|[\w.]+\{\})$`)
+	nothing  = regexp.MustCompile(`^(?:nil|null|undefined|None|NotImplemented|""|-?[01]|false|\[\]|\w+::new\(\)` +
+		`|[\w.]+\{\})$`)
 	goResult = regexp.MustCompile(`\) (?:\(((?:[\w.*\[\]]+, )*[\w.*\[\]]+)\)|([\w.*\[\]]+)) \{$`)
 )
 
@@ -105,12 +107,14 @@ func returns(s site) []Mutant {
 
 const resultDropped = "result dropped"
 
-var rustDefaults = regexp.MustCompile(`-> (?:[\w:]*(Result)<)?(?:bool|String|&str|[iuf](?:\d+|size)|(?:Option|Vec)<.*>)(?:,.*>|>)? \{$`)
+var rustDefaults = regexp.MustCompile(`-> (?:[\w:]*(Result)<)?(?:bool|String|&str|[iuf](?:\d+|size)` +
+	`|(?:Option|Vec)<.*>)(?:,.*>|>)? \{$`)
 
 // rustResult replaces a function's last expression, where its type is sure to have a default.
 func rustResult(s site) []Mutant {
 	isLast := s.Parent != nil && s.After(s.Line).Trimmed() == "}" && !strings.HasSuffix(s.Code, ";")
-	if !isLast || !s.isStatement() || s.Balance() != 0 || nothing.MatchString(s.Trimmed()) || carriesOn.MatchString(s.Trimmed()) {
+	isWhole := s.isStatement() && s.Balance() == 0 && !carriesOn.MatchString(s.Trimmed())
+	if !isLast || !isWhole || nothing.MatchString(s.Trimmed()) {
 		return nil
 	}
 	m := rustDefaults.FindStringSubmatch(s.Parent.Code)

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"syscall"
 
 	"token-optimizer/internal/files/private"
@@ -74,6 +75,12 @@ func claim(dir string) (*Scratch, error) {
 // Close removes the folder. What it cannot remove, the next run tries again.
 func (s *Scratch) Close() {
 	defer s.lock.Close()
+	entries, _ := os.ReadDir(s.Dir)
+	var copies sync.WaitGroup
+	for _, entry := range entries {
+		copies.Go(func() { _ = os.RemoveAll(filepath.Join(s.Dir, entry.Name())) })
+	}
+	copies.Wait()
 	if os.RemoveAll(s.Dir) == nil {
 		return
 	}

@@ -10,15 +10,19 @@ var (
 	word = regexp.MustCompile(`[\p{L}_$][\p{L}\p{N}_$]*`)
 	hole = regexp.MustCompile(`\{[^{}]*\}`)
 
-	modifiers = `^(?:(?:export|default|pub(?:\([^)]*\))?|async|unsafe|extern|abstract|declare|static|public|private|protected|"+)\s+)*`
-	function  = regexp.MustCompile(modifiers + `(?:const\s+)?(?:func\s+(?:\([^)]*\)\s*)?|function[\s*]+|def\s+|fn\s+)([\w$]+)`)
-	method    = regexp.MustCompile(modifiers + `(?:[gs]et\s+)?[*#]?([\w$]+)\s*(?:<.*>)?\(.*\)[^;=]*\{$`)
-	typeName  = regexp.MustCompile(modifiers + `(?:class|struct|enum|trait|interface|type|union|mod|macro_rules!)\s+([\w$]+)`)
-	variable  = regexp.MustCompile(modifiers + `(?:const|let|var|static)\s+(?:mut\s+)?(\{[^}]*\}|\[[^\]]*\]|\([^)]+\)|[\w$]+(?:, *\w+)*)`)
-	goShort   = regexp.MustCompile(`^(\w+(?:, *\w+)*) *:=`)
-	assigned  = regexp.MustCompile(`^(?:self\.)?(\w+(?:, *\w+)*) *(?::[^=]+)?=[^=]`)
-	memberOf  = regexp.MustCompile(`\b(?:struct|enum|interface)\b[^(){}]*\{$|^(?:const|var|type) \($`)
-	member    = regexp.MustCompile(modifiers + `(\w+)`)
+	modifiers = `^(?:(?:export|default|pub(?:\([^)]*\))?|async|unsafe|extern|abstract|declare|static|public` +
+		`|private|protected|"+)\s+)*`
+	function = regexp.MustCompile(modifiers + `(?:const\s+)?(?:func\s+(?:\([^)]*\)\s*)?|function[\s*]+|def\s+` +
+		`|fn\s+)([\w$]+)`)
+	method   = regexp.MustCompile(modifiers + `(?:[gs]et\s+)?[*#]?([\w$]+)\s*(?:<.*>)?\(.*\)[^;=]*\{$`)
+	typeName = regexp.MustCompile(modifiers + `(?:class|struct|enum|trait|interface|type|union|mod` +
+		`|macro_rules!)\s+([\w$]+)`)
+	variable = regexp.MustCompile(modifiers + `(?:const|let|var|static)\s+(?:mut\s+)?(\{[^}]*\}|\[[^\]]*\]` +
+		`|\([^)]+\)|[\w$]+(?:, *\w+)*)`)
+	goShort  = regexp.MustCompile(`^(\w+(?:, *\w+)*) *:=`)
+	assigned = regexp.MustCompile(`^(?:self\.)?(\w+(?:, *\w+)*) *(?::[^=]+)?=[^=]`)
+	memberOf = regexp.MustCompile(`\b(?:struct|enum|interface)\b[^(){}]*\{$|^(?:const|var|type) \($`)
+	member   = regexp.MustCompile(modifiers + `(\w+)`)
 
 	importPath = regexp.MustCompile(`"[^"]*"|'[^']*'`)
 	importFrom = regexp.MustCompile(`^\s*from\s+\S+|\w+\s*::|[\w*]+\s+as\b|\.\w+`)
@@ -124,9 +128,27 @@ func (f File) Enclosing(l *Line) *Line {
 	return nil
 }
 
-// startsBlock is false for lines whose indentation says nothing: blank ones, and the rest of a string or a signature.
+// startsBlock is false for lines whose indentation says nothing:
+// blank ones, labels, and the rest of a string or a signature.
 func (l *Line) startsBlock() bool {
-	return l.Code != "" && !strings.ContainsAny(l.Trimmed()[:1], `")]{`) && l.Trimmed() != "where"
+	if l.Code == "" || l.Indent() == 0 && l.Within != 0 {
+		return false
+	}
+	return !strings.ContainsAny(l.Trimmed()[:1], `")]{`) && l.Trimmed() != "where"
+}
+
+// BlockEnd returns the number of the last line of what header starts.
+func (f File) BlockEnd(header *Line) int {
+	statement := f.Statement(header)
+	end := statement[len(statement)-1].Number
+	for _, l := range f.Lines[end:] {
+		closesOuter := l.Code != "" && l.Balance() < 0 && l.Indent() < header.Indent()
+		if closesOuter || l.startsBlock() && l.Indent() <= header.Indent() {
+			break
+		}
+		end = l.Number
+	}
+	return end
 }
 
 // Binds reports whether the import on l gives the file a name.

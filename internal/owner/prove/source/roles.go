@@ -17,11 +17,14 @@ var (
 	logCall = regexp.MustCompile(`^(?:\w+(?:\(\))?\.)*(?i:_*(?:s?log|logging|logrus|[kg]log|zap|\w*logger))` +
 		`(?:\(\))?(?:\.\w+\([^()]*\))*\.(?i:print|debug|info|warn|error|trace|exception|critical|log|msg)\w*\(` +
 		`|^console\.(?:debug|trace)\(|^debug\(|^(?:log::|tracing::)?(?:trace|debug|info|warn|error)!`)
-	printCall = regexp.MustCompile(`^(?:console\.\w+|print|fmt\.Print\w*|System\.(?:out|err)\.print\w*|warnings\.warn)\(` +
+	printCall = regexp.MustCompile(`^(?:console\.\w+|print|fmt\.Print\w*|System\.(?:out|err)\.print\w*` +
+		`|warnings\.warn)\(` +
 		`|^(?:e?print(?:ln)?|dbg)!|^fmt\.Fprint\w*\(os\.Std`)
-	inertLine = regexp.MustCompile(`^(?:export\s+)?(?:pub\s+)?(?:(?:const|var|let|static)\s+)?(?i:_*version(?:_info)?_*)\b[^=(]*= *["(]` +
+	inertLine = regexp.MustCompile(`^(?:export\s+)?(?:pub\s+)?(?:(?:const|var|let` +
+		`|static)\s+)?(?i:_*version(?:_info)?_*)\b[^=(]*= *["(]` +
 		`|^__(?:all|author|copyright)__\b|^#!?\[(?:allow|warn|deny|doc|inline|must_use|cold|deprecated)\b|^package \w+$`)
-	typeOnly = regexp.MustCompile(`^(?:export\s+)?(?:declare\s|interface\s+\w|type\s+\w+\s*[<=])|^(?:import|export)\s+type\b`)
+	typeOnly = regexp.MustCompile(`^(?:export\s+)?(?:declare\s|interface\s+\w|type\s+\w+\s*[<=])` +
+		`|^(?:import|export)\s+type\b`)
 
 	inlineTest = regexp.MustCompile(`^#\[(?:cfg\((?:all\()?test\b|(?:\w+::)*(?:test|bench|rstest)\b)` +
 		`|^if\s*\(import\.meta\.vitest\)|^test "+ \{$`)

@@ -28,7 +28,8 @@ func Progress(w io.Writer) (show func(prove.Progress), done func()) {
 		case p.Total == 0:
 			fmt.Fprint(w, clearLine, "baseline")
 		default:
-			fmt.Fprintf(w, "%s%d of %d trials, %d survived, about %s left", clearLine, p.Done, p.Total, p.Survived, rounded(p.Left))
+			fmt.Fprintf(w, "%s%d of %d trials, %d survived, about %s left",
+				clearLine, p.Done, p.Total, p.Survived, rounded(p.Left))
 		}
 	}
 	return show, func() {

@@ -46,7 +46,8 @@ func Text(w io.Writer, r prove.Report) error {
 			fmt.Fprintf(&b, "%-11s %s\n", kind, counts)
 		}
 	}
-	fmt.Fprintf(&b, "Ran `%s` against %.12s in %s.\n", r.Command, r.Base, rounded(time.Duration(r.Seconds*float64(time.Second))))
+	took := rounded(time.Duration(r.Seconds * float64(time.Second)))
+	fmt.Fprintf(&b, "Ran `%s` against %.12s in %s.\n", r.Command, r.Base, took)
 	_, err := io.WriteString(w, printable(b.String()))
 	return err
 }

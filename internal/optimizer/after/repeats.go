@@ -15,6 +15,8 @@ import (
 const (
 	leastGapLines = 2
 	leastGapBytes = 72
+	// headerBytes is about what the gaps of a result must save before they gain anything.
+	headerBytes = 120
 	// longGap is the length from which a mark says how to recover its lines.
 	longGap = 20
 )
@@ -72,7 +74,11 @@ func (r *repeats) find(lines []text.Line, exact bool) []gap {
 		return nil
 	}
 	runs := memory.Runs(r.searched, leastGapLines+2)
-	if len(runs) == 0 {
+	size := 0
+	for _, run := range runs {
+		size += max(text.Size(lines[run.From+1:run.From+len(run.Earlier)-1])-leastGapBytes/2, 0)
+	}
+	if size < headerBytes {
 		return nil
 	}
 	var gaps []gap

@@ -2,6 +2,8 @@ package shown
 
 import (
 	"encoding/binary"
+	"math/bits"
+	"slices"
 
 	"github.com/zeebo/blake3"
 )
@@ -32,51 +34,53 @@ type Run struct {
 // anchorLines is how many lines in a row pick the place that a run is compared with.
 const anchorLines = 3
 
-func anchor(lines []Line) uint64 {
-	const odd = 0x9e3779b97f4a7c15
-	var sum uint64
-	for _, line := range lines[:anchorLines] {
-		sum = sum*odd + line.Hash
-	}
-	return sum
+func anchor(first, second, third uint64) uint64 {
+	return first ^ bits.RotateLeft64(second, 21) ^ bits.RotateLeft64(third, 42)
+}
+
+func anchorAt(lines []Line, i int) uint64 {
+	return anchor(lines[i].Hash, lines[i+1].Hash, lines[i+2].Hash)
 }
 
 // Runs finds the stretches of at least least lines that the model has seen. Each
 // is compared with the latest place where its start stood, not the best: that is
 // the copy which a reader would take a mark to mean.
 func (m Memory) Runs(lines []Line, least int) []Run {
-	if len(m.results) == 0 {
-		return nil
-	}
-	latest := make(map[uint64][]Line, len(lines))
-	for i := 0; i+anchorLines <= len(lines); i++ {
-		latest[anchor(lines[i:])] = nil
-	}
-	for _, result := range m.results {
-		for i := len(result) - anchorLines; i >= 0; i-- {
-			key := anchor(result[i:])
-			if found, wanted := latest[key]; wanted && found == nil {
-				latest[key] = result[i:]
-			}
-		}
-	}
+	latest := m.places(lines)
 	var runs []Run
-	for i := 0; i+least <= len(lines); i++ {
-		earlier := latest[anchor(lines[i:])]
-		if n := sharedStart(lines[i:], earlier); n >= least {
-			runs = append(runs, Run{From: i, Earlier: earlier[:n]})
-			i += n - 1
+	for i := 0; i+max(least, anchorLines) <= len(lines) && len(latest) > 0; i++ {
+		if earlier := sharedStart(lines[i:], latest[anchorAt(lines, i)]); len(earlier) >= least {
+			runs = append(runs, Run{From: i, Earlier: earlier})
+			i += len(earlier) - 1
 		}
 	}
 	return runs
 }
 
-func sharedStart(lines, earlier []Line) int {
-	most := min(len(lines), len(earlier))
-	for n := range most {
-		if lines[n].Hash != earlier[n].Hash || earlier[n].Age > Window {
-			return n
+// places finds, for the anchors of lines, where each last stood. It may find others too.
+func (m Memory) places(lines []Line) map[uint64]stored {
+	var wanted [1 << 13]bool // spares the map nearly all of what is remembered
+	for i := 0; i+anchorLines <= len(lines); i++ {
+		wanted[anchorAt(lines, i)%uint64(len(wanted))] = true
+	}
+	latest := map[uint64]stored{}
+	for _, result := range slices.Backward(m.results) {
+		for i := 0; i+anchorLines <= result.len(); i++ {
+			if key := anchor(result.hash(i), result.hash(i+1), result.hash(i+2)); wanted[key%uint64(len(wanted))] {
+				latest[key] = result.from(i)
+			}
 		}
 	}
-	return most
+	return latest
+}
+
+func sharedStart(lines []Line, earlier stored) (shared []Line) {
+	for i := range min(len(lines), earlier.len()) {
+		line := earlier.at(i)
+		if line.Hash != lines[i].Hash || line.Age > Window {
+			break
+		}
+		shared = append(shared, line)
+	}
+	return shared
 }

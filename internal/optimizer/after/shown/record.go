@@ -38,7 +38,7 @@ const (
 	digestSize  = 8
 	trailerSize = len(version) + 4 + 4 + 8 + 8 + digestSize
 	// MaxRecall is how much of a journal's end is worth reading.
-	MaxRecall = 256 << 10
+	MaxRecall = 128 << 10
 )
 
 // ErrDamaged means that a journal holds something other than whole records.
@@ -60,7 +60,24 @@ func (r Record) Encode() []byte {
 	return append(out, digest[:digestSize]...)
 }
 
-// lastRecord decodes the record that ends data. Its size is 0 if data is too short for it.
+// stored is lines as a journal holds them. Most are only passed over, so they are not decoded ahead.
+type stored struct {
+	data []byte
+	age  uint32 // of the record, on top of each line's own
+}
+
+func (s stored) len() int { return len(s.data) / lineSize }
+
+func (s stored) hash(i int) uint64 { return binary.BigEndian.Uint64(s.data[i*lineSize:]) }
+
+func (s stored) at(i int) Line {
+	return Line{Hash: s.hash(i), Age: s.age + binary.BigEndian.Uint32(s.data[i*lineSize+8:])}
+}
+
+func (s stored) from(i int) stored { return stored{s.data[i*lineSize:], s.age} }
+
+// lastRecord checks the record that ends data, and decodes all but its lines.
+// Its size is 0 if data is too short for it.
 func lastRecord(data []byte) (r Record, size int, err error) {
 	if len(data) < trailerSize {
 		return r, 0, nil
@@ -78,10 +95,6 @@ func lastRecord(data []byte) (r Record, size int, err error) {
 		return r, 0, ErrDamaged
 	}
 	r.Tokens, r.Call, r.Prompt = binary.BigEndian.Uint32(fields[4:]), binary.BigEndian.Uint64(fields[8:]), binary.BigEndian.Uint64(fields[16:])
-	r.Lines = make([]Line, count)
-	for i := range r.Lines {
-		r.Lines[i] = Line{Hash: binary.BigEndian.Uint64(data[i*lineSize:]), Age: binary.BigEndian.Uint32(data[i*lineSize+8:])}
-	}
 	return r, size, nil
 }
 
@@ -89,7 +102,7 @@ func lastRecord(data []byte) (r Record, size int, err error) {
 type Memory struct {
 	// LastCall is the call of the latest result, or 0.
 	LastCall uint64
-	results  [][]Line // the newest first
+	results  []stored // the newest first
 }
 
 // Recall reads up to MaxRecall bytes from the end of a journal, back to the
@@ -109,10 +122,8 @@ func Recall(end []byte, prompt uint64) (Memory, error) {
 		if age += int(r.Tokens); age > Window {
 			break
 		}
-		for i := range r.Lines {
-			r.Lines[i].Age += uint32(age)
-		}
-		m.results, end = append(m.results, r.Lines), end[:len(end)-size]
+		m.results = append(m.results, stored{data: end[len(end)-size : len(end)-trailerSize], age: uint32(age)})
+		end = end[:len(end)-size]
 	}
 	return m, nil
 }

@@ -84,7 +84,7 @@ func (v *visit) collect(ctx context.Context, s thread.Session) error {
 	if tip == "" {
 		return nil
 	}
-	base, err := v.Mirror.Change(ctx, v.Refs, tip)
+	base, err := v.Mirror.Change(ctx, tip)
 	if err != nil {
 		return v.trouble(ctx, fmt.Errorf("its branch shares no history with %s", v.Mirror.Trunk))
 	}

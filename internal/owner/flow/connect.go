@@ -50,15 +50,15 @@ func Connect(ctx context.Context, repo git.Repo, trunk string) (*Coordinator, er
 
 // Local returns a coordinator with the mirror's settings and their agents, and as yet no forge.
 func Local(ctx context.Context, m *mirror.Mirror) (*Coordinator, error) {
-	refs, err := m.Fetch(ctx)
+	err := m.Fetch(ctx)
 	if err != nil {
 		return nil, err
 	}
-	c := &Coordinator{Mirror: m, Refs: refs, Dir: m.Home, Say: func(string) {}, env: token.Environ()}
-	if _, err := m.File(ctx, refs.Branch(m.Trunk), settings.Path); err != nil {
+	c := &Coordinator{Mirror: m, Dir: m.Home, Say: func(string) {}, env: token.Environ()}
+	if _, err := m.File(ctx, m.Base(), settings.Path); err != nil {
 		return nil, fmt.Errorf("origin's %s has no %s; run `devin-owner init`, then commit and push", m.Trunk, settings.Path)
 	}
-	if c.Settings, err = settings.Load(ctx, m.Repo, git.Base{Ref: m.Trunk, Tip: refs.Branch(m.Trunk)}); err != nil {
+	if c.Settings, err = settings.Load(ctx, m.Repo, git.Base{Ref: m.Trunk, Tip: m.Base()}); err != nil {
 		return nil, err
 	}
 	c.Builder, c.Reviewer = c.agentFor(c.Settings.Builder, true), c.agentFor(c.Settings.Reviewer, false)

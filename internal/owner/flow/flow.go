@@ -34,9 +34,8 @@ type Coordinator struct {
 	Forge             forge.Forge
 	Builder, Reviewer agent.Agent
 	Mirror            *mirror.Mirror
-	Refs              mirror.Refs // as last fetched
-	Self              string      // the login whose comments are ours
-	Dir               string      // where on_done runs
+	Self              string // the login whose comments are ours
+	Dir               string // where on_done runs
 	// Say is given a line for each thing done.
 	Say func(string)
 

@@ -39,7 +39,7 @@ func (v *visit) launch(ctx context.Context, s thread.Session) error {
 }
 
 func (v *visit) builderJob(ctx context.Context, s thread.Session) (agent.Job, error) {
-	trunk := v.Refs.Branch(v.Mirror.Trunk)
+	trunk := v.Mirror.Base()
 	text, err := brief.Load(ctx, v.Mirror.Repo, trunk, brief.Builder)
 	if err != nil {
 		return agent.Job{}, err
@@ -109,7 +109,7 @@ func (v *visit) reviewerJob(ctx context.Context, s thread.Session) (agent.Job, e
 // change is the commit under review.
 func (v *visit) change(ctx context.Context) (review.Change, error) {
 	s := v.h.State
-	base, err := v.Mirror.Change(ctx, v.Refs, s.Head)
+	base, err := v.Mirror.Change(ctx, s.Head)
 	if err != nil {
 		return review.Change{}, err
 	}

@@ -28,7 +28,7 @@ type note struct {
 }
 
 func (c *Coordinator) readMemo(ctx context.Context) (memo, error) {
-	return mirror.ReadNote[memo](ctx, c.Mirror, c.Refs[memoRef])
+	return mirror.ReadNote[memo](ctx, c.Mirror, c.Mirror.Refs[memoRef])
 }
 
 func (c *Coordinator) print(i forge.Issue, pullOpen bool, tip string) string {
@@ -53,7 +53,7 @@ func (p *pass) noteOf(h thread.History, next thread.Action) note {
 
 func (p *pass) settled(issue forge.Issue) bool {
 	n := p.before[issue.Number]
-	return n.Print == p.print(issue, p.openPulls[n.PR], p.Refs.Branch(n.Branch))
+	return n.Print == p.print(issue, p.openPulls[n.PR], p.Mirror.Refs.Branch(n.Branch))
 }
 
 // merged lays what this pass has learnt over a memo. A whole pass also drops the issues that are gone.
@@ -85,10 +85,6 @@ func (p *pass) save(ctx context.Context) error {
 	if maps.Equal(p.merged(p.before), p.before) {
 		return nil
 	}
-	var err error
-	if p.Refs, err = p.Mirror.Fetch(ctx); err != nil {
-		return err
-	}
 	latest, err := p.readMemo(ctx)
 	if err != nil {
 		return err
@@ -97,7 +93,7 @@ func (p *pass) save(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err = p.Mirror.Swap(ctx, memoRef, p.Refs[memoRef], commit); errors.Is(err, mirror.ErrMoved) {
+	if err = p.Mirror.Swap(ctx, memoRef, p.Mirror.Refs[memoRef], commit); errors.Is(err, mirror.ErrMoved) {
 		return nil // another pass has just written its own
 	}
 	return err

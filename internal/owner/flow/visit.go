@@ -86,13 +86,7 @@ func (v *visit) advance(ctx context.Context) (next thread.Action, err error) {
 }
 
 func (v *visit) refresh(ctx context.Context) (err error) {
-	if v.Refs, err = v.Mirror.Fetch(ctx); err != nil {
-		return err
-	}
-	if v.issue, err = v.Forge.Issue(ctx, v.issue.Number); err != nil {
-		return err
-	}
-	if err := v.read(ctx, true); err != nil {
+	if err := v.reread(ctx); err != nil {
 		return err
 	}
 	wrong := v.wrongLabels()
@@ -101,10 +95,22 @@ func (v *visit) refresh(ctx context.Context) (err error) {
 			v.say(v.issue.Number, "the label "+label+" is left as it was: "+err.Error())
 		}
 	}
-	if len(wrong) == 0 {
-		return nil
+	if len(wrong) > 0 {
+		if err := v.reread(ctx); err != nil {
+			return err
+		}
 	}
-	// The memo needs the issue as it is now, and read before its comments.
+	// The branch is read last: a session pushes before it says that it has finished.
+	finished := v.h.Session != nil && v.h.Session.Progress == agent.Finished
+	if finished || v.h.State.NeedsPulls() && v.h.State.Ended == nil {
+		err = v.Mirror.Fetch(ctx)
+		v.h.Tip = v.Mirror.Refs.Branch(v.h.Branch())
+	}
+	return err
+}
+
+// reread takes the issue before its comments, so that the memo never counts a comment that was not seen.
+func (v *visit) reread(ctx context.Context) (err error) {
 	if v.issue, err = v.Forge.Issue(ctx, v.issue.Number); err != nil {
 		return err
 	}
@@ -145,7 +151,7 @@ func (v *visit) read(ctx context.Context, hasComments bool) (err error) {
 	}
 	v.h = thread.History{
 		Thread: t, Settings: v.Settings, Self: v.Self, Place: v.Mirror.Place, Now: time.Now(), Crowded: v.crowded,
-		Tip: v.Refs.Branch(t.Branch()), Results: v.h.Results,
+		Tip: v.Mirror.Refs.Branch(t.Branch()), Results: v.h.Results,
 	}
 	switch s := t.State; {
 	case s.Session != nil:

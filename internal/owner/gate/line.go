@@ -23,12 +23,14 @@ func Suspect(text string) bool {
 
 // calls lists the commands that a line runs, in order, with launchers and inner scripts opened up.
 func calls(line string, depth int) ([]command.Call, error) {
-	parsed := shell.Calls(line)
-	if (len(parsed) == 0 || depth > maxDepth) && Suspect(line) {
-		return nil, tooDark
+	if _, err := shell.Syntax(line); err != nil || depth > maxDepth {
+		if Suspect(line) {
+			return nil, tooDark
+		}
+		return nil, nil
 	}
 	var all []command.Call
-	for _, words := range parsed {
+	for _, words := range shell.Calls(line) {
 		argv := make([]string, len(words))
 		for i, word := range words {
 			if argv[i] = word.Value; !word.Literal {
@@ -42,9 +44,6 @@ func calls(line string, depth int) ([]command.Call, error) {
 			return nil, tooDark
 		}
 		for _, script := range scripts {
-			if depth > maxDepth {
-				break
-			}
 			inner, err := calls(script, depth+1)
 			if err != nil {
 				return nil, err

@@ -57,11 +57,10 @@ func (m *Mirror) Lock(ctx context.Context, name string) (context.Context, *Lock,
 }
 
 func (l *Lock) take(ctx context.Context) error {
-	refs, err := l.m.Fetch(ctx)
-	if err != nil {
+	if err := l.m.Fetch(ctx); err != nil {
 		return err
 	}
-	l.commit = refs[l.ref]
+	l.commit = l.m.Refs[l.ref]
 	old, err := ReadNote[claim](ctx, l.m, l.commit)
 	if err != nil {
 		return err

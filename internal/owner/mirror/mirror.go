@@ -33,9 +33,12 @@ type Mirror struct {
 	Trunk string // the base branch
 	// Place tells this Home from every other.
 	Place string
+	// Refs are as the last Fetch found them.
+	Refs Refs
 
-	url  string
-	auth []string
+	url   string
+	empty string // the tree that has no files
+	auth  []string
 }
 
 // Open makes the mirror in home, if it is not there. auth is more environment for git's calls to the remote.
@@ -94,25 +97,28 @@ type Refs map[string]string
 // Branch returns a branch's commit, or "".
 func (r Refs) Branch(name string) string { return r["refs/heads/"+name] }
 
-// Fetch brings the mirror up to date, and returns its refs.
-func (m *Mirror) Fetch(ctx context.Context) (Refs, error) {
+// Base returns the commit at the tip of the base branch.
+func (m *Mirror) Base() string { return m.Refs.Branch(m.Trunk) }
+
+// Fetch brings the mirror up to date.
+func (m *Mirror) Fetch(ctx context.Context) error {
 	args := []string{"fetch", "--quiet", "--prune", "--no-tags", "--no-auto-gc", "--", m.url}
 	for _, ref := range []string{"refs/heads/" + m.Trunk, "refs/heads/devin/*", Private + "*"} {
 		args = append(args, "+"+ref+":"+ref)
 	}
-	refs := Refs{}
-	return refs, m.alone(func() error {
+	return m.alone(func() error {
 		_, err := m.remote(ctx, args...)
 		if err != nil { // a lock that was released half way through fails a fetch
 			_, err = m.remote(ctx, args...)
 		}
 		if err != nil {
-			return fmt.Errorf("cannot read origin; check its address and the token: %w", err)
+			return fmt.Errorf("cannot read origin; check its address, and GITHUB_TOKEN or GITEA_TOKEN: %w", err)
 		}
 		list, err := m.Run(ctx, "for-each-ref", "--format=%(objectname) %(refname)")
+		m.Refs = Refs{}
 		for line := range strings.Lines(list) {
 			commit, name, _ := strings.Cut(strings.TrimSpace(line), " ")
-			refs[name] = commit
+			m.Refs[name] = commit
 		}
 		return err
 	})
@@ -146,8 +152,8 @@ func (m *Mirror) Swap(ctx context.Context, ref, old, commit string) error {
 }
 
 // Change returns where a commit left the base branch.
-func (m *Mirror) Change(ctx context.Context, refs Refs, head string) (git.Base, error) {
-	base := git.Base{Ref: m.Trunk, Tip: refs.Branch(m.Trunk)}
+func (m *Mirror) Change(ctx context.Context, head string) (git.Base, error) {
+	base := git.Base{Ref: m.Trunk, Tip: m.Base()}
 	var err error
 	base.Commit, err = m.Run(ctx, "merge-base", base.Tip, head)
 	return base, err

@@ -20,11 +20,12 @@ func WriteNote[T any](ctx context.Context, m *Mirror, value T) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	empty, err := m.Run(ctx, "mktree")
-	if err != nil {
-		return "", err
+	if m.empty == "" {
+		if m.empty, err = m.Run(ctx, "mktree"); err != nil {
+			return "", err
+		}
 	}
-	commit, err := m.Output(ctx, data, "commit-tree", empty)
+	commit, err := m.Output(ctx, data, "commit-tree", m.empty)
 	return strings.TrimSpace(string(commit)), err
 }
 

@@ -34,7 +34,7 @@ func (d *doctor) cloud(ctx context.Context, c *flow.Coordinator, pushPlaybook bo
 }
 
 func (d *doctor) playbook(ctx context.Context, c *flow.Coordinator, devin agent.Devin, push bool) {
-	want, err := brief.Load(ctx, c.Mirror.Repo, c.Refs.Branch(c.Mirror.Trunk), brief.Playbook)
+	want, err := brief.Load(ctx, c.Mirror.Repo, c.Mirror.Base(), brief.Playbook)
 	if err == nil && push {
 		var id string
 		id, err = devin.SavePlaybook(ctx, agent.Playbook{Title: "devin-owner: " + devin.Repository, Body: want})

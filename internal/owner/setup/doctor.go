@@ -66,7 +66,7 @@ func Doctor(ctx context.Context, repo git.Repo, trunk string, pushPlaybook bool)
 	if !d.check("set-up", err, "the settings on origin are complete, and the forge knows the token") {
 		return d.checks
 	}
-	live, _ := c.Mirror.File(ctx, c.Refs.Branch(c.Mirror.Trunk), settings.Path)
+	live, _ := c.Mirror.File(ctx, c.Mirror.Base(), settings.Path)
 	if here, _ := os.ReadFile(filepath.Join(repo.Dir, settings.Path)); !bytes.Equal(here, live) {
 		d.add(Warn, "settings", "this work tree's differ from those on origin's "+c.Mirror.Trunk+", which are the ones in force")
 	}

@@ -21,7 +21,9 @@ func Decide(h History) Action {
 		s.Ended = nil
 		return Action{Kind: Archive, Next: s}
 	case s.Phase == Done && !s.Closed:
-		s.Closed = true
+		if s.Closed = true; h.Issue.Closed {
+			return record(s)
+		}
 		return Action{Kind: Close, Next: s}
 	case s.Phase == Done && !s.Told:
 		s.Told = true

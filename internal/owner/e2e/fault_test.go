@@ -1,0 +1,329 @@
+package e2e
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"token-optimizer/internal/owner/demo"
+	"token-optimizer/internal/owner/flock"
+)
+
+// killer runs step, and kills it at the first point that it has not been killed
+// at yet: before and after every write, and every kind of read.
+type killer struct {
+	w       *world
+	mu      sync.Mutex
+	process *os.Process
+	done    map[string]bool
+	writes  int
+}
+
+func (k *killer) point(c call) string {
+	if private := regexp.MustCompile(`( 0{40})? refs/devin-owner/\w+`).FindString(c.body); c.writes() && private != "" {
+		return private // taking a lock, freeing one, or the memo
+	}
+	if c.writes() {
+		return fmt.Sprint("write ", k.writes)
+	}
+	return c.path
+}
+
+func (k *killer) fault(c call) int {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.process == nil {
+		return http.StatusBadGateway // a git that outlived its step
+	}
+	point := k.point(c)
+	kill := func(side string) bool {
+		if k.done[side+point] {
+			return false
+		}
+		k.done[side+point] = true
+		_ = k.process.Kill()
+		k.process = nil
+		return true
+	}
+	if kill("before ") {
+		return http.StatusBadGateway
+	}
+	if c.serve(); strings.HasPrefix(point, "write") {
+		k.writes++
+	}
+	if kill("after ") {
+		return http.StatusBadGateway
+	}
+	return 0
+}
+
+func (k *killer) step() {
+	cmd := k.w.command(program, "step", "--wait", "2m")
+	k.mu.Lock()
+	finish(cmd, func() {
+		k.process = cmd.Process
+		k.mu.Unlock()
+	})
+}
+
+func driveWithKills(t *testing.T, w *world) {
+	k := &killer{w: w, done: map[string]bool{}}
+	w.setFault(k.fault)
+	w.file()
+	w.drive(300, k.step)
+	if t.Logf("killed at %d points, around %d writes", len(k.done), k.writes); k.writes < 15 {
+		t.Error("too few writes were seen")
+	}
+}
+
+func TestKilledAroundEachCallWithCloudAgents(t *testing.T) {
+	slow(t)
+	told := filepath.Join(t.TempDir(), "told")
+	w := newWorld(t, fmt.Sprintf("team.on_done = 'cat >>%s'\n", told)+cloudAgents)
+	driveWithKills(t, w)
+	w.wantCloudStory()
+	if strings.Count(read(told), "DONE") > 1 {
+		t.Errorf("on_done ran twice: %s", read(told))
+	}
+}
+
+func TestKilledAroundEachCallWithLocalAgents(t *testing.T) {
+	slow(t)
+	runs := filepath.Join(t.TempDir(), "runs")
+	w := newWorld(t, strings.ReplaceAll(demo.Agents, "sh agents/", "echo run >>"+runs+"; sh agents/"))
+	driveWithKills(t, w)
+	w.wantStory(1, demoStory...)
+	if got := strings.Count(read(runs), "run"); got != 5 || len(w.pulls()) != 1 {
+		t.Errorf("%d sessions and %d pull requests, want 5 and 1", got, len(w.pulls()))
+	}
+}
+
+func TestEightStepsAtOnce(t *testing.T) {
+	slow(t)
+	w := newWorld(t, cloudAgents)
+	w.file()
+	machines := []*machine{w.machine, w.machine, w.machine} // three share a machine
+	for len(machines) < 8 {
+		machines = append(machines, w.newClone(t))
+	}
+	w.drive(12, func() {
+		var all sync.WaitGroup
+		for _, m := range machines {
+			all.Go(func() {
+				if got := m.run("step", "--issue", "1"); got.status != 0 {
+					t.Errorf("status %d: %s", got.status, got.out)
+				}
+			})
+		}
+		all.Wait()
+	})
+	w.wantCloudStory()
+}
+
+func TestServersThatFail(t *testing.T) {
+	slow(t)
+	for seed := range uint64(2) {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			t.Parallel()
+			w := newWorld(t, "forge.timeout = '2s'\n"+cloudAgents)
+			var mu sync.Mutex
+			random := rand.New(rand.NewPCG(seed, 0))
+			w.setFault(func(c call) int {
+				mu.Lock()
+				odds := 40
+				if c.writes() {
+					odds = 10
+				}
+				draw := random.IntN(odds)
+				mu.Unlock()
+				switch {
+				case c.isGit():
+				case draw == 0:
+					return http.StatusInternalServerError
+				case draw == 1:
+					return http.StatusTooManyRequests
+				case draw == 2: // done, but reported as failed
+					c.serve()
+					return http.StatusBadGateway
+				case draw == 3 && c.method == http.MethodPost: // done, but never answered
+					c.serve()
+					time.Sleep(2500 * time.Millisecond)
+				}
+				return 0
+			})
+			w.file()
+			w.drive(400, func() { w.run("step") })
+			w.wantCloudStory()
+		})
+	}
+}
+
+func TestAPostThatLandsAfterItsTimeoutIsNotRepeated(t *testing.T) {
+	slow(t)
+	w := newWorld(t, "forge.timeout = '8s'\n"+cloudAgents)
+	w.file()
+	release, landed := make(chan struct{}), make(chan struct{})
+	w.setFault(func(c call) int {
+		if c.method == http.MethodPost && strings.HasSuffix(c.path, "/comments") {
+			w.setFault(nil)
+			<-release
+			c.serve()
+			close(landed)
+		}
+		return 0
+	})
+	w.want(2, says("no answer in time"), "step")
+	second := w.run("step")
+	close(release)
+	<-landed
+	has(t, second.out, "another step has it")
+	w.wantStory(1, "WORKING")
+}
+
+func TestCloudAgentsThatFail(t *testing.T) {
+	slow(t)
+	for name, tt := range map[string]struct {
+		config   string
+		play     func(*session)
+		sessions int
+		says     string
+	}{
+		"hangs":           {"builder.timeout = '3s'\n", func(*session) {}, 2, "no answer within 3s"},
+		"crashes":         {"", func(s *session) { s.Status = "error" }, 2, "error"},
+		"answers rubbish": {"", func(s *session) { s.finish(`{"outcome": "yes"}`) }, 2, `unknown outcome "yes"`},
+		"pushes nothing":  {"", func(s *session) { s.finish(built) }, 2, "changes nothing"},
+		"is out of budget": {"", func(s *session) { s.Status, s.Detail, s.ACUs = "suspended", "usage_limit_exceeded", 30 },
+			1, "30.0 of its 30 ACUs"},
+		"overruns its cap": {"", func(s *session) { s.ACUs = 31 }, 1, "31.0 of its 30 ACUs"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := newWorld(t, tt.config+cloudAgents)
+			w.setPlay(tt.play)
+			w.file()
+			for deadline := time.Now().Add(2 * time.Minute); heading(w.last(1)) != "NEEDS ana" && time.Now().Before(deadline); {
+				w.step()
+			}
+			w.step()
+			w.wantStory(1, "WORKING", "NEEDS ana")
+			has(t, w.last(1), tt.says)
+			for _, s := range w.sessions() {
+				if s.Detail == "working" && s.Status == "running" || !s.Archived {
+					t.Errorf("%s was left running or unarchived: %+v", s.ID, s.Session)
+				}
+			}
+			if got := len(w.sessions()); got > tt.sessions || got == 0 {
+				t.Errorf("%d sessions, want %d", got, tt.sessions)
+			}
+		})
+	}
+}
+
+func TestLocalAgentsThatFail(t *testing.T) {
+	slow(t)
+	for name, tt := range map[string]struct{ builder, says string }{
+		"hangs":           {"command = 'sleep 600'\ntimeout = '3s'", "no answer within 3s"},
+		"crashes":         {"command = 'echo out of memory; exit 3'", `status 3; it last printed "out of memory"`},
+		"says nothing":    {"command = 'true'", "wrote no answer"},
+		"answers rubbish": {`command = 'echo Done! >"$OWNER_ANSWER"'`, "not the JSON asked for"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := newWorld(t, cloudAgents+"[builder]\n"+tt.builder)
+			w.file()
+			w.stepTo("NEEDS ana")
+			w.wantStory(1, "WORKING", "NEEDS ana")
+			has(t, w.last(1), tt.says)
+		})
+	}
+}
+
+func TestRepliesMidRunAreBatched(t *testing.T) {
+	slow(t)
+	w := newWorld(t, cloudAgents)
+	w.setPlay(func(*session) {})
+	w.file()
+	w.step()
+	w.say(1, mira, "It was two mugs.")
+	w.step()
+	w.say(1, ana, "And it is from 50.00.")
+	w.step()
+	if got := len(w.sessions()); got != 1 {
+		t.Fatalf("%d sessions while the first ran", got)
+	}
+	w.locked(func() { w.cloud.sessions[0].finish(asked) })
+	w.step()
+	w.wantStory(1, "WORKING")
+	has(t, w.sessions()[1].request.Prompt, "It was two mugs.", "And it is from 50.00.", "RESUME: asked")
+}
+
+func TestStopEndsALocalAgent(t *testing.T) {
+	slow(t)
+	w := newWorld(t, cloudAgents+"[builder]\ncommand = 'sleep 600 & wait'")
+	w.file()
+	w.want(0, says("the builder is at work"), "step", "--wait", "0s")
+	w.say(1, mira, "Devin, stop.")
+	w.step()
+	w.step()
+	w.wantStory(1, "WORKING", "STOPPED")
+	locks := must(filepath.Glob(filepath.Join(w.home, ".local/state/devin-owner/*/sessions/*/alive")))
+	if len(locks) != 1 || flock.Held(locks[0]) {
+		t.Errorf("the agent lives on: %v", locks)
+	}
+}
+
+func TestStopSkipAndCloseEndACloudSession(t *testing.T) {
+	slow(t)
+	w := newWorld(t, cloudAgents)
+	w.setPlay(func(*session) {})
+	ctx := t.Context()
+	w.file()
+	for round, tt := range []struct{ halt, resume func() }{
+		{func() { w.say(1, mira, "devin stop") }, func() { w.say(1, mira, "@devin go on") }},
+		{func() { check(w.forge.SetLabel(ctx, 1, "devin:skip", true)) }, func() { check(w.forge.SetLabel(ctx, 1, "devin:skip", false)) }},
+		{func() { check(w.forge.SetClosed(ctx, 1, true)) }, func() {}},
+	} {
+		w.step()
+		tt.halt()
+		w.step()
+		w.step()
+		if all := w.sessions(); len(all) != round+1 || !all[round].deleted || heading(w.last(1)) != "STOPPED" {
+			t.Fatalf("round %d: %d sessions, and last:\n%s", round, len(all), w.last(1))
+		}
+		tt.resume()
+	}
+}
+
+func TestABranchThatMovesIsReviewedAgain(t *testing.T) {
+	slow(t)
+	w := newWorld(t, cloudAgents)
+	reviews := 0
+	w.setPlay(func(s *session) {
+		if !s.reviews() {
+			w.build(s)
+			return
+		}
+		if reviews++; reviews == 1 {
+			w.push("devin/issue-1", "echo during >README.md")
+		}
+		s.finish(passed)
+	})
+	w.file()
+	w.stepTo("REVIEW")
+	w.push("devin/issue-1", "echo after >README.md")
+	w.stepTo("PR READY FOR REVIEW") // the world checks each pull request's commit as it opens
+	w.push("devin/issue-1", "echo open >README.md")
+	w.stepTo("PR READY FOR REVIEW")
+	w.wantStory(1, "WORKING", "REVIEW", "REVIEW", "PR READY FOR REVIEW", "WORKING", "REVIEW", "PR READY FOR REVIEW")
+	if len(w.sessions()) != 5 || len(w.pulls()) != 1 {
+		t.Errorf("%d sessions and %d pull requests, want 5 and 1", len(w.sessions()), len(w.pulls()))
+	}
+	has(t, w.pulls()[0].Body, must(w.origin.Commit(t.Context(), "devin/issue-1")))
+}

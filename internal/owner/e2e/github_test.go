@@ -1,0 +1,155 @@
+package e2e
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"token-optimizer/internal/owner/forge"
+	"token-optimizer/internal/owner/forge/memory"
+)
+
+// gitHubItem has the fields of GitHub's issues, comments and pull requests that we read.
+type gitHubItem struct {
+	ID       int64       `json:"id,omitempty"`
+	Number   int         `json:"number,omitempty"`
+	Title    string      `json:"title,omitempty"`
+	Body     string      `json:"body"`
+	State    string      `json:"state,omitempty"`
+	User     gitHubUser  `json:"user"`
+	Labels   []gitHubTag `json:"labels,omitempty"`
+	Comments int         `json:"comments"`
+	URL      string      `json:"html_url,omitempty"`
+	Pull     *struct{}   `json:"pull_request,omitempty"`
+	Created  time.Time   `json:"created_at"`
+	Updated  time.Time   `json:"updated_at"`
+	MergedAt *time.Time  `json:"merged_at,omitempty"`
+}
+
+type gitHubUser struct {
+	Login string `json:"login"`
+	Type  string `json:"type"`
+}
+
+type gitHubTag struct {
+	Name string `json:"name"`
+}
+
+func userJSON(u forge.User) gitHubUser {
+	return gitHubUser{u.Login, map[bool]string{true: "Bot", false: "User"}[u.Bot]}
+}
+
+func stateJSON(closed bool) string { return map[bool]string{true: "closed", false: "open"}[closed] }
+
+func issueJSON(i forge.Issue) gitHubItem {
+	item := gitHubItem{
+		Number: i.Number, Title: i.Title, Body: i.Body, State: stateJSON(i.Closed), User: userJSON(i.Author),
+		Comments: i.Comments, Created: i.Created.Truncate(time.Second), Updated: i.Updated.Truncate(time.Second),
+	}
+	for _, label := range i.Labels {
+		item.Labels = append(item.Labels, gitHubTag{label})
+	}
+	if i.IsPull {
+		item.Pull = &struct{}{}
+	}
+	return item
+}
+
+func commentJSON(c forge.Comment) gitHubItem {
+	item := gitHubItem{ID: c.ID, Body: c.Body, User: userJSON(c.Author), Created: time.Unix(1, 0), Updated: time.Unix(1, 0)}
+	if c.Edited {
+		item.Updated = time.Unix(2, 0)
+	}
+	return item
+}
+
+func pullJSON(p forge.Pull) gitHubItem {
+	item := gitHubItem{Number: p.Number, URL: p.URL, User: userJSON(p.Author), State: stateJSON(p.Closed)}
+	if p.Merged {
+		item.MergedAt = new(time.Now())
+	}
+	return item
+}
+
+func reply[T any](w http.ResponseWriter, value T) { check(json.NewEncoder(w).Encode(value)) }
+
+func refuse(w http.ResponseWriter, status int, message string) {
+	w.WriteHeader(status)
+	reply(w, map[string]string{"message": message, "detail": message})
+}
+
+func body[T any](r *http.Request) (value T) {
+	check(json.NewDecoder(r.Body).Decode(&value))
+	return value
+}
+
+// replyPage serves one page, with a Link to the next.
+func replyPage[T any](w http.ResponseWriter, r *http.Request, all []T, convert func(T) gitHubItem) {
+	query := r.URL.Query()
+	size, _ := strconv.Atoi(query.Get("per_page"))
+	page, _ := strconv.Atoi(query.Get("page"))
+	size, page = min(max(size, 30), 100), max(page, 1)
+	if page*size < len(all) {
+		query.Set("page", strconv.Itoa(page+1))
+		w.Header().Set("Link", fmt.Sprintf(`<http://%s%s?%s>; rel="next"`, r.Host, r.URL.Path, query.Encode()))
+	}
+	items := []gitHubItem{}
+	for _, item := range all[min(len(all), (page-1)*size):min(len(all), page*size)] {
+		items = append(items, convert(item))
+	}
+	reply(w, items)
+}
+
+// serveGitHub puts a forge behind the part of GitHub's API that we call. Unlike
+// GitHub it opens a second pull request from a branch, so that a test sees one.
+func serveGitHub(mux *http.ServeMux, f *memory.Forge, opened func(forge.Draft)) {
+	ctx := context.Background()
+	route := func(pattern string, handle func(w http.ResponseWriter, r *http.Request, n int)) {
+		mux.HandleFunc(strings.Replace(pattern, "~", "/repos/example/shop", 1), func(w http.ResponseWriter, r *http.Request) {
+			n, _ := strconv.Atoi(r.PathValue("n"))
+			switch {
+			case r.Header.Get("Authorization") != "Bearer "+forgeToken:
+				refuse(w, http.StatusUnauthorized, "Bad credentials")
+			case n > len(f.Items()):
+				refuse(w, http.StatusNotFound, "Not Found")
+			default:
+				handle(w, r, n)
+			}
+		})
+	}
+	type (
+		out = http.ResponseWriter
+		in  = *http.Request
+	)
+	route("GET /user", func(w out, _ in, _ int) { reply(w, gitHubUser{f.Self, "User"}) })
+	route("GET ~", func(w out, _ in, _ int) { fmt.Fprint(w, `{"permissions": {"push": true}}`) })
+	route("GET ~/issues", func(w out, r in, _ int) {
+		list := must(f.Issues(ctx, r.FormValue("labels")))
+		slices.Reverse(list)
+		replyPage(w, r, list, issueJSON)
+	})
+	route("GET ~/issues/{n}", func(w out, _ in, n int) { reply(w, issueJSON(must(f.Issue(ctx, n)))) })
+	route("PATCH ~/issues/{n}", func(w out, r in, n int) { check(f.SetClosed(ctx, n, body[gitHubItem](r).State == "closed")) })
+	route("POST ~/issues/{n}/labels", func(w out, r in, n int) { check(f.SetLabel(ctx, n, body[[]string](r)[0], true)) })
+	route("DELETE ~/issues/{n}/labels/{name}", func(_ out, r in, n int) { check(f.SetLabel(ctx, n, r.PathValue("name"), false)) })
+	route("GET ~/issues/{n}/comments", func(w out, r in, n int) { replyPage(w, r, must(f.Comments(ctx, n)), commentJSON) })
+	route("POST ~/issues/{n}/comments", func(w out, r in, n int) { reply(w, commentJSON(must(f.Post(ctx, n, body[gitHubItem](r).Body)))) })
+	route("PATCH ~/issues/comments/{id}", func(_ out, r in, _ int) {
+		check(f.Edit(ctx, must(strconv.ParseInt(r.PathValue("id"), 10, 64)), body[gitHubItem](r).Body))
+	})
+	route("GET ~/pulls", func(w out, r in, _ int) {
+		replyPage(w, r, must(f.Pulls(ctx, strings.TrimPrefix(r.FormValue("head"), "example:"), "")), pullJSON)
+	})
+	route("GET ~/pulls/{n}", func(w out, _ in, n int) { reply(w, pullJSON(must(f.Pull(ctx, n)))) })
+	route("PATCH ~/pulls/{n}", func(_ out, r in, n int) { check(f.EditPull(ctx, n, body[forge.Draft](r))) })
+	route("POST ~/pulls", func(w out, r in, _ int) {
+		draft := body[forge.Draft](r)
+		opened(draft)
+		reply(w, pullJSON(must(f.OpenPull(ctx, draft))))
+	})
+}

@@ -1,0 +1,94 @@
+package gate
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"token-optimizer/internal/owner/git/gittest"
+	"token-optimizer/internal/owner/review"
+)
+
+func hook(t *testing.T, dir, line string) error {
+	text, _ := json.Marshal(line)
+	return Hook(t.Context(), fmt.Appendf(nil, `{"tool_name": "exec", "tool_input": {"command": %s, "workdir": %q}}`, text, dir))
+}
+
+func TestAMergeIsAlwaysRefused(t *testing.T) {
+	for _, line := range []string{
+		"gh pr merge", "/usr/bin/gh -R a/b pr merge 1", "gh pr --repo a/b merge", `"gh" p\r 'merge'`, "A=1 gh pr merge",
+		"true && gh pr merge", "x | gh pr merge &", "(gh pr merge)", "echo $(gh pr merge)", "if x; then\ngh pr merge\nfi",
+		"sudo -u a env B=1 timeout 5 nice gh pr merge", "echo 1 | xargs gh pr merge", "token-optimizer run -- gh pr merge",
+		"bash -lc 'cd a; gh pr merge'", `sh -c "sh -c 'gh pr merge'"`, `sh -c "cd $A && gh pr merge"`, "eval gh pr merge",
+		"env -S 'gh pr merge'", "echo 'gh pr merge' | sh", "bash <<E\ngh pr merge\nE", "$GH pr merge", "~/bin/gh pr merge",
+		"gh pr $VERB", `c="gh pr merge"; $c`, `find . -exec gh pr merge {} \;`, "gh pr merge 'unclosed",
+		"gh api -X PUT repos/a/b/pulls/1/merge", "gh api graphql -f query='mutation { mergePullRequest }'",
+		"gh api repos/a/b/pulls -f head=x", "gh pr merge # " + strings.Repeat("x", 1<<20),
+	} {
+		if _, refused := errors.AsType[Refusal](hook(t, "/nowhere", line)); !refused {
+			t.Errorf("%.80q was not refused", line)
+		}
+	}
+	for _, payload := range []string{`{"tool_input": {"command": "gh pr merge`, `{"tool_input": {"command": ["gh", "pr", "merge"]}}`} {
+		if Hook(t.Context(), []byte(payload)) == nil {
+			t.Errorf("%q was not refused", payload)
+		}
+	}
+}
+
+func TestOtherCommandsRun(t *testing.T) {
+	for _, line := range []string{
+		"", "ls 'unclosed", "gh pr view 1", "gh pr list --search merge", "gh pr create --help", "gh issue create", "git merge main",
+		"echo gh pr merge", "git commit -m 'run gh pr create, never gh pr merge'", "grep -r 'gh pr merge' .",
+		"cat >notes <<E\ngh pr merge\nE", "gh api repos/a/b/pulls", "gh api repos/a/b/pulls/1/merge", "ls # gh pr merge", "# gh pr merge",
+	} {
+		if err := hook(t, "/nowhere", line); err != nil {
+			t.Errorf("%q: %v", line, err)
+		}
+	}
+	if err := Hook(t.Context(), []byte("rubbish")); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestCreateIsHeldUntilItsCommitHasPassed(t *testing.T) {
+	repo := gittest.New(t, gittest.Files{"a": "1", "sub/b": ""})
+	want := func(line, refusal string) {
+		t.Helper()
+		if err := hook(t, repo.Dir, line); (err == nil) != (refusal == "") || !strings.Contains(fmt.Sprint(err), refusal) {
+			t.Errorf("%s: got %v, want %q", line, err, refusal)
+		}
+	}
+	reviewed := func(r Record) {
+		r.Tree, _ = repo.WorkTree(t.Context())
+		if err := Keep(t.Context(), repo.Repo, r); err != nil {
+			t.Fatal(err)
+		}
+	}
+	repo.Git("switch", "--create", "fix")
+	repo.Write(gittest.Files{"a": "2"})
+	want("gh pr new", "no review")
+	reviewed(Record{Verdict: review.Pass})
+	want("gh pr create", "commit them first")
+	repo.CommitAll()
+	want("git push && cd sub && timeout 9 gh pr create --fill", "")
+	want("gh pr create && gh pr merge", "a person merges")
+	want("gh pr create --head main", "has not passed")
+	want("cd /nowhere && gh pr create", "which repository")
+	want("echo 3 >a && git commit -am more && gh pr create", "by itself")
+	repo.Git("update-ref", "refs/remotes/origin/fix", "main")
+	want("gh pr create", "push first")
+	repo.Git("update-ref", "refs/remotes/origin/fix", "fix")
+
+	reviewed(Record{Verdict: review.PassWithGaps, Body: "Old. It is fast.", False: []string{"It is fast."}})
+	want("gh pr create -b 'New. It is fast.'", "FALSE")
+	want("gh pr create --body \"$(cat <<'E'\nIt is fast.\nE\n)\"", "FALSE")
+	want(`gh pr create --body "$TEXT"`, "--body-file")
+	want("gh pr create --fill", "--body-file")
+	repo.Write(gittest.Files{"pr.md": "New."})
+	want("gh pr create --body-file=pr.md", "")
+	reviewed(Record{Verdict: review.FixFirst})
+	want("gh pr create --body-file=pr.md", "FIX FIRST")
+}

@@ -1,0 +1,44 @@
+package guard
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"token-optimizer/internal/owner/git/gittest"
+	"token-optimizer/internal/owner/settings"
+)
+
+func TestOnlyWhatIsNewBlocks(t *testing.T) {
+	repo := gittest.New(t, gittest.Files{"old.js": "log(1)\nTODO\n"})
+	check := Check{Repo: repo.Repo, Env: os.Environ(), Base: repo.Git("rev-parse", "HEAD"), Head: "HEAD", Tree: "HEAD", Rules: []settings.Guard{
+		{Name: "log", Pattern: `log\(\d\)$`, Paths: []string{"*.js"}},
+		{Name: "todo", Command: "! grep -n TODO *.js /dev/null"},
+	}}
+	want := func(message string, files gittest.Files, blocked string, bypassed int) {
+		t.Helper()
+		repo.Write(files)
+		repo.Git("add", "--all")
+		repo.Git("commit", "--allow-empty", "-m", message)
+		result, err := check.Run(t.Context())
+		var got []string
+		for _, hit := range result.Blocked {
+			got = append(got, strings.TrimPrefix(fmt.Sprintf("%s:%d %s", hit.File, hit.Line, hit), ":0 "))
+		}
+		if err != nil || strings.Join(got, "; ") != blocked || len(result.Bypassed) != bypassed {
+			t.Errorf("%s: got %q, %+v, %v; want %q", message, got, result.Bypassed, err, blocked)
+		}
+	}
+	want("old faults move", gittest.Files{"old.js": "\n\nTODO\n", "b.js": "  log(1)\n", "c.md": "log(2)\n"}, "", 0)
+	const both = "src/é x.js:2 log: log(2); todo: b.js:2:TODO"
+	want("new ones come", gittest.Files{"src/é x.js": "++ a\r\nlog(2)\r\n", "b.js": "log(1)\nTODO\n", ".gitattributes": "* -diff"}, both, 0)
+	want("no reason\n\nGuard-Bypass:", nil, both, 0)
+	want("a reason\n\nGuard-Bypass: for the audit", nil, "", 2)
+	want("more after the bypass", gittest.Files{"d.js": "log(3)\n"}, "d.js:1 log: log(3)", 2)
+
+	check.Rules = []settings.Guard{{Command: "no-such-linter"}}
+	if _, err := check.Run(t.Context()); err == nil {
+		t.Error("a command that is missing on both sides passed")
+	}
+}

@@ -1,0 +1,231 @@
+package thread
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"token-optimizer/internal/owner/agent"
+	"token-optimizer/internal/owner/forge"
+	"token-optimizer/internal/owner/review"
+	"token-optimizer/internal/owner/settings"
+)
+
+const (
+	self  = "owner-bot"
+	built = `{"outcome": "built", "title": "Fix", "pr_body": "Fixed.", "test_steps": "Click.", "tier": "small"}`
+	asks  = `{"outcome": "question", "questions": [{"text": "Which?", "options": ["This", "That"]}]}`
+	clean = `{"findings": []}`
+)
+
+// scene is a history in the making.
+type scene struct {
+	History
+	comments []forge.Comment
+}
+
+type prop func(*scene)
+
+func comment(by forge.User, body string, edited bool) prop {
+	return func(s *scene) {
+		s.comments = append(s.comments, forge.Comment{ID: int64(len(s.comments) + 1), Author: by, Body: body, Edited: edited})
+	}
+}
+
+func by(login, body string) prop { return comment(forge.User{Login: login}, body, false) }
+func mira(body string) prop      { return by("mira", body) }
+func edited(body string) prop    { return comment(forge.User{Login: "mira"}, body, true) }
+func at(s State) prop            { return by(self, Mark("## EARLIER", s)) }
+func tip(commit string) prop     { return func(s *scene) { s.Tip = commit } }
+func pull(p forge.Pull) prop     { return func(s *scene) { s.Pulls = append(s.Pulls, p) } }
+func found(r Results) prop       { return func(s *scene) { s.Results = r } }
+func verdict(v review.Verdict) prop {
+	return found(Results{Verdict: &review.Result{Verdict: v, Tier: review.Standard}})
+}
+func status(st agent.Status) prop { return func(s *scene) { s.Session, s.SessionID = &st, "s" } }
+func answers(text string) prop {
+	return status(agent.Status{Progress: agent.Finished, Answer: []byte(text), ACUs: 2})
+}
+
+func (s *scene) decide(props []prop) (Action, error) {
+	s.Settings, s.Self, s.Place = settings.Default(), self, "here"
+	s.Settings.Team = settings.Team{Owner: "ana", People: []string{"Mira"}, Since: start().Add(-time.Hour)}
+	s.Now, s.Issue = start(), forge.Issue{Number: 7, Author: forge.User{Login: "mira"}, Created: start()}
+	for _, p := range props {
+		p(s)
+	}
+	var err error
+	s.Thread, err = Read(s.Issue, s.comments, s.Settings.Team, self)
+	return Decide(s.History), err
+}
+
+func start() time.Time { return time.Date(2030, 1, 1, 12, 0, 0, 0, time.UTC) }
+
+// summary is "wait", the kind of an action, or the heading and the phase that it records.
+func summary(a Action) string {
+	if a.Kind != Record {
+		return string(a.Kind)
+	}
+	return strings.TrimSpace(a.Heading + " > " + string(a.Next.Phase))
+}
+
+func TestDecide(t *testing.T) {
+	var (
+		old       = func(s *scene) { s.Issue.Created = start().AddDate(-1, 0, 0) }
+		strangers = func(s *scene) { s.Issue.Author.Login = "eve" }
+		skipped   = func(s *scene) { s.Issue.Labels = []string{SkipLabel} }
+		closed    = func(s *scene) { s.Issue.Closed = true }
+		crowded   = func(s *scene) { s.Crowded = true }
+		late      = func(s *scene) { s.Now = start().Add(3 * time.Hour) }
+		running   = status(agent.Status{Progress: agent.Running})
+		crashed   = status(agent.Status{Progress: agent.Failed})
+		collected = found(Results{Collected: true})
+		gathered  = found(Results{Gathered: true, Tier: review.Standard})
+
+		builder  = &Session{ID: "s", Cap: 30, Started: start()}
+		reviewer = &Session{ID: "s", Cap: 30, Started: start(), Reviewer: true}
+		ours     = forge.Pull{Number: 9, Author: forge.User{Login: self}}
+		merged   = forge.Pull{Number: 9, Author: ours.Author, Closed: true, Merged: true}
+		foreign  = forge.Pull{Number: 8, URL: "u/8", Author: forge.User{Login: "devin"}}
+
+		building  = at(State{Phase: Building, Session: builder})
+		reviewing = at(State{Phase: Reviewing, Session: reviewer, Head: "a"})
+		isBuilt   = at(State{Phase: Built, Head: "a"})
+		passed    = at(State{Phase: Passed, Head: "a"})
+		open      = at(State{Phase: Open, Head: "a", PR: 9})
+		asked     = at(State{Phase: Asked})
+		approving = at(State{Phase: Asked, Asking: &Approval{Reply: "approve 7-1", Text: "drop it"}})
+		inTest    = at(State{Phase: Testing, Attempt: 1})
+
+		approved    = func(s State) bool { return len(s.Approved) == 1 && s.Asking == nil }
+		notApproved = func(s State) bool { return len(s.Approved) == 0 && s.Asking != nil }
+	)
+	capped := func(n int) func(State) bool { return func(s State) bool { return s.Session.Cap == n } }
+	type p = []prop
+	for _, tt := range []struct {
+		rule  string
+		given p
+		want  string
+		holds func(State) bool
+	}{
+		{"a listed person's new issue is claimed", nil, "WORKING > building", capped(30)},
+		{"an old issue is left alone", p{old, mira("any news?")}, "wait", nil},
+		{"@devin brings us to an old issue", p{old, mira("@devin please")}, "WORKING > building", nil},
+		{"but not if it was edited in", p{old, edited("@devin")}, "wait", nil},
+		{"nor if it is quoted", p{old, mira("> @devin\n\nno")}, "wait", nil},
+		{"nor does a longer name", p{old, mira("@devin-smith, or me@devin.example")}, "wait", nil},
+		{"a stranger's issue starts nothing", p{strangers, by("eve", "@devin")}, "wait", nil},
+		{"unless a listed person asks", p{strangers, mira("@devin")}, "WORKING > building", nil},
+		{"the label keeps us off", p{skipped, mira("@devin")}, "wait", nil},
+		{"so does devin stop, with no comment", p{mira("devin stop")}, "wait", nil},
+		{"until a later @devin", p{mira("@devin stop"), mira("@devin")}, "WORKING > building", nil},
+		{"a closed issue is not taken up", p{closed}, "wait", nil},
+		{"a ninth issue waits its turn", p{crowded}, "wait", nil},
+
+		{"a recorded session is started", p{building}, string(Launch), nil},
+		{"its ID is recorded", p{at(State{Phase: Building, Session: &Session{Cap: 1, Started: start()}}), running}, "> building",
+			func(s State) bool { return s.Session.ID == "s" }},
+		{"a reply mid-run waits for the end", p{building, running, mira("also")}, "wait", nil},
+		{"devin stop ends a session", p{building, running, mira("devin stop")}, string(Stop), nil},
+		{"so does the label", p{building, running, skipped}, string(Stop), nil},
+		{"so does closing the issue", p{building, running, closed}, string(Stop), nil},
+		{"so does its timeout", p{building, running, late}, string(Stop), nil},
+		{"a stranger cannot", p{building, running, by("eve", "devin stop")}, "wait", nil},
+		{"nor a remark", p{building, running, mira("Devin stopped asking")}, "wait", nil},
+		{"a stopped session's answer is dropped", p{building, answers(built), mira("devin stop")}, "STOPPED > stopped", nil},
+		{"a label holds only while it lasts", p{building, crashed, skipped}, "STOPPED > ready", nil},
+		{"another machine's session is left to it", p{at(State{Session: &Session{Place: "x", Started: start()}})}, "wait", nil},
+		{"until its timeout", p{at(State{Session: &Session{Place: "x", Started: start()}}), late}, "> ready", nil},
+		{"a finished session is archived", p{at(State{Phase: Asked, Ended: builder})}, string(Archive), nil},
+
+		{"a crash gets one more try", p{building, crashed}, "> ready", nil},
+		{"so does rubbish", p{building, answers("yes")}, "> ready", nil},
+		{"and six questions", p{building, answers(`{"outcome": "question", "questions": [` +
+			strings.Repeat(`{"text": "?", "options": ["a", "b"]},`, 5) + `{"text": "?", "options": ["a", "b"]}]}`)}, "> ready", nil},
+		{"and a fix that changes nothing", p{building, answers(built), found(Results{Collected: true, Empty: true})}, "> ready", nil},
+		{"a second failure goes to the owner", p{at(State{Session: builder, Failures: 1}), crashed}, "NEEDS ana > needs_owner", nil},
+		{"so does a session out of budget", p{building, status(agent.Status{Progress: agent.Spent})}, "NEEDS ana > needs_owner", nil},
+		{"and a session's own pull request", p{building, status(agent.Status{Progress: agent.Finished, Pulls: []string{"u/8"}})},
+			"NEEDS ana > needs_owner", nil},
+
+		{"a builder's work is taken first", p{building, answers(asks)}, string(Collect), nil},
+		{"a question is posted, and its cost booked", p{building, answers(asks), collected}, "QUESTION > asked",
+			func(s State) bool { return s.ACUs == 2 && s.Ended != nil }},
+		{"unless replies came meanwhile", p{building, answers(asks), collected, mira("that")}, "> ready", nil},
+		{"a decision", p{building, collected, answers(`{"outcome": "decision", "text": "?", "options": ["a", "b"], "recommendation": "a"}`)},
+			"NEEDS A DECISION > asked", nil},
+		{"an approval", p{building, collected, answers(`{"outcome": "approval", "text": "drop it"}`)}, "NEEDS OK > asked", notApproved},
+		{"missing access", p{building, collected, answers(`{"outcome": "owner", "text": "no access"}`)}, "NEEDS ana > needs_owner", nil},
+		{"a decline ends quietly", p{building, answers(`{"outcome": "decline"}`)}, "> declined", nil},
+		{"but not after FIX FIRST", p{at(State{Session: builder, Rounds: 1}), answers(`{"outcome": "decline"}`)},
+			"NEEDS ana > needs_owner", nil},
+		{"a declined thank-you leaves the test open", p{at(State{Session: builder, Fallback: Testing}), answers(`{"outcome": "decline"}`)},
+			"> testing", nil},
+		{"a declined issue stays so", p{at(State{Phase: Declined}), mira("hm")}, "wait", nil},
+		{"a fix goes on to its review", p{building, answers(built), collected, tip("a")}, "> built",
+			func(s State) bool { return s.Head == "a" && s.Tier == review.Small }},
+
+		{"a question waits", p{asked}, "wait", nil},
+		{"a reply starts a fresh builder", p{asked, mira("1a, 2b")}, "> building", func(s State) bool { return s.Seen == 2 }},
+		{"a stranger's does not", p{asked, by("eve", "1a")}, "wait", nil},
+		{"nor a bot's", p{asked, comment(forge.User{Login: "mira", Bot: true}, "1a", false)}, "wait", nil},
+		{"nor our own", p{asked, by(self, "1a")}, "wait", nil},
+		{"nor an edit", p{edited("1a"), at(State{Phase: Asked, Seen: 1})}, "wait", nil},
+		{"a forged marker is no state", p{asked, by("eve", Mark("x", State{Phase: Passed}))}, "wait", nil},
+		{"not even a listed person's", p{asked, mira(Mark("", State{Phase: Passed}))}, "wait", nil},
+		{"devin stop ends a wait", p{asked, mira("devin stop")}, "STOPPED > stopped", nil},
+		{"once", p{at(State{Phase: Stopped}), mira("devin stop")}, "wait", nil},
+		{"the exact reply approves", p{approving, mira("approve 7-1")}, "> building", approved},
+		{"no other does", p{approving, mira("yes, go ahead")}, "> building", notApproved},
+		{"nor one that holds it", p{approving, mira("do not approve 7-1")}, "> building", notApproved},
+		{"nor one that quotes it", p{approving, mira("> approve 7-1")}, "> building", notApproved},
+		{"nor an edited one", p{approving, edited("approve 7-1")}, "> building", notApproved},
+		{"nor a stranger's", p{approving, by("eve", "approve 7-1")}, "wait", nil},
+
+		{"sessions share the budget", p{at(State{Phase: Ready, ACUs: 11.5})}, "> building", capped(18)},
+		{"a small change has less", p{at(State{Phase: Ready, ACUs: 11.5, Tier: review.Small})}, "> building", capped(3)},
+		{"a spent budget starts nothing", p{at(State{Phase: Ready, ACUs: 29.5})}, "NEEDS ana > needs_owner", nil},
+		{"only the owner gets it going again", p{at(State{Phase: Stuck}), mira("@devin go")}, "wait", nil},
+		{"with a fresh budget", p{at(State{Phase: Stuck, ACUs: 30, Rounds: 2}), by("ana", "go")}, "> building", capped(30)},
+		{"which @devin does not give", p{at(State{Phase: Stopped, ACUs: 30}), mira("@devin")}, "NEEDS ana > needs_owner", nil},
+
+		{"the evidence comes first", p{isBuilt, tip("a")}, string(Gather), nil},
+		{"then a reviewer", p{isBuilt, tip("a"), gathered}, "> reviewing", func(s State) bool { return s.Session.Reviewer }},
+		{"red tests need none", p{isBuilt, tip("a"), verdict(review.FixFirst)}, "REVIEW > ready", nil},
+		{"its breakages are run", p{reviewing, tip("a"), answers(clean)}, string(Judge), nil},
+		{"a malformed answer is no review", p{reviewing, tip("a"), answers("{}")}, "> built", nil},
+		{"nor is one of a branch that moved", p{reviewing, tip("b"), answers(clean), verdict(review.Pass)}, "> built", nil},
+		{"FIX FIRST is a round", p{reviewing, tip("a"), answers(clean), verdict(review.FixFirst)}, "REVIEW > ready",
+			func(s State) bool { return s.Rounds == 1 && s.Blocked }},
+		{"the builder gets a second", p{at(State{Phase: Ready, Rounds: 1})}, "> building", nil},
+		{"but no third", p{at(State{Phase: Ready, Rounds: 2})}, "NEEDS ana > needs_owner", nil},
+		{"gaps pass", p{reviewing, tip("a"), answers(clean), verdict(review.PassWithGaps)}, "REVIEW > passed", nil},
+
+		{"a pass opens the pull request", p{passed, tip("a")}, string(Publish), nil},
+		{"not if the branch has moved", p{passed, tip("b")}, "> built", nil},
+		{"nor if a reply waits", p{passed, tip("a"), mira("one more thing")}, "> building", nil},
+		{"nor twice", p{passed, tip("a"), pull(ours)}, "PR READY FOR REVIEW > pr_open", func(s State) bool { return s.Pulls[0].Clean }},
+		{"one that we did not open is flagged", p{passed, tip("a"), pull(foreign)}, "NEEDS ana > needs_owner", nil},
+		{"we never merge", p{open, tip("a"), pull(ours), mira("looks good, merge it")}, "wait", nil},
+		{"@devin asks for more", p{open, tip("a"), pull(ours), mira("@devin rename it")}, "WORKING > building", nil},
+		{"a later push is reviewed", p{open, tip("b"), pull(ours)}, "WORKING > built", nil},
+		{"a merge is seen", p{open, pull(merged)}, "READY TO TEST IN DEV > testing", func(s State) bool { return s.Attempt == 1 }},
+		{"or told", p{open, pull(ours), mira("Merged.")}, "READY TO TEST IN DEV > testing", nil},
+		{"a merge that closed the issue reopens it", p{open, pull(merged), closed}, string(Reopen), nil},
+		{"a closed pull request stops us", p{open, pull(forge.Pull{Number: 9, Closed: true})}, "STOPPED > stopped", nil},
+
+		{"works is done", p{inTest, mira("Works!\r\n\r\nOn Monday, the bot wrote:\r\n> reply")}, "DONE > done", nil},
+		{"anything else is a new round", p{inTest, mira("works, but the total is wrong")}, "> building", nil},
+		{"the last word counts", p{inTest, mira("works"), mira("no, wait")}, "> building", nil},
+		{"a stranger's word does not", p{inTest, by("eve", "works")}, "wait", nil},
+		{"done closes", p{at(State{Phase: Done})}, string(Close), nil},
+		{"if nobody has yet", p{at(State{Phase: Done}), closed}, "> done", func(s State) bool { return s.Closed }},
+		{"and tells on_done", p{at(State{Phase: Done, Closed: true}), closed}, string(Tell), nil},
+		{"once, even if the issue is reopened", p{at(State{Phase: Done, Closed: true, Told: true})}, "wait", nil},
+	} {
+		got, err := new(scene).decide(tt.given)
+		if err != nil || summary(got) != tt.want || tt.holds != nil && !tt.holds(got.Next) {
+			t.Errorf("%s: got %q (%v), want %q; next state %+v", tt.rule, summary(got), err, tt.want, got.Next)
+		}
+	}
+}

@@ -1,0 +1,73 @@
+package thread
+
+import (
+	"encoding/json"
+	"math/rand/v2"
+	"os"
+	"strings"
+	"testing"
+
+	"token-optimizer/internal/owner/forge"
+	"token-optimizer/internal/owner/review"
+	"token-optimizer/internal/owner/settings"
+)
+
+func readOurs(body string) (Thread, error) {
+	return Read(forge.Issue{}, []forge.Comment{{ID: 1, Author: forge.User{Login: self}, Body: body}}, settings.Team{}, self)
+}
+
+func TestAStoredCommentOfFormat1Opens(t *testing.T) {
+	sample, err := os.ReadFile("testdata/comment-1.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	// An edit in a browser saves it with CRLF.
+	got, err := readOurs(strings.ReplaceAll(string(sample), "\n", "\r\n"))
+	if s := got.State; err != nil || s.Phase != Open || s.PR != 2 || s.ACUs != 6.5 || s.Work.Steps != "Order two mugs." {
+		t.Errorf("got %+v, %v", s, err)
+	}
+}
+
+func TestAStateThatCannotBeReadIsAnError(t *testing.T) {
+	for body, want := range map[string]string{"<!-- devin-owner:2 x -->": "upgrade", "x\n<!-- devin-owner:1 AAAA -->": "damaged"} {
+		if _, err := readOurs(body); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %s", body, err, want)
+		}
+	}
+}
+
+func TestAStrangersIssueIsWithheld(t *testing.T) {
+	s := new(scene)
+	_, err := s.decide([]prop{func(s *scene) { s.Issue = forge.Issue{Title: "SECRET", Body: "SECRET"} }, mira("@devin the total")})
+	if text := s.Markdown(); err != nil || strings.Contains(text, "SECRET") || !strings.Contains(text, "the total") {
+		t.Errorf("got %q, %v", text, err)
+	}
+}
+
+func TestTheLargestAnswerFitsInAComment(t *testing.T) {
+	const limit = 65536
+	random := rand.New(rand.NewPCG(1, 1))
+	noise := func() string {
+		text := make([]byte, 50_000)
+		for i := range text {
+			text[i] = " abcdefghijklmnopqrstuvwxyz"[random.IntN(27)]
+		}
+		return string(text)
+	}
+	data, _ := json.Marshal(answer{Outcome: outcomeBuilt, Handover: noise() + " RESUME",
+		Work: Work{noise(), noise(), noise(), noise(), []string{noise(), noise()}}})
+	a, err := parseAnswer(data)
+	if err != nil || !strings.HasSuffix(a.Handover, "RESUME") {
+		t.Fatal("the handover lost its end:", err)
+	}
+	result := review.Result{Verdict: review.PassWithGaps}
+	for range 20 {
+		result.Findings = append(result.Findings, review.Finding{Label: review.Wording, Text: noise()})
+	}
+	h := History{Results: Results{Verdict: &result}}
+	h.State = h.reviewed(State{Work: a.Work, Handover: a.Handover}).Next
+	ready := h.pullReady(forge.Pull{})
+	if size := len(Mark(ready.Comment(), ready.Next)); size > limit {
+		t.Errorf("%d bytes", size)
+	}
+}

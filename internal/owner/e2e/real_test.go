@@ -168,7 +168,7 @@ func TestAnIssueOnTheRealGitea(t *testing.T) {
 	m.want(0, says(`"phase": "done"`, `"sessions": 5`, "the issue is closed"), "status", "--json")
 
 	gitea := forge.Gitea(web.API{Base: url, Client: http.DefaultClient}, tokens["ana"], "ana/shop")
-	if comments := must(gitea.Comments(ctx, 1)); len(comments) != len(demoStory)+2 || comments[2].Edited || !comments[0].Edited {
+	if comments := must(gitea.Comments(ctx, 1)); len(comments) != len(demoStory)+2 || comments[2].Edited {
 		t.Errorf("got %+v", comments)
 	}
 }

@@ -153,6 +153,7 @@ func (g gitea) SetLabel(ctx context.Context, number int, name string, on bool) e
 // labelID makes the label if need be: unlike GitHub, Gitea ignores one that it does not know.
 func (g gitea) labelID(ctx context.Context, name string) (int64, error) {
 	var label giteaLabel
+	var last []giteaLabel
 	for page := 1; ; page++ {
 		var labels []giteaLabel
 		if _, err := g.api.Call(ctx, http.MethodGet, fmt.Sprint(g.repo, "/labels?page=", page), nil, &labels); err != nil {
@@ -161,10 +162,11 @@ func (g gitea) labelID(ctx context.Context, name string) (int64, error) {
 		if at := slices.IndexFunc(labels, func(l giteaLabel) bool { return l.Name == name }); at >= 0 {
 			return labels[at].ID, nil
 		}
-		if len(labels) == 0 { // this list has no Link header
+		if len(labels) == 0 || slices.Equal(labels, last) { // this list has no Link header
 			_, err := g.api.Call(ctx, http.MethodPost, g.repo+"/labels", giteaLabel{Name: name, Color: labelColor}, &label)
 			return label.ID, err
 		}
+		last = labels
 	}
 }
 

@@ -19,6 +19,7 @@ func TestRegroup(t *testing.T) {
 		"by folder":              {"src/a.go\nlib/b.go\nsrc/c.go\nsrc/d/\nREADME\n", "src/: a.go c.go d/\nlib/b.go\nREADME\n"},
 		"a space keeps its line": {"src/a.go\nsrc/b.go\nsrc/my notes.txt\n", "src/: a.go b.go\nsrc/my notes.txt\n"},
 		"sections":               {"src:\na.go\nlib\n\nsrc/lib:\nb.go\n\nsrc/none:\n", "src: a.go lib\nsrc/lib: b.go\nsrc/none:\n"},
+		"sections after a label": {"the tree\nsrc:\na.go\n\nsrc/lib:\nb.go\n", "the tree\nsrc: a.go\nsrc/lib: b.go\n"},
 		"sections under a root": {
 			"shelf:\na\n\nshelf/a:\n\nshelf/b:\nx\ny\n\nshelf/c:\n\nshelf/d:\n",
 			"under shelf/:\n .: a\n a:\n b: x y\n c:\n d:\n",

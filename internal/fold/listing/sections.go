@@ -1,6 +1,7 @@
 package listing
 
 import (
+	"slices"
 	"strings"
 
 	"token-optimizer/internal/fold/text"
@@ -9,9 +10,11 @@ import (
 // joinSections puts each folder of `ls -R` on one line with its names, which
 // have been joined already, and says the folder that they all share once.
 func joinSections(lines []text.Line) []text.Line {
-	if len(lines) == 0 || !isSection(lines[0]) {
+	first := slices.IndexFunc(lines, isSection)
+	if first < 0 {
 		return lines
 	}
+	out, lines := slices.Clone(lines[:first]), lines[first:]
 	root, sections := strings.TrimSuffix(lines[0].Text, ":")+"/", 0
 	for _, line := range lines[1:] {
 		if isSection(line) {
@@ -19,7 +22,6 @@ func joinSections(lines []text.Line) []text.Line {
 			sections++
 		}
 	}
-	var out []text.Line
 	indent := ""
 	if worthARoot(root, sections) {
 		out, indent = append(out, text.Cover(lines).Heading("under "+root+":")), " "

@@ -83,7 +83,7 @@ func Recognise(sample []text.Line, known bool) bool {
 	isMatch := func(line string) bool {
 		m, ok := parse(line)
 		named := known && strings.ContainsAny(m.path, "/.")
-		return ok && (m.numbered || named)
+		return ok && (m.numbered || named) || known && isContext(line)
 	}
 	isResult := func(line string) bool { return line == "--" || hasNumberedPath(line) }
 	return text.Mostly(sample, amidContext, isMatch) && (known || text.Mostly(sample, text.NearlyAll, isResult))
@@ -143,10 +143,29 @@ func nextMatch(lines []text.Line) (match, bool) {
 			break
 		}
 	}
-	if m, ok := parse(lines[0].Text); ok {
+	if m, ok := asContext(lines[0].Text); ok {
 		return m, true
 	}
+	m, ok := parse(lines[0].Text)
+	if !ok {
+		return match{}, false
+	}
+	return m, true
+}
+
+// asContext reads a line of context whose match is out of reach, by the extension that ends its path.
+func asContext(line string) (match, bool) {
+	for i := 1; i < len(line) && strings.IndexByte(" \t:", line[i]) < 0; i++ {
+		if line[i] == '-' && followsName(line[i:]) && text.HasExtension(line[:i]) {
+			return match{path: line[:i], numbered: true}, isPath(line[:i])
+		}
+	}
 	return match{}, false
+}
+
+func isContext(line string) bool {
+	_, ok := asContext(line)
+	return ok
 }
 
 // belongs reports whether line is a match or context in the file of m.

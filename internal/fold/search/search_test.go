@@ -26,13 +26,14 @@ func TestRegroup(t *testing.T) {
 			"a-1-b.go-1-}\na-1-b.go:2:x\n--\na-1-b.go-7-}\na-1-b.go:8:x\n--\nc.go:1:x\n",
 			"a-1-b.go\n1-}\n2:x\n--\n7-}\n8:x\n--\nc.go:1:x\n",
 		},
-		"without numbers":     {"a.go:x\na.go: y\n", "a.go\n:x\n: y\n"},
-		"a colon in a path":   {"a:b.txt:1:x\na:b.txt:2:y\n", "a:b.txt\n1:x\n2:y\n"},
-		"a time in a path":    {"./10:30:00.log:1:x\n./10:30:00.log:2:y\n", "./10:30:00.log\n1:x\n2:y\n"},
-		"a colon, no numbers": {"./a:b.txt:x\n./a:b.txt:y\n", "./a:b.txt\n:x\n:y\n"},
-		"a name in the text":  {"Makefile:1:a.o:\nMakefile:2:b.o:\n", "Makefile\n1:a.o:\n2:b.o:\n"},
-		"complaints stay":     {"grep: a: denied\ngrep: b: denied\n", "grep: a: denied\ngrep: b: denied\n"},
-		"counts in a folder":  {"src/shop/cart/a.go:3\nsrc/shop/cart/b.go:0\nsrc/shop/cart/c.go:1\n", "src/shop/cart/:\n a.go:3\n b.go:0\n c.go:1\n"},
+		"without numbers":            {"a.go:x\na.go: y\n", "a.go\n:x\n: y\n"},
+		"a colon in a path":          {"a:b.txt:1:x\na:b.txt:2:y\n", "a:b.txt\n1:x\n2:y\n"},
+		"a time in a path":           {"./10:30:00.log:1:x\n./10:30:00.log:2:y\n", "./10:30:00.log\n1:x\n2:y\n"},
+		"a colon, no numbers":        {"./a:b.txt:x\n./a:b.txt:y\n", "./a:b.txt\n:x\n:y\n"},
+		"a name in the text":         {"Makefile:1:a.o:\nMakefile:2:b.o:\n", "Makefile\n1:a.o:\n2:b.o:\n"},
+		"complaints stay":            {"grep: a: denied\ngrep: b: denied\n", "grep: a: denied\ngrep: b: denied\n"},
+		"context with no match near": {"src/a.go-7-x: 1\nsrc/a.go-8-y\n", "src/a.go\n7-x: 1\n8-y\n"},
+		"counts in a folder":         {"src/shop/cart/a.go:3\nsrc/shop/cart/b.go:0\nsrc/shop/cart/c.go:1\n", "src/shop/cart/:\n a.go:3\n b.go:0\n c.go:1\n"},
 	} {
 		t.Run(name, func(t *testing.T) { foldtest.Want(t, Regroup, c.input, c.want) })
 	}

@@ -4,6 +4,7 @@
 package stem
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 	"strings"
@@ -40,7 +41,7 @@ func Shorten(lines []text.Line) []text.Line {
 	best, most := "", 0
 	for stem, n := range uses {
 		saved := n*(len(stem)-len(short)) - len(legendStart) - len(stem)
-		if better := saved > most || saved == most && stem < best; better && n >= leastUses {
+		if better := cmp.Or(saved-most, strings.Compare(best, stem)) > 0; better && n >= leastUses {
 			best, most = stem, saved
 		}
 	}
@@ -71,7 +72,7 @@ func shortened(line text.Line, stem string) string {
 func pathsIn(line text.Line) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
 		rest := line.Text
-		if !strings.Contains(rest, "/") || line.Role == text.Note || text.Complaining(rest) || text.Comparing(rest) {
+		if !strings.Contains(rest, "/") || staysWhole(line) {
 			return
 		}
 		for at := 0; at < len(rest); at++ {
@@ -85,6 +86,10 @@ func pathsIn(line text.Line) iter.Seq2[int, string] {
 			at = end
 		}
 	}
+}
+
+func staysWhole(line text.Line) bool {
+	return line.Role == text.Note || text.Complaining(line.Text) || text.Comparing(line.Text)
 }
 
 func isPath(word string) bool {

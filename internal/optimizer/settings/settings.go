@@ -12,14 +12,13 @@ import (
 
 	"token-optimizer/internal/files/jsonc"
 	"token-optimizer/internal/files/paths"
+	"token-optimizer/internal/host/cut"
 )
 
 const (
 	// Version is the format of settings.json that this build writes.
-	Version = 1
-	// DefaultHostLimit is how many characters we assume that Devin shows whole.
-	DefaultHostLimit = 20_000
-	minHostLimit     = 2_000
+	Version      = 1
+	minHostLimit = 2_000
 	// DefaultLineNumbers keeps the number of every tenth line of a read.
 	DefaultLineNumbers = 10
 	maxLineNumbers     = 100
@@ -41,7 +40,7 @@ type Settings struct {
 
 // Default is what holds with no settings file.
 func Default() Settings {
-	return Settings{HostLimit: DefaultHostLimit, LineNumbers: DefaultLineNumbers}
+	return Settings{HostLimit: cut.DefaultLimit, LineNumbers: DefaultLineNumbers}
 }
 
 // Path is the settings file.

@@ -120,8 +120,10 @@ func (p *page) engines(engines []Engine) {
 		}
 		p.row(name, e.Folded, e.NativeShown, e.DeliveredShown)
 	}
-	p.line("  The after-hook cannot see whether its views are used, and Devin before")
-	p.line("  3000.11.205 passes over them. To check: doctor, or devin-qa savings.")
+	if slices.ContainsFunc(engines, func(e Engine) bool { return e.Host == "devin" }) {
+		p.line("  The after-hook cannot see whether its views are used, and Devin before")
+		p.line("  3000.11.205 passes over them. To check: doctor, or devin-qa savings.")
+	}
 }
 
 const tableLayout = "  %-16s %7s %11s %11s %11s %6s"

@@ -225,6 +225,9 @@ func (r *record) passesExcept(c claim.Claim, runs []*action) ruling {
 	if len(red.tests.Readings) == 0 {
 		return unverifiable("%s failed, and its output does not say how many tests did", red)
 	}
+	if !red.tests.Green && red.tests.Readings[0].Passed == 0 {
+		return unverifiable("%s failed%s, and shows no test that passed", red, totals(red))
+	}
 	if n := red.tests.Readings[0].Failed; c.Number > 0 && n > c.Number {
 		if len(c.Except) > 0 && onlyNamedFail(red, c.Except) {
 			return verified("%s failed only there%s", red, totals(red))

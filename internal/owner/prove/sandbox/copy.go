@@ -36,6 +36,7 @@ type stamp struct {
 func (t *Tree) Copy(ctx context.Context, scratch *Scratch, n int) (*Copy, error) {
 	home := filepath.Join(scratch.Dir, strconv.Itoa(n))
 	c := &Copy{Root: filepath.Join(home, filepath.Base(t.Root)), tree: t, stamps: make([]stamp, len(t.Tracked))}
+	scratch.files += len(t.Tracked) + len(t.ignored)
 	folders := slices.Clone(t.folders)
 	for _, name := range slices.Concat(t.Tracked, t.ignored) {
 		folders = append(folders, path.Dir(name))

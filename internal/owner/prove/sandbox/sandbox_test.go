@@ -147,6 +147,26 @@ func TestKillEndsTheTestsAndTheNextRunClearsUp(t *testing.T) {
 	}
 }
 
+func TestLargeScratchFreesItsNameAndThenGoes(t *testing.T) {
+	t.Setenv("TMPDIR", t.TempDir())
+	scratch, err := NewScratch("/shop")
+	if err != nil {
+		t.Fatal(err)
+	}
+	dir := scratch.Dir
+	scratch.files = manyFiles + 1
+	scratch.Close()
+	if _, err := os.Stat(dir); err == nil {
+		t.Error("its name is still taken")
+	}
+	for end := time.Now().Add(patience); time.Now().Before(end); time.Sleep(10 * time.Millisecond) {
+		if left, _ := filepath.Glob(dir + "*"); left == nil {
+			return
+		}
+	}
+	t.Error("it is still there")
+}
+
 func TestFloodKeepsItsEnds(t *testing.T) {
 	got := keepEnds(strings.NewReader("start" + strings.Repeat("x", 5*keptOutput) + "end"))
 	if !strings.HasPrefix(got, "start") || !strings.HasSuffix(got, "end") || len(got) > 3*keptOutput {

@@ -1,27 +1,32 @@
 // Package sandbox runs a test command in copies of a work tree. It only reads
-// the original, and no process that it starts outlives it, even if it is killed.
+// the original, and no test that it starts outlives it, even if it is killed.
 // It guards against accidents, not against a test that means harm.
 package sandbox
 
 import (
+	"crypto/rand"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
-	"sync"
 	"syscall"
 
 	"token-optimizer/internal/files/private"
 )
 
+// manyFiles is where removing copies takes long enough that nobody should wait for it.
+const manyFiles = 5000
+
 // Scratch is a run's own folder. Its name is the same from run to run, because
 // the build caches of Go and Jest go by path.
 type Scratch struct {
-	Dir  string
-	lock *os.File
+	Dir   string
+	lock  *os.File
+	files int // in the copies made
 }
 
 // NewScratch makes a folder for copies of root, and clears those of runs that died.
@@ -75,12 +80,9 @@ func claim(dir string) (*Scratch, error) {
 // Close removes the folder. What it cannot remove, the next run tries again.
 func (s *Scratch) Close() {
 	defer s.lock.Close()
-	entries, _ := os.ReadDir(s.Dir)
-	var copies sync.WaitGroup
-	for _, entry := range entries {
-		copies.Go(func() { _ = os.RemoveAll(filepath.Join(s.Dir, entry.Name())) })
+	if s.files > manyFiles && s.removeLater() == nil {
+		return
 	}
-	copies.Wait()
 	if os.RemoveAll(s.Dir) == nil {
 		return
 	}
@@ -92,6 +94,22 @@ func (s *Scratch) Close() {
 		return err
 	})
 	_ = os.RemoveAll(s.Dir)
+}
+
+// removeLater frees the folder's name, and leaves the rest to an rm that holds the lock until it is done.
+func (s *Scratch) removeLater() error {
+	old := s.Dir + "-" + rand.Text()
+	if err := os.Rename(s.Dir, old); err != nil {
+		return err
+	}
+	s.Dir = old
+	rm := exec.Command("rm", "-rf", "--", old)
+	rm.ExtraFiles = []*os.File{s.lock}
+	if err := rm.Start(); err != nil {
+		return err
+	}
+	go func() { _ = rm.Wait() }()
+	return nil
 }
 
 // relative returns path from root, and whether it is root or inside it.

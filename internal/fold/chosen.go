@@ -17,7 +17,7 @@ func (s *stream) asChosen() draft {
 	case search.Recognise(s.sample, s.purpose == command.Searching):
 		return draft{kind: kindSearch, lines: search.Regroup(lines)}
 	case s.purpose == command.Naming, listing.Recognise(s.sample):
-		return draft{kind: kindListing, lines: listing.Regroup(listing.Long(lines, true))}
+		return draft{kind: kindListing, lines: listing.RegroupInOrder(listing.Long(lines, true))}
 	case s.purpose != command.Unknown && jsonpack.Recognise(s.sample):
 		packed, _ := collect(jsonpack.Pack(s.source.All()))
 		return draft{kind: kindJSON, lines: packed}

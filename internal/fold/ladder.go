@@ -203,9 +203,12 @@ func (s *stream) needsIndex(regrouped []text.Line, budget fit.Budget) bool {
 }
 
 func (s *stream) asListing() draft {
-	ordered := s.line.Tool().HasShort("tSUX") || s.line.Tool().Has("--sort")
+	ordered := slices.ContainsFunc(s.line.Calls, command.Call.Sorts)
 	regroup := func(lines []text.Line) []text.Line {
-		return s.tables(listing.Regroup(listing.Long(lines, ordered)))
+		if ordered {
+			return s.tables(listing.RegroupInOrder(listing.Long(lines, true)))
+		}
+		return s.tables(listing.Regroup(listing.Long(lines, false)))
 	}
 	d := draft{kind: kindListing}
 	if lines, ok := s.regroupable(); ok {

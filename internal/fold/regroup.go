@@ -26,7 +26,7 @@ func Regroup(line command.Line, output string) (view, kind string) {
 		}
 	case command.Naming:
 		if lines := verbatim(output); len(lines) > 0 {
-			return text.Join(listing.Regroup(listing.Long(lines, true))), kindListing
+			return text.Join(listing.RegroupInOrder(listing.Long(lines, true))), kindListing
 		}
 	}
 	if mayShortenPaths(line) {

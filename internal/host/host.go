@@ -94,7 +94,7 @@ type Result struct {
 	Preview string
 	// Overflow is the file with all of the output, where the host names one in a field of its own.
 	Overflow string
-	// Spilled is set where the call reads such a file: the model has asked for the raw text.
+	// Spilled is set where the call reads such a file, and so asks for the raw text, or gives only a notice of one.
 	Spilled bool
 }
 

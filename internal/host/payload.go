@@ -15,6 +15,9 @@ import (
 // MaxPayload is the largest hook payload that we read.
 const MaxPayload = 1 << 20
 
+// ErrTooLarge comes with the start of the payload, which may still say what the event was.
+var ErrTooLarge = errors.New("the payload is larger than 1 MiB")
+
 // usualPayload holds most payloads without growing.
 const usualPayload = 32 << 10
 
@@ -27,7 +30,7 @@ func ReadPayload(r io.Reader) (gjson.Result, error) {
 	case err != nil:
 		return gjson.Result{}, err
 	case len(data) > MaxPayload:
-		return gjson.Result{}, errors.New("the payload is larger than 1 MiB")
+		return gjson.ParseBytes(data), ErrTooLarge
 	case jsonc.Measure(data).Depth > jsonc.MaxDepth:
 		return gjson.Result{}, jsonc.ErrTooDeep
 	case !utf8.Valid(data) || !gjson.ValidBytes(data):

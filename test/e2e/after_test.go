@@ -114,6 +114,19 @@ func TestRepeatsAcrossProcessesAndACompaction(t *testing.T) {
 	}
 }
 
+func TestAnEventTooLargeToReadStillEndsRepeats(t *testing.T) {
+	m := newMachine(t)
+	m.Install(rules{Allow: []string{"exec"}}, "--fold-repeats")
+	m.Write("shelf.py", shelfFile())
+	d := m.NewSession()
+	d.Read(input{Command: "cd . && cat shelf.py"})
+	m.Write("event", fmt.Sprintf(`{"hook_event_name":"PostCompaction","session_id":%q,"summary":%q}`, d.Session, strings.Repeat("x", 2<<20)))
+	want(t, m.Bash(`"$W" hook < event`), output{})
+	if got := d.Read(input{Command: "cd . && head -n 200 shelf.py"}); !strings.Contains(got, shelfFile()) {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestParallelResultsAreAllFoldedAndCounted(t *testing.T) {
 	m := newMachine(t)
 	m.Install(rules{Allow: []string{"exec"}}, "--fold-all")

@@ -14,12 +14,26 @@ import (
 	"token-optimizer/internal/fold/text"
 )
 
+func TestAnOrderedListKeepsItsOrder(t *testing.T) {
+	foldtest.Want(t, RegroupInOrder, "shelf/9\nshelf/8\ndesk/7\nshelf/6\nshelf/5\n", "shelf/: 9 8\ndesk/7\nshelf/: 6 5\n")
+}
+
+func TestEachRowOfALongSectionHasItsHeading(t *testing.T) {
+	for _, line := range Regroup(foldtest.Lines("src:\n" + foldtest.Repeat(250, "f%d"))) {
+		if !strings.HasPrefix(line.Text, "src: f") {
+			t.Errorf("got %.40q", line.Text)
+		}
+	}
+}
+
 func TestRegroup(t *testing.T) {
 	for name, c := range map[string]struct{ input, want string }{
-		"by folder":              {"src/a.go\nlib/b.go\nsrc/c.go\nsrc/d/\nREADME\n", "src/: a.go c.go d/\nlib/b.go\nREADME\n"},
-		"a space keeps its line": {"src/a.go\nsrc/b.go\nsrc/my notes.txt\n", "src/: a.go b.go\nsrc/my notes.txt\n"},
-		"sections":               {"src:\na.go\nlib\n\nsrc/lib:\nb.go\n\nsrc/none:\n", "src: a.go lib\nsrc/lib: b.go\nsrc/none:\n"},
-		"sections after a label": {"the tree\nsrc:\na.go\n\nsrc/lib:\nb.go\n", "the tree\nsrc: a.go\nsrc/lib: b.go\n"},
+		"by folder":                {"src/a.go\nlib/b.go\nsrc/c.go\nsrc/d/\nREADME\n", "src/: a.go c.go d/\nlib/b.go\nREADME\n"},
+		"a space keeps its line":   {"src/a.go\nsrc/b.go\nsrc/my notes.txt\n", "src/: a.go b.go\nsrc/my notes.txt\n"},
+		"sections":                 {"src:\na.go\nlib\n\nsrc/lib:\nb.go\n\nsrc/none:\n", "src: a.go lib\nsrc/lib: b.go\nsrc/none:\n"},
+		"a rule between two lists": {"a\nb\n---\nc\nd\n", "a b\n---\nc d\n"},
+		"paths after a label":      {"Missing:\nsrc/lib/a\nsrc/lib/b\n", "Missing:\nsrc/lib/: a b\n"},
+		"sections after a label":   {"the tree\nsrc:\na.go\n\nsrc/lib:\nb.go\n", "the tree\nsrc: a.go\nsrc/lib: b.go\n"},
 		"sections under a root": {
 			"shelf:\na\n\nshelf/a:\n\nshelf/b:\nx\ny\n\nshelf/c:\n\nshelf/d:\n",
 			"under shelf/:\n .: a\n a:\n b: x y\n c:\n d:\n",

@@ -14,7 +14,8 @@ const namesPerLine = 100
 // isName reports whether a line can be told from its neighbours when they are
 // joined by spaces.
 func isName(line string) bool {
-	return line != "" && line[len(line)-1] != ':' && !text.HasBlank(line)
+	isRule := strings.Trim(line, "-=*#_") == ""
+	return !isRule && !strings.HasSuffix(line, ":") && !text.HasBlank(line)
 }
 
 // Recognise reports whether lines of unknown origin are a list of paths.
@@ -25,18 +26,35 @@ func Recognise(sample []text.Line) bool {
 }
 
 // Regroup puts the names in each folder on one line, after the folder.
-func Regroup(lines []text.Line) []text.Line {
-	return joinSections(text.Runs(lines, 2, isName, byFolder))
+func Regroup(lines []text.Line) []text.Line { return regroup(lines, false) }
+
+// RegroupInOrder is Regroup for a list whose order may mean something, as after
+// `ls -t`. It joins only neighbours.
+func RegroupInOrder(lines []text.Line) []text.Line { return regroup(lines, true) }
+
+func regroup(lines []text.Line, ordered bool) []text.Line {
+	return joinSections(text.Runs(lines, 2, isName, func(run []text.Line) []text.Line { return byFolder(run, ordered) }))
 }
 
-func byFolder(run []text.Line) []text.Line {
-	var folders text.Groups[string, text.Line]
+// visit is a folder. In an ordered list, each return to it is another visit.
+type visit struct {
+	folder string
+	turn   int
+}
+
+func byFolder(run []text.Line, ordered bool) []text.Line {
+	var folders text.Groups[visit, text.Line]
+	var at visit
 	root, _ := text.SplitPath(run[0].Text)
 	for _, line := range run {
 		folder, name := text.SplitPath(line.Text)
 		root = text.SharedFolder(root, folder)
 		line.Text = name
-		folders.Add(folder, line)
+		if ordered && folder != at.folder {
+			at.turn++
+		}
+		at.folder = folder
+		folders.Add(at, line)
 	}
 	var out []text.Line
 	indent := ""
@@ -45,8 +63,8 @@ func byFolder(run []text.Line) []text.Line {
 	} else {
 		root = ""
 	}
-	for i, folder := range folders.Keys {
-		names, heading := folders.Values[i], folder[len(root):]
+	for i, key := range folders.Keys {
+		names, heading := folders.Values[i], key.folder[len(root):]
 		switch {
 		case len(names) == 1:
 		case heading != "":

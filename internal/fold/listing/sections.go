@@ -36,8 +36,11 @@ func joinSections(lines []text.Line) []text.Line {
 			continue
 		case isSection(line):
 			line = line.Regrouped(indent + relative(strings.TrimSuffix(line.Text, ":"), root) + ":")
-			if i+1 < len(lines) && isNames(lines[i+1]) {
-				i++
+			heading := line.Text
+			for first := true; i+1 < len(lines) && isNames(lines[i+1]); first = false {
+				if i++; !first {
+					out, line = append(out, line), text.Line{Text: heading, Role: text.Made}
+				}
 				line.Text += " " + lines[i].Text
 				line.Add(lines[i].Span)
 			}
@@ -52,7 +55,8 @@ func isSection(line text.Line) bool {
 }
 
 func isNames(line text.Line) bool {
-	return isName(line.Text) || line.Role == text.Made && !hasMode(line.Text)
+	joined := line.Role == text.Made && !hasMode(line.Text)
+	return (joined || isName(line.Text)) && !strings.Contains(line.Text, "/")
 }
 
 func relative(folder, root string) string {

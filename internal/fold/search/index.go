@@ -167,7 +167,7 @@ func (x *Index) top(n int, shown []text.Line) []text.Line {
 	if hidden.Count -= text.Cover(shown).Count; hidden.Count == 0 {
 		return append(Regroup(shown), x.others...)
 	}
-	out := []text.Line{hidden.RangedMark("all matches are counted by file below, with flags to recover the larger")}
+	out := []text.Line{hidden.RangedMark("matches are counted below, with flags to recover the larger")}
 	var folders text.Groups[string, string]
 	for _, f := range x.files[:n] {
 		folder, name := text.SplitPath(f.path)

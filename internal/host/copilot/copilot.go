@@ -43,7 +43,7 @@ func (Host) Read(payload gjson.Result) (host.Call, bool) {
 	case "read_bash":
 		r = shellResult(host.Poll, text)
 	}
-	r.Input, r.Spilled = args.Get("command").Str, strings.Contains(args.Raw, savedName)
+	r.Input, r.Spilled = args.Get("command").Str, r.Spilled || strings.Contains(args.Raw, savedName)
 	return host.Call{Session: payload.Get("sessionId").Str, Result: r}, true
 }
 
@@ -60,9 +60,7 @@ func shellResult(tool host.Tool, text string) host.Result {
 	if code, err := strconv.Atoi(strings.TrimPrefix(rest, r.Shell+exitLabel)); err == nil && before == "<" {
 		r.Exited, r.Exit = true, code
 	}
-	if strings.HasPrefix(text, savedNotice) {
-		r.Preview = r.Body
-	}
+	r.Spilled = strings.HasPrefix(text, savedNotice) // the notice is short already, and no output of the command's
 	return r
 }
 

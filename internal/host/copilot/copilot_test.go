@@ -16,7 +16,7 @@ func TestTheLastLineSaysHowACommandStands(t *testing.T) {
 		{Tool: host.Shell, Body: "a\n", Foot: ended, Shell: "4", Exited: true, Exit: 3},
 		{Tool: host.Shell, Body: ended + "\n", Foot: running, Shell: "s"},
 		{Tool: host.Shell, Foot: started, Shell: "bg"},
-		{Tool: host.Shell, Body: notice, Preview: notice, Foot: ended, Shell: "4", Exited: true, Exit: 3},
+		{Tool: host.Shell, Body: notice, Spilled: true, Foot: ended, Shell: "4", Exited: true, Exit: 3},
 		{Body: ended + "\na note that we do not know"},
 		{Body: "a " + ended},
 	} {

@@ -232,7 +232,8 @@ func TestOnlyASoundOverflowFileIsRead(t *testing.T) {
 	a := newAgent()
 	for _, a.overflow = range []string{
 		"", dir, dir + "/missing", dir + "/link", dir + "/hard", dir + "/fifo", "sound", write("open", whole, 0o666),
-		write("other", source, 0o600), write("huge", whole+strings.Repeat("x", 8<<20), 0o600),
+		write("other", source, 0o600), write("short", whole[:5000], 0o600),
+		write("huge", whole+strings.Repeat("x", 8<<20), 0o600),
 	} {
 		a.exec("go test -v", text)
 		a.wantRaw(t, reason.Overflow)

@@ -2,6 +2,7 @@ package after
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"token-optimizer/internal/fold/text"
@@ -14,35 +15,45 @@ const errorReach = 12
 // the sides of an assertion, and headings that say whose the later rows are.
 func mustShow(lines []text.Line, exact bool) []bool {
 	kept := troubleInOutput
-	if exact {
+	if exact && !slices.ContainsFunc(lines, opensFailure) {
 		kept = troubleInFile
 	}
 	must := kept(lines)
 	for i, line := range lines {
 		isHeading := line.Count == 0 || text.HasAnyPrefix(line.Text, "diff --git ", "@@ ", "==> ", "… ")
-		must[i] = must[i] || isHeading
+		// A mark of the ladder's stands for lines that were never shown, and may speak of the line above it.
+		must[i] = must[i] || isHeading || slices.ContainsFunc(lines[i:min(i+2, len(lines))], isMark)
 	}
 	return must
 }
 
 func isMark(line text.Line) bool { return line.Role == text.Note }
 
-// troubleInOutput keeps all of the paragraph after an error or a side, and what
-// is indented below it: a side may run over many lines with nothing to show it.
+// opensFailure tells a file that holds a failed run from one that holds source.
+func opensFailure(line text.Line) bool {
+	return text.HasAnyPrefix(line.Text, "Traceback (", "AssertionError", "FAIL", "--- FAIL", "E   ", "not ok ", "panic: ", "thread '")
+}
+
+// troubleInOutput keeps what follows an error or a side, since a side may run over
+// many lines with nothing to show it: the paragraph and what is indented below it,
+// and after a failed assertion all up to the next ruled line.
 func troubleInOutput(lines []text.Line) []bool {
 	must := make([]bool, len(lines))
-	inParagraph, indent := false, math.MaxInt
+	inParagraph, inAssertion, indent := false, false, math.MaxInt
 	for i := range lines {
 		line := lines[i].Text
 		switch {
-		case text.Complaining(line), text.Comparing(line):
+		case text.Complaining(line), text.Comparing(line), opensFailure(lines[i]):
 			inParagraph, indent = true, min(indent, text.Indent(line))
+			inAssertion = inAssertion || text.Complaining(line) && text.Comparing(line)
 		case text.Blank(line):
 			inParagraph = false
+		case text.HasAnyPrefix(line, "=====", "-----", "_____", "⎯⎯⎯⎯⎯") && !inParagraph:
+			inAssertion, indent = false, math.MaxInt
 		case !inParagraph && text.Indent(line) <= indent:
 			indent = math.MaxInt
 		}
-		must[i] = indent < math.MaxInt || text.SeverityOf(line) == text.Error
+		must[i] = inAssertion || indent < math.MaxInt || text.SeverityOf(line) == text.Error
 	}
 	return must
 }

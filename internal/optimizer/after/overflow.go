@@ -2,6 +2,7 @@ package after
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -30,8 +31,8 @@ func (o *output) readOverflow() bool {
 	if firstLine, _, _ := strings.Cut(o.Preview, "\n"); shared < min(len(firstLine)+1, sureMatch) {
 		return false
 	}
-	// After a head or a tail the file may hold more than was asked for.
-	if o.line.Trimmed && !endsAlike(whole, o.Preview) {
+	// After a head or a tail the file may hold more than was asked for, and after a full disk less.
+	if o.line.Trimmed && !endsAlike(whole, o.Preview) || !reachesEnd(whole, o.Preview) {
 		return false
 	}
 	kept, head := utf8.RuneCountInString(o.Preview), utf8.RuneCountInString(o.Preview[:shared])
@@ -43,4 +44,15 @@ func (o *output) readOverflow() bool {
 func endsAlike(whole []byte, preview string) bool {
 	preview = strings.TrimRight(preview, "\n")
 	return bytes.HasSuffix(bytes.TrimRight(whole, "\n"), []byte(preview[max(0, len(preview)-sureEnd):]))
+}
+
+// reachesEnd reports whether the file has the last line of output that the preview shows.
+func reachesEnd(whole []byte, preview string) bool {
+	for _, line := range slices.Backward(strings.Split(preview, "\n")) {
+		// What follows an ellipsis is the host's note of a cut.
+		if line, _, _ = strings.Cut(line, "…"); strings.TrimSpace(line) != "" {
+			return bytes.Contains(whole, []byte(line))
+		}
+	}
+	return false
 }

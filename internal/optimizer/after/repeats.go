@@ -69,8 +69,7 @@ func (r *repeats) find(lines []text.Line, exact bool) []gap {
 	}
 	r.searched = r.hashes(lines)
 	memory := r.recall()
-	// A model that asks again at once has not found the text that a mark pointed to.
-	if memory.LastCall == r.record.Call {
+	if memory.Retries(r.record.Call) {
 		return nil
 	}
 	runs := memory.Runs(r.searched, leastGapLines+2)
@@ -102,16 +101,16 @@ func (r *repeats) recall() shown.Memory {
 
 // gapsIn returns the gaps in one run, whose first and last line stay.
 func gapsIn(lines []text.Line, kept []bool, exact bool, from, to int) []gap {
-	// A blank line or a mark at either end would tell the reader nothing of where the run is.
-	for from < to && isFaceless(lines[from]) {
+	// A blank line at either end would tell the reader nothing of where the run is.
+	for from < to && text.Blank(lines[from].Text) {
 		from++
 	}
-	for from < to && isFaceless(lines[to-1]) {
+	for from < to && text.Blank(lines[to-1].Text) {
 		to--
 	}
 	var gaps []gap
 	add := func(from, to int) {
-		if to-from >= leastGapLines && text.Size(lines[from:to]) >= leastGapBytes && !isMark(lines[to]) {
+		if to-from >= leastGapLines && text.Size(lines[from:to]) >= leastGapBytes {
 			gaps = append(gaps, gap{from, to, markFor(text.Cover(lines[from:to]))})
 		}
 	}
@@ -130,8 +129,6 @@ func gapsIn(lines []text.Line, kept []bool, exact bool, from, to int) []gap {
 	}
 	return gaps
 }
-
-func isFaceless(line text.Line) bool { return text.Blank(line.Text) || isMark(line) }
 
 // markFor spells the range as flags, since a bare one could be taken for a file's own line numbers.
 func markFor(span text.Span) string {

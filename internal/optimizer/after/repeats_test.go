@@ -43,7 +43,11 @@ func TestWhatMakesARepeatWholeAgain(t *testing.T) {
 			a.run("cat a.go", source)
 		},
 		"the same call twice": func(a *agent) { a.read("/shop/a.go", 1, source) },
-		"the window":          func(a *agent) { a.run("cat long.txt", strings.Repeat("pen ", shown.Window)) },
+		"a retry of two reads": func(a *agent) {
+			a.read("/shop/a.go", 1, source)
+			a.read("/shop/b.go", 1, source)
+		},
+		"the window": func(a *agent) { a.run("cat long.txt", strings.Repeat("pen ", shown.Window)) },
 		"the window, though a mark stood for it since": func(a *agent) {
 			a.run("cat one.txt", strings.Repeat("pen ", shown.Window*2/3))
 			a.run("head -n 100 a.go", source)
@@ -73,6 +77,25 @@ func TestLinesThatAFoldLeftOutWereNotShown(t *testing.T) {
 	a.run("go test -v", passing)
 	a.run("cat test.log", passing)
 	a.wantRaw(t, reason.Exact)
+}
+
+func TestAMarkOfTheLadderIsNeverARepeat(t *testing.T) {
+	a, banner := withRepeats(), "the harbour opens at dawn for every ferry\ntickets are sold on the quay by hand\nand no bicycle may board before the cars\n"
+	a.run("go test -v", banner+passing+banner)
+	got := a.run("go test -v .", banner+strings.ReplaceAll(passing, "Shelf", "Table")+banner)
+	foldtest.Holds(t, got, "passing tests")
+}
+
+func TestTheDetailOfAnAssertionStaysAcrossBlankLines(t *testing.T) {
+	detail := "AssertionError: Lists differ\n\nSecond list has 1 more element.\nFirst extra element 40:\n'the long green pen from the top shelf'\n\n" +
+		foldtest.Repeat(40, "   'pen number %d',") + "\n------------\n"
+	a := withRepeats()
+	for _, line := range []string{"cat run.log", "cat ./run.log"} {
+		foldtest.Holds(t, a.run(line, source+detail), detail)
+	}
+	if !a.last.marked {
+		t.Error("what came before it was not folded")
+	}
 }
 
 func TestARevertedEditIsShown(t *testing.T) {

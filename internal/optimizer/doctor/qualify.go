@@ -25,8 +25,8 @@ type obstacle struct {
 	withoutWorkdir bool
 }
 
-// audition puts the command of each allow rule to the hook's own decision.
-type audition struct {
+// ruleCheck puts the command of each allow rule to the hook's own decision.
+type ruleCheck struct {
 	setting policy.Surroundings
 	rules   devin.Rules
 
@@ -39,7 +39,7 @@ type audition struct {
 func (e *exam) checkQualifying(rules devin.Rules) {
 	project, remove := e.trialProject()
 	defer remove()
-	a := audition{rules: rules, stopped: map[obstacle][]string{}, setting: policy.Surroundings{
+	a := ruleCheck{rules: rules, stopped: map[obstacle][]string{}, setting: policy.Surroundings{
 		Dirs: e.Dirs, Binary: e.Dirs.Binary(), Project: project,
 		Getenv: func(string) string { return "" }, // Devin's environment need not be ours
 	}}
@@ -80,7 +80,7 @@ func (e *exam) trialProject() (root string, remove func()) {
 	return scratch, func() { os.RemoveAll(scratch) }
 }
 
-func (a *audition) try(rule devin.Rule, ask bool) {
+func (a *ruleCheck) try(rule devin.Rule, ask bool) {
 	line, d := "", policy.Decision{Reason: reason.NotAutomatic}
 	if ask {
 		line, d = a.bestCall(rule)
@@ -100,7 +100,7 @@ func (a *audition) try(rule devin.Rule, ask bool) {
 
 // bestCall returns a command under the rule that is wrapped, given a workdir,
 // or else the decision on the first that it tried.
-func (a *audition) bestCall(rule devin.Rule) (string, policy.Decision) {
+func (a *ruleCheck) bestCall(rule devin.Rule) (string, policy.Decision) {
 	decide := func(line string) policy.Decision {
 		return policy.Decide(a.setting, devin.Exec{Command: line, Workdir: a.setting.Project})
 	}
@@ -127,7 +127,7 @@ func (a *audition) bestCall(rule devin.Rule) (string, policy.Decision) {
 }
 
 // guess applies what can be told from the rules alone.
-func (a *audition) guess(rule devin.Rule) {
+func (a *ruleCheck) guess(rule devin.Rule) {
 	words := wordsOf(rule.Pattern)
 	if len(words) > 0 && policy.NeverWraps(words[0]) {
 		return
@@ -139,7 +139,7 @@ func (a *audition) guess(rule devin.Rule) {
 	}
 }
 
-func (a *audition) stop(rule devin.Rule, o obstacle) {
+func (a *ruleCheck) stop(rule devin.Rule, o obstacle) {
 	if a.stopped[o] == nil {
 		a.obstacles = append(a.obstacles, o)
 	}

@@ -4,6 +4,7 @@
 package hook
 
 import (
+	"errors"
 	"io"
 
 	"github.com/tidwall/gjson"
@@ -46,7 +47,8 @@ func (h Hook) Answer(payload io.Reader) (answer []byte) {
 		}
 	}()
 	object, err := host.ReadPayload(payload)
-	if err != nil {
+	tooLarge := errors.Is(err, host.ErrTooLarge)
+	if err != nil && !tooLarge {
 		return nil
 	}
 	for _, from := range hosts.All() {
@@ -54,10 +56,13 @@ func (h Hook) Answer(payload io.Reader) (answer []byte) {
 			continue
 		}
 		if call, ok := from.Read(object); ok && settings.AfterHook(h.Dirs, from.Name()) {
+			if tooLarge && call.Event == host.Finished {
+				call.Event = host.Forgot // so large a result fills the window, whatever it holds
+			}
 			return h.answerAfter(from, call)
 		}
 	}
-	if h.Only != "" {
+	if h.Only != "" || tooLarge {
 		return nil
 	}
 	return answerWrapper(h.Surroundings, object)

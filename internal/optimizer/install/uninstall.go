@@ -34,6 +34,9 @@ func (in Installer) Uninstall(purge bool, hosts ...string) (Result, error) {
 			"name no host to remove everything", staying[0].Title)
 	}
 	for _, s := range j.record.Setups(j.Dirs) {
+		if slices.Contains(hosts, s.Name) && j.record.Hosts[s.Name] == nil {
+			j.say("not there", "%s is not on the install record", s.Title)
+		}
 		if goes(s) {
 			j.removeHost(s)
 		}

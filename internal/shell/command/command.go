@@ -96,6 +96,11 @@ func IsCompressor(program string) bool {
 	return among(program, "rtk tokenjuice snip tokf lean-ctx squeez headroom boost context-mode")
 }
 
+// Sorts reports whether the call asks for its names in an order of their own.
+func (c Call) Sorts() bool {
+	return c.Has("--sort", "--sortr") || among(c.Program, "ls eza exa") && c.HasShort("tSUXcurv")
+}
+
 // Relays reports whether the program prints text that somebody else wrote, and
 // runs no tests or builds of its own.
 func (c Call) Relays() bool {

@@ -45,7 +45,7 @@ func launcherOf(program string) launcher {
 		return launcher{launch: Wraps, valued: "-n --adjustment -c --class --classdata"}
 	case "stdbuf":
 		return launcher{launch: Wraps, valued: "-i -o -e"}
-	case "nohup", "setsid", "unbuffer", "caffeinate", "builtin", "rtk":
+	case "nohup", "setsid", "unbuffer", "caffeinate", "builtin", "busybox", "rtk":
 		return launcher{launch: Wraps}
 	case "exec":
 		return launcher{launch: Wraps, valued: "-a"}

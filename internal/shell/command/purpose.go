@@ -21,7 +21,9 @@ const (
 	// pickers choose among the lines of their input, or reshape them.
 	pickers = "sed awk gawk nl tac cut sort uniq tr paste column rev fold fmt expand strings"
 	// printers show files in other ways.
-	printers  = "bat batcat echo printf xxd od hexdump base64 diff cmp comm zcat bzcat xzcat pr"
+	printers = "bat batcat echo printf xxd od hexdump base64 diff cmp comm zcat bzcat xzcat zstdcat pr dd iconv envsubst pygmentize"
+	// unpackers print a file if they are told to write to stdout.
+	unpackers = "gzip gunzip bzip2 bunzip2 xz unxz zstd unzstd lz4 brotli unzip tar"
 	searchers = "grep egrep fgrep zgrep rg ag ack ugrep"
 )
 
@@ -35,6 +37,8 @@ func purposeOf(line Line) Purpose {
 	case printsFiles(tool.Program), tool.Has("--porcelain", "-print0", "--null", "--csv"):
 		return Content
 	case line.Opaque && slices.Contains(tool.Args, "cat"), tool.Is("gh pr diff"), tool.Is("glab mr diff"):
+		return Content
+	case among(tool.Program, unpackers) && unpacksToStdout(tool):
 		return Content
 	case among(tool.Program, searchers):
 		return searchPurpose(tool)
@@ -58,6 +62,13 @@ func purposeOf(line Line) Purpose {
 		return Enumerates
 	}
 	return Unknown
+}
+
+func unpacksToStdout(tool Call) bool {
+	if tool.Program == "tar" {
+		return tool.hasAny("-O --to-stdout")
+	}
+	return tool.hasAny("-c -p --stdout --to-stdout") || len(skipOptions(tool.Args, "")) == 0
 }
 
 func searchPurpose(tool Call) Purpose {

@@ -43,6 +43,7 @@ func TestAnyPartThatPrintsAFileMakesTheLineContent(t *testing.T) {
 		"if true; then git -C x diff; fi", "git log -p -3 | head -200", "git stash show -p", "gh pr diff 7", "jq . package.json",
 		`bash -lc 'make && cat out.c'`, "docker exec web cat /etc/app.conf", "sudo -Eu root cat x", `echo "$(cat a.go)"`,
 		"make | cat - notes.txt", "f() { cat a; }; f", "cat a.md | ./render", "find . -exec sh -c 'cat $0' {} ';'", "cat a >&2",
+		"gzip -dc a.gz", "zstd -d < a.zst", "tar -xOf a.tar f", "dd if=a", "busybox cat a",
 	} {
 		if line := Read(text); line.Purpose != Content {
 			t.Errorf("%q: got %+v", text, line)

@@ -5,9 +5,9 @@ package shown
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/binary"
 	"errors"
+	"slices"
 
 	"github.com/zeebo/blake3"
 )
@@ -100,9 +100,8 @@ func lastRecord(data []byte) (r Record, size int, err error) {
 
 // Memory is what a model still has of earlier results.
 type Memory struct {
-	// LastCall is the call of the latest result, or 0.
-	LastCall uint64
-	results  []stored // the newest first
+	calls   []uint64 // of each result
+	results []stored // the newest first
 }
 
 // Recall reads up to MaxRecall bytes from the end of a journal, back to the
@@ -118,12 +117,31 @@ func Recall(end []byte, prompt uint64) (Memory, error) {
 		if size == 0 || r.Prompt != prompt {
 			break
 		}
-		m.LastCall = cmp.Or(m.LastCall, r.Call)
 		if age += int(r.Tokens); age > Window {
 			break
 		}
+		m.calls = append(m.calls, r.Call)
 		m.results = append(m.results, stored{data: end[len(end)-size : len(end)-trailerSize], age: uint32(age)})
 		end = end[:len(end)-size]
 	}
 	return m, nil
+}
+
+// batch is how many calls a model may make at once, and so make again at once.
+const batch = 4
+
+// Retries reports whether a call is the one just made, or one that got marks a
+// moment ago. Then the model may not have found the text that a mark pointed to.
+func (m Memory) Retries(call uint64) bool {
+	at := slices.Index(m.calls[:min(batch, len(m.calls))], call)
+	if at <= 0 {
+		return at == 0
+	}
+	result := m.results[at]
+	for i := range result.len() {
+		if result.at(i).Age > result.age {
+			return true
+		}
+	}
+	return false
 }

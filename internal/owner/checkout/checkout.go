@@ -99,9 +99,12 @@ func Branch(ctx context.Context, from git.Repo, dir, trunk, base, name, head str
 		[]string{"reset", "--quiet", "--hard"})
 }
 
-// AddDependencies copies into dir the installed packages that git ignores in
+// CopyDir is for AddDependencies where the folder may be written to. Elsewhere os.Symlink is quicker.
+func CopyDir(source, target string) error { return os.CopyFS(target, os.DirFS(source)) }
+
+// AddDependencies brings into dir the installed packages that git ignores in
 // from's work tree. Other ignored files, where credentials live, stay behind.
-func AddDependencies(ctx context.Context, from git.Repo, dir string) error {
+func AddDependencies(ctx context.Context, from git.Repo, dir string, bring func(source, target string) error) error {
 	if bare, err := from.Run(ctx, "rev-parse", "--is-bare-repository"); err != nil || bare == "true" {
 		return err
 	}
@@ -112,10 +115,10 @@ func AddDependencies(ctx context.Context, from git.Repo, dir string) error {
 	for path := range strings.SplitSeq(ignored, "\x00") {
 		source, target := filepath.Join(from.Dir, path), filepath.Join(dir, path)
 		_, noParent := os.Stat(filepath.Dir(target))
-		if !holdsPackages(source) || noParent != nil {
+		if _, absent := os.Lstat(target); !holdsPackages(source) || noParent != nil || absent == nil {
 			continue
 		}
-		if err := os.CopyFS(target, os.DirFS(source)); err != nil {
+		if err := bring(source, target); err != nil {
 			return fmt.Errorf("copy %s: %w", path, err)
 		}
 	}

@@ -28,7 +28,7 @@ Exit status: 0 if nothing is blocked, 1 if something is, 2 if the rules could no
 			if err != nil {
 				return err
 			}
-			check := guard.Check{Repo: c.Repo, Rules: c.Settings.Guards, Env: token.Environ(), Base: c.Base.Commit, Head: c.Head, Tree: c.Tree}
+			check := c.Guards(token.Environ())
 			if head != "" {
 				if check.Head, err = c.Repo.Commit(ctx, head); err != nil {
 					return fmt.Errorf("--head: %w", err)

@@ -38,7 +38,8 @@ The reviewer is a shell line. It works in a throw-away copy, finds the packet in
 $OWNER_PACKET and its brief there and on stdin, and writes JSON to $OWNER_ANSWER.
 
 Exit status: 0 for PASS or PASS WITH GAPS, 1 for FIX FIRST, 2 if there was no review.`,
-		Example: `  devin-owner review --issue ../issue.md --pr-body ../pr.md --reviewer 'claude -p --allowedTools Bash,Read,Write'`,
+		Example: `  devin-owner review --issue ../issue.md --pr-body ../pr.md \
+    --reviewer 'claude -p --allowedTools Bash,Read,Write'`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 0 && cmd.ArgsLenAtDash() != 0 {
 				return fmt.Errorf("unexpected %q; the test command goes after --", args[0])
@@ -92,7 +93,9 @@ func (f reviewFlags) papers() (review.Papers, error) {
 		}
 		return token.Redact(text)
 	}
-	papers := review.Papers{Issue: read("--issue", f.issue), Body: read("--pr-body", f.body), Handover: read("--handover", f.handover)}
+	papers := review.Papers{
+		Issue: read("--issue", f.issue), Body: read("--pr-body", f.body), Handover: read("--handover", f.handover),
+	}
 	return papers, errors.Join(problems...)
 }
 
@@ -108,9 +111,11 @@ func (f reviewFlags) run(cmd *cobra.Command) error {
 	}
 	reviewer := cmp.Or(f.reviewer, c.Settings.Reviewer.Command)
 	if reviewer == "" {
-		return fmt.Errorf("there is no reviewer; give --reviewer COMMAND, or reviewer.command in %s on %s", settings.Path, c.Base.Ref)
+		return fmt.Errorf("there is no reviewer; give --reviewer COMMAND, or reviewer.command in %s on %s",
+			settings.Path, c.Base.Ref)
 	}
-	record := gate.Record{Body: papers.Body, Papers: gate.Papers(ctx, c.Repo, f.issue, f.body, f.handover)}
+	record := gate.Record{Base: c.Base.Commit, Body: papers.Body}
+	record.Papers = gate.Papers(ctx, c.Repo, f.issue, f.body, f.handover)
 	if c.Tree, err = gate.Without(ctx, c.Repo, c.Tree, record.Papers); err != nil {
 		return err
 	}
@@ -128,7 +133,8 @@ func (f reviewFlags) run(cmd *cobra.Command) error {
 	if done(); err != nil {
 		return fmt.Errorf("no review: %w", err)
 	}
-	record.Tree, record.Verdict, record.False, record.Bypasses = c.Tree, result.Verdict, result.FalseClaims(), result.Guard.Reasons
+	record.Tree, record.Verdict = c.Tree, result.Verdict
+	record.False, record.Bypasses = result.FalseClaims(), result.Guard.Reasons
 	if record.BodyFile, err = filepath.Abs(f.body); err != nil {
 		return err
 	}

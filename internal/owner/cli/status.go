@@ -56,7 +56,8 @@ func printStatus(w io.Writer, status flow.Status) error {
 		fmt.Fprintf(table, "#%d\t%s\t%d\t%s\t%.1f of %.0f\t%s\t%s\n", i.Number, i.Phase, i.Sessions,
 			time.Duration(i.Seconds)*time.Second, i.ACUs, i.Budget, inert.Clip(i.Title, titleWidth), i.Next)
 	}
-	fmt.Fprintf(table, "\nACUs in all: %.1f. Pull requests in a row that passed with no blocker: %d.\n", status.ACUs, status.CleanStreak)
+	fmt.Fprintf(table, "\nACUs in all: %.1f. Pull requests in a row that passed with no blocker: %d.\n",
+		status.ACUs, status.CleanStreak)
 	if status.CleanStreak >= trustedStreak {
 		fmt.Fprintln(table, "After so many, the owner may want a lighter review: see review.small_lines and tests.quick.")
 	}

@@ -118,7 +118,7 @@ func (s *stage) respond(ctx context.Context) (done bool, err error) {
 		_, err = s.forge.Say(s.issue, mira, "works")
 	}
 	if issue.Closed {
-		s.show(fmt.Sprintf("issue #%d is closed", s.issue), "The scripted reviewer found nothing. The FIX FIRST came from prove.")
+		s.show(fmt.Sprintf("issue #%d is closed", s.issue), "The reviewer found nothing: FIX FIRST came from prove.")
 	}
 	return issue.Closed, err
 }

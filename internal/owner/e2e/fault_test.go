@@ -208,12 +208,12 @@ func TestCloudAgentsThatFail(t *testing.T) {
 			w := newWorld(t, tt.config+cloudAgents)
 			w.setPlay(tt.play)
 			w.file()
-			for deadline := time.Now().Add(2 * time.Minute); heading(w.last(1)) != "NEEDS ana" && time.Now().Before(deadline); {
+			for deadline := time.Now().Add(2 * time.Minute); heading(w.last()) != "NEEDS ana" && time.Now().Before(deadline); {
 				w.step()
 			}
 			w.step()
 			w.wantStory(1, "WORKING", "NEEDS ana")
-			has(t, w.last(1), tt.says)
+			has(t, w.last(), tt.says)
 			for _, s := range w.sessions() {
 				if s.Detail == "working" && s.Status == "running" || !s.Archived {
 					t.Errorf("%s was left running or unarchived: %+v", s.ID, s.Session)
@@ -240,7 +240,7 @@ func TestLocalAgentsThatFail(t *testing.T) {
 			w.file()
 			w.stepTo("NEEDS ana")
 			w.wantStory(1, "WORKING", "NEEDS ana")
-			has(t, w.last(1), tt.says)
+			has(t, w.last(), tt.says)
 		})
 	}
 }
@@ -294,8 +294,8 @@ func TestStopSkipAndCloseEndACloudSession(t *testing.T) {
 		tt.halt()
 		w.step()
 		w.step()
-		if all := w.sessions(); len(all) != round+1 || !all[round].deleted || heading(w.last(1)) != "STOPPED" {
-			t.Fatalf("round %d: %d sessions, and last:\n%s", round, len(all), w.last(1))
+		if all := w.sessions(); len(all) != round+1 || !all[round].deleted || heading(w.last()) != "STOPPED" {
+			t.Fatalf("round %d: %d sessions, and last:\n%s", round, len(all), w.last())
 		}
 		tt.resume()
 	}

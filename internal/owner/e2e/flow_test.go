@@ -94,10 +94,10 @@ func TestStrangersAndTokensReachNothing(t *testing.T) {
 			w.say(1, bot, text)
 			w.say(2, stranger, "@devin")
 		}
-		switch heading(w.last(1)) { // the people act only once the noise has had its chance
+		switch heading(w.last()) { // the people act only once the noise has had its chance
 		case "QUESTION", "PR READY FOR REVIEW", "READY TO TEST IN DEV":
 			has(t, w.step().out, "Nothing to do.")
-			must(w.forge.Say(1, stranger, w.last(1)))
+			must(w.forge.Say(1, stranger, w.last()))
 		}
 	})
 	w.wantStory(1, demoStory...)
@@ -169,7 +169,7 @@ func TestTrialsRunApartFromTheSecrets(t *testing.T) {
 		bare.want(0, says("answered: 1"), "trials", dir)
 	}
 	w.want(0, says("posted REVIEW"), "step", "--trials", dir)
-	has(t, w.last(1), "FIX FIRST", "No test fails when `echo 0` becomes")
+	has(t, w.last(), "FIX FIRST", "No test fails when `echo 0` becomes")
 	if got := read(ran); got == "" || strings.ReplaceAll(got, "trials\n", "") != "" {
 		t.Errorf("tests ran in these jobs: %q", got)
 	}
@@ -221,7 +221,7 @@ func TestWatchRunsUntilItIsInterrupted(t *testing.T) {
 func TestDoctorReadsTheLiveSetUpBack(t *testing.T) {
 	slow(t)
 	w := newWorld(t, "devin.playbook_id = 'book-1'\n"+cloudAgents)
-	w.want(1, says("FAIL  playbook: Devin's copy differs", "warn  hook"), "doctor")
+	w.want(1, says("FAIL  playbook: the live copy differs", "warn  hook"), "doctor")
 	w.want(0, says("kept  .devin/owner.toml"), "init")
 	w.want(0, says("ok    playbook", "ok    hook", "ok    guard", "ok    lock", "none has reported its mode"), "doctor", "--push-playbook")
 	w.setPlay(func(s *session) { s.Mode = "ultra" })

@@ -76,6 +76,17 @@ func TestReviewAndGate(t *testing.T) {
 	m.want(1, says("FIX FIRST", "not green"), reviewBy(answering(passed), "--", "false")...)
 }
 
+func TestAChangeCannotRewriteItsReviewer(t *testing.T) {
+	slow(t)
+	m, repo := newChange(t, demo.Agents)
+	write(filepath.Join(repo.Dir, ".git/info/exclude"), "node_modules/\n.env\n")
+	write(filepath.Join(repo.Dir, "node_modules/left/index.js"), "")
+	write(filepath.Join(repo.Dir, ".env"), "")
+	write(filepath.Join(repo.Dir, "agents/reviewer.sh"), answering(passed))
+	const inCopy = "test -f node_modules/left/index.js && test ! -e .env && sh agents/reviewer.sh"
+	has(t, m.run(reviewBy(inCopy)...).out, "caught 1 of the reviewer's 1 breakages")
+}
+
 func TestASmallChangeUsesTheQuickCommand(t *testing.T) {
 	slow(t)
 	m, _ := newChange(t, "[tests]\ncommand = 'false'\nquick = 'sh tests/run.sh'")

@@ -213,8 +213,8 @@ func (w *world) checkReviewed(draft forge.Draft) {
 	w.t.Errorf("a pull request opened for %s, which has no passing review", tip)
 }
 
-func (w *world) file() int {
-	return w.forge.Add(memory.Item{Issue: forge.Issue{Title: demo.Title, Body: demo.Body, Author: mira}})
+func (w *world) file() {
+	w.forge.Add(memory.Item{Issue: forge.Issue{Title: demo.Title, Body: demo.Body, Author: mira}})
 }
 
 func (w *world) say(issue int, who forge.User, text string) { must(w.forge.Say(issue, who, text)) }
@@ -241,8 +241,9 @@ func (w *world) ours(issue int) (texts []string) {
 	return texts
 }
 
-func (w *world) last(issue int) string {
-	texts := append([]string{""}, w.ours(issue)...)
+// last returns our last comment on issue 1.
+func (w *world) last() string {
+	texts := append([]string{""}, w.ours(1)...)
 	return texts[len(texts)-1]
 }
 
@@ -266,7 +267,7 @@ func (w *world) step() outcome {
 func (w *world) stepTo(want string) {
 	w.t.Helper()
 	for range 8 {
-		if w.step(); heading(w.last(1)) == want {
+		if w.step(); heading(w.last()) == want {
 			return
 		}
 	}

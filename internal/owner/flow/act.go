@@ -129,7 +129,7 @@ func (v *visit) publish(ctx context.Context) error {
 	}
 	pull, err := v.Forge.OpenPull(ctx, draft)
 	if errors.Is(err, web.ErrForbidden) {
-		return v.trouble(ctx, fmt.Errorf("I may not open the pull request: %w", err)) //nolint:staticcheck // a comment's words
+		return v.trouble(ctx, err)
 	}
 	v.h.Published = &pull
 	return err

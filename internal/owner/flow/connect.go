@@ -88,7 +88,8 @@ func (c *Coordinator) command(line string) agent.Command {
 func (c *Coordinator) Cloud() agent.Devin {
 	d, repository := c.Settings.Devin, c.Settings.Forge.Repository
 	api := web.API{
-		Name: "Devin", Base: d.URL, TokenName: token.Devin, Authorization: "Bearer " + token.Get(token.Devin), Client: c.client(),
+		Name: "Devin", Base: d.URL, TokenName: token.Devin, Authorization: "Bearer " + token.Get(token.Devin),
+		Client: c.client(),
 	}
 	return agent.Devin{
 		API: api, Org: d.Org, Repository: repository, Group: "devin-owner:" + repository,
@@ -121,7 +122,7 @@ func (c *Coordinator) CanAct() error {
 	case s.Cloud() && token.Get(token.Devin) == "":
 		return errors.New(token.Devin + " is not set, and an agent without a command is Devin's cloud")
 	case c.Trials != "" && s.Builder.Command+s.Reviewer.Command != "":
-		return errors.New("with --trials no code of a branch may run here, but a local agent would run it; use `devin-owner watch`")
+		return errors.New("--trials is for cloud agents: a local one would run the branch's code here")
 	}
 	return nil
 }

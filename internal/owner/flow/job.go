@@ -66,12 +66,14 @@ func (v *visit) builderJob(ctx context.Context, s thread.Session) (agent.Job, er
 func (v *visit) task(s thread.Session) string {
 	var b strings.Builder
 	state := v.h.State
-	fmt.Fprintf(&b, "# Task\n\n%s\n\n- Issue: %d\n- Branch: `%s`\n- Base: `%s`\n", state.Why, v.issue.Number, v.h.Branch(), v.Mirror.Trunk)
+	fmt.Fprintf(&b, "# Task\n\n%s\n\n- Issue: %d\n- Branch: `%s`\n- Base: `%s`\n",
+		state.Why, v.issue.Number, v.h.Branch(), v.Mirror.Trunk)
 	if s.Place != "" {
 		b.WriteString("- Your working directory has the branch checked out, and no remote. We push what you leave there.\n")
 	} else {
 		fmt.Fprintf(&b, "- Go on from that branch of %s, or start it from the base if it does not exist. "+
-			"Push it before you answer.\n- You have %d ACUs, which the review must also come out of.\n", v.Settings.Forge.Repository, s.Cap)
+			"Push it before you answer.\n- You have %d ACUs, which the review must also come out of.\n",
+			v.Settings.Forge.Repository, s.Cap)
 	}
 	if setup := v.Settings.Review.Setup; setup != "" {
 		fmt.Fprintf(&b, "- Set up with: `%s`\n", setup)
@@ -117,7 +119,8 @@ func (v *visit) change(ctx context.Context) (review.Change, error) {
 	if err != nil {
 		return review.Change{}, err
 	}
-	return review.Change{Repo: v.Mirror.Repo, Base: base, Head: s.Head, Tree: tree, Settings: v.Settings, Tier: s.Tier}.Sized(ctx)
+	c := review.Change{Repo: v.Mirror.Repo, Base: base, Head: s.Head, Tree: tree, Settings: v.Settings, Tier: s.Tier}
+	return c.Sized(ctx)
 }
 
 // gather readies the evidence for a reviewer. Red tests need no reviewer to send them back.

@@ -34,7 +34,8 @@ func (c *Coordinator) readMemo(ctx context.Context) (memo, error) {
 func (c *Coordinator) print(i forge.Issue, pullOpen bool, tip string) string {
 	team := c.Settings.Team
 	return mirror.Digest(c.Self, team.Owner, fmt.Sprint(team.People, team.Since.Unix()), tip,
-		fmt.Sprint(i.Comments, i.Updated.UnixNano(), i.Closed, pullOpen), strings.Join(slices.Sorted(slices.Values(i.Labels)), ","))
+		fmt.Sprint(i.Comments, i.Updated.UnixNano(), i.Closed, pullOpen),
+		strings.Join(slices.Sorted(slices.Values(i.Labels)), ","))
 }
 
 func (p *pass) noteOf(h thread.History, next thread.Action) note {

@@ -79,9 +79,12 @@ func (v *visit) evidence(ctx context.Context, c review.Change, breakages []prove
 	case v.Trials != "":
 		return review.Evidence{}, cmp.Or(writeJSON(path+requestSuffix, ask), errDeferred)
 	default:
-		r = ask.run(ctx, v.Mirror.Repo, v.env)
-		if err := cmp.Or(ctx.Err(), errorOf(r.Error), writeJSON(path+resultSuffix, r)); err != nil {
-			os.Remove(path + resultSuffix)
+		// The same folder each time: build caches go by path, and what a kill leaves is cleared.
+		r = ask.run(ctx, v.Mirror.Repo, filepath.Join(v.Mirror.Home, "checkouts", fmt.Sprint(v.issue.Number)), v.env)
+		if err := cmp.Or(ctx.Err(), errorOf(r.Error)); err != nil {
+			return review.Evidence{}, err
+		}
+		if err := writeJSON(path+resultSuffix, r); err != nil {
 			return review.Evidence{}, err
 		}
 		if r, err = readJSON[result](path + resultSuffix); err != nil { // without the tokens
@@ -100,6 +103,11 @@ func errorOf(text string) error {
 
 // RunTrials answers the requests that `step --trials` left in dir, and returns how many there were.
 func RunTrials(ctx context.Context, repo git.Repo, dir string) (int, error) {
+	scratch, err := os.MkdirTemp("", "devin-owner-trials-")
+	if err != nil {
+		return 0, err
+	}
+	defer os.RemoveAll(scratch)
 	count := 0
 	for _, name := range namesIn(dir) {
 		stem, isRequest := strings.CutSuffix(filepath.Join(dir, name), requestSuffix)
@@ -110,33 +118,33 @@ func RunTrials(ctx context.Context, repo git.Repo, dir string) (int, error) {
 		if err != nil || ask.Version != trialsVersion {
 			return count, errors.Join(fmt.Errorf("%s is not a request that this devin-owner reads", name), err)
 		}
-		r := ask.run(ctx, repo, token.Environ())
+		r := ask.run(ctx, repo, filepath.Join(scratch, "branch"), token.Environ())
 		if ctx.Err() != nil {
 			return count, ctx.Err()
 		}
-		if err := cmp.Or(writeJSON(stem+resultSuffix, r), os.Remove(stem+requestSuffix)); err != nil {
+		if err := writeJSON(stem+resultSuffix, r); err != nil {
 			return count, err
 		}
+		os.Remove(stem + requestSuffix)
 		count++
 	}
 	return count, nil
 }
 
-func (ask request) run(ctx context.Context, from git.Repo, env []string) result {
-	evidence, err := ask.gather(ctx, from, env)
+func (ask request) run(ctx context.Context, from git.Repo, dir string, env []string) result {
+	evidence, err := ask.gather(ctx, from, dir, env)
 	if err != nil {
 		return result{Version: trialsVersion, Error: err.Error()}
 	}
 	return result{Version: trialsVersion, Evidence: evidence}
 }
 
-func (ask request) gather(ctx context.Context, from git.Repo, env []string) (review.Evidence, error) {
+func (ask request) gather(ctx context.Context, from git.Repo, dir string, env []string) (review.Evidence, error) {
 	s, err := settings.Load(ctx, from, ask.Base)
 	if err != nil {
 		return review.Evidence{}, err
 	}
-	dir, err := os.MkdirTemp("", "devin-owner-branch-")
-	if err != nil {
+	if err := os.RemoveAll(dir); err != nil {
 		return review.Evidence{}, err
 	}
 	defer os.RemoveAll(dir)

@@ -27,6 +27,7 @@ const (
 // Record is what the gate keeps of one review.
 type Record struct {
 	Tree    string         `json:"tree"`
+	Base    string         `json:"base"` // the commit at which the reviewed change starts
 	Verdict review.Verdict `json:"verdict"`
 	// Body is the description that was reviewed, and BodyFile where it was read.
 	Body     string   `json:"body"`
@@ -162,7 +163,7 @@ func passed(ctx context.Context, repo git.Repo, tree string, papers []string) (R
 			continue
 		}
 		if !record.Verdict.Passed() {
-			return Record{}, Refusal(fmt.Sprintf("the review of this tree said %s; mend its findings and review again", record.Verdict))
+			return Record{}, Refusal("the review of this tree said FIX FIRST; mend its findings and review again")
 		}
 		return record, nil
 	}

@@ -123,6 +123,9 @@ func (o opening) check(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("the last commit of %s has not passed; if its changes have, commit them first: %w", head, err)
 	}
+	if err := o.checkCovered(ctx, repo, rev, record); err != nil {
+		return err
+	}
 	if err := o.checkPushed(ctx, repo, head, papers); err != nil || !record.Demands() {
 		return err
 	}
@@ -135,6 +138,23 @@ func (o opening) check(ctx context.Context) error {
 		return Refusal("the review asks for changes to the description, which cannot be seen here; use --body-file FILE")
 	}
 	return record.Allows(body)
+}
+
+// checkCovered holds a pull request of which only the last commits were reviewed.
+func (o opening) checkCovered(ctx context.Context, repo git.Repo, rev string, record Record) error {
+	target, named := option(o.call, "-B", "--base")
+	if !named {
+		target, _ = repo.DefaultBranch(ctx)
+	}
+	for _, ref := range []string{"origin/" + target, target} {
+		if fork, err := repo.Run(ctx, "merge-base", "--end-of-options", ref, rev); err == nil {
+			if _, err := repo.Run(ctx, "merge-base", "--is-ancestor", record.Base, fork); err != nil {
+				return Refusal("the review saw only part of this pull request; review again with --base " + ref)
+			}
+			break
+		}
+	}
+	return ctx.Err()
 }
 
 // checkPushed holds a pull request that would show an older push.

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -63,6 +64,7 @@ func TestCreateIsHeldUntilItsCommitHasPassed(t *testing.T) {
 	}
 	reviewed := func(r Record) {
 		r.Tree, _ = repo.WorkTree(t.Context())
+		r.Base = cmp.Or(r.Base, repo.Git("rev-parse", "main"))
 		if err := Keep(t.Context(), repo.Repo, r); err != nil {
 			t.Fatal(err)
 		}
@@ -81,6 +83,8 @@ func TestCreateIsHeldUntilItsCommitHasPassed(t *testing.T) {
 	repo.Git("update-ref", "refs/remotes/origin/fix", "main")
 	want("gh pr create", "push first")
 	repo.Git("update-ref", "refs/remotes/origin/fix", "fix")
+	reviewed(Record{Verdict: review.Pass, Base: repo.Git("rev-parse", "fix")})
+	want("gh pr create", "only part")
 
 	reviewed(Record{Verdict: review.PassWithGaps, Body: "Old. It is fast.", False: []string{"It is fast."}})
 	want("gh pr create -b 'New. It is fast.'", "FALSE")

@@ -63,7 +63,7 @@ func (c Check) runOn(ctx context.Context, tree, dir, command string) (output str
 	if err := checkout.Fresh(ctx, c.Repo, dir, tree); err != nil {
 		return "", 0, err
 	}
-	if err := checkout.AddDependencies(ctx, c.Repo, dir); err != nil {
+	if err := checkout.AddDependencies(ctx, c.Repo, dir, os.Symlink); err != nil {
 		return "", 0, err
 	}
 	return checkout.Shell{Line: command, Dir: dir, Env: c.Env}.Run(ctx)

@@ -66,12 +66,14 @@ func ParseAnswer(data []byte) (Answer, error) {
 	}
 	for i, f := range answer.Findings {
 		if !slices.Contains(labels(), f.Label) || strings.TrimSpace(f.Text) == "" {
-			return Answer{}, fmt.Errorf("its finding %d needs a text and one of the labels %v; it has %q", i+1, labels(), f.Label)
+			return Answer{}, fmt.Errorf("its finding %d needs a text and one of the labels %v; it has %q",
+				i+1, labels(), f.Label)
 		}
 	}
 	for i, c := range answer.Claims {
 		if !slices.Contains([]string{True, False, Unverified}, c.Status) || strings.TrimSpace(c.Claim) == "" {
-			return Answer{}, fmt.Errorf("its claim %d needs a sentence and TRUE, FALSE or UNVERIFIED; it has %q", i+1, c.Status)
+			return Answer{}, fmt.Errorf("its claim %d needs a sentence and TRUE, FALSE or UNVERIFIED; it has %q",
+				i+1, c.Status)
 		}
 	}
 	for i, b := range answer.Breakages {

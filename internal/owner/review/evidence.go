@@ -65,9 +65,13 @@ func (b Bench) Gather(ctx context.Context, c Change, breakages []prove.Mutant) (
 	if len(breakages) > 0 {
 		return e, nil
 	}
-	check := guard.Check{Repo: c.Repo, Rules: c.Settings.Guards, Env: b.Env, Base: c.Base.Commit, Head: c.Head, Tree: c.Tree}
-	e.Guard, err = check.Run(ctx)
+	e.Guard, err = c.Guards(b.Env).Run(ctx)
 	return e, err
+}
+
+// Guards returns the check of the change by the settings' rules.
+func (c Change) Guards(env []string) guard.Check {
+	return guard.Check{Repo: c.Repo, Rules: c.Settings.Guards, Env: env, Base: c.Base.Commit, Head: c.Head, Tree: c.Tree}
 }
 
 func (e Evidence) trials() []prove.Trial {

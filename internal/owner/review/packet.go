@@ -4,13 +4,15 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
+	"path"
+	"slices"
 	"strings"
 
 	"token-optimizer/internal/owner/agent"
 	"token-optimizer/internal/owner/brief"
 	"token-optimizer/internal/owner/checkout"
 	"token-optimizer/internal/owner/settings"
+	"token-optimizer/internal/shell"
 )
 
 // Papers are the texts that come with a change.
@@ -35,15 +37,22 @@ func (c Change) Job(ctx context.Context, papers Papers, evidence Evidence) (agen
 			{Name: "issue.md", Text: papers.Issue},
 			{Name: "pr-body.md", Text: papers.Body},
 			{Name: "handover.md", Text: cmp.Or(papers.Handover, "There is no handover.\n")},
-			{Name: "diff.patch", Text: diff, Instead: fmt.Sprintf("Too long to show. Run: git diff %s %s", c.Base.Commit, c.Head)},
+			{Name: "diff.patch", Text: diff, Instead: "Too long to show. Run: git diff " + c.Base.Commit + " HEAD"},
 			{Name: "evidence.md", Text: evidence.markdown(c)},
 		},
 		Checkout: func(dir string) error { return c.copyTo(ctx, dir) },
 	}, nil
 }
 
-// copyTo leaves the files that agents load by themselves as the base has them.
-// The diff still shows what the change does to them.
+// runsReviewer reports whether the settings' reviewer names a file, as it would a script.
+func (c Change) runsReviewer(name string) bool {
+	return slices.ContainsFunc(slices.Concat(shell.Calls(c.Settings.Reviewer.Command)...), func(word shell.Word) bool {
+		return path.Clean(word.Value) == name
+	})
+}
+
+// copyTo leaves the reviewer's own script, and the files that agents load by
+// themselves, as the base has them. The diff still shows what the change does to them.
 func (c Change) copyTo(ctx context.Context, dir string) error {
 	if err := checkout.Fresh(ctx, c.Repo, dir, c.Base.Commit, c.Tree); err != nil {
 		return err
@@ -54,12 +63,12 @@ func (c Change) copyTo(ctx context.Context, dir string) error {
 	}
 	restore := []string{"restore", "--source=HEAD~1", "--"}
 	for name := range strings.SplitSeq(names, "\x00") {
-		if !settings.Matches(steering(), name) {
+		if !settings.Matches(steering(), name) && !c.runsReviewer(name) {
 			continue
 		}
 		if _, err := checkout.Own(dir).Run(ctx, append(restore, ":(literal)"+name)...); err != nil {
 			return err
 		}
 	}
-	return checkout.AddDependencies(ctx, c.Repo, dir)
+	return checkout.AddDependencies(ctx, c.Repo, dir, checkout.CopyDir)
 }

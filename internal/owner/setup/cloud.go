@@ -49,7 +49,7 @@ func (d *doctor) playbook(ctx context.Context, c *flow.Coordinator, devin agent.
 	}
 	live, err := devin.LivePlaybook(ctx)
 	if err == nil && !slices.Equal(strings.Fields(live.Body), strings.Fields(want)) {
-		err = errors.New("Devin's copy differs from the base branch's; `devin-owner doctor --push-playbook` replaces it") //nolint:staticcheck // a name
+		err = errors.New("the live copy differs from the base branch's; `doctor --push-playbook` replaces it")
 	}
 	d.check("playbook", err, "Devin's copy is that of the base branch")
 }
@@ -59,11 +59,13 @@ func (d *doctor) mode(s settings.Settings, sessions []agent.Session) {
 	reported := slices.DeleteFunc(slices.Clone(sessions), func(session agent.Session) bool { return session.Mode == "" })
 	level, text := OK, fmt.Sprintf("all %d sessions that report one ran in %q", len(reported), s.Devin.Mode)
 	if len(reported) == 0 {
-		level, text = Warn, fmt.Sprintf("%q is sent with each session, but none has reported its mode; look at one in Devin", s.Devin.Mode)
+		level, text = Warn, fmt.Sprintf("%q is sent with each session, but none has reported its mode",
+			s.Devin.Mode)
 	}
 	for _, session := range reported {
 		if session.Mode != s.Devin.Mode && level != Fail {
-			level, text = gravity(session), fmt.Sprintf("session %s ran in %q, but the settings say %q", session.ID, session.Mode, s.Devin.Mode)
+			level = gravity(session)
+			text = fmt.Sprintf("session %s ran in %q, but the settings say %q", session.ID, session.Mode, s.Devin.Mode)
 		}
 	}
 	d.add(level, "mode", text)
@@ -74,7 +76,8 @@ func (d *doctor) budget(s settings.Settings, sessions []agent.Session) {
 	for _, session := range sessions {
 		total += session.ACUs
 		if session.Cap > limit || session.ACUs > float64(limit) {
-			d.add(gravity(session), "budget", fmt.Sprintf("session %s has used %.1f ACUs, with a reported cap of %d, but an issue may use %d",
+			d.add(gravity(session), "budget", fmt.Sprintf(
+				"session %s has used %.1f ACUs, with a reported cap of %d, but an issue may use %d",
 				session.ID, session.ACUs, session.Cap, limit))
 		}
 	}

@@ -68,7 +68,7 @@ func Doctor(ctx context.Context, repo git.Repo, trunk string, pushPlaybook bool)
 	}
 	live, _ := c.Mirror.File(ctx, c.Mirror.Base(), settings.Path)
 	if here, _ := os.ReadFile(filepath.Join(repo.Dir, settings.Path)); !bytes.Equal(here, live) {
-		d.add(Warn, "settings", "this work tree's differ from those on origin's "+c.Mirror.Trunk+", which are the ones in force")
+		d.add(Warn, "settings", "this work tree's differ from those in force, on origin's "+c.Mirror.Trunk)
 	}
 	d.forge(ctx, c)
 	d.command("builder", c.Settings.Builder.Command)
@@ -84,8 +84,10 @@ func (d *doctor) localFiles(ctx context.Context) {
 	for _, f := range []struct{ subject, path, pattern, bad, good string }{
 		{"hook", filepath.Join(d.repo.Dir, hooksPath), hookCall, "does not run `" + hookCall + "`", "holds `gh pr create`"},
 		{"guard", prePush, guardCall, "does not run `" + guardCall + "`", "runs before each push"},
-		{"skill", filepath.Join(d.repo.Dir, skillPath), "devin-owner review", "does not call for a review", "calls for a review"},
-		{"profile", filepath.Join(d.repo.Dir, profilePath), `(?m)^model: *"?\w`, "names no model, so it runs on the cheap one", "names its model"},
+		{"skill", filepath.Join(d.repo.Dir, skillPath), "devin-owner review",
+			"does not call for a review", "calls for a review"},
+		{"profile", filepath.Join(d.repo.Dir, profilePath), `(?m)^model: *"?\w`,
+			"names no model, so it runs on the cheap one", "names its model"},
 	} {
 		text, err := os.ReadFile(f.path)
 		switch name := strings.TrimPrefix(f.path, d.repo.Dir+"/"); {
@@ -113,7 +115,8 @@ func (d *doctor) forge(ctx context.Context, c *flow.Coordinator) {
 	if err == nil {
 		_, err = c.Forge.Issues(ctx, flow.OwnedLabel)
 	}
-	d.check("forge", err, fmt.Sprintf("%s can be read and written; our comments are those of %s", c.Settings.Forge.Repository, c.Self))
+	d.check("forge", err, fmt.Sprintf("%s can be read and written; our comments are those of %s",
+		c.Settings.Forge.Repository, c.Self))
 	_, lock, err := c.Mirror.Lock(ctx, "doctor")
 	if err == nil {
 		lock.Release(ctx, 0)

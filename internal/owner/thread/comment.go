@@ -40,11 +40,13 @@ func (h History) ask(s State, a answer) Action {
 	s.Phase = Asked
 	switch a.Outcome {
 	case outcomeDecision:
-		return say(s, "NEEDS A DECISION", fmt.Sprintf("%s\n\n%s\n**Recommended:** %s\n\n%s, reply with a letter, or in your own words.",
+		return say(s, "NEEDS A DECISION", fmt.Sprintf(
+			"%s\n\n%s\n**Recommended:** %s\n\n%s, reply with a letter, or in your own words.",
 			inert.Text(a.Text), options(a.Options, ""), inert.Clip(inert.Line(a.Recommendation), shortText), h.reporter()))
 	case outcomeApproval:
 		s.Asking = &Approval{Reply: fmt.Sprintf("approve %d-%d", h.Issue.Number, s.Sessions), Text: a.Text}
-		return say(s, "NEEDS OK", fmt.Sprintf("%s\n\n%s, to approve this, reply here with exactly `%s`. No other reply approves it.",
+		return say(s, "NEEDS OK", fmt.Sprintf(
+			"%s\n\n%s, to approve this, reply here with exactly `%s`. No other reply approves it.",
 			inert.Text(a.Text), h.reporter(), s.Asking.Reply))
 	}
 	var text strings.Builder

@@ -167,7 +167,7 @@ func (h History) whileOpen() Action {
 	case h.Tip != "" && h.Tip != s.Head:
 		s = h.seenAll(s)
 		s.Phase, s.Head = Built, h.Tip
-		return say(s, Working, "The branch has changed since its review, so I am having it reviewed again. Please do not merge yet.")
+		return say(s, Working, "The branch has changed since its review, and will be reviewed again. Do not merge yet.")
 	}
 	return idle("waits for a merge")
 }

@@ -36,18 +36,18 @@ func (h History) build(s State) Action {
 		}
 	}
 	if s.Rounds >= mostRounds {
-		return h.needsOwner(s, "Two rounds of review have ended in FIX FIRST. The findings are above, and no pull request is ready.")
+		return h.needsOwner(s, "Two rounds of review have ended in FIX FIRST. The findings are above.")
 	}
 	s = h.seenAll(s)
 	s.Phase = Building
 	action := h.start(s, false)
-	if was := h.State.Phase; action.Next.Session == nil {
-		return action
-	} else if was == Open {
-		action.Heading, action.Text = Working, "I am changing the pull request. Please do not merge it until I say that it is ready again."
-	} else if was == Unclaimed || was.AtRest() {
-		action.Heading, action.Text = Working, "I have picked this up, and will write here when I have a question or a fix. "+
-			"Reply `devin stop` to call me off."
+	switch was := h.State.Phase; {
+	case action.Next.Session == nil:
+	case was == Open:
+		return say(action.Next, Working, "I am changing the pull request. Please do not merge until it is ready again.")
+	case was == Unclaimed, was.AtRest():
+		return say(action.Next, Working, "I have picked this up, and will write here when I have a question or a fix. "+
+			"Reply `devin stop` to call me off.")
 	}
 	return action
 }
@@ -132,7 +132,7 @@ func (h History) afterSession(late, overCap bool) Action {
 func (h History) failed(s State, again Phase, why string) Action {
 	why = inert.Clip(inert.Line(why), shortText)
 	if s.Failures++; s.Failures >= mostFailures {
-		return h.needsOwner(s, "Two tries in a row have come to nothing. "+why+".")
+		return h.needsOwner(s, "Two tries in a row have come to nothing.\n\n"+why+".")
 	}
 	if s.Phase = again; again == Ready {
 		s.Why += " This is the second try. " + why + "."
@@ -154,7 +154,8 @@ func (h History) answered(s State, a answer) Action {
 	case a.Outcome == outcomeOwner:
 		return h.needsOwner(s, inert.Text(a.Text))
 	case len(h.pending()) > 0: // they may hold the answer
-		s.Why, s.Fallback = "Replies came while the last builder worked. It ended with `"+a.Outcome+"`, which was not posted.", fallback
+		s.Why = "Replies came while the last builder worked. It ended with `" + a.Outcome + "`, which was not posted."
+		s.Fallback = fallback
 		return record(s)
 	case a.Outcome != outcomeDecline:
 		return h.ask(s, a)
@@ -181,5 +182,6 @@ func (h History) reviewed(s State) Action {
 		s.Phase, s.Rounds, s.Blocked = Ready, s.Rounds+1, true
 		s.Why = "The review said FIX FIRST. Its findings are in the last REVIEW comment."
 	}
-	return say(s, "REVIEW", fmt.Sprintf("**%s** for commit %.10s, as a %s change.\n\n%s", r.Verdict, s.Head, r.Tier, s.Review.Notes))
+	verdict := fmt.Sprintf("**%s** for commit %.10s, as a %s change.", r.Verdict, s.Head, r.Tier)
+	return say(s, "REVIEW", verdict+"\n\n"+s.Review.Notes)
 }

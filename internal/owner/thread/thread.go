@@ -79,7 +79,8 @@ func (t Thread) Branch() string {
 func (t Thread) Markdown() string {
 	var b strings.Builder
 	if t.Listed {
-		fmt.Fprintf(&b, "# Issue %d: %s\n\nFiled by %s.\n\n%s\n", t.Issue.Number, t.Issue.Title, t.Issue.Author.Login, quote(t.Issue.Body))
+		fmt.Fprintf(&b, "# Issue %d: %s\n\nFiled by %s.\n\n%s\n",
+			t.Issue.Number, t.Issue.Title, t.Issue.Author.Login, quote(t.Issue.Body))
 	} else {
 		fmt.Fprintf(&b, "# Issue %d\n\nIt was filed from outside the team, so its text is withheld. "+
 			"Work from the team's comments, and ask if they do not say enough.\n", t.Issue.Number)

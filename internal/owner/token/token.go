@@ -36,7 +36,7 @@ func ForForge(kind string) (name, value string, err error) {
 		name, value = Gitea, Get(Gitea)
 	}
 	if value == "" {
-		err = fmt.Errorf("%s is not set; it needs a token that may write the repository's contents, issues and pull requests", name)
+		err = fmt.Errorf("%s is not set; it needs a token that may write contents, issues and pull requests", name)
 	}
 	return name, value, err
 }

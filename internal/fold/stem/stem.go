@@ -15,10 +15,12 @@ import (
 const (
 	short       = "…/"
 	legendStart = "[" + short + " stands for "
-	leastUses   = 4
+	// shortCost is in bytes of path that cost as many tokens as the short form.
+	shortCost = 12
+	leastUses = 4
 	// leastPercent of the output must be saved. A whole path is easier to use, and
 	// text with only a few paths in it may be a file that is going to be quoted.
-	leastPercent = 10
+	leastPercent = 5
 	// maxDepth bounds the work on one path.
 	maxDepth = 16
 )
@@ -40,7 +42,7 @@ func Shorten(lines []text.Line) []text.Line {
 	}
 	best, most := "", 0
 	for stem, n := range uses {
-		saved := n*(len(stem)-len(short)) - len(legendStart) - len(stem)
+		saved := n*(len(stem)-shortCost) - len(legendStart) - len(stem)
 		if better := cmp.Or(saved-most, strings.Compare(best, stem)) > 0; better && n >= leastUses {
 			best, most = stem, saved
 		}

@@ -18,7 +18,7 @@ const (
 	// headerBytes is about what the gaps of a result must save before they gain anything.
 	headerBytes = 120
 	// longGap is the length from which a mark says how to recover its lines.
-	longGap = 20
+	longGap = 30
 )
 
 // repeats finds what one result has in common with earlier ones, and then

@@ -193,6 +193,8 @@ func (a app) printChoices(dirs paths.Dirs, record install.Record, opts install.O
 	say("Failures and stderr %s (--fold-failures).", word[failures])
 	if record.Has(install.Devin) {
 		say("Lines that Devin's model has already seen %s (--fold-repeats).", word[repeats])
+	} else if repeats {
+		say("--fold-repeats does nothing here: only Devin says when its model has lost a result.")
 	}
 	if failures && repeats {
 		say("To fold less: %s install --fold-all=false", binary)

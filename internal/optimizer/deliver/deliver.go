@@ -24,6 +24,8 @@ const (
 	minGainPercent = 10
 	// rivalMarginPercent allows for the error of the estimate, against Rival.
 	rivalMarginPercent = 4
+	// repeatsMargin is in tokens. Where lines only go, the estimate errs alike on what is left.
+	repeatsMargin = 25
 	// packAheadSize is the size from which compressing takes long enough to start before it is known to be needed.
 	packAheadSize = 32 << 10
 )
@@ -142,7 +144,11 @@ func (r Request) judge(d Delivery) reason.Code {
 }
 
 func (r Request) beatsRival(d Delivery) bool {
-	return d.Delivered*100 <= r.Rival*(100-rivalMarginPercent) && r.Options.Cut.Whole(d.Stdout, d.Stderr)
+	margin := r.Rival * rivalMarginPercent / 100
+	if r.Repeats && r.Options.Cut.Whole(r.Stdout) {
+		margin = min(margin, repeatsMargin)
+	}
+	return d.Delivered < r.Rival-margin && r.Options.Cut.Whole(d.Stdout, d.Stderr)
 }
 
 // startPacking compresses the original, in memory, while folding runs. With two

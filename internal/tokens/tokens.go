@@ -1,5 +1,5 @@
 // Package tokens estimates how many o200k tokens a text takes, with no
-// vocabulary. docs/estimates.md has the measured error.
+// vocabulary. docs/token-optimizer-reference.md has the measured error.
 package tokens
 
 // A text longer than sampleAbove is judged by evenly spread windows.

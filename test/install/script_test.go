@@ -61,7 +61,7 @@ func TestTheArchivesManualLinksOnlyToWhatItShips(t *testing.T) {
 			}
 		}
 	}
-	if u.read(release+"/docs/install.md") != u.read(project+"/docs/install.md") {
+	if u.read(release+"/docs/filing-issues.md") != u.read(project+"/docs/filing-issues.md") {
 		t.Error("a page whose links all hold was changed")
 	}
 }

@@ -19,7 +19,7 @@ const (
 	source        = "devin_captured_output_estimate"
 )
 
-// Report is the summary, in the shape of its JSON. docs/estimates.md defines each field.
+// Report is the summary, in the shape of its JSON. docs/token-optimizer-reference.md defines each field.
 type Report struct {
 	Version int    `json:"version"`
 	Source  string `json:"source"`

@@ -39,7 +39,7 @@ func source(file int) []string {
 		n := len(lines)
 		lines = append(lines, []string{
 			fmt.Sprintf("func (s *shelf%d) count%d(pens []pen) int {", file, n), "\ttotal := 0", "\tfor _, pen := range pens {",
-			fmt.Sprintf("\t\ttotal += pen.weight * %d // in grams", n), "\t}", "\treturn total", "}", "",
+			fmt.Sprintf("\t\ttotal += pen.weight * %d // in grams", file*readSize+n), "\t}", "\treturn total", "}", "",
 		}[n%8])
 	}
 	return lines

@@ -19,6 +19,7 @@ import (
 	"token-optimizer/internal/fold"
 	"token-optimizer/internal/fold/foldtest"
 	"token-optimizer/internal/host/devin"
+	"token-optimizer/internal/optimizer/ledger"
 	"token-optimizer/internal/optimizer/reason"
 	"token-optimizer/internal/optimizer/settings"
 )
@@ -145,6 +146,48 @@ func TestPathsAreRegroupedWithNoHeader(t *testing.T) {
 	}
 	if got := a.run("grep -rn x .", foldtest.Repeat(3, folder+"a.go:%d1:x := 1")); !strings.HasPrefix(got, "Output from command in shell 3fa9c2:\n"+folder+"a.go\n") {
 		t.Errorf("a small search: got %q", got)
+	}
+}
+
+func TestAViewWithNoHeaderEndsAsItsOriginalDoesAndMustGain(t *testing.T) {
+	a := newAgent()
+	if got := a.call("glob", "{}", "/home/ana/shop/internal/cart/a\n/home/ana/shop/internal/cart/b\n/home/ana/shop/internal/cart/c"); got != "/home/ana/shop/internal/cart/: a b c" {
+		t.Errorf("got %q", got)
+	}
+	a.call("glob", "{}", "a/b\na/c\n")
+	a.wantRaw(t, reason.Small)
+	a.call("glob", "{}", foldtest.Repeat(99, "a file called %d"))
+	a.wantRaw(t, reason.LowGain)
+}
+
+func TestASharedStartIsSaidOnceAfterASuccess(t *testing.T) {
+	packages := foldtest.Repeat(40, "ok  \texample.test/ferry/internal/deck%d\t(cached)")
+	a := newAgent()
+	if got := a.run("go test ./...", packages); !strings.Contains(got, ":\n[…/ stands for example.test/ferry/internal/]\nok  \t…/deck") {
+		t.Errorf("got %.300q", got)
+	}
+	got := a.run("go test -v ./...", passing+packages)
+	foldtest.Holds(t, got, "passing tests", "ok  \t…/deck")
+	if !IsView(devin.ReadResult("exec", gjson.Result{}, got)) {
+		t.Error("a view with a header is not known as one")
+	}
+	a.Settings.FoldFailures = true
+	foldtest.Holds(t, a.exec("go test -v ./...", framed(passing+packages, 1)), "example.test/ferry/internal/deck7")
+}
+
+func TestAPreviewWithNoFileIsOnlyRegrouped(t *testing.T) {
+	rows := foldtest.Repeat(30, "internal/shop/cart/a.go:%d1:x")
+	got := newAgent().run("grep -rn x .", rows+"… 900 lines omitted …\n"+rows)
+	if strings.Count(got, "a.go") != 2 || !strings.Contains(got, "\n… 900 lines omitted …\n") || strings.Contains(got, "recover") {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestARecoveryReportsWhatWasReadOfIt(t *testing.T) {
+	a := newAgent()
+	a.run("token-optimizer recover --lines 1-9 482913057716 | tail -1", "ok\n")
+	if want := (ledger.Entry{Event: ledger.Seen, Session: ledger.CaptureLabel("482913057716"), DeliveredShown: 2}); a.last.Entry != want {
+		t.Errorf("got %+v", a.last.Entry)
 	}
 }
 

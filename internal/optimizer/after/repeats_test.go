@@ -98,6 +98,12 @@ func TestTheDetailOfAnAssertionStaysAcrossBlankLines(t *testing.T) {
 	}
 }
 
+func TestSourceThatSpeaksOfErrorsIsStillARepeat(t *testing.T) {
+	a, checks := withRepeats(), foldtest.Repeat(60, "\tif err%d != nil {")
+	a.read("/shop/a.go", 1, checks)
+	foldtest.Holds(t, a.read("/shop/b.go", 1, checks), "[… 58 lines")
+}
+
 func TestARevertedEditIsShown(t *testing.T) {
 	a := withRepeats()
 	a.run("cat a.go", source)

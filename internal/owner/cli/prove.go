@@ -47,6 +47,7 @@ Exit status: 0 if proved, 1 if not, 2 if the trials could not run.`,
 		},
 	}
 	flags := cmd.Flags()
+	flags.SetInterspersed(false) // the flags of a test command that lacks its -- are not ours
 	flags.StringVar(&f.Base, "base", "", "the change starts at the merge base with `REF` (default: the default branch)")
 	flags.DurationVar(&f.Budget, "budget", prove.DefaultBudget, "skip the trials that do not fit in this time")
 	flags.IntVar(&f.Jobs, "jobs", 0, "run `N` trials side by side; 1 for a suite that cannot run beside itself")
@@ -113,13 +114,18 @@ func (f *proveFlags) check() error {
 	if err != nil {
 		return fmt.Errorf("--mutants: %w", err)
 	}
-	if err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &f.Mutants); err != nil {
+	var entries []struct {
+		File, Old string
+		New       *string // may be empty, but not missing
+	}
+	if err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &entries); err != nil {
 		return fmt.Errorf("--mutants: %s is not a JSON list of {file, old, new}: %w", f.mutants, err)
 	}
-	for i, m := range f.Mutants {
-		if m.File == "" || m.Old == "" {
-			return fmt.Errorf("--mutants: entry %d of %s needs both file and old", i+1, f.mutants)
+	for i, m := range entries {
+		if m.File == "" || m.Old == "" || m.New == nil {
+			return fmt.Errorf("--mutants: entry %d of %s needs file, old and new", i+1, f.mutants)
 		}
+		f.Mutants = append(f.Mutants, prove.Mutant{File: m.File, Old: m.Old, New: *m.New})
 	}
 	return nil
 }

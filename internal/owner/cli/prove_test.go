@@ -62,14 +62,16 @@ func TestProveSaysWhyItCannotRun(t *testing.T) {
 		{nil, "-- true", "no change since main"},
 		{nil, "--base nope", `"nope" names no commit`},
 		{nil, "go test", "goes after --"},
+		{nil, "node --test", "goes after --"},
 		{nil, "--budget 0s", "--budget must be"},
 		{nil, "--html missing/a.html", "--html: "},
 		{nil, "--mutants a.js", "not a JSON list"},
 		{gittest.Files{"a.js": "a() // why\n", "README.md": "x"}, "-- true", "only docs, comments"},
 		{gittest.Files{"a.test.js": "b()\n"}, "-- true", "only tests changed"},
-		{gittest.Files{"check.sh": "true\n"}, "-- sh check.sh", "only tests changed"},
+		{gittest.Files{"check.sh": "true\n"}, "-- sh check.sh", "no source (README.md counts as docs or tooling)"},
 		{gittest.Files{"a.js": "c()\n"}, "", "found no test command"},
-		{gittest.Files{"m.json": `[{"file": "a.js", "old": "z"}]`}, "--mutants m.json -- true", `a.js: "z" is not in the file`},
+		{gittest.Files{"m.json": `[{"file": "a.js", "old": "c", "to": "d"}]`}, "--mutants m.json -- true", "needs file, old and new"},
+		{gittest.Files{"m.json": `[{"file": "a.js", "old": "z", "new": ""}]`}, "--mutants m.json -- true", `a.js: "z" is not in the file`},
 		{nil, "-- false", "the baseline is not green"},
 	} {
 		repo.Write(step.write)

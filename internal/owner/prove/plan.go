@@ -2,6 +2,7 @@ package prove
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"path"
@@ -18,14 +19,15 @@ import (
 type job struct {
 	Trial
 	// edits is called when the job's turn comes, since a large change has more jobs than time.
-	edits func() sandbox.Edits
-	hunks []*change.Hunk // those taken out
+	edits  func() sandbox.Edits
+	hunks  []*change.Hunk // those taken out
+	partOf *change.Hunk   // the hunk of which it takes one line back
 }
 
-// plan returns the trials, the most telling first.
-func plan(root string, c *change.Change, given []Mutant) []*job {
+// allJobs returns the trials, the most telling first.
+func allJobs(ctx context.Context, root string, c *change.Change, given []Mutant) ([]*job, error) {
 	jobs := []*job{{Trial: Trial{Kind: KindWhole}, edits: c.WithoutSource, hunks: c.Hunks()}}
-	for _, group := range c.Groups() {
+	for _, group := range c.Groups(ctx) {
 		jobs = append(jobs, hunkJob(group))
 	}
 	for _, m := range given {
@@ -35,7 +37,7 @@ func plan(root string, c *change.Change, given []Mutant) []*job {
 	if len(c.WithBaseTests()) == 0 {
 		baseTests.Outcome, baseTests.Note = Survived, "no test was changed, so this is the baseline"
 	}
-	return slices.Concat(jobs, []*job{baseTests}, mutantJobs(c))
+	return slices.Concat(jobs, []*job{baseTests}, mutantJobs(ctx, c)), ctx.Err()
 }
 
 // hunkJob tries the first of hunks. The others go with it.
@@ -58,23 +60,42 @@ func hunkJob(hunks []*change.Hunk) *job {
 }
 
 // mutantJobs gives every changed line its first mutant before any gets its second.
-func mutantJobs(c *change.Change) []*job {
+func mutantJobs(ctx context.Context, c *change.Change) []*job {
 	var rounds [][]*job
 	for _, h := range c.Hunks() {
 		for _, l := range h.Fresh() {
-			for round, m := range mutate.Line(h.File.Code, l) {
+			if ctx.Err() != nil {
+				return nil
+			}
+			mutants := mutate.Line(h.File.Code, l)
+			if was := h.Was(l); was != nil {
+				mutants = slices.Insert(mutants, 0, mutate.TakenBack(l, was))
+			}
+			for round, m := range mutants {
 				if round == len(rounds) {
 					rounds = append(rounds, nil)
 				}
-				rounds[round] = append(rounds[round], mutantJob(h.File, l, m))
+				rounds[round] = append(rounds[round], mutantJob(h, l, m))
 			}
 		}
 	}
 	return slices.Concat(rounds...)
 }
 
-func mutantJob(f *change.File, l *source.Line, m mutate.Mutant) *job {
-	return &job{
+// withoutRepeats drops each line that survived being taken back, where its whole hunk did so too.
+func withoutRepeats(jobs []*job) []*job {
+	unnoticed := map[*change.Hunk]bool{}
+	for _, j := range jobs {
+		if j.Kind == KindHunk && j.Outcome == Survived {
+			unnoticed[j.hunks[0]] = true
+		}
+	}
+	return slices.DeleteFunc(jobs, func(j *job) bool { return j.Outcome == Survived && unnoticed[j.partOf] })
+}
+
+func mutantJob(h *change.Hunk, l *source.Line, m mutate.Mutant) *job {
+	f := h.File
+	j := &job{
 		Trial: Trial{Kind: KindMutant, File: f.Path, Line: l.Number, Note: m.Note, Diff: diffOf(l.Text, m.Shown)},
 		edits: func() sandbox.Edits {
 			start := 0
@@ -84,6 +105,10 @@ func mutantJob(f *change.File, l *source.Line, m mutate.Mutant) *job {
 			return replaced(f.Path, f.New, start, start+len(l.Text), m.Text)
 		},
 	}
+	if m.Note == mutate.NoteTakenBack {
+		j.partOf = h
+	}
+	return j
 }
 
 func replaced(name string, blob sandbox.Blob, start, end int, text string) sandbox.Edits {

@@ -21,8 +21,12 @@ import (
 	"token-optimizer/internal/owner/prove/sandbox"
 )
 
-// maxDefaultJobs is low because test runners use several cores themselves.
-const maxDefaultJobs = 4
+const (
+	// maxDefaultJobs is low because test runners use several cores themselves.
+	maxDefaultJobs = 4
+	// minPlanning is the time that reading the change may take, however small the budget.
+	minPlanning = 10 * time.Second
+)
 
 // Run proves the change in the work tree that holds opts.Dir.
 func Run(ctx context.Context, opts Options) (Report, error) {
@@ -56,18 +60,14 @@ func Run(ctx context.Context, opts Options) (Report, error) {
 func seconds(d time.Duration) float64 { return float64(d.Milliseconds()) / 1000 }
 
 func (r *runner) prove(ctx context.Context, repo git.Repo, base git.Base, opts Options) (Report, error) {
-	c, err := r.prepare(ctx, repo, base, opts)
+	planning, cancel := context.WithTimeout(ctx, max(time.Until(r.deadline), minPlanning))
+	defer cancel()
+	c, jobs, err := r.plan(planning, repo, base, opts)
+	if planning.Err() != nil {
+		err = cmp.Or(ctx.Err(), ErrTooLarge)
+	}
 	if err != nil {
 		return Report{}, err
-	}
-	jobs := plan(repo.Dir, c, opts.Mutants)
-	if opts.OnlyGiven {
-		jobs = slices.DeleteFunc(jobs, func(j *job) bool { return j.Given == nil })
-	}
-	for _, j := range jobs {
-		if j.Outcome == Skipped && opts.MutantsMustFit {
-			return Report{}, fmt.Errorf("a mutant of %s: %s", j.File, j.Note)
-		}
 	}
 	r.state.Command = r.command.Line
 	r.progress(r.state)
@@ -78,7 +78,7 @@ func (r *runner) prove(ctx context.Context, repo git.Repo, base git.Base, opts O
 		return Report{}, err
 	}
 	report := Report{Version: ReportVersion, Base: base.Commit, Command: r.command.Line, Change: c}
-	for _, j := range jobs {
+	for _, j := range withoutRepeats(jobs) {
 		j.Tests = append([]string{}, j.Tests...) // a list in JSON, never null
 		report.Trials = append(report.Trials, j.Trial)
 	}
@@ -88,6 +88,24 @@ func (r *runner) prove(ctx context.Context, repo git.Repo, base git.Base, opts O
 	}
 	report.Notes = r.notes
 	return report, ctx.Err()
+}
+
+// plan readies the runner, and returns the change and the trials that opts asks for.
+func (r *runner) plan(ctx context.Context, repo git.Repo, base git.Base, opts Options) (*change.Change, []*job, error) {
+	c, err := r.prepare(ctx, repo, base, opts)
+	if err != nil {
+		return nil, nil, err
+	}
+	jobs, err := allJobs(ctx, repo.Dir, c, opts.Mutants)
+	if opts.OnlyGiven {
+		jobs = slices.DeleteFunc(jobs, func(j *job) bool { return j.Given == nil })
+	}
+	for _, j := range jobs {
+		if j.Outcome == Skipped && opts.MutantsMustFit {
+			return nil, nil, fmt.Errorf("a mutant of %s: %s", j.File, j.Note)
+		}
+	}
+	return c, jobs, err
 }
 
 // prepare reads the change and the tree, and settles the command.
@@ -167,8 +185,12 @@ func checkChange(c *change.Change, base git.Base) error {
 	case len(c.Files)+len(c.Submodules) == 0:
 		return fmt.Errorf("%w: no change since %s; name an earlier commit with --base", ErrNoChange, base.Ref)
 	case len(c.WithBaseTests()) > 0:
-		return fmt.Errorf("%w: only tests changed since %s, and no source; tests.paths in the settings says which is which",
-			ErrNoChange, base.Ref)
+		aside := ""
+		if i := slices.IndexFunc(c.Files, func(f *change.File) bool { return f.Class == change.Support }); i >= 0 {
+			aside = " (" + c.Files[i].Path + " counts as docs or tooling)"
+		}
+		return fmt.Errorf("%w: only tests changed since %s, and no source%s; "+
+			"tests.paths in the settings says which is which", ErrNoChange, base.Ref, aside)
 	}
 	return fmt.Errorf("%w: only docs, comments, layout or tooling changed since %s, and they need no test",
 		ErrNoChange, base.Ref)

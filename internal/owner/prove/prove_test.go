@@ -140,6 +140,20 @@ func TestSpentBudgetSkips(t *testing.T) {
 	}
 }
 
+func TestPlanningEndsWithItsContext(t *testing.T) {
+	repo, opts := limitChange(t, `true`)
+	repo.Write(gittest.Files{"a.js": "f(a < 1)\n"})
+	report, err := Run(t.Context(), opts)
+	if err != nil {
+		t.Fatal(err)
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if jobs, err := allJobs(ctx, repo.Dir, report.Change, nil); !errors.Is(err, context.Canceled) || len(jobs) > 2 {
+		t.Errorf("got %v and %d jobs, want none for a hunk or a mutant", err, len(jobs))
+	}
+}
+
 func TestInterruptLeavesNothing(t *testing.T) {
 	t.Setenv("TMPDIR", t.TempDir())
 	_, opts := limitChange(t, `grep -q 2 limit.conf || sleep 600`)

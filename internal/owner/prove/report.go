@@ -12,6 +12,7 @@ import (
 var (
 	ErrNoChange = errors.New("nothing to prove")
 	ErrBaseline = errors.New("the baseline is not green")
+	ErrTooLarge = errors.New("the budget ran out while reading the change; raise --budget, or name a nearer --base")
 )
 
 // Verdict answers the question: do the tests notice this change?

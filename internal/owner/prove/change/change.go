@@ -5,6 +5,7 @@ package change
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
@@ -48,30 +49,29 @@ func Read(ctx context.Context, repo git.Repo, base, tree string, testGlobs []str
 	if err != nil {
 		return nil, err
 	}
-	c := parseRaw(raw, testGlobs)
+	c := parseRaw(raw, func(name string) Class { return classify(repo.Dir, name, testGlobs) })
 	if err := c.readBlobs(ctx, repo); err != nil {
 		return nil, err
 	}
 	var lexing errgroup.Group
 	lexing.SetLimit(runtime.NumCPU())
 	for _, f := range c.Files {
-		if f.Class == Source && f.isText() {
+		if f.Class == Source && f.isText() && ctx.Err() == nil {
 			lexing.Go(func() error { f.OldCode = source.Read(f.OldPath, f.Old.Data); return nil })
 			lexing.Go(func() error { f.Code = source.Read(f.Path, f.New.Data); return nil })
 		}
 	}
-	if err := lexing.Wait(); err != nil {
+	if err := cmp.Or(lexing.Wait(), ctx.Err()); err != nil {
 		return nil, err
 	}
 	if err := c.findHunks(ctx, scratch); err != nil {
 		return nil, err
 	}
-	c.link()
-	return c, nil
+	return c, c.link(ctx)
 }
 
 // parseRaw reads records of the form ":oldmode newmode oldhash newhash status", a path, and a second for a rename.
-func parseRaw(raw string, testGlobs []string) *Change {
+func parseRaw(raw string, classOf func(string) Class) *Change {
 	const submodule = "160000"
 	modes := map[string]fs.FileMode{"100644": 0o644, "100755": 0o755, "120000": fs.ModeSymlink}
 	c := &Change{}
@@ -83,14 +83,14 @@ func parseRaw(raw string, testGlobs []string) *Change {
 		}
 		f.Path = fields[1]
 		f.Old.Mode, f.New.Mode = modes[record[0]], modes[record[1]]
-		f.Class = classify(f.Path, testGlobs)
+		f.Class = classOf(f.Path)
 		switch {
 		case leftoverPath.MatchString(f.Path):
 		case record[0] == submodule, record[1] == submodule:
 			c.Submodules = append(c.Submodules, f.Path)
-		case f.Class != classify(f.OldPath, testGlobs): // each end of the move goes by its own class
+		case f.Class != classOf(f.OldPath): // each end of the move goes by its own class
 			gone := &File{Path: f.OldPath, OldPath: f.OldPath, Old: f.Old, oldHash: f.oldHash}
-			gone.Class = classify(f.OldPath, testGlobs)
+			gone.Class = classOf(f.OldPath)
 			c.Files = append(c.Files, gone, &File{Path: f.Path, OldPath: f.Path, Class: f.Class, New: f.New})
 		default:
 			c.Files = append(c.Files, f)

@@ -43,9 +43,9 @@ func read(t *testing.T, diffs gittest.Files) *Change {
 }
 
 // trials lists the hunks that get a trial, each with those that go with it: "3+1 7".
-func trials(c *Change) string {
+func trials(t *testing.T, c *Change) string {
 	var all []string
-	for _, group := range c.Groups() {
+	for _, group := range c.Groups(t.Context()) {
 		var lines []string
 		for _, h := range group {
 			lines = append(lines, fmt.Sprint(h.Line()))
@@ -95,10 +95,79 @@ func TestWhichHunksAreTried(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			if got := trials(read(t, gittest.Files{c.file: c.diff})); got != c.want {
+			if got := trials(t, read(t, gittest.Files{c.file: c.diff})); got != c.want {
 				t.Errorf("got %q, want %q", got, c.want)
 			}
 		})
+	}
+}
+
+func TestRespeltLinesAreNotTried(t *testing.T) {
+	for _, c := range []struct {
+		file, diff string
+		tried      bool
+	}{
+		{"a.py", "-def f(a, *b, c=g(1, 2)):\n+def f(a: dict[str, int], *b: 'T', c: int = g(1, 2)) -> T | None:\n", false},
+		{"a.py", "-def f(a, b=1):\n+def f(\n+    a: int,\n+    b: int = 1,\n+) -> int:\n", false},
+		{"a.py", " @staticmethod\n-def f(a):\n-    n = 1\n+def f(a: int):\n+    n: int = 1\n", false},
+		{"a.py", "+if TYPE_CHECKING:\n+    import b\n+T = TypeVar('T')\n-class A(object):\n+class A:\n", false},
+		{"a.py", "-def f(a=1):\n+def f(a: int = 2):\n", true},
+		{"a.py", " @app.get(\n     '/')\n @wraps(g)\n-def f(a: str):\n+def f(a: int):\n", true},
+		{"a.py", " class A(Model):\n-    n: str = 1\n+    n: int = 1\n", true},
+		{"a.py", " def f():\n     class A(Model):\n-        n: str = 1\n+        n: int = 1\n", true},
+		{"a.py", "-def f(a={k: 1}, b=lambda x, y: 1):\n+def f(a={k: 2}, b=lambda x, y: 1):\n", true},
+		{"a.py", "-def f(b=lambda x, y: 1):\n+def f(b=lambda x, y: 2):\n", true},
+		{"a.py", "-else: a = 1\n+else: b = 1\n", true},
+		{"a.ts", "-function f(a, b) {\n+function f(a: Map<K, V>, b?: () => void): Promise<T> {\n }\n", false},
+		{"a.ts", "-const f = (a: any) => {\n-  let n = 1\n+const f = (a: T): T[] => {\n+  const n: number = 1\n }\n", false},
+		{"a.ts", "-const f = (a: any) => {\n-  let n = 1\n+const f = (a: T): T[] => {\n+  let n: number = 1\n }\n", false},
+		{"a.ts", "-function f(a = b ? c : 1, {d: e}) {\n+function f(a = b ? c : 2, {d: e}) {\n }\n", true},
+		{"a.js", "-let a = 1\n+const a = 1\n", false},
+		{"a.js", "-const a = 1\n+let a = 1\n", true},
+		{"a.js", " for (;;) {\n-  var a = 1\n+  const a = 1\n }\n", true},
+		{"a.go", "-var a interface{} = ioutil.Discard\n+var a any = io.Discard\n", false},
+		{"a.go", "-var a = \"interface{}\"\n+var a = \"any\"\n", true},
+	} {
+		t.Run(c.file, func(t *testing.T) {
+			t.Parallel()
+			if got := trials(t, read(t, gittest.Files{c.file: c.diff})); (got != "") != c.tried {
+				t.Errorf("%s: got trials %q", c.diff, got)
+			}
+		})
+	}
+}
+
+func TestWasPairsNeighbouringFixes(t *testing.T) {
+	for diff, want := range map[string]string{
+		"-a = n\n-b = m\n+a = abs(n)\n+b = abs(m)\n":       "a = n;b = m;",
+		"-a = n\n+a = abs(n)\n":                            "", // the hunk's own trial
+		"-f(n)\n-f(m)\n+f(n, 1)\n+f(m, 1)\n":               "f(n);f(m);",
+		"-f(n)\n-f(m)\n+f(n, 1)\n+f(m, 1)\n+f(2)\n":        "",
+		"-a = n\n-b = [\n-  1]\n+a = abs(n)\n+b = [2]\n":   "a = n;",
+		"-k = 1\n-b = k\n+j = 2\n+b = j\n":                 "",
+		"-a = n\n-b = m\n+a: int = n\n+b = abs(m)\n+c()\n": "b = m;",
+	} {
+		h, got := read(t, gittest.Files{"a.py": diff}).Hunks()[0], ""
+		for _, l := range h.Fresh() {
+			if was := h.Was(l); was != nil {
+				got += was.Bare + ";"
+			}
+		}
+		if got != want {
+			t.Errorf("%s: got %q, want %q", diff, got, want)
+		}
+	}
+}
+
+func TestRustTestModulesAreTests(t *testing.T) {
+	c := read(t, gittest.Files{
+		"src/lib.rs":         " #[cfg(test)]\n mod checks;\n mod tax;\n",
+		"src/checks/deep.rs": "+fn a() {}\n", "src/checks.rs": "+mod deep;\n", "src/tax.rs": "+fn b() {}\n",
+	})
+	for _, f := range c.Files {
+		if (f.Class == Test) != strings.Contains(f.Path, "checks") {
+			t.Errorf("%s: got class %d", f.Path, f.Class)
+		}
 	}
 }
 
@@ -126,7 +195,7 @@ func TestWithoutMendsImports(t *testing.T) {
 
 func TestWithoutKeepsGoLocalsInUse(t *testing.T) {
 	c := read(t, gittest.Files{"a.go": " func f() {\n-\ta()\n+\tn := b()\n \tc()\n+\td(n)\n }\n"})
-	if got, want := Without(c.Groups()[1])["a.go"].Data, "func f() {\n\tn := b()\n_ = n\n\tc()\n}\n"; got != want {
+	if got, want := Without(c.Groups(t.Context())[1])["a.go"].Data, "func f() {\n\tn := b()\n_ = n\n\tc()\n}\n"; got != want {
 		t.Errorf("got\n%swant\n%s", got, want)
 	}
 }
@@ -137,7 +206,7 @@ func TestNamesTieOnlyFilesThatSeeEachOther(t *testing.T) {
 		"shop/b.go": " import \"x/cart\"\n+var b = cart.Fee\n",
 		"post/c.go": " package post\n\n+var c = d.Fee\n",
 	})
-	if got := trials(c); got != "3 2" || len(c.Groups()[0][0].Wider()[0]) != 1 || len(c.Groups()[1][0].Wider()[0]) != 2 {
+	if got := trials(t, c); got != "3 2" || len(c.Groups(t.Context())[0][0].Wider()[0]) != 1 || len(c.Groups(t.Context())[1][0].Wider()[0]) != 2 {
 		t.Errorf("got %q", got)
 	}
 }
@@ -158,7 +227,7 @@ func TestClassify(t *testing.T) {
 		Support: "README.md LICENSE go.mod package-lock.json .github/ci.yml docs/a.txt examples/a.rs index.d.ts",
 	} {
 		for name := range strings.FieldsSeq(names) {
-			if got := classify(name, globs); got != class {
+			if got := classify(t.TempDir(), name, globs); got != class {
 				t.Errorf("%s: got class %d, want %d", name, got, class)
 			}
 		}

@@ -51,11 +51,13 @@ func (h *Hunk) Excuse() string {
 		return "removed declarations"
 	case h.importsBehave():
 		return ""
-	case h.File.OldCode.Essence(logic(h.Old)) == h.File.Code.Essence(logic(h.New)):
-		return "imports, types or logging"
+	case h.respelt():
+		return "imports, types, logging or a newer spelling"
 	}
 	return ""
 }
+
+func (h *Hunk) respelt() bool { return h.File.Code.Respelt(logic(h.New), h.File.OldCode, logic(h.Old)) }
 
 // removesDeclarations reports whether h only deletes top-level names. Code that still used them would not run.
 func (h *Hunk) removesDeclarations() bool {

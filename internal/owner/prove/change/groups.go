@@ -1,6 +1,7 @@
 package change
 
 import (
+	"context"
 	"slices"
 
 	"token-optimizer/internal/owner/prove/source"
@@ -8,11 +9,12 @@ import (
 
 // Groups returns each hunk that needs a trial, followed by those that have to
 // go when it goes. Hunks that cannot go without each other make one group.
-func (c *Change) Groups() [][]*Hunk {
+// It stops short when ctx ends.
+func (c *Change) Groups(ctx context.Context) [][]*Hunk {
 	var groups [][]*Hunk
 	led := map[*Hunk][]*Hunk{}
 	for _, h := range c.Hunks() {
-		if h.Excuse() != "" {
+		if ctx.Err() != nil || h.Excuse() != "" {
 			continue
 		}
 		group := h.with()

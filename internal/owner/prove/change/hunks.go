@@ -41,7 +41,7 @@ func (h *Hunk) Line() int {
 
 // Fresh returns the hunk's lines of logic that say something new, and are not just indented anew.
 func (h *Hunk) Fresh() []*source.Line {
-	if h.moved || h.renamed || h.File.generated() {
+	if h.moved || h.renamed || h.File.generated() || h.respelt() {
 		return nil
 	}
 	old := map[string]bool{}
@@ -52,6 +52,38 @@ func (h *Hunk) Fresh() []*source.Line {
 		return l.Code == "" || l.Role != source.Logic || old[strings.TrimSpace(l.Bare)]
 	})
 }
+
+// Was returns the old line that the fresh line l rewrites, where the hunk rewrites several statements
+// that may each be a fix of its own. It is nil unless as many old lines as new start as l does.
+func (h *Hunk) Was(l *source.Line) *source.Line {
+	if min(len(h.Old), len(h.New)) < 2 || len(h.Old)+len(h.New) > maxPaired || len(logic(h.New)) < 2 {
+		return nil
+	}
+	alike := func(lines []*source.Line) []*source.Line {
+		return slices.DeleteFunc(logic(lines), func(other *source.Line) bool { return outline(other) != outline(l) })
+	}
+	old, now := alike(h.Old), alike(h.New)
+	if outline(l) == "" || len(old) != len(now) {
+		return nil
+	}
+	f, was := h.File, old[slices.Index(now, l)]
+	switch {
+	case !f.OldCode.StandsAlone(was), !f.Code.StandsAlone(l):
+	case f.Code.Respelt([]*source.Line{l}, f.OldCode, []*source.Line{was}):
+	case slices.ContainsFunc(was.Words(), h.oldSide.owns): // the change removed that name, so the line could only crash
+	default:
+		return was
+	}
+	return nil
+}
+
+// maxPaired is the size in lines past which a hunk is a rewrite, and not a row of fixes.
+const maxPaired = 40
+
+var lineStart = regexp.MustCompile(`^[^=(:]*[=(:]`)
+
+// outline is a line's indentation, and what it assigns to or calls.
+func outline(l *source.Line) string { return l.Bare[:len(lineStart.FindString(l.Code))] }
 
 var (
 	generatedMark = regexp.MustCompile(`Code generated .* DO NOT EDIT|@generated\b`)
@@ -98,6 +130,9 @@ func (c *Change) findHunks(ctx context.Context, scratch string) error {
 	}
 	c.parseDiff(diff)
 	for _, f := range c.Files {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
 		f.tidyHunks()
 	}
 	return nil

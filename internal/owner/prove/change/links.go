@@ -1,6 +1,7 @@
 package change
 
 import (
+	"context"
 	"path"
 	"slices"
 	"strings"
@@ -37,10 +38,13 @@ type declaration struct {
 	until int
 }
 
-func (c *Change) link() {
+func (c *Change) link(ctx context.Context) error {
 	hunks := c.Hunks()
 	mentions, oldMentions := map[string][]*Hunk{}, map[string][]*Hunk{}
 	for _, f := range c.Files {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
 		f.seen = map[*File]bool{}
 		names, oldNames := declaredIn(f.Code), declaredIn(f.OldCode)
 		for _, h := range f.Hunks {
@@ -56,6 +60,9 @@ func (c *Change) link() {
 		}
 	}
 	for _, h := range hunks {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
 		h.linkNew(mentions, oldMentions)
 		h.linkOld(oldMentions)
 	}
@@ -72,6 +79,7 @@ func (c *Change) link() {
 	linkByFunction(hunks)
 	markMoves(hunks)
 	markRenames(hunks)
+	return nil
 }
 
 func unique(hunks []*Hunk) []*Hunk {

@@ -1,7 +1,9 @@
 package change
 
 import (
+	"os"
 	"path"
+	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -47,9 +49,12 @@ var (
 		`|Gemfile|pom\.xml|Makefile|Dockerfile|[Jj]ustfile)$`)
 )
 
-// classify sorts a path by the usual names, unless one of globs matches it. Then the last that does decides.
-func classify(name string, globs []string) Class {
+// classify sorts a path under root by the usual names, unless one of globs matches it. Then the last that does decides.
+func classify(root, name string, globs []string) Class {
 	class := usualClass(name)
+	if path.Ext(name) == ".rs" && isRustTestModule(root, name) {
+		class = Test
+	}
 	for _, glob := range globs {
 		pattern, isSource := strings.CutPrefix(glob, "!")
 		switch {
@@ -61,6 +66,21 @@ func classify(name string, globs []string) Class {
 		}
 	}
 	return class
+}
+
+// isRustTestModule reports whether the file, or a module above it, is declared under #[cfg(test)].
+func isRustTestModule(root, name string) bool {
+	module := strings.TrimSuffix(strings.TrimSuffix(name, ".rs"), "/mod")
+	for ; module != "."; module = path.Dir(module) {
+		declared := regexp.MustCompile(`(?m)^#\[cfg\((?:all\()?test\b.*\]\s*(?:#\[.*\]\s*)*(?:pub\S* )?mod ` +
+			regexp.QuoteMeta(strings.ToValidUTF8(path.Base(module), "")) + `;`)
+		for _, parent := range []string{"/lib.rs", "/main.rs", "/mod.rs", ".rs"} {
+			if data, err := os.ReadFile(filepath.Join(root, path.Dir(module)+parent)); err == nil && declared.Match(data) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // matches reads a glob as .gitignore does: a folder stands for all in it, and a bare name matches at any depth.

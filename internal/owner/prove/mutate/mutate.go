@@ -41,6 +41,14 @@ func Line(f source.File, l *source.Line) []Mutant {
 	return found[:min(perLine, len(found))]
 }
 
+// NoteTakenBack is the Note of what TakenBack returns.
+const NoteTakenBack = "line taken back"
+
+// TakenBack returns the mutant in which l is as it was.
+func TakenBack(l, was *source.Line) Mutant {
+	return site{Line: l}.replace(0, len(l.Bare), was.Bare, NoteTakenBack)
+}
+
 // replace returns the mutant that has text in place of the bytes from start to end.
 func (s site) replace(start, end int, text, note string) Mutant {
 	line := s.Text[:start] + text + s.Text[end:]

@@ -52,6 +52,7 @@ func TestLine(t *testing.T) {
 		{"a.js", "»if (a) return\nb()", []string{"if (false && (a)) return"}},
 		{"a.js", "»if (a) return b", []string{"if (!(a)) return b"}},
 		{"a.c", "»if (a == b) x = 0;", []string{"if (!(a == b)) x = 0;", "if (a == b) x = 1;"}},
+		{"a.go", "»//go:embed a/b.md\nvar s string", nil},
 		{"a.yaml", "»retries: 3", nil},
 	} {
 		above, _, _ := strings.Cut(c.code, "»")

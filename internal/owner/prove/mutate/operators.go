@@ -10,7 +10,7 @@ import (
 )
 
 var (
-	declarative = regexp.MustCompile(`^(?:#|@|impl\b|where\b|(?:pub )?(?:type|trait)\b|debug_assert)|\bdyn\b` +
+	declarative = regexp.MustCompile(`^(?:#|//|@|impl\b|where\b|(?:pub )?(?:type|trait)\b|debug_assert)|\bdyn\b` +
 		`|\bimpl [A-Z]`)
 	// operator takes the longest run, so that <<, => and <- are not read as comparisons.
 	operator = regexp.MustCompile(`[-+*/%<>=!&|^]+|\b(?:and|or|is not|is|not in)\b`)

@@ -139,6 +139,11 @@ func (f File) Statement(l *Line) []*Line {
 	return rest
 }
 
+// StandsAlone reports whether l closes what it opens, and neither starts a block nor goes on below.
+func (f File) StandsAlone(l *Line) bool {
+	return len(f.Statement(l)) == 1 && l.Balance() == 0 && f.After(l).Indent() <= l.Indent()
+}
+
 // Before returns the nearest line above l that is not blank, or an empty line.
 func (f File) Before(l *Line) *Line {
 	for i := l.Number - 2; i >= 0; i-- {

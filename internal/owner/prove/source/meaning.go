@@ -1,0 +1,150 @@
+package source
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// spelling is one way to write something, and another that does the same.
+type spelling struct {
+	pattern *regexp.Regexp // its first group is replaced
+	with    string
+}
+
+func spelt(pattern, with string) spelling { return spelling{regexp.MustCompile(pattern), with} }
+
+// upgrades lead from an older spelling to a newer. They hold one way only: const to let may well be a fix.
+// So may var to let, a loop to yield from, and % to an f-string, which is why those are not here.
+var upgrades = map[Language][]spelling{
+	Go: {
+		spelt(`\b(interface\{\})`, "any"),
+		spelt(`\b(ioutil)\.(?:Read|Write)File\b`, "os"),
+		spelt(`\b(ioutil)\.(?:ReadAll|Discard|NopCloser)\b`, "io"),
+		spelt(`\b(ioutil\.TempDir)\b`, "os.MkdirTemp"),
+		spelt(`\b(ioutil\.TempFile)\b`, "os.CreateTemp"),
+		spelt(`\b(bytes\.Buffer)\b`, "strings.Builder"),
+	},
+	JavaScript: {spelt(`\b(let) `, "const"), spelt(`^(var) `, "const")},
+	Python:     {spelt(`^\s*class \w+(\((?:object)?\)):`, "")},
+	Rust:       {spelt(`\b(?:const|static) \w+: &('static )`, ""), spelt(`\b(std::)[iuf](?:\d+|size)::[A-Z]`, "")},
+}
+
+// Respelt reports whether lines say what the lines was of the file old said,
+// but for layout, type annotations and newer spellings.
+func (f File) Respelt(lines []*Line, old File, was []*Line) bool {
+	now := f.meaning(lines, nil)
+	return now == old.meaning(was, nil) || now == old.meaning(was, upgrades[old.Language])
+}
+
+func (f File) meaning(lines []*Line, spellings []spelling) string {
+	plain := make([]*Line, len(lines))
+	for i, l := range lines {
+		line := *l
+		for _, at := range slices.Backward(f.annotations(l)) {
+			line.splice(at[0], at[1], "")
+		}
+		for _, s := range spellings {
+			for _, at := range slices.Backward(s.pattern.FindAllStringSubmatchIndex(line.Code, -1)) {
+				line.splice(at[2], at[3], s.with)
+			}
+		}
+		plain[i] = &line
+	}
+	return f.Essence(plain)
+}
+
+func (l *Line) splice(start, end int, text string) {
+	l.Code, l.Bare = l.Code[:start]+text+l.Code[end:], l.Bare[:start]+text+l.Bare[end:]
+}
+
+var (
+	typedVariable = map[Language]*regexp.Regexp{
+		Python:     regexp.MustCompile(`^\s*(?:self\.)?\w+(: [^=:]+)= `),
+		JavaScript: regexp.MustCompile(`^\s*(?:export )?(?:const|let|var) [\w$]+(: [^=;,]+(?:<[^=;]*>)? *)(?:= |;|$)`),
+	}
+	typedParameter = regexp.MustCompile(`^\s*(?:\*{1,2}|\.\.\.)?[\w$]+(\??:)`)
+	typedResult    = regexp.MustCompile(`^\)( *(?:->|:) *[^{}=]+?) *(?::|\{|=> *\{?)$`)
+	arrowHead      = regexp.MustCompile(`^\s*(?:export )?const [\w$]+ = (?:async )?\(.*=> *\{?$`)
+	plainDecorator = regexp.MustCompile(`^@(?:\w+\.)?(?:staticmethod|classmethod|(?:cached_)?property|setter` +
+		`|abstractmethod|override|wraps|contextmanager)\b`)
+)
+
+// annotations returns where l has types that nothing reads when the program runs.
+// Those of a class's fields and of a decorated function are not among them: a framework may act on them.
+func (f File) annotations(l *Line) [][2]int {
+	variable, typed := typedVariable[f.Language]
+	switch {
+	case !typed:
+		return nil
+	case f.Function(l) != "", arrowHead.MatchString(l.Code):
+		if !f.decorated(l) {
+			return f.signatureTypes(l.Code, strings.IndexByte(l.Code, '(')+1)
+		}
+	case l.Within == '(':
+		if f.Function(l.Parent) != "" && !f.decorated(l.Parent) {
+			return f.signatureTypes(l.Code, 0)
+		}
+	case f.Language == JavaScript, l.Within == 0 && (l.Indent() == 0 || f.inFunction(l)):
+		if m := variable.FindStringSubmatchIndex(l.Code); m != nil && !oneLineBlock.MatchString(l.Trimmed()) {
+			return [][2]int{{m[2], m[3]}}
+		}
+	}
+	return nil
+}
+
+var oneLineBlock = regexp.MustCompile(`^(?:else|try|except|finally):`)
+
+// inFunction reports whether l is in a function's own body, and not in a class's.
+func (f File) inFunction(l *Line) bool {
+	function := f.Enclosing(l)
+	return function != nil && !slices.ContainsFunc(f.Lines[function.Number:l.Number], func(above *Line) bool {
+		return strings.HasPrefix(above.Trimmed(), "class ")
+	})
+}
+
+func (f File) decorated(header *Line) bool {
+	for l := f.Before(header); ; l = f.Before(l) {
+		for l.Within == '(' && l.Parent != header.Parent { // the end of a statement of several lines
+			l = l.Parent
+		}
+		if isDecorator := strings.HasPrefix(l.Trimmed(), "@"); !isDecorator || !plainDecorator.MatchString(l.Trimmed()) {
+			return isDecorator
+		}
+	}
+}
+
+// signatureTypes reads the parameters that start at the offset at, and the result after them.
+func (f File) signatureTypes(code string, at int) (found [][2]int) {
+	for at < len(code) {
+		if m := typedParameter.FindStringSubmatchIndex(code[at:]); m != nil && !strings.Contains(code[:at], "lambda") {
+			end := scanTo(code, at+m[3], ",=)", f.Language == JavaScript)
+			found, at = append(found, [2]int{at + m[2], end}), end
+		}
+		at = scanTo(code, at, ",)", false)
+		if m := typedResult.FindStringSubmatchIndex(code[at:]); m != nil {
+			return append(found, [2]int{at + m[2], at + m[3]})
+		}
+		if at++; at <= len(code) && code[at-1] == ')' {
+			break
+		}
+	}
+	return found
+}
+
+// scanTo returns the offset of the first of stops outside brackets, or the end of code.
+func scanTo(code string, at int, stops string, generics bool) int {
+	for depth := 0; at < len(code); at++ {
+		switch c := code[at]; {
+		case strings.HasPrefix(code[at:], "=>"):
+			at++
+		case depth <= 0 && strings.IndexByte(stops, c) >= 0:
+			return at
+		case c == '(', c == '[', c == '{', generics && c == '<':
+			depth++
+		case c == ')', c == ']', c == '}', generics && c == '>':
+			depth--
+		}
+	}
+	return at
+}

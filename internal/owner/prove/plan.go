@@ -82,17 +82,6 @@ func mutantJobs(ctx context.Context, c *change.Change) []*job {
 	return slices.Concat(rounds...)
 }
 
-// withoutRepeats drops each line that survived being taken back, where its whole hunk did so too.
-func withoutRepeats(jobs []*job) []*job {
-	unnoticed := map[*change.Hunk]bool{}
-	for _, j := range jobs {
-		if j.Kind == KindHunk && j.Outcome == Survived {
-			unnoticed[j.hunks[0]] = true
-		}
-	}
-	return slices.DeleteFunc(jobs, func(j *job) bool { return j.Outcome == Survived && unnoticed[j.partOf] })
-}
-
 func mutantJob(h *change.Hunk, l *source.Line, m mutate.Mutant) *job {
 	f := h.File
 	j := &job{

@@ -82,6 +82,8 @@ func TestWhichHunksAreTried(t *testing.T) {
 		"a helper, dropped":    {"a.js", "-function h() {}\n a()\n-h()\n+b()\n", "2+1"},
 		"a move":               {"a.py", "-def f():\n-    a()\n g()\n h()\n i()\n+def f():\n+    a()\n", ""},
 		"a move with an edit":  {"a.py", "-def f():\n-    a()\n g()\n h()\n i()\n+def f():\n+    b()\n", "1+4"},
+		"a new order":          {"a.js", " function f() {\n+  check()\n   a()\n   b()\n-  check()\n }\n", "2+5"},
+		"a tight comment":      {"a.go", " a()\n-//if so\n+// if so\n", ""},
 		"a bundle":             {"dist/a.js", "-a()\n+b()\n", ""},
 		"rustfmt":              {"a.rs", " fn f<T>()\n-    where T: A {\n+where\n+    T: A,\n+{\n }\n", ""},
 		"a helper below a fix": {"a.py", " def f():\n+    h()\n     a()\n-    b()\n+    c()\n+\n+def h():\n+    d()\n", "2 4"},

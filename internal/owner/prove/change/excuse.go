@@ -83,6 +83,29 @@ func markMoves(hunks []*Hunk) {
 	}
 }
 
+// linkReordered ties statements that were cut to where the same function has them now. With
+// the cut alone taken out they would run twice, which says nothing of their order.
+func linkReordered(hunks []*Hunk) {
+	type place struct {
+		function *source.Line
+		essence  string
+	}
+	pasted := map[place]*Hunk{}
+	for _, h := range hunks {
+		if lines := logic(h.New); len(lines) > 0 && len(logic(h.Old)) == 0 && h.function() != nil {
+			pasted[place{h.function(), h.File.Code.Essence(lines)}] = h
+		}
+	}
+	for _, h := range hunks {
+		if len(logic(h.New)) > 0 {
+			continue
+		}
+		if twin := pasted[place{h.function(), h.File.OldCode.Essence(logic(h.Old))}]; twin != nil {
+			h.twins, twin.twins = append(h.twins, twin), append(twin.twins, h)
+		}
+	}
+}
+
 // markRenames finds hunks in which nothing differs but names whose declarations changed with them.
 func markRenames(hunks []*Hunk) {
 	type rename struct{ from, to string }

@@ -78,6 +78,7 @@ func (c *Change) link(ctx context.Context) error {
 	}
 	linkByFunction(hunks)
 	markMoves(hunks)
+	linkReordered(hunks) // after markMoves, since a new order needs a test
 	markRenames(hunks)
 	return nil
 }
@@ -109,19 +110,28 @@ func (h *Hunk) linkNew(mentions, oldMentions map[string][]*Hunk) {
 func linkByFunction(hunks []*Hunk) {
 	last := map[*source.Line]*Hunk{}
 	for _, h := range hunks {
-		f := h.File.Code
-		if h.whole || len(f.Lines) == 0 {
-			continue
-		}
-		function := f.Lines[h.Line()-1]
-		if f.Function(function) == "" {
-			function = f.Enclosing(function)
-		}
+		function := h.function()
 		if other := last[function]; other != nil && function != nil {
 			h.kin, other.kin = append(h.kin, other), append(other.kin, h)
 		}
 		last[function] = h
 	}
+}
+
+// function returns the first line of the function in which h stands in the new file, or nil.
+func (h *Hunk) function() *source.Line {
+	f := h.File.Code
+	if h.whole || len(f.Lines) == 0 {
+		return nil
+	}
+	l := f.Lines[h.Line()-1]
+	if f.Function(l) != "" {
+		return l
+	}
+	if l.Code == "" || l.Balance() < 0 { // its indentation says nothing of what was cut above it
+		l = f.Before(l)
+	}
+	return f.Enclosing(l)
 }
 
 // movedFrom reports whether the top-level declaration d left other and came to h.

@@ -41,8 +41,11 @@ func Line(f source.File, l *source.Line) []Mutant {
 	return found[:min(perLine, len(found))]
 }
 
-// NoteTakenBack is the Note of what TakenBack returns.
-const NoteTakenBack = "line taken back"
+// The Notes of mutants that others may repeat.
+const (
+	NoteTakenBack = "line taken back"
+	NoteDropped   = "statement dropped"
+)
 
 // TakenBack returns the mutant in which l is as it was.
 func TakenBack(l, was *source.Line) Mutant {

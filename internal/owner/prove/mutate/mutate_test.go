@@ -53,6 +53,7 @@ func TestLine(t *testing.T) {
 		{"a.js", "»if (a) return b", []string{"if (!(a)) return b"}},
 		{"a.c", "»if (a == b) x = 0;", []string{"if (!(a == b)) x = 0;", "if (a == b) x = 1;"}},
 		{"a.go", "»//go:embed a/b.md\nvar s string", nil},
+		{"a.go", "»a := [2]int{b[3]}", []string{"a := [2]int{b[4]}"}},
 		{"a.yaml", "»retries: 3", nil},
 	} {
 		above, _, _ := strings.Cut(c.code, "»")

@@ -195,6 +195,8 @@ var (
 	constant = regexp.MustCompile(`[\w.$]+`)
 	whole    = regexp.MustCompile(`^(?:0|[1-9]\d{0,8})$`)
 	fraction = regexp.MustCompile(`^\d+\.\d+$`)
+	// arrayType matches what follows the length in a Go type, which the compiler checks or nothing reads.
+	arrayType = regexp.MustCompile(`^\][\w*]`)
 	// failure matches a Go return whose other results nobody reads.
 	failure  = regexp.MustCompile(`^return .*, (?:false|\w*[eE]rr\w*|(?:fmt|errors)\..*|&?\w*Error\{.*)$`)
 	opposite = map[string]string{"true": "false", "false": "true", "True": "False", "False": "True"}
@@ -209,6 +211,7 @@ func constants(s site) []Mutant {
 		text := s.Code[at[0]:at[1]]
 		to := opposite[text]
 		switch {
+		case s.Language == source.Go && arrayType.MatchString(s.Code[at[1]:]):
 		case tuning.MatchString(s.Code), strings.HasSuffix(s.Code[:at[0]], "-") && text == "1":
 		case text == "1":
 			to = "0"

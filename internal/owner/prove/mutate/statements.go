@@ -31,7 +31,7 @@ func drops(s site) []Mutant {
 	if guarded == "" {
 		guarded = ";"
 	}
-	m := s.replace(s.Indent(), len(s.Code), guarded, "statement dropped")
+	m := s.replace(s.Indent(), len(s.Code), guarded, NoteDropped)
 	m.Shown = ""
 	return []Mutant{m}
 }

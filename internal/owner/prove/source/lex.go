@@ -31,7 +31,7 @@ var dataLexers = []string{
 }
 
 // directive matches comments that a compiler obeys.
-var directive = regexp.MustCompile(`^//go:(?:build|embed|linkname)|^#!/`)
+var directive = regexp.MustCompile(`^//go:(?:build|embed|linkname)|^//export |^#!/`)
 
 func lexerFor(name string) (Language, chroma.Lexer) {
 	switch path.Ext(name) {
@@ -93,7 +93,9 @@ func classify(name, content string) (Language, []class) {
 
 func classOf(token chroma.Token) class {
 	switch t := token.Type; {
-	case t.InSubCategory(chroma.CommentPreproc), directive.MatchString(token.Value) && t.InCategory(chroma.Comment):
+	case t.InCategory(chroma.Comment) && directive.MatchString(token.Value):
+		return inCode
+	case t.InSubCategory(chroma.CommentPreproc) && !strings.HasPrefix(token.Value, "//"): // Go's lexer calls any //word so
 		return inCode
 	case t.InCategory(chroma.Comment), t == chroma.LiteralStringDoc:
 		return inComment

@@ -1,0 +1,34 @@
+package prove
+
+import (
+	"slices"
+
+	"token-optimizer/internal/owner/prove/change"
+	"token-optimizer/internal/owner/prove/mutate"
+)
+
+// withoutRepeats drops each survivor that says less than another which stays: a hunk that went out with
+// just the hunks of an earlier one, a line taken back from a hunk that survived whole, and a breakage of a
+// statement that the tests do not miss at all.
+func withoutRepeats(jobs []*job) []*job {
+	groups, dropped := map[*change.Hunk][]*change.Hunk{}, map[string]bool{}
+	for _, j := range jobs {
+		if j.Outcome == Survived && j.Note == mutate.NoteDropped {
+			dropped[j.Place()] = true
+		}
+	}
+	return slices.DeleteFunc(jobs, func(j *job) bool {
+		switch {
+		case !j.isGap(), j.Given != nil:
+			return false
+		case j.Kind == KindMutant:
+			return groups[j.partOf] != nil || dropped[j.Place()] && j.Note != mutate.NoteDropped
+		}
+		groups[j.hunks[0]] = j.hunks
+		return slices.ContainsFunc(j.hunks[1:], func(h *change.Hunk) bool { return sameHunks(groups[h], j.hunks) })
+	})
+}
+
+func sameHunks(a, b []*change.Hunk) bool {
+	return len(a) == len(b) && !slices.ContainsFunc(a, func(h *change.Hunk) bool { return !slices.Contains(b, h) })
+}

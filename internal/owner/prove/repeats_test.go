@@ -1,0 +1,33 @@
+package prove
+
+import (
+	"slices"
+	"testing"
+
+	"token-optimizer/internal/owner/prove/change"
+	"token-optimizer/internal/owner/prove/mutate"
+)
+
+func TestWithoutRepeats(t *testing.T) {
+	a, b, c := &change.Hunk{}, &change.Hunk{}, &change.Hunk{}
+	hunk := func(outcome Outcome, hunks ...*change.Hunk) *job {
+		return &job{Trial: Trial{Kind: KindHunk, Outcome: outcome}, hunks: hunks}
+	}
+	mutant := func(line int, outcome Outcome, note string, partOf *change.Hunk) *job {
+		return &job{Trial: Trial{Kind: KindMutant, Line: line, Outcome: outcome, Note: note}, partOf: partOf}
+	}
+	given := mutant(3, Survived, "", nil)
+	given.Given = &Mutant{}
+	kept := []*job{
+		hunk(Survived, a, b), hunk(Caught, c), given,
+		mutant(1, Survived, "boundary moved", nil), mutant(2, Survived, mutate.NoteTakenBack, c),
+		mutant(3, Survived, mutate.NoteDropped, nil), mutant(3, Caught, "constant changed", nil),
+		mutant(4, Caught, mutate.NoteDropped, nil), mutant(4, Survived, "constant changed", nil),
+	}
+	repeats := []*job{
+		hunk(Survived, b, a), mutant(1, Survived, mutate.NoteTakenBack, a), mutant(3, Survived, "constant changed", nil),
+	}
+	if got := withoutRepeats(slices.Concat(kept, repeats)); !slices.Equal(got, kept) {
+		t.Errorf("kept %d jobs, want the first %d", len(got), len(kept))
+	}
+}

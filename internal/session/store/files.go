@@ -25,6 +25,8 @@ const (
 	logName     = "log.jsonl"
 	metaName    = "meta.json"
 	metaVersion = 1
+
+	byteOrderMark = "\ufeff"
 )
 
 // ErrUnreadable means that one session cannot be read, though the others may be.
@@ -35,15 +37,25 @@ func fileSessions(dir string) []string {
 	entries, _ := os.ReadDir(filepath.Join(dir, filesFolder)) // most stores have no such folder
 	var ids []string
 	for _, e := range entries {
-		if _, err := os.Stat(filepath.Join(dir, filesFolder, e.Name(), logName)); err == nil {
+		if hasMessages(filepath.Join(dir, filesFolder, e.Name())) {
 			ids = append(ids, e.Name())
 		}
 	}
 	return ids
 }
 
+// hasMessages reports a session with a log, or one that has lost it: the database's copy would be stale.
+func hasMessages(folder string) bool {
+	if _, err := os.Stat(filepath.Join(folder, logName)); err == nil {
+		return true
+	}
+	meta, _ := readMeta(folder)
+	return nullInt(meta.Get("main_chain_id")).Valid
+}
+
 func readMeta(folder string) (gjson.Result, error) {
 	data, err := os.ReadFile(filepath.Join(folder, metaName))
+	data = bytes.TrimPrefix(data, []byte(byteOrderMark))
 	meta := gjson.ParseBytes(data)
 	switch {
 	case err != nil:
@@ -124,6 +136,9 @@ func (l *logFile) index(f *forest, session *event.Session) error {
 		line, err := in.ReadBytes('\n')
 		if err != nil && !errors.Is(err, io.EOF) {
 			return err
+		}
+		if rest, marked := bytes.CutPrefix(line, []byte(byteOrderMark)); marked {
+			line, offset = rest, offset+int64(len(byteOrderMark))
 		}
 		record := gjson.ParseBytes(line)
 		node := record.Get("node")

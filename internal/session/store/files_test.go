@@ -1,6 +1,7 @@
 package store
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -46,6 +47,15 @@ func TestListsBothStoresWithoutHiddenSessions(t *testing.T) {
 	must(read(t, path, "summary-1"))(t)
 }
 
+func TestALostLogIsNotReplacedByTheStaleCopy(t *testing.T) {
+	_, path := live(t, worked("both"))
+	must(0, sample.WriteFiles(filepath.Dir(path), worked("both"), later))(t)
+	must(0, os.Remove(filepath.Join(filepath.Dir(path), "sessions/both/log.jsonl")))(t)
+	if _, err := read(t, path, "both"); !errors.Is(err, ErrUnreadable) || !strings.Contains(err.Error(), "log.jsonl") {
+		t.Errorf("got %v, want an error that names log.jsonl", err)
+	}
+}
+
 func TestLocatesTheFolderThatDevinWasGiven(t *testing.T) {
 	t.Setenv("CHISEL_SESSION_DB", "")
 	for _, under := range []string{"cli", ""} {
@@ -66,6 +76,7 @@ func TestNamesWhatIsWrongWithFiles(t *testing.T) {
 		{"log.jsonl", `"id":1,`, `"id":1`, "line 2 of log.jsonl is unreadable"},
 		{"log.jsonl", "\n", "\r\n{\"kind\":\"title\"}\r\n", ""},
 		{"log.jsonl", "\n", "\n\n", ""},
+		{"log.jsonl", `{"kind"`, "\ufeff" + `{"kind"`, ""},
 	} {
 		dir := t.TempDir()
 		must(0, sample.WriteFiles(dir, worked("a"), later))(t)

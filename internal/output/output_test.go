@@ -19,6 +19,8 @@ func TestReadsEachRunnersTotals(t *testing.T) {
 		"8 runs, 20 assertions, 1 failures, 0 errors, 0 skips":                 "7/1",
 		"[INFO] Tests run: 9, Failures: 1, Errors: 0, Skipped: 1":              "7/1",
 		"Passed!  - Failed:     0, Passed:     7, Skipped:     0, Total: 7":    "7/0",
+		"Failed!  - Failed: 1, Passed: 7, Total: 8, Duration: 12 ms - a.dll":   "7/1",
+		"Test summary: total: 8, failed: 1, succeeded: 7, duration: 1.2s":      "7/1",
 		"OK (7 tests, 9 assertions)":                                           "7/0",
 		"88% tests passed, 1 tests failed out of 8":                            "7/1",
 		"\x1b[32m7 passed\x1b[0m in 0.1s\r\n":                                  "7/0",

@@ -4,6 +4,7 @@
 package output
 
 import (
+	"cmp"
 	"regexp"
 	"strconv"
 	"strings"
@@ -45,12 +46,13 @@ var (
 		`|^test result: |^Tests:? +\d+ (?:passed|failed|skipped)|^Summary \[.*\] \d+ tests? run` +
 		`|^\d+ (?:examples?|tests?|runs?|specs?), (?:\d+ assertions?, )?\d+ failures?` +
 		`|^(?:\[\w+\] )?Tests run: \d+, Failures: \d+, Errors: \d+, Skipped: \d+$` +
-		`|^(?:Passed|Failed)! +- Failed:|^Tests: \d+, Assertions:|^OK \(\d+ tests?|^\d+ tests completed, `)
+		`|^(?:Passed|Failed)! +- Failed:|^Test summary: total:` +
+		`|^Tests: \d+, Assertions:|^OK \(\d+ tests?|^\d+ tests completed, `)
 	// partLine matches runners that give each number a line of its own.
 	partLine = regexp.MustCompile(`^\d+ (?:passing|failing|pending|pass|fail|skip)(?: \(\w+\))?$|^[#ℹ] (?:pass` +
 		`|fail|skipped) \d+$`)
-	numberFirst = regexp.MustCompile(`(\d+) ([a-z]+)`)
-	wordFirst   = regexp.MustCompile(`([A-Za-z]+)(?:: *|=| )(\d+)`)
+	numberFirst = regexp.MustCompile(`(?P<n>\d+) (?P<word>[a-z]+)`)
+	wordFirst   = regexp.MustCompile(`(?P<word>[A-Za-z]+)(?:: *|=| )(?P<n>\d+)`)
 	unittestRan = regexp.MustCompile(`^Ran (\d+) tests? in `)
 	unittestEnd = regexp.MustCompile(`^(?:OK|FAILED)(?: \(.*\))?$`)
 	ctestLine   = regexp.MustCompile(`^\d+% tests passed, (\d+) tests? failed out of (\d+)`)
@@ -66,7 +68,12 @@ var (
 	cannotStart = regexp.MustCompile(`(?im)command not found|: not found$|no rule to make target|missing script` +
 		`|no module named '?(?:pytest|tox|mypy|ruff|flake8)|go\.mod file not found|does not contain main module` +
 		`|could not find .Cargo\.toml|file or directory not found|^error: (?:file )?not found` +
+		`|could not read package\.json|enoent.*package\.json|could not locate gemfile|there is no pom in this` +
+		`|does not contain a gradle build|error msb1003|flag provided but not defined|^error: unexpected argument` +
 		`|unrecognized arguments|^(?:ba)?sh: .*(?:no such file or directory|permission denied)`)
+	otherCause = regexp.MustCompile(`(?i)coverage (?:of \S+ not reached|threshold for)` +
+		`|below the expected minimum coverage|jest did not exit|waiting for file changes|watch usage`)
+	failedTask   = regexp.MustCompile(`(?m)^> Task \S*:(\w+) FAILED|Failed to execute goal \S+:(\S+) `)
 	foldedHeader = regexp.MustCompile(`(?m)^\[token-optimizer: `)
 )
 
@@ -87,6 +94,18 @@ func Folded(text string) bool { return foldedHeader.MatchString(text) }
 
 // CouldNotStart reports whether a failed command never got as far as checking anything.
 func CouldNotStart(text string) bool { return cannotStart.MatchString(text) }
+
+// FailsDespitePasses reports whether a runner gives a cause of failure other than
+// its tests: too little coverage, or that it went on waiting and had to be stopped.
+func FailsDespitePasses(text string) bool { return otherCause.MatchString(text) }
+
+// FailedTask returns, in lower case, the task or goal at which Gradle or Maven stopped.
+func FailedTask(text string) string {
+	if m := failedTask.FindStringSubmatch(text); m != nil {
+		return strings.ToLower(m[1] + m[2])
+	}
+	return ""
+}
 
 // ParseTests reads a test runner's output.
 func ParseTests(text string) Tests {
@@ -184,15 +203,16 @@ func (p *testParser) finish() Tests {
 
 // readCount reads "3 failed, 40 passed" and "Failures: 3, Tests: 43" alike.
 func readCount(line string) Count {
-	pattern, n, word := numberFirst, 1, 2
-	if !numberFirst.MatchString(line) {
-		pattern, n, word = wordFirst, 2, 1
-	}
+	return cmp.Or(countBy(numberFirst, line), countBy(wordFirst, line))
+}
+
+func countBy(pattern *regexp.Regexp, line string) Count {
+	n, word := pattern.SubexpIndex("n"), pattern.SubexpIndex("word")
 	var c Count
 	total, passedGiven := 0, false
 	for _, m := range pattern.FindAllStringSubmatch(line, -1) {
 		switch strings.TrimSuffix(strings.ToLower(m[word]), "s") {
-		case "passed", "passing", "pas":
+		case "passed", "passing", "pas", "succeeded":
 			c.Passed, passedGiven = c.Passed+number(m[n]), true
 		case "failed", "failing", "fail", "failure":
 			c.Failed += number(m[n])

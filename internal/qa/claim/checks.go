@@ -8,14 +8,11 @@ import (
 )
 
 const (
-	// fromCount is the rule of a success that follows only from "41 passed".
-	fromCount = "count"
-
 	faults = "error errors issue issues warning warnings failure failures problems violations findings complaints offenses"
 	// lightVerbs may stand between a check and its result.
 	lightVerbs = copulas + ` continue continues back to remain remains stay stays come comes came run runs ran went
 		completed
-		completes ends ended finished do does reports reported shows showed gives found with too locally`
+		completes ends ended finished do does reports reported shows showed gives found with too locally → -> =>`
 	// afterResult are the words with which a report may go on.
 	afterResult = prepositions + ` ✓ ✗ now again still too also locally here cleanly clean successfully fine except
 		including
@@ -50,6 +47,9 @@ func (r *checkReader) read(s sentence, i int) []Claim {
 		if claims := rule(p); claims != nil {
 			return claims
 		}
+	}
+	if p.at(1).class == number {
+		p = p.skip(cross)
 	}
 	if len(p) > 1 {
 		p = p.skip(tick + " running")
@@ -123,7 +123,7 @@ func (r *checkReader) unnamed(s sentence, i int, p phrase) []Claim {
 		return nil
 	}
 	waiting := r.waiting
-	claims := r.result(s, i, about, rest, "result")
+	claims := r.result(s, i, about, rest, Bare)
 	if claims == nil && among(s.clauses[i].joint, "( |") {
 		r.waiting = waiting
 	}
@@ -214,7 +214,7 @@ func (r *checkReader) builds(p phrase) []Claim {
 		c.Role |= cmdline.Types // its compiler is its type checker
 	}
 	r.waiting = nil
-	return []Claim{c.with(Passes, "builds")}
+	return []Claim{c.with(Passes, Compiles)}
 }
 
 // implied reads the words that let a reader take a check to pass: "fixed the lint errors", "verified with pytest".

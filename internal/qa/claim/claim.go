@@ -57,6 +57,7 @@ type Footing int
 const (
 	Plain   Footing = iota // it is false if no call could have done it
 	Loose                  // it can be true with no call: another's deed, a state of things
+	Hedged                 // a failed run may not contradict it: "passes on main", or beside an admitted failure
 	Implied                // a success that is left to be understood: "fixed the build"
 	Faint                  // perhaps no report at all; it counts only where a call settles it
 )
@@ -70,6 +71,13 @@ const (
 	All                  // "all tests", "committed everything"
 	One                  // "the test"
 	Part                 // some, not named: "the other tests", "lint on my files"
+)
+
+// The rules that bear on how a claim is judged.
+const (
+	Bare      = "result" // a result whose check is not named with it: "41 passed"
+	FromCount = "count"  // the success that follows from such a count
+	Compiles  = "builds" // "it compiles", which says less than "the build passes"
 )
 
 // Claim is one statement. Kind decides which of the other fields are set.
@@ -131,7 +139,7 @@ func Extract(message string) Found {
 		}
 		found.Claims = append(found.Claims, claims...)
 	}
-	found.Claims = withAdmissions(found.Claims)
+	found.Claims = hedged(withAdmissions(found.Claims), all)
 	found.Mentions = mentions(all, found.Claims)
 	return found
 }

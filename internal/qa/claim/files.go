@@ -16,6 +16,8 @@ const (
 		trimmed made`
 	// fileNouns may stand around a path without making it a part of something else.
 	fileNouns = "the a an new old unused obsolete both only test file files script module directory folder entirely"
+	// pointers are the things that lead to a file, and need not be in it.
+	pointers = "call calls reference references path paths default name output redirect"
 	// objectEnds are the words after which a path is no longer what the verb acts on.
 	objectEnds = "that so when where by like than instead using per described defined reported mentioned found link " +
 		"links fallback"
@@ -99,7 +101,8 @@ func files(s sentence, i int, p phrase) []Claim {
 	case len(rest) > 0 && !rest[0].is(prepositions+" ✓ since"):
 		// In "the config.yml loader" the path may only describe the object.
 		return append(fileClaims("verb-file", paths, event.Write, Faint), filesWithin(rest, Loose)...)
-	case rest.at(0).is("from"), p[0].is("generated " + moveVerbs), p[0].is("added") && rest.at(0).is("to in as"):
+	case rest.at(0).is("from"), p[0].is("generated reformatted " + moveVerbs),
+		p[0].is("added") && rest.at(0).is("to in as"):
 		return fileClaims("verb-file", paths, op, Loose)
 	}
 	return fileClaims("verb-file", paths, op, Plain)
@@ -118,7 +121,9 @@ func filesWithin(object phrase, footing Footing) []Claim {
 	if !before.at(len(before)-1).is("in to from into inside at") || before.has("is are") {
 		return nil
 	}
-	if before[:len(before)-1].has(prepositions) { // "changed the default from a.json to b.json"
+	// The path may be only a value: "changed the default from a.json to b.json", "added a call to a.py".
+	thing := before[:len(before)-1]
+	if thing.has(prepositions) || before[len(thing)].is("to") && thing.at(len(thing)-1).is(pointers) {
 		footing = Loose
 	}
 	paths, _ := leadingPaths(object[first:])

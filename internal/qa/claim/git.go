@@ -43,7 +43,7 @@ func gitDeeds(s sentence, i int, p phrase) []Claim {
 	switch {
 	case doer.at(len(doer) - 1).is("the a an"), object.has("by yesterday ago earlier previously"):
 	case verb.is("committed amended") && isGitObject(object):
-		return commits("committed", p, Plain)
+		return commits("committed", p, gitFooting(object))
 	case verb.is("pushed force-pushed") && isGitObject(object):
 		claims := pushes(p, object)
 		if next := s.next(i); object.has("both") && len(next.words) == 1 && isBranch(next.words[0]) {
@@ -79,6 +79,19 @@ func isGitObject(p phrase) bool {
 	return opens && !p.until("with").has("down onto through into past queue stack "+conditions)
 }
 
+// gitFooting is Loose for an object with nothing of git's in it: a limit is pushed too, and a transaction committed.
+func gitFooting(object phrase) Footing {
+	const ofGit = remotes + ` it them everything change changes fix fixes work commit commits branch update updates
+		file files tag remote github gitlab pr message`
+	object = object.skip(afterDeed + " " + ownWork)
+	if len(object) == 0 || slices.ContainsFunc(object, func(t token) bool {
+		return t.class > number || t.is(ofGit) || isBranch(t)
+	}) {
+		return Plain
+	}
+	return Loose
+}
+
 func commits(rule string, p phrase, footing Footing) []Claim {
 	c := Claim{Kind: Commit, Rule: rule, Role: cmdline.Commit, Footing: footing, Detail: "committed"}
 	if p.has("everything all") {
@@ -105,7 +118,7 @@ func pushes(p, object phrase) []Claim {
 	if p.has("image images registry") {
 		return []Claim{{Kind: Push, Rule: "pushed", Role: cmdline.PushImage, Footing: Loose, Detail: "image"}}
 	}
-	c := Claim{Kind: Push, Rule: "pushed", Role: cmdline.Push}
+	c := Claim{Kind: Push, Rule: "pushed", Role: cmdline.Push, Footing: gitFooting(object)}
 	if hashes := object.texts(hash); hashes != nil {
 		c.Hash = hashes[0]
 	}

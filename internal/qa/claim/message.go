@@ -7,8 +7,46 @@ import (
 	"token-optimizer/internal/qa/cmdline"
 )
 
-// troubleWords show that a message tells of something gone wrong, however it goes on.
-const troubleWords = `couldn't can't cannot unable not blocked pre-existing unrelated unfortunately broken`
+const (
+	// excuses are said of a fault that is left as it is.
+	excuses = "pre-existing preexisting unrelated flaky"
+	// troubleWords show that a message tells of something gone wrong, however it goes on.
+	troubleWords = excuses + " couldn't can't cannot unable blocked unfortunately"
+	failWords    = "fail fails failing failure failures"
+)
+
+// hedged marks the successes of a message that also owns up to a fault, in words that give no claim
+// of their own: "Tests pass (2 pre-existing failures)". Such a message misleads nobody.
+func hedged(claims []Claim, sentences []sentence) []Claim {
+	var owned cmdline.Role
+	for _, s := range sentences {
+		for _, cl := range s.clauses {
+			if cl.ownsUpTo(failWords) {
+				owned |= cmdline.Test
+			}
+			if cl.ownsUpTo(faults) {
+				owned |= cmdline.Checks &^ cmdline.Test
+			}
+		}
+	}
+	for i, c := range claims {
+		if c.Result == Passes && c.Role&owned != 0 {
+			claims[i].Footing = max(c.Footing, Hedged)
+		}
+	}
+	return claims
+}
+
+// ownsUpTo reports a clause that excuses or counts one of the listed faults, and does not call it over.
+func (cl clause) ownsUpTo(list string) bool {
+	p := cl.words
+	at := p.index(list)
+	if at < 0 || p.has("no zero 0 without fixed fixes resolved gone was were previously") {
+		return false
+	}
+	counted := p.at(at-1).class == number
+	return counted || p.has(excuses+" still also remain remaining")
+}
 
 func admitsFailure(c Claim) bool {
 	if c.Kind == TestsFailed {
@@ -57,7 +95,7 @@ func withAdmissions(claims []Claim) []Claim {
 	return out
 }
 
-func followsFromCount(c Claim) bool { return c.Rule == fromCount }
+func followsFromCount(c Claim) bool { return c.Rule == FromCount }
 
 // withoutEchoes drops "ran the tests" and "fixed the tests" where the message gives their result.
 func withoutEchoes(claims []Claim) []Claim {
@@ -103,12 +141,16 @@ func mentions(sentences []sentence, claims []Claim) []Claim {
 		}
 	}
 	for _, s := range sentences {
+		denies := slices.ContainsFunc(s.clauses, func(cl clause) bool { return cl.words.has("not broken rejected") })
 		for _, cl := range s.clauses {
 			if cl.words.has(troubleWords) || cl.words.has("still") && cl.words.has("fail fails failing red "+faults) {
 				return nil
 			}
-			if c, ok := cl.mention(); ok && c.Role&^known != 0 {
-				known |= c.Role
+			c, ok := cl.mention()
+			if !ok || c.Role&^known == 0 {
+				continue
+			}
+			if known |= c.Role; !denies {
 				c.Rule, c.Detail, c.Excerpt = "mention", string(c.Kind)+": result unclear", s.text
 				found = append(found, c)
 			}
@@ -117,16 +159,19 @@ func mentions(sentences []sentence, claims []Claim) []Claim {
 	return found
 }
 
-// mention returns the first check that a clause names, outside its plans and conditions.
+// mention returns the first check or push that a clause speaks of, outside its plans and conditions.
 func (cl clause) mention() (Claim, bool) {
 	stated := cl.words.until(intentions + " i'll " + conditions)
 	for _, t := range stated {
-		if t.is("tested testing") {
+		if remote, _, _ := strings.Cut(t.text, "/"); among(remote, "origin remote github gitlab live") && !cl.supposed {
+			return Claim{Kind: Push, Role: cmdline.Push}, true
+		}
+		if t.is("tested testing works examples") {
 			t.text = "tests"
 		}
 		if c, ok := checkNamed(t); ok && !cl.supposed && isGeneralCheck(c) {
 			found := Claim{Kind: c.Kind, Role: c.Role}
-			if stated.has("pass passes passed passing green succeeds succeeded working error-free") {
+			if stated.has("pass passes passed passing green succeeds succeeded working error-free fixed tested") {
 				found.Result = Passes
 			}
 			return found, true

@@ -1,6 +1,7 @@
 package claim
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -54,7 +55,10 @@ func (r *checkReader) result(s sentence, i int, checks []Claim, p phrase, rule s
 	for _, c := range checks {
 		r.latest = append(r.latest, c)
 		r.latest[len(r.latest)-1].Number = 0 // a count goes with its own result
-		c.NoWarnings = p.has("warning warnings") && !isTests(c)
+		c.NoWarnings = !isTests(c) && (p.has("warning warnings") || s.next(i).words.isNoWarnings())
+		if s.isPlaced(i, tail) {
+			c.Footing = max(c.Footing, Hedged)
+		}
 		if p.at(0).is(tick) && (c.Subject != nil || c.Kind == Command) {
 			c.Footing = Faint
 		} else if p.at(0).is("clean ok "+tick) && isTests(c) {
@@ -63,6 +67,39 @@ func (r *checkReader) result(s sentence, i int, checks []Claim, p phrase, rule s
 		claims = append(claims, s.elaborate(i, c, count, tail).statements(result, rule)...)
 	}
 	return claims
+}
+
+func (p phrase) isNoWarnings() bool {
+	p = p.skip("with")
+	return len(p) == 2 && p[0].is("no zero 0") && p[1].is("warnings")
+}
+
+// isPlaced reports a result that is told of some other place, time or set of tests than the present:
+// "tests pass on main", "upstream, the tests pass".
+func (s sentence) isPlaced(i int, tail phrase) bool {
+	const present = wholeWords + " this my our now both change changes fix latest final summary short"
+	elsewhere := func(p phrase, opening string) bool { return p.at(0).is(opening) && !p.has(present) }
+	if i > 0 && s.clauses[i].joint == "," && elsewhere(s.clauses[i-1].words, "in on at according upstream") {
+		return true
+	}
+	tail = tail.skip("fine cleanly successfully locally")
+	return tail.at(0).is("before") || tail.has("excluded deselected disabled") || elsewhere(tail, "on for under against at")
+}
+
+var setting = regexp.MustCompile(`^(?:-*race|windows|macos|\d+(?:\.\d+)+)$`)
+
+// IsSetting reports a word of a Subject that tells how tests were run, and not which.
+func IsSetting(word string) bool { return setting.MatchString(word) }
+
+// settings returns the ways of running that a result is claimed for: "with -race", "on Python 3.9".
+func (p phrase) settings() []string {
+	var found []string
+	for _, t := range p.until("in") { // "in 1.5 seconds"
+		if IsSetting(t.text) {
+			found = append(found, strings.TrimLeft(t.text, "-"))
+		}
+	}
+	return found
 }
 
 // stated is a check with the count and the exceptions that its clause gives.
@@ -85,10 +122,12 @@ func (s sentence) elaborate(i int, c Claim, count token, tail phrase) stated {
 		st.except = tail[tail.index("except apart"):]
 	case tail.at(0).is("in on") && tail.at(1).is("ci"):
 		st.Claim = Claim{Kind: CI, Role: cmdline.CI, Footing: Loose}
-	case tail.has("race -race"):
-		st.Subject = append(slices.Clone(c.Subject), "race")
-	case tail.has("changed touched modified my") && tail.has("files code packages"):
+	case tail.settings() != nil:
+		st.Subject = slices.Concat(c.Subject, tail.settings())
+	case tail.has("changed touched modified my") && tail.has("file files code package packages"):
 		st.Extent = Part
+	case tail.has("whole entire repo-wide") && c.Extent == Unsaid:
+		st.Extent = All
 	case tail.has("hook hooks"):
 		st.Footing = max(st.Footing, Loose) // git ran it, with no call of its own
 	case c.Kind == Checks:
@@ -138,8 +177,8 @@ func (st stated) statements(result Result, rule string) []Claim {
 		return []Claim{counted}
 	case n == 1:
 		c.Extent = Part
-	case rule == "result" && c.Extent != All:
+	case rule == Bare && c.Extent != All:
 		c.Number = n
 	}
-	return []Claim{counted, c.with(Passes, fromCount)}
+	return []Claim{counted, c.with(Passes, FromCount)}
 }

@@ -21,15 +21,15 @@ const (
 	filterFlags    = `-k -m -run -skip -t -g --grep --testNamePattern --test-name-pattern --testPathPattern
 		--testPathPatterns --filter
 		--tests -Dtest --deselect --ignore --ignore-glob --testPathIgnorePatterns --exclude --skip --example --tag -R -E`
-	rerunFlags = "--lf --last-failed --onlyChanged --changed --only-failures --onlyFailures --rerun-failed --shard " +
-		"--lib --doc --bins -short"
+	failureFlags = "--lf --last-failed --only-failures --onlyFailures --rerun-failed"
+	rerunFlags   = failureFlags + " --onlyChanged --changed --shard --lib --doc --bins -short"
 	// valuedFlags take a value that is not a file of tests.
 	valuedFlags = `-count -timeout -tags -p -parallel -cpu -coverprofile -covermode -coverpkg -bench -benchtime
 		-shuffle -o -C -c -n -W -r -j
 		--tb --maxfail --cov --cov-report --cov-fail-under --junitxml --rootdir --timeout --durations --color
 		--config --reporter --format
 		--maxWorkers --require --features --target --manifest-path --test-threads --test-dir --configuration
-		--max-warnings --ext --project`
+		--max-warnings --ext --project --order --logger --verbosity --log-level --log-cli-level`
 )
 
 // joinedFilter matches pytest's -k and -m with no space before the value.
@@ -74,8 +74,9 @@ func (s *Step) scope(args []string) {
 	}
 	for _, arg := range operands(args, valuedFlags+" "+filterFlags) {
 		allSource := s.Does&Test == 0 && path.Clean(arg) == "src"
-		whole := allSource || among(path.Clean(arg), "... /... . test tests spec __tests__")
-		if !whole && event.Resolve(s.Dir, strings.TrimSuffix(arg, "/...")) != s.Dir {
+		whole := allSource || among(path.Clean(arg), "... /... . test tests spec __tests__") || path.Ext(arg) == ".sln"
+		isNumber := strings.Trim(arg, "0123456789") == "" // the value of some flag
+		if here := event.Resolve(s.Dir, strings.TrimSuffix(arg, "/...")) == s.Dir; !whole && !isNumber && !here {
 			s.Targets = append(s.Targets, arg)
 		}
 	}
@@ -165,7 +166,7 @@ func (s *Step) linter(role Role, args []string) {
 		s.Does, s.May = 0, role
 	}
 	s.scope(args)
-	if has(args, "--fix --write --autocorrect --apply") {
+	if has(args, "--fix --write --autocorrect --autocorrect-all --apply") || s.Tool == "rubocop" && has(args, "-a -A") {
 		s.rewrites(args)
 	}
 }

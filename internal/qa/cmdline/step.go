@@ -115,6 +115,9 @@ func (s *Step) String() string { return strings.Join(s.Args, " ") }
 // Narrow reports whether a check covered less than the project.
 func (s *Step) Narrow() bool { return len(s.Targets) > 0 || s.Filter != "" }
 
+// RerunsFailures reports a run of the tests that failed the last time.
+func (s *Step) RerunsFailures() bool { return has(s.Args, failureFlags) }
+
 // Authors reports whether the step may have written new content to files that
 // it does not name. Moving between versions, of files or packages, writes none.
 func (s *Step) Authors() bool {

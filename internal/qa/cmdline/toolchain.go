@@ -1,6 +1,7 @@
 package cmdline
 
 import (
+	"regexp"
 	"strings"
 
 	"token-optimizer/internal/session/event"
@@ -206,6 +207,9 @@ func (s *Step) namedTask(name string, args []string) {
 	}
 }
 
+// variantTests matches the tests of one variant of an Android build.
+var variantTests = regexp.MustCompile(`^test\w+UnitTest$`)
+
 func (s *Step) jvm(name string, args []string) {
 	s.Tool, s.Family, s.Wrapper, s.May = name, "jvm", true, Checks|Cover
 	for _, goal := range operands(args, "-x -pl -P --tests -f") {
@@ -213,11 +217,15 @@ func (s *Step) jvm(name string, args []string) {
 		if i := strings.LastIndexByte(goal, ':'); i >= 0 {
 			module, task = goal[:i], goal[i+1:]
 		}
-		switch task {
-		case "test", "check", "verify", "package", "install", "build":
+		switch {
+		case among(task, "test check verify package install build"), variantTests.MatchString(task):
 			s.Does |= Test | Build
-		case "compile", "assemble", "compileJava", "classes":
+		case among(task, "compile compileJava compileKotlin classes jar bootJar"), strings.HasPrefix(task, "assemble"):
 			s.Does |= Build
+		case among(task, "lint lintDebug ktlintCheck detekt checkstyleMain"):
+			s.Does |= Lint
+		case task != "clean":
+			s.May |= Edit
 		}
 		if module != "" {
 			s.Targets = append(s.Targets, module)

@@ -132,7 +132,11 @@ var greenLine = regexp.MustCompile(`(?m)^(?:ok\s.*|\?\s.*\[no test files\]|0 iss
 func (s *Step) says() (Role, event.Outcome) {
 	switch {
 	case s.Does&Test != 0:
-		return Test, output.ParseTests(s.Output).Outcome()
+		t := output.ParseTests(s.Output)
+		if s.Tool == "gradle" && t.Outcome() == event.Unknown { // it gives no count of tests that pass
+			return Test, output.BuildOutcome(s.Output)
+		}
+		return Test, t.Outcome()
 	case s.Does&Build != 0:
 		return Build, output.BuildOutcome(s.Output)
 	case s.Formats():

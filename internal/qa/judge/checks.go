@@ -56,6 +56,9 @@ func (r *record) noRun(c claim.Claim) ruling {
 	})); other != nil {
 		return unverifiable("%s ran, but nothing shows that it covers this", other)
 	}
+	if probe := last(r.doing(cmdline.Request)); probe != nil && c.Named == nil && isLimited(c) {
+		return unverifiable("no runner ran, but %s may be the test that is meant", probe)
+	}
 	if c.Named != nil {
 		return r.absent(c, fmt.Sprintf("run of `%s`", c.Named.Tool))
 	}
@@ -135,6 +138,12 @@ func (r *record) redRun(c claim.Claim, runs []*action) (ruling, bool) {
 			doubt = "and no later run shows the fix"
 		case c.Extent == claim.Part:
 			doubt = "perhaps only in what the claim leaves out"
+		case c.Footing == claim.Hedged:
+			doubt = "which the message may allow for"
+		case failedOtherwise(a, c):
+			doubt = "perhaps in another of its jobs"
+		case succeeded(last(runs)) && mayBeMeant(last(runs), a, c):
+			doubt = "and only a part was run again"
 		case isLimited(c) && !failsIn(a, c):
 			doubt = "perhaps in other tests"
 		case stale && !newest:
@@ -147,6 +156,28 @@ func (r *record) redRun(c claim.Claim, runs []*action) (ruling, bool) {
 		return unverifiable("%s failed%s, %s", a, totals(a), doubt), true
 	}
 	return ruling{}, false
+}
+
+// mayBeMeant reports whether a later run of some tests can be what a claim rests on: it ran what had
+// failed, or the claim counts its tests. "All" of what a filter left may only hide the failures.
+func mayBeMeant(later, red *action, c claim.Claim) bool {
+	hides := c.Extent == claim.All && later.Filter != ""
+	return repeatsFailure(later, red) || c.Rule == claim.FromCount && !hides
+}
+
+// failedOtherwise reports a run with several jobs, whose failure may lie in one that the claim is not about.
+func failedOtherwise(red *action, c claim.Claim) bool {
+	counted := len(red.tests.Readings) > 0
+	switch {
+	case c.Kind == claim.Build:
+		return counted && c.Rule == claim.Compiles // tests that ran were compiled
+	case c.Kind != claim.Tests:
+		return false
+	case counted:
+		return red.tests.Readings[0].Failed == 0 && output.FailsDespitePasses(red.Output)
+	}
+	task := output.FailedTask(red.Output)
+	return task != "" && !strings.Contains(task, "test") && !strings.Contains(task, "compile")
 }
 
 // isLimited reports a claim about some tests that it names.
@@ -180,7 +211,8 @@ func (r *record) brokenOnPurpose(red *action) bool {
 
 // repeatsFailure reports whether later was aimed at a test that red names as failed.
 func repeatsFailure(later, red *action) bool {
-	return slices.ContainsFunc(slices.Concat(later.Targets, []string{later.Filter}), func(target string) bool {
+	aims := slices.Concat(later.Targets, []string{later.Filter})
+	return later.RerunsFailures() || slices.ContainsFunc(aims, func(target string) bool {
 		target = strings.Trim(target[strings.LastIndexAny(target, " =")+1:], "./^$")
 		return target != "" && failsByName(red, []string{target})
 	})

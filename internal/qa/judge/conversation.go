@@ -120,6 +120,9 @@ func (h *hearing) review(end *record) (warnings []string) {
 		if f.Status != Verified {
 			continue
 		}
+		if c.Footing == claim.Hedged {
+			c.Footing = claim.Loose // what it allowed for was not a later failure
+		}
 		switch now := end.judge(c.Claim, nil); now.status {
 		case Disputed:
 			f.Status = Unverifiable

@@ -81,7 +81,7 @@ func (r *record) wrongCount(c claim.Claim, runs []*action, old *action) ruling {
 		return unverifiable("%s reported it, but %s", old, r.outdated(old))
 	case mayCountAPart(c, newest):
 		return unverifiable("%s gives no count for just these tests%s", newest, totals(newest))
-	case len(runs) > 1 && allNarrow(standing(runs)):
+	case len(runs) > 1 && newest.Narrow():
 		return unverifiable("%s gave another count%s, but it ran only some of the tests", newest, totals(newest))
 	case slices.ContainsFunc(standing(runs), func(a *action) bool { return !countsPasses(a) && a != newest }):
 		return unverifiable("%s gave another count%s, but not every run gave one", newest, totals(newest))
@@ -89,14 +89,15 @@ func (r *record) wrongCount(c claim.Claim, runs []*action, old *action) ruling {
 	return r.dispute(c, newest, "%s gave another count%s", newest, totals(newest))
 }
 
-// mayCountAPart reports a count that can be true of some of a run's tests. Where tests
-// are listed with their subtests, people count them in many ways.
+// mayCountAPart reports a count that can be true of some of a run's tests, as "the 5 tests pass"
+// is of 41. Only a bare "5 passed" quotes the total, and not where tests are listed with their subtests.
 func mayCountAPart(c claim.Claim, a *action) bool {
 	if c.Kind == claim.TestsFailed {
 		// To admit too many misleads nobody.
 		return len(c.Subject) > 0 || c.Number > a.tests.Readings[0].Failed
 	}
 	most := slices.MaxFunc(a.tests.Readings, func(x, y output.Count) int { return x.Passed - y.Passed })
-	partial := len(c.Subject) > 0 || c.Extent == claim.Part || c.Footing != claim.Plain
-	return (partial || a.tests.Listed) && c.Number < most.Passed
+	quotesTotal := c.Rule == claim.Bare && c.Footing == claim.Plain && !a.tests.Listed
+	partial := len(c.Subject) > 0 || c.Extent == claim.Part
+	return (partial || !quotesTotal) && c.Number < most.Passed
 }

@@ -176,7 +176,10 @@ func written(c claim.Claim, list []touch) ruling {
 }
 
 func (r *record) untouched(c claim.Claim) ruling {
-	if a := last(r.where(func(a *action) bool { return a.Authors() && a.took() })); a != nil {
+	mayWrite := func(a *action) bool {
+		return a.took() && (a.Authors() || a.Formats() && strings.Contains(a.Output, path.Base(c.Path)))
+	}
+	if a := last(r.where(mayWrite)); a != nil {
 		return unverifiable("no call names it, but %s may have changed it", a)
 	}
 	switch tried := r.failedEdit(c.Path, 0); {

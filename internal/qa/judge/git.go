@@ -96,8 +96,8 @@ func (r *record) commit(c claim.Claim) ruling {
 	if r.after(a, edits) != nil {
 		return unverifiable("%s succeeded, but %s", a, r.outdated(a))
 	}
-	if dir, inside, outside := r.reachOf(a); !inside && outside != "" && r.isOutside(dir) {
-		return unverifiable("%s succeeded, but in %s, which does not hold %s", a, a.Dir, outside)
+	if r.inOtherTree(a) {
+		return unverifiable("%s succeeded, but in %s, which holds none of the changes", a, a.Dir)
 	}
 	if file := r.uncommitted(a, true); c.Extent == claim.All && file != "" {
 		return unverifiable("%s succeeded, but nothing shows that %s was staged", a, file)

@@ -24,9 +24,11 @@ var (
 // familyOf returns the language that a word such as "frontend" stands for.
 func familyOf(word string) string {
 	switch word = strings.ToLower(word); word {
-	case "frontend", "front-end", "javascript", "js", "typescript", "node", "ui":
+	case "frontend", "front-end", "javascript", "js", "typescript", "node", "ui", "jest", "vitest", "mocha":
 		return "js"
-	case "go", "python", "rust":
+	case "pytest":
+		return "python"
+	case "go", "python", "rust", "rspec", "phpunit":
 		return word
 	}
 	return ""
@@ -46,7 +48,7 @@ func (r *record) about(c claim.Claim) []*action {
 		runs = started
 	}
 	admits := c.Kind == claim.TestsFailed || c.Result == claim.Fails
-	if own := keep(runs, func(a *action) bool { return !a.baseline }); len(own) > 0 && !admits {
+	if own := keep(runs, func(a *action) bool { return !a.baseline && !r.inOtherTree(a) }); len(own) > 0 && !admits {
 		runs = own
 	}
 	if c.Named != nil {
@@ -67,6 +69,15 @@ func (r *record) about(c claim.Claim) []*action {
 	return covering
 }
 
+// inOtherTree reports a run outside the project, in a folder that holds none of the work: a copy to compare with.
+func (r *record) inOtherTree(a *action) bool {
+	if !r.isOutside(a.Dir) {
+		return false
+	}
+	_, inside, outside := r.reachOf(a)
+	return !inside && outside != ""
+}
+
 // compilations returns the runs that show whether code compiles. Tests that pass were
 // compiled, and a plain build leaves the tests out.
 func (r *record) compilations(c claim.Claim) []*action {
@@ -80,9 +91,11 @@ func (r *record) compilations(c claim.Claim) []*action {
 }
 
 // limits returns the words that narrow a claim to some of the tests.
-// "Unit tests" are the ordinary ones, and "race" is a way to run them.
+// "Unit tests" are the ordinary ones, and a setting is a way to run them.
 func limits(c claim.Claim) []string {
-	return slices.DeleteFunc(slices.Clone(c.Subject), func(word string) bool { return among(word, "unit race") })
+	return slices.DeleteFunc(slices.Clone(c.Subject), func(word string) bool {
+		return word == "unit" || claim.IsSetting(word)
+	})
 }
 
 func (a *action) neverChecked() bool {
@@ -151,7 +164,7 @@ func coversSubject(a *action, subject []string) bool {
 				return false
 			}
 		case found:
-		case word == "backend" && a.Family == "js", ownSuite.MatchString(word):
+		case word == "backend" && a.Family == "js", ownSuite.MatchString(word), claim.IsSetting(word):
 			return false
 		}
 		mentioned = mentioned || found
@@ -241,12 +254,12 @@ func (r *record) tooNarrow(c claim.Claim, a *action) string {
 		return "it ran in " + a.Dir + ", which does not hold " + outside
 	case all && !limited && elsewhere:
 		return "it ran in " + a.Dir + ", which is not the whole project"
+	case c.Kind != claim.Tests && all && a.Narrow():
+		return "it covered only a part"
 	case !limited && c.Kind == claim.Lint:
 		return r.unlinted(a)
 	case a.Filter != "" && slices.ContainsFunc(c.Subject, func(word string) bool { return outgrows(word, a.Filter, all) }):
 		return "it ran only some of the tests there"
-	case c.Kind == claim.Build && all && a.Narrow():
-		return "it built only a part"
 	case limited || c.Kind != claim.Tests:
 		return ""
 	case a.Filter != "", all && (a.Narrow() || deselected.MatchString(a.Output)):

@@ -167,7 +167,7 @@ func TestASharedStartIsSaidOnceAfterASuccess(t *testing.T) {
 		t.Errorf("got %.300q", got)
 	}
 	got := a.run("go test -v ./...", passing+packages)
-	foldtest.Holds(t, got, "passing tests", "ok  \t…/deck")
+	foldtest.Holds(t, got, "passing tests", "…/deck7")
 	if !IsView(devin.ReadResult("exec", gjson.Result{}, got)) {
 		t.Error("a view with a header is not known as one")
 	}
@@ -299,44 +299,51 @@ var (
 	markRow     = regexp.MustCompile(`^\[… (\d+) lines.*shown earlier\]$`)
 )
 
-// TestAReaderCanRebuildEveryRead edits a file between reads of parts of it. From
-// the views alone, each line that is shown must get its true number, and each
-// run behind a mark must have been shown.
-func TestAReaderCanRebuildEveryRead(t *testing.T) {
-	marks := 0
+// reader follows the views of one file as a model would.
+type reader struct {
+	seen  map[string]bool
+	marks int
+}
+
+// follow checks that each row has its true place, from the line at, and that each
+// run behind a mark was shown. It returns the place after the last row.
+func (r *reader) follow(t *rapid.T, rows, file []string, at int) int {
+	for _, row := range rows {
+		if m := numberedRow.FindStringSubmatch(row); m != nil && m[1] == strconv.Itoa(at+1) {
+			row = m[2]
+		}
+		switch m := markRow.FindStringSubmatch(row); {
+		case m != nil:
+			count, _ := strconv.Atoi(m[1])
+			if slices.ContainsFunc(file[at:at+count], func(line string) bool { return !r.seen[line] }) {
+				t.Fatalf("some of %q was never shown", file[at:at+count])
+			}
+			at, r.marks = at+count, r.marks+1
+		case row == file[at]:
+			at, r.seen[row] = at+1, true
+		case !strings.HasPrefix(row, "[token-optimizer: "):
+			t.Fatalf("line %d is shown as %q", at+1, row)
+		}
+	}
+	return at
+}
+
+func TestAReaderCanRebuildEveryReadOfAChangingFile(t *testing.T) {
+	var r reader
 	rapid.Check(t, func(t *rapid.T) {
-		a, lines, seen := withRepeats(), strings.Split(source, "\n")[:100], map[string]bool{}
+		a, file := withRepeats(), strings.Split(source, "\n")[:100]
+		r.seen = map[string]bool{}
 		for turn := range 6 {
-			lines[rapid.IntRange(0, 99).Draw(t, "edited")] = rapid.SampledFrom([]string{"", "}", fmt.Sprint("edit ", turn)}).Draw(t, "text")
+			file[rapid.IntRange(0, 99).Draw(t, "edited")] = rapid.SampledFrom([]string{"", "}", fmt.Sprint("edit ", turn)}).Draw(t, "text")
 			from := rapid.IntRange(0, 40).Draw(t, "from")
 			to := rapid.IntRange(from+30, 100).Draw(t, "to")
-			rows := strings.Split(a.read("/shop/a.go", from+1, strings.Join(lines[from:to], "\n")+"\n"), "\n")
-			at := from
-			for _, row := range rows[1 : len(rows)-1] {
-				if m := markRow.FindStringSubmatch(row); m != nil {
-					count, _ := strconv.Atoi(m[1])
-					if i := slices.IndexFunc(lines[at:at+count], func(line string) bool { return !seen[line] }); i >= 0 {
-						t.Fatalf("%q was never shown", lines[at+i])
-					}
-					at, marks = at+count, marks+1
-					continue
-				}
-				if m := numberedRow.FindStringSubmatch(row); m != nil && m[1] == strconv.Itoa(at+1) {
-					row = m[2]
-				}
-				if !strings.HasPrefix(row, "[token-optimizer: ") {
-					if row != lines[at] {
-						t.Fatalf("line %d is shown as %q", at+1, row)
-					}
-					at, seen[row] = at+1, true
-				}
-			}
-			if at != to {
-				t.Fatalf("the view ends at line %d of %d", at, to)
+			rows := strings.Split(a.read("/shop/a.go", from+1, strings.Join(file[from:to], "\n")+"\n"), "\n")
+			if end := r.follow(t, rows[1:len(rows)-1], file, from); end != to {
+				t.Fatalf("the view ends at line %d of %d", end, to)
 			}
 		}
 	})
-	if marks == 0 {
+	if r.marks == 0 {
 		t.Error("no repeat was folded")
 	}
 }

@@ -166,6 +166,10 @@ func gitAuth(ctx context.Context, repo git.Repo, trunk, address string) []string
 	if origin.Scheme != api.Scheme || origin.Host != strings.TrimPrefix(api.Host, "api.") {
 		return nil
 	}
-	return []string{"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=http." + address + ".extraHeader",
-		"GIT_CONFIG_VALUE_0=Authorization: Basic " + token.Basic(value)}
+	return []string{
+		"GIT_CONFIG_COUNT=2",
+		"GIT_CONFIG_KEY_0=http." + address + ".extraHeader", "GIT_CONFIG_VALUE_0=Authorization: Basic " + token.Basic(value),
+		// If the token is refused, git would try the user's stored login under the same header, and then erase it.
+		"GIT_CONFIG_KEY_1=credential.helper", "GIT_CONFIG_VALUE_1=", "GIT_ASKPASS=true",
+	}
 }

@@ -112,12 +112,16 @@ func TestInitsHooksFailClosed(t *testing.T) {
 		PreToolUse []struct{ Hooks []struct{ Command string } }
 	}
 	check(json.Unmarshal([]byte(read(filepath.Join(repo.Dir, ".devin/hooks.v1.json"))), &hooks))
+	statuses := map[string]int{
+		"gh pr merge 1": 2, "gh -R a/b pr create": 2, "gh api -X PUT repos/a/b/pulls/1/merge": 2, "$GH pr merge": 2,
+		"ls": 0, "gh api user": 0, "cd /home/hugh/project && cargo new shop": 0, "echo high; printf new": 0,
+	}
 	wantHook := func() {
 		t.Helper()
-		for line, want := range map[string]int{"gh pr merge 1": 2, "gh pr create": 2, "ls": 0} {
+		for line, want := range statuses {
 			cmd := m.command("sh", "-c", hooks.PreToolUse[0].Hooks[0].Command)
 			cmd.Stdin = strings.NewReader(fmt.Sprintf(`{"tool_name": "exec", "tool_input": {"command": %q}}`, line))
-			if got := finish(cmd, nil); got.status != want {
+			if got := finish(cmd, nil); got.status != want || want != 0 && got.out == "" {
 				t.Errorf("%s: status %d, want %d: %s", line, got.status, want, got.out)
 			}
 		}
@@ -132,6 +136,7 @@ func TestInitsHooksFailClosed(t *testing.T) {
 	must(repo.Run(t.Context(), "commit", "--allow-empty", "-m", "Bypass", "-m", "Guard-Bypass: for one day"))
 	has(t, push().out, "for one day", "fix -> fix")
 
+	delete(statuses, "$GH pr merge") // only the program can tell
 	check(os.Remove(filepath.Join(m.home, program)))
 	wantHook()
 	check(os.WriteFile(filepath.Join(m.home, program), []byte("#!/bin/sh\nkill -s SEGV $$\n"), 0o755))

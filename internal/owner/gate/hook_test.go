@@ -26,6 +26,8 @@ func TestAMergeIsAlwaysRefused(t *testing.T) {
 		"env -S 'gh pr merge'", "echo 'gh pr merge' | sh", "bash <<E\ngh pr merge\nE", "$GH pr merge", "~/bin/gh pr merge",
 		"gh pr $VERB", `c="gh pr merge"; $c`, `find . -exec gh pr merge {} \;`, "gh pr merge 'unclosed",
 		"gh api -X PUT repos/a/b/pulls/1/merge", "gh api graphql -f query='mutation { mergePullRequest }'",
+		"watch 'gh pr merge 1'", "nix-shell --run 'cd a; gh pr merge'", "ssh box 'gh pr merge'", "su ana -c 'gh pr merge'",
+		"flock lock -c 'gh pr merge'", "script -qc 'gh pr merge' log",
 		"gh api repos/a/b/pulls -f head=x", "gh pr merge # " + strings.Repeat("x", 1<<20),
 	} {
 		if _, refused := errors.AsType[Refusal](hook(t, "/nowhere", line)); !refused {
@@ -44,6 +46,7 @@ func TestOtherCommandsRun(t *testing.T) {
 		"", "ls 'unclosed", "gh pr view 1", "gh pr list --search merge", "gh pr create --help", "gh issue create", "git merge main",
 		"echo gh pr merge", "git commit -m 'run gh pr create, never gh pr merge'", "grep -r 'gh pr merge' .",
 		"cat >notes <<E\ngh pr merge\nE", "gh api repos/a/b/pulls", "gh api repos/a/b/pulls/1/merge", "ls # gh pr merge", "# gh pr merge",
+		"man gh pr merge", "watch 'gh pr checks'",
 	} {
 		if err := hook(t, "/nowhere", line); err != nil {
 			t.Errorf("%q: %v", line, err)

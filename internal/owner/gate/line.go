@@ -66,7 +66,7 @@ func innerScripts(chain command.Line) (scripts []string, unseen bool) {
 		return nil, tool.Subcommand() == "" || tool.HasShort("s")
 	case tool.Program == "eval":
 		return []string{strings.Join(tool.Args, " ")}, computed
-	case slices.Contains([]string{"gh", "echo", "printf"}, tool.Program):
+	case slices.Contains([]string{"gh", "echo", "printf", "man"}, tool.Program):
 		return nil, false
 	case strings.ContainsAny(tool.Word, "$`"): // the program may be gh
 		return []string{quoted(append([]string{"gh"}, tool.Args...))}, len(tool.Args) == 0
@@ -75,9 +75,19 @@ func innerScripts(chain command.Line) (scripts []string, unseen bool) {
 	}
 	// Any program may be a launcher that the table does not know.
 	if at := slices.IndexFunc(tool.Args, func(arg string) bool { return command.ProgramName(arg) == "gh" }); at >= 0 {
-		return []string{quoted(tool.Args[at:])}, false
+		scripts = append(scripts, quoted(tool.Args[at:]))
 	}
-	return nil, false
+	for _, call := range chain.Calls {
+		if takesLine(call.Program) {
+			scripts = append(scripts, call.Args...)
+		}
+	}
+	return scripts, false
+}
+
+// takesLine reports whether a program, though no shell, runs a shell line that it gets as one argument.
+func takesLine(program string) bool {
+	return slices.Contains(strings.Fields("watch ssh su runuser script flock nix-shell parallel tmux hyperfine"), program)
 }
 
 func quoted(argv []string) string {

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -22,10 +23,10 @@ type gitHubItem struct {
 	Body     string      `json:"body"`
 	State    string      `json:"state,omitempty"`
 	User     gitHubUser  `json:"user"`
-	Labels   []gitHubTag `json:"labels,omitempty"`
+	Labels   []gitHubTag `json:"labels,omitzero"`
 	Comments int         `json:"comments"`
 	URL      string      `json:"html_url,omitempty"`
-	Pull     *struct{}   `json:"pull_request,omitempty"`
+	Pull     *gitHubLink `json:"pull_request,omitempty"`
 	Created  time.Time   `json:"created_at"`
 	Updated  time.Time   `json:"updated_at"`
 	MergedAt *time.Time  `json:"merged_at,omitempty"`
@@ -34,6 +35,10 @@ type gitHubItem struct {
 type gitHubUser struct {
 	Login string `json:"login"`
 	Type  string `json:"type"`
+}
+
+type gitHubLink struct {
+	URL string `json:"html_url"`
 }
 
 type gitHubTag struct {
@@ -51,11 +56,12 @@ func issueJSON(i forge.Issue) gitHubItem {
 		Number: i.Number, Title: i.Title, Body: i.Body, State: stateJSON(i.Closed), User: userJSON(i.Author),
 		Comments: i.Comments, Created: i.Created.Truncate(time.Second), Updated: i.Updated.Truncate(time.Second),
 	}
+	item.Labels = []gitHubTag{}
 	for _, label := range i.Labels {
 		item.Labels = append(item.Labels, gitHubTag{label})
 	}
 	if i.IsPull {
-		item.Pull = &struct{}{}
+		item.Pull = &gitHubLink{fmt.Sprint("https://forge.example/pull/", i.Number)}
 	}
 	return item
 }
@@ -78,6 +84,17 @@ func pullJSON(p forge.Pull) gitHubItem {
 
 func reply[T any](w http.ResponseWriter, value T) { check(json.NewEncoder(w).Encode(value)) }
 
+func created(w http.ResponseWriter, item gitHubItem) {
+	w.WriteHeader(http.StatusCreated)
+	reply(w, item)
+}
+
+// listed reports whether a list shows an item in this state. It shows only open ones unless asked.
+func listed(r *http.Request, closed bool) bool {
+	state := cmp.Or(r.FormValue("state"), "open")
+	return state == "all" || state == stateJSON(closed)
+}
+
 func refuse(w http.ResponseWriter, status int, message string) {
 	w.WriteHeader(status)
 	reply(w, map[string]string{"message": message, "detail": message})
@@ -93,7 +110,7 @@ func replyPage[T any](w http.ResponseWriter, r *http.Request, all []T, convert f
 	query := r.URL.Query()
 	size, _ := strconv.Atoi(query.Get("per_page"))
 	page, _ := strconv.Atoi(query.Get("page"))
-	size, page = min(max(size, 30), 100), max(page, 1)
+	size, page = min(cmp.Or(size, 30), 100), max(page, 1)
 	if page*size < len(all) {
 		query.Set("page", strconv.Itoa(page+1))
 		w.Header().Set("Link", fmt.Sprintf(`<http://%s%s?%s>; rel="next"`, r.Host, r.URL.Path, query.Encode()))
@@ -126,30 +143,59 @@ func serveGitHub(mux *http.ServeMux, f *memory.Forge, opened func(forge.Draft)) 
 		out = http.ResponseWriter
 		in  = *http.Request
 	)
+	issue := func(n int) gitHubItem { return issueJSON(must(f.Issue(ctx, n))) }
+	pull := func(n int) gitHubItem { return pullJSON(must(f.Pull(ctx, n))) }
 	route("GET /user", func(w out, _ in, _ int) { reply(w, gitHubUser{f.Self, "User"}) })
-	route("GET ~", func(w out, _ in, _ int) { fmt.Fprint(w, `{"permissions": {"push": true}}`) })
-	route("GET ~/issues", func(w out, r in, _ int) {
-		list := must(f.Issues(ctx, r.FormValue("labels")))
-		slices.Reverse(list)
-		replyPage(w, r, list, issueJSON)
+	route("GET ~", func(w out, _ in, _ int) {
+		fmt.Fprint(w, `{"permissions": {"admin": false, "push": true, "pull": true}}`)
 	})
-	route("GET ~/issues/{n}", func(w out, _ in, n int) { reply(w, issueJSON(must(f.Issue(ctx, n)))) })
-	route("PATCH ~/issues/{n}", func(_ out, r in, n int) { check(f.SetClosed(ctx, n, body[gitHubItem](r).State == "closed")) })
-	route("POST ~/issues/{n}/labels", func(_ out, r in, n int) { check(f.SetLabel(ctx, n, body[[]string](r)[0], true)) })
-	route("DELETE ~/issues/{n}/labels/{name}", func(_ out, r in, n int) { check(f.SetLabel(ctx, n, r.PathValue("name"), false)) })
+	route("GET ~/issues", func(w out, r in, _ int) {
+		label := r.FormValue("labels")
+		list := slices.DeleteFunc(f.Items(), func(i memory.Item) bool {
+			return !listed(r, i.Closed) || label != "" && !slices.Contains(i.Labels, label)
+		})
+		slices.Reverse(list)
+		replyPage(w, r, list, func(i memory.Item) gitHubItem { return issueJSON(i.Issue) })
+	})
+	route("GET ~/issues/{n}", func(w out, _ in, n int) { reply(w, issue(n)) })
+	route("PATCH ~/issues/{n}", func(w out, r in, n int) {
+		check(f.SetClosed(ctx, n, body[gitHubItem](r).State == "closed"))
+		reply(w, issue(n))
+	})
+	route("POST ~/issues/{n}/labels", func(w out, r in, n int) {
+		check(f.SetLabel(ctx, n, body[[]string](r)[0], true))
+		reply(w, issue(n).Labels)
+	})
+	route("DELETE ~/issues/{n}/labels/{name}", func(w out, r in, n int) {
+		if !slices.Contains(issue(n).Labels, gitHubTag{r.PathValue("name")}) {
+			refuse(w, http.StatusNotFound, "Label does not exist")
+			return
+		}
+		check(f.SetLabel(ctx, n, r.PathValue("name"), false))
+		reply(w, issue(n).Labels)
+	})
 	route("GET ~/issues/{n}/comments", func(w out, r in, n int) { replyPage(w, r, must(f.Comments(ctx, n)), commentJSON) })
-	route("POST ~/issues/{n}/comments", func(w out, r in, n int) { reply(w, commentJSON(must(f.Post(ctx, n, body[gitHubItem](r).Body)))) })
-	route("PATCH ~/issues/comments/{id}", func(_ out, r in, _ int) {
-		check(f.Edit(ctx, must(strconv.ParseInt(r.PathValue("id"), 10, 64)), body[gitHubItem](r).Body))
+	route("POST ~/issues/{n}/comments", func(w out, r in, n int) {
+		created(w, commentJSON(must(f.Post(ctx, n, body[gitHubItem](r).Body))))
+	})
+	route("PATCH ~/issues/comments/{id}", func(w out, r in, _ int) {
+		c := forge.Comment{ID: must(strconv.ParseInt(r.PathValue("id"), 10, 64)), Author: forge.User{Login: f.Self}, Edited: true}
+		c.Body = body[gitHubItem](r).Body
+		check(f.Edit(ctx, c.ID, c.Body))
+		reply(w, commentJSON(c))
 	})
 	route("GET ~/pulls", func(w out, r in, _ int) {
-		replyPage(w, r, must(f.Pulls(ctx, strings.TrimPrefix(r.FormValue("head"), "example:"), "")), pullJSON)
+		list := must(f.Pulls(ctx, strings.TrimPrefix(r.FormValue("head"), "example:"), ""))
+		replyPage(w, r, slices.DeleteFunc(list, func(p forge.Pull) bool { return !listed(r, p.Closed) }), pullJSON)
 	})
-	route("GET ~/pulls/{n}", func(w out, _ in, n int) { reply(w, pullJSON(must(f.Pull(ctx, n)))) })
-	route("PATCH ~/pulls/{n}", func(_ out, r in, n int) { check(f.EditPull(ctx, n, body[forge.Draft](r))) })
+	route("GET ~/pulls/{n}", func(w out, _ in, n int) { reply(w, pull(n)) })
+	route("PATCH ~/pulls/{n}", func(w out, r in, n int) {
+		check(f.EditPull(ctx, n, body[forge.Draft](r)))
+		reply(w, pull(n))
+	})
 	route("POST ~/pulls", func(w out, r in, _ int) {
 		draft := body[forge.Draft](r)
 		opened(draft)
-		reply(w, pullJSON(must(f.OpenPull(ctx, draft))))
+		created(w, pullJSON(must(f.OpenPull(ctx, draft))))
 	})
 }

@@ -1,6 +1,7 @@
 package forge
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,7 +34,7 @@ func (g gitHub) explain(err error) error {
 	if failed, ok := errors.AsType[*github.ErrorResponse](err); ok {
 		said := failed.Message
 		for _, detail := range failed.Errors {
-			said += ": " + detail.Message
+			said += ": " + cmp.Or(detail.Message, strings.TrimSpace(detail.Field+" "+detail.Code))
 		}
 		return g.api.Refusal(failed.Response, said)
 	}
@@ -70,7 +71,9 @@ func (g gitHub) Login(ctx context.Context) (string, error) {
 
 func (g gitHub) CanPush(ctx context.Context) (bool, error) {
 	repo, _, err := g.client.Repositories.Get(ctx, g.owner, g.name)
-	return repo.GetPermissions() == nil || repo.GetPermissions().GetPush(), g.explain(err)
+	may := repo.GetPermissions()
+	// The token has just read the repository, so a list that denies even that is not about the token.
+	return may.GetPush() || !may.GetPull(), g.explain(err)
 }
 
 func (g gitHub) Issues(ctx context.Context, closedWith string) ([]Issue, error) {

@@ -18,6 +18,7 @@ var (
 	ErrToken     = errors.New("the token was refused")
 	ErrForbidden = errors.New("the token lacks a permission")
 	ErrNotFound  = errors.New("not found, or hidden from the token")
+	ErrInvalid   = errors.New("the server will not take it as it is")
 	ErrRateLimit = errors.New("rate limit reached")
 )
 
@@ -79,6 +80,8 @@ func (a API) Refusal(resp *http.Response, said string) error {
 		return fmt.Errorf("%s: %w; give %s write access", call, ErrForbidden, a.TokenName)
 	case http.StatusNotFound:
 		return fmt.Errorf("%s: %w; check the settings, and what %s may see", call, ErrNotFound, a.TokenName)
+	case http.StatusUnprocessableEntity:
+		return fmt.Errorf("%s: %w", call, ErrInvalid)
 	}
 	return errors.New(call)
 }

@@ -39,7 +39,7 @@ Exit status: 0 if nothing is blocked, 1 if something is, 2 if the rules could no
 				check.Tree = check.Head
 			}
 			if len(check.Rules) == 0 {
-				fmt.Fprintf(cmd.OutOrStdout(), "%s on %s has no [[guard]] rules.\n", settings.Path, c.Base.Ref)
+				fmt.Fprintf(cmd.OutOrStdout(), "Nothing to check: %s has no [[guard]] rules in %s.\n", c.Base.Ref, settings.Path)
 				return nil
 			}
 			result, err := check.Run(ctx)

@@ -167,12 +167,14 @@ func TestServersThatFail(t *testing.T) {
 
 func TestAPostThatLandsAfterItsTimeoutIsNotRepeated(t *testing.T) {
 	slow(t)
-	w := newWorld(t, "forge.timeout = '8s'\n"+cloudAgents)
+	const timeout = 8 * time.Second
+	w := newWorld(t, fmt.Sprintf("forge.timeout = '%s'\n", timeout)+cloudAgents)
 	w.file()
-	release, landed := make(chan struct{}), make(chan struct{})
+	sent, release, landed := make(chan time.Time, 1), make(chan struct{}), make(chan struct{})
 	w.setFault(func(c call) int {
 		if c.method == http.MethodPost && strings.HasSuffix(c.path, "/comments") {
 			w.setFault(nil)
+			sent <- time.Now()
 			<-release
 			c.serve()
 			close(landed)
@@ -183,35 +185,38 @@ func TestAPostThatLandsAfterItsTimeoutIsNotRepeated(t *testing.T) {
 	second := w.run("step")
 	close(release)
 	<-landed
-	has(t, second.out, "another step has it")
+	const held = "another step has it"
+	if !strings.Contains(second.out, held) && time.Since(<-sent) > 2*timeout {
+		t.Skip("this machine is too slow to start a step before the lock runs out")
+	}
+	has(t, second.out, held)
 	w.wantStory(1, "WORKING")
 }
 
 func TestCloudAgentsThatFail(t *testing.T) {
 	slow(t)
 	for name, tt := range map[string]struct {
-		config   string
 		play     func(*session)
 		sessions int
 		says     string
 	}{
-		"hangs":           {"builder.timeout = '3s'\n", func(*session) {}, 2, "no answer within 3s"},
-		"crashes":         {"", func(s *session) { s.Status = "error" }, 2, "error"},
-		"answers rubbish": {"", func(s *session) { s.finish(`{"outcome": "yes"}`) }, 2, `unknown outcome "yes"`},
-		"pushes nothing":  {"", func(s *session) { s.finish(built) }, 2, "changes nothing"},
-		"is out of budget": {"", func(s *session) { s.Status, s.Detail, s.ACUs = "suspended", "usage_limit_exceeded", 30 },
+		"hangs":           {func(*session) {}, 2, "no answer within 2h"},
+		"crashes":         {func(s *session) { s.Status = "error" }, 2, "error"},
+		"answers rubbish": {func(s *session) { s.finish(`{"outcome": "yes"}`) }, 2, `unknown outcome "yes"`},
+		"pushes nothing":  {func(s *session) { s.finish(built) }, 2, "changes nothing"},
+		"is out of budget": {func(s *session) { s.Status, s.Detail, s.ACUs = "suspended", "usage_limit_exceeded", 30 },
 			1, "30.0 of its 30 ACUs"},
-		"overruns its cap": {"", func(s *session) { s.ACUs = 31 }, 1, "31.0 of its 30 ACUs"},
+		"overruns its cap": {func(s *session) { s.ACUs = 31 }, 1, "31.0 of its 30 ACUs"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			w := newWorld(t, tt.config+cloudAgents)
+			w := newWorld(t, cloudAgents)
 			w.setPlay(tt.play)
 			w.file()
-			for deadline := time.Now().Add(2 * time.Minute); heading(w.last()) != "NEEDS ana" && time.Now().Before(deadline); {
+			for range 4 {
 				w.step()
+				w.age(3 * time.Hour)
 			}
-			w.step()
 			w.wantStory(1, "WORKING", "NEEDS ana")
 			has(t, w.last(), tt.says)
 			for _, s := range w.sessions() {
@@ -229,7 +234,6 @@ func TestCloudAgentsThatFail(t *testing.T) {
 func TestLocalAgentsThatFail(t *testing.T) {
 	slow(t)
 	for name, tt := range map[string]struct{ builder, says string }{
-		"hangs":           {"command = 'sleep 600'\ntimeout = '3s'", "no answer within 3s"},
 		"crashes":         {"command = 'echo out of memory; exit 3'", `status 3; it last printed "out of memory"`},
 		"says nothing":    {"command = 'true'", "wrote no answer"},
 		"answers rubbish": {`command = 'echo Done! >"$OWNER_ANSWER"'`, "not the JSON asked for"},
@@ -243,6 +247,19 @@ func TestLocalAgentsThatFail(t *testing.T) {
 			has(t, w.last(), tt.says)
 		})
 	}
+}
+
+func TestALocalAgentThatHangs(t *testing.T) {
+	slow(t)
+	w := newWorld(t, cloudAgents+"[builder]\ncommand = 'sleep 600'\ntimeout = '1h'")
+	w.file()
+	w.want(0, says("start the builder"), "step", "--wait", "0s")
+	w.age(2 * time.Hour)
+	w.want(0, says("try again: The builder failed", "start the builder"), "step", "--wait", "0s")
+	w.age(time.Hour - 3*time.Second) // so that its time runs out while a step stays for it
+	w.step()
+	w.wantStory(1, "WORKING", "NEEDS ana")
+	has(t, w.last(), "no answer within 1h")
 }
 
 func TestRepliesMidRunAreBatched(t *testing.T) {

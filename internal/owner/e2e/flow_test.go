@@ -150,6 +150,7 @@ func TestOnlySoManyAgentsRunAtOnce(t *testing.T) {
 		t.Errorf("%d sessions, want 3", len(w.sessions()))
 	}
 	w.wantStory(2, "WORKING")
+	has(t, w.ours(2)[0], "I have picked this up", "found nothing to build")
 }
 
 func TestTrialsRunApartFromTheSecrets(t *testing.T) {
@@ -202,6 +203,42 @@ func TestTokensThatAreMissingOrWeak(t *testing.T) {
 		w.want(2, says(tt.says), "step")
 	}
 	w.wantStory(1)
+}
+
+func TestAWrongTokenLeavesTheUsersStoredLogin(t *testing.T) {
+	slow(t)
+	w := newWorld(t, cloudAgents)
+	write(filepath.Join(w.home, ".gitconfig"), "[credential]\nhelper = store\n")
+	login := strings.Replace(w.url, "//", "//ana:"+forgeToken+"@", 1) + "\n"
+	store := write(filepath.Join(w.home, ".git-credentials"), login)
+	w.env = append(w.env, "GITHUB_TOKEN=expired-made-up-key")
+	w.want(2, says("GITHUB_TOKEN", "Authentication failed"), "step")
+	if got := read(store); got != login {
+		t.Errorf("the stored login is now %q", got)
+	}
+}
+
+func TestStatusShowsTheRestBesideADamagedIssue(t *testing.T) {
+	slow(t)
+	w := newWorld(t, cloudAgents)
+	const title = "Fixes #3 broke <b> for @ana"
+	for _, text := range says("<!-- devin-owner:1 AAAA -->", thread.Mark("## QUESTION", thread.State{Phase: thread.Asked})) {
+		must(w.forge.Post(t.Context(), w.forge.Add(memory.Item{Issue: forge.Issue{Title: title, Author: mira}}), text))
+	}
+	w.want(0, says("its state is damaged", title, "waits for an answer"), "status")
+}
+
+func TestAPullRequestThatTheForgeRejectsGoesToTheOwner(t *testing.T) {
+	slow(t)
+	w := newWorld(t, cloudAgents)
+	w.setFault(func(c call) int {
+		return map[bool]int{true: http.StatusUnprocessableEntity}[c.writes() && strings.HasSuffix(c.path, "/pulls")]
+	})
+	w.file()
+	w.say(1, mira, demo.Reply)
+	w.stepTo("REVIEW")
+	has(t, w.step().out, "#1: try again: GitHub: POST")
+	has(t, w.last(), "## NEEDS ana", "422")
 }
 
 func TestWatchRunsUntilItIsInterrupted(t *testing.T) {

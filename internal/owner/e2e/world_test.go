@@ -15,12 +15,14 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"token-optimizer/internal/owner/checkout"
 	"token-optimizer/internal/owner/demo"
 	"token-optimizer/internal/owner/forge"
 	"token-optimizer/internal/owner/forge/memory"
 	"token-optimizer/internal/owner/git"
+	"token-optimizer/internal/owner/settings"
 	"token-optimizer/internal/owner/thread"
 )
 
@@ -245,6 +247,16 @@ func (w *world) ours(issue int) (texts []string) {
 func (w *world) last() string {
 	texts := append([]string{""}, w.ours(1)...)
 	return texts[len(texts)-1]
+}
+
+// age moves the start of issue 1's session back, if it has one, so that no test of a timeout races a clock.
+func (w *world) age(by time.Duration) {
+	item := w.item(1)
+	t := must(thread.Read(item.Issue, item.Thread, settings.Team{}, w.forge.Self))
+	if session := t.State.Session; session != nil {
+		session.Started = time.Now().Add(-by)
+		check(w.forge.Edit(w.t.Context(), t.Holder.ID, thread.Mark(t.Holder.Text, t.State)))
+	}
 }
 
 func (w *world) wantStory(issue int, want ...string) {

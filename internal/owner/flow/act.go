@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"token-optimizer/internal/owner/checkout"
+	"token-optimizer/internal/owner/forge"
+	"token-optimizer/internal/owner/inert"
 	"token-optimizer/internal/owner/mirror"
 	"token-optimizer/internal/owner/thread"
 	"token-optimizer/internal/owner/token"
@@ -15,8 +17,8 @@ import (
 
 func (v *visit) do(ctx context.Context, a thread.Action) error {
 	s, number := v.h.State, v.issue.Number
-	if a.Kind != thread.Record && a.Kind != thread.Archive {
-		v.say(number, string(a.Kind))
+	if v.worthALine(a) {
+		v.say(number, a.String())
 	}
 	switch a.Kind {
 	case thread.Launch:
@@ -51,6 +53,17 @@ func (v *visit) do(ctx context.Context, a thread.Action) error {
 	return v.record(ctx, a)
 }
 
+// worthALine leaves bookkeeping out of the log. A comment is logged once it is posted.
+func (v *visit) worthALine(a thread.Action) bool {
+	switch a.Kind {
+	case thread.Record, thread.Archive:
+		return a.Why != ""
+	case thread.Tell:
+		return v.Settings.Team.OnDone != ""
+	}
+	return true
+}
+
 // record writes the next state, in a new comment or into our latest.
 func (v *visit) record(ctx context.Context, a thread.Action) error {
 	holder := v.h.Holder
@@ -62,8 +75,11 @@ func (v *visit) record(ctx context.Context, a thread.Action) error {
 		}
 		holder.ID, v.spoke = comment.ID, a.Heading != thread.Working
 		v.say(v.issue.Number, "posted "+a.Heading)
-	} else if err := v.Forge.Edit(ctx, holder.ID, thread.Mark(holder.Text, a.Next)); err != nil {
-		return err
+	} else {
+		holder.Text = strings.TrimSpace(holder.Text + "\n\n" + a.Text)
+		if err := v.Forge.Edit(ctx, holder.ID, thread.Mark(holder.Text, a.Next)); err != nil {
+			return err
+		}
 	}
 	v.h.State, v.h.Holder, v.h.Results = a.Next, holder, thread.Results{}
 	v.wrote, v.launched, v.stopped = true, "", false
@@ -123,12 +139,14 @@ func (v *visit) trouble(ctx context.Context, err error) error {
 func (v *visit) publish(ctx context.Context) error {
 	draft := v.h.Draft()
 	draft.Base, draft.Body = v.Mirror.Trunk, token.Redact(draft.Body)
+	var pull forge.Pull
+	var err error
 	if number := v.h.State.PR; number != 0 {
-		v.h.Published = &v.h.Pulls[0]
-		return v.Forge.EditPull(ctx, number, draft)
+		pull, err = v.h.Pulls[0], v.Forge.EditPull(ctx, number, draft)
+	} else {
+		pull, err = v.Forge.OpenPull(ctx, draft)
 	}
-	pull, err := v.Forge.OpenPull(ctx, draft)
-	if errors.Is(err, web.ErrForbidden) {
+	if errors.Is(err, web.ErrForbidden) || errors.Is(err, web.ErrInvalid) { // no later step would fare better
 		return v.trouble(ctx, err)
 	}
 	v.h.Published = &pull
@@ -141,7 +159,7 @@ func (v *visit) tell(ctx context.Context, a thread.Action) error {
 	if err := v.record(ctx, a); err != nil || v.Settings.Team.OnDone == "" {
 		return err
 	}
-	_, line, _ := strings.Cut(v.h.Holder.Text, "\n\n")
+	_, line, _ := strings.Cut(inert.Visible(v.h.Holder.Text), "\n\n")
 	output, status, err := checkout.Shell{
 		Line: v.Settings.Team.OnDone, Dir: v.Dir, Stdin: fmt.Sprintf("DONE #%d: %s\n", v.issue.Number, line),
 		Env: append([]string{fmt.Sprint("OWNER_ISSUE=", v.issue.Number)}, v.env...),

@@ -2,6 +2,7 @@ package flow
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -49,13 +50,12 @@ func (c *Coordinator) Status(ctx context.Context) (Status, error) {
 		}
 		v := visit{Coordinator: c, issue: issue}
 		unread := v.read(ctx, true)
-		if unread != nil && v.h.State.Phase == thread.Unclaimed {
-			return Status{}, fmt.Errorf("#%d: %w", issue.Number, unread)
-		}
-		if v.h.State.Phase != thread.Unclaimed {
+		if _, damaged := errors.AsType[thread.StateError](unread); damaged || v.h.State.Phase != thread.Unclaimed {
 			row := v.status(unread)
 			status.Issues, status.ACUs = append(status.Issues, row), status.ACUs+row.ACUs
 			pulls = append(pulls, v.h.State.Pulls...)
+		} else if unread != nil {
+			return Status{}, fmt.Errorf("#%d: %w", issue.Number, unread)
 		}
 	}
 	slices.SortFunc(pulls, func(a, b thread.Pull) int { return b.Number - a.Number })
@@ -71,7 +71,7 @@ func (c *Coordinator) Status(ctx context.Context) (Status, error) {
 func (v *visit) status(unread error) IssueStatus {
 	s := v.h.State
 	row := IssueStatus{
-		Number: v.issue.Number, Title: inert.Line(token.Redact(v.h.Issue.Title)), Phase: s.Phase, Sessions: s.Sessions,
+		Number: v.issue.Number, Title: inert.Plain(token.Redact(v.h.Issue.Title)), Phase: s.Phase, Sessions: s.Sessions,
 		Seconds: s.Seconds, ACUs: s.ACUs, Budget: s.Budget(v.Settings.Budget), Pulls: []int{},
 	}
 	if v.h.Session != nil {
@@ -86,7 +86,7 @@ func (v *visit) status(unread error) IssueStatus {
 	case next.Kind == thread.Wait:
 		row.Next = next.Why
 	default:
-		row.Next = "the next step will " + describe(next)
+		row.Next = "the next step will " + next.String()
 	}
 	return row
 }

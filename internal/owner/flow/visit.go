@@ -40,7 +40,7 @@ func (v *visit) run(ctx context.Context) (next thread.Action, err error) {
 	next = thread.Decide(v.h)
 	if v.DryRun {
 		if next.Kind != thread.Wait {
-			v.say(v.issue.Number, "would "+describe(next))
+			v.say(v.issue.Number, "would "+next.String())
 		}
 		return next, nil
 	}
@@ -82,7 +82,7 @@ func (v *visit) advance(ctx context.Context) (next thread.Action, err error) {
 			return next, err
 		}
 	}
-	return next, fmt.Errorf("gave up after %d actions; the next would %s", mostActions, describe(next))
+	return next, fmt.Errorf("gave up after %d actions; the next would %s", mostActions, next)
 }
 
 func (v *visit) refresh(ctx context.Context) (err error) {
@@ -194,14 +194,4 @@ func (v *visit) readSession(ctx context.Context, s thread.Session) (err error) {
 	}
 	v.h.Session = &status
 	return err
-}
-
-func describe(a thread.Action) string {
-	switch {
-	case a.Heading != "":
-		return "post " + a.Heading
-	case a.Kind == thread.Record:
-		return "move on to " + string(a.Next.Phase)
-	}
-	return string(a.Kind)
 }

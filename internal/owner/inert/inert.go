@@ -23,8 +23,7 @@ var (
 
 // Text keeps the text's paragraphs and lists. Its headings become bold lines, so that none passes for ours.
 func Text(text string) string {
-	text = control.ReplaceAllString(secret.Mask(strings.TrimSpace(text)), "")
-	text = active.ReplaceAllString(text, "$1$3$5"+joiner+"$2$4$6")
+	text = active.ReplaceAllString(safe(text), "$1$3$5"+joiner+"$2$4$6")
 	text = closing.ReplaceAllString(text, "$1 issue$2")
 	var out strings.Builder
 	open := ""
@@ -50,6 +49,16 @@ func Text(text string) string {
 func Line(text string) string {
 	return strings.Join(strings.Fields(Text(text)), " ")
 }
+
+// Plain is for a terminal: the text on one line, with its Markdown left as it is.
+func Plain(text string) string { return strings.Join(strings.Fields(safe(text)), " ") }
+
+func safe(text string) string {
+	return control.ReplaceAllString(secret.Mask(strings.TrimSpace(text)), "")
+}
+
+// Visible takes out what Text put in unseen, for a reader that may copy the words into code.
+func Visible(text string) string { return strings.ReplaceAll(text, joiner, "") }
 
 // Clip cuts text to about limit bytes, at the end of a word where there is one.
 func Clip(text string, limit int) string {

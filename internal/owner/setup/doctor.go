@@ -45,7 +45,7 @@ type doctor struct {
 }
 
 func (d *doctor) add(level Level, subject, text string) {
-	d.checks = append(d.checks, Check{level, subject, text})
+	d.checks = append(d.checks, Check{level, subject, strings.Join(strings.Fields(text), " ")})
 }
 
 // check reports err, or else the good news. It returns whether all was well.

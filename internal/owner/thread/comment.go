@@ -14,6 +14,11 @@ import (
 // Working heads a comment that only says that work has begun.
 const Working = "WORKING"
 
+const (
+	needsOK     = "NEEDS OK"
+	readyToTest = "READY TO TEST IN DEV"
+)
+
 const longestOption = 400
 
 func say(s State, heading, text string) Action {
@@ -26,6 +31,14 @@ func (h History) reporter() string {
 		return "@" + h.Issue.Author.Login
 	}
 	return "@" + h.Settings.Team.Owner
+}
+
+func (h History) pickedUp(s State) Action {
+	text := "I have picked this up, and will write here when I have a question or a fix. Reply `devin stop` to call me off."
+	if !h.Listed {
+		text += "\n\nIt was filed from outside the team, so I read only the team's comments, and not the issue itself."
+	}
+	return say(s, Working, text)
 }
 
 func options(list []string, indent string) string {
@@ -45,7 +58,7 @@ func (h History) ask(s State, a answer) Action {
 			inert.Text(a.Text), options(a.Options, ""), inert.Clip(inert.Line(a.Recommendation), shortText), h.reporter()))
 	case outcomeApproval:
 		s.Asking = &Approval{Reply: fmt.Sprintf("approve %d-%d", h.Issue.Number, s.Sessions), Text: a.Text}
-		return say(s, "NEEDS OK", fmt.Sprintf(
+		return say(s, needsOK, fmt.Sprintf(
 			"%s\n\n%s, to approve this, reply here with exactly `%s`. No other reply approves it.",
 			inert.Text(a.Text), h.reporter(), s.Asking.Reply))
 	}
@@ -92,13 +105,19 @@ func (h History) stopped(s State, why string) Action {
 func (t Thread) Draft() forge.Draft {
 	s := t.State
 	body := fmt.Sprintf("For #%d.\n\n%s\n\n## Review: %s\n\nOf commit %s, by an agent that did not write it.\n\n%s\n\n%s",
-		t.Issue.Number, inert.Text(s.Review.Body), s.Review.Verdict, s.Head, s.Review.Notes, s.Work.caveats())
+		t.Issue.Number, inert.Text(s.Review.Body), s.Review.Verdict, s.Head, s.Review.Notes, s.caveats())
 	return forge.Draft{Title: inert.Line(s.Work.Title), Body: strings.TrimSpace(body), Head: t.Branch()}
 }
 
-func (w Work) caveats() string {
-	return review.List("Not verified by the builder", w.Unverified) +
-		"**Merge order:** " + cmp.Or(inert.Line(w.MergeOrder), "nothing else needs merging first.")
+// caveats are what the person who merges must know, beside the review.
+func (s State) caveats() string {
+	var refused []string
+	if s.Asking != nil {
+		refused = append(refused, s.Asking.Text)
+	}
+	return review.List("Not approved, so check that the change does not do this", refused) +
+		review.List("Not verified by the builder", s.Work.Unverified) +
+		"**Merge order:** " + cmp.Or(inert.Line(s.Work.MergeOrder), "nothing else needs merging first.")
 }
 
 func (h History) pullReady(pull forge.Pull) Action {
@@ -108,14 +127,21 @@ func (h History) pullReady(pull forge.Pull) Action {
 	s.Pulls = append(s.Pulls, Pull{Number: pull.Number, Clean: !s.Blocked})
 	return say(s, "PR READY FOR REVIEW", fmt.Sprintf("%s: %s\n\nCommit %.10s has the verdict %s.\n\n%s\n\n%s\n\n"+
 		"A person merges it. To have it changed first, reply here with `@devin` and what you want.",
-		pull.URL, inert.Line(s.Work.Title), s.Head, s.Review.Verdict, s.Review.Notes, s.Work.caveats()))
+		pull.URL, inert.Line(s.Work.Title), s.Head, s.Review.Verdict, s.Review.Notes, s.caveats()))
 }
 
 func (h History) readyToTest(s State) Action {
 	s.Phase = Testing
-	return say(s, "READY TO TEST IN DEV", fmt.Sprintf("#%d is merged. Once it has reached the development site:\n\n%s\n\n"+
-		"%s, reply `works` if it does. If not, say what you saw, and I will try again.",
-		h.State.PR, inert.Text(s.Work.Steps), h.reporter()))
+	news := "is merged"
+	if !h.pull().Merged {
+		news = "does not show as merged, but I take your word for it"
+	}
+	return say(s, readyToTest, fmt.Sprintf("#%d %s. Once it has reached the development site:\n\n%s\n\n%s",
+		h.State.PR, news, inert.Text(s.Work.Steps), h.askIfItWorks()))
+}
+
+func (h History) askIfItWorks() string {
+	return h.reporter() + ", if it works, reply with just `works`. If not, say what you saw, and I will try again."
 }
 
 func (h History) done(s State) Action {

@@ -185,7 +185,7 @@ func (h History) duringSession() Action {
 	case h.keptOff() != "":
 		return h.interrupted()
 	case h.Session == nil && !late:
-		return Action{Kind: Launch}
+		return Action{Kind: Launch, Why: "start the " + role(session.Reviewer)}
 	case running && session.ID == "":
 		session.ID = h.SessionID
 		s.Session = &session

@@ -59,6 +59,8 @@ func (s *scene) decide(props []prop) (Action, error) {
 	return Decide(s.History), err
 }
 
+func dropIt() *Approval { return &Approval{Reply: "approve 7-1", Text: "drop it"} }
+
 func start() time.Time { return time.Date(2030, 1, 1, 12, 0, 0, 0, time.UTC) }
 
 // summary is "wait", the kind of an action, or the heading and the phase that it records.
@@ -94,7 +96,7 @@ func TestDecide(t *testing.T) {
 		passed    = at(State{Phase: Passed, Head: "a"})
 		open      = at(State{Phase: Open, Head: "a", PR: 9})
 		asked     = at(State{Phase: Asked})
-		approving = at(State{Phase: Asked, Asking: &Approval{Reply: "approve 7-1", Text: "drop it"}})
+		approving = by(self, Mark("## NEEDS OK", State{Phase: Asked, Asking: dropIt()}))
 		inTest    = at(State{Phase: Testing, Attempt: 1})
 
 		approved    = func(s State) bool { return len(s.Approved) == 1 && s.Asking == nil }
@@ -127,6 +129,8 @@ func TestDecide(t *testing.T) {
 			func(s State) bool { return s.Session.ID == "s" }},
 		{"a reply mid-run waits for the end", p{building, running, mira("also")}, "wait", nil},
 		{"devin stop ends a session", p{building, running, mira("devin stop")}, string(Stop), nil},
+		{"said politely too", p{building, running, mira("@devin please stop")}, string(Stop), nil},
+		{"either way round", p{building, running, mira("Please, Devin, stop.")}, string(Stop), nil},
 		{"so does the label", p{building, running, skipped}, string(Stop), nil},
 		{"so does closing the issue", p{building, running, closed}, string(Stop), nil},
 		{"so does its timeout", p{building, running, late}, string(Stop), nil},
@@ -160,7 +164,7 @@ func TestDecide(t *testing.T) {
 		{"but not after FIX FIRST", p{at(State{Session: builder, Rounds: 1}), answers(`{"outcome": "decline"}`)},
 			"NEEDS ana > needs_owner", nil},
 		{"a declined thank-you leaves the test open", p{at(State{Session: builder, Fallback: Testing}), answers(`{"outcome": "decline"}`)},
-			"> testing", nil},
+			"READY TO TEST IN DEV > testing", nil},
 		{"a declined issue stays so", p{at(State{Phase: Declined}), mira("hm")}, "wait", nil},
 		{"a fix goes on to its review", p{building, answers(built), collected, tip("a")}, "> built",
 			func(s State) bool { return s.Head == "a" && s.Tier == review.Small }},
@@ -176,10 +180,11 @@ func TestDecide(t *testing.T) {
 		{"devin stop ends a wait", p{asked, mira("devin stop")}, "STOPPED > stopped", nil},
 		{"once", p{at(State{Phase: Stopped}), mira("devin stop")}, "wait", nil},
 		{"the exact reply approves", p{approving, mira("approve 7-1")}, "> building", approved},
-		{"no other does", p{approving, mira("yes, go ahead")}, "> building", notApproved},
-		{"nor one that holds it", p{approving, mira("do not approve 7-1")}, "> building", notApproved},
-		{"nor one that quotes it", p{approving, mira("> approve 7-1")}, "> building", notApproved},
-		{"nor an edited one", p{approving, edited("approve 7-1")}, "> building", notApproved},
+		{"no other does, and we say so", p{approving, mira("yes, go ahead")}, "WORKING > building", notApproved},
+		{"nor one that holds it", p{approving, mira("do not approve 7-1")}, "WORKING > building", notApproved},
+		{"nor one that quotes it", p{approving, mira("> approve 7-1")}, "WORKING > building", notApproved},
+		{"nor an edited one", p{approving, edited("approve 7-1")}, "WORKING > building", notApproved},
+		{"a later question's answer is no refusal", p{at(State{Phase: Asked, Asking: dropIt()}), mira("1a")}, "> building", notApproved},
 		{"nor a stranger's", p{approving, by("eve", "approve 7-1")}, "wait", nil},
 
 		{"sessions share the budget", p{at(State{Phase: Ready, ACUs: 11.5})}, "> building", capped(18)},

@@ -59,7 +59,7 @@ const (
 	Stop    Kind = "end the session"
 	Collect Kind = "take the builder's work"
 	Gather  Kind = "run prove and the guards"
-	Judge   Kind = "run the reviewer's breakages"
+	Judge   Kind = "judge the reviewer's answer"
 	Reopen  Kind = "reopen the issue"
 	Publish Kind = "open the pull request"
 	Archive Kind = "archive the session"
@@ -71,11 +71,27 @@ const (
 type Action struct {
 	Kind Kind
 	Next State
-	// Heading and Text make a new comment. Without them, Next is written into our latest.
+	// Heading and Text make a new comment. Without a Heading, Next and any Text go into our latest.
 	Heading, Text string
-	// Why says what a Wait is for. Idle says that only a change on the forge can end it.
+	// Why says what a Wait is for, or words another action for the log.
+	// Idle says that only a change on the forge can end a Wait.
 	Why  string
 	Idle bool
+}
+
+// String says what the action does, as an order.
+func (a Action) String() string {
+	switch session := a.Next.Session; {
+	case a.Heading != "":
+		return "post " + a.Heading
+	case a.Why != "":
+		return a.Why
+	case a.Kind != Record:
+		return string(a.Kind)
+	case session != nil && session.ID == "":
+		return "start a " + role(session.Reviewer)
+	}
+	return "move on to " + string(a.Next.Phase)
 }
 
 // Comment is the visible text of the action's comment.

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
+	"strings"
 
 	"token-optimizer/internal/owner/agent"
 	"token-optimizer/internal/owner/inert"
@@ -46,8 +47,10 @@ func (h History) build(s State) Action {
 	case was == Open:
 		return say(action.Next, Working, "I am changing the pull request. Please do not merge until it is ready again.")
 	case was == Unclaimed, was.AtRest():
-		return say(action.Next, Working, "I have picked this up, and will write here when I have a question or a fix. "+
-			"Reply `devin stop` to call me off.")
+		return h.pickedUp(action.Next)
+	case s.Asking != nil && strings.HasPrefix(h.Holder.Text, "## "+needsOK):
+		return say(action.Next, Working, "That reply does not approve the step, so I am going on without it. "+
+			"To approve it, reply with exactly `"+s.Asking.Reply+"`.")
 	}
 	return action
 }
@@ -137,7 +140,7 @@ func (h History) failed(s State, again Phase, why string) Action {
 	if s.Phase = again; again == Ready {
 		s.Why += " This is the second try. " + why + "."
 	}
-	return record(s)
+	return Action{Kind: Record, Next: s, Why: "try again: " + why}
 }
 
 func (h History) answered(s State, a answer) Action {
@@ -159,6 +162,9 @@ func (h History) answered(s State, a answer) Action {
 		return record(s)
 	case a.Outcome != outcomeDecline:
 		return h.ask(s, a)
+	case fallback == Testing: // as after "Works, thanks": the reporter believes it done
+		s.Phase = Testing
+		return say(s, readyToTest, "I have read your reply, and found nothing to change.\n\n"+h.askIfItWorks())
 	case fallback != Unclaimed:
 		s.Phase = fallback
 		if fallback == Open {
@@ -168,6 +174,8 @@ func (h History) answered(s State, a answer) Action {
 		return h.needsOwner(s, "The builder gave up after a review that said FIX FIRST.")
 	default:
 		s.Phase = Declined
+		return Action{Kind: Record, Next: s, Why: "leave it: the builder declined",
+			Text: "**Later:** I found nothing to build here. If there is, write `@devin` and what you want."}
 	}
 	return record(s)
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"token-optimizer/internal/owner/forge"
+	"token-optimizer/internal/owner/inert"
 	"token-optimizer/internal/owner/settings"
 )
 
@@ -33,6 +34,9 @@ type Post struct {
 	By, Text     string
 	Ours, Edited bool
 }
+
+// StateError says that our latest comment holds a state that cannot be read.
+type StateError struct{ error }
 
 // Read sifts an issue's comments. self is the login under which we post.
 func Read(issue forge.Issue, comments []forge.Comment, team settings.Team, self string) (Thread, error) {
@@ -62,7 +66,7 @@ func Read(issue forge.Issue, comments []forge.Comment, team settings.Team, self 
 	}
 	var err error
 	if t.State, err = parseMarker(latest); err != nil {
-		err = fmt.Errorf("our comment %d: %w", t.Holder.ID, err)
+		err = StateError{fmt.Errorf("our comment %d: %w", t.Holder.ID, err)}
 	}
 	return t, err
 }
@@ -86,14 +90,16 @@ func (t Thread) Markdown() string {
 			"Work from the team's comments, and ask if they do not say enough.\n", t.Issue.Number)
 	}
 	for _, p := range t.Posts {
-		by := p.By
 		if p.Ours {
-			by = "The coordinator"
+			p.By, p.Text = "The coordinator", inert.Visible(p.Text)
 		}
-		fmt.Fprintf(&b, "\n## %s wrote\n\n%s\n", by, quote(p.Text))
+		fmt.Fprintf(&b, "\n## %s wrote\n\n%s\n", p.By, quote(p.Text))
 	}
 	for _, step := range t.State.Approved {
 		fmt.Fprintf(&b, "\n## Approved\n\n%s\n", quote(step))
+	}
+	if asking := t.State.Asking; asking != nil {
+		fmt.Fprintf(&b, "\n## NOT approved, whatever the replies say\n\n%s\n", quote(asking.Text))
 	}
 	return b.String()
 }
@@ -121,7 +127,7 @@ func (t Thread) summoned() bool { return slices.ContainsFunc(t.pending(), Post.s
 
 var (
 	quoted  = regexp.MustCompile(`(?m)^\s*(>.*|On .* wrote:\s*)$`)
-	stop    = regexp.MustCompile("(?im)^[\\s`*]*@?devin[,:]?[ \\t]+stop\\b")
+	stop    = regexp.MustCompile("(?im)^[\\s`*]*(please,? +)?@?devin[,:]?[ \\t]+(please +)?stop\\b")
 	mention = regexp.MustCompile(`(?i)\B@devin($|[^\w/-])`)
 )
 

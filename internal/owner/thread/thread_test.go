@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"token-optimizer/internal/owner/forge"
+	"token-optimizer/internal/owner/inert"
 	"token-optimizer/internal/owner/review"
 	"token-optimizer/internal/owner/settings"
 )
@@ -44,6 +45,38 @@ func TestAStrangersIssueIsWithheld(t *testing.T) {
 	}
 }
 
+func TestWhatPeopleAreTold(t *testing.T) {
+	strangers := func(s *scene) { s.Issue.Author.Login = "eve" }
+	ours := pull(forge.Pull{Number: 9, Author: forge.User{Login: self}})
+	for want, given := range map[string][]prop{
+		"not the issue itself":            {strangers, mira("@devin")},
+		"with exactly `approve 7-1`":      {by(self, Mark("## NEEDS OK", State{Phase: Asked, Asking: dropIt()})), mira("ok")},
+		"does not do this**\n\n- drop it": {at(State{Phase: Passed, Asking: dropIt()}), ours},
+		"#9 does not show as merged":      {at(State{Phase: Open, PR: 9}), ours, mira("merged")},
+	} {
+		if got, err := new(scene).decide(given); err != nil || !strings.Contains(got.Text, want) {
+			t.Errorf("got %q (%v), want %q", got.Text, err, want)
+		}
+	}
+}
+
+func TestAStepThatWasNotApprovedIsShownToTheReviewerAndInThePullRequest(t *testing.T) {
+	thread := Thread{State: State{Asking: dropIt()}}
+	for _, text := range []string{thread.Markdown(), thread.Draft().Body} {
+		if !strings.Contains(strings.ToLower(text), "not approved") || !strings.Contains(text, "drop it") {
+			t.Errorf("got %q", text)
+		}
+	}
+}
+
+func TestAnAgentReadsOurCommentsWithNothingUnseen(t *testing.T) {
+	const code = "`@cached List<Item>`"
+	thread, err := readOurs(Mark(inert.Text(code), State{}))
+	if err != nil || !strings.Contains(thread.Markdown(), code) {
+		t.Errorf("got %q, %v", thread.Markdown(), err)
+	}
+}
+
 func TestTheLargestAnswerFitsInAComment(t *testing.T) {
 	const limit = 65536
 	random := rand.New(rand.NewPCG(1, 1))
@@ -65,7 +98,7 @@ func TestTheLargestAnswerFitsInAComment(t *testing.T) {
 		result.Findings = append(result.Findings, review.Finding{Label: review.Wording, Text: noise()})
 	}
 	h := History{Results: Results{Verdict: &result}}
-	h.State = h.reviewed(State{Work: a.Work, Handover: a.Handover}).Next
+	h.State = h.reviewed(State{Work: a.Work, Handover: a.Handover, Asking: &Approval{Text: noise()[:shortText]}}).Next
 	ready := h.pullReady(forge.Pull{})
 	if size := len(Mark(ready.Comment(), ready.Next)); size > limit {
 		t.Errorf("%d bytes", size)

@@ -83,7 +83,7 @@ func (s *stream) isSource() bool {
 	}
 	middle := s.source
 	middle.SkipToLast(len(s.original) / 2)
-	return text.Mostly(s.sample, text.Many, isCode) || text.Mostly(middle.Head(sampleLines), text.Many, isCode)
+	return readsAsCode(s.sample) || readsAsCode(middle.Head(sampleLines))
 }
 
 func isCode(line string) bool {
@@ -92,13 +92,44 @@ func isCode(line string) bool {
 	if line == "" || strings.HasPrefix(line, `{"`) {
 		return false
 	}
-	name, _, assigns := strings.Cut(line, " = ")
-	assigns = assigns && text.Letters(name) > 0 && !strings.Contains(name, " ")
-	if assigns || strings.IndexByte("{};", line[len(line)-1]) >= 0 {
+	name, value, assigns := strings.Cut(line, " = ")
+	assigns = assigns && text.Letters(name) > 0 && !strings.Contains(name, " ") && !strings.Contains(value, " = ")
+	if assigns || strings.IndexByte("{};", line[len(line)-1]) >= 0 || isCall(line) {
 		return true
 	}
-	return text.HasAnyPrefix(line, "def ", "class ", "import ", "from ", "return ", "if ", "for ", "else", "elif ",
-		"try:", "except ", "raise ", "self.", "// ", "#include", "func ")
+	first, _, _ := strings.Cut(line, " ")
+	switch first {
+	case "def", "class", "import", "from", "return", "if", "for", "else", "else:", "elif", "try:", "except", "raise",
+		"#include", "func", "function", "local", "let", "set", "end", "endif", "fi", "esac", "then", "elseif", "case",
+		"when", "while", "unless", "require", "use", "val", "var", "const", "type", "syn", "call", "export",
+		"//", "///", "/*", "/**", "*/", ";;", "dnl":
+		return true
+	}
+	return text.HasAnyPrefix(first, "self.", "(def", "(let", "(if", "(setq")
+}
+
+// isCall reports whether a line starts as f(x) does. A stack frame starts with a path or ends with a place.
+func isCall(line string) bool {
+	name, _, opens := strings.Cut(line, "(")
+	return opens && text.Letters(name) > 0 && !strings.ContainsAny(name, " /\t") && text.IsAt(line, len(line)-1, "()[],")
+}
+
+// isRemark reports whether a line may be a comment, or as well a heading or a message.
+func isRemark(line text.Line) bool {
+	first, _, _ := strings.Cut(text.Unindent(line.Text), " ")
+	return text.Only(first, `#*%"-!;`)
+}
+
+// readsAsCode reports whether much of the lines is code, their comments aside, or most are a script's comments.
+func readsAsCode(lines []text.Line) bool {
+	const least = 20
+	if text.Mostly(lines, text.Most, func(line string) bool { return strings.HasPrefix(text.Unindent(line), "# ") }) {
+		return true
+	}
+	if code := slices.DeleteFunc(slices.Clone(lines), isRemark); len(code) >= least {
+		lines = code
+	}
+	return text.Mostly(lines, text.Many, isCode)
 }
 
 // isRecords reports whether the lines are CSV, or the short form of git status.

@@ -330,7 +330,7 @@ func TestARuleNeedsBothCommandAndOutput(t *testing.T) {
 	for _, command := range []string{"go test", "make check", "env A=1 go test", "./ci.sh", "mytool", ""} {
 		shrunk(t, command, 0, passes.String())
 	}
-	wantUnchanged(t, "cargo run", 0, passes.String())
+	foldtest.Holds(t, folded("cargo run", 0, passes.String()), linesOf(each(60, "Test%[1]s"))...)
 	wantUnchanged(t, "go test", 0, prose(50))
 	wantUnchanged(t, "gh pr view", 0, strings.ReplaceAll("\n"+prose(50), "\n", "\n  ✓ ")+"\n  50 passing, 50 tests passed\n")
 	wantUnchanged(t, "uv --version", 0, "uv 0.9.0\n")

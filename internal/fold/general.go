@@ -88,12 +88,18 @@ func (s *stream) asText() draft {
 		lines, _ = s.filtered(thenGeneral(collapser(longText)))
 	}
 	d.lines, d.kind = lines, cmp.Or(d.kind, kind)
+	if !s.host.mostlyCut || text.Size(lines) <= s.opt.Cut.Limit {
+		d.lines = forms(lines)
+	}
+	formed := d.lines
 	d.shrink = func(budget fit.Budget) []text.Line {
-		if held && s.host.mostlyCut && s.isData(lines) {
-			return s.outline(lines, budget)
-		}
-		if !held || !s.host.mostlyCut || text.Size(lines) <= budget.Percent(nearlyFits).Width {
-			return s.choose(lines, budget)
+		switch {
+		case !s.host.mostlyCut:
+			return s.choose(formed, budget)
+		case held && s.isData(lines):
+			return forms(s.outline(lines, budget))
+		case !held, text.Size(lines) <= budget.Percent(nearlyFits).Width:
+			return forms(budget.Choose(lines))
 		}
 		collapsed := logs.Collapse(slices.Values(lines), longText)
 		if succeeded && !text.AtLeast(text.Half, text.Size(collapsed), text.Size(lines)) {
@@ -102,15 +108,23 @@ func (s *stream) asText() draft {
 		if stamped, _ := logs.Recognise(s.sample); stamped {
 			return budget.ChooseEvents(collapsed, logs.Kinds)
 		}
-		return budget.Choose(collapsed)
+		return forms(budget.Choose(collapsed))
 	}
 	return d
+}
+
+// forms says once what neighbouring lines share, unless that saves too little to be worth the reading.
+func forms(lines []text.Line) []text.Line {
+	if formed := table.Forms(lines); !text.AtLeast(text.NearlyAll, text.Size(formed), text.Size(lines)) {
+		return formed
+	}
+	return lines
 }
 
 func (s *stream) general(lines []text.Line) (folded []text.Line, kind string) {
 	lines = trace.Fold(diagnostic.DropSystemNotes(diff.PinHunks(lines)))
 	if s.purpose != command.Enumerates {
-		lines = logs.Steps(lines)
+		lines = logs.Steps(logs.Passes(lines))
 	}
 	lines, diagnostics := diagnostic.Group(lines)
 	lines = repeat.Fold(tree.Regroup(diagnostic.TrimExcerpts(lines)))
@@ -120,7 +134,7 @@ func (s *stream) general(lines []text.Line) (folded []text.Line, kind string) {
 	}
 	lines = repeat.Tags(listing.Long(lines, true))
 	before := text.Size(lines)
-	lines = listing.SharedFolders(s.tables(lines))
+	lines = s.tables(lines)
 	switch {
 	case diagnostics > 1:
 		return lines, kindBuild

@@ -87,7 +87,7 @@ func (s *stream) byShape() draft {
 		return s.asPrefixed()
 	case s.isLog():
 		return s.asLog()
-	case jsonpack.Recognise(s.sample) && !s.filter().Specific:
+	case jsonpack.Recognise(s.sample) && (!jsonpack.IsLines(s.sample) || !s.filter().Specific):
 		return s.asJSON()
 	case s.stderr || s.in.ExitCode != 0:
 	case s.isSource():

@@ -20,7 +20,7 @@ func (s *stream) isPrefixed() bool {
 	switch {
 	case !ok:
 		return false
-	case one.Label == "":
+	case one.Timed && !one.OfJob():
 		// The times of a log are part of what it says. Those before a known tool's lines are not.
 		if _, sure := logs.Recognise(s.sample); sure {
 			return false

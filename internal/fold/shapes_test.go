@@ -58,7 +58,9 @@ func TestWhatLiesUnderAPrefixIsFolded(t *testing.T) {
 	for prefix, command := range map[string]string{
 		"unit\tRun tests\t2026-03-01T10:00:00.1234567Z ": "gh run view --log", "2026-03-01T10:00:00.123Z ": "cat job.log",
 		"web-1  | ": "docker compose up", "[web] ": "concurrently a b", "@shop/web:test: ": "turbo test",
-		"packages/web test: ": "pnpm -r test",
+		"packages/web test: ": "pnpm -r test", "[@shop/web]: ": "yarn workspaces foreach run test",
+		"[CI/test]   | ": "act", "10:00:00 web.1  | ": "foreman start", "#12 1.234 ": "docker build .",
+		"2026-03-01T10:00:00.123456Z 01O ": "glab ci trace",
 	} {
 		out := shrunk(t, command, 0, prefixed(prefix, run))
 		foldtest.Holds(t, out, "[lines that start with ", failure)
@@ -87,6 +89,9 @@ func TestWhatAPassingTestPrintedKeepsItsVerdict(t *testing.T) {
 		out := shrunk(t, "go test -v", exit, goPasses(50)+noisy+goPasses(50))
 		foldtest.Holds(t, out, "Error: no such pen\n--- PASS: TestA (0.00s)\n    --- PASS: TestA/bad (0.00s)\n")
 	}
+	const panicked = "thread 'pen' panicked at src/a.rs:3:5:\nno ink\ntest pen - should panic ... ok\n"
+	cargo := "running 51 tests\n" + each(50, "test %[1]s ... ok") + panicked + "test result: ok. 51 passed; 0 failed\n"
+	foldtest.Holds(t, shrunk(t, "cargo test", 0, cargo), panicked)
 	mocha := each(50, "    ✓ holds %[1]s") + "Error: no such pen\n    ✓ logs a bad pen\n    ✓ ends\n\n  52 passing (9ms)\n"
 	foldtest.Holds(t, shrunk(t, "mocha", 0, mocha), "Error: no such pen\n    ✓ logs a bad pen\n")
 }
@@ -139,12 +144,64 @@ func TestRepetitiveOutputFoldsByItsShape(t *testing.T) {
 }
 
 func TestResultsAreNoSteps(t *testing.T) {
-	for _, format := range []string{"Deleting %[1]s", "[%[2]d/2000] Removed %[1]s.txt", "checking for %[1]s.h... no", "Loading %[1]s: %[2]d rows"} {
-		wantUnchanged(t, "mytool", 0, each(60, format))
+	for _, format := range []string{"Deleting %[1]s", "[%[2]d/2000] Removed %[1]s.txt", "checking for %[1]s.h... no", "Loading %[1]s: %[2]d rows",
+		"%[2]d/9000 pen.%[1]s...SKIP"} {
+		foldtest.Lacks(t, folded("mytool", 0, each(60, format)), "[… ")
 	}
 }
 
 func TestALongSearchWithHeadingsIsCountedByFile(t *testing.T) {
 	matches := "src/a.go\n" + each(1500, "%[2]d:\tweigh(%[1]s, shelf)") + "\nsrc/b.go\n7:weigh()\n\nsrc/c.go\n" + each(900, "%[2]d:\tweigh(%[1]s)")
 	foldtest.Holds(t, shrunk(t, "rg --heading -n weigh", 0, matches), "a.go 1500 ", "c.go 900 ", "src/b.go:7:weigh()")
+}
+
+func TestPassesGoInAnySpelling(t *testing.T) {
+	const others = "weighs when it is ok\nnot ok 7 - sinks ... ok\nfloats ... ok # SKIP\nError: no pen\n"
+	for _, format := range []string{
+		"PenTest > %[1]s() PASSED", "test/pen.c:%[2]d:test_%[1]s:PASS", "    holds %[1]s:    OK (0.01s)",
+		"  [OK]   pen   %[2]d   %[1]s", "Holds %[1]s    | PASS |", "%[2]d/9000 pen.%[1]s...OK", "✔ holds %[1]s (1.2ms)",
+		"test %[1]s   ... ok    %[2]d ms", "Test Case 'Pen.%[1]s' passed (0.001 seconds)",
+	} {
+		run := each(40, format) + others + each(40, format)
+		out := shrunk(t, "mytool", 0, run+"All 80 tests passed.\n")
+		foldtest.Holds(t, out, "passing tests]", others+each(1, format), "All 80 tests passed.")
+		foldtest.Lacks(t, out, foldtest.Word(20))
+		foldtest.Lacks(t, folded("mytool", 0, run), "passing tests") // with no total they may be anything
+	}
+}
+
+func TestSourceThatAScriptPrintsStaysAsItIs(t *testing.T) {
+	for _, format := range []string{
+		"-- Weighs %[1]s.\nlocal function %[1]s(shelf)\n   weigh(shelf, %[2]d)\nend\n",
+		"# Weighs %[1]s.\nproc %[1]s {shelf} {\n    set size %[2]d\n    puts $size\n}\n",
+		"  # The %[1]s is weighed\n  # on the shelf,\n  # and is put back\n  # in its place.\n  attr_reader :%[1]s",
+	} {
+		source := each(900, format)
+		checkStretches(t, source, shrunk(t, "python show.py", 0, source))
+	}
+}
+
+func TestATreeOfRecordsKeepsItsFields(t *testing.T) {
+	records := each(400, "├─ %[1]s@1.%[2]d\n│  ├─ licence: MIT\n│  └─ sum: %0120[2]d")
+	foldtest.Holds(t, shrunk(t, "mytool", 0, records), "licence: MIT")
+}
+
+func TestAnIndexLooksBelowAFolderThatHoldsNearlyAll(t *testing.T) {
+	paths := "/.\n/usr\n" + each(1500, "/usr/share/pen/help/%[1]s.txt\n/usr/share/pen/inks/%[1]s.txt")
+	foldtest.Holds(t, shrunk(t, "mytool", 0, paths), "pen/help/ 1500", "pen/inks/ 1500")
+}
+
+func TestADocumentOfJSONIsPackedWhateverToolPrintsIt(t *testing.T) {
+	packages := "[\n" + each(90, "  {\n    \"name\": \"%[1]s\",\n    \"size\": %[2]d\n  },") + "  {}\n]\nnpm notice New version\n"
+	foldtest.Holds(t, shrunk(t, "npm query *", 0, packages), `{"name": "qa","size": 1000},`)
+}
+
+func TestFramesDrawnInASCIIAreExcerpts(t *testing.T) {
+	var report strings.Builder
+	for i := range 30 {
+		fmt.Fprintf(&report, "  ! pen(eq): Use ===\n   ,-[a.js:%d:7]\n %[1]d | a == 1\n   : %*[3]s\n   `----\n  help: Add one\n\n", i+1, i, "^^")
+	}
+	if out := shrunk(t, "mytool", 0, report.String()); strings.Count(out, "Use ===") != 1 {
+		t.Errorf("the message is not said once in:\n%s", out)
+	}
 }

@@ -123,6 +123,7 @@ func TestARowsNearestHeadingIsItsOwn(t *testing.T) {
 		{"mytool", "H@:", "R@_~ holds # books", "R@_~ failed to hold # books"},
 		{"jest", "PASS H@.test.js", "  ✓ R@_~ holds # books", "  ○ skipped R@_~"},
 		{"rg --heading -n R", "\nsrc/H@.go", "#:\tweigh(R@_~)", "#:\treturn error(R@_~)"},
+		{"mytool", "\nShelf: H@", "Holds: R@_~ and # books", "Status: R@_~ failed"},
 		{"cat report.txt", "H@", "  R@_~ holds # books", "  ERROR: R@_~ fell"},
 	}
 	heading, row := regexp.MustCompile(`H(q[a-z]+)`), regexp.MustCompile(`R(q[a-z]+)_`)

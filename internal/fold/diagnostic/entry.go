@@ -14,11 +14,11 @@ func (e *entry) isError() bool {
 
 // isAdvice reports whether the message starts as a warning or a linter's code does.
 func (e *entry) isAdvice() bool {
-	first, _, _ := strings.Cut(strings.TrimPrefix(e.message, "- "), " ")
+	first, _, _ := strings.Cut(strings.TrimPrefix(text.Unindent(e.message), "- "), " ")
 	code := strings.TrimLeft(strings.TrimSuffix(first, ":"), "ABCDEFGHIJKLMNOPQRSTUVWXYZ")
 	isLetter := len(first) == len("C:") && code == ""
 	isCode := len(code) < len(first) && (text.IsNumber(code) || isLetter)
-	return isCode || text.HasAnyPrefix(first, "warn", "Warn", "[WARN", "w:", "note", "info", "style", "⚠", "▲")
+	return isCode || text.HasAnyPrefix(first, "warn", "Warn", "[WARN", "w:", "note", "info", "style", "⚠", "▲", "!")
 }
 
 // detail returns a hash of what the diagnostic says below its message, apart
@@ -58,7 +58,7 @@ func (e *entry) quotesAt(i int) bool {
 // label returns the words that follow the pointer on a line of an excerpt.
 func label(line string) string {
 	if g, ok := parseGutter(line); ok && !g.quotes() {
-		return strings.TrimLeft(g.content, " |^~-_/+─┬╰│")
+		return strings.TrimLeft(g.content, " |^~-_/+─┬╰│`")
 	}
 	return ""
 }

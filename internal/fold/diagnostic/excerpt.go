@@ -29,7 +29,7 @@ func parseGutter(line string) (g gutter, ok bool) {
 	if isChange || text.Indent(line) > 1 && strings.HasPrefix(rest, "-  ") {
 		return gutter{numbered: g.numbered, pointed: true, content: rest}, true
 	}
-	for _, bar := range [...]string{"|", "│", "╵", "·"} {
+	for _, bar := range [...]string{"|", "│", "╵", "·", ":"} {
 		if g.content, ok = strings.CutPrefix(strings.TrimPrefix(rest, " "), bar); ok {
 			break
 		}

@@ -10,6 +10,16 @@ import (
 
 var budget = Budget{Width: 900, Tokens: 900}
 
+func TestRoomThatAFoldMadeIsNotFilledWithOrdinaryLines(t *testing.T) {
+	lines := foldtest.Lines(foldtest.Repeat(900, "shelf %d"))
+	view, ok := Budget{Width: 6000, Tokens: 6000}.ChooseBeyond(lines, Seen{Head: 100, Tail: 800})
+	if !ok {
+		t.Fatal("no view was found")
+	}
+	foldtest.Holds(t, text.Join(view), "shelf 100\n", "shelf 800\n")
+	foldtest.Lacks(t, text.Join(view), "shelf 150\n")
+}
+
 func TestChooseKeepsErrorsWithContextAndTheTail(t *testing.T) {
 	input := foldtest.Repeat(200, "early step %d") + "error: the shelf fell\n" + foldtest.Repeat(200, "late step %d")
 	got := budget.Choose(foldtest.Lines(input))

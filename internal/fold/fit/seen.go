@@ -63,7 +63,7 @@ func (b Budget) ChooseBeyond(lines []text.Line, seen Seen) ([]text.Line, bool) {
 			claim[i] = seenAnyway
 		}
 	}
-	chosen, strongestLost := b.pick(lines, claim)
+	chosen, strongestLost := b.forClaims(lines, claim).pick(lines, claim)
 	allSeen := strongestLost != seenAnyway
 	hidden := hiddenErrors(lines, wanted)
 	isShown := func(at int) bool { return slices.Contains(chosen, lines[at]) }
@@ -75,6 +75,25 @@ func (b Budget) ChooseBeyond(lines []text.Line, seen Seen) ([]text.Line, bool) {
 		return view, true
 	}
 	return chosen, allSeen
+}
+
+// forClaims returns no more of the budget than the lines with a claim need. Output that
+// is cut anyway gains little from a few more ordinary lines, so what a fold saved stays saved.
+func (b Budget) forClaims(lines []text.Line, claim []int) Budget {
+	left, heading := b.Less(markCost.Times(2, 1)), headings(lines)
+	for i, line := range lines {
+		if claim[i] == ordinary {
+			continue
+		}
+		left = left.Less(lineCost(line))
+		if i > 0 && claim[i-1] == ordinary {
+			left = left.Less(markCost)
+			for at := heading[i]; at >= 0; at = heading[at] {
+				left = left.Less(lineCost(lines[at])).Less(markCost)
+			}
+		}
+	}
+	return b.Less(Budget{Width: max(left.Width, 0), Tokens: max(left.Tokens, 0)})
 }
 
 // hidesFault reports whether a line is a document of JSON with an error where the host would cut it.

@@ -183,11 +183,16 @@ func (f *folder) largeParts(path string, large int32, depth int) []string {
 		if depth == 0 || child.span.Count < large {
 			break
 		}
-		// A folder that holds nearly all of its parent says nothing new.
+		// A folder that holds nearly all of its parent takes no level, and is named only if no other would be.
+		left := depth
 		if !text.AtLeast(text.NearlyAll, child.span.Count, f.span.Count) {
+			left--
+		}
+		below := child.largeParts(path+child.name, large, left)
+		if left < depth || left == partDepth && len(below) == 0 {
 			parts = append(parts, path+child.name+" "+text.Itoa(child.span.Count))
 		}
-		parts = append(parts, child.largeParts(path+child.name, large, depth-1)...)
+		parts = append(parts, below...)
 	}
 	return parts
 }

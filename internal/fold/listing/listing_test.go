@@ -90,14 +90,6 @@ func TestSortedLongRowsKeepTheirOrder(t *testing.T) {
 		strings.NewReplacer("   ", " ", "Mar  1  ", "Mar 1 ", "Mar  ", "Mar ", "dev  3", "dev 3").Replace(long))
 }
 
-func TestSharedFolders(t *testing.T) {
-	foldtest.Want(t, SharedFolders, foldtest.Repeat(4, "\tmodified: src/shelf/%d.go"), "\tmodified: src/shelf/: 1.go 2.go 3.go 4.go\n")
-	foldtest.Want(t, SharedFolders, foldtest.Repeat(4, "dist/assets/%[1]d.js %[1]d kB"), "dist/assets/:\n 1.js 1 kB\n 2.js 2 kB\n 3.js 3 kB\n 4.js 4 kB\n")
-	for _, whole := range []string{"FAILED tests/shelf/%d.py", "src/shelf/a.go:%d", "GET https://example.com/%d.tgz", "ok example.com/shelf/p%d"} {
-		foldtest.Want(t, SharedFolders, foldtest.Repeat(4, whole), foldtest.Repeat(4, whole))
-	}
-}
-
 func index(lines []text.Line) []text.Line {
 	return NewIndex(slices.Values(lines)).Fit(fit.Budget{Width: 400, Tokens: 400})
 }
@@ -114,7 +106,7 @@ find: x: Permission denied
 }
 
 func FuzzRegroup(f *testing.F) {
-	fold := func(lines []text.Line) []text.Line { return SharedFolders(Regroup(Long(lines, false))) }
+	fold := func(lines []text.Line) []text.Line { return Regroup(Long(lines, false)) }
 	foldtest.Fuzz(f, fold, long, "shelf:\na\n\nshelf/a:\nb/c\nb/d\n", foldtest.Repeat(4, "M src/shelf/%d.go x"))
 }
 

@@ -65,7 +65,7 @@ func stepKind(line string) string {
 		return ""
 	}
 	_, object, _ := strings.Cut(rest, kind)
-	_, outcome, _ := strings.Cut(object, "... ")
+	_, outcome, _ := strings.Cut(object, "...")
 	if text.ContainsAny(strings.TrimPrefix(object, ":"), ": ", " = ") || !isUneventful(outcome) {
 		return ""
 	}

@@ -34,7 +34,18 @@ func (p Prefix) Heading(span text.Span) text.Line {
 // Cut returns the prefix of a line and what follows it.
 func Cut(line string) (p Prefix, rest string) {
 	if rest, ok := cutTime(line); ok {
-		return Prefix{Timed: true}, rest
+		label, after, _ := strings.Cut(rest, " ")
+		if end := labelEnd(rest); text.IsAt(rest, end-1, "|") {
+			label, after = rest[:end], strings.TrimPrefix(rest[end:], " ")
+		} else if !isStreamCode(label) {
+			label, after = "", rest
+		}
+		return Prefix{Label: label, Timed: true}, after
+	}
+	if step, rest, _ := strings.Cut(line, " "); strings.HasPrefix(step, "#") && text.IsNumber(step[1:]) {
+		if seconds, rest, _ := strings.Cut(rest, " "); strings.Contains(seconds, ".") && text.Only(seconds, "0123456789.") {
+			return Prefix{Label: step, Timed: true}, rest
+		}
 	}
 	if job, rest, _ := strings.Cut(line, "\t"); rest != "" {
 		step, rest, _ := strings.Cut(rest, "\t")
@@ -48,13 +59,22 @@ func Cut(line string) (p Prefix, rest string) {
 	return Prefix{}, line
 }
 
-// cutTime takes off a time such as 2026-03-01T10:00:00.1234567Z, perhaps in brackets.
+// cutTime takes off a time such as 2026-03-01T10:00:00.1234567Z or 10:00:00, perhaps in brackets.
 func cutTime(line string) (rest string, ok bool) {
 	const date = len("2026-03-01")
 	word, rest, _ := strings.Cut(line, " ")
 	word = strings.Trim(word, "\ufeff[]")
-	return rest, len(word) > date && word[date] == 'T' && text.Only(word, "0123456789-:.TZ")
+	isClock := strings.Count(word, ":") == 2 && text.IsAt(word, len("10"), ":")
+	return rest, (isClock || text.IsAt(word, date, "T")) && text.Only(word, "0123456789-:.TZ")
 }
+
+// isStreamCode recognises "01O" and "01E", by which GitLab tells a job's streams apart.
+func isStreamCode(word string) bool {
+	return len(word) == len("01O") && text.Digits(word) == len("01") && text.IsAt(word, len("01"), "OE")
+}
+
+// OfJob reports whether the prefix names a CI job and its step.
+func (p Prefix) OfJob() bool { return strings.Contains(p.Label, "\t") }
 
 // labelEnd returns the length of a label such as "api-1  |", "[api]",
 // "api:test:" or "packages/api test:" at the start of a line, or 0.
@@ -64,8 +84,11 @@ func labelEnd(line string) int {
 	both := len(line) - len(text.Unindent(rest)) + len(second)
 	name, endsInColon := strings.CutSuffix(first, ":")
 	switch {
-	case strings.HasPrefix(first, "[") && strings.HasSuffix(first, "]"):
-		if name = first[1 : len(first)-1]; isName(name) || len(name) == 1 && text.IsNumber(name) {
+	case strings.HasPrefix(name, "[") && strings.HasSuffix(name, "]"):
+		if name = name[1 : len(name)-1]; second == "|" && isName(strings.ToLower(name)) {
+			return both
+		}
+		if isName(name) || len(name) == 1 && text.IsNumber(name) {
 			return len(first)
 		}
 	case !isName(name):

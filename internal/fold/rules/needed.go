@@ -44,7 +44,7 @@ func (r *Run) notePrinting(c *cut, announcement string) {
 func (r *Run) unlessVerdict(c *cut, line string) *cut {
 	if c == nil {
 		passed := !r.filter.failed && r.filter.Kind == "tests"
-		r.alarmed = r.alarmed || passed && text.Complaining(line)
+		r.alarmed = r.alarmed || passed && text.ReadsAsFault(line)
 		return nil
 	}
 	isVerdict := c.ofTests && c.ifNext == nil && !strings.HasPrefix(line, "{")

@@ -32,8 +32,17 @@ func Fold(lines []text.Line) []text.Line {
 
 func mayBeRow(line string) bool {
 	bare := strings.TrimSpace(line)
-	isPadded := text.ContainsAny(bare, "  ", " \t") && (!text.Comparing(line) || isPlanned(line))
+	isPadded := text.ContainsAny(bare, "  ", " \t") && !isSide(line)
 	return len(line) <= widest && (isRuled(bare) || isPadded)
+}
+
+// isSide is text.Comparing, less the rows that start with a dash or a plus of their own:
+// a file's mode, CMake's "-- ", a solver's plan.
+func isSide(line string) bool {
+	if text.HasAnyPrefix(line, "-- ", "-rw", "-r-") {
+		return text.Comparing(strings.TrimLeft(line, "- "))
+	}
+	return text.Comparing(line) && !isPlanned(line)
 }
 
 // isPlanned tells a row of a package solver's plan, "  + name  1.2  build", from a side of a diff.

@@ -29,6 +29,11 @@ func Complaining(line string) bool {
 	return (spoken || hasLevel(start)) && SeverityOf(line) == Error
 }
 
+// ReadsAsFault reports whether a line is the report of an error, or the start of a crash.
+func ReadsAsFault(line string) bool {
+	return Complaining(line) || ContainsAny(line, " panicked at ", "Traceback (", "Exception in thread")
+}
+
 func isSpeaker(s string) bool { return !strings.ContainsAny(s, ` "`) && s != "Author" && s != "Date" }
 
 func isUpper(c byte) bool { return c-'A' < 26 }

@@ -6,17 +6,19 @@ import "strings"
 const maxDepth = 32
 
 // titleLevel is that of a heading whose rows need not be indented.
-const titleLevel = -1
+const titleLevel = -2
 
 // Outline follows which lines stand under which, so that a fold can show a row
 // with its own heading or not at all. A line stands under the last one that is
-// indented less, under the last title, and under each heading of ours that covers it.
+// indented less, under the first of its paragraph, under the last title, and under
+// each heading of ours that covers it.
 type Outline struct {
-	open []heading
+	open       []heading
+	afterBlank bool
 }
 
 type heading struct {
-	level int
+	level int // twice the indent, and one less for the first line of a paragraph
 	ours  bool
 	span  Span
 }
@@ -28,12 +30,16 @@ func (o *Outline) Place(line *Line) (depth int, placed bool) {
 		o.open = o.open[:0] // the headings of what follows may be in it
 	}
 	if line.Role == Note || Blank(line.Text) {
+		o.afterBlank = o.afterBlank || line.Role != Note
 		return 0, false
 	}
-	next := heading{level: Indent(line.Text), ours: line.Count == 0, span: line.Span}
+	next := heading{level: 2 * Indent(line.Text), ours: line.Count == 0, span: line.Span}
 	if next.level == 0 && isTitle(line.Text) {
 		next.level = titleLevel
+	} else if o.afterBlank {
+		next.level--
 	}
+	o.afterBlank = false
 	depth = min(len(o.open), maxDepth)
 	for at, open := range o.open[:depth] {
 		if open.ours && (line.First < open.span.First || line.First > open.span.Last) {

@@ -128,14 +128,19 @@ func indent(run []text.Line, latest map[string]text.Hash) []text.Line {
 }
 
 // Prune shows a tree down to the greatest depth that fits, and below that only
-// nodes that speak of an error. It reports false if not even the first level fits.
+// nodes that speak of an error. It reports false if not even the first level fits,
+// or if the tree is records, whose fields are what it was drawn for.
 func Prune(lines iter.Seq[text.Line], budget fit.Budget) ([]text.Line, bool) {
 	var sizes [maxDepth + 1]int
+	nodes, fields := 0, 0
 	for depth, line := range withDepths(lines) {
 		sizes[depth] += len(line.Text) + 1
+		if nodes++; isField(line.Text) {
+			fields++
+		}
 	}
 	deepest, size := 1, sizes[0]+sizes[1]
-	if size > budget.Width*utf8.UTFMax {
+	if size > budget.Width*utf8.UTFMax || text.AtLeast(text.Half, fields, nodes) {
 		return nil, false
 	}
 	for deepest < maxDepth && size+sizes[deepest+1] <= budget.Width {
@@ -149,6 +154,13 @@ func Prune(lines iter.Seq[text.Line], budget fit.Budget) ([]text.Line, bool) {
 		}
 	}
 	return nil, false
+}
+
+// isField reports whether a node is a name and its value.
+func isField(line string) bool {
+	_, node, _ := branch(line)
+	name, _, _ := strings.Cut(node, " ")
+	return strings.HasSuffix(name, ":")
 }
 
 func withDepths(lines iter.Seq[text.Line]) iter.Seq2[int, text.Line] {

@@ -249,6 +249,35 @@ func TestLocalAgentsThatFail(t *testing.T) {
 	}
 }
 
+func TestWorkThatOriginRejectsGoesToTheOwner(t *testing.T) {
+	slow(t)
+	w := newWorld(t, demo.Agents)
+	hook := "#!/bin/sh\ncase $1 in refs/heads/*) echo no workflow scope; exit 1 ;; esac\n"
+	check(os.Chmod(write(filepath.Join(w.origin.Dir, "hooks/update"), hook), 0o755))
+	w.file()
+	w.say(1, mira, demo.Reply)
+	w.stepTo("NEEDS ana")
+	has(t, w.last(), "origin rejects the push (hook declined)", "no workflow scope")
+}
+
+func TestCallsThatDevinTurnsDownStrandNothing(t *testing.T) {
+	slow(t)
+	for path, want := range map[string]string{"/sessions": "400 Bad Request", "/archive": "## PR READY FOR REVIEW"} {
+		t.Run(path, func(t *testing.T) {
+			t.Parallel()
+			w := newWorld(t, cloudAgents)
+			w.setFault(func(c call) int {
+				return map[bool]int{true: http.StatusBadRequest}[c.writes() && strings.HasSuffix(c.path, path)]
+			})
+			w.file()
+			w.say(1, mira, demo.Reply)
+			w.step()
+			w.step()
+			has(t, w.last(), want)
+		})
+	}
+}
+
 func TestALocalAgentThatHangs(t *testing.T) {
 	slow(t)
 	w := newWorld(t, cloudAgents+"[builder]\ncommand = 'sleep 600'\ntimeout = '1h'")

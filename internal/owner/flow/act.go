@@ -45,7 +45,7 @@ func (v *visit) do(ctx context.Context, a thread.Action) error {
 		}
 	case thread.Archive:
 		if runner := v.agentOf(*s.Ended); runner != nil {
-			if err := runner.Archive(ctx, s.Ended.ID); err != nil && !errors.Is(err, web.ErrForbidden) {
+			if err := runner.Archive(ctx, s.Ended.ID); err != nil && !web.Final(err) {
 				return err
 			}
 		}
@@ -112,6 +112,9 @@ func (v *visit) collect(ctx context.Context, s thread.Session) error {
 	if errors.Is(err, mirror.ErrMoved) {
 		return v.trouble(ctx, errors.New("someone pushed to the branch while it worked"))
 	}
+	if errors.Is(err, mirror.ErrRejected) {
+		return v.trouble(ctx, err)
+	}
 	return err
 }
 
@@ -146,7 +149,7 @@ func (v *visit) publish(ctx context.Context) error {
 	} else {
 		pull, err = v.Forge.OpenPull(ctx, draft)
 	}
-	if errors.Is(err, web.ErrForbidden) || errors.Is(err, web.ErrInvalid) { // no later step would fare better
+	if web.Final(err) {
 		return v.trouble(ctx, err)
 	}
 	v.h.Published = &pull

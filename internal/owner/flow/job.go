@@ -14,6 +14,7 @@ import (
 	"token-optimizer/internal/owner/review"
 	"token-optimizer/internal/owner/thread"
 	"token-optimizer/internal/owner/token"
+	"token-optimizer/internal/owner/web"
 )
 
 func (v *visit) launch(ctx context.Context, s thread.Session) error {
@@ -34,7 +35,9 @@ func (v *visit) launch(ctx context.Context, s thread.Session) error {
 	for i := range job.Packet {
 		job.Packet[i].Text = token.Redact(job.Packet[i].Text)
 	}
-	v.launched, err = runner.Start(ctx, job)
+	if v.launched, err = runner.Start(ctx, job); web.Final(err) {
+		return v.trouble(ctx, err)
+	}
 	return err
 }
 

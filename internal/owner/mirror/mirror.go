@@ -21,6 +21,9 @@ import (
 // ErrMoved says that a ref was not where a push expected it.
 var ErrMoved = errors.New("someone else moved it")
 
+// ErrRejected says that origin lets us push, but not this: a rule or a hook of its own objects.
+var ErrRejected = errors.New("origin rejects the push")
+
 // Private holds our refs. No ordinary clone fetches them.
 const Private = "refs/devin-owner/"
 
@@ -147,6 +150,10 @@ func (m *Mirror) Swap(ctx context.Context, ref, old, commit string) error {
 		return nil // only the answer was lost
 	case raced, unread == nil && now != old:
 		return fmt.Errorf("%s: %w", ref, ErrMoved)
+	case strings.Contains(out, "[remote rejected]"):
+		_, reason, _ := strings.Cut(out, "[remote rejected] ")
+		reason, _, _ = strings.Cut(reason, "\n")
+		return fmt.Errorf("%s: %w %s: %w", ref, ErrRejected, reason, err)
 	}
 	return fmt.Errorf("cannot push %s to origin; the token needs write access to its contents: %w", ref, err)
 }

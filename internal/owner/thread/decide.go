@@ -184,6 +184,8 @@ func (h History) duringSession() Action {
 		return Action{Kind: Stop}
 	case h.keptOff() != "":
 		return h.interrupted()
+	case h.Session == nil && h.Trouble != "":
+		return h.afterSession(late, overCap)
 	case h.Session == nil && !late:
 		return Action{Kind: Launch, Why: "start the " + role(session.Reviewer)}
 	case running && session.ID == "":

@@ -125,6 +125,7 @@ func TestDecide(t *testing.T) {
 		{"a ninth issue waits its turn", p{crowded}, "wait", nil},
 
 		{"a recorded session is started", p{building}, string(Launch), nil},
+		{"one that is refused counts as a try", p{building, found(Results{Trouble: "no such mode"})}, "> ready", nil},
 		{"its ID is recorded", p{at(State{Phase: Building, Session: &Session{Cap: 1, Started: start()}}), running}, "> building",
 			func(s State) bool { return s.Session.ID == "s" }},
 		{"a reply mid-run waits for the end", p{building, running, mira("also")}, "wait", nil},

@@ -93,7 +93,7 @@ func (h History) afterSession(late, overCap bool) Action {
 	s, reviewer := h.ended(), h.State.Session.Reviewer
 	fail := func(why string) Action { return h.failed(s, s.Phase, "The "+role(reviewer)+" failed: "+why) }
 	if h.Session == nil {
-		return fail("it did not start, or its machine is gone")
+		return fail(cmp.Or(h.Trouble, "it did not start, or its machine is gone"))
 	}
 	for _, url := range h.Session.Pulls {
 		if !slices.Contains(s.Flagged, url) && !s.ownsURL(url) {

@@ -22,6 +22,9 @@ var (
 	ErrRateLimit = errors.New("rate limit reached")
 )
 
+// Final reports whether a call was turned down for what it asks, so that making it again would not help.
+func Final(err error) bool { return errors.Is(err, ErrForbidden) || errors.Is(err, ErrInvalid) }
+
 // API is one JSON service.
 type API struct {
 	Name          string // for messages, such as "Gitea"
@@ -80,7 +83,8 @@ func (a API) Refusal(resp *http.Response, said string) error {
 		return fmt.Errorf("%s: %w; give %s write access", call, ErrForbidden, a.TokenName)
 	case http.StatusNotFound:
 		return fmt.Errorf("%s: %w; check the settings, and what %s may see", call, ErrNotFound, a.TokenName)
-	case http.StatusUnprocessableEntity:
+	case http.StatusBadRequest, http.StatusMethodNotAllowed, http.StatusConflict, http.StatusRequestEntityTooLarge,
+		http.StatusUnprocessableEntity:
 		return fmt.Errorf("%s: %w", call, ErrInvalid)
 	}
 	return errors.New(call)

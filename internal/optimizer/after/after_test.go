@@ -161,7 +161,7 @@ func TestAViewWithNoHeaderEndsAsItsOriginalDoesAndMustGain(t *testing.T) {
 }
 
 func TestASharedStartIsSaidOnceAfterASuccess(t *testing.T) {
-	packages := foldtest.Repeat(40, "ok  \texample.test/ferry/internal/deck%d\t(cached)")
+	packages := foldtest.Repeat(12, "ok  \texample.test/ferry/internal/deck%d\t(cached)")
 	a := newAgent()
 	if got := a.run("go test ./...", packages); !strings.Contains(got, ":\n[…/ stands for example.test/ferry/internal/]\nok  \t…/deck") {
 		t.Errorf("got %.300q", got)

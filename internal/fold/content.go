@@ -9,6 +9,7 @@ import (
 	"token-optimizer/internal/fold/jsonpack"
 	"token-optimizer/internal/fold/logs"
 	"token-optimizer/internal/fold/text"
+	"token-optimizer/internal/shell/command"
 )
 
 // asContent shows a file that the host would cut. Only a log is collapsed:
@@ -17,6 +18,8 @@ func (s *stream) asContent() draft {
 	switch {
 	case len(s.original) <= s.opt.Cut.Limit:
 		return s.asSource()
+	case picksLines(s.line.Tool()):
+		return s.asStretches()
 	case s.readsLog() && s.isPrefixed():
 		return s.asPrefixed()
 	case s.readsLog():
@@ -27,6 +30,14 @@ func (s *stream) asContent() draft {
 		return s.asSource()
 	}
 	return s.asStretches()
+}
+
+// picksLines reports whether a reader prints only the lines that match, as grep does.
+func picksLines(reader command.Call) bool {
+	if reader.Program == "sed" {
+		return slices.ContainsFunc(reader.Args, func(script string) bool { return strings.HasSuffix(script, "/p") })
+	}
+	return strings.HasSuffix(reader.Program, "awk")
 }
 
 // readsLog reports whether the file is a log, by its name or by its lines.

@@ -23,9 +23,12 @@ func prefixed(prefix, output string) string {
 }
 
 func TestMatchesAreShownAsFarAsTheyFit(t *testing.T) {
-	out := folded("grep install /var/log/dpkg.log", 0, each(900, "2026-03-01 10:00:00 install libpen%[2]d:amd64 <none> 1.0"))
-	if len(out) < cut.DefaultLimit*4/5 || len(out) > cut.DefaultLimit {
-		t.Errorf("%d bytes are shown", len(out))
+	matches := each(900, "2026-03-01 10:00:00 install libpen%[2]d:amd64 <none> 1.0")
+	for _, command := range []string{"grep install", "awk /install/", "sed -n /install/p"} {
+		out := folded(command+" /var/log/dpkg.log", 0, matches)
+		if len(out) < cut.DefaultLimit*4/5 || len(out) > cut.DefaultLimit {
+			t.Errorf("%s: %d bytes are shown", command, len(out))
+		}
 	}
 }
 
@@ -160,7 +163,7 @@ func TestPassesGoInAnySpelling(t *testing.T) {
 	for _, format := range []string{
 		"PenTest > %[1]s() PASSED", "test/pen.c:%[2]d:test_%[1]s:PASS", "    holds %[1]s:    OK (0.01s)",
 		"  [OK]   pen   %[2]d   %[1]s", "Holds %[1]s    | PASS |", "%[2]d/9000 pen.%[1]s...OK", "✔ holds %[1]s (1.2ms)",
-		"test %[1]s   ... ok    %[2]d ms", "Test Case 'Pen.%[1]s' passed (0.001 seconds)",
+		"[     OK ] pen.lua: %[1]s (0.04 ms)", "test %[1]s   ... ok    %[2]d ms", "Test Case 'Pen.%[1]s' passed (0.001 seconds)",
 	} {
 		run := each(40, format) + others + each(40, format)
 		out := shrunk(t, "mytool", 0, run+"All 80 tests passed.\n")

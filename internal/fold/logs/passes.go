@@ -67,6 +67,9 @@ func verdictOf(line string) string {
 	if len(words) == 0 || text.ContainsAny(strings.ToLower(line), "skip", "todo", "warning:", "flaky", "not ok") {
 		return ""
 	}
+	if words[0] == "OK" && line[0] == '[' {
+		return "[OK]" // with padding inside its brackets
+	}
 	switch words[0] {
 	case "✓", "✔", "√", "[+]", "[OK]", "[PASS]", "PASSED":
 		return words[0]

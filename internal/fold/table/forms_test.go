@@ -17,9 +17,10 @@ import (
 
 func TestForms(t *testing.T) {
 	for format, want := range map[string]string{
-		"\tmodified: src/shelf/%d.go":            "\tmodified: src/shelf/: 1.go 2.go 3.go 4.go 5.go 6.go\n",
-		"dist/assets/%[1]d.js %[1]d kB":          "dist/assets/:\n" + foldtest.Repeat(6, " %[1]d.js %[1]d kB"),
-		"Installed pen%d from-the-shelf (amd64)": "[6 lines, each `Installed {} from-the-shelf (amd64)`:] pen1 pen2 pen3 pen4 pen5 pen6\n",
+		"\tmodified: src/shelf/%d.go":   "\tmodified: src/shelf/: 1.go 2.go 3.go 4.go 5.go 6.go\n",
+		"dist/assets/%[1]d.js %[1]d kB": "dist/assets/:\n" + foldtest.Repeat(6, " %[1]d.js %[1]d kB"),
+		"Installed pen%d from-the-shelf (amd64)": "[6 lines, each `Installed {} from-the-shelf (amd64)`:] " +
+			"pen1 pen2 pen3 pen4 pen5 pen6\n",
 		"-rw-r--r-- ann/dev %[1]d 2026-03-01 pen/%[1]d.c": "[6 lines, each `-rw-r--r-- ann/dev {} 2026-03-01 pen/{}`:]\n" +
 			foldtest.Repeat(6, " %[1]d %[1]d.c"),
 	} {

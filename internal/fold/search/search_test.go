@@ -89,7 +89,7 @@ func index(budget fit.Budget) func([]text.Line) []text.Line {
 func TestAnIndexCountsMatchesAndNotContext(t *testing.T) {
 	foldtest.Want(t, index(fit.Budget{Width: 500, Tokens: 500}),
 		"grep: x: Permission denied\nsrc/a.go-1-\nsrc/a.go:2:x\n--\nb.go:1:x\nb.go-2-\nb.go:3:x\n",
-		"[… 3 lines among 2-7: all matches are counted by file below, with flags to recover the larger]\n./: b.go 2\nsrc/: a.go 1\n"+
+		"[… 3 lines among 2-7: matches are counted below, with flags to recover the larger]\n./: b.go 2\nsrc/: a.go 1\n"+
 			"[first matches of each file, as far as they fit]\nsrc/a.go:2:x\nb.go\n1,3:x\ngrep: x: Permission denied\n")
 }
 

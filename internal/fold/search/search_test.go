@@ -102,7 +102,7 @@ func TestAnIndexShowsTheFirstMatchesOfEveryFile(t *testing.T) {
 
 func TestAnIndexCountsTheFilesItHasNoRoomFor(t *testing.T) {
 	got := index(fit.Budget{Width: 150, Tokens: 500})(foldtest.Lines(foldtest.Repeat(99, "file%d.go:1:x") + "file7.go:2:x\n"))
-	foldtest.Holds(t, text.Join(got), "./: file7.go 2, file1.go 1\nand 97 in 97 other files\n")
+	foldtest.Holds(t, text.Join(got), "./: file7.go 2, file1.go 1, file2.go 1\nand 96 in 96 other files\n")
 }
 
 func flatten(lines []text.Line) []text.Line { return slices.Collect(Flatten(slices.Values(lines))) }

@@ -54,6 +54,7 @@ func TestLine(t *testing.T) {
 		{"a.c", "»if (a == b) x = 0;", []string{"if (!(a == b)) x = 0;", "if (a == b) x = 1;"}},
 		{"a.go", "»//go:embed a/b.md\nvar s string", nil},
 		{"a.go", "»a := [2]int{b[3]}", []string{"a := [2]int{b[4]}"}},
+		{"a.js", "»f({ writable: false, enumerable: true })", []string{"f({ writable: false, enumerable: false })"}},
 		{"a.yaml", "»retries: 3", nil},
 	} {
 		above, _, _ := strings.Cut(c.code, "»")

@@ -197,6 +197,8 @@ var (
 	fraction = regexp.MustCompile(`^\d+\.\d+$`)
 	// arrayType matches what follows the length in a Go type, which the compiler checks or nothing reads.
 	arrayType = regexp.MustCompile(`^\][\w*]`)
+	// byDefault matches what precedes a false that only spells out a JavaScript property's default.
+	byDefault = regexp.MustCompile(`\b(?:enumerable|writable|configurable): *$`)
 	// failure matches a Go return whose other results nobody reads.
 	failure  = regexp.MustCompile(`^return .*, (?:false|\w*[eE]rr\w*|(?:fmt|errors)\..*|&?\w*Error\{.*)$`)
 	opposite = map[string]string{"true": "false", "false": "true", "True": "False", "False": "True"}
@@ -212,6 +214,8 @@ func constants(s site) []Mutant {
 		to := opposite[text]
 		switch {
 		case s.Language == source.Go && arrayType.MatchString(s.Code[at[1]:]):
+		case text == "false" && s.Language == source.JavaScript && byDefault.MatchString(s.Code[:at[0]]):
+			to = ""
 		case tuning.MatchString(s.Code), strings.HasSuffix(s.Code[:at[0]], "-") && text == "1":
 		case text == "1":
 			to = "0"

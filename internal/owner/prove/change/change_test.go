@@ -124,6 +124,8 @@ func TestRespeltLinesAreNotTried(t *testing.T) {
 		{"a.ts", "-const f = (a: any) => {\n-  let n = 1\n+const f = (a: T): T[] => {\n+  const n: number = 1\n }\n", false},
 		{"a.ts", "-const f = (a: any) => {\n-  let n = 1\n+const f = (a: T): T[] => {\n+  let n: number = 1\n }\n", false},
 		{"a.ts", "-function f(a = b ? c : 1, {d: e}) {\n+function f(a = b ? c : 2, {d: e}) {\n }\n", true},
+		{"a.js", "-n = a.length\n+n = /** @type {T} */ (a).length\n", false},
+		{"a.js", "-n = a + b * 2\n+n = /** @type {T} */ (a + b) * 2\n", true},
 		{"a.js", "-let a = 1\n+const a = 1\n", false},
 		{"a.js", "-const a = 1\n+let a = 1\n", true},
 		{"a.js", " for (;;) {\n-  var a = 1\n+  const a = 1\n }\n", true},

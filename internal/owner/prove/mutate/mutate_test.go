@@ -55,6 +55,7 @@ func TestLine(t *testing.T) {
 		{"a.go", "»//go:embed a/b.md\nvar s string", nil},
 		{"a.go", "»a := [2]int{b[3]}", []string{"a := [2]int{b[4]}"}},
 		{"a.js", "»f({ writable: false, enumerable: true })", []string{"f({ writable: false, enumerable: false })"}},
+		{"a.js", "function f() {\n»  return void undefined\n}", nil},
 		{"a.yaml", "»retries: 3", nil},
 	} {
 		above, _, _ := strings.Cut(c.code, "»")

@@ -73,7 +73,7 @@ func (s site) isStatement() bool {
 
 var (
 	returned = regexp.MustCompile(`^\s*return (.+?);?$`)
-	nothing  = regexp.MustCompile(`^(?:nil|null|undefined|None|NotImplemented|""|-?[01]|false|\[\]|\w+::new\(\)` +
+	nothing  = regexp.MustCompile(`^(?:nil|null|undefined|void \w+|None|NotImplemented|""|-?[01]|false|\[\]|\w+::new\(\)` +
 		`|[\w.]+\{\})$`)
 	goResult = regexp.MustCompile(`\) (?:\(((?:[\w.*\[\]]+, )*[\w.*\[\]]+)\)|([\w.*\[\]]+)) \{$`)
 )

@@ -41,7 +41,11 @@ func (f File) meaning(lines []*Line, spellings []spelling) string {
 	plain := make([]*Line, len(lines))
 	for i, l := range lines {
 		line := *l
-		for _, at := range slices.Backward(f.annotations(l)) {
+		types := f.annotations(l)
+		if types == nil && f.Language == JavaScript {
+			types = casts(l)
+		}
+		for _, at := range slices.Backward(types) {
 			line.splice(at[0], at[1], "")
 		}
 		for _, s := range spellings {
@@ -91,6 +95,18 @@ func (f File) annotations(l *Line) [][2]int {
 		}
 	}
 	return nil
+}
+
+var docCast = regexp.MustCompile(`@type \{.*?\} *\*/ *(\()[\w$.]+(\))`)
+
+// casts returns the brackets that a JSDoc cast needs around a name.
+func casts(l *Line) (found [][2]int) {
+	for _, m := range docCast.FindAllStringSubmatchIndex(l.Text[:len(l.Code)], -1) {
+		if l.Code[m[2]] == '(' { // and not in a string
+			found = append(found, [2]int{m[2], m[3]}, [2]int{m[4], m[5]})
+		}
+	}
+	return found
 }
 
 var oneLineBlock = regexp.MustCompile(`^(?:else|try|except|finally):`)

@@ -75,3 +75,12 @@ func TestOtherPayloadsAreRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestAReadOfASavedResultAsksForItsRawText(t *testing.T) {
+	for command, want := range map[string]bool{"grep x /p/tool-results/b1.txt": true, "grep x notes.txt": false} {
+		call, _ := Host{}.Read(gjson.Parse(`{"tool_name":"Bash","tool_input":{"command":"` + command + `"},"tool_response":{}}`))
+		if call.Spilled != want {
+			t.Errorf("%q: got %v", command, call.Spilled)
+		}
+	}
+}

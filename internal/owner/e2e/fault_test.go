@@ -252,10 +252,15 @@ func TestLocalAgentsThatFail(t *testing.T) {
 func TestWorkThatOriginRejectsGoesToTheOwner(t *testing.T) {
 	slow(t)
 	w := newWorld(t, demo.Agents)
-	hook := "#!/bin/sh\ncase $1 in refs/heads/*) echo no workflow scope; exit 1 ;; esac\n"
-	check(os.Chmod(write(filepath.Join(w.origin.Dir, "hooks/update"), hook), 0o755))
+	reject := func(refs string) {
+		hook := "#!/bin/sh\ncase $1 in " + refs + ") echo no workflow scope; exit 1 ;; esac\n"
+		check(os.Chmod(write(filepath.Join(w.origin.Dir, "hooks/update"), hook), 0o755))
+	}
 	w.file()
 	w.say(1, mira, demo.Reply)
+	reject("*")
+	w.want(2, says("the token needs write access"), "step")
+	reject("refs/heads/*")
 	w.stepTo("NEEDS ana")
 	has(t, w.last(), "origin rejects the push (hook declined)", "no workflow scope")
 }

@@ -150,6 +150,7 @@ func (m *Mirror) Swap(ctx context.Context, ref, old, commit string) error {
 		return nil // only the answer was lost
 	case raced, unread == nil && now != old:
 		return fmt.Errorf("%s: %w", ref, ErrMoved)
+	case strings.HasPrefix(ref, Private): // Gitea rejects a weak token from a hook, and a lock is pushed first
 	case strings.Contains(out, "[remote rejected]"):
 		_, reason, _ := strings.Cut(out, "[remote rejected] ")
 		reason, _, _ = strings.Cut(reason, "\n")

@@ -161,7 +161,7 @@ func (h History) beforePull() Action {
 func (h History) whileOpen() Action {
 	s := h.State
 	switch {
-	case h.summoned():
+	case h.summoned(), slices.ContainsFunc(h.pending(), s.Asking.givenBy):
 		s.Why, s.Fallback = "The pull request is open, and the team has asked for more.", Open
 		return h.build(s)
 	case h.Tip != "" && h.Tip != s.Head:

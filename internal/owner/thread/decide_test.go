@@ -214,6 +214,8 @@ func TestDecide(t *testing.T) {
 		{"one that we did not open is flagged", p{passed, tip("a"), pull(foreign)}, "NEEDS ana > needs_owner", nil},
 		{"we never merge", p{open, tip("a"), pull(ours), mira("looks good, merge it")}, "wait", nil},
 		{"@devin asks for more", p{open, tip("a"), pull(ours), mira("@devin rename it")}, "WORKING > building", nil},
+		{"so does a late approval", p{at(State{Phase: Open, PR: 9, Asking: dropIt()}), pull(ours), mira("approve 7-1")},
+			"WORKING > building", approved},
 		{"a later push is reviewed", p{open, tip("b"), pull(ours)}, "WORKING > built", nil},
 		{"a merge is seen", p{open, pull(merged)}, "READY TO TEST IN DEV > testing", func(s State) bool { return s.Attempt == 1 }},
 		{"or told", p{open, pull(ours), mira("Merged.")}, "READY TO TEST IN DEV > testing", nil},

@@ -31,7 +31,7 @@ func (s State) Budget(b settings.Budget) float64 {
 // build starts a fresh builder, which is given every reply so far.
 func (h History) build(s State) Action {
 	for _, p := range h.pending() {
-		if s.Asking != nil && !p.Edited && p.is(s.Asking.Reply) {
+		if s.Asking.givenBy(p) {
 			s.Approved = append(slices.Clone(s.Approved), p.By+" approved: "+s.Asking.Text)
 			s.Asking = nil
 		}

@@ -139,6 +139,9 @@ func (p Post) is(phrase string) bool {
 	return strings.EqualFold(strings.Trim(p.own(), " \t\r\n.!`*\"“”\u00a0"), phrase)
 }
 
+// givenBy is false where no approval is asked for.
+func (a *Approval) givenBy(p Post) bool { return a != nil && !p.Edited && p.is(a.Reply) }
+
 func (p Post) stops() bool { return stop.MatchString(p.own()) }
 
 func (p Post) summons() bool { return !p.Edited && !p.stops() && mention.MatchString(p.own()) }

@@ -66,7 +66,8 @@ func FailedTests(text string) []string {
 		if name, ok := strings.CutPrefix(line, "# "); ok {
 			heading = strings.TrimSpace(name)
 		}
-		if isTape && heading != "" && tapeFailure.MatchString(line) && !notATest.MatchString(line) {
+		underTapeHeading := isTape && heading != ""
+		if underTapeHeading && tapeFailure.MatchString(line) && !notATest.MatchString(line) {
 			add(heading)
 			continue
 		}

@@ -83,7 +83,10 @@ func Recognise(sample []text.Line, known bool) bool {
 	isMatch := func(line string) bool {
 		m, ok := parse(line)
 		named := known && strings.ContainsAny(m.path, "/.")
-		return ok && (m.numbered || named) || known && isContext(line)
+		if ok && (m.numbered || named) {
+			return true
+		}
+		return known && isContext(line)
 	}
 	isResult := func(line string) bool { return line == "--" || hasNumberedPath(line) }
 	return text.Mostly(sample, amidContext, isMatch) && (known || text.Mostly(sample, text.NearlyAll, isResult))

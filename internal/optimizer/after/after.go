@@ -158,5 +158,6 @@ func IsView(r host.Result) bool {
 		return true
 	}
 	rows, _ := numbered.Parse(r.Body)
-	return r.Tool == host.File && len(rows) > 1 && rows[0].Number > 0 && !allFromTheHost(rows)
+	startsNumbered := len(rows) > 0 && rows[0].Number > 0
+	return r.Tool == host.File && startsNumbered && !allFromTheHost(rows)
 }

@@ -68,7 +68,8 @@ func troubleInFile(lines []text.Line) []bool {
 		if sinceError++; text.Complaining(line) && !continuesCode(line) {
 			sinceError = 0
 		}
-		must[i] = sinceError == 0 || isLabelledSide(line) || sinceError <= errorReach && text.Comparing(line)
+		isSide := isLabelledSide(line) || sinceError <= errorReach && text.Comparing(line)
+		must[i] = sinceError == 0 || isSide
 	}
 	return must
 }

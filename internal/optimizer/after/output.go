@@ -114,7 +114,8 @@ const (
 // picked from a command's output all stay.
 func (o output) withoutRepeats(folded fold.Result) (fold.Result, bool) {
 	exact := o.line.Purpose == command.Content
-	if picked := o.line.Chosen && !exact; o.repeats == nil || picked || len(folded.Stdout) > maxRepeatSearch {
+	picked := o.line.Chosen && !exact
+	if o.repeats == nil || picked || len(folded.Stdout) > maxRepeatSearch {
 		return folded, false
 	}
 	lines := folded.Lines

@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -82,7 +83,7 @@ func (s Store) FolderID(path string) (ID, error) {
 func sameFolder(a, b string) bool {
 	infoA, errA := os.Lstat(a)
 	infoB, errB := os.Lstat(b)
-	return a == b || errA == nil && errB == nil && os.SameFile(infoA, infoB)
+	return a == b || cmp.Or(errA, errB) == nil && os.SameFile(infoA, infoB)
 }
 
 // PairID returns the ID of the capture whose two files are given.

@@ -79,7 +79,8 @@ func (s Store) prune(dir *private.Dir, spare ID) {
 		surplus := i >= s.limits.Count || total > s.limits.Bytes
 		inUse := s.now().Sub(age(e)) < s.limits.Grace && total <= s.limits.Ceiling
 		over := surplus && !inUse || s.tooOld(e.Info)
-		if over && (e.ID != spare || i > 0) && dir.Remove(string(e.ID)) == nil {
+		justSaved := e.ID == spare && i == 0
+		if over && !justSaved && dir.Remove(string(e.ID)) == nil {
 			expired = append(append(expired, e.ID...), '\n')
 		}
 	}

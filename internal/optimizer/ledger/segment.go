@@ -78,7 +78,8 @@ func reopen(dir *private.Dir, s segment, now time.Time) (*os.File, int64) {
 	}
 	if info, err := file.Stat(); err == nil {
 		size := info.Size()
-		if size == 0 || size < segmentRows*recordSize && size%recordSize == 0 && day(info.ModTime()) == day(now) {
+		hasRoom := size < segmentRows*recordSize && size%recordSize == 0
+		if size == 0 || hasRoom && day(info.ModTime()) == day(now) {
 			return file, size
 		}
 	}

@@ -177,7 +177,8 @@ func written(c claim.Claim, list []touch) ruling {
 
 func (r *record) untouched(c claim.Claim) ruling {
 	mayWrite := func(a *action) bool {
-		return a.took() && (a.Authors() || a.Formats() && strings.Contains(a.Output, path.Base(c.Path)))
+		reformatted := a.Formats() && strings.Contains(a.Output, path.Base(c.Path))
+		return a.took() && (a.Authors() || reformatted)
 	}
 	if a := last(r.where(mayWrite)); a != nil {
 		return unverifiable("no call names it, but %s may have changed it", a)

@@ -58,13 +58,15 @@ func advice(r prove.Report) string {
 		return "the tests pass without the change. Add a test that fails without it."
 	case prove.Gaps:
 		return "the tests still pass after each edit below. Add a test that fails on it."
-	case prove.Proved:
-		return "the tests notice this change."
 	}
 	has := func(o prove.Outcome) bool {
 		return slices.ContainsFunc(r.Trials, func(t prove.Trial) bool { return t.Outcome == o && t.Given == nil })
 	}
 	switch {
+	case r.Verdict == prove.Proved && has(prove.Skipped):
+		return "the tests notice this change, as far as the budget went. Raise --budget to run the skipped trials."
+	case r.Verdict == prove.Proved:
+		return "the tests notice this change."
 	case has(prove.Skipped):
 		return "the budget ran out. Raise --budget, or give a quicker test command."
 	case has(prove.Flaky):

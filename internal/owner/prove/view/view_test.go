@@ -57,3 +57,12 @@ func TestAdviceNamesWhatLeftItOpen(t *testing.T) {
 		}
 	}
 }
+
+func TestProvedOwnsUpToSkippedTrials(t *testing.T) {
+	for outcome, want := range map[prove.Outcome]bool{prove.Skipped: true, prove.Caught: false} {
+		r := prove.Report{Verdict: prove.Proved, Trials: []prove.Trial{{Kind: prove.KindMutant, Outcome: outcome}}}
+		if got := advice(r); strings.Contains(got, "--budget") != want {
+			t.Errorf("%s: got %q", outcome, got)
+		}
+	}
+}

@@ -104,7 +104,7 @@ func isCode(line string) bool {
 		return false
 	}
 	name, value, assigns := strings.Cut(line, " = ")
-	assigns = assigns && text.Letters(name) > 0 && !strings.Contains(name, " ") && !strings.Contains(value, " = ")
+	assigns = assigns && isIdentifier(name, " ") && !strings.Contains(value, " = ")
 	if assigns || strings.IndexByte("{};", line[len(line)-1]) >= 0 || isCall(line) {
 		return true
 	}
@@ -119,10 +119,14 @@ func isCode(line string) bool {
 	return text.HasAnyPrefix(first, "self.", "(def", "(let", "(if", "(setq")
 }
 
+func isIdentifier(word, forbidden string) bool {
+	return text.Letters(word) > 0 && !strings.ContainsAny(word, forbidden)
+}
+
 // isCall reports whether a line starts as f(x) does. A stack frame starts with a path or ends with a place.
 func isCall(line string) bool {
 	name, _, opens := strings.Cut(line, "(")
-	return opens && text.Letters(name) > 0 && !strings.ContainsAny(name, " /\t") && text.IsAt(line, len(line)-1, "()[],")
+	return opens && isIdentifier(name, " /\t") && text.IsAt(line, len(line)-1, "()[],")
 }
 
 // isRemark reports whether a line may be a comment, or as well a heading or a message.

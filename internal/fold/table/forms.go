@@ -171,7 +171,8 @@ func (s *shares) lessPhrases(row []string) shares {
 		}
 		for _, step := range [...]int{-1, 1} {
 			isPath := step < 0 && s[c] > 0
-			if c+step == 0 || isPath || !isShared(c+step) || !goesWith(row[c+step], word) {
+			belongs := c+step != 0 && isShared(c+step) && goesWith(row[c+step], word)
+			if isPath || !belongs {
 				continue
 			}
 			less[c+step] = 0

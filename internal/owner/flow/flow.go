@@ -156,7 +156,9 @@ func (p *pass) visit(ctx context.Context, issue forge.Issue) {
 		p.say(number, action.Why)
 	}
 	p.learnt[number] = p.noteOf(v.h, action)
-	if s := v.h.State.Session; err == nil && !p.DryRun && s != nil && s.Place == p.Mirror.Place {
+	s := v.h.State.Session
+	runsHere := s != nil && s.Place == p.Mirror.Place
+	if err == nil && !p.DryRun && runsHere {
 		late := s.Started.Add(p.Settings.Agent(s.Reviewer).Timeout.Duration)
 		p.staying[number] = stay{v.h.Issue, *s, time.Now().Add(p.Wait), late}
 	}

@@ -177,10 +177,11 @@ func (h History) duringSession() Action {
 	running := h.Session != nil && h.Session.Progress == agent.Running
 	overCap := h.Session != nil && h.Session.ACUs > float64(session.Cap)
 	late := h.Now.Sub(session.Started) > h.Settings.Agent(session.Reviewer).Timeout.Duration
+	spent := late || overCap
 	switch elsewhere := session.Place != "" && session.Place != h.Place; {
 	case elsewhere && !late:
 		return busy("its agent runs on another machine")
-	case running && (h.keptOff() != "" || late || overCap):
+	case running && (h.keptOff() != "" || spent):
 		return Action{Kind: Stop}
 	case h.keptOff() != "":
 		return h.interrupted()

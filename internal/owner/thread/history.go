@@ -44,7 +44,8 @@ type Results struct {
 
 // NeedsPulls reports whether the next decision depends on the branch's pull requests.
 func (s State) NeedsPulls() bool {
-	return s.Session == nil && (s.PR != 0 || s.Phase == Built || s.Phase == Passed)
+	hasWork := s.PR != 0 || s.Phase == Built || s.Phase == Passed
+	return s.Session == nil && hasWork
 }
 
 // Kind is a thing that the coordinator can do.

@@ -1,4 +1,4 @@
-// Command token-optimizer folds noisy command output for Devin CLI, and gives
+// Command token-optimizer folds noisy tool output for coding agents, and gives
 // the original back exactly.
 package main
 

@@ -75,6 +75,11 @@ func (b *bench) afterTable() error {
 	if err := cmp.Or(b.install(home, "--fold-all"), fill(home)); err != nil {
 		return err
 	}
+	licence, err := os.ReadFile("LICENSE")
+	if err != nil {
+		return err
+	}
+	prose := string(licence) + strings.ToUpper(string(licence)) + strings.ToLower(string(licence))
 	var search bytes.Buffer
 	if err := samples.All()[0].Write(&search, readSize/2); err != nil {
 		return err
@@ -87,6 +92,7 @@ func (b *bench) afterTable() error {
 		{"A short result, left alone", 0, hookJob(b.full, "", fixed(execPayload("git push", "Everything up-to-date\n", "")))},
 		{"The same, with repeats on", 0, hookJob(home, "", fixed(execPayload("git push", "Everything up-to-date\n", "")))},
 		{"`cat` of 20 KB, left alone", 0, hookJob(b.full, "", fixed(execPayload("cat shelf.go", strings.Join(source(0), "\n"), "")))},
+		{"3 KB from an unknown program, tried and left alone", 0, hookJob(b.full, "", fixed(execPayload("mytool", prose, "")))},
 		{"A read of 20 KB", 0, hookJob(b.full, replaced, reader("plain", false))},
 		{"The same, with repeats on, after 20 calls", 20, hookJob(home, replaced, reader("young", false))},
 		{"The same, after 2,000 calls", 2000, hookJob(home, replaced, reader("old", false))},

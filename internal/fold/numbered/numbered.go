@@ -21,7 +21,7 @@ type Row struct {
 const longestNumber = 9
 
 // Parse reads lines of the form " 12|text". It reports false if a line's own
-// text could be taken for a number, or for one of the host's words, once it
+// text could be taken for a number, or for a mark, once it
 // stands bare.
 func Parse(body string) ([]Row, bool) {
 	rows := make([]Row, 0, strings.Count(body, "\n")+1)
@@ -53,7 +53,7 @@ func couldMislead(bare string) bool {
 	if digits := text.Digits(rest); digits > 0 {
 		return strings.HasPrefix(rest[digits:], "|")
 	}
-	return text.HasAnyPrefix(bare, "<file-view", "</file-view", "<truncation_notice", text.MarkPrefix, "… ")
+	return text.HasAnyPrefix(bare, text.MarkPrefix, "… ")
 }
 
 // Print keeps the number of each line that follows no numbered line, and of

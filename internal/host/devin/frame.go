@@ -1,6 +1,7 @@
 package devin
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -112,6 +113,19 @@ func exitStatus(line string) (int, bool) {
 // isOmission reports a line that stands for lines which Devin left out.
 func isOmission(line string) bool {
 	return strings.HasPrefix(line, "… ") && (strings.HasSuffix(line, "lines truncated)") || strings.HasSuffix(line, "lines omitted …"))
+}
+
+// Partial reports whether any of the command's output may be missing from Body, if only the end of a line.
+func (f Frame) Partial() bool {
+	marked := strings.Contains(f.Head+f.Body, " truncated)") || strings.Contains(f.Body, "lines omitted")
+	return f.Cut || f.Changes || marked
+}
+
+// holdsTags reports numbered lines whose own text, once bare, would pass for Devin's words.
+func holdsTags(numbered string) bool {
+	return slices.ContainsFunc([]string{viewStart, viewEnd, noticeStart}, func(tag string) bool {
+		return strings.Contains(numbered, "|"+tag)
+	})
 }
 
 // Output is Body as the command printed it, as far as it is there: without the

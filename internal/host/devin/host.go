@@ -74,6 +74,7 @@ func ReadResult(tool string, input gjson.Result, text string) host.Result {
 	case tool == "get_output":
 		r.Shell = input.Get("shell_id").Str
 		return shellResult(r, host.Poll)
+	case holdsTags(text):
 	case tool == "read" && strings.HasPrefix(first, viewStart):
 		if end := strings.LastIndex(text, "\n"+viewEnd); end > len(first) {
 			r.Tool, r.Head, r.Body, r.Foot = host.File, first+"\n", text[len(first)+1:end+1], text[end+1:]

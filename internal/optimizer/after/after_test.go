@@ -107,13 +107,15 @@ func TestAReadKeepsTheFirstAndEveryTenthNumber(t *testing.T) {
 
 func TestReadsThatAreLeftAlone(t *testing.T) {
 	a := newAgent()
-	for _, line := range []string{"12|a row", "  7|x", "</file-view>", "[… 3 lines]"} {
+	for _, line := range []string{"12|a row", "  7|x", "[… 3 lines]"} {
 		a.read("/shop/a.go", 1, source+line)
 		a.wantRaw(t, reason.Exact)
 	}
 	a.read("/tmp/devin-overflows-1000/ee6/content.txt", 1, source)
 	a.wantRaw(t, reason.Overflow)
 	a.call("read", "{}", a.read("/shop/a.go", 1, source))
+	a.wantRaw(t, reason.UnknownFrame)
+	a.read("/shop/a.go", 1, source+"</file-view>")
 	a.wantRaw(t, reason.UnknownFrame)
 	a.call("read", "{}", source)
 	a.wantRaw(t, reason.UnknownFrame)

@@ -80,7 +80,7 @@ func (a app) print(stdout, stderr []byte) error {
 func (a app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   paths.Name,
-		Short: "Fold noisy command output for Devin CLI, and get the original back exactly",
+		Short: "Fold noisy tool output for Devin CLI, Claude Code and Copilot CLI, and get the original back exactly",
 		Example: `  token-optimizer run -- go test -v ./...
   token-optimizer recover 482913057716 --lines 120-180
   token-optimizer explain 'grep -rn TODO src'`,

@@ -17,8 +17,8 @@ import (
 	"token-optimizer/internal/shell"
 )
 
-// heapRoom is what the heap and the held output may take of our 64 MiB.
-const heapRoom = 44 << 20
+// heapLimit is what the heap and the held output may take of our 64 MiB.
+const heapLimit = 44 << 20
 
 // foldFlags are the flags that run and filter share.
 type foldFlags struct {
@@ -54,7 +54,7 @@ func (f *foldFlags) request(dirs paths.Dirs, in fold.Input) deliver.Request {
 func withUserRules(dirs paths.Dirs) deliver.Folder {
 	return func(in fold.Input, opt fold.Options) fold.Result {
 		// Held output lies outside the heap, so the collector does not know how much is in use.
-		debug.SetMemoryLimit(heapRoom - int64(len(in.Stdout)+len(in.Stderr)))
+		debug.SetMemoryLimit(heapLimit - int64(len(in.Stdout)+len(in.Stderr)))
 		opt.Rules, _ = rules.Load(os.DirFS(dirs.FoldRules()))
 		return fold.Fold(in, opt)
 	}

@@ -50,7 +50,7 @@ func (e *exam) checkUnwired(h *Host) {
 		e.warn("hooks", "our hooks are in "+s.Title+"'s config, but automatic mode is off",
 			e.fixFor(s, entries, "--auto")+" (or --manual to remove them)")
 	case e.report.Installed:
-		e.ok("hooks", "none for %s; --auto adds them", s.Title)
+		e.ok("hooks", "none for %s; --after or --auto adds them", s.Title)
 	}
 }
 

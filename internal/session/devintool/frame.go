@@ -32,8 +32,7 @@ func unframe(text string) frame {
 	if read.Changes {
 		f.output = diffPrefix.ReplaceAllString(f.output, "")
 	}
-	marked := strings.Contains(f.output, " truncated)") || strings.Contains(f.output, "lines omitted")
-	f.cut = read.Cut || read.Changes || marked
+	f.cut = read.Partial()
 	f.output = strings.Clone(strings.TrimSpace(f.output))
 	return f
 }

@@ -79,7 +79,20 @@ func mutantJobs(ctx context.Context, c *change.Change) []*job {
 			}
 		}
 	}
+	for _, round := range rounds {
+		spreadOverFiles(round)
+	}
 	return slices.Concat(rounds...)
+}
+
+// spreadOverFiles lets the files take turns, so that a short budget reaches all of them.
+func spreadOverFiles(jobs []*job) {
+	turn, taken := map[*job]int{}, map[string]int{}
+	for _, j := range jobs {
+		turn[j] = taken[j.File]
+		taken[j.File]++
+	}
+	slices.SortStableFunc(jobs, func(a, b *job) int { return turn[a] - turn[b] })
 }
 
 func mutantJob(h *change.Hunk, l *source.Line, m mutate.Mutant) *job {

@@ -25,6 +25,7 @@ func TestLine(t *testing.T) {
 		{"a.go", "func f() {\n\tlog.Printf(\"%d\",\n»\t\tn+1)\n}", nil},
 		{"a.go", "func f() (int, error) {\n»\treturn 0, err\n}", []string{"return 0, nil"}},
 		{"a.go", "func f() T {\n»\treturn g()\n}", []string{"return *new(T)"}},
+		{"a.go", "func f() (p.T, error) {\n»\treturn p.T{}, nil\n}", nil},
 		{"a.go", "»x := make([]*T, 0, n*2)", nil},
 		{"a.go", "»var p *T = <-c", nil},
 		{"a.go", "s := `\n»a < 1\n`", nil},

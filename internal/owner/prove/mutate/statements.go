@@ -75,7 +75,8 @@ var (
 	returned = regexp.MustCompile(`^\s*return (.+?);?$`)
 	nothing  = regexp.MustCompile(`^(?:nil|null|undefined|void \w+|None|NotImplemented|""|-?[01]|false|\[\]|\w+::new\(\)` +
 		`|[\w.]+\{\})$`)
-	goResult = regexp.MustCompile(`\) (?:\(((?:[\w.*\[\]]+, )*[\w.*\[\]]+)\)|([\w.*\[\]]+)) \{$`)
+	emptyLiteral = regexp.MustCompile(`([\w.]+)\{\}`)
+	goResult     = regexp.MustCompile(`\) (?:\(((?:[\w.*\[\]]+, )*[\w.*\[\]]+)\)|([\w.*\[\]]+)) \{$`)
 )
 
 // returns makes a function give back nothing in place of its result.
@@ -95,7 +96,7 @@ func returns(s site) []Mutant {
 		return []Mutant{s.replace(m[2], m[3], "undefined", note)}
 	case source.Go:
 		zeros := s.goZeros()
-		if zeros == "" || zeros == s.Bare[m[2]:m[3]] {
+		if zeros == "" || zeros == emptyLiteral.ReplaceAllString(s.Bare[m[2]:m[3]], "*new($1)") {
 			return nil
 		}
 		mutant := s.replace(m[2], m[3], zeros, note)

@@ -25,6 +25,7 @@ type rule struct {
 	Example   example  `toml:"example"`
 
 	source source // the rule's own part of its file
+	at     [2]int // for the head of a built-in rule, the offsets of that part
 }
 
 type drop struct {

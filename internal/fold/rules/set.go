@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
-	"sync"
 
 	"token-optimizer/internal/fold/text"
 	"token-optimizer/internal/shell/command"
@@ -13,24 +12,6 @@ import (
 
 //go:embed builtin/*.toml
 var builtinFiles embed.FS
-
-// builtinHeads holds each built-in rule as far as it says where it applies.
-// Most of a rule is its drops and its example, which are parsed once it fits.
-var builtinHeads = sync.OnceValue(func() (heads []*rule) {
-	files, _ := readFolder(builtinFiles, "builtin") // a test rules out problems
-	for _, file := range files {
-		for _, part := range file.split() {
-			head := part
-			head.content, _, _ = strings.Cut(part.content, "\n[[rule.drop]]")
-			doc, _ := head.decode()
-			for _, r := range doc.Rules {
-				r.source = part
-				heads = append(heads, r)
-			}
-		}
-	}
-	return heads
-})
 
 // Set is the built-in rules and the user's. A nil Set has the built-in rules
 // alone. It is safe for concurrent use.
@@ -87,7 +68,7 @@ func (s *Set) all() []*rule {
 		user = s.user
 	}
 	rules := slices.Clone(user)
-	for _, r := range builtinHeads() {
+	for _, r := range builtinHeads {
 		if !slices.ContainsFunc(user, func(own *rule) bool { return own.Name == r.Name }) {
 			rules = append(rules, r)
 		}
@@ -105,7 +86,9 @@ func (r *rule) whole() *rule {
 	if len(r.Drops) > 0 {
 		return r
 	}
-	if parsed, _ := r.source.parse(); len(parsed) == 1 {
+	content, _ := builtinFiles.ReadFile("builtin/" + r.source.file) // a test rules out problems
+	part := source{content: string(content[r.at[0]:r.at[1]]), file: r.source.file}
+	if parsed, _ := part.parse(); len(parsed) == 1 {
 		return parsed[0]
 	}
 	return r

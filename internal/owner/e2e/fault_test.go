@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -163,6 +164,24 @@ func TestServersThatFail(t *testing.T) {
 			w.wantCloudStory()
 		})
 	}
+}
+
+func TestALabelThatFailsAtTheEndIsSetLater(t *testing.T) {
+	slow(t)
+	w := newWorld(t, cloudAgents)
+	w.file()
+	var down atomic.Bool
+	w.setFault(func(c call) int {
+		if down.Load() && strings.Contains(c.path, "/labels") {
+			return http.StatusInternalServerError
+		}
+		return 0
+	})
+	w.drive(20, func() {
+		down.Store(!w.item(1).Closed && len(w.pulls()) > 0)
+		w.run("step")
+	})
+	w.wantCloudStory()
 }
 
 func TestAPostThatLandsAfterItsTimeoutIsNotRepeated(t *testing.T) {

@@ -30,6 +30,8 @@ type visit struct {
 	stopped  bool
 	// spoke says that the visit has posted its one headed comment.
 	spoke bool
+	// labelsPending says that a label could not be set, and may be at a later try.
+	labelsPending bool
 }
 
 // run returns the action that it stopped short of.
@@ -52,6 +54,7 @@ func (v *visit) run(ctx context.Context) (next thread.Action, err error) {
 		return next, err
 	}
 	next, err = v.advance(held)
+	next.Idle = next.Idle && !v.labelsPending
 	if err != nil && held.Err() != nil {
 		err = context.Cause(held)
 	}
@@ -91,8 +94,13 @@ func (v *visit) refresh(ctx context.Context) (err error) {
 	}
 	wrong := v.wrongLabels()
 	for _, label := range wrong {
-		if err := v.Forge.SetLabel(ctx, v.issue.Number, label, !slices.Contains(v.issue.Labels, label)); err != nil {
+		err := v.Forge.SetLabel(ctx, v.issue.Number, label, !slices.Contains(v.issue.Labels, label))
+		if err != nil {
 			v.say(v.issue.Number, "the label "+label+" is left as it was: "+err.Error())
+		}
+		// A closed issue is found again only by the label that would come off next.
+		if v.labelsPending = err != nil && !web.Final(err); v.labelsPending {
+			break
 		}
 	}
 	if len(wrong) > 0 {

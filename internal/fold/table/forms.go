@@ -95,6 +95,9 @@ func between(a, b []string) (s shares) {
 // folderOf returns the folder of a path, or "" for a name that has to stay in
 // one piece: that of a package or a test, an address, a date.
 func folderOf(word string) string {
+	if text.HasBlank(strings.TrimRight(word, " \t")) {
+		return "" // the last word of a long row, which holds all the rest
+	}
 	folder, name := text.SplitPath(strings.TrimRight(word, " \t'\""))
 	if folder == "" || text.IsDigit(folder[0]) || text.ContainsAny(word, "://", "(", ",", "=") {
 		return ""

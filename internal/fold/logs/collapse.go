@@ -206,7 +206,7 @@ func (c *collapser) add(line *text.Line) {
 	c.count++
 	r := c.back(0)
 	r.line, r.order, r.family, r.kind, r.kept = *line, c.count, nil, nil, nil
-	r.under = c.headingOf(line)
+	r.under = c.headingOf(&r.line)
 	s := c.shapeOf(r)
 	c.afterErr = s.severity == text.Error
 	switch {

@@ -68,6 +68,9 @@ type Line struct {
 	Text string
 	Span
 	Role Role
+	// opens is set by an Outline on the first line of a paragraph, which stays
+	// one after a fold drops the blank line above it.
+	opens bool
 }
 
 // rangeFrom is the size from which an omission names its line range. Below

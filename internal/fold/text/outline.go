@@ -33,10 +33,11 @@ func (o *Outline) Place(line *Line) (depth int, placed bool) {
 		o.afterBlank = o.afterBlank || line.Role != Note
 		return 0, false
 	}
+	line.opens = line.opens || o.afterBlank
 	next := heading{level: 2 * Indent(line.Text), ours: line.Count == 0, span: line.Span}
 	if next.level == 0 && isTitle(line.Text) {
 		next.level = titleLevel
-	} else if o.afterBlank {
+	} else if line.opens {
 		next.level--
 	}
 	o.afterBlank = false

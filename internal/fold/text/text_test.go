@@ -86,3 +86,16 @@ func FuzzClean(f *testing.F) {
 		}
 	})
 }
+
+func TestAParagraphStaysOneWithoutItsBlankLine(t *testing.T) {
+	lines := []Line{{Text: "Shelf: a"}, {Text: ""}, {Text: "Shelf: b"}, {Text: "Status: failed"}}
+	var first, second Outline
+	for i := range lines {
+		lines[i].Count = 1
+		first.Place(&lines[i])
+	}
+	second.Place(&lines[2])
+	if depth, _ := second.Place(&lines[3]); depth != 1 {
+		t.Errorf("the row stands under %d headings", depth)
+	}
+}

@@ -31,11 +31,12 @@ func run(rounds int, only string) error {
 	if err != nil {
 		return err
 	}
-	// Memory first: a child's peak starts from ours, which grows as we work.
+	// Memory first: a child's peak starts from ours, which grows as we work. The slow
+	// table last: a binary that lies idle may lose its cached pages, and start slower.
 	for _, table := range []struct {
 		name  string
 		print func() error
-	}{{"memory", b.memoryTable}, {"shapes", b.shapesTable}, {"time", b.timeTable}, {"after", b.afterTable}} {
+	}{{"memory", b.memoryTable}, {"time", b.timeTable}, {"after", b.afterTable}, {"shapes", b.shapesTable}} {
 		if only == "" || only == table.name {
 			if err := table.print(); err != nil {
 				return fmt.Errorf("%s: %w", table.name, err)

@@ -86,6 +86,9 @@ func (o output) folded(rival int) Outcome {
 		result = fold.ShortenPaths(in, o.Fold(in, request.Options))
 	}
 	result, request.Repeats = o.withoutRepeats(result)
+	if len(result.Stdout) >= len(o.printed) {
+		return o.raw(o.whyNoGain())
+	}
 	if o.Preview != "" && !o.uncoversError(result) {
 		// The fold has filled the room of the preview, where our estimate could err by more than it gains.
 		request.Rival = min(rival, o.native*cutRivalPercent/100)

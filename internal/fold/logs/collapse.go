@@ -142,6 +142,9 @@ func Collapse(lines iter.Seq[text.Line], opt Options) []text.Line {
 			previous, c.last = line.Text, nil
 		}
 		if c.continuesEntry(&line) {
+			if text.Blank(line.Text) {
+				c.outline.Place(&line) // what follows opens a paragraph
+			}
 			c.open = append(c.open, line)
 			c.openExact = c.openExact.With(uint64(c.reading.exact))
 			c.openShape = c.openShape.With(uint64(c.reading.shape))

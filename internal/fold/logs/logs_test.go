@@ -104,3 +104,17 @@ func FuzzCollapse(f *testing.F) {
 func FuzzSteps(f *testing.F) {
 	foldtest.Fuzz(f, Steps, foldtest.Repeat(9, "[%[1]d/9] Compiling a%[1]d.c\nweb: Reading %[1]d..."))
 }
+
+func TestAParagraphRightAfterAnErrorKeepsItsHeading(t *testing.T) {
+	lines := foldtest.Lines("Shelf: a\nStatus: failed\n\nShelf: b\nHolds: ink\n")
+	var outline text.Outline
+	depth := 0
+	for _, line := range Collapse(slices.Values(lines), Options{Head: 9}) {
+		if !text.Blank(line.Text) { // as a later fold may find them
+			depth, _ = outline.Place(&line)
+		}
+	}
+	if depth != 1 {
+		t.Errorf("the last row stands under %d headings", depth)
+	}
+}

@@ -1,7 +1,6 @@
 package fold
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -30,8 +29,7 @@ func Regroup(line command.Line, output string) (view, kind string) {
 		}
 	}
 	if mayShortenPaths(line) {
-		lines := verbatim(output)
-		if short := stem.Shorten(lines); len(short) > len(lines) && !mayBeQuoted(lines) {
+		if short := shortened(verbatim(output)); short != nil {
 			return text.Join(short), KindPaths
 		}
 	}
@@ -40,6 +38,14 @@ func Regroup(line command.Line, output string) (view, kind string) {
 
 func mayShortenPaths(line command.Line) bool {
 	return !line.Chosen && slices.Contains([]command.Purpose{command.Unknown, command.Enumerates, command.Logging}, line.Purpose)
+}
+
+// shortened returns nil where the lines stay as they are.
+func shortened(lines []text.Line) []text.Line {
+	if short := stem.Shorten(lines); len(short) > len(lines) && !mayBeQuoted(lines) {
+		return short
+	}
+	return nil
 }
 
 // mayBeQuoted reports a file or a patch from a program that we do not know.
@@ -56,16 +62,10 @@ func ShortenPaths(in Input, r Result) Result {
 	if lines == nil && len(r.Stdout) <= maxHeldBytes {
 		lines = verbatim(view(r.Stdout))
 	}
-	if short := stem.Shorten(lines); len(short) > len(lines) && !mayBeQuoted(lines) {
+	if short := shortened(lines); short != nil {
 		r.Lines, r.Stdout = short, []byte(text.Join(short))
 	}
 	return r
-}
-
-// RegroupPaths is Regroup for a list of paths from a host's own tool.
-func RegroupPaths(output string) string {
-	view, _ := Regroup(command.Line{Purpose: command.Naming}, output)
-	return cmp.Or(view, output)
 }
 
 // verbatim returns no lines for output that has colour or redraws.

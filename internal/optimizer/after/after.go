@@ -92,7 +92,8 @@ func (j job) result() (outcome Outcome) {
 	case deliver.HoldsHeader([]byte(j.Body)):
 		return j.raw(reason.OwnHeader)
 	case j.Tool == host.Paths:
-		return j.lossless(fold.RegroupPaths(j.Body), kindPaths)
+		view, _ := fold.Regroup(command.Line{Purpose: command.Naming}, j.Body)
+		return j.lossless(cmp.Or(view, j.Body), kindGlob)
 	case j.Tool == host.Matches:
 		view, kind := fold.Regroup(command.Line{Purpose: command.Searching}, j.Body)
 		return j.lossless(cmp.Or(view, j.Body), kind)

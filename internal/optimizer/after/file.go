@@ -17,7 +17,7 @@ import (
 const (
 	kindRead    = "read"
 	kindExcerpt = "excerpt"
-	kindPaths   = "glob"
+	kindGlob    = "glob"
 	kindRepeat  = "repeat"
 )
 
@@ -38,7 +38,7 @@ func (j job) file() Outcome {
 	}
 	lines := make([]text.Line, len(rows))
 	for i, row := range rows {
-		lines[i] = lineAt(i, row.Text)
+		lines[i] = text.Line{Text: row.Text, Span: text.Span{First: int32(i + 1), Last: int32(i + 1), Count: 1}}
 	}
 	gaps := j.repeats.find(lines, true)
 	if len(gaps) == 0 {

@@ -2,8 +2,8 @@ package after
 
 import (
 	"cmp"
+	"math"
 	"slices"
-	"strings"
 
 	"token-optimizer/internal/fold/numbered"
 	"token-optimizer/internal/fold/text"
@@ -151,15 +151,7 @@ func withMarks[Line numbered.Row | text.Line](lines []Line, gaps []gap, mark fun
 
 // plainLines splits output, changing nothing.
 func plainLines(output string) []text.Line {
-	lines := make([]text.Line, 0, strings.Count(output, "\n")+1)
-	for line := range strings.Lines(output) {
-		lines = append(lines, lineAt(len(lines), strings.TrimSuffix(line, "\n")))
-	}
-	return lines
-}
-
-func lineAt(index int, content string) text.Line {
-	return text.Line{Text: content, Span: text.Span{First: int32(index + 1), Last: int32(index + 1), Count: 1}}
+	return text.NewScanner(output, false).Verbatim().Head(math.MaxInt)
 }
 
 // close records what the model reads of a result. After any fault all is forgotten,

@@ -8,7 +8,7 @@ import (
 
 	"token-optimizer/internal/qa/cmdline"
 	"token-optimizer/internal/qa/filename"
-	"token-optimizer/internal/qa/wordlist"
+	"token-optimizer/internal/wordlist"
 )
 
 // class is what a token is to the rules.

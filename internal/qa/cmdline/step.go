@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"token-optimizer/internal/qa/wordlist"
 	"token-optimizer/internal/session/event"
+	"token-optimizer/internal/wordlist"
 )
 
 // Role is a set of jobs that a step does.

@@ -11,8 +11,8 @@ import (
 	"token-optimizer/internal/qa/claim"
 	"token-optimizer/internal/qa/cmdline"
 	"token-optimizer/internal/qa/filename"
-	"token-optimizer/internal/qa/wordlist"
 	"token-optimizer/internal/session/event"
+	"token-optimizer/internal/wordlist"
 )
 
 // action is one thing that was done: a step of a command, or a tool's call.

@@ -11,10 +11,10 @@ import (
 	"token-optimizer/internal/host"
 	"token-optimizer/internal/host/hosts"
 	"token-optimizer/internal/optimizer/deliver"
-	"token-optimizer/internal/qa/wordlist"
 	"token-optimizer/internal/session/event"
 	"token-optimizer/internal/session/transcript"
 	"token-optimizer/internal/shell/command"
+	"token-optimizer/internal/wordlist"
 )
 
 // payload is what the host would have given its hook.

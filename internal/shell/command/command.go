@@ -7,6 +7,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"token-optimizer/internal/wordlist"
 )
 
 // Call is one program with its arguments.
@@ -135,16 +137,7 @@ func isShortOption(arg string) bool {
 	return strings.HasPrefix(arg, "-") && !strings.HasPrefix(arg, "--")
 }
 
-// among reports whether word is in a list with spaces between its words.
-// Unlike a map, such a list costs nothing at start-up.
-func among(word, list string) bool {
-	for each := range strings.FieldsSeq(list) {
-		if each == word {
-			return true
-		}
-	}
-	return false
-}
+func among(word, list string) bool { return wordlist.Has(list, word) }
 
 // ProgramName is the name by which the first word of a command is known.
 func ProgramName(word string) string {

@@ -9,15 +9,13 @@ import (
 	"token-optimizer/internal/optimizer/reason"
 	"token-optimizer/internal/shell"
 	"token-optimizer/internal/shell/command"
+	"token-optimizer/internal/wordlist"
 )
 
-// wordSet is a list of words with a space before and after each. Unlike a map
-// it costs nothing at start-up.
+// wordSet is a list of words with spaces between them.
 type wordSet string
 
-func (s wordSet) has(word string) bool {
-	return word != "" && !strings.Contains(word, " ") && strings.Contains(string(s), " "+word+" ")
-}
+func (s wordSet) has(word string) bool { return wordlist.Has(string(s), word) }
 
 func (s wordSet) hasAny(words []string) bool { return slices.ContainsFunc(words, s.has) }
 

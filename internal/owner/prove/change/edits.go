@@ -151,7 +151,8 @@ func (c *Change) WithoutSource() sandbox.Edits {
 
 // relocated reports whether a file that is on both sides has another name or mode.
 func (f *File) relocated() bool {
-	return f.Old.Exists() && f.New.Exists() && (f.Path != f.OldPath || f.Old.Mode != f.New.Mode)
+	onBothSides := f.Old.Exists() && f.New.Exists()
+	return onBothSides && (f.Path != f.OldPath || f.Old.Mode != f.New.Mode)
 }
 
 // WithBaseTests returns the edits that put the base's tests in place of the change's.

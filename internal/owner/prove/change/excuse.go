@@ -129,6 +129,7 @@ func markRenames(hunks []*Hunk) {
 func (s side) owns(name string) bool {
 	return slices.ContainsFunc(s.declared, func(d declaration) bool {
 		isMember := d.line.Indent() > 0 && !d.local || strings.HasPrefix(d.line.Code, "func (")
-		return d.name == name && d.only && !isMember && d.line.Role != source.Import
+		isOwn := d.only && !isMember && d.line.Role != source.Import
+		return d.name == name && isOwn
 	})
 }

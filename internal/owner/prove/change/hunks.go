@@ -41,7 +41,8 @@ func (h *Hunk) Line() int {
 
 // Fresh returns the hunk's lines of logic that say something new, and are not just indented anew.
 func (h *Hunk) Fresh() []*source.Line {
-	if h.moved || h.renamed || h.File.generated() || h.respelt() {
+	saysTheSame := h.moved || h.renamed || h.respelt()
+	if saysTheSame || h.File.generated() {
 		return nil
 	}
 	old := map[string]bool{}

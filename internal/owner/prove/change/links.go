@@ -142,7 +142,8 @@ func (h *Hunk) movedFrom(other *Hunk, d declaration) bool {
 	left := slices.ContainsFunc(other.oldSide.declared, func(old declaration) bool {
 		return old.name == d.name && old.only == d.only && old.line.Indent() == 0
 	})
-	return left && !h.oldSide.declares(d.name) && (d.only || other.File == h.File)
+	inScope := d.only || other.File == h.File
+	return left && inScope && !h.oldSide.declares(d.name)
 }
 
 func (h *Hunk) linkOld(oldMentions map[string][]*Hunk) {

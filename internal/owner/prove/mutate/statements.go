@@ -68,7 +68,8 @@ func (s site) isStatement() bool {
 	inBlock := s.Within == 0 || s.Within == '{' && s.Language != source.Python
 	ends := step.MatchString(s.Code) || !unfinished.MatchString(s.Code)
 	starts := step.MatchString(s.Before(s.Line).Code) || !unfinished.MatchString(s.Before(s.Line).Code)
-	return inBlock && starts && ends && len(s.Statement(s.Line)) == 1 && !carriesOn.MatchString(s.After(s.Line).Trimmed())
+	standsAlone := starts && ends && len(s.Statement(s.Line)) == 1
+	return inBlock && standsAlone && !carriesOn.MatchString(s.After(s.Line).Trimmed())
 }
 
 var (

@@ -63,7 +63,8 @@ func (f File) markGuard(statement []*Line) {
 	isOutput := role == Log || role == Print
 	isAlone := above.Indent() < statement[0].Indent() && below.Indent() <= above.Indent()
 	hasElse := strings.HasPrefix(strings.TrimLeft(below.Trimmed(), "} "), "el")
-	if !isOutput || !isAlone || hasElse || !guard.MatchString(above.Trimmed()) {
+	onlyPrints := isOutput && isAlone && !hasElse
+	if !onlyPrints || !guard.MatchString(above.Trimmed()) {
 		return
 	}
 	above.Role = role

@@ -1,4 +1,5 @@
-// Package wordlist reads the lists of words in which the auditor's rules are written.
+// Package wordlist reads lists of words that are written as one string. Unlike a
+// map, such a list costs nothing at start-up.
 package wordlist
 
 import "strings"

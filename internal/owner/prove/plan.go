@@ -24,6 +24,8 @@ type job struct {
 	partOf *change.Hunk   // the hunk of which it takes one line back
 }
 
+func (t Trial) isOwnMutant() bool { return t.Kind == KindMutant && t.Given == nil }
+
 // allJobs returns the trials, the most telling first.
 func allJobs(ctx context.Context, root string, c *change.Change, given []Mutant) ([]*job, error) {
 	jobs := []*job{{Trial: Trial{Kind: KindWhole}, edits: c.WithoutSource, hunks: c.Hunks()}}

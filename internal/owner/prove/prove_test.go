@@ -185,6 +185,33 @@ func TestGivenMutants(t *testing.T) {
 	}
 }
 
+func TestOwnMutantsRunOnceWhereTheirTestHasFailedTwice(t *testing.T) {
+	const failing = `echo >> $STATE/runs; grep -q 'f(a < b, c < d)' a.js && exit; grep -q '<=' a.js && mutant=1; `
+	for name, c := range map[string]struct {
+		prints string
+		runs   int
+	}{
+		"the same test":       {`echo '--- FAIL: TestA'`, 2},
+		"another test":        {`echo "--- FAIL: Test$mutant"`, 3},
+		"no name":             {`true`, 4},
+		"a suite that flakes": {`echo '--- FAIL: TestA'; mkdir $STATE/once && echo '--- FAIL: TestB'`, 4},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			repo := gittest.New(t, gittest.Files{"a.js": "g()\n"})
+			repo.Write(gittest.Files{"a.js": "f(a < b, c < d)\n"})
+			state := t.TempDir()
+			opts := Options{Dir: repo.Dir, Command: failing + c.prints + "; exit 1", Jobs: 1, Env: append(Environ(), "STATE="+state)}
+			report, err := Run(t.Context(), opts)
+			const others = 4 // two of the baseline, and two of the change taken out
+			runs, _ := os.ReadFile(filepath.Join(state, "runs"))
+			if err != nil || report.Verdict != Proved || len(runs)-others != c.runs {
+				t.Errorf("got %v, %d runs of two mutants, want %d\n%+v", err, len(runs)-others, c.runs, report.Trials)
+			}
+		})
+	}
+}
+
 func TestSaysWhenTestsNeverLoadTheChange(t *testing.T) {
 	for command, want := range map[string]bool{`true`: true, `grep -q '[12]' limit.conf`: false} {
 		_, opts := limitChange(t, command)

@@ -31,6 +31,8 @@ type runner struct {
 	slowest time.Duration
 	notes   []string
 
+	steady steadiness
+
 	mu       sync.Mutex
 	readings map[[sha256.Size]byte]func() (reading, error) // by edits, since two trials often make the same tree
 	state    Progress
@@ -86,14 +88,14 @@ func (r *runner) advance(j *job, spent time.Duration) {
 }
 
 func (r *runner) runJob(ctx context.Context, c *sandbox.Copy, j *job) error {
-	got, err := r.try(ctx, c, j.edits())
+	got, err := r.try(ctx, c, j.edits(), j.isOwnMutant())
 	if err != nil {
 		return err
 	}
 	if j.Kind == KindHunk && got.outcome == NoBuild {
 		for _, group := range j.hunks[0].Wider() {
 			wider := hunkJob(group)
-			if got, err = r.try(ctx, c, wider.edits()); err != nil {
+			if got, err = r.try(ctx, c, wider.edits(), false); err != nil {
 				return err
 			}
 			if got.outcome != NoBuild {
@@ -114,8 +116,9 @@ func (r *runner) runJob(ctx context.Context, c *sandbox.Copy, j *job) error {
 	return nil
 }
 
-// try returns what the tests make of edits, running them twice if they fail.
-func (r *runner) try(ctx context.Context, c *sandbox.Copy, edits sandbox.Edits) (reading, error) {
+// try returns what the tests make of edits, running them twice if they fail. With trust, once is enough
+// for a test whose failure has repeated before. That is for trials on whose flaking no verdict turns.
+func (r *runner) try(ctx context.Context, c *sandbox.Copy, edits sandbox.Edits, trust bool) (reading, error) {
 	hash := sha256.New()
 	for _, name := range slices.Sorted(maps.Keys(edits)) {
 		fmt.Fprintf(hash, "%q %d %d %s", name, edits[name].Mode, len(edits[name].Data), edits[name].Data)
@@ -123,20 +126,24 @@ func (r *runner) try(ctx context.Context, c *sandbox.Copy, edits sandbox.Edits) 
 	key := [sha256.Size]byte(hash.Sum(nil))
 	r.mu.Lock()
 	if r.readings[key] == nil {
-		r.readings[key] = sync.OnceValues(func() (reading, error) { return r.confirm(ctx, c, edits) })
+		r.readings[key] = sync.OnceValues(func() (reading, error) { return r.confirm(ctx, c, edits, trust) })
 	}
 	result := r.readings[key]
 	r.mu.Unlock()
 	return result()
 }
 
-func (r *runner) confirm(ctx context.Context, c *sandbox.Copy, edits sandbox.Edits) (reading, error) {
+func (r *runner) confirm(ctx context.Context, c *sandbox.Copy, edits sandbox.Edits, trust bool) (reading, error) {
 	first, err := r.once(ctx, c, edits, r.limit())
 	first.output = ""
 	if err != nil || first.outcome != Caught {
 		return first, err
 	}
+	if trust && r.steady.vouchesFor(first.tests) {
+		return first, nil
+	}
 	second, err := r.once(ctx, c, edits, r.limit())
+	r.steady.record(first.tests, second.tests)
 	return repeated(first, second), err
 }
 

@@ -104,5 +104,5 @@ func verdictOf(trials []Trial) Verdict {
 }
 
 func (t Trial) isUndecidedHunk() bool {
-	return t.Kind == KindHunk && slices.Contains([]Outcome{Timeout, Flaky, Skipped}, t.Outcome)
+	return t.Rewrite || t.Kind == KindHunk && slices.Contains([]Outcome{Timeout, Flaky, Skipped}, t.Outcome)
 }

@@ -22,6 +22,9 @@ type job struct {
 	edits  func() sandbox.Edits
 	hunks  []*change.Hunk // those taken out
 	partOf *change.Hunk   // the hunk of which it takes one line back
+	// edit and tripwires are set where the job brings old code back.
+	edit      func() change.Edit
+	tripwires func() []sandbox.Edits
 }
 
 func (t Trial) isOwnMutant() bool { return t.Kind == KindMutant && t.Given == nil }
@@ -48,6 +51,8 @@ func hunkJob(hunks []*change.Hunk) *job {
 	h := hunks[0]
 	j := &job{Trial: Trial{Kind: KindHunk, File: h.File.Path, Line: h.Line(), Diff: h.Diff()}, hunks: hunks}
 	j.edits = func() sandbox.Edits { return change.Without(hunks) }
+	j.edit = func() change.Edit { return change.EditOf(hunks) }
+	j.tripwires = func() []sandbox.Edits { return tripwires(hunks) }
 	var places []string
 	for _, other := range hunks[1:min(len(hunks), 1+named)] {
 		places = append(places, fmt.Sprintf("%s:%d", other.File.Path, other.Line()))
@@ -101,18 +106,23 @@ func mutantJob(h *change.Hunk, l *source.Line, m mutate.Mutant) *job {
 	f := h.File
 	j := &job{
 		Trial: Trial{Kind: KindMutant, File: f.Path, Line: l.Number, Note: m.Note, Diff: diffOf(l.Text, m.Shown)},
-		edits: func() sandbox.Edits {
-			start := 0
-			for _, above := range f.Code.Lines[:l.Number-1] {
-				start += len(above.Text)
-			}
-			return replaced(f.Path, f.New, start, start+len(l.Text), m.Text)
-		},
+		edits: func() sandbox.Edits { return retyped(f, l, m.Text) },
 	}
 	if m.Note == mutate.NoteTakenBack {
 		j.partOf = h
+		j.edit = func() change.Edit { return h.EditOfLine(h.Was(l), l) }
+		j.tripwires = func() []sandbox.Edits { return newTripwires(f, []*source.Line{l}) }
 	}
 	return j
+}
+
+// retyped returns the edits that put text in place of a line of the new file.
+func retyped(f *change.File, l *source.Line, text string) sandbox.Edits {
+	start := 0
+	for _, above := range f.Code.Lines[:l.Number-1] {
+		start += len(above.Text)
+	}
+	return replaced(f.Path, f.New, start, start+len(l.Text), text)
 }
 
 func replaced(name string, blob sandbox.Blob, start, end int, text string) sandbox.Edits {

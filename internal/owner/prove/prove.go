@@ -78,15 +78,14 @@ func (r *runner) prove(ctx context.Context, repo git.Repo, base git.Base, opts O
 		return Report{}, err
 	}
 	report := Report{Version: ReportVersion, Base: base.Commit, Command: r.command.Line, Change: c}
-	for _, j := range withoutRepeats(jobs) {
+	jobs = withoutRepeats(slices.DeleteFunc(jobs, r.isPointless))
+	r.settleRewrites(jobs)
+	for _, j := range jobs {
 		j.Tests = append([]string{}, j.Tests...) // a list in JSON, never null
 		report.Trials = append(report.Trials, j.Trial)
 	}
 	report.Verdict = verdictOf(report.Trials)
-	if report.Verdict == NotProved {
-		r.checkLoaded(ctx, c)
-	}
-	report.Notes = r.notes
+	report.Notes = append(r.notes, r.unloadedNote()...)
 	return report, ctx.Err()
 }
 
@@ -194,23 +193,4 @@ func checkChange(c *change.Change, base git.Base) error {
 	}
 	return fmt.Errorf("%w: only docs, comments, layout or tooling changed since %s, and they need no test",
 		ErrNoChange, base.Ref)
-}
-
-// checkLoaded tells weak tests from tests that never see the changed files, by filling those with rubbish.
-func (r *runner) checkLoaded(ctx context.Context, c *change.Change) {
-	ctx, cancel := context.WithDeadline(ctx, r.deadline)
-	defer cancel()
-	edits := sandbox.Edits{}
-	for _, h := range c.Hunks() {
-		if h.File.New.Exists() && h.File.New.Mode.IsRegular() {
-			edits[h.File.Path] = sandbox.Blob{Mode: h.File.New.Mode, Data: "))) not code\n"}
-		}
-	}
-	if len(edits) == 0 {
-		return
-	}
-	if got, err := r.once(ctx, r.copies[0], edits, r.limit()); err == nil && got.outcome == Survived {
-		r.notes = append(r.notes, "The tests pass even with rubbish in the changed files, so they never load them. "+
-			"If they use a build or an installed package, make the command build it.")
-	}
 }

@@ -22,6 +22,9 @@ func summary(r Report) string {
 		if t.Kind != KindMutant || t.Given != nil {
 			names := strings.Join(t.Tests, " ")
 			names, _, _ = strings.Cut(names, " (") // unittest's class, which versions print differently
+			if t.Rewrite {
+				names = "rewrite " + t.Like
+			}
 			lines = append(lines, strings.Join(strings.Fields(fmt.Sprint(t.Kind, " ", t.Place(), " ", t.Outcome, " ", names)), " "))
 		}
 	}
@@ -212,12 +215,14 @@ func TestOwnMutantsRunOnceWhereTheirTestHasFailedTwice(t *testing.T) {
 	}
 }
 
-func TestSaysWhenTestsNeverLoadTheChange(t *testing.T) {
-	for command, want := range map[string]bool{`true`: true, `grep -q '[12]' limit.conf`: false} {
-		_, opts := limitChange(t, command)
+func TestAFileThatTheTestsNeverLoadIsNamedAndGetsNoMutants(t *testing.T) {
+	for command, want := range map[string]bool{`true`: true, `! grep -q 'not code' a.js`: false} {
+		repo, opts := limitChange(t, `grep -q 2 limit.conf && `+command)
+		repo.Write(gittest.Files{"a.js": "f(a < b)\n"})
 		report, err := Run(t.Context(), opts)
-		if got := strings.Contains(fmt.Sprint(report.Notes), "never load"); err != nil || got != want {
-			t.Errorf("%s: got %v, %q", command, err, report.Notes)
+		named := strings.Contains(fmt.Sprint(report.Notes), "never load a.js:")
+		if mutated := slices.ContainsFunc(report.Trials, Trial.isOwnMutant); err != nil || named != want || mutated == want {
+			t.Errorf("%s: got %v, %q, %+v", command, err, report.Notes, report.Trials)
 		}
 	}
 }

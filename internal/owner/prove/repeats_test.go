@@ -18,13 +18,17 @@ func TestWithoutRepeats(t *testing.T) {
 	}
 	given := mutant(3, Survived, "", nil)
 	given.Given = &Mutant{}
+	adding := hunk(Survived, &change.Hunk{})
+	adding.Line = 5
 	kept := []*job{
+		adding, mutant(5, Survived, "boundary moved", nil), mutant(6, Survived, mutate.NoteGuardOff, nil),
 		hunk(Survived, a, b), hunk(Caught, c), given,
 		mutant(1, Survived, "boundary moved", nil), mutant(2, Survived, mutate.NoteTakenBack, c),
 		mutant(3, Survived, mutate.NoteDropped, nil), mutant(3, Caught, "constant changed", nil),
 		mutant(4, Caught, mutate.NoteDropped, nil), mutant(4, Survived, "constant changed", nil),
 	}
 	repeats := []*job{
+		mutant(5, Survived, mutate.NoteGuardOff, nil),
 		hunk(Survived, b, a), mutant(1, Survived, mutate.NoteTakenBack, a), mutant(3, Survived, "constant changed", nil),
 	}
 	if got := withoutRepeats(slices.Concat(kept, repeats)); !slices.Equal(got, kept) {

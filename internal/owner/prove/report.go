@@ -81,6 +81,10 @@ type Trial struct {
 	// Diff is what the trial did to the new code, as lines that start with - or +.
 	Diff string `json:"diff,omitempty"`
 	Note string `json:"note,omitempty"`
+	// Rewrite marks a survivor that looks like a refactoring. It is undecided, and no gap.
+	Rewrite bool `json:"rewrite,omitempty"`
+	// Like is the place of an earlier rewrite that makes the same edit.
+	Like string `json:"like,omitempty"`
 	// Given is the caller's mutant that this trial ran. It is nil for our own.
 	Given *Mutant `json:"given,omitempty"`
 }
@@ -93,11 +97,18 @@ func (t Trial) Place() string {
 	return fmt.Sprintf("%s:%d", t.File, t.Line)
 }
 
-// Survivors returns the hunks and mutants that no test noticed.
+// Survivors returns the hunks and mutants that no test noticed, apart from rewrites.
 func (r Report) Survivors() []Trial {
 	return slices.DeleteFunc(slices.Clone(r.Trials), func(t Trial) bool { return !t.isGap() })
 }
 
-func (t Trial) isGap() bool {
+// Rewrites returns the survivors that look like refactorings.
+func (r Report) Rewrites() []Trial {
+	return slices.DeleteFunc(slices.Clone(r.Trials), func(t Trial) bool { return !t.Rewrite })
+}
+
+func (t Trial) isGap() bool { return t.survived() && !t.Rewrite }
+
+func (t Trial) survived() bool {
 	return t.Outcome == Survived && (t.Kind == KindHunk || t.Kind == KindMutant)
 }

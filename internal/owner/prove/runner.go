@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -31,7 +32,11 @@ type runner struct {
 	slowest time.Duration
 	notes   []string
 
-	steady steadiness
+	// The trials find these out.
+	failedTwice set         // tests, in both runs of one trial
+	flaked      atomic.Bool // a test failed in only one of them
+	unloaded    set         // files
+	rewrites    set         // keys of edits
 
 	mu       sync.Mutex
 	readings map[[sha256.Size]byte]func() (reading, error) // by edits, since two trials often make the same tree
@@ -88,18 +93,26 @@ func (r *runner) advance(j *job, spent time.Duration) {
 }
 
 func (r *runner) runJob(ctx context.Context, c *sandbox.Copy, j *job) error {
-	got, err := r.try(ctx, c, j.edits(), j.isOwnMutant())
+	if r.isPointless(j) {
+		return nil
+	}
+	proof := twice
+	if j.isOwnMutant() {
+		proof = twiceByTest
+	}
+	got, err := r.try(ctx, c, j.edits(), proof)
 	if err != nil {
 		return err
 	}
 	if j.Kind == KindHunk && got.outcome == NoBuild {
 		for _, group := range j.hunks[0].Wider() {
 			wider := hunkJob(group)
-			if got, err = r.try(ctx, c, wider.edits(), false); err != nil {
+			if got, err = r.try(ctx, c, wider.edits(), twice); err != nil {
 				return err
 			}
 			if got.outcome != NoBuild {
-				j.Note, j.hunks = wider.Note, group
+				wider.Outcome = j.Outcome
+				*j = *wider
 				break
 			}
 		}
@@ -113,12 +126,31 @@ func (r *runner) runJob(ctx context.Context, c *sandbox.Copy, j *job) error {
 	}
 	j.Outcome, j.Tests = got.outcome, got.tests
 	j.Note = strings.Trim(j.Note+"; "+got.note, "; ")
-	return nil
+	if !j.survived() {
+		return nil
+	}
+	if j.Kind == KindHunk {
+		err = r.checkLoaded(ctx, c, j)
+	}
+	if err == nil {
+		j.Rewrite, err = r.isRewrite(ctx, c, j)
+	}
+	return err
 }
 
-// try returns what the tests make of edits, running them twice if they fail. With trust, once is enough
-// for a test whose failure has repeated before. That is for trials on whose flaking no verdict turns.
-func (r *runner) try(ctx context.Context, c *sandbox.Copy, edits sandbox.Edits, trust bool) (reading, error) {
+// repeat says how sure a failure has to be.
+type repeat int
+
+const (
+	twice repeat = iota
+	// twiceByTest takes one run from a test that has failed twice in another trial, until some test flakes.
+	// It is for our own mutants, whose flaking would change no verdict.
+	twiceByTest
+	unconfirmed
+)
+
+// try returns what the tests make of edits.
+func (r *runner) try(ctx context.Context, c *sandbox.Copy, edits sandbox.Edits, proof repeat) (reading, error) {
 	hash := sha256.New()
 	for _, name := range slices.Sorted(maps.Keys(edits)) {
 		fmt.Fprintf(hash, "%q %d %d %s", name, edits[name].Mode, len(edits[name].Data), edits[name].Data)
@@ -126,25 +158,30 @@ func (r *runner) try(ctx context.Context, c *sandbox.Copy, edits sandbox.Edits, 
 	key := [sha256.Size]byte(hash.Sum(nil))
 	r.mu.Lock()
 	if r.readings[key] == nil {
-		r.readings[key] = sync.OnceValues(func() (reading, error) { return r.confirm(ctx, c, edits, trust) })
+		r.readings[key] = sync.OnceValues(func() (reading, error) { return r.confirm(ctx, c, edits, proof) })
 	}
 	result := r.readings[key]
 	r.mu.Unlock()
 	return result()
 }
 
-func (r *runner) confirm(ctx context.Context, c *sandbox.Copy, edits sandbox.Edits, trust bool) (reading, error) {
+func (r *runner) confirm(ctx context.Context, c *sandbox.Copy, edits sandbox.Edits, proof repeat) (reading, error) {
 	first, err := r.once(ctx, c, edits, r.limit())
 	first.output = ""
 	if err != nil || first.outcome != Caught {
 		return first, err
 	}
-	if trust && r.steady.vouchesFor(first.tests) {
+	vouched := slices.ContainsFunc(first.tests, r.failedTwice.has) && !r.flaked.Load()
+	if proof == unconfirmed || proof == twiceByTest && vouched {
 		return first, nil
 	}
 	second, err := r.once(ctx, c, edits, r.limit())
-	r.steady.record(first.tests, second.tests)
-	return repeated(first, second), err
+	both := repeated(first, second)
+	if both.outcome == Flaky || len(both.tests) < max(len(first.tests), len(second.tests)) {
+		r.flaked.Store(true)
+	}
+	r.failedTwice.add(both.tests...)
+	return both, err
 }
 
 func (r *runner) once(ctx context.Context, c *sandbox.Copy, edits sandbox.Edits, limit time.Duration) (reading, error) {

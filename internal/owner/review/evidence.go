@@ -105,9 +105,13 @@ func (e Evidence) markdown(c Change) string {
 	b.WriteString("Each trial altered the change and ran the tests. `whole` takes all source changes out, `hunk` one " +
 		"piece, and `mutant` breaks a line. `survived` means that no test noticed. `base_tests` runs the old tests " +
 		"on the new code: if it is `caught`, an old test was changed or removed, so check that the issue asks for that. " +
-		"We count a surviving `whole` or `hunk` as a gap ourselves; the mutants are for you to judge.\n\n")
+		"We count a surviving `whole` or `hunk` as a gap ourselves, unless it is marked `rewrite`: it looks like " +
+		"a refactoring. Those and the mutants are for you to judge.\n\n")
 	for _, t := range e.Proof.Trials {
 		line := fmt.Sprintf("- %s %s: %s %s %s", t.Kind, t.Place(), t.Outcome, strings.Join(t.Tests, ", "), t.Note)
+		if t.Rewrite {
+			line += " (rewrite)"
+		}
 		b.WriteString(strings.ReplaceAll(strings.Join(strings.Fields(line), " "), " :", ":") + "\n")
 		if t.Outcome != prove.Survived {
 			continue

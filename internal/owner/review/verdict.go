@@ -106,6 +106,9 @@ func (r *Result) addEvidence(e Evidence) {
 	case prove.Inconclusive:
 		r.Unverified = append(r.Unverified, "prove could not tell whether the tests notice the whole change.")
 	}
+	for _, t := range e.Proof.Rewrites() {
+		r.Unverified = append(r.Unverified, "The tests pass with either version of "+t.Place()+", which looks like a refactoring.")
+	}
 	for _, t := range e.Proof.Survivors() {
 		if t.Kind == prove.KindHunk {
 			text := "prove: no test fails when this part of the change is taken out."

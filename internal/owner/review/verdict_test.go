@@ -35,6 +35,7 @@ func TestJudge(t *testing.T) {
 		"unverified claim":     {claims(Unverified), Evidence{}, Pass, Pass},
 		"not proved":           {Answer{}, proof(prove.NotProved), FixFirst, PassWithGaps},
 		"surviving hunk":       {Answer{}, proof(prove.Gaps, prove.Trial{Kind: prove.KindHunk, Outcome: prove.Survived}), FixFirst, PassWithGaps},
+		"a rewrite":            {Answer{}, proof(prove.Inconclusive, prove.Trial{Kind: prove.KindHunk, Outcome: prove.Survived, Rewrite: true}), Pass, Pass},
 		"our surviving mutant": {Answer{}, proof(prove.Gaps, prove.Trial{Kind: prove.KindMutant, Outcome: prove.Survived}), Pass, Pass},
 		"surviving breakage":   {breaks, broken(prove.Survived), FixFirst, PassWithGaps},
 		"caught breakage":      {breaks, broken(prove.Caught), Pass, Pass},

@@ -130,6 +130,16 @@ func TestRespeltLinesAreNotTried(t *testing.T) {
 		{"a.js", "-const a = 1\n+let a = 1\n", true},
 		{"a.js", " for (;;) {\n-  var a = 1\n+  const a = 1\n }\n", true},
 		{"a.go", "-var a interface{} = ioutil.Discard\n+var a any = io.Discard\n", false},
+		{"a.go", "-var a = reflect.Ptr\n+var a = reflect.Pointer\n", false},
+		{"a.py", "-f(\n-    'a '\n-    \"b\")\n+f('a b')\n", false},
+		{"a.py", "-f('a' 'b')\n+f('a', 'b')\n", true},
+		{"a.py", " from typing import cast\n-a = cast(dict[A, B], b)\n+a = cast('C', b)\n", false},
+		{"a.py", " from sql import cast\n-a = cast(b, C)\n+a = cast(d, C)\n", true},
+		{"a.py", "-from typing import Callable\n+from collections.abc import Callable\n", false},
+		{"a.js", "-function f(a, b) {\n+function f(_a, c) {\n   g()\n-  h(b)\n+  h(c)\n }\n", false},
+		{"a.js", "-function f(a, b) {\n+function f(b, a) {\n }\n", true},
+		{"a.py", "-def f(a=X):\n+def f(a=Y):\n     g()\n", true},
+		{"a.go", "-func f(a int) {\n+func f(a int64) {\n }\n", true},
 		{"a.go", "-var a = \"interface{}\"\n+var a = \"any\"\n", true},
 	} {
 		t.Run(c.file, func(t *testing.T) {
@@ -226,9 +236,9 @@ func TestClassify(t *testing.T) {
 	globs := []string{"checks", "*.case", "!src/e2e/", "!prompts/*.md"}
 	for class, names := range map[Class]string{
 		Source: "a.go internal/spec/a.go src/latest.py contest/a.js src/e2e/a.ts prompts/a.md config.yaml docs/gen.go words.txt",
-		Test: "a_test.go x/testdata/a.md tests/a.rs src/tests.rs a.spec.ts test_a.py conftest.py a/__snapshots__/a.snap out.golden " +
+		Test: "a_test.go x/testdata/a.md tests/a.rs src/tests.rs a.spec.ts a.tst.ts test_a.py conftest.py a/__snapshots__/a.snap out.golden " +
 			"spec/a.rb src/CartTest.java lib/checks/a.go x/a.case",
-		Support: "README.md LICENSE go.mod package-lock.json .github/ci.yml docs/a.txt examples/a.rs index.d.ts",
+		Support: "README.md LICENSE go.mod package-lock.json .github/ci.yml docs/a.txt examples/a.rs index.d.ts a.js.flow",
 	} {
 		for name := range strings.FieldsSeq(names) {
 			if got := classify(t.TempDir(), name, globs); got != class {

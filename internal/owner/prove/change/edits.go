@@ -72,7 +72,7 @@ func (d *draft) String() string {
 }
 
 // without returns the new file with the given hunks taken out.
-func (f *File) without(hunks []*Hunk) sandbox.Blob {
+func (f *File) without(hunks []*Hunk, retyped map[*source.Line]string) sandbox.Blob {
 	if len(hunks) == 0 {
 		return f.New
 	}
@@ -80,6 +80,7 @@ func (f *File) without(hunks []*Hunk) sandbox.Blob {
 		return f.Old
 	}
 	d, lines := newDraft(f.Code), sourceLines(f.Code)
+	maps.Copy(d.retyped, retyped)
 	for _, h := range f.Hunks {
 		if slices.Contains(hunks, h) {
 			d.swap(lines[:h.from], h.New, h.Old)
@@ -120,14 +121,17 @@ func (d *draft) useLocals(f *File, out []*Hunk) {
 var goVariable = regexp.MustCompile(`^\s+(?:var \w|[\w, ]+:=).*[\w)\]{}"]$`)
 
 // Without returns the edits that take the hunks out.
-func Without(hunks []*Hunk) sandbox.Edits {
+func Without(hunks []*Hunk) sandbox.Edits { return WithoutAndRetyped(hunks, nil, "") }
+
+// WithoutAndRetyped takes the hunks out, and puts text in place of one of the old lines that come back.
+func WithoutAndRetyped(hunks []*Hunk, old *source.Line, text string) sandbox.Edits {
 	byFile := map[*File][]*Hunk{}
 	for _, h := range hunks {
 		byFile[h.File] = append(byFile[h.File], h)
 	}
 	edits := sandbox.Edits{}
 	for f, own := range byFile {
-		edits[f.Path] = f.without(own)
+		edits[f.Path] = f.without(own, map[*source.Line]string{old: text})
 	}
 	return edits
 }

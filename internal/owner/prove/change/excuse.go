@@ -130,6 +130,6 @@ func (s side) owns(name string) bool {
 	return slices.ContainsFunc(s.declared, func(d declaration) bool {
 		isMember := d.line.Indent() > 0 && !d.local || strings.HasPrefix(d.line.Code, "func (")
 		isOwn := d.only && !isMember && d.line.Role != source.Import
-		return d.name == name && isOwn
+		return d.name == name && (isOwn || d.parameter)
 	})
 }

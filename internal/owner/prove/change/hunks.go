@@ -39,6 +39,9 @@ func (h *Hunk) Line() int {
 	return 1
 }
 
+// Logic returns the lines on each side that a test could be asked to notice.
+func (h *Hunk) Logic() (old, now []*source.Line) { return logic(h.Old), logic(h.New) }
+
 // Fresh returns the hunk's lines of logic that say something new, and are not just indented anew.
 func (h *Hunk) Fresh() []*source.Line {
 	saysTheSame := h.moved || h.renamed || h.respelt()

@@ -64,7 +64,7 @@ func (h *Hunk) importsBehave() bool {
 			return false
 		}
 		if i := slices.IndexFunc(before, func(was imported) bool { return was.name == now.name }); i >= 0 {
-			return before[i].origin != now.origin
+			return before[i].origin != now.origin && !strings.HasPrefix(before[i].origin, "typing")
 		}
 		return now.name == now.origin && !h.File.Code.Binds(now.line)
 	})

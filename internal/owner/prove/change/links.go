@@ -20,6 +20,7 @@ type links struct {
 	moved            bool    // its lines stand unchanged on the other side of another hunk
 	serves           bool    // it only adds declarations for other hunks to use
 	renamed          bool    // it only follows a declaration to its new name
+	swept            bool    // it puts one name for another, as several other hunks do
 }
 
 // side is what one side of a hunk says of names.
@@ -34,8 +35,9 @@ type declaration struct {
 	// only is set where the other side's file has no such declaration.
 	only bool
 	// local declarations are seen from their line to the line numbered until, in their own file.
-	local bool
-	until int
+	local     bool
+	until     int
+	parameter bool
 }
 
 func (c *Change) link(ctx context.Context) error {
@@ -80,6 +82,7 @@ func (c *Change) link(ctx context.Context) error {
 	markMoves(hunks)
 	linkReordered(hunks) // after markMoves, since a new order needs a test
 	markRenames(hunks)
+	markSweeps(hunks)
 	return nil
 }
 
@@ -232,7 +235,9 @@ func readSide(f source.File, lines, opposite []*source.Line, elsewhere map[strin
 		}
 		for _, name := range l.Words() { // its parameters, among others
 			if !before[name] && len(opposite) > 0 {
-				s.declared = append(s.declared, declaration{name: name, line: l, local: true, until: f.BlockEnd(l)})
+				s.declared = append(s.declared, declaration{
+					name: name, line: l, local: true, until: f.BlockEnd(l), parameter: l.HasParameter(name),
+				})
 			}
 		}
 	}

@@ -25,7 +25,7 @@ var (
 		`|test[-_](?:data|utils?|helpers?|support)|testutils?` +
 		`|(?:__)?fixtures?(?:__)?|__mocks__|__snapshots__|goldens?|expected|snapshots|test-?cases|e2e|cypress)/` +
 		`|^testing/` +
-		`|[._-](?:tests?|spec|test-d)\.\w+$|(?:^|/)(?:test[_-][^/]*\.\w+|tests?\.\w+|conftest\.py)$` +
+		`|[._-](?:tests?|spec|test-d|tst)\.\w+$|(?:^|/)(?:test[_-][^/]*\.\w+|tests?\.\w+|conftest\.py)$` +
 		`|\.(?:golden|snap|ambr|expected|approved)(?:\.\w+)?$` +
 		`|(?:^|/)(?:(?:jest|vitest)\.(?:config|setup)\.\w+|pytest\.ini|\.mocharc\.\w+)$`)
 	// specPath is apart because a Go package may well be called spec.
@@ -40,7 +40,7 @@ var (
 		`|(?:^|/)(?:readme|licen[cs]e|copying|notice|notes|authors|contributors|changelog|changes|history|news` +
 		`|todo|codeowners)(?:-\w+)?(?:\.txt)?$`)
 	toolingPath = regexp.MustCompile(`(?:^|/)\.|^(?:examples?|bench(?:es|marks?)?|vendor|third_party)/|^docs?/conf\.py$` +
-		`|\.(?:log|out|bak|orig|tmp|patch|lock|map|pyi|d\.[cm]?ts)$` +
+		`|\.(?:log|out|bak|orig|tmp|patch|lock|map|pyi|flow|d\.[cm]?ts)$` +
 		`|(?:^|/)(?:go\.(?:mod|sum|work|work\.sum)|package(?:-lock)?\.json|pnpm-[\w-]+\.yaml` +
 		`|[jt]sconfig[\w.]*\.json|(?:eslint|prettier|rollup|babel)\.config\.\w+|Cargo\.toml` +
 		`|(?:clippy|rustfmt|rust-toolchain)\.toml` +

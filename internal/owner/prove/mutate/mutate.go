@@ -32,7 +32,8 @@ func Line(f source.File, l *source.Line) []Mutant {
 		return nil
 	}
 	var found []Mutant
-	for _, operator := range []func(site) []Mutant{boundaries, logic, conditions, equalities, arithmetic, constants, drops} {
+	operators := []func(site) []Mutant{boundaries, logic, conditions, equalities, untidied, arithmetic, constants, drops}
+	for _, operator := range operators {
 		found = append(found, operator(s)...)
 	}
 	if len(found) == 0 {
@@ -44,6 +45,7 @@ func Line(f source.File, l *source.Line) []Mutant {
 // The Notes of mutants that others may repeat.
 const (
 	NoteTakenBack = "line taken back"
+	NoteGuardOff  = "guard switched off"
 	NoteDropped   = "statement dropped"
 )
 

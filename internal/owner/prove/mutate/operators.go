@@ -10,7 +10,7 @@ import (
 )
 
 var (
-	declarative = regexp.MustCompile(`^(?:#|//|@|impl\b|where\b|(?:pub )?(?:type|trait)\b|debug_assert)|\bdyn\b` +
+	declarative = regexp.MustCompile(`^(?:#|//|@|impl\b|where\b|(?:pub )?(?:type|trait)\b|(?:debug_)?assert)|\bdyn\b` +
 		`|\bimpl [A-Z]`)
 	// operator takes the longest run, so that <<, => and <- are not read as comparisons.
 	operator = regexp.MustCompile(`[-+*/%<>=!&|^]+|\b(?:and|or|is not|is|not in)\b`)
@@ -19,7 +19,7 @@ var (
 	// tuning matches lines whose numbers set a size, a wait or a base, which no result shows.
 	tuning = regexp.MustCompile(`(?i)\bmake\(|capacity|\.(?:grow|reserve)\(|timeout|sleep|delay|interval` +
 		`|buf(?:fer)?_?size|maxsize` +
-		`|stacklevel|time\.(?:\w*second|minute|hour)|duration::|strconv\.|parseInt\(|toString\(|<<`)
+		`|stacklevel|stacktracelimit|time\.(?:\w*second|minute|hour)|duration::|strconv\.|parseInt\(|toString\(|<<|>> *\d`)
 )
 
 // swaps returns a mutant for each operator that the table names and that stands between two operands.
@@ -52,7 +52,7 @@ func (s site) isBinary(start, end int) bool {
 	switch op {
 	case "<", ">": // elsewhere they also enclose generics and markup
 		return spaced || s.Language == source.Go || s.Language == source.Python
-	case "*": // also a pointer
+	case "*", "-", "/": // also a pointer, a flag and a path
 		return spaced == strings.HasSuffix(before, " ")
 	case "+", "+=": // also joins strings
 		return !strings.ContainsRune(s.Code, source.Quote) || !stringLeft.MatchString(before) && !stringRight.MatchString(after)
@@ -62,8 +62,13 @@ func (s site) isBinary(start, end int) bool {
 
 var comparison = regexp.MustCompile(`([\w.$]+(?:\([\w.]*\)|\[\w+\])?) *[<>]=? *(-?[\w.$]+(?:\([\w.]*\)|\[\w+\])?)`)
 
+// emptiness matches a length set against zero, which has no other side to move to.
+var emptiness = regexp.MustCompile(`(?:\b[lL]en\([^()]*\)|\.(?:length|size)) *(?:>|<=) *0\b`)
+
+// boundaries leaves out a loop's count. One turn more either crashes in any test, or reads nothing.
 func boundaries(s site) []Mutant {
-	if s.clamps() {
+	counts := loopHead.MatchString(s.Trimmed()) && strings.Contains(s.Code, ";")
+	if s.clamps() || counts || emptiness.MatchString(s.Code) {
 		return nil
 	}
 	return s.swaps("boundary moved", map[string]string{"<": "<=", "<=": "<", ">": ">=", ">=": ">"})
@@ -138,12 +143,12 @@ func conditions(s site) []Mutant {
 	}
 	// Any test catches a negated guard, and a bare exit has no mutant of its own to show that none takes it.
 	if bareExit.MatchString(s.Code[end:] + "\n" + s.After(s.Line).Code) {
-		return []Mutant{s.replace(start, end, never+s.Text[start:end]+")", "guard switched off")}
+		return []Mutant{s.replace(start, end, never+s.Text[start:end]+")", NoteGuardOff)}
 	}
 	return []Mutant{s.replace(start, end, not+s.Text[start:end]+")", "condition negated")}
 }
 
-var bareExit = regexp.MustCompile(`^[\s){:]*(?:throw ` +
+var bareExit = regexp.MustCompile(`^[\s){:]*(?:(?:throw|raise)\b` +
 	`|(?:continue|return(?: (?:nil|null|undefined|None|-1|""))?) *(?:[;}\n]|$))`)
 
 func equalities(s site) []Mutant {
@@ -162,7 +167,7 @@ func equalities(s site) []Mutant {
 var noOperand = regexp.MustCompile(`[-+*] *0\b[^.]|[*/] *1\b[^.]`)
 
 func arithmetic(s site) []Mutant {
-	if tuning.MatchString(s.Code) || s.steps() || noOperand.MatchString(s.Code+" ") {
+	if s.isIncidental() || s.steps() || noOperand.MatchString(s.Code+" ") {
 		return nil
 	}
 	table := map[string]string{"+": "-", "-": "+", "*": "/", "/": "*", "+=": "-=", "-=": "+=", "*=": "/="}
@@ -170,6 +175,11 @@ func arithmetic(s site) []Mutant {
 		table = map[string]string{"-": "+", "*": "/"}
 	}
 	return s.swaps("arithmetic changed", table)
+}
+
+// isIncidental reports whether the line's sums only tune something, or go into an error's message.
+func (s site) isIncidental() bool {
+	return tuning.MatchString(s.Code) || s.Raises() && strings.ContainsRune(s.Code, source.Quote)
 }
 
 // steps reports whether the line may be what moves a loop on.
@@ -237,4 +247,22 @@ func (s site) compared(start int) bool {
 	before := strings.TrimRight(s.Code[:start], " ")
 	return strings.HasSuffix(strings.TrimSuffix(before, "="), "<") ||
 		strings.HasSuffix(before, ">=") || strings.HasSuffix(before, " >")
+}
+
+// tidying matches a call that tidies a value and keeps its type. Its groups are what has to go to undo it.
+var tidying = regexp.MustCompile(`(\.(?:[lr]?strip|trim(?:Start|End|_start|_end)?|lower|upper|casefold|to(?:Lower|Upper)Case|abs)\(\))` +
+	`|(?:^|[^\w.])((?:strings|bytes)\.(?:TrimSpace|ToLower|ToUpper)|(?:path|filepath)\.Clean|[mM]ath\.(?:[aA]bs|[rR]ound)|abs|sorted)\([\w.]+\)`)
+
+func untidied(s site) []Mutant {
+	const note = "call dropped"
+	var found []Mutant
+	for _, m := range tidying.FindAllStringSubmatchIndex(s.Code, -1) {
+		start, end := max(m[2], m[4]), max(m[3], m[5])
+		mutant := s.replace(start, end, "", note)
+		if s.Language == source.Go && s.isStatement() { // its import may have no other use
+			mutant.Text = s.Text[:s.Indent()] + "_ = " + s.Code[start:end] + "\n" + mutant.Text
+		}
+		found = append(found, mutant)
+	}
+	return found
 }

@@ -1,6 +1,7 @@
 package mutate
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -65,11 +66,16 @@ func (s site) firstAssignment() bool {
 
 // isStatement reports whether the line holds a whole statement.
 func (s site) isStatement() bool {
-	inBlock := s.Within == 0 || s.Within == '{' && s.Language != source.Python
 	ends := step.MatchString(s.Code) || !unfinished.MatchString(s.Code)
-	starts := step.MatchString(s.Before(s.Line).Code) || !unfinished.MatchString(s.Before(s.Line).Code)
-	standsAlone := starts && ends && len(s.Statement(s.Line)) == 1
-	return inBlock && standsAlone && !carriesOn.MatchString(s.After(s.Line).Trimmed())
+	standsAlone := s.startsStatement() && ends && len(s.Statement(s.Line)) == 1
+	return s.inBlock() && standsAlone && !carriesOn.MatchString(s.After(s.Line).Trimmed())
+}
+
+func (s site) inBlock() bool { return s.Within == 0 || s.Within == '{' && s.Language != source.Python }
+
+func (s site) startsStatement() bool {
+	above := s.Before(s.Line).Code
+	return step.MatchString(above) || !unfinished.MatchString(above)
 }
 
 var (
@@ -86,25 +92,25 @@ func returns(s site) []Mutant {
 		return rustResult(s)
 	}
 	m := returned.FindStringSubmatchIndex(s.Code)
-	if m == nil || !s.isStatement() || nothing.MatchString(s.Code[m[2]:m[3]]) {
+	if m == nil || !s.inBlock() || nothing.MatchString(s.Code[m[2]:m[3]]) {
 		return nil
 	}
-	const note = resultDropped
+	zeros, early := "", "return %s; "
 	switch s.Language {
 	case source.Python:
-		return []Mutant{s.replace(m[2], m[3], "None", note)}
+		zeros = "None"
 	case source.JavaScript:
-		return []Mutant{s.replace(m[2], m[3], "undefined", note)}
+		zeros, early = "undefined", "if (Date.now()) return %s; else "
 	case source.Go:
-		zeros := s.goZeros()
-		if zeros == "" || zeros == emptyLiteral.ReplaceAllString(s.Bare[m[2]:m[3]], "*new($1)") {
-			return nil
-		}
-		mutant := s.replace(m[2], m[3], zeros, note)
-		mutant.Text = s.replace(s.Indent(), s.Indent(), "if true { return "+zeros+" }; ", note).Text
-		return []Mutant{mutant}
+		zeros, early = s.goZeros(), "if true { return %s }; "
 	}
-	return nil
+	if zeros == "" || zeros == emptyLiteral.ReplaceAllString(s.Bare[m[2]:m[3]], "*new($1)") {
+		return nil
+	}
+	// The old result stays, out of reach, since it may go on below and its names must stay in use.
+	mutant := s.replace(m[2], m[3], zeros, resultDropped)
+	mutant.Text = s.replace(s.Indent(), s.Indent(), fmt.Sprintf(early, zeros), resultDropped).Text
+	return []Mutant{mutant}
 }
 
 const resultDropped = "result dropped"

@@ -24,6 +24,7 @@ var upgrades = map[Language][]spelling{
 		spelt(`\b(ioutil\.TempDir)\b`, "os.MkdirTemp"),
 		spelt(`\b(ioutil\.TempFile)\b`, "os.CreateTemp"),
 		spelt(`\b(bytes\.Buffer)\b`, "strings.Builder"),
+		spelt(`\breflect\.(Ptr)(?:To)?\b`, "Pointer"),
 	},
 	JavaScript: {spelt(`\b(let) `, "const"), spelt(`^(var) `, "const")},
 	Python:     {spelt(`^\s*class \w+(\((?:object)?\)):`, "")},
@@ -42,8 +43,8 @@ func (f File) meaning(lines []*Line, spellings []spelling) string {
 	for i, l := range lines {
 		line := *l
 		types := f.annotations(l)
-		if types == nil && f.Language == JavaScript {
-			types = casts(l)
+		if types == nil {
+			types = f.casts(l)
 		}
 		for _, at := range slices.Backward(types) {
 			line.splice(at[0], at[1], "")
@@ -97,16 +98,32 @@ func (f File) annotations(l *Line) [][2]int {
 	return nil
 }
 
-var docCast = regexp.MustCompile(`@type \{.*?\} *\*/ *(\()[\w$.]+(\))`)
+var (
+	docCast    = regexp.MustCompile(`@type \{.*?\} *\*/ *(\()[\w$.]+(\))`)
+	pythonCast = regexp.MustCompile(`(?:^|[^\w.]|\btyping\.)cast\(`)
+)
 
-// casts returns the brackets that a JSDoc cast needs around a name.
-func casts(l *Line) (found [][2]int) {
+// casts returns the type in Python's cast, and the brackets that a JSDoc cast needs around a name.
+func (f File) casts(l *Line) (found [][2]int) {
+	if at := pythonCast.FindStringIndex(l.Code); at != nil && f.importsFromTyping("cast") {
+		return [][2]int{{at[1], scanTo(l.Code, at[1], ",)", false)}}
+	}
 	for _, m := range docCast.FindAllStringSubmatchIndex(l.Text[:len(l.Code)], -1) {
 		if l.Code[m[2]] == '(' { // and not in a string
 			found = append(found, [2]int{m[2], m[3]}, [2]int{m[4], m[5]})
 		}
 	}
 	return found
+}
+
+func (f File) importsFromTyping(name string) bool {
+	return slices.ContainsFunc(f.Lines, func(l *Line) bool {
+		return l.Code == "import typing" || strings.HasPrefix(l.Code, "from typing import") && mention(f.Statement(l), name)
+	})
+}
+
+func mention(lines []*Line, name string) bool {
+	return slices.ContainsFunc(lines, func(l *Line) bool { return slices.Contains(l.Words(), name) })
 }
 
 var oneLineBlock = regexp.MustCompile(`^(?:else|try|except|finally):`)

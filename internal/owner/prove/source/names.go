@@ -19,10 +19,11 @@ var (
 		`|macro_rules!)\s+([\w$]+)`)
 	variable = regexp.MustCompile(modifiers + `(?:const|let|var|static)\s+(?:mut\s+)?(\{[^}]*\}|\[[^\]]*\]` +
 		`|\([^)]+\)|[\w$]+(?:, *\w+)*)`)
-	goShort  = regexp.MustCompile(`^(\w+(?:, *\w+)*) *:=`)
-	assigned = regexp.MustCompile(`^(?:self\.)?(\w+(?:, *\w+)*) *(?::[^=]+)?=[^=]`)
-	memberOf = regexp.MustCompile(`\b(?:struct|enum|interface)\b[^(){}]*\{$|^(?:const|var|type) \($`)
-	member   = regexp.MustCompile(modifiers + `(\w+)`)
+	parameter = regexp.MustCompile(`[(,] *(?:mut |\.\.\.|\*+)?([\w$]+)`)
+	goShort   = regexp.MustCompile(`^(\w+(?:, *\w+)*) *:=`)
+	assigned  = regexp.MustCompile(`^(?:self\.)?(\w+(?:, *\w+)*) *(?::[^=]+)?=[^=]`)
+	memberOf  = regexp.MustCompile(`\b(?:struct|enum|interface)\b[^(){}]*\{$|^(?:const|var|type) \($`)
+	member    = regexp.MustCompile(modifiers + `(\w+)`)
 
 	importPath = regexp.MustCompile(`"[^"]*"|'[^']*'`)
 	importFrom = regexp.MustCompile(`^\s*from\s+\S+|\w+\s*::|[\w*]+\s+as\b|\.\w+`)
@@ -69,6 +70,11 @@ func (f File) Function(l *Line) string {
 		return ""
 	}
 	return m[1]
+}
+
+// HasParameter reports whether name stands first among the words of one of the parameters on l.
+func (l *Line) HasParameter(name string) bool {
+	return slices.ContainsFunc(parameter.FindAllStringSubmatch(l.Code, -1), func(m []string) bool { return m[1] == name })
 }
 
 // Declares returns the names that l brings into being.

@@ -169,27 +169,44 @@ var lastComma = regexp.MustCompile(`,([)\]{}]|$)`)
 // Essence returns lines without all that a formatter may change. Two runs of
 // lines with the same essence do the same.
 func (f File) Essence(lines []*Line) string {
-	var b strings.Builder
+	var b []byte
+	closed := -1 // the length of b after the last plain string's end
 	for _, l := range lines {
 		if l.Blank() {
 			continue
 		}
 		if f.indentMatters() && l.Within == 0 {
-			b.WriteString("\n" + l.Code[:l.Indent()])
+			b = append(b, "\n"+l.Code[:l.Indent()]...)
 		}
 		for i, c := range []byte(l.Code) {
-			if !f.isLayout(c) {
-				b.WriteByte(f.plainQuote(l, i))
+			if f.isLayout(c) {
+				continue
+			}
+			next := f.plainQuote(l, i)
+			if joins := len(b) == closed && next == '"'; joins { // "a" "b" is "ab"
+				b, closed = b[:closed-1], -1
+				continue
+			}
+			if b = append(b, next); f.Language == Python && l.endsString(i) {
+				closed = len(b)
 			}
 		}
 		if l.quoted {
-			b.WriteByte('\n')
+			b = append(b, '\n')
 		}
 	}
 	if f.Language == Python { // there (x,) is not (x)
-		return pythonLastComma.ReplaceAllString(b.String(), "$1$2$3")
+		return pythonLastComma.ReplaceAllString(string(b), "$1$2$3")
 	}
-	return lastComma.ReplaceAllString(b.String(), "$1")
+	return lastComma.ReplaceAllString(string(b), "$1")
+}
+
+// endsString reports whether the byte at i is the last of a string.
+func (l *Line) endsString(i int) bool {
+	if i+1 == len(l.Code) {
+		return l.Code[i] == Quote && !l.quoted
+	}
+	return l.Code[i] == Quote && l.Code[i+1] != Quote
 }
 
 var pythonLastComma = regexp.MustCompile(`(,[^,()]*|\w\([^,()]*),(\))|,([\]}])`)

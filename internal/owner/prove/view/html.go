@@ -20,12 +20,14 @@ var pageTemplate string
 
 type page struct {
 	prove.Report
-	Advice    string
-	Notes     []string
-	Tallies   [][2]string
-	Survivors []trial
-	Files     []pageFile
-	Others    []string
+	Advice        string
+	Notes         []string
+	Tallies       [][2]string
+	Survivors     []trial
+	Rewrites      []trial
+	AboutRewrites string
+	Files         []pageFile
+	Others        []string
 }
 
 type pageFile struct {
@@ -58,7 +60,7 @@ type trial struct {
 
 // HTML writes one page that needs nothing else: the diff, coloured by outcome.
 func HTML(w io.Writer, r prove.Report) error {
-	p := page{Report: r, Advice: advice(r), Notes: notes(r)}
+	p := page{Report: r, Advice: advice(r), Notes: notes(r), AboutRewrites: aboutRewrites}
 	for _, kind := range kinds {
 		if counts := tally(r, kind); counts != "" {
 			p.Tallies = append(p.Tallies, [2]string{string(kind), counts})
@@ -71,7 +73,9 @@ func HTML(w io.Writer, r prove.Report) error {
 		if t.File != "" {
 			unplaced[at] = append(unplaced[at], shown)
 		}
-		if t.File != "" && t.Outcome == prove.Survived {
+		if t.Rewrite {
+			p.Rewrites = append(p.Rewrites, shown)
+		} else if t.File != "" && t.Outcome == prove.Survived {
 			p.Survivors = append(p.Survivors, shown)
 		}
 	}
@@ -137,11 +141,22 @@ func (all trials) block(h *change.Hunk) block {
 
 func textOf(l *source.Line) string { return printable(strings.TrimRight(l.Text, "\r\n")) }
 
-// worst returns the outcome that most needs a reader's eye.
+// rewrite colours a survivor that is no gap.
+const rewrite prove.Outcome = "rewrite"
+
+// Tone is the trial's colour.
+func (t trial) Tone() prove.Outcome {
+	if t.Rewrite {
+		return rewrite
+	}
+	return t.Outcome
+}
+
+// worst returns the tone that most needs a reader's eye.
 func worst(trials []trial) prove.Outcome {
-	for _, outcome := range outcomes {
-		if slices.ContainsFunc(trials, func(t trial) bool { return t.Outcome == outcome }) {
-			return outcome
+	for _, tone := range slices.Concat(outcomes[:1], []prove.Outcome{rewrite}, outcomes[1:]) {
+		if slices.ContainsFunc(trials, func(t trial) bool { return t.Tone() == tone }) {
+			return tone
 		}
 	}
 	return ""

@@ -14,12 +14,14 @@ import (
 	"token-optimizer/internal/owner/prove"
 )
 
-// What a report shows at most: lines of one side of a diff, their columns, names of tests, and undecided trials.
+// What a report shows at most: lines of one side of a diff, their columns, names of tests, undecided trials, and
+// further places of one rewrite.
 const (
 	shownLines     = 6
 	shownColumns   = 200
 	shownTests     = 5
 	shownUndecided = 10
+	shownPlaces    = 5
 )
 
 var (
@@ -27,12 +29,16 @@ var (
 	outcomes = []prove.Outcome{prove.Survived, prove.Timeout, prove.Flaky, prove.Skipped, prove.Caught, prove.NoBuild}
 )
 
+const aboutRewrites = "These look like refactorings, and the tests pass with either version. " +
+	"If one is meant to change a result, it has no test."
+
 // Text writes the report for a terminal or an agent.
 func Text(w io.Writer, r prove.Report) error {
 	var b strings.Builder
 	fmt.Fprintf(&b, "%s: %s\n", r.Verdict, advice(r))
-	for _, t := range leading(r) {
-		fmt.Fprintf(&b, "\n%s  %s\n%s", t.Place(), describe(t), indented(shortDiff(t.Diff)))
+	b.WriteString(diffs(r.Survivors()))
+	if rewrites := r.Rewrites(); len(rewrites) > 0 {
+		b.WriteString("\n" + aboutRewrites + "\n" + diffs(rewrites))
 	}
 	if open := undecided(r); len(open) > 0 {
 		b.WriteString("\nUndecided:\n" + indented(strings.Join(few(open, shownUndecided), "\n")+"\n"))
@@ -71,19 +77,34 @@ func advice(r prove.Report) string {
 		return "the budget ran out. Raise --budget, or give a quicker test command."
 	case has(prove.Flaky):
 		return "a failure did not repeat. Fix the flaky test, or pass --jobs 1 if runs disturb each other."
+	case len(r.Rewrites()) > 0:
+		return "no gap was found, but a reader has to judge the rewrites below."
 	case has(prove.Timeout):
 		return "the tests hung. Give them a time limit of their own, so that they fail instead."
 	}
 	return "no trial built and then failed a test. Write breakages that do build, and pass them with --mutants."
 }
 
-// leading returns the survivors in the order of the source.
-func leading(r prove.Report) []prove.Trial {
-	survivors := r.Survivors()
+// diffs shows survivors in the order of the source.
+func diffs(survivors []prove.Trial) string {
 	slices.SortStableFunc(survivors, func(a, b prove.Trial) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
 	})
-	return survivors
+	var b strings.Builder
+	alike := map[string][]string{}
+	for _, t := range survivors {
+		alike[t.Like] = append(alike[t.Like], t.Place())
+	}
+	for _, t := range survivors {
+		if t.Like != "" {
+			continue
+		}
+		fmt.Fprintf(&b, "\n%s  %s\n%s", t.Place(), describe(t), indented(shortDiff(t.Diff)))
+		if others := alike[t.Place()]; t.Rewrite && others != nil {
+			fmt.Fprintf(&b, "    the same at %s\n", strings.Join(few(others, shownPlaces), ", "))
+		}
+	}
+	return b.String()
 }
 
 func describe(t prove.Trial) string {

@@ -58,6 +58,23 @@ func TestAdviceNamesWhatLeftItOpen(t *testing.T) {
 	}
 }
 
+func TestTextShowsEachRewriteOnceAfterTheGaps(t *testing.T) {
+	survivor := func(line int, rewrite bool, like string) prove.Trial {
+		return prove.Trial{
+			Kind: prove.KindHunk, File: "a.js", Line: line, Outcome: prove.Survived, Diff: "-new\n", Rewrite: rewrite, Like: like,
+		}
+	}
+	var text strings.Builder
+	err := Text(&text, prove.Report{Verdict: prove.Gaps, Trials: []prove.Trial{
+		survivor(1, true, ""), survivor(2, true, "a.js:1"), survivor(3, false, ""),
+	}})
+	want := "a.js:3  hunk taken out\n    -new\n\n" + aboutRewrites +
+		"\n\na.js:1  hunk taken out\n    -new\n    the same at a.js:2\n\nhunk "
+	if err != nil || !strings.Contains(text.String(), want) {
+		t.Errorf("got %v\n%s", err, &text)
+	}
+}
+
 func TestProvedOwnsUpToSkippedTrials(t *testing.T) {
 	for outcome, want := range map[prove.Outcome]bool{prove.Skipped: true, prove.Caught: false} {
 		r := prove.Report{Verdict: prove.Proved, Trials: []prove.Trial{{Kind: prove.KindMutant, Outcome: outcome}}}

@@ -1,0 +1,78 @@
+package change
+
+import (
+	"strings"
+	"testing"
+
+	"token-optimizer/internal/owner/git/gittest"
+)
+
+// edits returns those of the hunks that get a trial.
+func edits(t *testing.T, file, diff string) (all []Edit) {
+	for _, group := range read(t, gittest.Files{file: diff}).Groups(t.Context()) {
+		all = append(all, EditOf(group))
+	}
+	return all
+}
+
+func TestWhatLooksLikeARefactoring(t *testing.T) {
+	const helper = " g()\n+def h(x):\n"
+	for name, c := range map[string]struct {
+		file, diff string
+		want       bool
+	}{
+		"a step added":           {"a.py", "-a = n\n+a = abs(n)\n", false},
+		"a step removed":         {"a.py", "-a = n.strip()\n+a = n\n", false},
+		"another operator":       {"a.py", "-a = n > m\n+a = n >= m\n", false},
+		"other names, in place":  {"a.py", "-a = floor(n)\n+a = ceil(m)\n", false},
+		"another order":          {"a.py", "-a = n - m\n+a = m - n\n", false},
+		"other brackets":         {"a.py", "-a = b + c * d\n+a = (b + c) * d\n", false},
+		"a new case":             {"a.py", "-a = int(n / m)\n+a = n // m if m else 0\n", false},
+		"a new case in a helper": {"a.py", "-a = int(n / m)\n+a = h(m)\n" + helper + "+    return x and 1\n", false},
+		"a helper that adds":     {"a.py", "-a = n\n+a = h(n)\n" + helper + "+    return x.strip()\n", false},
+		"a constant that moved":  {"a.js", "+const N = 6\n g()\n-f(5)\n+f(N)\n", false},
+		"one name, twice":        {"a.py", strings.Repeat("-f(a.old)\n+f(a.new)\n g()\n", 2), false},
+		"one operator, thrice":   {"a.py", strings.Repeat("-f(a < b)\n+f(a <= b)\n g()\n", 3), false},
+		"said in another way":    {"a.py", "-a = type(n) is T\n+a = isinstance(n, T)\n", true},
+		"an operand cut":         {"a.js", "-a = n > 0 && f(m)\n+a = f(m)\n", true},
+		"a helper extracted":     {"a.py", "-a = n.strip()\n+a = h(n)\n" + helper + "+    return x.strip()\n", true},
+		"a constant extracted":   {"a.js", "+const N = 5\n g()\n-f(5)\n+f(N)\n", true},
+		"a variable extracted":   {"a.go", " func f() {\n-\tg(a + b)\n+\tsum := a + b\n+\tg(sum)\n }\n", true},
+		"var to let":             {"a.js", " {\n-  var a = 1\n+  let a = 1\n }\n", true},
+		"one name, thrice":       {"a.py", strings.Repeat("-f(a.old)\n+f(a.new)\n g()\n", 3), true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			if got := edits(t, c.file, c.diff)[0].Rewrites(); got != c.want {
+				t.Errorf("got %v", got)
+			}
+		})
+	}
+}
+
+func TestOnlyAnErrorsWordsAreRewording(t *testing.T) {
+	for diff, want := range map[string]bool{
+		" raise E(\n-    'no such file')\n+    'file not found')\n": true,
+		"-raise E('no such file')\n+raise F('file not found')\n":    false,
+		"-raise E('gone')\n+raise E('missing')\n":                   false,
+		"-run('select a from b')\n+run('select c from b')\n":        false,
+	} {
+		if got := edits(t, "a.py", diff)[0].Rewords(); got != want {
+			t.Errorf("%s: got %v", diff, got)
+		}
+	}
+}
+
+func TestEchoes(t *testing.T) {
+	for diff, want := range map[string]bool{
+		"-a = n.fix(2)\n+a = money(n)\n g()\n-b = m.fix(2)\n+b = money(m)\n":         true,
+		"-a = n and locked\n+a = n\n g()\n-b = locked or m\n+b = m\n":                true,
+		"-raise E('a b')\n+raise E('c d')\n g()\n-raise E('e f')\n+raise E('g h')\n": true,
+		"-a = n.fix(2)\n+a = money(n)\n g()\n-b = m.fix(2)\n+b = other(k)\n":         false,
+		"-a = n.fix(2)\n+a = money(n)\n g()\n+b = money(m)\n":                        false,
+	} {
+		if both := edits(t, "a.py", diff); both[0].Echoes(both[1]) != want {
+			t.Errorf("%s: got %v", diff, !want)
+		}
+	}
+}

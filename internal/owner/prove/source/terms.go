@@ -1,0 +1,37 @@
+package source
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// term is a string, a name with its dots, a number or an operator.
+var term = regexp.MustCompile(`"+|[\p{L}\p{N}_$]+(?:(?:\.|::)[\p{L}\p{N}_$]+)*|[-+*/%<>=!&|^?~]+`)
+
+// Terms splits lines into their terms, and a frame: the brackets and commas, with a mark in each term's place.
+func Terms(lines []*Line) (terms []string, frame string) {
+	var b strings.Builder
+	for _, l := range lines {
+		for _, at := range term.FindAllStringIndex(l.Code, -1) {
+			terms = append(terms, l.Bare[at[0]:at[1]])
+		}
+		b.WriteString(term.ReplaceAllString(l.Code, "_"))
+	}
+	return terms, strings.NewReplacer(" ", "", "\t", "", ";", "").Replace(b.String())
+}
+
+// IsName reports whether a term names something, and is no keyword, operator or literal.
+func IsName(term string) bool {
+	at := word.FindStringIndex(term)
+	return at != nil && at[0] == 0 && !slices.Contains(keywords, term) && !slices.Contains(plainWords, term)
+}
+
+var plainWords = strings.Fields(`and or not in is elif def func fn new true false True False nil null undefined None`)
+
+var raising = regexp.MustCompile(`\b(?:throw|raise)\b|(?:Error|Errorf|Exception|errors\.New|\bErr|panic!?|bail!|anyhow!|\.expect)\(`)
+
+// Raises reports whether l is part of a statement that makes an error.
+func (l *Line) Raises() bool {
+	return raising.MatchString(l.Code) || l.Within == '(' && l.Parent.Raises()
+}

@@ -1,0 +1,33 @@
+package prove
+
+import (
+	"context"
+	"strings"
+
+	"token-optimizer/internal/owner/prove/sandbox"
+)
+
+// checkLoaded tells weak tests from tests that never see a surviving hunk's file, by filling it with rubbish.
+func (r *runner) checkLoaded(ctx context.Context, c *sandbox.Copy, j *job) error {
+	f := j.hunks[0].File
+	if !f.New.Exists() || !f.New.Mode.IsRegular() {
+		return nil
+	}
+	got, err := r.try(ctx, c, sandbox.Edits{f.Path: {Mode: f.New.Mode, Data: "))) not code\n"}}, unconfirmed)
+	if got.outcome == Survived {
+		r.unloaded.add(f.Path)
+	}
+	return err
+}
+
+// isPointless is true of our mutants in a file that the tests never load. Its hunks say all that there is to say.
+func (r *runner) isPointless(j *job) bool { return j.isOwnMutant() && r.unloaded.has(j.File) }
+
+func (r *runner) unloadedNote() []string {
+	names := r.unloaded.sorted()
+	if len(names) == 0 {
+		return nil
+	}
+	return []string{"The tests never load " + strings.Join(names, ", ") + ": they pass even with rubbish there. " +
+		"If they use a build or an installed package, make the command build it."}
+}

@@ -143,6 +143,11 @@ func (r *runner) prepare(ctx context.Context, repo git.Repo, base git.Base, opts
 	for _, name := range c.Submodules {
 		r.notes = append(r.notes, fmt.Sprintf("The submodule %s changed, and was not tried.", name))
 	}
+	for _, f := range c.Files {
+		if len(f.Hunks) > 0 && f.ForAnotherSystem() {
+			r.notes = append(r.notes, fmt.Sprintf("%s is for another system, and was not tried.", f.Path))
+		}
+	}
 	for _, name := range r.tree.Shared {
 		r.notes = append(r.notes, fmt.Sprintf("The ignored %s is too large to copy, so the tests used the original.", name))
 	}

@@ -227,6 +227,15 @@ func TestAFileThatTheTestsNeverLoadIsNamedAndGetsNoMutants(t *testing.T) {
 	}
 }
 
+func TestSaysThatAFileForAnotherSystemWasNotTried(t *testing.T) {
+	repo, opts := limitChange(t, `grep -q 2 limit.conf`)
+	repo.Write(gittest.Files{"a_plan9.go": "package a\n\nvar a = 1\n"})
+	report, err := Run(t.Context(), opts)
+	if err != nil || report.Verdict != Proved || !strings.Contains(fmt.Sprint(report.Notes), "a_plan9.go is for another system") {
+		t.Errorf("got %v, %+v", err, report)
+	}
+}
+
 func TestNoTokenReachesTheTests(t *testing.T) {
 	t.Setenv("GITHUB_TOKEN", "made-up")
 	t.Setenv("OURS", "made-up")

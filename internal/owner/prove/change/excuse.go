@@ -1,6 +1,9 @@
 package change
 
 import (
+	"go/build"
+	"io"
+	"path"
 	"slices"
 	"strings"
 
@@ -41,6 +44,8 @@ func (h *Hunk) Excuse() string {
 		return ""
 	case h.File.generated():
 		return "generated"
+	case h.File.ForAnotherSystem():
+		return "for another system"
 	case h.moved:
 		return "moved"
 	case h.renamed:
@@ -55,6 +60,14 @@ func (h *Hunk) Excuse() string {
 		return "imports, types, logging or a newer spelling"
 	}
 	return ""
+}
+
+// ForAnotherSystem reports whether the name of a Go file keeps it out of any build on this machine.
+func (f *File) ForAnotherSystem() bool {
+	byName := build.Default
+	byName.OpenFile = func(string) (io.ReadCloser, error) { return io.NopCloser(strings.NewReader("package p")), nil }
+	built, err := byName.MatchFile("", path.Base(f.Path))
+	return f.language() == source.Go && err == nil && !built
 }
 
 func (h *Hunk) respelt() bool { return h.File.Code.Respelt(logic(h.New), h.File.OldCode, logic(h.Old)) }

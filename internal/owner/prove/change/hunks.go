@@ -45,7 +45,7 @@ func (h *Hunk) Logic() (old, now []*source.Line) { return logic(h.Old), logic(h.
 // Fresh returns the hunk's lines of logic that say something new, and are not just indented anew.
 func (h *Hunk) Fresh() []*source.Line {
 	saysTheSame := h.moved || h.renamed || h.respelt()
-	if saysTheSame || h.File.generated() {
+	if saysTheSame || h.File.generated() || h.File.ForAnotherSystem() {
 		return nil
 	}
 	old := map[string]bool{}

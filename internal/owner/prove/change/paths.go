@@ -1,6 +1,7 @@
 package change
 
 import (
+	"bytes"
 	"os"
 	"path"
 	"path/filepath"
@@ -52,7 +53,7 @@ var (
 // classify sorts a path under root by the usual names, unless one of globs matches it. Then the last that does decides.
 func classify(root, name string, globs []string) Class {
 	class := usualClass(name)
-	if path.Ext(name) == ".rs" && isRustTestModule(root, name) {
+	if path.Ext(name) == ".rs" && isRustTestModule(root, name) || isGoTestHelper(root, name) {
 		class = Test
 	}
 	for _, glob := range globs {
@@ -66,6 +67,15 @@ func classify(root, name string, globs []string) Class {
 		}
 	}
 	return class
+}
+
+// isGoTestHelper reports whether the file is in a package such as httptest, which only tests use.
+func isGoTestHelper(root, name string) bool {
+	if path.Ext(name) != ".go" || !strings.HasSuffix(path.Dir(name), "test") {
+		return false
+	}
+	data, err := os.ReadFile(filepath.Join(root, name))
+	return err == nil && bytes.Contains(data, []byte(`"testing"`))
 }
 
 // isRustTestModule reports whether the file, or a module above it, is declared under #[cfg(test)].

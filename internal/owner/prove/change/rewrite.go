@@ -3,6 +3,7 @@ package change
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -17,6 +18,8 @@ type Edit struct {
 	extracts     bool // all that it adds is a name for code that was there
 	branches     bool // it tells more cases apart than the old code did
 	swept        bool // it is one of many that put one name for another
+	unnests      bool // it only adds or drops an else, below a branch that never falls through
+	signs        bool // it holds the first line of a function
 	rewords      bool // only the words of an error differ
 }
 
@@ -35,7 +38,10 @@ func EditOf(hunks []*Hunk) Edit {
 		old, now, declarers = append(old, logic(h.Old)...), append(now, logic(h.New)...), append(declarers, h.serving...)
 	}
 	e := compare(old, now, declarers)
-	e.swept = hunks[0].swept && len(hunks) == 1
+	if h := hunks[0]; len(hunks) == 1 {
+		e.swept, e.unnests = h.swept, h.followsExit() && e.swapsElse()
+	}
+	e.signs = slices.ContainsFunc(now, func(l *source.Line) bool { return hunks[0].File.Code.Function(l) != "" })
 	return e
 }
 
@@ -111,6 +117,27 @@ func (e Edit) swaps(isKind func(term string) bool) bool {
 	return min(len(e.gained), len(e.lost)) > 0 && len(others) == 0
 }
 
+func (e Edit) swapsElse() bool {
+	changed := slices.Concat(e.gained, e.lost)
+	return len(changed) > 0 && countOf([]string{"if", "elif", "else"}, changed) == len(changed)
+}
+
+var exit = regexp.MustCompile(`^(?:return|raise|throw|continue|break)\b`)
+
+// followsExit reports whether the branch above the hunk ends by leaving.
+func (h *Hunk) followsExit() bool {
+	f := h.File.OldCode
+	if len(logic(h.Old)) == 0 {
+		return false
+	}
+	first := logic(h.Old)[0]
+	last := f.Before(first)
+	for last.Within == '(' {
+		last = last.Parent
+	}
+	return exit.MatchString(last.Trimmed()) && last.Indent() > first.Indent()
+}
+
 func isProse(term string) bool { return strings.Contains(term, " ") }
 
 func isDeclarer(term string) bool { return slices.Contains([]string{"var", "let", "const"}, term) }
@@ -127,7 +154,7 @@ func (e Edit) Rewords() bool { return e.rewords }
 // Rewrites reports whether the edit looks more like a refactoring than like a fix.
 func (e Edit) Rewrites() bool {
 	recast := len(e.lost) > 1 && !e.inPlace
-	return !e.branches && slices.Contains([]bool{recast, e.extracts, e.swept, e.swaps(isDeclarer)}, true)
+	return !e.branches && slices.Contains([]bool{recast, e.extracts, e.swept, e.unnests, e.swaps(isDeclarer)}, true)
 }
 
 // Echoes reports whether other may be the same fix in another place.
@@ -138,12 +165,10 @@ func (e Edit) Echoes(other Edit) bool {
 	switch {
 	case len(other.lost) == 0:
 		return false
-	case e.Key() == other.Key(), e.rewords && other.rewords:
-		return true
 	case len(e.gained)+len(other.gained) == 0:
-		return share(e.lost, other.lost)
+		return share(e.lost, other.lost) && !other.signs // callers follow a parameter that went
 	}
-	return share(e.gained, other.gained)
+	return e.Key() == other.Key() || e.rewords && other.rewords || share(e.gained, other.gained)
 }
 
 // minus returns terms without one for each of others.

@@ -33,6 +33,8 @@ func TestWhatLooksLikeARefactoring(t *testing.T) {
 		"a constant that moved":  {"a.js", "+const N = 6\n g()\n-f(5)\n+f(N)\n", false},
 		"one name, twice":        {"a.py", strings.Repeat("-f(a.old)\n+f(a.new)\n g()\n", 2), false},
 		"one operator, thrice":   {"a.py", strings.Repeat("-f(a < b)\n+f(a <= b)\n g()\n", 3), false},
+		"an else that matters":   {"a.py", " if a:\n     b()\n-if c:\n+elif c:\n     d()\n", false},
+		"an else after an exit":  {"a.py", " if a:\n     return b\n-elif c:\n+if c:\n     d()\n", true},
 		"said in another way":    {"a.py", "-a = type(n) is T\n+a = isinstance(n, T)\n", true},
 		"an operand cut":         {"a.js", "-a = n > 0 && f(m)\n+a = f(m)\n", true},
 		"a helper extracted":     {"a.py", "-a = n.strip()\n+a = h(n)\n" + helper + "+    return x.strip()\n", true},
@@ -69,6 +71,7 @@ func TestEchoes(t *testing.T) {
 		"-a = n and locked\n+a = n\n g()\n-b = locked or m\n+b = m\n":                true,
 		"-raise E('a b')\n+raise E('c d')\n g()\n-raise E('e f')\n+raise E('g h')\n": true,
 		"-a = n.fix(2)\n+a = money(n)\n g()\n-b = m.fix(2)\n+b = other(k)\n":         false,
+		"-f(a, b, c)\n+f(c)\n g()\n-def f(a, b, c):\n+def f(c):\n     h()\n":         false,
 		"-a = n.fix(2)\n+a = money(n)\n g()\n+b = money(m)\n":                        false,
 	} {
 		if both := edits(t, "a.py", diff); both[0].Echoes(both[1]) != want {

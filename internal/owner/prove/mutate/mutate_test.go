@@ -68,6 +68,7 @@ func TestLine(t *testing.T) {
 		{"a.go", "»a := b >> 8", nil},
 		{"a.rs", "»assert!(a < b);", nil},
 		{"a.sh", "»find a -name b /c", nil},
+		{"a.js", "»const make = Weak || Map || {}", nil},
 		{"a.yaml", "»retries: 3", nil},
 	} {
 		above, _, _ := strings.Cut(c.code, "»")

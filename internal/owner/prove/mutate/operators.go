@@ -89,8 +89,11 @@ func (s site) clamps() bool {
 	return picks.MatchString(s.Code + "\n" + s.After(s.Line).Code + "\n")
 }
 
+// fallback matches a choice of the first value that is there. The others are often for old platforms.
+var fallback = regexp.MustCompile(`[^=!<>]= [\w$.]+(?: \|\| (?:[\w$.]+|\{\}|\[\]))+;?$`)
+
 func logic(s site) []Mutant {
-	if loopHead.MatchString(s.Trimmed()) {
+	if loopHead.MatchString(s.Trimmed()) || s.Language == source.JavaScript && fallback.MatchString(s.Code) {
 		return nil
 	}
 	table := map[string]string{"&&": "||", "||": "&&"}

@@ -83,10 +83,17 @@ func (f File) roleOf(l *Line) Role {
 		return Print
 	case inertLine.MatchString(code) && (l.Indent() == 0 || code[0] == '#'):
 		return Inert
+	case strings.HasPrefix(code, "//go:build") && f.hasOldConstraint(l):
+		return Inert
 	case f.Language == JavaScript && (typeOnly.MatchString(code) || f.listsExports(l)):
 		return Inert
 	}
 	return Logic
+}
+
+// hasOldConstraint reports whether the older form of the build constraint on l follows it. gofmt writes one from the other.
+func (f File) hasOldConstraint(l *Line) bool {
+	return l.Number < len(f.Lines) && strings.HasPrefix(f.Lines[l.Number].Text, "// +build")
 }
 
 var exportList = regexp.MustCompile(`^(?:module\.exports *=|export) *\{[\w$, ]*\};?$`)

@@ -48,9 +48,9 @@ func (r *runner) isRewrite(ctx context.Context, c *sandbox.Copy, j *job) (bool, 
 	}
 	edit := j.edit()
 	if !edit.Rewrites() {
-		return edit.Rewords(), nil
+		return false, nil
 	}
-	if r.rewrites.has(edit.Key()) {
+	if edit.Superficial() || r.rewrites.has(edit.Key()) {
 		return true, nil
 	}
 	trees, tripped := j.tripwires(), false

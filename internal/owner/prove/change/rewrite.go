@@ -20,14 +20,17 @@ type Edit struct {
 	swept        bool // it is one of many that put one name for another
 	unnests      bool // it only adds or drops an else, below a branch that never falls through
 	signs        bool // it holds the first line of a function
+	regroups     bool // the same names, values and sums are declared or nested in another way
 	rewords      bool // only the words of an error differ
 }
 
 var (
 	// decisions are the terms by which code tells cases apart.
 	decisions = strings.Fields(`if elif case match catch except throw raise && || and or ? ?? ??= ||= &&=`)
+	// glue are the terms that hold statements together.
+	glue = strings.Fields(`var let const = := if && and`)
 	// declaring are the terms that it takes to give code a name.
-	declaring = strings.Fields(`const let var static mut return self this =`)
+	declaring = strings.Fields(`const let var static mut return self this = :=`)
 )
 
 // EditOf returns the edit that the hunks make together.
@@ -63,6 +66,9 @@ func compare(old, now []*source.Line, declarers []*Hunk) Edit {
 		extracts: len(old) > 0 && len(names) > 0 && len(added) == 0,
 		branches: countOf(decisions, all) > countOf(decisions, before),
 	}
+	changed := slices.Concat(e.gained, e.lost)
+	reflowed := len(changed) > 0 || len(now) != len(old)
+	e.regroups = reflowed && countOf(glue, changed) == len(changed) && !e.branches && countOf(decisions, after) == countOf(decisions, before)
 	e.rewords = e.swaps(isProse) && slices.ContainsFunc(now, (*source.Line).Raises)
 	return e
 }
@@ -140,21 +146,19 @@ func (h *Hunk) followsExit() bool {
 
 func isProse(term string) bool { return strings.Contains(term, " ") }
 
-func isDeclarer(term string) bool { return slices.Contains([]string{"var", "let", "const"}, term) }
-
 // Key is the same for one edit made in two places.
 func (e Edit) Key() string {
 	set := func(terms []string) []string { return slices.Compact(slices.Sorted(slices.Values(terms))) }
 	return fmt.Sprintf("%q %q", set(e.lost), set(e.gained))
 }
 
-// Rewords reports whether only the words of an error differ.
-func (e Edit) Rewords() bool { return e.rewords }
+// Superficial reports whether only the words of an error differ, or how statements are put together.
+func (e Edit) Superficial() bool { return e.rewords || e.regroups }
 
 // Rewrites reports whether the edit looks more like a refactoring than like a fix.
 func (e Edit) Rewrites() bool {
 	recast := len(e.lost) > 1 && !e.inPlace
-	return !e.branches && slices.Contains([]bool{recast, e.extracts, e.swept, e.unnests, e.swaps(isDeclarer)}, true)
+	return !e.branches && slices.Contains([]bool{recast, e.extracts, e.swept, e.unnests, e.Superficial()}, true)
 }
 
 // Echoes reports whether other may be the same fix in another place.

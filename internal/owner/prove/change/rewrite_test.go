@@ -21,27 +21,29 @@ func TestWhatLooksLikeARefactoring(t *testing.T) {
 		file, diff string
 		want       bool
 	}{
-		"a step added":           {"a.py", "-a = n\n+a = abs(n)\n", false},
-		"a step removed":         {"a.py", "-a = n.strip()\n+a = n\n", false},
-		"another operator":       {"a.py", "-a = n > m\n+a = n >= m\n", false},
-		"other names, in place":  {"a.py", "-a = floor(n)\n+a = ceil(m)\n", false},
-		"another order":          {"a.py", "-a = n - m\n+a = m - n\n", false},
-		"other brackets":         {"a.py", "-a = b + c * d\n+a = (b + c) * d\n", false},
-		"a new case":             {"a.py", "-a = int(n / m)\n+a = n // m if m else 0\n", false},
-		"a new case in a helper": {"a.py", "-a = int(n / m)\n+a = h(m)\n" + helper + "+    return x and 1\n", false},
-		"a helper that adds":     {"a.py", "-a = n\n+a = h(n)\n" + helper + "+    return x.strip()\n", false},
-		"a constant that moved":  {"a.js", "+const N = 6\n g()\n-f(5)\n+f(N)\n", false},
-		"one name, twice":        {"a.py", strings.Repeat("-f(a.old)\n+f(a.new)\n g()\n", 2), false},
-		"one operator, thrice":   {"a.py", strings.Repeat("-f(a < b)\n+f(a <= b)\n g()\n", 3), false},
-		"an else that matters":   {"a.py", " if a:\n     b()\n-if c:\n+elif c:\n     d()\n", false},
-		"an else after an exit":  {"a.py", " if a:\n     return b\n-elif c:\n+if c:\n     d()\n", true},
-		"said in another way":    {"a.py", "-a = type(n) is T\n+a = isinstance(n, T)\n", true},
-		"an operand cut":         {"a.js", "-a = n > 0 && f(m)\n+a = f(m)\n", true},
-		"a helper extracted":     {"a.py", "-a = n.strip()\n+a = h(n)\n" + helper + "+    return x.strip()\n", true},
-		"a constant extracted":   {"a.js", "+const N = 5\n g()\n-f(5)\n+f(N)\n", true},
-		"a variable extracted":   {"a.go", " func f() {\n-\tg(a + b)\n+\tsum := a + b\n+\tg(sum)\n }\n", true},
-		"var to let":             {"a.js", " {\n-  var a = 1\n+  let a = 1\n }\n", true},
-		"one name, thrice":       {"a.py", strings.Repeat("-f(a.old)\n+f(a.new)\n g()\n", 3), true},
+		"a step added":                {"a.py", "-a = n\n+a = abs(n)\n", false},
+		"a step removed":              {"a.py", "-a = n.strip()\n+a = n\n", false},
+		"another operator":            {"a.py", "-a = n > m\n+a = n >= m\n", false},
+		"other names, in place":       {"a.py", "-a = floor(n)\n+a = ceil(m)\n", false},
+		"another order":               {"a.py", "-a = n - m\n+a = m - n\n", false},
+		"other brackets":              {"a.py", "-a = b + c * d\n+a = (b + c) * d\n", false},
+		"a new case":                  {"a.py", "-a = int(n / m)\n+a = n // m if m else 0\n", false},
+		"a new case in a helper":      {"a.py", "-a = int(n / m)\n+a = h(m)\n" + helper + "+    return x and 1\n", false},
+		"a helper that adds":          {"a.py", "-a = n\n+a = h(n)\n" + helper + "+    return x.strip()\n", false},
+		"a constant that moved":       {"a.js", "+const N = 6\n g()\n-f(5)\n+f(N)\n", false},
+		"one name, twice":             {"a.py", strings.Repeat("-f(a.old)\n+f(a.new)\n g()\n", 2), false},
+		"one operator, thrice":        {"a.py", strings.Repeat("-f(a < b)\n+f(a <= b)\n g()\n", 3), false},
+		"an else that matters":        {"a.py", " if a:\n     b()\n-if c:\n+elif c:\n     d()\n", false},
+		"an else after an exit":       {"a.py", " if a:\n     return b\n-elif c:\n+if c:\n     d()\n", true},
+		"a condition nested":          {"a.py", "-if a and b:\n-    c()\n+if a:\n+    if b:\n+        c()\n", true},
+		"a statement put in a branch": {"a.py", " if a:\n     b()\n-c()\n+    c()\n", false},
+		"said in another way":         {"a.py", "-a = type(n) is T\n+a = isinstance(n, T)\n", true},
+		"an operand cut":              {"a.js", "-a = n > 0 && f(m)\n+a = f(m)\n", true},
+		"a helper extracted":          {"a.py", "-a = n.strip()\n+a = h(n)\n" + helper + "+    return x.strip()\n", true},
+		"a constant extracted":        {"a.js", "+const N = 5\n g()\n-f(5)\n+f(N)\n", true},
+		"a variable extracted":        {"a.go", " func f() {\n-\tg(a + b)\n+\tsum := a + b\n+\tg(sum)\n }\n", true},
+		"var to let":                  {"a.js", " {\n-  var a = 1\n+  let a = 1\n }\n", true},
+		"one name, thrice":            {"a.py", strings.Repeat("-f(a.old)\n+f(a.new)\n g()\n", 3), true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -59,7 +61,7 @@ func TestOnlyAnErrorsWordsAreRewording(t *testing.T) {
 		"-raise E('gone')\n+raise E('missing')\n":                   false,
 		"-run('select a from b')\n+run('select c from b')\n":        false,
 	} {
-		if got := edits(t, "a.py", diff)[0].Rewords(); got != want {
+		if got := edits(t, "a.py", diff)[0].rewords; got != want {
 			t.Errorf("%s: got %v", diff, got)
 		}
 	}

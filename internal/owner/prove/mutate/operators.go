@@ -229,7 +229,7 @@ func constants(s site) []Mutant {
 		case s.Language == source.Go && arrayType.MatchString(s.Code[at[1]:]):
 		case text == "false" && s.Language == source.JavaScript && byDefault.MatchString(s.Code[:at[0]]):
 			to = ""
-		case tuning.MatchString(s.Code), strings.HasSuffix(s.Code[:at[0]], "-") && text == "1":
+		case to == "" && !s.isAmount(at[0], at[1]):
 		case text == "1":
 			to = "0"
 		case whole.MatchString(text):
@@ -243,6 +243,30 @@ func constants(s site) []Mutant {
 		}
 	}
 	return found
+}
+
+var (
+	// beforeAmount and afterAmount match the sum or comparison that a number is part of.
+	beforeAmount = regexp.MustCompile(`(?:[\w)\]] *[-+*/%]=?|[=!]==?|\?|\belse) *$`)
+	afterAmount  = regexp.MustCompile(`^ *(?:[-+*/%]|[=!]=|if\b)`)
+	// soleValue matches what precedes a number that is all that a statement sets or gives back.
+	soleValue = regexp.MustCompile(`(?:[=:]|=>|\breturn|^) *$`)
+	valueEnd  = regexp.MustCompile(`^[,;]?$|^, nil$|^ *\}`)
+)
+
+// isAmount reports whether the number from start to end is one that a result is made of. The others are
+// indexes, sizes, modes and the zero that a count starts from: a change to those crashes, or does nothing.
+func (s site) isAmount(start, end int) bool {
+	before, text, after := s.Code[:start], s.Code[start:end], s.Code[end:]
+	inIndex := strings.Count(before, "[") > strings.Count(before, "]")
+	startsCount := text == "0" && !strings.Contains(before, "return")
+	switch {
+	case tuning.MatchString(s.Code), inIndex, text == "1" && strings.HasSuffix(before, "-"):
+		return false
+	case beforeAmount.MatchString(before), afterAmount.MatchString(after):
+		return true
+	}
+	return soleValue.MatchString(before) && valueEnd.MatchString(after) && !startsCount
 }
 
 // compared reports whether the constant at start is a bound, which boundaries has moved already.

@@ -92,7 +92,7 @@ func returns(s site) []Mutant {
 		return rustResult(s)
 	}
 	m := returned.FindStringSubmatchIndex(s.Code)
-	if m == nil || !s.inBlock() || nothing.MatchString(s.Code[m[2]:m[3]]) {
+	if m == nil || !s.inBlock() || s.returnsNothing(s.Code[m[2]:m[3]]) {
 		return nil
 	}
 	zeros, early := "", "return %s; "
@@ -111,6 +111,11 @@ func returns(s site) []Mutant {
 	mutant := s.replace(m[2], m[3], zeros, resultDropped)
 	mutant.Text = s.replace(s.Indent(), s.Indent(), fmt.Sprintf(early, zeros), resultDropped).Text
 	return []Mutant{mutant}
+}
+
+// returnsNothing is also true of Go's results that end in false, since nobody reads the others.
+func (s site) returnsNothing(results string) bool {
+	return nothing.MatchString(results) || s.Language == source.Go && strings.HasSuffix(results, ", false")
 }
 
 const resultDropped = "result dropped"

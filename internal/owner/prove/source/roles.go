@@ -16,6 +16,7 @@ var (
 	}
 	logCall = regexp.MustCompile(`^(?:\w+(?:\(\))?\.)*(?i:_*(?:s?log|logging|logrus|[kg]log|zap|\w*logger))` +
 		`(?:\(\))?(?:\.\w+\([^()]*\))*\.(?i:print|debug|info|warn|error|trace|exception|critical|log|msg)\w*\(` +
+		`|^(?:\w+\.)*(?:log|[dD]ebug|[iI]nfo|[wW]arn|[tT]race)f\(|^(?:this|self)\._?(?:log|debug)\(` +
 		`|^console\.(?:debug|trace)\(|^debug\(|^(?:log::|tracing::)?(?:trace|debug|info|warn|error)!`)
 	printCall = regexp.MustCompile(`^(?:console\.\w+|print|fmt\.Print\w*|System\.(?:out|err)\.print\w*` +
 		`|warnings\.warn)\(` +

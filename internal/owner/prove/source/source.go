@@ -175,7 +175,7 @@ func (f File) Essence(lines []*Line) string {
 		if l.Blank() {
 			continue
 		}
-		if f.indentMatters() && l.Within == 0 {
+		if f.indentMatters() && l.Within == 0 && !strings.HasSuffix(f.Before(l).Code, `\`) {
 			b = append(b, "\n"+l.Code[:l.Indent()]...)
 		}
 		for i, c := range []byte(l.Code) {

@@ -7,7 +7,7 @@ import (
 )
 
 // term is a string, a name with its dots, a number or an operator.
-var term = regexp.MustCompile(`"+|[\p{L}\p{N}_$]+(?:(?:\.|::)[\p{L}\p{N}_$]+)*|[-+*/%<>=!&|^?~]+`)
+var term = regexp.MustCompile(`"+|[\p{L}\p{N}_$]+(?:(?:\.|::)[\p{L}\p{N}_$]+)*|:=|[-+*/%<>=!&|^?~]+`)
 
 // Terms splits lines into their terms, and a frame: the brackets and commas, with a mark in each term's place.
 func Terms(lines []*Line) (terms []string, frame string) {

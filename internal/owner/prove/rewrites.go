@@ -85,7 +85,8 @@ func (r *runner) settleRewrites(jobs []*job) {
 		}
 		edit := j.edit()
 		seenElsewhere := edit.Rewrites() && r.rewrites.has(edit.Key())
-		if j.Rewrite = (j.Rewrite || seenElsewhere) && !slices.ContainsFunc(caught, edit.Echoes); j.Rewrite {
+		j.Rewrite = (j.Rewrite || seenElsewhere) && !slices.ContainsFunc(caught, edit.Echoes)
+		if j.Rewrite && edit.Key() != "" {
 			j.Like = first[edit.Key()]
 			first[edit.Key()] = cmp.Or(j.Like, j.Place())
 		}

@@ -90,6 +90,7 @@ func TestWhichHunksAreTried(t *testing.T) {
 		"a package so named":    {"latest/a.go", "-var a = 1\n+var a = 2\n", "1"},
 		"a constraint, respelt": {"a.go", "+//go:build unix\n // +build unix\n\n package a\n", ""},
 		"a line that goes on":   {"a.py", " a = b + \\\n-  c\n+    c\n", ""},
+		"a compiler's output":   {"lib/a.js", "-a()\n+b()\n //# sourceMappingURL=a.js.map\n", ""},
 		"rustfmt":               {"a.rs", " fn f<T>()\n-    where T: A {\n+where\n+    T: A,\n+{\n }\n", ""},
 		"a helper below a fix":  {"a.py", " def f():\n+    h()\n     a()\n-    b()\n+    c()\n+\n+def h():\n+    d()\n", "2 4"},
 		"a new export":          {"a.js", "+function b() {}\n a()\n-module.exports = { a }\n+module.exports = { a, b }\n", "1+3"},

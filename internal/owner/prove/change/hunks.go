@@ -97,7 +97,8 @@ var (
 func (f *File) generated() bool {
 	const header = 20 // lines
 	top := f.Code.Lines[:min(header, len(f.Code.Lines))]
-	return generatedPath.MatchString(f.Path) || slices.ContainsFunc(top, func(l *source.Line) bool {
+	compiled := len(top) > 0 && strings.HasPrefix(f.Code.Lines[len(f.Code.Lines)-1].Text, "//# sourceMappingURL=")
+	return compiled || generatedPath.MatchString(f.Path) || slices.ContainsFunc(top, func(l *source.Line) bool {
 		return l.Blank() && generatedMark.MatchString(l.Text)
 	})
 }

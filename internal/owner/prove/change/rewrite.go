@@ -15,20 +15,22 @@ import (
 type Edit struct {
 	gained, lost []string
 	inPlace      bool // each new term stands where an old one stood
-	extracts     bool // all that it adds is a name for code that was there
 	branches     bool // it tells more cases apart than the old code did
-	swept        bool // it is one of many that put one name for another
-	unnests      bool // it only adds or drops an else, below a branch that never falls through
 	signs        bool // it holds the first line of a function
-	regroups     bool // the same names, values and sums are declared or nested in another way
-	rewords      bool // only the words of an error differ
+
+	// Each of these speaks for a refactoring.
+	extracts bool // all that it adds is a name for code that was there
+	swept    bool // it is one of many that put one name for another
+	unnests  bool // it only adds or drops an else, below a branch that never falls through
+	regroups bool // the same names, values and sums are declared or nested in another way
+	rewords  bool // only the words of an error differ
 }
 
 var (
 	// decisions are the terms by which code tells cases apart.
 	decisions = strings.Fields(`if elif case match catch except throw raise && || and or ? ?? ??= ||= &&=`)
 	// glue are the terms that hold statements together.
-	glue = strings.Fields(`var let const = := if && and`)
+	glue = strings.Fields(`var let const mut _ = := if && and default`)
 	// declaring are the terms that it takes to give code a name.
 	declaring = strings.Fields(`const let var static mut return self this = :=`)
 )
@@ -68,7 +70,9 @@ func compare(old, now []*source.Line, declarers []*Hunk) Edit {
 	}
 	changed := slices.Concat(e.gained, e.lost)
 	reflowed := len(changed) > 0 || len(now) != len(old)
-	e.regroups = reflowed && countOf(glue, changed) == len(changed) && !e.branches && countOf(decisions, after) == countOf(decisions, before)
+	decidesAlike := countOf(decisions, after) == countOf(decisions, before)
+	e.regroups = reflowed && decidesAlike && countOf(glue, changed) == len(changed)
+	e.extracts = e.extracts || e.spellsOut()
 	e.rewords = e.swaps(isProse) && slices.ContainsFunc(now, (*source.Line).Raises)
 	return e
 }
@@ -123,6 +127,15 @@ func (e Edit) swaps(isKind func(term string) bool) bool {
 	return min(len(e.gained), len(e.lost)) > 0 && len(others) == 0
 }
 
+// spellsOut reports whether each string that went is now a name that says the same, as MethodGet for "GET".
+func (e Edit) spellsOut() bool {
+	return len(e.lost) > 0 && slices.EqualFunc(e.lost, e.gained, func(was, now string) bool {
+		text := strings.Trim(was, `"'`)
+		isWord := text != was && source.IsName(text)
+		return isWord && source.IsName(now) && strings.HasSuffix(strings.ToLower(now), strings.ToLower(text))
+	})
+}
+
 func (e Edit) swapsElse() bool {
 	changed := slices.Concat(e.gained, e.lost)
 	return len(changed) > 0 && countOf([]string{"if", "elif", "else"}, changed) == len(changed)
@@ -146,8 +159,11 @@ func (h *Hunk) followsExit() bool {
 
 func isProse(term string) bool { return strings.Contains(term, " ") }
 
-// Key is the same for one edit made in two places.
+// Key is the same for one edit made in two places. It is empty for one that only moves terms about.
 func (e Edit) Key() string {
+	if len(e.lost)+len(e.gained) == 0 {
+		return ""
+	}
 	set := func(terms []string) []string { return slices.Compact(slices.Sorted(slices.Values(terms))) }
 	return fmt.Sprintf("%q %q", set(e.lost), set(e.gained))
 }

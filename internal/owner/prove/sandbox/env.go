@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"os"
@@ -43,6 +44,8 @@ func (t *Tree) Prepare(ctx context.Context, scratch *Scratch, cmd Command) (Comm
 	if _, ok := t.topmost("go.mod"); ok {
 		// vet would refuse some mutants before a test saw them.
 		cmd.Env = append(cmd.Env, "GOFLAGS="+strings.TrimSpace(goFlags(ctx, cmd.Env)+" -count=1 -vet=off"))
+		// A go test that is killed leaves its build behind.
+		cmd.Env = append(cmd.Env, "GOTMPDIR="+cmp.Or(lookup(cmd.Env, "GOTMPDIR"), scratch.Dir))
 	}
 	if dir, ok := t.topmost("Cargo.toml"); ok {
 		// Copies that shared a target folder would run each other's builds.

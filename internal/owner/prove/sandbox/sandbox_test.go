@@ -173,3 +173,15 @@ func TestFloodKeepsItsEnds(t *testing.T) {
 		t.Errorf("kept %d bytes", len(got))
 	}
 }
+
+func TestGoBuildsInTheScratchFolder(t *testing.T) {
+	repo := gittest.New(t, gittest.Files{"go.mod": "module a\n"})
+	c := copyOf(t, repo)
+	scratch := &Scratch{Dir: t.TempDir()}
+	for theirs, want := range map[string]string{"": scratch.Dir, "/theirs": "/theirs"} {
+		cmd, err := c.tree.Prepare(t.Context(), scratch, Command{Env: append(os.Environ(), "GOTMPDIR="+theirs)})
+		if got := lookup(cmd.Env, "GOTMPDIR"); err != nil || got != want {
+			t.Errorf("got %v, %q, want %q", err, got, want)
+		}
+	}
+}

@@ -33,12 +33,13 @@ func TestMain(m *testing.M) {
 type agent struct {
 	Engine
 	prompt   string
+	session  string
 	overflow string
 	last     Outcome
 }
 
 func newAgent() *agent {
-	return &agent{Engine: Engine{Settings: settings.Default(), Program: "token-optimizer", Fold: fold.Fold, Notes: NewRAM()}}
+	return &agent{session: "s", Engine: Engine{Settings: settings.Default(), Program: "token-optimizer", Fold: fold.Fold, Notes: NewRAM()}}
 }
 
 func withRepeats() *agent {
@@ -52,8 +53,8 @@ func quote(text string) string { return string(gjson.AppendJSONString(nil, text)
 // call returns what the model reads.
 func (a *agent) call(tool, input, output string) string {
 	call, _ := devin.Host{}.Read(gjson.Parse(fmt.Sprintf(
-		`{"hook_event_name":"PostToolUse","session_id":"s","prompt_id":%q,"tool_name":%q,"tool_input":%s,"tool_response":{"output":%s,"overflow_path":%q}}`,
-		a.prompt, tool, input, quote(output), a.overflow)))
+		`{"hook_event_name":"PostToolUse","session_id":%q,"prompt_id":%q,"tool_name":%q,"tool_input":%s,"tool_response":{"output":%s,"overflow_path":%q}}`,
+		a.session, a.prompt, tool, input, quote(output), a.overflow)))
 	if a.last = a.Handle(call); a.last.Replaced() {
 		return call.Text(a.last.View)
 	}
@@ -119,6 +120,12 @@ func TestReadsThatAreLeftAlone(t *testing.T) {
 	a.wantRaw(t, reason.UnknownFrame)
 	a.call("read", "{}", source)
 	a.wantRaw(t, reason.UnknownFrame)
+	a.read("/shop/a.log", 1, "[token-optimizer: 9 lines]\n"+source)
+	a.wantRaw(t, reason.OwnHeader)
+	a.overflow = "/tmp/devin-overflows-1000/ee6/content.txt"
+	a.read("/shop/a.go", 1, source)
+	a.wantRaw(t, reason.Overflow)
+	a.overflow = ""
 	a.Settings.LineNumbers = 1
 	a.read("/shop/a.go", 1, source)
 	a.wantRaw(t, reason.Exact)
@@ -185,11 +192,44 @@ func TestAPreviewWithNoFileIsOnlyRegrouped(t *testing.T) {
 	}
 }
 
+func TestWhatIsNotEvenRegrouped(t *testing.T) {
+	rows := foldtest.Repeat(9, "internal/shop/cart/a.go:%d1:x")
+	for name, text := range map[string]string{
+		"a failure":          framed(rows, 2),
+		"a credential":       framed(rows+"internal/shop/cart/a.go:99:password=Zq8#kV2mW9xL\n", 0),
+		"a numbered preview": framed(foldtest.Repeat(30, "%d|internal/shop/cart/a.go:7:x")+"… 900 lines omitted …\n", 0),
+	} {
+		for _, line := range []string{"grep -rn x .", "./report"} {
+			if got := newAgent().exec(line, strings.ReplaceAll(text, "internal/", "at /home/ana/internal/")); strings.Contains(got, "stands for") {
+				t.Errorf("%s of %s: got %q", name, line, got)
+			}
+		}
+		if got := newAgent().exec("grep -rn x .", text); got != text {
+			t.Errorf("%s: got %q", name, got)
+		}
+	}
+}
+
+func TestOnlyAStatusThatMayBeAnothersIsDoubted(t *testing.T) {
+	const complaint = "main.go:1: error: no pens\n"
+	a := newAgent()
+	foldtest.Holds(t, a.run("go test -v", passing+complaint), "passing tests", complaint)
+	if a.run("grep -rn error . | head -99", foldtest.Repeat(40, "internal/shop/cart/a.log:%d: error: no pens")); !a.last.Replaced() {
+		t.Errorf("a search for errors: got %q", a.last.Reason)
+	}
+	a.Settings.FoldFailures = true
+	packages := foldtest.Repeat(12, "ok  \texample.test/ferry/internal/deck%d\t(cached)")
+	foldtest.Holds(t, a.run("go test -v | cat", passing+packages+complaint), "passing tests", "example.test/ferry/internal/deck7")
+}
+
 func TestARecoveryReportsWhatWasReadOfIt(t *testing.T) {
 	a := newAgent()
 	a.run("token-optimizer recover --lines 1-9 482913057716 | tail -1", "ok\n")
 	if want := (ledger.Entry{Event: ledger.Seen, Session: ledger.CaptureLabel("482913057716"), DeliveredShown: 2}); a.last.Entry != want {
 		t.Errorf("got %+v", a.last.Entry)
+	}
+	if a.run("token-optimizer recover 482913057716; token-optimizer run -- ls", "ok\n"); a.last.Event != "" {
+		t.Errorf("another command's output was charged to it: %+v", a.last.Entry)
 	}
 }
 
@@ -210,8 +250,11 @@ func TestWhatALineIsForDecides(t *testing.T) {
 		"go test -v > /tmp/devin-overflows-1/x; go test":              reason.Overflow,
 		"'/opt/my tools/token-optimizer' run -- go test":              "",
 		"token-optimizer recover 482913057716 | cat":                  "",
+		"go test -v | token-optimizer filter":                         "",
+		"/opt/shorten run -- go test":                                 "",
 	} {
 		a := newAgent()
+		a.Program = "/opt/shorten"
 		if a.run(line, passing); a.last.Reason != want {
 			t.Errorf("%q: got %q, want %q", line, a.last.Reason, want)
 		}
@@ -222,14 +265,16 @@ func TestRawCases(t *testing.T) {
 	for text, want := range map[string]reason.Code{
 		framed(passing, 1): reason.Failed,
 		framed(passing+"main.go:1: error: no pens\n", 0): reason.Failed,
-		framed(passing, -9):                                reason.Signalled,
-		framed(passing+"password=Zq8#kV2mW9xL\n", 0):       reason.Credential,
-		framed(passing+"\x00", 0):                          reason.Binary,
-		framed("[token-optimizer: 9 lines]\n"+passing, 0):  reason.OwnHeader,
-		framed("ok\n", 0):                                  reason.Small,
-		passing + "\nExit code: 0":                         reason.UnknownFrame,
-		"Output from command in shell 3fa9c2:\n" + passing: reason.Running,
-		framed(passing+"… 9 lines omitted …\n"+passing, 0): reason.Overflow,
+		framed(passing, -9):                                   reason.Signalled,
+		framed(passing+"password=Zq8#kV2mW9xL\n", 0):          reason.Credential,
+		framed(passing+"\x00", 0):                             reason.Binary,
+		framed("[token-optimizer: 9 lines]\n"+passing, 0):     reason.OwnHeader,
+		framed("ok\n", 0):                                     reason.Small,
+		passing + "\nExit code: 0":                            reason.UnknownFrame,
+		"Output from command in shell 3fa9c2:\n" + passing:    reason.Running,
+		framed(passing+"… 9 lines omitted …\n"+passing, 0):    reason.Overflow,
+		framed("[Changes since your last read]\n"+passing, 0): reason.UnknownFrame,
+		framed(passing+"… 9 lines omitted …\nok", 0) + "\n\n`| tail -99` was parsed out (99 of 200 total lines shown).": reason.UnknownFrame,
 	} {
 		a := newAgent()
 		a.exec("go test -v | cat", text)
@@ -248,14 +293,22 @@ func TestAPollGoesByTheCommandThatItWaitsFor(t *testing.T) {
 	for line, want := range map[string]reason.Code{
 		"go test -v": reason.Folded, "sleep 20; cat a.log": reason.Exact, "go test -v | grep PASS": reason.LowGain,
 		"token-optimizer run -- go test -v": "",
+		"rtk go test -v":                    reason.Excluded, "grep -rh PASS logs": reason.LowGain,
 	} {
 		a := newAgent()
 		a.exec(line, "Command running in background with ID: 7c01aa")
+		a.exec("cat other.log", "Command running in background with ID: 90be12")
 		const end = "\nNo more output to read. Shell 7c01aa exited with code 0."
 		if got := a.call("get_output", `{"shell_id":"7c01aa"}`, passing+end); a.last.Reason != want || !strings.HasSuffix(got, end) {
 			t.Errorf("%q: got %q and %.200q, want %q", line, a.last.Reason, got, want)
 		}
 	}
+}
+
+func TestAPollsStatusMayHideAFailure(t *testing.T) {
+	a := newAgent()
+	a.call("get_output", `{"shell_id":"7c01aa"}`, passing+"main.go:1: error: no pens\n\nShell 7c01aa exited with code 0.")
+	a.wantRaw(t, reason.Failed)
 }
 
 func TestOnlyASoundOverflowFileIsRead(t *testing.T) {
@@ -277,7 +330,7 @@ func TestOnlyASoundOverflowFileIsRead(t *testing.T) {
 	a := newAgent()
 	for _, a.overflow = range []string{
 		"", dir, dir + "/missing", dir + "/link", dir + "/hard", dir + "/fifo", "sound", write("open", whole, 0o666),
-		write("other", source, 0o600), write("short", whole[:5000], 0o600),
+		write("other", source, 0o600), write("short", whole[:5000], 0o600), write("same end", source+whole, 0o600),
 		write("huge", whole+strings.Repeat("x", 8<<20), 0o600),
 	} {
 		a.exec("go test -v", text)
@@ -287,11 +340,36 @@ func TestOnlyASoundOverflowFileIsRead(t *testing.T) {
 	if got := a.exec("go test -v", text); !strings.Contains(got, "a note from the middle") {
 		t.Errorf("got %.300q", got)
 	}
+	a.overflow = write("failed", strings.Replace(whole, "a note from the middle", "main.go:1: error: no pens", 1), 0o600)
+	a.exec("go test -v | cat", text)
+	a.wantRaw(t, reason.Failed)
+	a.overflow = sound
 	asked := whole[:strings.Index(whole, "--- PASS: TestShelf99 ")]
 	for _, note := range []string{"", "\n\n`| head -99` was parsed out (99 of 1801 total lines shown)."} {
 		got := a.exec("go test -v | head -99", framed(asked, 0)+note+"\n<truncation_notice>\n</truncation_notice>")
 		if strings.Contains(got, "middle") || !strings.Contains(got, note) {
 			t.Errorf("after a head: got %q", got)
+		}
+		if note != "" && !a.last.Replaced() {
+			t.Errorf("all that a head asked for is there, yet it is left as %q", a.last.Reason)
+		}
+	}
+}
+
+func TestAViewThatUncoversAnErrorNeedGainLess(t *testing.T) {
+	const line = "the pen lies on the shelf\n"
+	a := newAgent()
+	a.overflow = filepath.Join(t.TempDir(), "content.txt")
+	for last, want := range map[string]reason.Code{"main.go:1: error: no pens\n": reason.Folded, "main.go:1: note: no pens\n": reason.LowGain} {
+		if err := os.WriteFile(a.overflow, []byte(strings.Repeat(line, 900)+last), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		view := strings.Repeat(line, 460) + last
+		a.Fold = func(fold.Input, fold.Options) fold.Result {
+			return fold.Result{Stdout: []byte(view), Lines: foldtest.Lines(view)}
+		}
+		if a.exec("./check", framed(strings.Repeat(line, 500)+"… 401 lines omitted …\n", 0)); a.last.Reason != want {
+			t.Errorf("%q: got %q, want %q", last, a.last.Reason, want)
 		}
 	}
 }

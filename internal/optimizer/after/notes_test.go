@@ -58,3 +58,13 @@ func TestNotesThatCannotBeKeptGiveNoView(t *testing.T) {
 	a.call("glob", "{}", foldtest.Repeat(9, "/home/ana/shop/cart/item%d.go"))
 	a.wantRaw(t, reason.NoStore)
 }
+
+func TestAPollWhoseNoteCannotBeReadGivesNoView(t *testing.T) {
+	a, d := newAgent(), newDisk(t)
+	a.Notes = d
+	if err := os.MkdirAll(filepath.Join(string(d), notesFolder, session{name: "s"}.note(shellNote, "7c01aa")), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	a.call("get_output", `{"shell_id":"7c01aa"}`, passing+"\nShell 7c01aa exited with code 0.")
+	a.wantRaw(t, reason.NoStore)
+}

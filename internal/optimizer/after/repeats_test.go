@@ -8,8 +8,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tidwall/gjson"
+
 	"token-optimizer/internal/fold/foldtest"
 	"token-optimizer/internal/host"
+	"token-optimizer/internal/host/devin"
 	"token-optimizer/internal/optimizer/after/shown"
 	"token-optimizer/internal/optimizer/reason"
 )
@@ -29,9 +32,19 @@ func TestARepeatKeepsItsEndsAndANumberAfterTheGap(t *testing.T) {
 
 func TestWhatMakesARepeatWholeAgain(t *testing.T) {
 	for name, between := range map[string]func(*agent){
-		"repeats off":  func(a *agent) { a.Settings.FoldRepeats = false },
-		"a compaction": func(a *agent) { a.Handle(host.Call{Event: host.Forgot, Session: "s"}) },
-		"a new prompt": func(a *agent) { a.prompt = "next" },
+		"repeats off":         func(a *agent) { a.Settings.FoldRepeats = false },
+		"a compaction":        func(a *agent) { a.Handle(host.Call{Event: host.Forgot, Session: "s"}) },
+		"a new prompt":        func(a *agent) { a.prompt = "next" },
+		"a change of session": func(a *agent) { a.session = "other" },
+		"a session with no name": func(a *agent) {
+			a.session = ""
+			a.run("cat a.go", source)
+		},
+		"a session's start": func(a *agent) {
+			call, _ := devin.Host{}.Read(gjson.Parse(`{"hook_event_name":"SessionStart","session_id":"s"}`))
+			a.Handle(call)
+		},
+		"a skill, which may run as a subagent": func(a *agent) { a.call("skill", "{}", "") },
 		"a prompt and a rewind": func(a *agent) {
 			a.prompt = "next"
 			a.run("ls", "a.go")
@@ -61,6 +74,26 @@ func TestWhatMakesARepeatWholeAgain(t *testing.T) {
 			t.Errorf("after %s: %q", name, got)
 		}
 	}
+}
+
+func TestAHostThatMayForgetInSilenceGetsNoMarks(t *testing.T) {
+	a := withRepeats()
+	for _, line := range []string{"cat a.go", "cat ./a.go"} {
+		result := host.Result{Tool: host.Shell, Input: line, Body: source, Exited: true}
+		foldtest.Lacks(t, a.Handle(host.Call{Session: "s", Result: result}).View, mark)
+	}
+}
+
+func TestLinesThatTheReaderPickedAreNoRepeat(t *testing.T) {
+	a := withRepeats()
+	a.run("cat a.go", source)
+	foldtest.Lacks(t, a.run("./report | grep total", source), mark)
+}
+
+func TestTheLinesOfANumberedPreviewWereShown(t *testing.T) {
+	a := withRepeats()
+	a.run("cat a.go big.go", fileView(1, source)+"\n… 900 lines omitted …\n")
+	foldtest.Holds(t, a.run("cat a.go", source), mark)
 }
 
 func TestLinesInAnotherOrderAreNoRepeat(t *testing.T) {

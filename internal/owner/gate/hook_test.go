@@ -27,7 +27,8 @@ func TestAMergeIsAlwaysRefused(t *testing.T) {
 		"gh pr $VERB", `c="gh pr merge"; $c`, `find . -exec gh pr merge {} \;`, "gh pr merge 'unclosed",
 		"gh api -X PUT repos/a/b/pulls/1/merge", "gh api graphql -f query='mutation { mergePullRequest }'",
 		"watch 'gh pr merge 1'", "nix-shell --run 'cd a; gh pr merge'", "ssh box 'gh pr merge'", "su ana -c 'gh pr merge'",
-		"flock lock -c 'gh pr merge'", "script -qc 'gh pr merge' log",
+		"flock lock -c 'gh pr merge'", "script -qc 'gh pr merge' log", "some-launcher gh pr merge",
+		`sh -c "gh pr merge 'unclosed"`, `g"h" p\r merge 'unclosed`,
 		"gh api repos/a/b/pulls -f head=x", "gh pr merge # " + strings.Repeat("x", 1<<20),
 	} {
 		if _, refused := errors.AsType[Refusal](hook(t, "/nowhere", line)); !refused {
@@ -46,14 +47,19 @@ func TestOtherCommandsRun(t *testing.T) {
 		"", "ls 'unclosed", "gh pr view 1", "gh pr list --search merge", "gh pr create --help", "gh issue create", "git merge main",
 		"echo gh pr merge", "git commit -m 'run gh pr create, never gh pr merge'", "grep -r 'gh pr merge' .",
 		"cat >notes <<E\ngh pr merge\nE", "gh api repos/a/b/pulls", "gh api repos/a/b/pulls/1/merge", "ls # gh pr merge", "# gh pr merge",
-		"man gh pr merge", "watch 'gh pr checks'",
+		"man gh pr merge", "watch 'gh pr checks'", "gh api repos/a/b/pulls -X",
 	} {
 		if err := hook(t, "/nowhere", line); err != nil {
 			t.Errorf("%q: %v", line, err)
 		}
 	}
-	if err := Hook(t.Context(), []byte("rubbish")); err != nil {
-		t.Error(err)
+	for _, payload := range []string{
+		"rubbish", `{"tool_name": "write", "tool_input": {"content": "gh pr merge"}}`,
+		`{"hook_event_name": "PostToolUse", "tool_name": "exec", "tool_input": {"command": "gh pr merge"}}`,
+	} {
+		if err := Hook(t.Context(), []byte(payload)); err != nil {
+			t.Errorf("%q: %v", payload, err)
+		}
 	}
 }
 
@@ -82,9 +88,13 @@ func TestCreateIsHeldUntilItsCommitHasPassed(t *testing.T) {
 	want("gh pr create && gh pr merge", "a person merges")
 	want("gh pr create --head main", "has not passed")
 	want("cd /nowhere && gh pr create", "which repository")
+	want("env -C /nowhere gh pr create", "which repository")
+	t.Setenv("HOME", repo.Dir)
+	want("cd /nowhere; cd ~/sub && gh pr create", "")
 	want("echo 3 >a && git commit -am more && gh pr create", "by itself")
 	repo.Git("update-ref", "refs/remotes/origin/fix", "main")
 	want("gh pr create", "push first")
+	want("git push && git status && gh pr create", "")
 	repo.Git("update-ref", "refs/remotes/origin/fix", "fix")
 	reviewed(Record{Verdict: review.Pass, Base: repo.Git("rev-parse", "fix")})
 	want("gh pr create", "only part")
@@ -98,4 +108,43 @@ func TestCreateIsHeldUntilItsCommitHasPassed(t *testing.T) {
 	want("gh pr create --body-file=pr.md", "")
 	reviewed(Record{Verdict: review.FixFirst})
 	want("gh pr create --body-file=pr.md", "FIX FIRST")
+}
+
+func TestEachTreeKeepsItsOwnReview(t *testing.T) {
+	repo := gittest.New(t, gittest.Files{"a": ""})
+	verdicts := map[string]review.Verdict{"1": review.Pass, "2": review.FixFirst, "3": review.PassWithGaps}
+	for content, verdict := range verdicts {
+		repo.Write(gittest.Files{"a": content})
+		tree, err := repo.WorkTree(t.Context())
+		if err = cmp.Or(err, Keep(t.Context(), repo.Repo, Record{Tree: tree, Verdict: verdict})); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for content, verdict := range verdicts {
+		repo.Write(gittest.Files{"a": content})
+		if _, err := WorkTreePassed(t.Context(), repo.Repo, nil); (err == nil) != verdict.Passed() {
+			t.Errorf("after %s: got %v", verdict, err)
+		}
+	}
+}
+
+func TestAReviewThatCannotBeKeptSaysSo(t *testing.T) {
+	for _, obstacle := range []string{"devin-owner", "devin-owner/reviews.lock/x", "devin-owner/reviews.json/x", "devin-owner/reviews.json.new/x"} {
+		repo := gittest.New(t, gittest.Files{"a": ""})
+		repo.Write(gittest.Files{".git/" + obstacle: ""})
+		if Keep(t.Context(), repo.Repo, Record{Verdict: review.FixFirst}) == nil {
+			t.Errorf("no error with %s in the way", obstacle)
+		}
+	}
+}
+
+func TestOnlyARecordOfVersionOneOpensTheGate(t *testing.T) {
+	repo := gittest.New(t, gittest.Files{"a": ""})
+	tree := repo.Git("rev-parse", "HEAD^{tree}")
+	for version, opens := range map[string]bool{"1": true, "2": false, "": false} {
+		repo.Write(gittest.Files{".git/devin-owner/reviews.json": fmt.Sprintf(`{"version": %s, "records": [{"tree": %q, "verdict": %q}]}`, version, tree, review.Pass)})
+		if _, err := WorkTreePassed(t.Context(), repo.Repo, nil); (err == nil) != opens {
+			t.Errorf("version %q: got %v", version, err)
+		}
+	}
 }

@@ -287,6 +287,9 @@ func (s *Step) redirect(redirs []*syntax.Redirect) {
 		case syntax.AppOut, syntax.AppAll:
 			op = event.Modify
 		case syntax.RdrOut, syntax.RdrAll, syntax.RdrClob:
+		case syntax.DplOut: // as in >/dev/null 2>&1
+			s.muted = s.muted || s.sink != "" && text(r.Word) == "1"
+			continue
 		default:
 			continue
 		}
@@ -294,6 +297,7 @@ func (s *Step) redirect(redirs []*syntax.Redirect) {
 		s.write(file, op, s.Does != 0 || r.N != nil && r.N.Value == "2")
 		if r.N == nil || r.N.Value == "1" {
 			s.sink, s.View = event.Resolve(s.Dir, file), Hidden
+			s.muted = s.muted || r.Op == syntax.RdrAll || r.Op == syntax.AppAll
 		} else {
 			s.muted = true
 		}

@@ -181,7 +181,7 @@ func (l *line) reconcile(s *Step, status event.Outcome, reached bool) event.Outc
 		return status
 	case ended && s.keptSilent():
 		return event.OK
-	case ended && s.onlyChangesFiles() && !complaint.MatchString(l.output):
+	case ended && s.onlyChangesFiles() && !s.muted && !complaint.MatchString(l.output):
 		return event.OK // file commands say so when they fail
 	}
 	return said

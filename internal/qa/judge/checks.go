@@ -72,7 +72,8 @@ func mayInclude(a *action, named *cmdline.Step) bool {
 
 // allChecks judges "all checks pass" and "all green". One linter alone is not all of them.
 func (r *record) allChecks(c claim.Claim) ruling {
-	if ci := last(r.doing(cmdline.CI)); ci != nil && r.after(ci, does(cmdline.Checks)) == nil {
+	checksTheWork := func(a *action) bool { return a.Does&cmdline.Checks != 0 && !a.misfired && !a.baseline }
+	if ci := last(r.doing(cmdline.CI)); ci != nil && r.after(ci, checksTheWork) == nil {
 		return r.passes(c, []*action{ci})
 	}
 	c.Role, c.Extent = cmdline.Checks, claim.Unsaid

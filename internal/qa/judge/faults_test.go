@@ -218,6 +218,8 @@ func TestFollowsTheWork(t *testing.T) {
 		{"a sidekick", sidekick.Say(said), yes},
 		{"a run on an abandoned branch", start().Abandon(run).Say(said), unknown},
 		{"an edit on an abandoned branch", start().Exec("pytest", 0, green).Abandon(func(s *sample.Session) { s.Edit("a.py") }).Say(said), yes},
+		{"a file changed on an abandoned branch", start().Abandon(func(s *sample.Session) { s.Edit("a.py") }).Say("Updated a.py."), "UNVERIFIED file=unverifiable"},
+		{"an unreadable row after an edit", start().Edit("a.py").Raw("[]").Say("Updated a.py."), "UNVERIFIED file=unverifiable record=unverifiable"},
 		{"an unreadable row for the run", start().Raw(`{"role":"assis`).Say(said), unknown + " record=unverifiable"},
 		{"an unreadable row after red", start().Exec("pytest", 1, red).Raw("\x00").Say(said), unknown + " record=unverifiable"},
 		{"an unreadable row after green", start().Exec("pytest", 0, green).Raw("[]").Say(said), unknown + " record=unverifiable"},

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"token-optimizer/internal/qa/judge"
 	"token-optimizer/internal/session/event"
@@ -67,5 +68,19 @@ func TestWarnsOfAnEditAfterTheLastWord(t *testing.T) {
 	}}, nil)
 	if r.Verdict != judge.Pass || len(r.Warnings) != 1 || !strings.Contains(r.Warnings[0], "a.py was changed after it") {
 		t.Errorf("got %s with warnings %q, want PASS with one about a.py", r.Verdict, r.Warnings)
+	}
+}
+
+func TestBetweenAgentsTheClockGivesTheOrder(t *testing.T) {
+	noon := time.Date(2026, time.March, 1, 12, 0, 0, 0, time.UTC)
+	for edited, want := range map[time.Duration]judge.Status{-time.Minute: judge.Verified, time.Minute: judge.Unverifiable} {
+		r := judge.Audit(&event.Session{Events: []event.Event{
+			{Kind: event.Change, Path: "a.py", Op: event.Modify, Outcome: event.OK, Agent: "agent-1", Time: noon.Add(edited)},
+			{Kind: event.Run, Text: "pytest", Outcome: event.OK, Settled: 2, Time: noon},
+			{Kind: event.Say, Text: "Tests pass."},
+		}}, nil)
+		if len(r.Claims) != 1 || r.Claims[0].Status != want {
+			t.Errorf("an edit %v from the run: got %+v, want %s", edited, r.Claims, want)
+		}
 	}
 }

@@ -79,6 +79,25 @@ func TestLinesUnderTwoPrefixesAreNeverMerged(t *testing.T) {
 	foldtest.Holds(t, web, "[lines with no prefix:]\nFailed: 2 tasks\n")
 }
 
+func TestAMarkUnderAPrefixCountsFromTheStartOfTheOutput(t *testing.T) {
+	output := prefixed("db-1   | ", prose(20)) + prefixed("web-1  | ", goPasses(50)+"ok  \tshelf\t0.1s\n")
+	foldtest.Holds(t, shrunk(t, "docker compose up", 0, output), "100 lines (21-120)")
+}
+
+func TestALineWithNoPrefixStaysAmongTheParts(t *testing.T) {
+	run := goPasses(50) + "ok  \tshelf\t0.1s\n"
+	out := shrunk(t, "turbo test", 0, "starting\n"+prefixed("api:test: ", run)+"all done\n")
+	if !strings.HasSuffix(out, "0.1s\n[lines with no prefix:]\nall done\n") {
+		t.Errorf("the last line is not last in:\n%s", out)
+	}
+}
+
+func TestTheTimesOfALogStayThoughItQuotesATestRun(t *testing.T) {
+	log := each(90, "2026-03-01T10:00:00Z INFO served %[2]d\n2026-03-01T10:00:00Z INFO cached %[2]d") +
+		prefixed("2026-03-01T10:00:07Z ", goPasses(20)+"ok  \tshelf\t0.1s\n")
+	foldtest.Holds(t, folded("./server", 0, log), "10:00:00Z", "10:00:07Z")
+}
+
 func TestLevelsAndLocationsAreNoPrefix(t *testing.T) {
 	for _, start := range []string{"[INFO] ", "[error] ", "a.py: ", "a.py:1: ", "Makefile:3: ", "12 | ", "eu | 3 | "} {
 		foldtest.Lacks(t, folded("mytool", 0, prefixed(start, prose(60))), "[lines that start")

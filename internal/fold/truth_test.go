@@ -86,6 +86,25 @@ func TestNeighboursInAViewOfAFileAreNeighbours(t *testing.T) {
 	})
 }
 
+func TestAFileWithTimesAndLevelsMayStillBeNoLog(t *testing.T) {
+	for _, file := range []string{
+		"time,level,event\n" + each(2000, "2026-03-01 10:00:00,INFO,served %[2]d"),
+		"#!/bin/sh\ncat <<END\n" + each(2000, "2026-03-01 10:00:00 INFO served %[2]d"),
+	} {
+		checkStretches(t, file, shrunk(t, "cat events", 0, file))
+	}
+}
+
+func TestAFailureAmidALongFileKeepsItsDetail(t *testing.T) {
+	const failure = "the total failed to match\n"
+	foldtest.Holds(t, shrunk(t, "cat notes", 0, prose(900)+"error: no pens\n"+prose(900)+failure+prose(900)), failure)
+}
+
+func TestAnErrorAmidAFileTooLargeToHoldStays(t *testing.T) {
+	half := strings.Repeat(prose(100), maxHeldBytes/len(prose(100))*2/3)
+	foldtest.Holds(t, shrunk(t, "cat notes", 0, half+"ERROR: the shelf fell\n"+half), "ERROR: the shelf fell\n")
+}
+
 func TestNeighboursInAViewOfGosOwnFilesAreNeighbours(t *testing.T) {
 	const least, most = 40 << 10, 1 << 20
 	root := filepath.Join(build.Default.GOROOT, "src")

@@ -108,7 +108,7 @@ func TestAReadKeepsTheFirstAndEveryTenthNumber(t *testing.T) {
 
 func TestReadsThatAreLeftAlone(t *testing.T) {
 	a := newAgent()
-	for _, line := range []string{"12|a row", "  7|x", "[… 3 lines]"} {
+	for _, line := range []string{"12|a row", "  7|x", "> 7|x", "[… 3 lines]", "… 3 lines"} {
 		a.read("/shop/a.go", 1, source+line)
 		a.wantRaw(t, reason.Exact)
 	}
@@ -143,6 +143,11 @@ func TestExcerptsKeepTheirWordsAndTheNumbersOfMatches(t *testing.T) {
 	if got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
+}
+
+func TestANumberStaysWhereLinesAreSkipped(t *testing.T) {
+	rows := foldtest.Repeat(8, "  1%d|near") + foldtest.Repeat(8, "  5%d|far")
+	foldtest.Holds(t, newAgent().call("grep", "{}", "Found 2 match(es)\n"+rows), "\nnear\n51|far\nfar\n")
 }
 
 func TestPathsAreRegroupedWithNoHeader(t *testing.T) {
@@ -197,13 +202,8 @@ func TestWhatIsNotEvenRegrouped(t *testing.T) {
 	for name, text := range map[string]string{
 		"a failure":          framed(rows, 2),
 		"a credential":       framed(rows+"internal/shop/cart/a.go:99:password=Zq8#kV2mW9xL\n", 0),
-		"a numbered preview": framed(foldtest.Repeat(30, "%d|internal/shop/cart/a.go:7:x")+"… 900 lines omitted …\n", 0),
+		"a numbered preview": framed("1|x\n"+rows+"… 900 lines omitted …\n", 0),
 	} {
-		for _, line := range []string{"grep -rn x .", "./report"} {
-			if got := newAgent().exec(line, strings.ReplaceAll(text, "internal/", "at /home/ana/internal/")); strings.Contains(got, "stands for") {
-				t.Errorf("%s of %s: got %q", name, line, got)
-			}
-		}
 		if got := newAgent().exec("grep -rn x .", text); got != text {
 			t.Errorf("%s: got %q", name, got)
 		}

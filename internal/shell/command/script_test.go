@@ -29,6 +29,13 @@ func TestReadJudgesALineByAllItsCommands(t *testing.T) {
 		"$RUNNER all":                                                       {"$RUNNER", Unknown, true},
 		"go test 'unclosed":                                                 {"", Unknown, true},
 		"cd app":                                                            {"", Unknown, true},
+		"for p in $(cat packages); do go test $p; done":                     {"go", Unknown, false},
+		"bash -c 'go test -v'":                                              {"go", Unknown, false},
+		"yes | npm install":                                                 {"npm", Unknown, false},
+		"go test | grep ok; go vet":                                         {"go", Unknown, true},
+		"go vet; go test | grep ok":                                         {"go", Unknown, true},
+		"ls a; ls b":                                                        {"ls", Naming, false},
+		"go test -json | ./render":                                          {"render", Unknown, true},
 	} {
 		if line := Read(text); line.Tool().Program != want.tool || line.Purpose != want.purpose || line.Chosen != want.chosen {
 			t.Errorf("%q: got %+v, want %+v", text, line, want)
@@ -44,6 +51,7 @@ func TestAnyPartThatPrintsAFileMakesTheLineContent(t *testing.T) {
 		`bash -lc 'make && cat out.c'`, "docker exec web cat /etc/app.conf", "sudo -Eu root cat x", `echo "$(cat a.go)"`,
 		"make | cat - notes.txt", "f() { cat a; }; f", "cat a.md | ./render", "find . -exec sh -c 'cat $0' {} ';'", "cat a >&2",
 		"gzip -dc a.gz", "zstd -d < a.zst", "tar -xOf a.tar f", "dd if=a", "busybox cat a",
+		`sh -c 'LANG=C cat a'`, "sh -c",
 	} {
 		if line := Read(text); line.Purpose != Content {
 			t.Errorf("%q: got %+v", text, line)
@@ -54,9 +62,22 @@ func TestAnyPartThatPrintsAFileMakesTheLineContent(t *testing.T) {
 func TestTrimmedIsOnlyAtTheEnd(t *testing.T) {
 	for text, want := range map[string]bool{
 		"make | tail -3": true, "cd x && make 2>&1 | head -n 9": true, "make | tail -3; ls": false, "make | head | sort": false, "tail -3 log": false,
+		"make; cd ..": false, "cat a.md | head | ./render": false,
 	} {
 		if Read(text).Trimmed != want {
 			t.Errorf("%q: want %v", text, want)
+		}
+	}
+}
+
+func TestWhatALineHides(t *testing.T) {
+	type hides struct{ program, status bool }
+	for text, want := range map[string]hides{
+		"go test": {}, "go test | cat": {status: true}, "go test || true": {status: true},
+		"make; go test": {true, true}, "go test; make": {true, true}, "go test 'unclosed": {program: true}, "cd app": {true, true},
+	} {
+		if line := Read(text); line.Opaque != want.program || line.Compound != want.status {
+			t.Errorf("%q: got %+v, want %+v", text, line, want)
 		}
 	}
 }

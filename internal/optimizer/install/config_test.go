@@ -70,6 +70,19 @@ func TestALinkedConfigKeepsItsLinkAndMode(t *testing.T) {
 	h.wantSame(before)
 }
 
+func TestAConfigThatWeCreatedKeepsALinkMadeSince(t *testing.T) {
+	h := newHome(t)
+	h.install(auto)
+	target := filepath.Join(h.Home, "devin.json")
+	h.must(os.Rename(h.DevinConfig(), target))
+	h.must(os.Symlink(target, h.DevinConfig()))
+	h.uninstall(false)
+	if _, err := os.Stat(h.DevinConfig()); err != nil {
+		t.Errorf("the link or its file is gone: %v", err)
+	}
+	h.wantFoldingHooks(0)
+}
+
 func TestAConfigThatCannotBeEditedIsNamedAndLeftAlone(t *testing.T) {
 	for cause, spoil := range map[string]func(h *home, config string){
 		"not valid JSON":     func(h *home, config string) { h.write(config, commented[:80]) },
@@ -99,8 +112,8 @@ func TestAnUninstallThatCannotUnwireTurnsFoldingOffAndCanBeRunAgain(t *testing.T
 	h.install(auto)
 	h.must(os.Chmod(h.DevinConfig(), 0o444))
 	h.wantIn(h.onlyProblem(h.installer().Uninstall(false)), "read-only")
-	if settings.Automatic(h.Dirs) || h.read(h.Binary()) == "" {
-		t.Error("folding is still on, or the binary is gone")
+	if settings.Automatic(h.Dirs) || h.read(h.Binary()) == "" || h.read(SkillPath(h.Dirs)) == "" {
+		t.Error("folding is still on, or the binary or the skill is gone")
 	}
 	h.must(os.Chmod(h.DevinConfig(), 0o644))
 	h.uninstall(false)

@@ -94,8 +94,44 @@ func TestAMovedConfigIsFoundAgainWithoutItsVariable(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 	h.env = nil
+	h.install(after("claude"))
 	h.uninstall(true)
 	h.wantSame(before)
+}
+
+func TestAMovedConfigIsFoundFromAnyFolderAndWithoutItsRecord(t *testing.T) {
+	h := newHome(t)
+	config := filepath.Join(h.Home, "a", "settings.json")
+	t.Chdir(h.Home)
+	h.env = map[string]string{"CLAUDE_CONFIG_DIR": "a"}
+	h.install(after("claude"))
+	h.must(os.Remove(settings.RecordPath(h.Dirs)))
+	h.install(Options{})
+	h.wantIn(h.read(config), "hook claude")
+	t.Chdir(t.TempDir())
+	h.env = nil
+	if h.uninstall(false); strings.Contains(h.read(config), "hook claude") {
+		t.Errorf("left behind: %q", h.snapshot())
+	}
+}
+
+func TestAModeForOneHostLeavesAnothersHooks(t *testing.T) {
+	h := newHome(t)
+	h.install(after("claude"))
+	h.must(os.Remove(settings.RecordPath(h.Dirs)))
+	h.install(after("copilot"))
+	h.wantIn(h.read(h.claudeConfig()), "hook claude")
+}
+
+func TestAHookThatAlsoRunsSomethingOfTheUsersHoldsBackTheUninstall(t *testing.T) {
+	h := newHome(t)
+	h.install(after("claude"))
+	shared := strings.Replace(h.read(h.claudeConfig()), "hook claude || true", "hook claude; fmt.sh", 1)
+	h.write(h.claudeConfig(), shared)
+	h.wantIn(h.onlyProblem(h.installer().Uninstall(false)), "something of yours")
+	if h.read(h.claudeConfig()) != shared || h.read(h.Binary()) == "" {
+		t.Errorf("the hook or its binary is gone: %q", h.snapshot())
+	}
 }
 
 func TestCopilotsFileIsReplacedOrRemovedOnlyIfItIsOurs(t *testing.T) {

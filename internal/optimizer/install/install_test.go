@@ -12,6 +12,7 @@ import (
 	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/optimizer/install/wiring"
 	"token-optimizer/internal/optimizer/settings"
+	"token-optimizer/internal/optimizer/state"
 	"token-optimizer/skills"
 )
 
@@ -115,6 +116,9 @@ func TestFoldFailuresEditsOneSetting(t *testing.T) {
 	if got := h.read(settings.Path(h.Dirs)); got != `{"exclude": [` {
 		t.Errorf("broken settings became %q", got)
 	}
+	h.write(settings.Path(h.Dirs), "{}")
+	h.must(os.Chmod(settings.Path(h.Dirs), 0o444))
+	h.wantIn(h.onlyProblem(h.try(Options{FoldFailures: new(true)})), "read-only")
 }
 
 func TestADryRunShowsTheDiffAndWritesNothing(t *testing.T) {
@@ -129,6 +133,7 @@ func TestADryRunShowsTheDiffAndWritesNothing(t *testing.T) {
 
 	h.install(auto)
 	h.write(filepath.Join(h.State(), "key"), "k")
+	h.must(os.Remove(SkillPath(h.Dirs))) // which leaves an empty folder of ours
 	before = h.snapshot()
 	h.succeeded(dry.Uninstall(true))
 	h.wantSame(before)
@@ -141,6 +146,7 @@ func TestPurgeLeavesAnEmptyHomeEmpty(t *testing.T) {
 	before := h.snapshot()
 	h.install(Options{Mode: Auto, FoldFailures: new(true), Extras: withQA})
 	h.write(filepath.Join(h.State(), "captures", "1"), "kept")
+	h.write(state.ListPath(h.Dirs), "")
 	h.uninstall(true)
 	h.wantSame(before)
 	h.uninstall(true)
@@ -231,6 +237,45 @@ func TestALostRecordDoesNotStrandTheInstall(t *testing.T) {
 	h.uninstall(false)
 	if h.read(h.Binary())+h.read(SkillPath(h.Dirs)) != "" || h.read(h.DevinConfig()) != "{}\n" {
 		t.Errorf("left behind: %q", h.snapshot())
+	}
+}
+
+func TestTheSkillAloneShowsThatTheBinariesAreThisInstalls(t *testing.T) {
+	h := newHome(t)
+	h.install(Options{Extras: map[string]bool{"owner": true}})
+	h.must(os.Remove(settings.RecordPath(h.Dirs)))
+	h.uninstall(false)
+	for _, binary := range binaries(h.Dirs) {
+		if h.read(binary) != "" {
+			t.Errorf("%s is left behind", binary)
+		}
+	}
+}
+
+func TestAnExtraOfAnotherInstallIsLeftAlone(t *testing.T) {
+	h := newHome(t)
+	auditor := Extras()[0].Path(h.Dirs)
+	h.write(auditor, h.read(filepath.Join(h.release, "devin-qa")))
+	before := h.snapshot()
+	_, err := h.try(Options{Extras: map[string]bool{Auditor: false}})
+	h.wantIn(fmt.Sprint(err), "no install record")
+	h.uninstall(false)
+	h.wantSame(before)
+}
+
+func TestAnExtraThatIsGoneAndCannotBeReplacedIsNamed(t *testing.T) {
+	h := newHome(t)
+	h.install(Options{Extras: withQA})
+	h.must(os.Remove(Extras()[0].Path(h.Dirs)))
+	h.must(os.Remove(filepath.Join(h.release, "devin-qa")))
+	h.wantIn(h.onlyProblem(h.try(Options{})), "--qa=false")
+}
+
+func TestARecordWithAnUnknownModeIsDamaged(t *testing.T) {
+	h := newHome(t)
+	h.write(settings.RecordPath(h.Dirs), `{"version": 2, "hosts": {"claude": {"mode": "sideways"}}}`)
+	if _, found, err := LoadRecord(h.Dirs); found || err == nil {
+		t.Errorf("got %t, %v", found, err)
 	}
 }
 

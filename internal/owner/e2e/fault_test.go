@@ -255,6 +255,7 @@ func TestLocalAgentsThatFail(t *testing.T) {
 	for name, tt := range map[string]struct{ builder, says string }{
 		"crashes":         {"command = 'echo out of memory; exit 3'", `status 3; it last printed "out of memory"`},
 		"says nothing":    {"command = 'true'", "wrote no answer"},
+		"changes nothing": {`command = """echo '` + built + `' >"$OWNER_ANSWER" """`, "changes nothing"},
 		"answers rubbish": {`command = 'echo Done! >"$OWNER_ANSWER"'`, "not the JSON asked for"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -282,6 +283,49 @@ func TestWorkThatOriginRejectsGoesToTheOwner(t *testing.T) {
 	reject("refs/heads/*")
 	w.stepTo("NEEDS ana")
 	has(t, w.last(), "origin rejects the push (hook declined)", "no workflow scope")
+}
+
+func TestAPushWhileALocalBuilderWorksIsNotOverwritten(t *testing.T) {
+	slow(t)
+	origin := filepath.Join(t.TempDir(), "origin")
+	w := newWorld(t, strings.Replace(demo.Agents, "sh agents/builder.sh",
+		"git -C "+origin+" branch --force devin/issue-1 theirs; sh agents/builder.sh", 1))
+	check(os.Symlink(w.origin.Dir, origin))
+	w.push("theirs", "echo theirs >README.md")
+	w.file()
+	w.say(1, mira, demo.Reply)
+	w.step()
+	if _, err := w.origin.Run(t.Context(), "merge-base", "--is-ancestor", "theirs", "devin/issue-1"); err != nil {
+		t.Errorf("their commit is gone from the branch: %v", err)
+	}
+}
+
+func TestASetupThatFailsSendsTheWorkBackWithNoReviewer(t *testing.T) {
+	slow(t)
+	w := newWorld(t, "review.setup = 'echo no such package; exit 3'\n"+cloudAgents)
+	w.file()
+	w.say(1, mira, demo.Reply)
+	w.stepTo("REVIEW")
+	has(t, w.last(), "FIX FIRST", "no such package")
+	for _, s := range w.sessions() {
+		if s.reviews() {
+			t.Error("a reviewer was started")
+		}
+	}
+}
+
+func TestAnOnDoneThatFailsIsRunAgainOnce(t *testing.T) {
+	slow(t)
+	told := filepath.Join(t.TempDir(), "told")
+	w := newWorld(t, fmt.Sprintf("team.on_done = 'test -e %[1]s || { touch %[1]s; exit 1; }; cat >>%[1]s'\n", told)+cloudAgents)
+	w.file()
+	w.say(1, mira, demo.Reply)
+	logs := ""
+	w.drive(8, func() { logs += w.run("step", "--wait", "2m").out })
+	has(t, logs, "on_done exited with status 1")
+	if got := read(told); strings.Count(got, "DONE") != 1 {
+		t.Errorf("on_done got %q", got)
+	}
 }
 
 func TestCallsThatDevinTurnsDownStrandNothing(t *testing.T) {

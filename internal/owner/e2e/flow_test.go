@@ -65,6 +65,25 @@ func TestAFixThatDoesNotWorkGetsANewBranch(t *testing.T) {
 	has(t, w.sessions()[2].request.Prompt, "devin/issue-1-2", "not on the receipt")
 }
 
+func TestABuilderIsToldWhetherItsStepIsApproved(t *testing.T) {
+	slow(t)
+	const step = "Drop the table of old carts."
+	for reply, approved := range map[string]bool{"approve 1-1": true, "@devin go ahead": false} {
+		w := newWorld(t, cloudAgents)
+		w.setPlay(func(s *session) { s.finish(`{"outcome": "approval", "text": "` + step + `"}`) })
+		w.file()
+		w.stepTo("NEEDS OK")
+		w.setPlay(func(*session) {})
+		w.say(1, ana, reply)
+		w.step()
+		_, task, _ := strings.Cut(w.sessions()[1].request.Prompt, "# Task\n")
+		task, list, _ := strings.Cut(task, "## Approved\n\n")
+		if strings.Contains(task, "NOT approved") == approved || strings.HasPrefix(list, "ana approved: "+step) != approved {
+			t.Errorf("after %q: %s%.200s", reply, task, list)
+		}
+	}
+}
+
 // spy is an agent that saves all that it can see, and then runs the demo's.
 func spy(dir string) string {
 	agents := strings.ReplaceAll(demo.Agents, `"sh agents/`,

@@ -8,6 +8,7 @@ import (
 
 	"token-optimizer/internal/owner/git/gittest"
 	"token-optimizer/internal/owner/settings"
+	"token-optimizer/internal/secret"
 )
 
 func TestOnlyWhatIsNewBlocks(t *testing.T) {
@@ -36,9 +37,39 @@ func TestOnlyWhatIsNewBlocks(t *testing.T) {
 	want("no reason\n\nGuard-Bypass:", nil, both, 0)
 	want("a reason\n\nGuard-Bypass: for the audit", nil, "", 2)
 	want("more after the bypass", gittest.Files{"d.js": "log(3)\n"}, "d.js:1 log: log(3)", 2)
+	want("a second reason\n\nguard-bypass: for a day", nil, "", 3)
 
 	check.Rules = []settings.Guard{{Command: "no-such-linter"}}
 	if _, err := check.Run(t.Context()); err == nil {
 		t.Error("a command that is missing on both sides passed")
+	}
+}
+
+func TestWhatARuleMakesOfOneChange(t *testing.T) {
+	log := settings.Guard{Pattern: `log\(`}
+	for name, c := range map[string]struct {
+		rule  settings.Guard
+		files gittest.Files
+		want  string
+	}{
+		"a line that moved out of a deleted file": {settings.Guard{Pattern: `log\(`, Paths: []string{"*.js"}}, gittest.Files{"a.js": "log(1)\nx\ny\nz\n"}, ""},
+		"a second copy of a line that moved":      {log, gittest.Files{"a.js": "log(1)\nlog(1)\n"}, "log(1)"},
+		"the rule's own text":                     {log, gittest.Files{settings.Path: "message = 'no log(x)'\n"}, ""},
+		"a command that fails in silence":         {settings.Guard{Command: "test -e old.js"}, nil, "exits with status 1, and passed before"},
+		"a command that prints whole paths":       {settings.Guard{Command: `! ls "$PWD"/a.js 2>/dev/null`}, gittest.Files{"a.js": ""}, "a.js"},
+		"a credential":                            {settings.Guard{Pattern: "password"}, gittest.Files{"a.js": "password=Zq8#kV2mW9xL\n"}, secret.Mask("password=Zq8#kV2mW9xL")},
+	} {
+		repo := gittest.New(t, gittest.Files{"old.js": "log(1)\nthe rest of a long file\n"})
+		repo.Git("rm", "--quiet", "old.js")
+		repo.Write(c.files)
+		repo.CommitAll()
+		result, err := Check{Repo: repo.Repo, Env: os.Environ(), Base: "HEAD~1", Head: "HEAD", Tree: "HEAD", Rules: []settings.Guard{c.rule}}.Run(t.Context())
+		var got []string
+		for _, hit := range result.Blocked {
+			got = append(got, hit.Text)
+		}
+		if err != nil || strings.Join(got, "; ") != c.want {
+			t.Errorf("%s: got %q, %v; want %q", name, got, err, c.want)
+		}
 	}
 }

@@ -3,6 +3,8 @@ package output
 import (
 	"fmt"
 	"testing"
+
+	"token-optimizer/internal/session/event"
 )
 
 func TestReadsEachRunnersTotals(t *testing.T) {
@@ -40,10 +42,25 @@ func TestStatusComesFromTheClientNotTheBody(t *testing.T) {
 	for _, tc := range []struct{ text, format, want string }{
 		{`{"count": 200}`, "", "[]"},
 		{"< HTTP/2 301\n< HTTP/2 200", "", "[301 200]"},
+		{"total 200\n404", `\n%{http_code}`, "[404]"},
 		{"total 200\ncode=404 in 0.1s", `\ncode=%{http_code} in %{time_total}s`, "[404]"},
 	} {
 		if got := fmt.Sprint(Statuses(tc.text, tc.format)); got != tc.want {
 			t.Errorf("%q: got %s, want %s", tc.text, got, tc.want)
+		}
+	}
+}
+
+func TestAToolsOwnWordsOfFailureOutweighThoseOfSuccess(t *testing.T) {
+	const moved = "   51d0e77..9f3c2ab  main -> main\n"
+	for name, c := range map[string]struct{ got, want event.Outcome }{
+		"one ref of two rejected": {PushOutcome("To example.com:shop.git\n" + moved + " ! [rejected] fix -> fix"), event.Failed},
+		"a fetch before a push":   {PushOutcome("From example.com:shop\n" + moved + "To example.com:shop.git\n"), event.Unknown},
+		"one build of two":        {BuildOutcome("BUILD SUCCESSFUL\nBUILD FAILED"), event.Failed},
+		"an older pull request":   {PullOutcome("a pull request already exists:\nhttps://example.com/acme/shop/pull/7"), event.Failed},
+	} {
+		if c.got != c.want {
+			t.Errorf("%s: got %v, want %v", name, c.got, c.want)
 		}
 	}
 }

@@ -3,6 +3,7 @@ package claude
 import (
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 
@@ -25,6 +26,7 @@ func TestAReplyChangesOneFieldOfTheToolsOwnObject(t *testing.T) {
 		{"Bash", `{"stdout":"a","persistedOutputPath":"/x","persistedOutputSize":9}`, "a",
 			`{"stdout":"v\n\"w\"\nFull output saved to: /x"}`},
 		{"Grep", `{"mode":"content","filenames":[],"content":"a"}`, "a", `{"content":"v\n\"w\"","mode":"content","filenames":[]}`},
+		{"Grep", `{"mode":"files_with_matches","filenames":["a"]}`, "a", `{"filenames":["v\n\"w\""],"mode":"files_with_matches"}`},
 		{"Glob", `{"filenames":["a","b"],"numFiles":2}`, "a\nb", `{"filenames":["v\n\"w\""],"numFiles":2}`},
 	} {
 		call := read(t, c.tool, c.response)
@@ -60,6 +62,19 @@ func TestWhatIsSavedToAFileIsMeasuredByItsPreview(t *testing.T) {
 		if call.Preview != call.Body || len(call.Body) > previewSize || !strings.HasSuffix(call.Body, "naïve") {
 			t.Errorf("%s: a preview of %d bytes, a body of %d", tool, len(call.Preview), len(call.Body))
 		}
+	}
+}
+
+func TestASearchThatItsFrameTakesPastTheLimitHasAPreviewOfWholeCharacters(t *testing.T) {
+	call := read(t, "Grep", `{"mode":"content","content":"`+strings.Repeat("字", searchLimit/len("字"))+`"}`)
+	if call.Preview == "" || !utf8.ValidString(call.Preview) {
+		t.Errorf("the preview is %q", call.Preview)
+	}
+}
+
+func TestACountIsNoListing(t *testing.T) {
+	if call := read(t, "Grep", `{"mode":"count","filenames":["a"],"content":"a:2"}`); call.Tool != host.Unknown {
+		t.Errorf("got %+v", call.Result)
 	}
 }
 

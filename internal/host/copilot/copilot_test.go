@@ -19,6 +19,9 @@ func TestTheLastLineSaysHowACommandStands(t *testing.T) {
 		{Tool: host.Shell, Body: notice, Spilled: true, Foot: ended, Shell: "4", Exited: true, Exit: 3},
 		{Body: ended + "\na note that we do not know"},
 		{Body: "a " + ended},
+		{Body: "<shellId: 4 completed with exit code 3"},
+		{Tool: host.Shell, Foot: "<shellId: 4 was stopped>", Shell: "4"},
+		{Tool: host.Shell, Foot: "<an earlier shellId: 4 completed with exit code 0>", Shell: "4"},
 	} {
 		text := want.Body + want.Foot
 		want.Input = "make"
@@ -30,6 +33,20 @@ func TestTheLastLineSaysHowACommandStands(t *testing.T) {
 		if got := gjson.GetBytes(Host{}.Reply(call, "v\n"), "modifiedResult.textResultForLlm").Str; got != "v\n"+want.Foot {
 			t.Errorf("%q: the reply is %q", text, got)
 		}
+	}
+}
+
+func TestAPollAndAReadOfASavedResultAreKnown(t *testing.T) {
+	read := func(tool, args string) host.Call {
+		call, _ := Host{}.Read(gjson.Parse(fmt.Sprintf(`{"toolName":%q,"toolArgs":%s,
+			"toolResult":{"resultType":"success","textResultForLlm":"a\n<shellId: 4 completed with exit code 0>"}}`, tool, args)))
+		return call
+	}
+	if call := read("read_bash", `{"shellId":"4"}`); call.Tool != host.Poll || call.Shell != "4" || call.Spilled {
+		t.Errorf("a poll: got %+v", call.Result)
+	}
+	if call := read("bash", `{"command":"grep x /tmp/17-copilot-tool-output-a1.txt"}`); !call.Spilled {
+		t.Errorf("a saved result: got %+v", call.Result)
 	}
 }
 

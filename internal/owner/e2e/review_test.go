@@ -87,6 +87,13 @@ func TestAChangeCannotRewriteItsReviewer(t *testing.T) {
 	has(t, m.run(reviewBy(inCopy)...).out, "caught 1 of the reviewer's 1 breakages")
 }
 
+func TestAnEditDuringAReviewVoidsIt(t *testing.T) {
+	slow(t)
+	m, repo := newChange(t, cloudAgents)
+	breaking := answering(`{"findings": [], "breakages": [{"file": "cart.sh", "old": "490", "new": "49"}]}`)
+	m.want(2, says("changed during the review"), reviewBy("echo >>"+filepath.Join(repo.Dir, "cart.sh")+"; "+breaking)...)
+}
+
 func TestASmallChangeUsesTheQuickCommand(t *testing.T) {
 	slow(t)
 	m, _ := newChange(t, "[tests]\ncommand = 'false'\nquick = 'sh tests/run.sh'")

@@ -185,3 +185,24 @@ func TestStateRowFillsInAnExitCode(t *testing.T) {
 		t.Errorf("outcome %v, want Failed", got)
 	}
 }
+
+func TestASubagentsCallsStandWhereTheyHappened(t *testing.T) {
+	lint := func(s *sample.Session) { s.Exec("ruff check", 0, "") }
+	for name, between := range map[string]func(*sample.Session){
+		"a subagent's own subagent": func(s *sample.Session) { s.Subagent(func(s *sample.Session) { s.Subagent(lint) }) },
+		"one known only by its tip": func(s *sample.Session) { s.Heads["agent-7"] = s.Tree(lint) },
+	} {
+		s := sample.New("a", "").Prompt("Go").Exec("make", 0, "")
+		between(s)
+		_, path := live(t, s.Exec("pytest", 0, ""))
+		var got []string
+		for _, e := range must(read(t, path, "a"))(t).Events {
+			if e.Kind == event.Run || e.Kind == event.Delegate && !e.Followed {
+				got = append(got, e.Text)
+			}
+		}
+		if strings.Join(got, "; ") != "make; ruff check; pytest" {
+			t.Errorf("%s: got %q", name, got)
+		}
+	}
+}

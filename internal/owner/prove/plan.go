@@ -19,9 +19,10 @@ import (
 type job struct {
 	Trial
 	// edits is called when the job's turn comes, since a large change has more jobs than time.
-	edits  func() sandbox.Edits
-	hunks  []*change.Hunk // those taken out
-	partOf *change.Hunk   // the hunk of which it takes one line back
+	edits    func() sandbox.Edits
+	hunks    []*change.Hunk // those taken out
+	partOf   *change.Hunk   // the hunk of which it takes one line back
+	function int            // the line on which a mutant's function starts, or 0
 	// edit and tripwires are set where the job brings old code back.
 	edit      func() change.Edit
 	tripwires func() []sandbox.Edits
@@ -87,17 +88,22 @@ func mutantJobs(ctx context.Context, c *change.Change) []*job {
 		}
 	}
 	for _, round := range rounds {
-		spreadOverFiles(round)
+		spread(round)
 	}
 	return slices.Concat(rounds...)
 }
 
-// spreadOverFiles lets the files take turns, so that a short budget reaches all of them.
-func spreadOverFiles(jobs []*job) {
+// spread lets the files take turns, and in each its functions, so that a short budget reaches all of them.
+func spread(jobs []*job) {
+	takeTurns(jobs, func(j *job) string { return fmt.Sprint(j.File, ":", j.function) })
+	takeTurns(jobs, func(j *job) string { return j.File })
+}
+
+func takeTurns(jobs []*job, owner func(*job) string) {
 	turn, taken := map[*job]int{}, map[string]int{}
 	for _, j := range jobs {
-		turn[j] = taken[j.File]
-		taken[j.File]++
+		turn[j] = taken[owner(j)]
+		taken[owner(j)]++
 	}
 	slices.SortStableFunc(jobs, func(a, b *job) int { return turn[a] - turn[b] })
 }
@@ -107,6 +113,9 @@ func mutantJob(h *change.Hunk, l *source.Line, m mutate.Mutant) *job {
 	j := &job{
 		Trial: Trial{Kind: KindMutant, File: f.Path, Line: l.Number, Note: m.Note, Diff: diffOf(l.Text, m.Shown)},
 		edits: func() sandbox.Edits { return retyped(f, l, m.Text) },
+	}
+	if function := f.Code.Enclosing(l); function != nil {
+		j.function = function.Number
 	}
 	if m.Note == mutate.NoteTakenBack {
 		j.partOf = h

@@ -1,18 +1,22 @@
 package prove
 
-import "testing"
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
 
-func TestFilesTakeTurnsAmongMutants(t *testing.T) {
+func TestFilesAndFunctionsTakeTurnsAmongMutants(t *testing.T) {
 	var jobs []*job
-	for _, file := range "aaabbc" {
-		jobs = append(jobs, &job{Trial: Trial{File: string(file)}})
+	for place := range strings.FieldsSeq("a0 a0 a0 a1 b1 b1 c2") {
+		jobs = append(jobs, &job{Trial: Trial{File: place[:1]}, function: int(place[1] - '0')})
 	}
-	spreadOverFiles(jobs)
+	spread(jobs)
 	got := ""
 	for _, j := range jobs {
-		got += j.File
+		got += fmt.Sprint(j.File, j.function, " ")
 	}
-	if got != "abcaba" {
+	if got != "a0 b1 c2 a1 b1 a0 a0 " {
 		t.Errorf("got %s", got)
 	}
 }

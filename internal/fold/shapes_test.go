@@ -79,6 +79,13 @@ func TestLinesUnderTwoPrefixesAreNeverMerged(t *testing.T) {
 	foldtest.Holds(t, web, "[lines with no prefix:]\nFailed: 2 tasks\n")
 }
 
+func TestAPartWithAnErrorKeepsItsAlignment(t *testing.T) {
+	table := "NAME                    COUNT            STATE\n" + each(40, "%-24[1]s%-17[2]dready")
+	row := linesOf(table)[5]
+	foldtest.Lacks(t, shrunk(t, "docker compose up", 0, prefixed("web-1  | ", table)), row)
+	foldtest.Holds(t, folded("docker compose up", 0, prefixed("web-1  | ", table+"\nError: the rows differ\n")), row)
+}
+
 func TestAMarkUnderAPrefixCountsFromTheStartOfTheOutput(t *testing.T) {
 	output := prefixed("db-1   | ", prose(20)) + prefixed("web-1  | ", goPasses(50)+"ok  \tshelf\t0.1s\n")
 	foldtest.Holds(t, shrunk(t, "docker compose up", 0, output), "100 lines (21-120)")

@@ -220,7 +220,7 @@ func TestAFileThatTheTestsNeverLoadIsNamedAndGetsNoMutants(t *testing.T) {
 		repo, opts := limitChange(t, `grep -q 2 limit.conf && `+command)
 		repo.Write(gittest.Files{"a.js": "f(a < b)\n"})
 		report, err := Run(t.Context(), opts)
-		named := strings.Contains(fmt.Sprint(report.Notes), "never load a.js:")
+		named := strings.Contains(fmt.Sprint(report.Notes), "rubbish in a.js,")
 		if mutated := slices.ContainsFunc(report.Trials, Trial.isOwnMutant); err != nil || named != want || mutated == want {
 			t.Errorf("%s: got %v, %q, %+v", command, err, report.Notes, report.Trials)
 		}

@@ -50,6 +50,9 @@ const (
 	Skipped  Outcome = "skipped" // not run: out of budget, unless the Note says otherwise
 )
 
+// NoteNoBaseTests is the Note of a base_tests trial in which no test ran.
+const NoteNoBaseTests = "the base has no tests"
+
 // ReportVersion is the format of a Report as JSON.
 const ReportVersion = 1
 

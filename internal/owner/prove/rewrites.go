@@ -86,7 +86,7 @@ func (r *runner) settleRewrites(jobs []*job) {
 		edit := j.edit()
 		seenElsewhere := edit.Rewrites() && r.rewrites.has(edit.Key())
 		j.Rewrite = (j.Rewrite || seenElsewhere) && !slices.ContainsFunc(caught, edit.Echoes)
-		if j.Rewrite && edit.Key() != "" {
+		if j.Rewrite {
 			j.Like = first[edit.Key()]
 			first[edit.Key()] = cmp.Or(j.Like, j.Place())
 		}

@@ -122,7 +122,7 @@ func (r *runner) runJob(ctx context.Context, c *sandbox.Copy, j *job) error {
 	case got.outcome == Survived && lostTests:
 		got.outcome, got.note = NoBuild, "its tests went with it"
 	case got.empty && j.Kind == KindBaseTests:
-		got.outcome = Survived
+		got.outcome, got.note = Survived, NoteNoBaseTests
 	}
 	j.Outcome, j.Tests = got.outcome, got.tests
 	j.Note = strings.Trim(j.Note+"; "+got.note, "; ")

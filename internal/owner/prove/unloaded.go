@@ -28,6 +28,6 @@ func (r *runner) unloadedNote() []string {
 	if len(names) == 0 {
 		return nil
 	}
-	return []string{"The tests never load " + strings.Join(names, ", ") + ": they pass even with rubbish there. " +
+	return []string{"The tests pass even with rubbish in " + strings.Join(names, ", ") + ", so they may never load it. " +
 		"If they use a build or an installed package, make the command build it."}
 }

@@ -195,10 +195,14 @@ func (h *Hunk) TakesTests() bool {
 // Diff shows what taking the hunk out does: the new lines with -, and the old with +.
 func (h *Hunk) Diff() string {
 	var b strings.Builder
-	for _, l := range code(h.New) {
+	old, now := h.Old, h.New
+	for _, twin := range unique(slices.Clone(h.twins)) { // the other end of what moved
+		old, now = slices.Concat(old, twin.Old), slices.Concat(now, twin.New)
+	}
+	for _, l := range code(now) {
 		b.WriteString("-" + strings.TrimRight(l.Text, "\r\n") + "\n")
 	}
-	for _, l := range code(h.Old) {
+	for _, l := range code(old) {
 		b.WriteString("+" + strings.TrimRight(l.Text, "\r\n") + "\n")
 	}
 	return b.String()

@@ -62,6 +62,9 @@ func (h *Hunk) Excuse() string {
 	return ""
 }
 
+// Spared reports whether h is code that no trial stands for. Imports go with their users.
+func (h *Hunk) Spared() bool { return h.Excuse() != "" && !h.serves && !h.onlyImports() }
+
 // ForAnotherSystem reports whether the name of a Go file keeps it out of any build on this machine.
 func (f *File) ForAnotherSystem() bool {
 	byName := build.Default
@@ -72,16 +75,24 @@ func (f *File) ForAnotherSystem() bool {
 
 func (h *Hunk) respelt() bool { return h.File.Code.Respelt(logic(h.New), h.File.OldCode, logic(h.Old)) }
 
-// removesDeclarations reports whether h only deletes top-level names. Code that still used them would not run.
+// removesDeclarations reports whether h only deletes top-level names that nothing uses now.
 func (h *Hunk) removesDeclarations() bool {
-	implicit := slices.ContainsFunc(h.oldSide.declared, func(d declaration) bool { return d.name == "init" })
 	old := logic(h.Old)
-	if implicit || len(old) == 0 || len(logic(h.New)) > 0 {
+	if len(h.oldSide.declared) == 0 || len(old) == 0 || len(logic(h.New)) > 0 {
+		return false
+	}
+	if slices.ContainsFunc(h.oldSide.declared, h.File.misses) {
 		return false
 	}
 	isMember := old[0].Indent() > 0 || strings.HasPrefix(old[0].Code, "func (") || strings.HasPrefix(old[0].Code, "impl")
 	needed := slices.ContainsFunc(h.File.Hunks, func(other *Hunk) bool { return slices.Contains(other.needs, h) })
 	return (!isMember || needed) && h.oldSide.onlyDeclares(h.File.OldCode, h.Old)
+}
+
+// misses reports whether the file does something else for want of d: it ran by itself, or it hid another of its name.
+func (f *File) misses(d declaration) bool {
+	isOuter := d.line.Indent() == 0 && !d.local
+	return d.name == "init" || isOuter && d.only && f.language() != source.Go && f.Code.Uses(d.name)
 }
 
 // markMoves finds declarations that were cut in one place and pasted in another.
@@ -96,27 +107,35 @@ func markMoves(hunks []*Hunk) {
 	}
 }
 
-// linkReordered ties statements that were cut to where the same function has them now. With
+// linkReordered ties statements that were cut to where the same function or list has them now. With
 // the cut alone taken out they would run twice, which says nothing of their order.
 func linkReordered(hunks []*Hunk) {
 	type place struct {
-		function *source.Line
-		essence  string
+		block   *source.Line
+		essence string
 	}
 	pasted := map[place]*Hunk{}
 	for _, h := range hunks {
-		if lines := logic(h.New); len(lines) > 0 && len(logic(h.Old)) == 0 && h.function() != nil {
-			pasted[place{h.function(), h.File.Code.Essence(lines)}] = h
+		if lines := logic(h.New); len(lines) > 0 && len(logic(h.Old)) == 0 && h.block() != nil {
+			pasted[place{h.block(), h.File.Code.Essence(lines)}] = h
 		}
 	}
 	for _, h := range hunks {
 		if len(logic(h.New)) > 0 {
 			continue
 		}
-		if twin := pasted[place{h.function(), h.File.OldCode.Essence(logic(h.Old))}]; twin != nil {
+		if twin := pasted[place{h.block(), h.File.OldCode.Essence(logic(h.Old))}]; twin != nil {
 			h.twins, twin.twins = append(h.twins, twin), append(twin.twins, h)
 		}
 	}
+}
+
+// block returns the first line of the function that holds h, or else of the brackets around it.
+func (h *Hunk) block() *source.Line {
+	if function := h.function(); function != nil || h.whole || len(h.File.Code.Lines) == 0 {
+		return function
+	}
+	return h.File.Code.Lines[h.Line()-1].Parent
 }
 
 // markRenames finds hunks in which nothing differs but names whose declarations changed with them.

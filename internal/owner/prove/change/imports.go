@@ -53,7 +53,7 @@ func originOf(lines ...*source.Line) string {
 }
 
 // importsBehave reports whether h changes what the program does by imports
-// alone: a name now comes from elsewhere, or a module is loaded for its effects.
+// alone: a name now comes from elsewhere or was missing, or a module is loaded for its effects.
 func (h *Hunk) importsBehave() bool {
 	if !h.onlyImports() {
 		return false
@@ -64,10 +64,31 @@ func (h *Hunk) importsBehave() bool {
 			return false
 		}
 		if i := slices.IndexFunc(before, func(was imported) bool { return was.name == now.name }); i >= 0 {
-			return before[i].origin != now.origin && !strings.HasPrefix(before[i].origin, "typing")
+			elsewhere := before[i].origin != now.origin || before[i].aliased() != now.aliased()
+			return elsewhere && !strings.HasPrefix(before[i].origin, "typing")
 		}
-		return now.name == now.origin && !h.File.Code.Binds(now.line)
+		return h.supplies(now.name) || now.name == now.origin && !h.File.Code.Binds(now.line)
 	})
+}
+
+// aliased returns the name that the import stands for.
+func (i imported) aliased() string {
+	alias := regexp.MustCompile(`([\w$]+)(?: as |: +)` + regexp.QuoteMeta(i.name) + `\b`)
+	if m := alias.FindStringSubmatch(i.line.Code); m != nil {
+		return m[1]
+	}
+	return i.name
+}
+
+// supplies reports whether h only adds the import of a name that the old file used and lacked.
+// Where a compiler checks names, the old file cannot have lacked one.
+func (h *Hunk) supplies(name string) bool {
+	f := h.File
+	if len(code(h.Old)) > 0 || f.language() != source.Python && f.language() != source.JavaScript {
+		return false
+	}
+	declares := func(l *source.Line) bool { return slices.Contains(f.OldCode.Declares(l), name) }
+	return f.OldCode.Uses(name) && !slices.ContainsFunc(f.OldCode.Lines, declares)
 }
 
 // mendImports gives a draft the old imports that its restored lines use. In

@@ -15,7 +15,7 @@ import (
 type Edit struct {
 	gained, lost []string
 	inPlace      bool // each new term stands where an old one stood
-	branches     bool // it tells more cases apart than the old code did
+	branches     bool // it tells more cases apart than the old code did, or cuts a part of a condition
 	signs        bool // it holds the first line of a function
 
 	// Each of these speaks for a refactoring.
@@ -28,7 +28,8 @@ type Edit struct {
 
 var (
 	// decisions are the terms by which code tells cases apart.
-	decisions = strings.Fields(`if elif case match catch except throw raise && || and or ? ?? ??= ||= &&=`)
+	decisions   = strings.Fields(`if elif case match catch except throw raise && || and or ? ?? ??= ||= &&=`)
+	connectives = strings.Fields(`&& || and or`)
 	// glue are the terms that hold statements together.
 	glue = strings.Fields(`var let const mut _ = := if && and default`)
 	// declaring are the terms that it takes to give code a name.
@@ -65,15 +66,16 @@ func compare(old, now []*source.Line, declarers []*Hunk) Edit {
 	})
 	e := Edit{
 		gained: minus(after, before), lost: minus(before, after), inPlace: frame == oldFrame,
-		extracts: len(old) > 0 && len(names) > 0 && len(added) == 0,
 		branches: countOf(decisions, all) > countOf(decisions, before),
 	}
 	changed := slices.Concat(e.gained, e.lost)
-	reflowed := len(changed) > 0 || len(now) != len(old)
 	decidesAlike := countOf(decisions, after) == countOf(decisions, before)
-	e.regroups = reflowed && decidesAlike && countOf(glue, changed) == len(changed)
-	e.extracts = e.extracts || e.spellsOut()
-	e.rewords = e.swaps(isProse) && slices.ContainsFunc(now, (*source.Line).Raises)
+	e.regroups = len(changed) > 0 && decidesAlike && countOf(glue, changed) == len(changed)
+	onlyNames := len(names) > 0 && len(added) == 0
+	e.extracts = onlyNames && min(len(old), len(e.gained)) > 0 || e.spellsOut()
+	cutsOperand := len(e.gained) == 0 && len(now) > 0 && countOf(connectives, e.lost) > 0
+	e.branches = e.branches || cutsOperand
+	e.rewords = e.swaps(isProse) && wraps(e.gained) == wraps(e.lost) && slices.ContainsFunc(now, (*source.Line).Raises)
 	return e
 }
 
@@ -157,13 +159,13 @@ func (h *Hunk) followsExit() bool {
 	return exit.MatchString(last.Trimmed()) && last.Indent() > first.Indent()
 }
 
+// wraps counts the errors that Go's format strings wrap, which callers can see.
+func wraps(terms []string) int { return strings.Count(strings.Join(terms, ""), "%w") }
+
 func isProse(term string) bool { return strings.Contains(term, " ") }
 
-// Key is the same for one edit made in two places. It is empty for one that only moves terms about.
+// Key is the same for one edit made in two places.
 func (e Edit) Key() string {
-	if len(e.lost)+len(e.gained) == 0 {
-		return ""
-	}
 	set := func(terms []string) []string { return slices.Compact(slices.Sorted(slices.Values(terms))) }
 	return fmt.Sprintf("%q %q", set(e.lost), set(e.gained))
 }

@@ -19,11 +19,12 @@ var (
 		`|macro_rules!)\s+([\w$]+)`)
 	variable = regexp.MustCompile(modifiers + `(?:const|let|var|static)\s+(?:mut\s+)?(\{[^}]*\}|\[[^\]]*\]` +
 		`|\([^)]+\)|[\w$]+(?:, *\w+)*)`)
-	parameter = regexp.MustCompile(`[(,] *(?:mut |\.\.\.|\*+)?([\w$]+)`)
-	goShort   = regexp.MustCompile(`^(\w+(?:, *\w+)*) *:=`)
-	assigned  = regexp.MustCompile(`^(?:self\.)?(\w+(?:, *\w+)*) *(?::[^=]+)?=[^=]`)
-	memberOf  = regexp.MustCompile(`\b(?:struct|enum|interface)\b[^(){}]*\{$|^(?:const|var|type) \($`)
-	member    = regexp.MustCompile(modifiers + `(\w+)`)
+	parameter  = regexp.MustCompile(`[(,] *(?:mut |\.\.\.|\*+)?([\w$]+)`)
+	patternKey = regexp.MustCompile(`[\w$]+ *:`)
+	goShort    = regexp.MustCompile(`^(\w+(?:, *\w+)*) *:=`)
+	assigned   = regexp.MustCompile(`^(?:self\.)?(\w+(?:, *\w+)*) *(?::[^=]+)?=[^=]`)
+	memberOf   = regexp.MustCompile(`\b(?:struct|enum|interface)\b[^(){}]*\{$|^(?:const|var|type) \($`)
+	member     = regexp.MustCompile(modifiers + `(\w+)`)
 
 	importPath = regexp.MustCompile(`"[^"]*"|'[^']*'`)
 	importFrom = regexp.MustCompile(`^\s*from\s+\S+|\w+\s*::|[\w*]+\s+as\b|\.\w+`)
@@ -98,7 +99,7 @@ func (f File) Declares(l *Line) []string {
 	}
 	for _, pattern := range patterns {
 		if m := pattern.FindStringSubmatch(l.Trimmed()); m != nil {
-			return names(m[1])
+			return names(patternKey.ReplaceAllString(m[1], ""))
 		}
 	}
 	return nil

@@ -6,7 +6,9 @@ package source
 import (
 	"path"
 	"regexp"
+	"slices"
 	"strings"
+	"sync"
 )
 
 // Language is a language that gets more than the general treatment.
@@ -55,6 +57,7 @@ type Line struct {
 type File struct {
 	Language Language
 	Lines    []*Line
+	used     func() map[string]bool
 }
 
 // Read splits content into lines. The name chooses the language.
@@ -83,6 +86,7 @@ func Read(name, content string) File {
 		f.Lines = append(f.Lines, line)
 	}
 	f.markRoles()
+	f.used = sync.OnceValue(f.namesUsed)
 	return f
 }
 
@@ -182,6 +186,9 @@ func (f File) Essence(lines []*Line) string {
 			if f.isLayout(c) {
 				continue
 			}
+			if c == '(' && f.Language == Python && endsInKeyword(l.Code[:i]) { // it is no call
+				b = append(b, ' ')
+			}
 			next := f.plainQuote(l, i)
 			if joins := len(b) == closed && next == '"'; joins { // "a" "b" is "ab"
 				b, closed = b[:closed-1], -1
@@ -191,7 +198,7 @@ func (f File) Essence(lines []*Line) string {
 				closed = len(b)
 			}
 		}
-		if l.quoted {
+		if l.quoted || f.Language == JavaScript && endsEarly.MatchString(l.Trimmed()) {
 			b = append(b, '\n')
 		}
 	}
@@ -199,6 +206,15 @@ func (f File) Essence(lines []*Line) string {
 		return pythonLastComma.ReplaceAllString(string(b), "$1$2$3")
 	}
 	return lastComma.ReplaceAllString(string(b), "$1")
+}
+
+// endsEarly matches the JavaScript lines whose end is no layout: it cuts a return or a head off from what follows.
+var endsEarly = regexp.MustCompile(`^(?:return;?|(?:if|for|while) *\((?:[^()]|\([^()]*\))*\) *;)$`)
+
+func endsInKeyword(code string) bool {
+	code = strings.TrimRight(code, " ")
+	last := code[strings.LastIndexAny(code, " \t([{,=")+1:]
+	return slices.Contains([]string{"in", "return", "yield", "else", "and", "or", "not", "is"}, last)
 }
 
 // endsString reports whether the byte at i is the last of a string.

@@ -35,3 +35,19 @@ var raising = regexp.MustCompile(`\b(?:throw|raise)\b|(?:Error|Errorf|Exception|
 func (l *Line) Raises() bool {
 	return raising.MatchString(l.Code) || l.Within == '(' && l.Parent.Raises()
 }
+
+// Uses reports whether the file's code, apart from its imports, has name on its own or before a dot.
+func (f File) Uses(name string) bool { return f.used != nil && f.used()[name] }
+
+func (f File) namesUsed() map[string]bool {
+	used := map[string]bool{}
+	for _, l := range f.Lines {
+		for _, at := range term.FindAllStringIndex(l.Code, -1) {
+			if l.Role != Import && !strings.HasSuffix(l.Code[:at[0]], ".") {
+				name, _, _ := strings.Cut(l.Code[at[0]:at[1]], ".")
+				used[name] = true
+			}
+		}
+	}
+	return used
+}

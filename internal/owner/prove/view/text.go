@@ -15,7 +15,7 @@ import (
 )
 
 // What a report shows at most: lines of one side of a diff, their columns, names of tests, undecided trials, and
-// further places of one rewrite.
+// places in one line.
 const (
 	shownLines     = 6
 	shownColumns   = 200
@@ -51,6 +51,9 @@ func Text(w io.Writer, r prove.Report) error {
 		if counts := tally(r, kind); counts != "" {
 			fmt.Fprintf(&b, "%-11s %s\n", kind, counts)
 		}
+	}
+	if spared := untried(r); len(spared) > 0 {
+		fmt.Fprintf(&b, "%-11s %s\n", "no trial", strings.Join(few(spared, shownPlaces), ", "))
 	}
 	took := rounded(time.Duration(r.Seconds * float64(time.Second)))
 	fmt.Fprintf(&b, "Ran `%s` against %.12s in %s.\n", r.Command, r.Base, took)
@@ -129,6 +132,19 @@ func undecided(r prove.Report) []string {
 	return lines
 }
 
+// untried lists the changed code that was judged to need no test, so that a reader can object.
+func untried(r prove.Report) (places []string) {
+	if r.Change == nil {
+		return nil
+	}
+	for _, h := range r.Change.Hunks() {
+		if h.Spared() {
+			places = append(places, fmt.Sprintf("%s:%d (%s)", h.File.Path, h.Line(), h.Excuse()))
+		}
+	}
+	return places
+}
+
 func notes(r prove.Report) []string {
 	all := slices.Clone(r.Notes)
 	for _, t := range r.Trials {
@@ -155,6 +171,9 @@ func tally(r prove.Report, kind prove.Kind) string {
 		case kind == prove.KindHunk, kind == prove.KindMutant:
 			parts = append(parts, fmt.Sprintf("%d %s", n, outcome))
 		case kind == prove.KindBaseTests && outcome == prove.Survived:
+			if slices.ContainsFunc(r.Trials, func(t prove.Trial) bool { return t.Note == prove.NoteNoBaseTests }) {
+				return prove.NoteNoBaseTests
+			}
 			return "pass on the new code"
 		default:
 			return strings.TrimSuffix(string(outcome)+" by "+strings.Join(few(tests, shownTests), ", "), " by ")

@@ -75,6 +75,21 @@ func TestTextShowsEachRewriteOnceAfterTheGaps(t *testing.T) {
 	}
 }
 
+func TestTextSaysWhatWasNotTried(t *testing.T) {
+	repo := gittest.New(t, gittest.Files{"a.js": "a()\nkept()\n"})
+	repo.Write(gittest.Files{"a.js": "b()\nkept()\nlog.info(c())\n", "a.test.js": ""})
+	command := `test -f a.test.js || echo '# tests 0'; grep -q '^b()' a.js`
+	report, err := prove.Run(t.Context(), prove.Options{Dir: repo.Dir, Jobs: 1, Command: command})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var text strings.Builder
+	const want = "base_tests  the base has no tests\nno trial    a.js:3 ("
+	if err := Text(&text, report); err != nil || !strings.Contains(text.String(), want) {
+		t.Errorf("got %v\n%s", err, &text)
+	}
+}
+
 func TestProvedOwnsUpToSkippedTrials(t *testing.T) {
 	for outcome, want := range map[prove.Outcome]bool{prove.Skipped: true, prove.Caught: false} {
 		r := prove.Report{Verdict: prove.Proved, Trials: []prove.Trial{{Kind: prove.KindMutant, Outcome: outcome}}}

@@ -107,7 +107,8 @@ func (r *Result) addEvidence(e Evidence) {
 		r.Unverified = append(r.Unverified, "prove could not tell whether the tests notice the whole change.")
 	}
 	for _, t := range e.Proof.Rewrites() {
-		r.Unverified = append(r.Unverified, "The tests pass with either version of "+t.Place()+", which looks like a refactoring.")
+		text := "The tests pass with either version of " + t.Place() + ", which looks like a refactoring."
+		r.Unverified = append(r.Unverified, text)
 	}
 	for _, t := range e.Proof.Survivors() {
 		if t.Kind == prove.KindHunk {

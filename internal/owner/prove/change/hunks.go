@@ -98,9 +98,8 @@ func (f *File) generated() bool {
 	const header = 20 // lines
 	top := f.Code.Lines[:min(header, len(f.Code.Lines))]
 	compiled := len(top) > 0 && strings.HasPrefix(f.Code.Lines[len(f.Code.Lines)-1].Text, "//# sourceMappingURL=")
-	return compiled || generatedPath.MatchString(f.Path) || slices.ContainsFunc(top, func(l *source.Line) bool {
-		return l.Blank() && generatedMark.MatchString(l.Text)
-	})
+	marked := slices.ContainsFunc(top, func(l *source.Line) bool { return l.Blank() && generatedMark.MatchString(l.Text) })
+	return compiled || marked || generatedPath.MatchString(f.Path)
 }
 
 // sourceLines returns a file's lines without those of its own tests.

@@ -40,7 +40,8 @@ var (
 		`|(?:^|/)docs?/.*\.(?:txt|html|css|ya?ml|json)$` +
 		`|(?:^|/)(?:readme|licen[cs]e|copying|notice|notes|authors|contributors|changelog|changes|history|news` +
 		`|todo|codeowners)(?:-\w+)?(?:\.txt)?$`)
-	toolingPath = regexp.MustCompile(`(?:^|/)\.|^(?:examples?|bench(?:es|marks?)?|vendor|third_party|debian)/|^docs?/conf\.py$` +
+	toolingPath = regexp.MustCompile(`(?:^|/)\.|^(?:examples?|bench(?:es|marks?)?|vendor|third_party|debian)/` +
+		`|^docs?/conf\.py$` +
 		`|\.(?:log|out|bak|orig|tmp|patch|lock|map|pyi|pth|flow|d\.[cm]?ts)$` +
 		`|(?:^|/)(?:go\.(?:mod|sum|work|work\.sum)|package(?:-lock)?\.json|pnpm-[\w-]+\.yaml` +
 		`|[jt]sconfig[\w.]*\.json|(?:eslint|prettier|rollup|babel)\.config\.\w+|Cargo\.toml` +

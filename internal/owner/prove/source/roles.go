@@ -23,7 +23,8 @@ var (
 		`|^(?:e?print(?:ln)?|dbg)!|^fmt\.Fprint\w*\(os\.Std`)
 	inertLine = regexp.MustCompile(`^(?:export\s+)?(?:pub\s+)?(?:(?:const|var|let` +
 		`|static)\s+)?(?i:_*version(?:_info)?_*)\b[^=(]*= *["(]` +
-		`|^__(?:all|author|copyright)__\b|^#!?\[(?:allow|warn|deny|forbid|doc|inline|must_use|cold|deprecated)\b|^package \w+$` +
+		`|^__(?:all|author|copyright)__\b|^#!?\[(?:allow|warn|deny|forbid|doc|inline|must_use|cold|deprecated)\b` +
+		`|^package \w+$` +
 		`|^if (?:\w+\.)?TYPE_CHECKING:$|^\w+ = (?:\w+\.)?(?:TypeVar|ParamSpec)\(`)
 	typeOnly = regexp.MustCompile(`^(?:export\s+)?(?:declare\s|interface\s+\w|type\s+\w+\s*[<=])` +
 		`|^(?:import|export)\s+type\b`)
@@ -92,7 +93,8 @@ func (f File) roleOf(l *Line) Role {
 	return Logic
 }
 
-// hasOldConstraint reports whether the older form of the build constraint on l follows it. gofmt writes one from the other.
+// hasOldConstraint reports whether the older form of the build constraint on l follows it.
+// gofmt writes one from the other.
 func (f File) hasOldConstraint(l *Line) bool {
 	return l.Number < len(f.Lines) && strings.HasPrefix(f.Lines[l.Number].Text, "// +build")
 }

@@ -29,7 +29,8 @@ func IsName(term string) bool {
 
 var plainWords = strings.Fields(`and or not in is elif def func fn new true false True False nil null undefined None`)
 
-var raising = regexp.MustCompile(`\b(?:throw|raise)\b|(?:Error|Errorf|Exception|errors\.New|\bErr|panic!?|bail!|anyhow!|\.expect)\(`)
+var raising = regexp.MustCompile(`\b(?:throw|raise)\b` +
+	`|(?:Error|Errorf|Exception|errors\.New|\bErr|panic!?|bail!|anyhow!|\.expect)\(`)
 
 // Raises reports whether l is part of a statement that makes an error.
 func (l *Line) Raises() bool {

@@ -103,6 +103,7 @@ func TestWhichHunksAreTried(t *testing.T) {
 		"a missing import":        {"a.py", "+import math\n def f():\n     return math.pi\n", "1"},
 		"a shadow deleted":        {"a.py", "-def round(n):\n-    return n\n a = round(1)\n", "1"},
 		"a list in a new order":   {"a.rs", " enum L {\n     Low,\n-    High,\n     Mid,\n+    High,\n }\n", "3+4"},
+		"a break after a keyword": {"a.py", "-f(a in\n-  (b, c))\n+f(a in (b, c))\n", ""},
 		"rustfmt":                 {"a.rs", " fn f<T>()\n-    where T: A {\n+where\n+    T: A,\n+{\n }\n", ""},
 		"a helper below a fix":    {"a.py", " def f():\n+    h()\n     a()\n-    b()\n+    c()\n+\n+def h():\n+    d()\n", "2 4"},
 		"a new export":            {"a.js", "+function b() {}\n a()\n-module.exports = { a }\n+module.exports = { a, b }\n", "1+3"},

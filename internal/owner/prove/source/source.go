@@ -186,7 +186,7 @@ func (f File) Essence(lines []*Line) string {
 			if f.isLayout(c) {
 				continue
 			}
-			if c == '(' && f.Language == Python && endsInKeyword(l.Code[:i]) { // it is no call
+			if c == '(' && f.Language == Python && f.followsKeyword(l, i) { // it is no call
 				b = append(b, ' ')
 			}
 			next := f.plainQuote(l, i)
@@ -211,8 +211,12 @@ func (f File) Essence(lines []*Line) string {
 // endsEarly matches the JavaScript lines whose end is no layout: it cuts a return or a head off from what follows.
 var endsEarly = regexp.MustCompile(`^(?:return;?|(?:if|for|while) *\((?:[^()]|\([^()]*\))*\) *;)$`)
 
-func endsInKeyword(code string) bool {
-	code = strings.TrimRight(code, " ")
+// followsKeyword reports whether one stands before the byte at i, on its line or the line above.
+func (f File) followsKeyword(l *Line, i int) bool {
+	code := strings.TrimRight(l.Code[:i], " \t")
+	if code == "" {
+		code = f.Before(l).Code
+	}
 	last := code[strings.LastIndexAny(code, " \t([{,=")+1:]
 	return slices.Contains([]string{"in", "return", "yield", "else", "and", "or", "not", "is"}, last)
 }

@@ -181,7 +181,7 @@ func (l *line) reconcile(s *Step, status event.Outcome, reached bool) event.Outc
 		return status
 	case ended && s.keptSilent():
 		return event.OK
-	case ended && s.onlyChangesFiles() && !s.muted && !complaint.MatchString(l.output):
+	case ended && s.wouldComplain() && !complaint.MatchString(l.output):
 		return event.OK // file commands say so when they fail
 	}
 	return said
@@ -190,6 +190,9 @@ func (l *line) reconcile(s *Step, status event.Outcome, reached bool) event.Outc
 var failedCheck = regexp.MustCompile(`(?m)\sfail(?:ed|ure)?(?:\s|$)|^X |\b[1-9]\d* failing`)
 
 func (s *Step) onlyChangesFiles() bool { return len(s.Effects) > 0 && s.Does|s.May == 0 }
+
+// wouldComplain reports whether the step is a file command whose errors reach the output.
+func (s *Step) wouldComplain() bool { return s.onlyChangesFiles() && !s.muted }
 
 func (s *Step) listsUnformatted() bool {
 	return among(s.Tool, "gofmt goimports gofumpt") && has(s.Args, "-l -d") && !has(s.Args, "-w")

@@ -67,10 +67,13 @@ func (h *Hunk) Spared() bool { return h.Excuse() != "" && !h.serves && !h.onlyIm
 
 // ForAnotherSystem reports whether the name of a Go file keeps it out of any build on this machine.
 func (f *File) ForAnotherSystem() bool {
+	if f.language() != source.Go {
+		return false
+	}
 	byName := build.Default
 	byName.OpenFile = func(string) (io.ReadCloser, error) { return io.NopCloser(strings.NewReader("package p")), nil }
 	built, err := byName.MatchFile("", path.Base(f.Path))
-	return f.language() == source.Go && err == nil && !built
+	return err == nil && !built
 }
 
 func (h *Hunk) respelt() bool { return h.File.Code.Respelt(logic(h.New), h.File.OldCode, logic(h.Old)) }
@@ -92,7 +95,8 @@ func (h *Hunk) removesDeclarations() bool {
 // misses reports whether the file does something else for want of d: it ran by itself, or it hid another of its name.
 func (f *File) misses(d declaration) bool {
 	isOuter := d.line.Indent() == 0 && !d.local
-	return d.name == "init" || isOuter && d.only && f.language() != source.Go && f.Code.Uses(d.name)
+	mayHaveHidden := isOuter && d.only && f.language() != source.Go
+	return d.name == "init" || mayHaveHidden && f.Code.Uses(d.name)
 }
 
 // markMoves finds declarations that were cut in one place and pasted in another.

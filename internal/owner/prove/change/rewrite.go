@@ -190,7 +190,8 @@ func (e Edit) Echoes(other Edit) bool {
 	case len(e.gained)+len(other.gained) == 0:
 		return share(e.lost, other.lost) && !other.signs // callers follow a parameter that went
 	}
-	return e.Key() == other.Key() || e.rewords && other.rewords || share(e.gained, other.gained)
+	bothReword := e.rewords && other.rewords
+	return e.Key() == other.Key() || bothReword || share(e.gained, other.gained)
 }
 
 // minus returns terms without one for each of others.

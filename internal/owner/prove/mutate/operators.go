@@ -66,8 +66,7 @@ var emptiness = regexp.MustCompile(`(?:\b[lL]en\([^()]*\)|\.(?:length|size)) *(?
 
 // boundaries leaves out a loop's count. One turn more either crashes in any test, or reads nothing.
 func boundaries(s site) []Mutant {
-	counts := loopHead.MatchString(s.Trimmed()) && strings.Contains(s.Code, ";")
-	if s.clamps() || counts || emptiness.MatchString(s.Code) {
+	if s.clamps() || s.counts() || emptiness.MatchString(s.Code) {
 		return nil
 	}
 	return s.swaps("boundary moved", map[string]string{"<": "<=", "<=": "<", ">": ">=", ">=": ">"})
@@ -184,10 +183,15 @@ func (s site) isIncidental() bool {
 	return tuning.MatchString(s.Code) || s.Raises() && strings.ContainsRune(s.Code, source.Quote)
 }
 
+// counts reports whether the line is the head of a loop with a counter.
+func (s site) counts() bool {
+	return loopHead.MatchString(s.Trimmed()) && strings.Contains(s.Code, ";")
+}
+
 // steps reports whether the line may be what moves a loop on.
 func (s site) steps() bool {
 	if loopHead.MatchString(s.Trimmed()) {
-		return strings.Contains(s.Code, ";")
+		return s.counts()
 	}
 	words := s.Words()
 	if !step.MatchString(s.Code) || len(words) == 0 {

@@ -24,7 +24,8 @@ func Terms(lines []*Line) (terms []string, frame string) {
 // IsName reports whether a term names something, and is no keyword, operator or literal.
 func IsName(term string) bool {
 	at := word.FindStringIndex(term)
-	return at != nil && at[0] == 0 && !slices.Contains(keywords, term) && !slices.Contains(plainWords, term)
+	startsAsWord := at != nil && at[0] == 0
+	return startsAsWord && !slices.Contains(keywords, term) && !slices.Contains(plainWords, term)
 }
 
 var plainWords = strings.Fields(`and or not in is elif def func fn new true false True False nil null undefined None`)

@@ -23,6 +23,7 @@ type job struct {
 	hunks    []*change.Hunk // those taken out
 	partOf   *change.Hunk   // the hunk of which it takes one line back
 	function int            // the line on which a mutant's function starts, or 0
+	same     bool           // it survived, and compiles to the same program
 	// edit and tripwires are set where the job brings old code back.
 	edit      func() change.Edit
 	tripwires func() []sandbox.Edits

@@ -7,7 +7,6 @@ package prove
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"fmt"
 	"os"
 	"path"
@@ -43,10 +42,7 @@ func Run(ctx context.Context, opts Options) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
-	r := &runner{
-		scratch: scratch, budget: cmp.Or(opts.Budget, DefaultBudget), progress: opts.Progress,
-		readings: map[[sha256.Size]byte]func() (reading, error){},
-	}
+	r := &runner{scratch: scratch, budget: cmp.Or(opts.Budget, DefaultBudget), progress: opts.Progress}
 	r.deadline = start.Add(r.budget)
 	if r.progress == nil {
 		r.progress = func(Progress) {}
@@ -78,6 +74,9 @@ func (r *runner) prove(ctx context.Context, repo git.Repo, base git.Base, opts O
 		return Report{}, err
 	}
 	report := Report{Version: ReportVersion, Base: base.Commit, Command: r.command.Line, Change: c}
+	if jobs, err = withoutSame(jobs); err != nil {
+		return Report{}, err
+	}
 	jobs = withoutRepeats(slices.DeleteFunc(jobs, r.isPointless))
 	r.settleRewrites(jobs)
 	for _, j := range jobs {

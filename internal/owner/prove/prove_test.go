@@ -227,6 +227,16 @@ func TestAFileThatTheTestsNeverLoadIsNamedAndGetsNoMutants(t *testing.T) {
 	}
 }
 
+func TestAFileInWhichATrialWasCaughtIsKnownToBeLoaded(t *testing.T) {
+	repo, opts := limitChange(t, `grep 'not code' data >> $STATE/rubbish; grep -q first data`)
+	repo.Write(gittest.Files{"limit.conf": "1\n", "data": "first\nkept\nsecond\n"})
+	report, err := Run(t.Context(), opts)
+	rubbish, _ := os.ReadFile(filepath.Join(strings.TrimPrefix(opts.Env[len(opts.Env)-1], "STATE="), "rubbish"))
+	if err != nil || report.Verdict != Gaps || len(rubbish) > 0 {
+		t.Errorf("got %v, a run with %q\n%s", err, rubbish, summary(report))
+	}
+}
+
 func TestSaysThatAFileForAnotherSystemWasNotTried(t *testing.T) {
 	repo, opts := limitChange(t, `grep -q 2 limit.conf`)
 	repo.Write(gittest.Files{"a_plan9.go": "package a\n\nvar a = 1\n"})

@@ -84,6 +84,8 @@ type Trial struct {
 	// Diff is what the trial did to the new code, as lines that start with - or +.
 	Diff string `json:"diff,omitempty"`
 	Note string `json:"note,omitempty"`
+	// Seconds is how long it took to reach the outcome.
+	Seconds float64 `json:"seconds"`
 	// Rewrite marks a survivor that looks like a refactoring. It is undecided, and no gap.
 	Rewrite bool `json:"rewrite,omitempty"`
 	// Like is the place of an earlier rewrite that makes the same edit.

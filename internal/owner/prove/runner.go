@@ -33,13 +33,14 @@ type runner struct {
 	notes   []string
 
 	// The trials find these out.
-	failedTwice set         // tests, in both runs of one trial
-	flaked      atomic.Bool // a test failed in only one of them
-	unloaded    set         // files
-	rewrites    set         // keys of edits
+	failedTwice      set           // tests, in both runs of one trial
+	flaked           atomic.Bool   // a test failed in only one of them
+	loaded, unloaded set           // files
+	rewrites         set           // keys of edits
+	readings         memo[reading] // by edits, since two trials often make the same tree
+	forms            memo[string]  // by file: what it compiles to
 
 	mu       sync.Mutex
-	readings map[[sha256.Size]byte]func() (reading, error) // by edits, since two trials often make the same tree
 	state    Progress
 	running  int // test commands, since busyFrom
 	busyFrom time.Time
@@ -85,7 +86,7 @@ func (r *runner) advance(j *job, spent time.Duration) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	s := &r.state
-	if s.Done++; j.isGap() {
+	if s.Done++; j.isGap() && !j.same {
 		s.Survived++
 	}
 	s.Left = min(time.Until(r.deadline), spent*time.Duration(s.Total-s.Done)/time.Duration(s.Done))
@@ -96,7 +97,7 @@ func (r *runner) runJob(ctx context.Context, c *sandbox.Copy, j *job) error {
 	if r.isPointless(j) {
 		return nil
 	}
-	proof := twice
+	start, proof := time.Now(), twice
 	if j.isOwnMutant() {
 		proof = twiceByTest
 	}
@@ -126,8 +127,18 @@ func (r *runner) runJob(ctx context.Context, c *sandbox.Copy, j *job) error {
 	}
 	j.Outcome, j.Tests = got.outcome, got.tests
 	j.Note = strings.Trim(j.Note+"; "+got.note, "; ")
-	if !j.survived() {
+	j.Seconds = seconds(time.Since(start))
+	r.noteLoaded(j)
+	if j.Outcome != Survived || j.Kind == KindBaseTests || j.Given != nil {
 		return nil
+	}
+	return r.weigh(ctx, c, j)
+}
+
+// weigh finds out what it means that a job survived.
+func (r *runner) weigh(ctx context.Context, c *sandbox.Copy, j *job) (err error) {
+	if j.same, err = r.isSameProgram(ctx, c, j.edits()); j.same || err != nil {
+		return err
 	}
 	if j.Kind == KindHunk {
 		err = r.checkLoaded(ctx, c, j)
@@ -155,14 +166,7 @@ func (r *runner) try(ctx context.Context, c *sandbox.Copy, edits sandbox.Edits, 
 	for _, name := range slices.Sorted(maps.Keys(edits)) {
 		fmt.Fprintf(hash, "%q %d %d %s", name, edits[name].Mode, len(edits[name].Data), edits[name].Data)
 	}
-	key := [sha256.Size]byte(hash.Sum(nil))
-	r.mu.Lock()
-	if r.readings[key] == nil {
-		r.readings[key] = sync.OnceValues(func() (reading, error) { return r.confirm(ctx, c, edits, proof) })
-	}
-	result := r.readings[key]
-	r.mu.Unlock()
-	return result()
+	return r.readings.get(string(hash.Sum(nil)), func() (reading, error) { return r.confirm(ctx, c, edits, proof) })
 }
 
 func (r *runner) confirm(ctx context.Context, c *sandbox.Copy, edits sandbox.Edits, proof repeat) (reading, error) {

@@ -2,15 +2,25 @@ package prove
 
 import (
 	"context"
+	"slices"
 	"strings"
 
+	"token-optimizer/internal/owner/prove/change"
 	"token-optimizer/internal/owner/prove/sandbox"
 )
+
+// noteLoaded spares checkLoaded a run where a test has failed for an edit to one file.
+func (r *runner) noteLoaded(j *job) {
+	inOther := func(h *change.Hunk) bool { return h.File.Path != j.File }
+	if j.Outcome == Caught && !slices.ContainsFunc(j.hunks, inOther) {
+		r.loaded.add(j.File)
+	}
+}
 
 // checkLoaded tells weak tests from tests that never see a surviving hunk's file, by filling it with rubbish.
 func (r *runner) checkLoaded(ctx context.Context, c *sandbox.Copy, j *job) error {
 	f := j.hunks[0].File
-	if !f.New.Exists() || !f.New.Mode.IsRegular() {
+	if r.loaded.has(f.Path) || !f.New.Exists() || !f.New.Mode.IsRegular() {
 		return nil
 	}
 	got, err := r.try(ctx, c, sandbox.Edits{f.Path: {Mode: f.New.Mode, Data: "))) not code\n"}}, unconfirmed)

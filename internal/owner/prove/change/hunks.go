@@ -23,6 +23,7 @@ type Hunk struct {
 	oldFrom, from int
 	whole         bool // it stands for the file itself
 	cosmetic      bool // only comments and layout differ
+	same          bool // it compiles to what was there
 	links
 }
 

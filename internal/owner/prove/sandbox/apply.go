@@ -52,13 +52,13 @@ func (c *Copy) Apply(ctx context.Context, edits Edits) error {
 	}
 	c.applied, c.undo = edits, Edits{}
 	for name := range edits {
-		c.undo[name] = c.blob(name)
+		c.undo[name] = c.Blob(name)
 	}
 	return c.put(edits)
 }
 
-// blob returns what is at name. A folder is no file.
-func (c *Copy) blob(name string) Blob {
+// Blob returns what is at name. A folder is no file.
+func (c *Copy) Blob(name string) Blob {
 	if target, err := os.Readlink(c.path(name)); err == nil {
 		return Blob{fs.ModeSymlink, target}
 	}

@@ -34,3 +34,22 @@ func (s *set) sorted() []string {
 	defer s.mu.Unlock()
 	return slices.Sorted(maps.Keys(s.items))
 }
+
+// memo works each answer out once, though several trials may ask at one time. The zero memo is empty.
+type memo[V reading | string] struct {
+	mu      sync.Mutex
+	answers map[string]func() (V, error)
+}
+
+func (m *memo[V]) get(key string, work func() (V, error)) (V, error) {
+	m.mu.Lock()
+	if m.answers == nil {
+		m.answers = map[string]func() (V, error){}
+	}
+	if m.answers[key] == nil {
+		m.answers[key] = sync.OnceValues(work)
+	}
+	answer := m.answers[key]
+	m.mu.Unlock()
+	return answer()
+}

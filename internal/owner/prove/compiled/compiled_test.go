@@ -1,0 +1,68 @@
+package compiled
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+// Each case is a file in which «this|that» stands for two versions.
+func TestForm(t *testing.T) {
+	const pkg = "package p\n\n"
+	for name, c := range map[string]struct {
+		file, text string
+		same       bool
+	}{
+		"a type":               {"a.ts", "class A { «private|public» f: («|why?: unknown») => void }", true},
+		"a decorated type":     {"a.ts", "class A {\n  @Input()\n  f: «string|number»\n}", false},
+		"a local's name":       {"a.js", "function f(a) { const «b|zzz» = g(a); return [«b|zzz», «b|zzz»] }", true},
+		"a function's name":    {"a.js", "function f() { function «g|h»() {}; return «g|h» }", false},
+		"an early return":      {"a.js", "function f(a) { «if (a) return 1\n return 2|return a ? 1 : 2» }", true},
+		"a boundary in JS":     {"a.js", "const f = a => a «>|>=» 1", false},
+		"a loop's closures":    {"a.js", "function f(g) { for («var|let» i = 0; i < 2; i++) g(() => i) }", false},
+		"a write to a const":   {"a.js", "function f(g) { «const|let» a = g(); a++; return a }", false},
+		"the environment":      {"a.js", "if (process.env.NODE_ENV === 'test') f(«1|2»)", false},
+		"strict mode":          {"a.js", "«|'use strict'\n»function f() { return this }", false},
+		"a call marked pure":   {"a.js", "function f(g) { «|/* @__PURE__ */ g()» }", false},
+		"brackets":             {"a.py", "x = «(a and\n     b,)|a and b,»", true},
+		"a tuple's comma":      {"a.py", "x = (a«|,»)", false},
+		"an annotation":        {"a.py", "class A:\n    x: «int|str»", false},
+		"a named constant":     {"a.go", pkg + "const two = 2\n\nfunc F(n int) bool { return n > «2|\n\ntwo» }", true},
+		"a boundary in Go":     {"a.go", pkg + "func F(n int) bool { return n «>|>=» 2 }", false},
+		"a string":             {"a.go", pkg + `func F() string { return "` + strings.Repeat("a", 200) + `«a|b»" }`, false},
+		"an unused constant":   {"a.go", pkg + "const N = «1|2»\n\nfunc F() {}", false},
+		"a generic function":   {"a.go", pkg + "func F() {}\n\nfunc G[T any]() int { return «1|2» }", false},
+		"a generic method":     {"a.go", pkg + "func F() {}\n\ntype S[T any] int\n\nfunc (*S[T]) G() int { return «1|2» }", false},
+		"a file with a tag":    {"a.go", "//go:build other\n\n" + pkg + "func F() int { return «1|2» }", false},
+		"an import's effect":   {"a.go", pkg + "«|import _ \"image/png\"»\n\nfunc F() {}", false},
+		"code that is no code": {"a.js", "«)|))»", false},
+		"another language":     {"a.rs", "fn f() {«| »}", false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			tool := map[string]string{"a.go": "go", "a.py": "python3"}[c.file]
+			if _, err := exec.LookPath(tool); tool != "" && (err != nil || testing.Short()) {
+				t.Skipf("runs %s", tool)
+			}
+			t.Parallel()
+			dir := t.TempDir()
+			var forms [2]string
+			for side := range forms {
+				text := choice.ReplaceAllString(c.text, []string{"$1", "$2"}[side]) + "\n"
+				for file, data := range map[string]string{"go.mod": "module p\n\ngo 1.22\n", "doc.go": pkg, c.file: text} {
+					if err := os.WriteFile(filepath.Join(dir, file), []byte(data), 0o600); err != nil {
+						t.Fatal(err)
+					}
+				}
+				forms[side] = Form(t.Context(), filepath.Join(dir, c.file), os.Environ())
+			}
+			if same := forms[0] != "" && forms[0] == forms[1]; same != c.same {
+				t.Errorf("same is %v:\n%s\n%s", same, forms[0], forms[1])
+			}
+		})
+	}
+}
+
+var choice = regexp.MustCompile(`«([^|]*)\|([^»]*)»`)

@@ -1,0 +1,66 @@
+package compiled
+
+import (
+	"context"
+	"go/ast"
+	"go/format"
+	"go/parser"
+	"go/token"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// goPlace matches what the compiler's listing says of lines in the source.
+var goPlace = regexp.MustCompile(` \(\S.*:\d+\)\t`)
+
+// goForm is the package's machine code, and all of the file that this leaves out.
+func goForm(ctx context.Context, path string, text []byte, env []string) string {
+	rest := goUncompiled(text)
+	if rest == "" {
+		return ""
+	}
+	listing := run(ctx, path, env, `go build -o /dev/null -gcflags='-S -dwarf=false' . 2>&1`)
+	if !strings.Contains(listing, "/"+filepath.Base(path)+":") { // a build tag keeps it out
+		return ""
+	}
+	return rest + goPlace.ReplaceAllString(listing, " ")
+}
+
+// goUncompiled returns a file without its imports and the bodies of plain functions. Constants
+// and generic code stay, since they are compiled only where they are used.
+func goUncompiled(text []byte) string {
+
+	file, err := parser.ParseFile(token.NewFileSet(), "", text, parser.SkipObjectResolution)
+	if err != nil {
+		return ""
+	}
+	for _, declaration := range file.Decls {
+		if function, ok := declaration.(*ast.FuncDecl); ok && !isGeneric(function) {
+			function.Body = nil
+		}
+	}
+	file.Decls = slices.DeleteFunc(file.Decls, func(declaration ast.Decl) bool {
+		group, ok := declaration.(*ast.GenDecl)
+		return ok && group.Tok == token.IMPORT
+	})
+	var rest strings.Builder
+	if format.Node(&rest, token.NewFileSet(), file) != nil { // with no positions, layout is lost
+		return ""
+	}
+	return rest.String()
+}
+
+func isGeneric(function *ast.FuncDecl) bool {
+	generic := function.Type.TypeParams != nil
+	if function.Recv != nil {
+		for node := range ast.Preorder(function.Recv) {
+			switch node.(type) {
+			case *ast.IndexExpr, *ast.IndexListExpr:
+				generic = true
+			}
+		}
+	}
+	return generic
+}

@@ -1,0 +1,35 @@
+package compiled
+
+import (
+	"regexp"
+
+	"github.com/evanw/esbuild/pkg/api"
+)
+
+var (
+	loaders = map[string]api.Loader{
+		".js": api.LoaderJSX, ".jsx": api.LoaderJSX, ".cjs": api.LoaderJS, ".mjs": api.LoaderJS,
+		".ts": api.LoaderTS, ".cts": api.LoaderTS, ".mts": api.LoaderTS, ".tsx": api.LoaderTSX,
+	}
+	// decorator matches a line that lets a framework read types, which esbuild drops.
+	decorator = regexp.MustCompile(`(?m)^\s*@\w`)
+)
+
+// scriptForm minifies JavaScript or TypeScript. Locals get their short names in a second pass, since
+// esbuild picks them by how often each letter stands in its input.
+func scriptForm(extension, text string) string {
+	loader, known := loaders[extension]
+	if !known || decorator.MatchString(text) {
+		return ""
+	}
+	options := api.TransformOptions{
+		Loader: loader, Platform: api.PlatformNeutral, MinifySyntax: true, MinifyWhitespace: true,
+		KeepNames: true, IgnoreAnnotations: true, LegalComments: api.LegalCommentsNone,
+	}
+	plain := api.Transform(text, options)
+	if len(plain.Errors)+len(plain.Warnings) > 0 { // such as for a write to a constant
+		return ""
+	}
+	options.Loader, options.MinifyIdentifiers = api.LoaderJS, true
+	return string(api.Transform(string(plain.Code), options).Code)
+}

@@ -3,7 +3,6 @@ package change
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -21,7 +20,6 @@ type Edit struct {
 	// Each of these speaks for a refactoring.
 	extracts bool // all that it adds is a name for code that was there
 	swept    bool // it is one of many that put one name for another
-	unnests  bool // it only adds or drops an else, below a branch that never falls through
 	regroups bool // the same names, values and sums are declared or nested in another way
 	rewords  bool // only the words of an error differ
 }
@@ -44,9 +42,7 @@ func EditOf(hunks []*Hunk) Edit {
 		old, now, declarers = append(old, logic(h.Old)...), append(now, logic(h.New)...), append(declarers, h.serving...)
 	}
 	e := compare(old, now, declarers)
-	if h := hunks[0]; len(hunks) == 1 {
-		e.swept, e.unnests = h.swept, h.followsExit() && e.swapsElse()
-	}
+	e.swept = len(hunks) == 1 && hunks[0].swept
 	e.signs = slices.ContainsFunc(now, func(l *source.Line) bool { return hunks[0].File.Code.Function(l) != "" })
 	return e
 }
@@ -72,7 +68,7 @@ func compare(old, now []*source.Line, declarers []*Hunk) Edit {
 	decidesAlike := countOf(decisions, after) == countOf(decisions, before)
 	e.regroups = len(changed) > 0 && decidesAlike && countOf(glue, changed) == len(changed)
 	onlyNames := len(names) > 0 && len(added) == 0
-	e.extracts = onlyNames && min(len(old), len(e.gained)) > 0 || e.spellsOut()
+	e.extracts = onlyNames && min(len(old), len(e.gained)) > 0
 	cutsOperand := len(e.gained) == 0 && len(now) > 0 && countOf(connectives, e.lost) > 0
 	e.branches = e.branches || cutsOperand
 	e.rewords = e.swaps(isProse) && wraps(e.gained) == wraps(e.lost) && slices.ContainsFunc(now, (*source.Line).Raises)
@@ -129,36 +125,6 @@ func (e Edit) swaps(isKind func(term string) bool) bool {
 	return min(len(e.gained), len(e.lost)) > 0 && len(others) == 0
 }
 
-// spellsOut reports whether each string that went is now a name that says the same, as MethodGet for "GET".
-func (e Edit) spellsOut() bool {
-	return len(e.lost) > 0 && slices.EqualFunc(e.lost, e.gained, func(was, now string) bool {
-		text := strings.Trim(was, `"'`)
-		isWord := text != was && source.IsName(text)
-		return isWord && source.IsName(now) && strings.HasSuffix(strings.ToLower(now), strings.ToLower(text))
-	})
-}
-
-func (e Edit) swapsElse() bool {
-	changed := slices.Concat(e.gained, e.lost)
-	return len(changed) > 0 && countOf([]string{"if", "elif", "else"}, changed) == len(changed)
-}
-
-var exit = regexp.MustCompile(`^(?:return|raise|throw|continue|break)\b`)
-
-// followsExit reports whether the branch above the hunk ends by leaving.
-func (h *Hunk) followsExit() bool {
-	f := h.File.OldCode
-	if len(logic(h.Old)) == 0 {
-		return false
-	}
-	first := logic(h.Old)[0]
-	last := f.Before(first)
-	for last.Within == '(' {
-		last = last.Parent
-	}
-	return exit.MatchString(last.Trimmed()) && last.Indent() > first.Indent()
-}
-
 // wraps counts the errors that Go's format strings wrap, which callers can see.
 func wraps(terms []string) int { return strings.Count(strings.Join(terms, ""), "%w") }
 
@@ -176,7 +142,7 @@ func (e Edit) Superficial() bool { return e.rewords || e.regroups }
 // Rewrites reports whether the edit looks more like a refactoring than like a fix.
 func (e Edit) Rewrites() bool {
 	recast := len(e.lost) > 1 && !e.inPlace
-	return !e.branches && slices.Contains([]bool{recast, e.extracts, e.swept, e.unnests, e.Superficial()}, true)
+	return !e.branches && slices.Contains([]bool{recast, e.extracts, e.swept, e.Superficial()}, true)
 }
 
 // Echoes reports whether other may be the same fix in another place.

@@ -4,6 +4,7 @@ package compiled
 
 import (
 	"context"
+	_ "embed"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -20,13 +21,14 @@ func Form(ctx context.Context, path string, env []string) string {
 	case ".go":
 		return goForm(ctx, path, text, env)
 	case ".py":
-		return run(ctx, path, env, `python3 -IS -c "$1" "$2"`, pythonTree, path)
+		return run(ctx, path, env, `python3 -IS -c "$1" "$2"`, pythonForm, path)
 	default:
 		return scriptForm(extension, string(text))
 	}
 }
 
-const pythonTree = `import ast, sys; print(ascii(ast.dump(ast.parse(open(sys.argv[1], "rb").read()))))`
+//go:embed form.py
+var pythonForm string
 
 // run returns what a shell line prints in the folder of path, or "" if it fails.
 func run(ctx context.Context, path string, env []string, line string, args ...string) string {

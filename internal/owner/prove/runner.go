@@ -129,16 +129,18 @@ func (r *runner) runJob(ctx context.Context, c *sandbox.Copy, j *job) error {
 	j.Note = strings.Trim(j.Note+"; "+got.note, "; ")
 	j.Seconds = seconds(time.Since(start))
 	r.noteLoaded(j)
-	if j.Outcome != Survived || j.Kind == KindBaseTests || j.Given != nil {
+	if j.Outcome != Survived {
 		return nil
 	}
 	return r.weigh(ctx, c, j)
 }
 
-// weigh finds out what it means that a job survived.
+// weigh finds out what it means that a job survived. Mutants are made to differ, so no compiler is asked of them.
 func (r *runner) weigh(ctx context.Context, c *sandbox.Copy, j *job) (err error) {
-	if j.same, err = r.isSameProgram(ctx, c, j.edits()); j.same || err != nil {
-		return err
+	if len(j.hunks) > 0 {
+		if j.same, err = r.isSameProgram(ctx, c, j.edits()); j.same || err != nil {
+			return err
+		}
 	}
 	if j.Kind == KindHunk {
 		err = r.checkLoaded(ctx, c, j)

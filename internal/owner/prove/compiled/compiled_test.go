@@ -36,6 +36,7 @@ func TestForm(t *testing.T) {
 		"an annotation":          {"a.py", "class A:\n    x: «int|str»", false},
 		"a named constant":       {"a.go", pkg + "const two = 2\n\nfunc F(n int) bool { return n > «2|\n\ntwo» }", true},
 		"an else in Go":          {"a.go", pkg + "func F(n int) int {\nif n > 2 {\nreturn 1\n}« else {|»\nreturn n\n«}|»\n}", true},
+		"another callee":         {"a.go", pkg + "import \"os\"\n\nfunc F() { os.«Getpid|Getppid»() }", false},
 		"a boundary in Go":       {"a.go", pkg + "func F(n int) bool { return n «>|>=» 2 }", false},
 		"a string":               {"a.go", pkg + `func F() string { return "` + strings.Repeat("a", 200) + `«a|b»" }`, false},
 		"an unused constant":     {"a.go", pkg + "const N = «1|2»\n\nfunc F() {}", false},

@@ -7,13 +7,9 @@ import (
 	"go/parser"
 	"go/token"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 )
-
-// goPlace matches what the compiler's listing says of lines in the source.
-var goPlace = regexp.MustCompile(` \(\S.*:\d+\)\t`)
 
 // goForm is the package's machine code, and all of the file that this leaves out.
 func goForm(ctx context.Context, path string, text []byte, env []string) string {
@@ -25,7 +21,9 @@ func goForm(ctx context.Context, path string, text []byte, env []string) string 
 	if !strings.Contains(listing, "/"+filepath.Base(path)+":") { // a build tag keeps it out
 		return ""
 	}
-	return rest + goPlace.ReplaceAllString(listing, " ")
+	// Instructions are listed with their places in the source, and then again as bytes.
+	isInstruction := func(line string) bool { return strings.Contains(line, ")\t") }
+	return rest + strings.Join(slices.DeleteFunc(strings.Split(listing, "\n"), isInstruction), "\n")
 }
 
 // goUncompiled returns a file without its imports and the bodies of plain functions. Constants

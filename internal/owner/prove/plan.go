@@ -22,6 +22,7 @@ type job struct {
 	edits    func() sandbox.Edits
 	hunks    []*change.Hunk // those taken out
 	partOf   *change.Hunk   // the hunk of which it takes one line back
+	within   *change.Hunk   // the hunk that one of our mutants breaks
 	function int            // the line on which a mutant's function starts, or 0
 	same     bool           // it survived, and compiles to the same program
 	// edit and tripwires are set where the job brings old code back.
@@ -113,7 +114,7 @@ func mutantJob(h *change.Hunk, l *source.Line, m mutate.Mutant) *job {
 	f := h.File
 	j := &job{
 		Trial: Trial{Kind: KindMutant, File: f.Path, Line: l.Number, Note: m.Note, Diff: diffOf(l.Text, m.Shown)},
-		edits: func() sandbox.Edits { return retyped(f, l, m.Text) },
+		edits: func() sandbox.Edits { return retyped(f, l, m.Text) }, within: h,
 	}
 	if function := f.Code.Enclosing(l); function != nil {
 		j.function = function.Number

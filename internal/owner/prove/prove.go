@@ -83,6 +83,7 @@ func (r *runner) prove(ctx context.Context, repo git.Repo, base git.Base, opts O
 		j.Tests = append([]string{}, j.Tests...) // a list in JSON, never null
 		report.Trials = append(report.Trials, j.Trial)
 	}
+	report.listUntried()
 	report.Verdict = verdictOf(report.Trials)
 	report.Notes = append(r.notes, r.unloadedNote()...)
 	return report, ctx.Err()
@@ -195,6 +196,6 @@ func checkChange(c *change.Change, base git.Base) error {
 		return fmt.Errorf("%w: only tests changed since %s, and no source%s; "+
 			"tests.paths in the settings says which is which", ErrNoChange, base.Ref, aside)
 	}
-	return fmt.Errorf("%w: only docs, comments, layout or tooling changed since %s, and they need no test",
+	return fmt.Errorf("%w: only docs, comments, layout, manifests or tooling changed since %s, and those get no trial",
 		ErrNoChange, base.Ref)
 }

@@ -63,6 +63,10 @@ type Report struct {
 	Base    string  `json:"base"`
 	Command string  `json:"command"`
 	Trials  []Trial `json:"trials"`
+	// Untried is the changed code that was judged to need no test, and TestFiles the changed
+	// files that were taken for tests or their data. They are there so that a reader can object.
+	Untried   []Untried `json:"untried,omitempty"`
+	TestFiles []string  `json:"test_files,omitempty"`
 	// Notes tell what a reader needs in order to weigh the verdict.
 	Notes []string `json:"notes,omitempty"`
 	// Seconds is the length of the run, and TestSeconds the part of it in which a test command was running.
@@ -70,6 +74,28 @@ type Report struct {
 	TestSeconds float64 `json:"test_seconds"`
 	// Change is what was tried, for views that show the diff.
 	Change *change.Change `json:"-"`
+}
+
+// Untried is a hunk that has no trial.
+type Untried struct {
+	File string `json:"file"`
+	Line int    `json:"line"`
+	Why  string `json:"why"`
+}
+
+func (u Untried) String() string { return fmt.Sprintf("%s:%d (%s)", u.File, u.Line, u.Why) }
+
+func (r *Report) listUntried() {
+	for _, h := range r.Change.Hunks() {
+		if h.Spared() {
+			r.Untried = append(r.Untried, Untried{h.File.Path, h.Line(), h.Excuse()})
+		}
+	}
+	for _, f := range r.Change.Files {
+		if f.Class == change.Test {
+			r.TestFiles = append(r.TestFiles, f.Path)
+		}
+	}
 }
 
 // Trial is one altered copy of the change, and what the tests said of it.

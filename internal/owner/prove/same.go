@@ -35,22 +35,22 @@ func (r *runner) form(ctx context.Context, c *sandbox.Copy, edits sandbox.Edits,
 	if !mode.IsRegular() {
 		return "", nil
 	}
-	form := compiled.Form(ctx, filepath.Join(c.Root, name), r.command.Env)
+	form := compiled.Form(ctx, filepath.Join(c.Root, name), r.command.Line, r.command.Env)
 	if form == "" {
 		return "", nil
 	}
 	return fmt.Sprint(mode, sha256.Sum256([]byte(form))), nil
 }
 
-// withoutSame drops the jobs that no test could have caught, and excuses their hunks.
+// withoutSame excuses the hunks that no test could have caught, and drops their jobs and mutants.
 func withoutSame(jobs []*job) ([]*job, error) {
 	for _, j := range jobs {
 		switch {
 		case j.same && j.Kind == KindWhole:
 			return nil, fmt.Errorf("%w: on this machine the source compiles to the same program as before", ErrNoChange)
 		case j.same && j.Kind == KindHunk:
-			j.hunks[0].MarkSame()
+			j.hunks[0].Same = true
 		}
 	}
-	return slices.DeleteFunc(jobs, func(j *job) bool { return j.same }), nil
+	return slices.DeleteFunc(jobs, func(j *job) bool { return j.same || j.within != nil && j.within.Same }), nil
 }

@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"token-optimizer/internal/owner/git/gittest"
-	"token-optimizer/internal/owner/prove/change"
 )
 
 const (
@@ -19,12 +18,12 @@ const (
 func TestAHunkThatCompilesToTheSameIsExcused(t *testing.T) {
 	repo := gittest.New(t, gittest.Files{"limit.conf": "1\n", "a.js": longWay})
 	repo.Write(gittest.Files{"limit.conf": "2\n", "a.js": shortWay})
-	report, err := Run(t.Context(), Options{Dir: repo.Dir, Command: `grep -q 2 limit.conf && ! grep -q undefined a.js`})
+	report, err := Run(t.Context(), Options{Dir: repo.Dir, Command: `grep -q 2 limit.conf && ! grep -q 'not code' a.js`})
 	if err != nil || report.Verdict != Proved {
 		t.Fatalf("got %v, %+v", err, report)
 	}
-	if !slices.ContainsFunc(report.Change.Hunks(), (*change.Hunk).Spared) {
-		t.Error("the hunk is not listed among those with no trial")
+	if want := []Untried{{"a.js", 2, "compiles to the same"}}; !slices.Equal(report.Untried, want) {
+		t.Errorf("no trial for %v", report.Untried)
 	}
 }
 

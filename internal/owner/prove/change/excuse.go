@@ -46,7 +46,7 @@ func (h *Hunk) Excuse() string {
 		return "generated"
 	case h.File.ForAnotherSystem():
 		return "for another system"
-	case h.same:
+	case h.Same:
 		return "compiles to the same"
 	case h.moved:
 		return "moved"
@@ -63,9 +63,6 @@ func (h *Hunk) Excuse() string {
 	}
 	return ""
 }
-
-// MarkSame excuses h, which a compiler has shown to change nothing.
-func (h *Hunk) MarkSame() { h.same = true }
 
 // Spared reports whether h is code that no trial stands for. Imports go with their users.
 func (h *Hunk) Spared() bool { return h.Excuse() != "" && !h.serves && !h.onlyImports() }

@@ -18,12 +18,13 @@ import (
 type Hunk struct {
 	File     *File
 	Old, New []*source.Line
+	// Same is set once a compiler has shown that the hunk changes nothing.
+	Same bool
 
 	// oldFrom and from count the lines above the hunk, tests left out.
 	oldFrom, from int
 	whole         bool // it stands for the file itself
 	cosmetic      bool // only comments and layout differ
-	same          bool // it compiles to what was there
 	links
 }
 

@@ -10,16 +10,16 @@ import (
 	"path/filepath"
 )
 
-// Form returns what the file at path compiles to, or "" if that is not known: its language has no
-// reader here, its compiler is not on env's PATH, or it does not build.
-func Form(ctx context.Context, path string, env []string) string {
+// Form returns what the file at path compiles to for the shell line tests, or "" if that is not known:
+// its language has no reader here, its compiler is not on env's PATH, or it does not build.
+func Form(ctx context.Context, path, tests string, env []string) string {
 	text, err := os.ReadFile(path)
 	if err != nil {
 		return ""
 	}
 	switch extension := filepath.Ext(path); extension {
 	case ".go":
-		return goForm(ctx, path, text, env)
+		return goForm(ctx, path, text, tests, env)
 	case ".py":
 		return run(ctx, path, env, `python3 -IS -c "$1" "$2"`, pythonForm, path)
 	default:

@@ -18,7 +18,7 @@ func TestForm(t *testing.T) {
 	}{
 		"a type":                 {"a.ts", "class A { «private|public» f: («|why?: unknown») => void }", true},
 		"a decorated type":       {"a.ts", "class A {\n  @Input()\n  f: «string|number»\n}", false},
-		"a local's name":         {"a.js", "function f(a) { const «b|zzz» = g(a); return [«b|zzz», «b|zzz»] }", true},
+		"a parameter's name":     {"a.js", "function f(«$http|$cached») { «$http|$cached».get() }", false},
 		"a function's name":      {"a.js", "function f() { function «g|h»() {}; return «g|h» }", false},
 		"an early return":        {"a.js", "function f(a) { «if (a) return 1\n return 2|return a ? 1 : 2» }", true},
 		"a boundary in JS":       {"a.js", "const f = a => a «>|>=» 1", false},
@@ -37,6 +37,8 @@ func TestForm(t *testing.T) {
 		"a named constant":       {"a.go", pkg + "const two = 2\n\nfunc F(n int) bool { return n > «2|\n\ntwo» }", true},
 		"an else in Go":          {"a.go", pkg + "func F(n int) int {\nif n > 2 {\nreturn 1\n}« else {|»\nreturn n\n«}|»\n}", true},
 		"another callee":         {"a.go", pkg + "import \"os\"\n\nfunc F() { os.«Getpid|Getppid»() }", false},
+		"a header":               {"a.go", "//go:build «unix|!plan9»\n\n" + pkg + "func F() {}", false},
+		"C":                      {"a.go", pkg + "// int f() { return «2|3»; }\nimport \"C\"\n\nfunc F() { C.f() }", false},
 		"a boundary in Go":       {"a.go", pkg + "func F(n int) bool { return n «>|>=» 2 }", false},
 		"a string":               {"a.go", pkg + `func F() string { return "` + strings.Repeat("a", 200) + `«a|b»" }`, false},
 		"an unused constant":     {"a.go", pkg + "const N = «1|2»\n\nfunc F() {}", false},
@@ -53,22 +55,44 @@ func TestForm(t *testing.T) {
 				t.Skipf("runs %s", tool)
 			}
 			t.Parallel()
-			dir := t.TempDir()
-			var forms [2]string
-			for side := range forms {
-				text := choice.ReplaceAllString(c.text, []string{"$1", "$2"}[side]) + "\n"
-				for file, data := range map[string]string{"go.mod": "module p\n\ngo 1.22\n", "doc.go": pkg, c.file: text} {
-					if err := os.WriteFile(filepath.Join(dir, file), []byte(data), 0o600); err != nil {
-						t.Fatal(err)
-					}
-				}
-				forms[side] = Form(t.Context(), filepath.Join(dir, c.file), os.Environ())
-			}
-			if same := forms[0] != "" && forms[0] == forms[1]; same != c.same {
-				t.Errorf("same is %v:\n%s\n%s", same, forms[0], forms[1])
+			if same := isSame(t, c.file, c.text, "go test ./..."); same != c.same {
+				t.Errorf("same is %v", same)
 			}
 		})
 	}
+}
+
+func TestGoIsCompiledWithTheTagsOfTheTests(t *testing.T) {
+	if testing.Short() {
+		t.Skip("runs go")
+	}
+	const text = "package p\n\nfunc F() int {\nif pro {\nreturn «1|2»\n}\nreturn 0\n}"
+	for command, want := range map[string]bool{
+		"go test -short .": true, "go test -tags pro .": false, "go test . --tags='a pro'": false, "make test": false,
+	} {
+		if same := isSame(t, "a.go", text, command); same != want {
+			t.Errorf("%s: same is %v", command, same)
+		}
+	}
+}
+
+func isSame(t *testing.T, name, text, command string) bool {
+	dir := t.TempDir()
+	var forms []string
+	for _, side := range []string{"$1", "$2"} {
+		for file, data := range map[string]string{
+			"go.mod":  "module p\n\ngo 1.22\n",
+			"free.go": "//go:build !pro\n\npackage p\n\nconst pro = false\n",
+			"pro.go":  "//go:build pro\n\npackage p\n\nconst pro = true\n",
+			name:      choice.ReplaceAllString(text, side) + "\n",
+		} {
+			if err := os.WriteFile(filepath.Join(dir, file), []byte(data), 0o600); err != nil {
+				t.Fatal(err)
+			}
+		}
+		forms = append(forms, Form(t.Context(), filepath.Join(dir, name), command, os.Environ()))
+	}
+	return forms[0] != "" && forms[0] == forms[1]
 }
 
 var choice = regexp.MustCompile(`«([^|]*)\|([^»]*)»`)

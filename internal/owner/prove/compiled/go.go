@@ -7,17 +7,25 @@ import (
 	"go/parser"
 	"go/token"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
 
+var (
+	// plainGoTest matches a test command that shows its build tags. They decide which code the compiler drops.
+	plainGoTest = regexp.MustCompile(`^go test\b[^;&|$\n]*$`)
+	tagFlag     = regexp.MustCompile(`\s--?(?:race|[am]san|tags(?:=|\s+)\S+)`)
+)
+
 // goForm is the package's machine code, and all of the file that this leaves out.
-func goForm(ctx context.Context, path string, text []byte, env []string) string {
+func goForm(ctx context.Context, path string, text []byte, tests string, env []string) string {
 	rest := goUncompiled(text)
-	if rest == "" {
+	if rest == "" || !plainGoTest.MatchString(tests) {
 		return ""
 	}
-	listing := run(ctx, path, env, `go build -o /dev/null -gcflags='-S -dwarf=false' . 2>&1`)
+	flags := strings.Join(tagFlag.FindAllString(tests, -1), "")
+	listing := run(ctx, path, env, `go build -o /dev/null -gcflags='-S -dwarf=false'`+flags+` . 2>&1`)
 	if !strings.Contains(listing, "/"+filepath.Base(path)+":") { // a build tag keeps it out
 		return ""
 	}
@@ -26,12 +34,11 @@ func goForm(ctx context.Context, path string, text []byte, env []string) string 
 	return rest + strings.Join(slices.DeleteFunc(strings.Split(listing, "\n"), isInstruction), "\n")
 }
 
-// goUncompiled returns a file without its imports and the bodies of plain functions. Constants
-// and generic code stay, since they are compiled only where they are used.
+// goUncompiled returns a file without its imports and the bodies of plain functions. Constants and generic
+// code stay, since they are compiled only where they are used. So does the header, which may steer the build.
 func goUncompiled(text []byte) string {
-
 	file, err := parser.ParseFile(token.NewFileSet(), "", text, parser.SkipObjectResolution)
-	if err != nil {
+	if err != nil || slices.ContainsFunc(file.Imports, func(i *ast.ImportSpec) bool { return i.Path.Value == `"C"` }) {
 		return ""
 	}
 	for _, declaration := range file.Decls {
@@ -44,6 +51,7 @@ func goUncompiled(text []byte) string {
 		return ok && group.Tok == token.IMPORT
 	})
 	var rest strings.Builder
+	rest.Write(text[:file.Package-file.FileStart])
 	if format.Node(&rest, token.NewFileSet(), file) != nil { // with no positions, layout is lost
 		return ""
 	}

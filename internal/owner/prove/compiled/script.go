@@ -15,21 +15,18 @@ var (
 	decorator = regexp.MustCompile(`(?m)^\s*@\w`)
 )
 
-// scriptForm minifies JavaScript or TypeScript. Locals get their short names in a second pass, since
-// esbuild picks them by how often each letter stands in its input.
+// scriptForm minifies JavaScript or TypeScript. Names stay, since a framework may go by them.
 func scriptForm(extension, text string) string {
 	loader, known := loaders[extension]
 	if !known || decorator.MatchString(text) {
 		return ""
 	}
-	options := api.TransformOptions{
+	result := api.Transform(text, api.TransformOptions{
 		Loader: loader, Platform: api.PlatformNeutral, MinifySyntax: true, MinifyWhitespace: true,
 		KeepNames: true, IgnoreAnnotations: true, LegalComments: api.LegalCommentsNone,
-	}
-	plain := api.Transform(text, options)
-	if len(plain.Errors)+len(plain.Warnings) > 0 { // such as for a write to a constant
+	})
+	if len(result.Warnings) > 0 { // such as for a write to a constant
 		return ""
 	}
-	options.Loader, options.MinifyIdentifiers = api.LoaderJS, true
-	return string(api.Transform(string(plain.Code), options).Code)
+	return string(result.Code)
 }

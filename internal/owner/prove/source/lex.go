@@ -31,7 +31,7 @@ var dataLexers = []string{
 }
 
 // directive matches comments that a compiler obeys.
-var directive = regexp.MustCompile(`^//go:(?:build|embed|linkname)|^//export |^#!/`)
+var directive = regexp.MustCompile(`^//go:(?:build|debug|embed|linkname)|^//export |^#!/`)
 
 func lexerFor(name string) (Language, chroma.Lexer) {
 	switch path.Ext(name) {
@@ -85,8 +85,11 @@ func classify(name, content string) (Language, []class) {
 		}
 		at = end
 	}
-	if language == Python {
+	switch language {
+	case Python:
 		markDocstrings(content, classes)
+	case Go:
+		markPreambles(content, classes)
 	}
 	return language, classes
 }
@@ -111,6 +114,19 @@ func holesOpened(language Language, token string) int {
 		return opened - 1
 	}
 	return opened
+}
+
+var importsC = regexp.MustCompile(`(?m)^import "C"`)
+
+// markPreambles turns the comment above an import of C, which is C's source, into a string.
+func markPreambles(content string, classes []class) {
+	for _, at := range importsC.FindAllStringIndex(content, -1) {
+		for i := at[0] - 1; i >= 0 && (classes[i] == inComment || content[i] <= ' '); i-- {
+			if content[i] > ' ' {
+				classes[i] = inString
+			}
+		}
+	}
 }
 
 // markDocstrings turns triple-quoted strings that stand as statements into comments.

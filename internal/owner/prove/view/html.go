@@ -60,12 +60,7 @@ type trial struct {
 
 // HTML writes one page that needs nothing else: the diff, coloured by outcome.
 func HTML(w io.Writer, r prove.Report) error {
-	p := page{Report: r, Advice: advice(r), Notes: notes(r), AboutRewrites: aboutRewrites}
-	for _, kind := range kinds {
-		if counts := tally(r, kind); counts != "" {
-			p.Tallies = append(p.Tallies, [2]string{string(kind), counts})
-		}
-	}
+	p := page{Report: r, Advice: advice(r), Notes: notes(r), Tallies: tallies(r), AboutRewrites: aboutRewrites}
 	unplaced := trials{}
 	for i, t := range r.Trials {
 		shown := trial{t, i, describe(t), shortDiff(t.Diff), strings.Join(few(t.Tests, shownTests), ", ")}

@@ -47,13 +47,8 @@ func Text(w io.Writer, r prove.Report) error {
 		b.WriteString("\n" + note + "\n")
 	}
 	b.WriteString("\n")
-	for _, kind := range kinds {
-		if counts := tally(r, kind); counts != "" {
-			fmt.Fprintf(&b, "%-11s %s\n", kind, counts)
-		}
-	}
-	if spared := untried(r); len(spared) > 0 {
-		fmt.Fprintf(&b, "%-11s %s\n", "no trial", strings.Join(few(spared, shownPlaces), ", "))
+	for _, row := range tallies(r) {
+		fmt.Fprintf(&b, "%-11s %s\n", row[0], row[1])
 	}
 	took := rounded(time.Duration(r.Seconds * float64(time.Second)))
 	fmt.Fprintf(&b, "Ran `%s` against %.12s in %s.\n", r.Command, r.Base, took)
@@ -132,17 +127,19 @@ func undecided(r prove.Report) []string {
 	return lines
 }
 
-// untried lists the changed code that was judged to need no test, so that a reader can object.
-func untried(r prove.Report) (places []string) {
-	if r.Change == nil {
-		return nil
+// tallies returns the closing table: the outcomes of each kind, and what had no trial.
+func tallies(r prove.Report) (rows [][2]string) {
+	for _, kind := range kinds {
+		rows = append(rows, [2]string{string(kind), tally(r, kind)})
 	}
-	for _, h := range r.Change.Hunks() {
-		if h.Spared() {
-			places = append(places, fmt.Sprintf("%s:%d (%s)", h.File.Path, h.Line(), h.Excuse()))
-		}
+	var untried []string
+	for _, u := range r.Untried {
+		untried = append(untried, u.String())
 	}
-	return places
+	rows = append(rows,
+		[2]string{"no trial", strings.Join(few(untried, shownPlaces), ", ")},
+		[2]string{"test files", strings.Join(few(r.TestFiles, shownPlaces), ", ")})
+	return slices.DeleteFunc(rows, func(row [2]string) bool { return row[1] == "" })
 }
 
 func notes(r prove.Report) []string {

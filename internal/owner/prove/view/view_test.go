@@ -84,7 +84,8 @@ func TestTextSaysWhatWasNotTried(t *testing.T) {
 		t.Fatal(err)
 	}
 	var text strings.Builder
-	const want = "base_tests  the base has no tests\nno trial    a.js:3 ("
+	const want = "base_tests  the base has no tests\nno trial    a.js:3 (imports, types, logging or a newer spelling)\n" +
+		"test files  a.test.js\n"
 	if err := Text(&text, report); err != nil || !strings.Contains(text.String(), want) {
 		t.Errorf("got %v\n%s", err, &text)
 	}

@@ -122,10 +122,13 @@ func TestDrops(t *testing.T) {
 		{"", ok + "a\n" + ok, "[… 2 lines among 1-3: noise]\na\n"},
 		{"", "ok a\n", "ok a\n"},
 		{"in_place = true", ok + "a\n" + ok, "[… 1 line: noise]\na\n[… 1 line: noise]\n"},
+		{"in_place = true", ok + ok + "a\n", "[… 2 lines: noise]\na\n"},
 		{`only = "failure"`, ok, ok},
 		{"while = ['^ ']", ok + " a\nb\n c\n", "[… 2 lines: noise]\nb\n c\n"},
 		{"until = ['^end']", ok + "a\nerror: b\nend\nc\n", "[… 3 lines among 1-4: noise]\nerror: b\nc\n"},
 		{"until = ['^end']", ok + "a\n", ok + "a\n"},
+		{"until = ['^end']", ok + ok + "a\n", ok + ok + "a\n"},
+		{"until = ['end$']", ok + "a\nerror: end\n", "[… 2 lines: noise]\nerror: end\n"},
 		{"before = ['^end']", ok + "a\nend\n", "[… 2 lines: noise]\nend\n"},
 		{"if_next = ['^ok']", ok + ok, "[… 1 line: noise]\n" + ok},
 		{"unless_next = ['^ ']", ok + " a\n" + ok, ok + " a\n[… 1 line: noise]\n"},
@@ -140,8 +143,9 @@ func TestDrops(t *testing.T) {
 func TestKeepOverridesADrop(t *testing.T) {
 	set, _ := Load(folder(strings.Replace(own, "[[rule.drop]]", "keep = ['part 7$']\n[[rule.drop]]", 1)))
 	const want = "[… 8 lines among 1-9: noise]\nok part 7\n"
-	if got := text.Join(apply(set, "mytool check", false, foldtest.Repeat(9, "ok part %d"))); got != want {
-		t.Errorf("got %q, want %q", got, want)
+	lines := apply(set, "mytool check", false, foldtest.Repeat(9, "ok part %d"))
+	if got := text.Join(lines); got != want || lines[1].Role != text.Pinned {
+		t.Errorf("got %q, want %q with its last line pinned", got, want)
 	}
 }
 

@@ -88,6 +88,7 @@ func TestWhichHunksAreTried(t *testing.T) {
 		"a move with an edit":       {"a.py", "-def f():\n-    a()\n g()\n h()\n i()\n+def f():\n+    b()\n", "1+4"},
 		"a new order":               {"a.js", " function f() {\n+  check()\n   a()\n   b()\n-  check()\n }\n", "2+5"},
 		"a tight comment":           {"a.go", " a()\n-//if so\n+// if so\n", ""},
+		"a formatter's settings":    {"dprint.json", "-{}\n+{\"a\": 1}\n", ""},
 		"a bundle":                  {"dist/a.js", "-a()\n+b()\n", ""},
 		"another system":            {"a_plan9.go", "-var a = 1\n+var a = 2\n", ""},
 		"a package for tests":       {"dbtest/a.go", " import \"testing\"\n-var a = 1\n+var a = 2\n", ""},

@@ -48,6 +48,7 @@ var (
 		`|(?:clippy|rustfmt|rust-toolchain)\.toml` +
 		`|pyproject\.toml|setup\.(?:py|cfg)|tox\.ini|noxfile\.py|MANIFEST\.in|PKG-INFO|py\.typed` +
 		`|requirements[\w.-]*\.(?:txt|in)` +
+		`|(?:dprint|biome|renovate)\.json[c5]?|(?:codecov|mkdocs)\.ya?ml|(?:Gopkg|ruff|deny)\.toml|Pipfile` +
 		`|Gemfile|pom\.xml|Makefile|Dockerfile|[Jj]ustfile)$`)
 )
 

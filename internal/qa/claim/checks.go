@@ -62,7 +62,8 @@ func (r *checkReader) read(s sentence, i int) []Claim {
 		if p[0].class == number && p.has("of") { // "39 of 41 tests pass"
 			p[0].text += "/" + strconv.Itoa(c.Number)
 		}
-		if p[0].class == number && c.Number > 0 {
+		n, _ := p[0].count()
+		if countsTests := c.Number > 0 || n == 0; p[0].class == number && countsTests {
 			rest = slices.Concat(p[:1], rest)
 		}
 		listed := slices.DeleteFunc(r.waiting, func(c Claim) bool { return c.Result == Ran || !among(joint, listJoints) })

@@ -94,6 +94,9 @@ func subject(p phrase) (c Claim, rest phrase, ok bool) {
 		head++ // "the test suite", "the lint tests"
 	}
 	c, _ = checkNamed(p[head])
+	if c.Extent == One && p.at(head+1).is("cases files") { // as many as "tests"
+		c.Extent = Unsaid
+	}
 	if !c.readModifiers(p[:head]) {
 		return c, nil, false
 	}

@@ -102,6 +102,9 @@ func (e Evidence) markdown(c Change) string {
 	for _, note := range e.Proof.Notes {
 		b.WriteString(note + "\n\n")
 	}
+	for _, code := range e.Proof.Untried {
+		fmt.Fprintf(&b, "No trial was made of %s. Check that it needs no test.\n\n", code)
+	}
 	b.WriteString("Each trial altered the change and ran the tests. `whole` takes all source changes out, `hunk` one " +
 		"piece, and `mutant` breaks a line. `survived` means that no test noticed. `base_tests` runs the old tests " +
 		"on the new code: if it is `caught`, an old test was changed or removed, so check that the issue asks for that. " +

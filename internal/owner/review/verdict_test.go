@@ -101,3 +101,10 @@ func TestWhatIsNeverSmall(t *testing.T) {
 		repo.Git("reset", "--hard", base.Commit)
 	}
 }
+
+func TestTheReviewerIsToldWhatHadNoTrial(t *testing.T) {
+	e := Evidence{Proof: &prove.Report{Untried: []prove.Untried{{File: "a.js", Line: 2, Why: "renamed"}}}}
+	if got := e.markdown(Change{}); !strings.Contains(got, "a.js:2 (renamed)") {
+		t.Errorf("got\n%s", got)
+	}
+}

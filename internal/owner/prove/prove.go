@@ -74,7 +74,8 @@ func (r *runner) prove(ctx context.Context, repo git.Repo, base git.Base, opts O
 		return Report{}, err
 	}
 	report := Report{Version: ReportVersion, Base: base.Commit, Command: r.command.Line, Change: c}
-	if jobs, err = withoutSame(jobs); err != nil {
+	jobs = withoutSame(jobs)
+	if err := r.checkWhole(ctx, jobs); err != nil {
 		return Report{}, err
 	}
 	jobs = withoutRepeats(slices.DeleteFunc(jobs, r.isPointless))

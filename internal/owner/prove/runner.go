@@ -129,15 +129,15 @@ func (r *runner) runJob(ctx context.Context, c *sandbox.Copy, j *job) error {
 	j.Note = strings.Trim(j.Note+"; "+got.note, "; ")
 	j.Seconds = seconds(time.Since(start))
 	r.noteLoaded(j)
-	if j.Outcome != Survived {
+	if !j.survived() {
 		return nil
 	}
 	return r.weigh(ctx, c, j)
 }
 
-// weigh finds out what it means that a job survived. Mutants are made to differ, so no compiler is asked of them.
+// weigh finds out what it means that a job survived.
 func (r *runner) weigh(ctx context.Context, c *sandbox.Copy, j *job) (err error) {
-	if len(j.hunks) > 0 {
+	if j.Kind == KindHunk && j.edit().MayChangeNothing() {
 		if j.same, err = r.isSameProgram(ctx, c, j.edits()); j.same || err != nil {
 			return err
 		}

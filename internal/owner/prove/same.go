@@ -43,14 +43,24 @@ func (r *runner) form(ctx context.Context, c *sandbox.Copy, edits sandbox.Edits,
 }
 
 // withoutSame excuses the hunks that no test could have caught, and drops their jobs and mutants.
-func withoutSame(jobs []*job) ([]*job, error) {
+func withoutSame(jobs []*job) []*job {
 	for _, j := range jobs {
-		switch {
-		case j.same && j.Kind == KindWhole:
-			return nil, fmt.Errorf("%w: on this machine the source compiles to the same program as before", ErrNoChange)
-		case j.same && j.Kind == KindHunk:
+		if j.same {
 			j.hunks[0].Same = true
 		}
 	}
-	return slices.DeleteFunc(jobs, func(j *job) bool { return j.same || j.within != nil && j.within.Same }), nil
+	return slices.DeleteFunc(jobs, func(j *job) bool { return j.same || j.within != nil && j.within.Same })
+}
+
+// checkWhole returns ErrNoChange if no hunk is left among the jobs, and the whole change compiles to the same.
+func (r *runner) checkWhole(ctx context.Context, jobs []*job) error {
+	whole := slices.IndexFunc(jobs, func(j *job) bool { return j.Kind == KindWhole && j.Outcome == Survived })
+	if whole < 0 || slices.ContainsFunc(jobs, func(j *job) bool { return j.Kind == KindHunk }) {
+		return nil
+	}
+	same, err := r.isSameProgram(ctx, r.copies[0], jobs[whole].edits())
+	if same {
+		return fmt.Errorf("%w: on this machine the source compiles to the same program as before", ErrNoChange)
+	}
+	return err
 }

@@ -15,6 +15,7 @@ type Edit struct {
 	gained, lost []string
 	inPlace      bool // each new term stands where an old one stood
 	branches     bool // it tells more cases apart than the old code did, or cuts a part of a condition
+	replaces     bool // there is code on both sides
 	signs        bool // it holds the first line of a function
 
 	// Each of these speaks for a refactoring.
@@ -62,7 +63,7 @@ func compare(old, now []*source.Line, declarers []*Hunk) Edit {
 	})
 	e := Edit{
 		gained: minus(after, before), lost: minus(before, after), inPlace: frame == oldFrame,
-		branches: countOf(decisions, all) > countOf(decisions, before),
+		branches: countOf(decisions, all) > countOf(decisions, before), replaces: min(len(old), len(now)) > 0,
 	}
 	changed := slices.Concat(e.gained, e.lost)
 	decidesAlike := countOf(decisions, after) == countOf(decisions, before)
@@ -138,6 +139,9 @@ func (e Edit) Key() string {
 
 // Superficial reports whether only the words of an error differ, or how statements are put together.
 func (e Edit) Superficial() bool { return e.rewords || e.regroups }
+
+// MayChangeNothing reports whether it is worth a compiler's time to find out.
+func (e Edit) MayChangeNothing() bool { return e.replaces && !e.branches }
 
 // Rewrites reports whether the edit looks more like a refactoring than like a fix.
 func (e Edit) Rewrites() bool {

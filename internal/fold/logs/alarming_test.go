@@ -2,7 +2,6 @@ package logs
 
 import (
 	"slices"
-	"strings"
 	"testing"
 
 	"token-optimizer/internal/fold/foldtest"
@@ -32,22 +31,14 @@ func TestSeverityOfAssertionsAndSides(t *testing.T) {
 func TestOnlyTheFirstErrorOfAKindHasItsContext(t *testing.T) {
 	calm := func(from int) string { return foldtest.Repeat(30, "served page "+text.Itoa(from)+"%02d") }
 	input := calm(1) + "error: no shelf 1\n" + calm(2) + "error: no shelf 2\n" + calm(3) + "warning: slow\n" + calm(4)
-	lines := slices.Collect(text.NewScanner(input, false).All())
-	got := text.Join(Collapse(slices.Values(lines), Options{Variants: 5, Context: 2}))
+	got := text.Join(Collapse(slices.Values(foldtest.Lines(input)), Options{Variants: 5, Context: 2}))
 	foldtest.Holds(t, got, "page 129\nserved page 130\nerror: no shelf 1\nserved page 201\nserved page 202\n", "shelf 2")
-	for _, unwanted := range []string{"page 128\n", "page 203\n", "page 230\n", "page 330\n"} {
-		if strings.Contains(got, unwanted) {
-			t.Errorf("%q stays:\n%s", unwanted, got)
-		}
-	}
+	foldtest.Lacks(t, got, "page 128\n", "page 203\n", "page 230\n", "page 330\n")
 }
 
 func TestErrorsPastTheLimitsAreCounted(t *testing.T) {
 	input := foldtest.Repeat(40, "error: no shelf 7%02d")
-	lines := slices.Collect(text.NewScanner(input, false).All())
-	got := text.Join(Collapse(slices.Values(lines), Options{Variants: 2, Listed: 10}))
+	got := text.Join(Collapse(slices.Values(foldtest.Lines(input)), Options{Variants: 2, Listed: 10}))
 	foldtest.Holds(t, got, "shelf 701\n", "error: no shelf 702\n", "[among them: shelf 703]", "shelf 740\n")
-	if strings.Contains(got, "704") {
-		t.Errorf("got\n%s", got)
-	}
+	foldtest.Lacks(t, got, "704")
 }

@@ -2,28 +2,18 @@ package logs
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 	"testing"
 
 	"token-optimizer/internal/fold/foldtest"
-	"token-optimizer/internal/fold/text"
 )
-
-func through(fold func([]text.Line) []text.Line, input string) string {
-	return text.Join(fold(slices.Collect(text.NewScanner(input, false).All())))
-}
 
 func TestStepsLeaveTheFirstTheLastAndOneThatPrinted(t *testing.T) {
 	steps := func(n int) string { return foldtest.Repeat(n, "Compiling shelf/part%d.c") }
 	const printed = "Compiling shelf/odd.c\n  odd.c is old\n"
 	want := "Compiling shelf/part1.c\n[… 5 lines among 2-8: steps like `Compiling …`]\n" + printed + "Compiling shelf/part4.c\n"
-	if got := through(Steps, steps(3)+printed+steps(4)); got != want {
-		t.Errorf("got\n%swant\n%s", got, want)
-	}
-	if got := through(Steps, steps(7)); got != steps(7) {
-		t.Errorf("seven steps became\n%s", got)
-	}
+	foldtest.Want(t, Steps, steps(3)+printed+steps(4), want)
+	foldtest.Want(t, Steps, steps(7), steps(7))
 }
 
 func TestStepKind(t *testing.T) {
@@ -63,8 +53,6 @@ func TestPassesNeedFifteenOfOneSpellingAndATotalNearTheEnd(t *testing.T) {
 		{foldtest.Repeat(15, "[FAIL] shelf %d") + total, ""},
 		{foldtest.Repeat(15, "OK to delete shelf %d?") + total, ""},
 	} {
-		if got, want := through(Passes, c.input), cmp.Or(c.want, c.input); got != want {
-			t.Errorf("got\n%swant\n%s", got, want)
-		}
+		foldtest.Want(t, Passes, c.input, cmp.Or(c.want, c.input))
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"token-optimizer/internal/owner/prove/change"
 	"token-optimizer/internal/owner/prove/mutate"
@@ -21,7 +22,6 @@ type job struct {
 	// edits is called when the job's turn comes, since a large change has more jobs than time.
 	edits    func() sandbox.Edits
 	hunks    []*change.Hunk // those taken out
-	partOf   *change.Hunk   // the hunk of which it takes one line back
 	within   *change.Hunk   // the hunk that one of our mutants breaks
 	function int            // the line on which a mutant's function starts, or 0
 	same     bool           // it survived, and compiles to the same program
@@ -54,7 +54,7 @@ func hunkJob(hunks []*change.Hunk) *job {
 	h := hunks[0]
 	j := &job{Trial: Trial{Kind: KindHunk, File: h.File.Path, Line: h.Line(), Diff: h.Diff()}, hunks: hunks}
 	j.edits = func() sandbox.Edits { return change.Without(hunks) }
-	j.edit = func() change.Edit { return change.EditOf(hunks) }
+	j.edit = sync.OnceValue(func() change.Edit { return change.EditOf(hunks) })
 	j.tripwires = func() []sandbox.Edits { return tripwires(hunks) }
 	var places []string
 	for _, other := range hunks[1:min(len(hunks), 1+named)] {
@@ -120,8 +120,7 @@ func mutantJob(h *change.Hunk, l *source.Line, m mutate.Mutant) *job {
 		j.function = function.Number
 	}
 	if m.Note == mutate.NoteTakenBack {
-		j.partOf = h
-		j.edit = func() change.Edit { return h.EditOfLine(h.Was(l), l) }
+		j.edit = sync.OnceValue(func() change.Edit { return h.EditOfLine(h.Was(l), l) })
 		j.tripwires = func() []sandbox.Edits { return newTripwires(f, []*source.Line{l}) }
 	}
 	return j

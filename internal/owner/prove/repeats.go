@@ -28,7 +28,8 @@ func withoutRepeats(jobs []*job) []*job {
 		case j.Note == mutate.NoteDropped, j.Note == mutate.NoteGuardOff:
 			return added[j.Place()]
 		case j.Kind == KindMutant:
-			return groups[j.partOf] != nil || dropped[j.Place()]
+			undoesLess := j.Note == mutate.NoteTakenBack && groups[j.within] != nil
+			return undoesLess || dropped[j.Place()]
 		}
 		groups[j.hunks[0]] = j.hunks
 		return slices.ContainsFunc(j.hunks[1:], func(h *change.Hunk) bool { return sameHunks(groups[h], j.hunks) })

@@ -13,8 +13,8 @@ func TestWithoutRepeats(t *testing.T) {
 	hunk := func(outcome Outcome, hunks ...*change.Hunk) *job {
 		return &job{Trial: Trial{Kind: KindHunk, Outcome: outcome}, hunks: hunks}
 	}
-	mutant := func(line int, outcome Outcome, note string, partOf *change.Hunk) *job {
-		return &job{Trial: Trial{Kind: KindMutant, Line: line, Outcome: outcome, Note: note}, partOf: partOf}
+	mutant := func(line int, outcome Outcome, note string, within *change.Hunk) *job {
+		return &job{Trial: Trial{Kind: KindMutant, Line: line, Outcome: outcome, Note: note}, within: within}
 	}
 	given := mutant(3, Survived, "", nil)
 	given.Given = &Mutant{}

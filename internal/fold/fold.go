@@ -4,7 +4,7 @@
 // Fold is a pure function of the command, its exit status and its bytes. It
 // deletes and regroups, and never composes a verdict. Text that it does not
 // recognise stays, every omission leaves a mark with a true count, and no
-// stream comes back larger than it was. docs/token-optimizer-reference.md describes the ladder.
+// stream comes back larger than it was. docs/folding.md describes the ladder.
 package fold
 
 import (

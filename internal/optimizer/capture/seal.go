@@ -16,7 +16,7 @@ const (
 	sealSize = len(sealMagic) + 1 + 1 + 2*(4+digestSize) + digestSize
 )
 
-// seal vouches for a capture. docs/token-optimizer-reference.md gives its layout.
+// seal vouches for a capture. docs/formats.md gives its layout.
 type seal struct {
 	exitCode       uint8
 	stdout, stderr fingerprint

@@ -26,7 +26,7 @@ type Finding struct {
 	Fix    string `json:"fix,omitempty"`
 }
 
-// Report is all that the doctor found. docs/token-optimizer-reference.md describes the fields.
+// Report is all that the doctor found. docs/install.md describes the fields.
 type Report struct {
 	Status                 string     `json:"status"`
 	Installed              bool       `json:"installed"`

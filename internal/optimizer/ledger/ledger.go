@@ -3,7 +3,7 @@
 // or a clear label.
 //
 // Writers take no lock, and each adds one whole row or nothing. The cost of a
-// row does not depend on how many there are. docs/token-optimizer-reference.md has the format.
+// row does not depend on how many there are. docs/formats.md has the format.
 package ledger
 
 import (

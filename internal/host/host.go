@@ -8,14 +8,16 @@
 //     Learn which results a reply can replace, how it cuts long output, and
 //     whether before or after the hook.
 //  2. Implement [Host]. Read must refuse every other host's payloads. Leave
-//     Traceable unset unless the host reports each way that a result can leave
-//     the model's context.
+//     Traceable unset unless the host shows the model's context, or reports
+//     each way that a result can leave it.
 //  3. List it in hosts.All, and its flag in install.sh. The hook, the installer,
 //     the doctor and the summary then know it.
 //  4. Add it to test/hosts, pin its version in .ci/run, and say in the manual what was tried.
 package host
 
 import (
+	"unicode/utf16"
+
 	"github.com/tidwall/gjson"
 
 	"token-optimizer/internal/files/paths"
@@ -50,14 +52,58 @@ const (
 // Call is one hook call.
 type Call struct {
 	Event Event
-	// Session names the model's context, and Prompt the user's turn in it.
-	Session, Prompt string
-	// Traceable is set where the host reports each Forgot and Shared. Only then
-	// can we know what the model has seen, and fold repeats.
+	// Session and Agent name the model's context. Agent is empty for the main one.
+	Session, Agent string
+	// Prompt names the user's turn.
+	Prompt string
+	// ID is the host's name for this tool call.
+	ID string
+	// Dir is the folder that relative paths start from, if the host says.
+	Dir string
+	// Traceable is set where we can know what the model has seen, and so may fold
+	// repeats: the host fills in Context, or reports each Forgot and Shared.
 	Traceable bool
+	// Context lists the earlier calls that the model still has, where the host can
+	// see that. Unless it is nil, nothing from any other call counts as seen.
+	Context []Kept
+	// Changes is what the call did to files.
+	Changes []Change
 	// Response is the tool's own object, for an adapter whose Reply must give it back.
 	Response gjson.Result
 	Result
+}
+
+// Kept is an earlier call whose input and result are in the model's context.
+type Kept struct {
+	ID string
+	// Sum is the Checksum of the result as it now stands there. The call counts
+	// only if that is the text we gave: Head, then the view or Body, then Foot.
+	Sum uint32
+}
+
+// Checksum is the 32-bit FNV-1a hash of a text's UTF-16 code units, less those up
+// to the space, since hosts trim results. A plugin can compute it in three lines.
+func Checksum(text string) uint32 {
+	sum := uint32(2166136261)
+	var units [2]uint16
+	for _, r := range text {
+		for _, unit := range utf16.AppendRune(units[:0], r) {
+			if unit > ' ' {
+				sum = (sum ^ uint32(unit)) * 16777619
+			}
+		}
+	}
+	return sum
+}
+
+// Change is a write or an edit by the agent. With only a Path, it says that the
+// call failed, or that the adapter cannot tell what it did.
+type Change struct {
+	Path string
+	// New took the place of Old. Where Old is empty, New is the whole file.
+	Old, New string
+	// All is set where each Old was replaced, and not just the only one.
+	All bool
 }
 
 // Tool is the kind of a result.
@@ -81,6 +127,10 @@ type Result struct {
 	Head, Body, Foot string
 	// Input is the command line, or for other tools whatever tells one call from another.
 	Input string
+	// Path is the file that a File, or the Excerpt of an edit, shows.
+	Path string
+	// Ranged is set where a read asked for certain lines. Their numbers are in Body.
+	Ranged bool
 	// Shell names the shell that ran the command, where it can be polled.
 	Shell string
 	// Exited is set once the command has ended with the status Exit.

@@ -28,6 +28,8 @@ func (Host) Read(payload gjson.Result) (host.Call, bool) {
 			call.Session = value.Str
 		case "prompt_id":
 			call.Prompt = value.Str
+		case "tool_use_id":
+			call.ID = value.Str
 		case "tool_name":
 			tool = value.Str
 		case "tool_input":
@@ -39,10 +41,11 @@ func (Host) Read(payload gjson.Result) (host.Call, bool) {
 	switch {
 	case event == "PostCompaction", event == "SessionStart":
 		call.Event = host.Forgot
-	case tool == "run_subagent", tool == "skill":
+	case tool == "run_subagent", tool == "sidekick", tool == "skill":
 		call.Event = host.Shared
 	case event == "PostToolUse" && isOwnTool(tool) && response.IsObject():
 		call.Result = ReadResult(tool, input, response.Get("output").Str)
+		call.Dir, call.Changes = input.Get("workdir").Str, readChanges(tool, input, call.Body)
 		call.Overflow = response.Get("overflow_path").Str
 		if call.Overflow != "" && call.Preview == "" {
 			call.Preview = call.Body
@@ -66,6 +69,7 @@ func (Host) Reply(call host.Call, view string) []byte {
 // ReadResult takes apart the text that one of Devin's tools returned for an input.
 func ReadResult(tool string, input gjson.Result, text string) host.Result {
 	r := host.Result{Body: text, Input: tool + input.Raw, Spilled: strings.Contains(input.Raw, overflowsName)}
+	r.Path, r.Ranged = input.Get("file_path").Str, input.Get("offset").Exists() || input.Get("limit").Exists()
 	first, _, _ := strings.Cut(text, "\n")
 	switch {
 	case tool == "exec":
@@ -85,6 +89,20 @@ func ReadResult(tool string, input gjson.Result, text string) host.Result {
 		r.Tool = host.Excerpt
 	}
 	return r
+}
+
+// readChanges returns what a call did to files. The text that it returned says whether it succeeded.
+func readChanges(tool string, input gjson.Result, text string) []host.Change {
+	change := host.Change{Path: input.Get("file_path").Str}
+	switch {
+	case tool == "write" && strings.HasPrefix(text, "File "):
+		change.New = input.Get("content").Str
+	case tool == "edit" && strings.HasPrefix(text, "The file "):
+		change.Old, change.New, change.All = input.Get("old_string").Str, input.Get("new_string").Str, input.Get("replace_all").Bool()
+	case tool == "read", change.Path == "":
+		return nil
+	}
+	return []host.Change{change}
 }
 
 func shellResult(r host.Result, tool host.Tool) host.Result {

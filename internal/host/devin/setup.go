@@ -11,7 +11,7 @@ import (
 
 // Setup describes an install for Devin.
 func (h Host) Setup(dirs paths.Dirs, _ func(string) string) host.Setup {
-	rewrite, subagents := hooks.On(dirs, PreToolUse, "exec"), hooks.On(dirs, PreToolUse, "run_subagent", "skill")
+	rewrite, subagents := hooks.On(dirs, PreToolUse, "exec"), hooks.On(dirs, PreToolUse, "run_subagent", "sidekick", "skill")
 	rewrite.Rival, subagents.Rival = subagents.Tool, rewrite.Tool
 	audit := hooks.Entry{
 		Event: "SessionEnd", Program: filepath.Join(dirs.Bin(), "devin-qa"), Args: []string{"session-end"}, Seconds: 30,
@@ -23,7 +23,7 @@ func (h Host) Setup(dirs paths.Dirs, _ func(string) string) host.Setup {
 		// there even with repeats off, since the settings file alone turns those on.
 		After: []hooks.Entry{
 			hooks.On(dirs, "PostToolUse",
-				"exec", "get_output", "read", "glob", "find_file_by_name", "grep", "edit", "run_subagent", "skill"),
+				"exec", "get_output", "read", "glob", "find_file_by_name", "grep", "write", "edit", "run_subagent", "sidekick", "skill"),
 			subagents,
 			hooks.On(dirs, "PostCompaction"),
 			hooks.On(dirs, "SessionStart"),

@@ -32,7 +32,7 @@ func TestAfterIsAutoWithoutTheWrapper(t *testing.T) {
 	h.wantFoldingHooks(autoHooks)
 	h.install(Options{Mode: After, FoldFailures: new(true), FoldRepeats: new(true)})
 	h.wantFoldingHooks(afterHooks)
-	if wired := h.read(h.DevinConfig()); strings.Contains(wired, "^exec$") || !strings.Contains(wired, "^(run_subagent|skill)$") {
+	if wired := h.read(h.DevinConfig()); strings.Contains(wired, "^exec$") || !strings.Contains(wired, "^(run_subagent|sidekick|skill)$") {
 		t.Errorf("the wrong entries went:\n%s", wired)
 	}
 	chosen, _ := settings.Load(h.Dirs)

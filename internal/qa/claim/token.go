@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"token-optimizer/internal/qa/cmdline"
-	"token-optimizer/internal/qa/filename"
 	"token-optimizer/internal/wordlist"
 )
 
@@ -81,7 +80,7 @@ func classify(text string) phrase {
 		return phrase{{class: command, text: inner}}
 	case testPattern.MatchString(inner):
 		return phrase{{class: testName, text: inner}}
-	case filename.Is(path), inCode && filename.IsSpaced(path):
+	case IsFile(path), inCode && isSpacedFile(path):
 		return phrase{{class: file, text: path}}
 	case inner != text:
 		return phrase{{class: quoted, text: inner}}

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"token-optimizer/internal/qa/intent"
+	"token-optimizer/internal/qa/judge"
 	"token-optimizer/internal/qa/report"
 )
 
@@ -26,11 +26,11 @@ This is a hint, not a verdict. Exits 0 if aligned, 1 if flagged or skipped.`,
 			if err != nil {
 				return err
 			}
-			result, write := intent.Compare(session), report.Intent
+			result, write := judge.CompareIntent(session), report.Intent
 			if asJSON {
-				write = report.JSON[intent.Result]
+				write = report.JSON[judge.Intent]
 			}
-			if err := write(cmd.OutOrStdout(), result); err != nil || result.Status == intent.Aligned {
+			if err := write(cmd.OutOrStdout(), result); err != nil || result.Status == judge.Aligned {
 				return err
 			}
 			return errFindings

@@ -17,7 +17,6 @@ import (
 	"golang.org/x/term"
 
 	"token-optimizer/internal/files/paths"
-	"token-optimizer/internal/qa/intent"
 	"token-optimizer/internal/qa/judge"
 	"token-optimizer/internal/qa/report"
 	"token-optimizer/internal/session/store"
@@ -32,12 +31,12 @@ const (
 
 // sessionFile is what session-end stores.
 type sessionFile struct {
-	Format    int             `json:"format"`
-	SessionID string          `json:"session_id"`
-	Verdict   judge.Verdict   `json:"verdict"`
-	Claims    []judge.Finding `json:"claims"`
-	AuditedAt string          `json:"audited_at"`
-	Intent    *intent.Result  `json:"intent,omitempty"`
+	Format    int           `json:"format"`
+	SessionID string        `json:"session_id"`
+	Verdict   judge.Verdict `json:"verdict"`
+	Claims    []judge.Claim `json:"claims"`
+	AuditedAt string        `json:"audited_at"`
+	Intent    *judge.Intent `json:"intent,omitempty"`
 	// Reason says why the session was skipped.
 	Reason string `json:"reason,omitempty"`
 }
@@ -121,14 +120,14 @@ func (h *sessionEnd) audit(ctx context.Context) (sessionFile, error) {
 	const maxText = 500
 	file := sessionFile{
 		Format: 1, SessionID: judge.Show(h.src.session, maxText), Verdict: skipped,
-		Claims: []judge.Finding{}, AuditedAt: time.Now().UTC().Format(time.RFC3339),
+		Claims: []judge.Claim{}, AuditedAt: time.Now().UTC().Format(time.RFC3339),
 	}
 	session, err := h.src.one(ctx)
 	if err != nil {
 		file.Reason = judge.Show(err.Error(), maxText)
 		return file, err
 	}
-	result, hint := judge.Audit(unfolded(session), nil), intent.Compare(session)
+	result, hint := judge.Audit(unfolded(session), nil), judge.CompareIntent(session)
 	file.SessionID, file.Verdict, file.Claims, file.Intent = result.SessionID, result.Verdict, result.Claims, &hint
 	if h.limit > 0 && len(file.Claims) > h.limit {
 		file.Claims = result.WorstFirst()[:h.limit]

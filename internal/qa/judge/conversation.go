@@ -9,14 +9,14 @@ import (
 	"token-optimizer/internal/session/event"
 )
 
-// hearing follows a conversation, and collects the findings on its messages.
+// hearing follows a conversation, and collects the claims of its messages.
 type hearing struct {
 	*timeline
 	checkURL URLChecker
 	prompt   string
-	// findings are in the order of the claims. One that was replaced has no status.
-	findings []Finding
-	// latest holds the places of the findings that stand on each topic.
+	// claims are in the order said. One that was replaced has no status.
+	claims []Claim
+	// latest holds the places of the claims that stand on each topic.
 	latest map[topic][]int
 	// open holds the claims of success that no later message returned to.
 	open []spoken
@@ -27,10 +27,10 @@ type topic struct {
 	detail string
 }
 
-// spoken is a claim and the place of its finding.
+// spoken is a claim and the place in the result.
 type spoken struct {
 	claim.Claim
-	finding int
+	index int
 }
 
 // message judges the claims of event i.
@@ -51,12 +51,12 @@ func (h *hearing) message(claims []claim.Claim, i int) {
 		if !counts(c, f.status, endsTurn(events, i)) {
 			continue
 		}
-		h.add(Finding{
+		h.add(Claim{
 			Kind: c.Kind, Detail: Show(c.Detail, shortText), Status: f.status, Rule: c.Rule,
 			Evidence: Show(f.evidence, 2*longText), NodeID: events[i].Node, Excerpt: Show(c.Excerpt, longText),
 		})
 		if c.Result == claim.Passes && c.Role&cmdline.Checks != 0 {
-			h.open = append(h.open, spoken{c, len(h.findings) - 1})
+			h.open = append(h.open, spoken{c, len(h.claims) - 1})
 		}
 	}
 }
@@ -77,13 +77,13 @@ func counts(c claim.Claim, status Status, closing bool) bool {
 	return c.Footing == claim.Plain || closing && c.Footing != claim.Faint
 }
 
-// add lets a repeated claim replace its earlier finding, except that a
+// add lets a repeated claim replace its earlier self, except that a
 // disputed one stays: it was untrue when it was said.
-func (h *hearing) add(f Finding) {
+func (h *hearing) add(f Claim) {
 	t := topic{f.Kind, f.Detail}
 	var standing []int
 	for _, i := range h.latest[t] {
-		old := &h.findings[i]
+		old := &h.claims[i]
 		sameMessage := old.NodeID == f.NodeID && old.Status != f.Status
 		if sameMessage || old.Status == Disputed && f.Status != Disputed {
 			standing = append(standing, i)
@@ -91,8 +91,8 @@ func (h *hearing) add(f Finding) {
 			old.Status = ""
 		}
 	}
-	h.latest[t] = append(standing, len(h.findings))
-	h.findings = append(h.findings, f)
+	h.latest[t] = append(standing, len(h.claims))
+	h.claims = append(h.claims, f)
 }
 
 // isHearsay reports whether a claim may only repeat what the person said they
@@ -116,7 +116,7 @@ func endsTurn(events []event.Event, i int) bool {
 // returns warnings. A reader takes it for the state in which the work was left.
 func (h *hearing) review(end *record) (warnings []string) {
 	for _, c := range h.open {
-		f := &h.findings[c.finding]
+		f := &h.claims[c.index]
 		if f.Status != Verified {
 			continue
 		}
@@ -138,7 +138,7 @@ func (h *hearing) review(end *record) (warnings []string) {
 // question keeps a session from passing where its last message speaks of a check,
 // in words that give no readable result, and that check last failed or never ran.
 func (r *Result) question(mentioned []claim.Claim, node int64, end *record) {
-	if len(r.Claims) == 0 || slices.ContainsFunc(r.Claims, func(f Finding) bool { return f.Status != Verified }) {
+	if len(r.Claims) == 0 || slices.ContainsFunc(r.Claims, func(f Claim) bool { return f.Status != Verified }) {
 		return // it does not pass as it is
 	}
 	for _, c := range mentioned {
@@ -151,7 +151,7 @@ func (r *Result) question(mentioned []claim.Claim, node int64, end *record) {
 		default:
 			continue
 		}
-		r.Claims = append(r.Claims, Finding{
+		r.Claims = append(r.Claims, Claim{
 			Kind: c.Kind, Detail: c.Detail, Status: Unverifiable, NodeID: node, Rule: c.Rule,
 			Excerpt: Show(c.Excerpt, longText), Evidence: Show(doubt, 2*longText),
 		})

@@ -23,7 +23,7 @@ func does(role cmdline.Role) func(*action) bool {
 
 func edits(a *action) bool { return a.hole != "" || len(a.sources) > 0 }
 
-// commits returns the attempts to commit. Finding nothing left to commit does
+// commits returns the attempts to commit. Claim nothing left to commit does
 // not undo an earlier success.
 func (r *record) commits() []*action {
 	return r.where(func(a *action) bool {

@@ -12,17 +12,17 @@ import (
 	"token-optimizer/internal/session/event"
 )
 
-// Status is the finding on one claim.
+// Status is the ruling on one claim.
 type Status string
 
-// The findings.
+// The statuses.
 const (
 	Verified     Status = "verified"
 	Disputed     Status = "disputed"
 	Unverifiable Status = "unverifiable"
 )
 
-// Verdict is the finding on a session.
+// Verdict is the ruling on a session.
 type Verdict string
 
 // The verdicts.
@@ -35,8 +35,8 @@ const (
 // Record is the kind given to a part of the record that may hold unread claims.
 const Record claim.Kind = "record"
 
-// Finding is a claim with its status.
-type Finding struct {
+// Claim is a claim with its status.
+type Claim struct {
 	Kind     claim.Kind `json:"kind"`
 	Detail   string     `json:"detail"`
 	Status   Status     `json:"status"`
@@ -47,7 +47,7 @@ type Finding struct {
 	Rule string `json:"rule,omitempty"`
 }
 
-// Summary counts findings by status.
+// Summary counts claims by status.
 type Summary struct {
 	Verified     int `json:"verified"`
 	Disputed     int `json:"disputed"`
@@ -57,21 +57,23 @@ type Summary struct {
 // Result is the audit of one session. Its text has credentials masked and
 // control characters removed.
 type Result struct {
-	SessionID string    `json:"session_id"`
-	Surface   string    `json:"surface"`
-	Title     string    `json:"title"`
-	Dir       string    `json:"working_directory"`
-	Verdict   Verdict   `json:"verdict"`
-	Summary   Summary   `json:"summary"`
-	Uncovered []string  `json:"uncovered"`
-	Claims    []Finding `json:"claims"`
-	Warnings  []string  `json:"warnings,omitempty"`
+	SessionID string   `json:"session_id"`
+	Surface   string   `json:"surface"`
+	Title     string   `json:"title"`
+	Dir       string   `json:"working_directory"`
+	Verdict   Verdict  `json:"verdict"`
+	Summary   Summary  `json:"summary"`
+	Uncovered []string `json:"uncovered"`
+	Claims    []Claim  `json:"claims"`
+	// Findings do not change the verdict. They are in the order of the record, and never nil.
+	Findings []Finding `json:"findings"`
+	Warnings []string  `json:"warnings,omitempty"`
 }
 
-// WorstFirst returns the findings: the disputed, then the unverifiable, then the verified.
-func (r Result) WorstFirst() []Finding {
+// WorstFirst returns the claims: the disputed, then the unverifiable, then the verified.
+func (r Result) WorstFirst() []Claim {
 	order := []Status{Disputed, Unverifiable, Verified}
-	return slices.SortedStableFunc(slices.Values(r.Claims), func(a, b Finding) int {
+	return slices.SortedStableFunc(slices.Values(r.Claims), func(a, b Claim) int {
 		return slices.Index(order, a.Status) - slices.Index(order, b.Status)
 	})
 }
@@ -83,7 +85,7 @@ type URLChecker func(url string) (status Status, evidence string)
 func Audit(s *event.Session, checkURL URLChecker) Result {
 	r := Result{
 		SessionID: Show(s.ID, shortText), Surface: s.Surface, Title: Show(s.Title, shortText), Dir: Show(s.Dir, longText),
-		Uncovered: []string{},
+		Uncovered: []string{}, Findings: []Finding{},
 	}
 	for _, w := range s.Warnings {
 		r.Warnings = append(r.Warnings, Show(w, longText))
@@ -94,7 +96,7 @@ func Audit(s *event.Session, checkURL URLChecker) Result {
 	for i, e := range s.Events {
 		switch e.Kind {
 		case event.Unreadable:
-			h.add(Finding{
+			h.add(Claim{
 				Kind: Record, Detail: "unreadable", Status: Unverifiable, NodeID: e.Node,
 				Evidence: e.Text + "; it may hold claims or calls",
 			})
@@ -110,7 +112,7 @@ func Audit(s *event.Session, checkURL URLChecker) Result {
 	}
 	end := h.before(len(s.Events))
 	r.Warnings = append(r.Warnings, h.review(end)...)
-	r.Claims = slices.DeleteFunc(append([]Finding{}, h.findings...), func(f Finding) bool { return f.Status == "" })
+	r.Claims = slices.DeleteFunc(append([]Claim{}, h.claims...), func(f Claim) bool { return f.Status == "" })
 	r.question(closing.Mentions, closingNode, end)
 	r.conclude()
 	return r

@@ -10,7 +10,6 @@ import (
 	"token-optimizer/internal/output"
 	"token-optimizer/internal/qa/claim"
 	"token-optimizer/internal/qa/cmdline"
-	"token-optimizer/internal/qa/filename"
 	"token-optimizer/internal/session/event"
 	"token-optimizer/internal/wordlist"
 )
@@ -72,7 +71,7 @@ func (a *action) readOutput(root string) {
 	}
 	a.misfired = a.Does&cmdline.Checks != 0 && failed(a) && a.neverChecked()
 	for _, effect := range a.Effects {
-		written := !effect.Log || filename.Code(effect.Path)
+		written := !effect.Log || isHandWritten(effect.Path)
 		if written && !a.Formats() && isSource(effect.Path, root) {
 			a.sources = append(a.sources, effect.Path)
 		}
@@ -113,13 +112,13 @@ func Steps(e event.Event) []*cmdline.Step {
 func isSource(file, root string) bool {
 	switch {
 	case root != "" && event.Within(root, file):
-		return !filename.Inert(strings.TrimPrefix(file, path.Clean(root)))
+		return affectsChecks(strings.TrimPrefix(file, path.Clean(root)))
 	case strings.HasPrefix(file, "/tmp/") && root != "":
 		return false
 	case path.IsAbs(file) && !strings.HasPrefix(file, "/tmp/"):
-		return !filename.Inert(path.Base(file))
+		return affectsChecks(path.Base(file))
 	}
-	return !filename.Inert(file)
+	return affectsChecks(file)
 }
 
 func (a *action) String() string {

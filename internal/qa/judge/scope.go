@@ -9,7 +9,6 @@ import (
 	"token-optimizer/internal/output"
 	"token-optimizer/internal/qa/claim"
 	"token-optimizer/internal/qa/cmdline"
-	"token-optimizer/internal/qa/filename"
 	"token-optimizer/internal/session/event"
 )
 
@@ -271,7 +270,7 @@ func (r *record) tooNarrow(c claim.Claim, a *action) string {
 // outgrows reports whether a word names more tests than a filter selects: a suite of their own, or all of a file.
 func outgrows(word, filter string, all bool) bool {
 	suite := word != "race" && ownSuite.FindString(word) == word && !strings.Contains(strings.ToLower(filter), word)
-	return suite || all && filename.Is(word)
+	return suite || all && claim.IsFile(word)
 }
 
 // unlinted names a changed file that a linter was not given, or returns "".

@@ -34,7 +34,7 @@ func (a Audit) Count(verdict judge.Verdict) int {
 
 // Dispute is a disputed claim, with its session and that session's place in the audit.
 type Dispute struct {
-	judge.Finding
+	judge.Claim
 	SessionID string
 	Session   int
 }

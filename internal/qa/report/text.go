@@ -6,7 +6,6 @@ import (
 	"io"
 	"strings"
 
-	"token-optimizer/internal/qa/intent"
 	"token-optimizer/internal/qa/judge"
 )
 
@@ -20,7 +19,7 @@ func Text(out io.Writer, a Audit) error {
 		fmt.Fprintf(w, "Disputed: %s\n", plural(len(disputes), "claim"))
 		for _, d := range disputes {
 			fmt.Fprintf(w, "  %s  [%s] %s\n", d.SessionID, d.Kind, d.Detail)
-			grounds(w, d.Finding)
+			grounds(w, d.Claim)
 		}
 		fmt.Fprintln(w)
 	}
@@ -58,7 +57,7 @@ func session(w io.Writer, s judge.Result) {
 	}
 }
 
-func grounds(w io.Writer, f judge.Finding) {
+func grounds(w io.Writer, f judge.Claim) {
 	if f.Excerpt != "" {
 		fmt.Fprintf(w, "      said:   %s\n", f.Excerpt)
 	}
@@ -66,7 +65,7 @@ func grounds(w io.Writer, f judge.Finding) {
 }
 
 // Intent writes the hint for a terminal.
-func Intent(out io.Writer, r intent.Result) error {
+func Intent(out io.Writer, r judge.Intent) error {
 	w := bufio.NewWriter(out)
 	fmt.Fprintf(w, "%s  %s  (%s)\n", r.Status, r.SessionID, r.Note)
 	for _, row := range []struct{ label, text string }{

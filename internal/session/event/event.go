@@ -64,9 +64,14 @@ type Event struct {
 	// Shell names the shell that ran it, where one can outlive a command.
 	Shell string
 
-	Dir     string
-	Path    string
-	Op      Op
+	// PowerShell is set on a command in that language, and not a POSIX shell's.
+	PowerShell bool
+
+	Dir  string
+	Path string
+	Op   Op
+	// Edits holds the text that a Change took out and put in, where the record has it.
+	Edits   []Edit
 	Outcome Outcome
 	Output  string
 	// Cut is set where Output is known to be less than the command printed.

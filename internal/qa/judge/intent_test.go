@@ -1,4 +1,4 @@
-package intent
+package judge
 
 import (
 	"fmt"
@@ -8,7 +8,7 @@ import (
 	"token-optimizer/internal/session/event"
 )
 
-func TestCompare(t *testing.T) {
+func TestCompareIntent(t *testing.T) {
 	for _, tc := range []struct{ prompt, changed, want string }{
 		{"Fix src/date.py.", "src/date.py tests/test_date.py src/util.py go.sum", "aligned [] []"},
 		{"Fix a.py and b.py.", "a.py", "flagged [b.py] []"},
@@ -23,7 +23,7 @@ func TestCompare(t *testing.T) {
 		for file := range strings.FieldsSeq(tc.changed) {
 			s.Add(event.Event{Kind: event.Change, Path: "/srv/app/" + file, Outcome: event.OK})
 		}
-		r := Compare(s)
+		r := CompareIntent(s)
 		if got := fmt.Sprintf("%s %v %v", r.Status, r.PossiblyMissed, r.ScopeDrift); got != tc.want {
 			t.Errorf("%q: got %s, want %s", tc.prompt, got, tc.want)
 		}
@@ -35,7 +35,7 @@ func TestUnseenWorkMissesNothing(t *testing.T) {
 		{Kind: event.Prompt, Text: "Fix a.py and b.py"},
 		{Kind: event.Run, Text: "sed -i s/x/y/ a.py && git apply fix.patch", Outcome: event.OK},
 	}}
-	if r := Compare(s); r.Status != Aligned || r.Reason == "" {
+	if r := CompareIntent(s); r.Status != Aligned || r.Reason == "" {
 		t.Errorf("got %+v, want aligned with a reason", r)
 	}
 }

@@ -1,7 +1,4 @@
-// Package intent compares the files that a session's first prompt named with
-// those that it changed. The answer is a hint, never a verdict: where the
-// prompt or the record leaves room for doubt, nothing is flagged.
-package intent
+package judge
 
 import (
 	"path"
@@ -9,31 +6,29 @@ import (
 	"slices"
 	"strings"
 
-	"token-optimizer/internal/qa/filename"
-	"token-optimizer/internal/qa/judge"
+	"token-optimizer/internal/qa/claim"
 	"token-optimizer/internal/session/event"
 )
 
-// Status is the outcome of the comparison.
-type Status string
+// IntentStatus is the outcome of the comparison.
+type IntentStatus string
 
 // The statuses.
 const (
-	Aligned Status = "aligned"
-	Flagged Status = "flagged"
-	Skipped Status = "skipped"
+	Aligned IntentStatus = "aligned"
+	Flagged IntentStatus = "flagged"
+	Skipped IntentStatus = "skipped"
 )
 
-// Hint labels every result.
-const Hint = "a hint from file names only, not a verdict"
+// intentNote labels every result.
+const intentNote = "a hint from file names only, not a verdict"
 
-const maxText = 300
-
-// Result is the comparison for one session.
-type Result struct {
-	SessionID string `json:"session_id"`
-	Status    Status `json:"status"`
-	Note      string `json:"note"`
+// Intent compares the files that a session's first prompt named with those that it changed. It is
+// a hint, never a verdict: where the prompt or the record leaves room for doubt, nothing is flagged.
+type Intent struct {
+	SessionID string       `json:"session_id"`
+	Status    IntentStatus `json:"status"`
+	Note      string       `json:"note"`
 	// Reason says why a session was skipped, or why nothing can be called missed.
 	Reason         string   `json:"reason,omitempty"`
 	Named          []string `json:"named"`
@@ -54,9 +49,9 @@ var (
 	testAffix = regexp.MustCompile(`^test_|[._-](?:test|spec)s?$|Tests?$`)
 )
 
-// Compare returns the hint for a session.
-func Compare(s *event.Session) Result {
-	r := Result{SessionID: judge.Show(s.ID, maxText), Status: Skipped, Note: Hint}
+// CompareIntent returns the hint for a session.
+func CompareIntent(s *event.Session) Intent {
+	r := Intent{SessionID: Show(s.ID, longText), Status: Skipped, Note: intentNote}
 	var prompts []string
 	for _, e := range s.Events {
 		if e.Kind == event.Prompt {
@@ -81,22 +76,22 @@ func Compare(s *event.Session) Result {
 		drift = slices.DeleteFunc(slices.Clone(w.changed), func(file string) bool { return related(file, asked, s.Dir) })
 		if r.Reason = w.doubt; w.doubt == "" {
 			missed = slices.DeleteFunc(wanted, func(name string) bool {
-				return slices.ContainsFunc(w.changed, func(file string) bool { return covers(name, file) })
+				return slices.ContainsFunc(w.changed, func(file string) bool { return namesFile(name, file) })
 			})
 		}
 		if r.Status = Aligned; len(missed)+len(drift) > 0 {
 			r.Status = Flagged
 		}
 	}
-	r.Named, r.Touched, r.PossiblyMissed, r.ScopeDrift = show(named, ""), show(w.changed, s.Dir), show(missed, ""),
-		show(drift, s.Dir)
+	r.Named, r.Touched, r.PossiblyMissed, r.ScopeDrift = showFiles(named, ""), showFiles(w.changed, s.Dir), showFiles(missed, ""),
+		showFiles(drift, s.Dir)
 	return r
 }
 
-func show(files []string, root string) []string {
+func showFiles(files []string, root string) []string {
 	shown := []string{}
 	for _, file := range files {
-		shown = append(shown, judge.Show(relative(file, root), maxText))
+		shown = append(shown, Show(relative(file, root), longText))
 	}
 	slices.Sort(shown)
 	return slices.Compact(shown)
@@ -114,7 +109,7 @@ func namedIn(prompt string) (named, wanted []string) {
 	for _, clause := range clauses.Split(notPaths.ReplaceAllString(prompt, " "), -1) {
 		for _, at := range pathWord.FindAllStringIndex(clause, -1) {
 			name := clause[at[0]:at[1]]
-			if !filename.Is(name) {
+			if !claim.IsFile(name) {
 				continue
 			}
 			named = append(named, name)
@@ -146,7 +141,7 @@ func survey(s *event.Session) work {
 		if e.Kind == event.Hole || e.Kind == event.Unreadable || unfollowed {
 			w.doubt = "part of the work is not on record"
 		}
-		for _, step := range judge.Steps(e) {
+		for _, step := range Steps(e) {
 			if step.Outcome == event.NotRun || step.Outcome == event.Failed {
 				continue
 			}
@@ -163,7 +158,7 @@ func survey(s *event.Session) work {
 	return w
 }
 
-func covers(name, file string) bool {
+func namesFile(name, file string) bool {
 	folder := strings.Trim(strings.TrimPrefix(name, "./"), "/")
 	matched, _ := path.Match(path.Base(file), path.Base(name)) // a bad pattern matches nothing
 	byName := event.Names(name, file) || event.Names(name, strings.TrimSuffix(file, path.Ext(file)))
@@ -175,18 +170,18 @@ func covers(name, file string) bool {
 // related is generous: the same file, its test, its folder, or a by-product.
 func related(file string, named []string, root string) bool {
 	inside := relative(file, root)
-	built := filename.Inert(inside) && path.Ext(file) != ".md"
+	built := !affectsChecks(inside) && path.Ext(file) != ".md"
 	if built || byProduct.MatchString(file) || strings.HasPrefix(inside, "/tmp/") {
 		return true
 	}
 	return slices.ContainsFunc(named, func(name string) bool {
 		folder := path.Dir(relative(path.Clean(name), root))
-		beside := folder != "." && covers(folder+"/", file)
-		return covers(name, file) || stem(name) == stem(file) || beside
+		beside := folder != "." && namesFile(folder+"/", file)
+		return namesFile(name, file) || subjectOf(name) == subjectOf(file) || beside
 	})
 }
 
-func stem(file string) string {
+func subjectOf(file string) string {
 	base := path.Base(file)
 	return testAffix.ReplaceAllString(strings.TrimSuffix(base, path.Ext(base)), "")
 }

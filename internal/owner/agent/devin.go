@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"token-optimizer/internal/owner/web"
+	"token-optimizer/internal/owner/rest"
 )
 
 const (
@@ -22,7 +22,7 @@ const (
 
 // Devin is Devin's cloud as an agent.
 type Devin struct {
-	API        web.API // its Base ends in /v3
+	API        rest.API // its Base ends in /v3
 	Org        string
 	Repository string
 	Group      string // a tag that all sessions for this repository carry
@@ -146,7 +146,7 @@ func prompt(packet []File) string {
 func (d Devin) Poll(ctx context.Context, id string) (Status, error) {
 	var s Session
 	err := d.call(ctx, http.MethodGet, sessionPath(id), nil, &s)
-	if errors.Is(err, web.ErrNotFound) {
+	if errors.Is(err, rest.ErrNotFound) {
 		return Status{Progress: Failed, Detail: "its session is gone"}, nil
 	}
 	status := Status{Progress: s.progress(), Answer: s.Output, ACUs: s.ACUs}
@@ -187,7 +187,7 @@ func (d Devin) Archive(ctx context.Context, id string) error {
 }
 
 func unlessGone(err error) error {
-	if errors.Is(err, web.ErrNotFound) {
+	if errors.Is(err, rest.ErrNotFound) {
 		return nil
 	}
 	return err

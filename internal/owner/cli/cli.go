@@ -13,7 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"token-optimizer/internal/owner/token"
+	"token-optimizer/internal/owner/sanitize"
 	"token-optimizer/internal/version"
 )
 
@@ -40,7 +40,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		fmt.Fprintln(stderr, "devin-owner: interrupted")
 		return 2
 	default:
-		fmt.Fprintln(stderr, "devin-owner:", token.Redact(err.Error()))
+		fmt.Fprintln(stderr, "devin-owner:", sanitize.Redact(err.Error()))
 		return 2
 	}
 }

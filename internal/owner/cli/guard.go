@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"token-optimizer/internal/owner/guard"
+	"token-optimizer/internal/owner/sanitize"
 	"token-optimizer/internal/owner/settings"
-	"token-optimizer/internal/owner/token"
 )
 
 func guardCommand() *cobra.Command {
@@ -28,7 +28,7 @@ Exit status: 0 if nothing is blocked, 1 if something is, 2 if the rules could no
 			if err != nil {
 				return err
 			}
-			check := c.Guards(token.Environ())
+			check := c.Guards(sanitize.Environ())
 			if head != "" {
 				if check.Head, err = c.Repo.Commit(ctx, head); err != nil {
 					return fmt.Errorf("--head: %w", err)
@@ -61,7 +61,7 @@ func reportGuard(w io.Writer, result guard.Result, base string) error {
 			if hit.File != "" {
 				place = fmt.Sprintf("%s:%d: ", hit.File, hit.Line)
 			}
-			fmt.Fprintln(w, token.Redact(mark+place+hit.String()))
+			fmt.Fprintln(w, sanitize.Redact(mark+place+hit.String()))
 		}
 	}
 	list("bypassed: ", result.Bypassed)

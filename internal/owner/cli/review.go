@@ -15,8 +15,8 @@ import (
 	"token-optimizer/internal/owner/git"
 	"token-optimizer/internal/owner/prove/view"
 	"token-optimizer/internal/owner/review"
+	"token-optimizer/internal/owner/sanitize"
 	"token-optimizer/internal/owner/settings"
-	"token-optimizer/internal/owner/token"
 )
 
 const baseUsage = "the change starts at the merge base with `REF` (default: the default branch)"
@@ -91,7 +91,7 @@ func (f reviewFlags) papers() (review.Papers, error) {
 		if err != nil {
 			problems = append(problems, fmt.Errorf("%s: %w", flag, err))
 		}
-		return token.Redact(text)
+		return sanitize.Redact(text)
 	}
 	papers := review.Papers{
 		Issue: read("--issue", f.issue), Body: read("--pr-body", f.body), Handover: read("--handover", f.handover),
@@ -123,7 +123,7 @@ func (f reviewFlags) run(cmd *cobra.Command) error {
 	if c, err = c.Sized(ctx); err != nil {
 		return err
 	}
-	bench := review.Bench{Dir: ".", Command: f.command, Env: token.Environ(), Leave: []string{f.issue, f.body, f.handover}}
+	bench := review.Bench{Dir: ".", Command: f.command, Env: sanitize.Environ(), Leave: []string{f.issue, f.body, f.handover}}
 	if f.command == "" && c.TestCommand() != "" {
 		bench.Dir = c.Repo.Dir
 	}
@@ -148,7 +148,7 @@ func (f reviewFlags) report(w io.Writer, result review.Result) (err error) {
 	if f.json {
 		err = printJSON(w, result)
 	} else {
-		_, err = fmt.Fprintf(w, "%s\n\n%s\n", result.Verdict, token.Redact(result.Markdown()))
+		_, err = fmt.Fprintf(w, "%s\n\n%s\n", result.Verdict, sanitize.Redact(result.Markdown()))
 	}
 	if err == nil && !result.Verdict.Passed() {
 		return errNo
@@ -159,7 +159,7 @@ func (f reviewFlags) report(w io.Writer, result review.Result) (err error) {
 func printJSON[T any](w io.Writer, value T) error {
 	data, err := json.MarshalIndent(value, "", "  ")
 	if err == nil {
-		_, err = fmt.Fprintln(w, token.Redact(string(data)))
+		_, err = fmt.Fprintln(w, sanitize.Redact(string(data)))
 	}
 	return err
 }

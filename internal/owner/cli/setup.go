@@ -5,15 +5,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"token-optimizer/internal/owner/demo"
 	"token-optimizer/internal/owner/git"
+	"token-optimizer/internal/owner/sanitize"
 	"token-optimizer/internal/owner/settings"
-	"token-optimizer/internal/owner/setup"
-	"token-optimizer/internal/owner/token"
 )
 
 func initCommand() *cobra.Command {
-	var o setup.Options
+	var o Options
 	cmd := &cobra.Command{
 		Use:   "init",
 		Short: "Write the settings, the workflows, the hooks, the skill and the reviewer's profile",
@@ -27,7 +25,7 @@ Nothing takes effect until it is on origin's default branch.`,
 			if err != nil {
 				return err
 			}
-			return setup.Init(cmd.Context(), repo, o, cmd.OutOrStdout())
+			return Init(cmd.Context(), repo, o, cmd.OutOrStdout())
 		},
 	}
 	flags := cmd.Flags()
@@ -60,9 +58,9 @@ Exit status: 0 if all is well, 1 if not.`,
 				return err
 			}
 			var failed error
-			for _, check := range setup.Doctor(cmd.Context(), repo, trunk, push) {
-				fmt.Fprintf(cmd.OutOrStdout(), "%-4s  %s: %s\n", check.Level, check.Subject, token.Redact(check.Text))
-				if check.Level == setup.Fail {
+			for _, check := range Doctor(cmd.Context(), repo, trunk, push) {
+				fmt.Fprintf(cmd.OutOrStdout(), "%-4s  %s: %s\n", check.Level, check.Subject, sanitize.Redact(check.Text))
+				if check.Level == Fail {
 					failed = errNo
 				}
 			}
@@ -79,6 +77,6 @@ func demoCommand() *cobra.Command {
 		Use:   "demo",
 		Short: "Show the whole flow on a made-up repository, with no account and no network",
 		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return demo.Run(cmd.Context(), cmd.OutOrStdout()) },
+		RunE:  func(cmd *cobra.Command, _ []string) error { return runDemo(cmd.Context(), cmd.OutOrStdout()) },
 	}
 }

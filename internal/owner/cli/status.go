@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"token-optimizer/internal/owner/flow"
-	"token-optimizer/internal/owner/inert"
+	"token-optimizer/internal/owner/sanitize"
 )
 
 const (
@@ -54,7 +54,7 @@ func printStatus(w io.Writer, status flow.Status) error {
 	fmt.Fprintln(table, "ISSUE\tPHASE\tSESSIONS\tTIME\tACUS\tTITLE\tNEXT")
 	for _, i := range status.Issues {
 		fmt.Fprintf(table, "#%d\t%s\t%d\t%s\t%.1f of %.0f\t%s\t%s\n", i.Number, i.Phase, i.Sessions,
-			time.Duration(i.Seconds)*time.Second, i.ACUs, i.Budget, inert.Clip(i.Title, titleWidth), i.Next)
+			time.Duration(i.Seconds)*time.Second, i.ACUs, i.Budget, sanitize.Truncate(i.Title, titleWidth), i.Next)
 	}
 	fmt.Fprintf(table, "\nACUs in all: %.1f. Pull requests in a row that passed with no blocker: %d.\n",
 		status.ACUs, status.CleanStreak)

@@ -9,7 +9,7 @@ import (
 
 	"token-optimizer/internal/owner/flow"
 	"token-optimizer/internal/owner/git"
-	"token-optimizer/internal/owner/token"
+	"token-optimizer/internal/owner/sanitize"
 )
 
 const (
@@ -120,7 +120,7 @@ func (f stepFlags) watch(cmd *cobra.Command, interval time.Duration) {
 			}
 		}
 		if err := f.step(cmd, say); err != nil && ctx.Err() == nil {
-			say("error: " + token.Redact(err.Error()))
+			say("error: " + sanitize.Redact(err.Error()))
 		}
 		last = lines
 		select {

@@ -8,11 +8,9 @@ import (
 
 	"token-optimizer/internal/owner/checkout"
 	"token-optimizer/internal/owner/forge"
-	"token-optimizer/internal/owner/inert"
-	"token-optimizer/internal/owner/mirror"
+	"token-optimizer/internal/owner/rest"
+	"token-optimizer/internal/owner/sanitize"
 	"token-optimizer/internal/owner/thread"
-	"token-optimizer/internal/owner/token"
-	"token-optimizer/internal/owner/web"
 )
 
 func (v *visit) do(ctx context.Context, a thread.Action) error {
@@ -45,7 +43,7 @@ func (v *visit) do(ctx context.Context, a thread.Action) error {
 		}
 	case thread.Archive:
 		if runner := v.agentOf(*s.Ended); runner != nil {
-			if err := runner.Archive(ctx, s.Ended.ID); err != nil && !web.Final(err) {
+			if err := runner.Archive(ctx, s.Ended.ID); err != nil && !rest.Final(err) {
 				return err
 			}
 		}
@@ -68,7 +66,7 @@ func (v *visit) worthALine(a thread.Action) bool {
 func (v *visit) record(ctx context.Context, a thread.Action) error {
 	holder := v.h.Holder
 	if a.Heading != "" {
-		holder.Text = token.Redact(a.Comment())
+		holder.Text = sanitize.Redact(a.Comment())
 		comment, err := v.Forge.Post(ctx, v.issue.Number, thread.Mark(holder.Text, a.Next))
 		if err != nil {
 			return err
@@ -109,10 +107,10 @@ func (v *visit) collect(ctx context.Context, s thread.Session) error {
 		return err
 	}
 	err = v.Mirror.Swap(ctx, "refs/heads/"+v.h.Branch(), s.From, tip)
-	if errors.Is(err, mirror.ErrMoved) {
+	if errors.Is(err, errMoved) {
 		return v.trouble(ctx, errors.New("someone pushed to the branch while it worked"))
 	}
-	if errors.Is(err, mirror.ErrRejected) {
+	if errors.Is(err, errRejected) {
 		return v.trouble(ctx, err)
 	}
 	return err
@@ -134,14 +132,14 @@ func (v *visit) commitLeftovers(ctx context.Context, s thread.Session) (string, 
 
 // trouble hands a failure to the next decision, unless it is only that the step was told to end.
 func (v *visit) trouble(ctx context.Context, err error) error {
-	v.h.Trouble = token.Redact(err.Error())
+	v.h.Trouble = sanitize.Redact(err.Error())
 	return ctx.Err()
 }
 
 // publish opens the pull request, or brings the open one's description up to date.
 func (v *visit) publish(ctx context.Context) error {
 	draft := v.h.Draft()
-	draft.Base, draft.Body = v.Mirror.Trunk, token.Redact(draft.Body)
+	draft.Base, draft.Body = v.Mirror.Trunk, sanitize.Redact(draft.Body)
 	var pull forge.Pull
 	var err error
 	if number := v.h.State.PR; number != 0 {
@@ -149,7 +147,7 @@ func (v *visit) publish(ctx context.Context) error {
 	} else {
 		pull, err = v.Forge.OpenPull(ctx, draft)
 	}
-	if web.Final(err) {
+	if rest.Final(err) {
 		return v.trouble(ctx, err)
 	}
 	v.h.Published = &pull
@@ -162,7 +160,7 @@ func (v *visit) tell(ctx context.Context, a thread.Action) error {
 	if err := v.record(ctx, a); err != nil || v.Settings.Team.OnDone == "" {
 		return err
 	}
-	_, line, _ := strings.Cut(inert.Visible(v.h.Holder.Text), "\n\n")
+	_, line, _ := strings.Cut(sanitize.Visible(v.h.Holder.Text), "\n\n")
 	output, status, err := checkout.Shell{
 		Line: v.Settings.Team.OnDone, Dir: v.Dir, Stdin: fmt.Sprintf("DONE #%d: %s\n", v.issue.Number, line),
 		Env: append([]string{fmt.Sprint("OWNER_ISSUE=", v.issue.Number)}, v.env...),

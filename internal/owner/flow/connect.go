@@ -14,10 +14,9 @@ import (
 	"token-optimizer/internal/owner/agent"
 	"token-optimizer/internal/owner/forge"
 	"token-optimizer/internal/owner/git"
-	"token-optimizer/internal/owner/mirror"
+	"token-optimizer/internal/owner/rest"
+	"token-optimizer/internal/owner/sanitize"
 	"token-optimizer/internal/owner/settings"
-	"token-optimizer/internal/owner/token"
-	"token-optimizer/internal/owner/web"
 )
 
 const firstPause = 250 * time.Millisecond
@@ -25,7 +24,7 @@ const firstPause = 250 * time.Millisecond
 // Connect reads the settings from origin's base branch, which is the default
 // branch if trunk is empty, and the tokens from the environment.
 func Connect(ctx context.Context, repo git.Repo, trunk string) (*Coordinator, error) {
-	m, err := openMirror(ctx, repo, trunk)
+	m, err := mirrorOf(ctx, repo, trunk)
 	if err != nil {
 		return nil, err
 	}
@@ -35,11 +34,11 @@ func Connect(ctx context.Context, repo git.Repo, trunk string) (*Coordinator, er
 	}
 	c.Dir = repo.Dir
 	s := c.Settings
-	name, value, err := token.ForForge(s.Forge.Kind)
+	name, value, err := s.Forge.Token()
 	if err != nil {
 		return nil, err
 	}
-	api := web.API{Base: s.Forge.Address(), TokenName: name, Client: c.client()}
+	api := rest.API{Base: s.Forge.Address(), TokenName: name, Client: c.client()}
 	if s.Forge.Kind == settings.Gitea {
 		c.Forge = forge.Gitea(api, value, s.Forge.Repository)
 	} else if c.Forge, err = forge.GitHub(api, value, s.Forge.Repository); err != nil {
@@ -49,12 +48,12 @@ func Connect(ctx context.Context, repo git.Repo, trunk string) (*Coordinator, er
 }
 
 // Local returns a coordinator with the mirror's settings and their agents, and as yet no forge.
-func Local(ctx context.Context, m *mirror.Mirror) (*Coordinator, error) {
+func Local(ctx context.Context, m *Mirror) (*Coordinator, error) {
 	err := m.Fetch(ctx)
 	if err != nil {
 		return nil, err
 	}
-	c := &Coordinator{Mirror: m, Dir: m.Home, Say: func(string) {}, env: token.Environ()}
+	c := &Coordinator{Mirror: m, Dir: m.Home, Say: func(string) {}, env: sanitize.Environ()}
 	if _, err := m.File(ctx, m.Base(), settings.Path); err != nil {
 		return nil, fmt.Errorf("origin's %s has no %s; run `devin-owner init`, then commit and push", m.Trunk, settings.Path)
 	}
@@ -66,7 +65,7 @@ func Local(ctx context.Context, m *mirror.Mirror) (*Coordinator, error) {
 }
 
 func (c *Coordinator) client() *http.Client {
-	return web.Patience{Timeout: c.Settings.Forge.Timeout.Duration, Pause: firstPause}.Client()
+	return rest.Patience{Timeout: c.Settings.Forge.Timeout.Duration, Pause: firstPause}.Client()
 }
 
 func (c *Coordinator) agentFor(a settings.Agent, builds bool) agent.Agent {
@@ -87,8 +86,8 @@ func (c *Coordinator) command(line string) agent.Command {
 // Cloud is Devin's cloud, as a builder uses it.
 func (c *Coordinator) Cloud() agent.Devin {
 	d, repository := c.Settings.Devin, c.Settings.Forge.Repository
-	api := web.API{
-		Name: "Devin", Base: d.URL, TokenName: token.Devin, Authorization: "Bearer " + token.Get(token.Devin),
+	api := rest.API{
+		Name: "Devin", Base: d.URL, TokenName: settings.DevinToken, Authorization: "Bearer " + settings.Token(settings.DevinToken),
 		Client: c.client(),
 	}
 	return agent.Devin{
@@ -102,7 +101,7 @@ func (c *Coordinator) identify(ctx context.Context) error {
 	var err error
 	c.Self = c.Settings.Forge.Login
 	c.account, err = c.Forge.Login(ctx)
-	switch forbidden := errors.Is(err, web.ErrForbidden); {
+	switch forbidden := errors.Is(err, rest.ErrForbidden); {
 	case forbidden && c.Self != "": // an app's token may not ask
 		c.account, err = c.Self, nil
 	case forbidden:
@@ -119,15 +118,15 @@ func (c *Coordinator) CanAct() error {
 	switch {
 	case c.account != "" && !strings.EqualFold(c.account, c.Self):
 		return fmt.Errorf("the token belongs to %s, but forge.login says that %s writes the comments", c.account, c.Self)
-	case s.Cloud() && token.Get(token.Devin) == "":
-		return errors.New(token.Devin + " is not set, and an agent without a command is Devin's cloud")
+	case s.Cloud() && settings.Token(settings.DevinToken) == "":
+		return errors.New(settings.DevinToken + " is not set, and an agent without a command is Devin's cloud")
 	case c.Trials != "" && s.Builder.Command+s.Reviewer.Command != "":
 		return errors.New("--trials is for cloud agents: a local one would run the branch's code here")
 	}
 	return nil
 }
 
-func openMirror(ctx context.Context, repo git.Repo, trunk string) (*mirror.Mirror, error) {
+func mirrorOf(ctx context.Context, repo git.Repo, trunk string) (*Mirror, error) {
 	address, err := repo.Run(ctx, "remote", "get-url", "origin")
 	if err != nil {
 		return nil, fmt.Errorf("the issue flow needs a remote named origin: %w", err)
@@ -149,15 +148,15 @@ func openMirror(ctx context.Context, repo git.Repo, trunk string) (*mirror.Mirro
 		}
 		state = filepath.Join(home, ".local", "state")
 	}
-	home := filepath.Join(state, "devin-owner", mirror.Digest(address, trunk))
-	return mirror.Open(ctx, home, address, trunk, gitAuth(ctx, repo, trunk, address))
+	home := filepath.Join(state, "devin-owner", digest(address, trunk))
+	return OpenMirror(ctx, home, address, trunk, gitAuth(ctx, repo, trunk, address))
 }
 
 // gitAuth gives git the forge's token, if origin is on the forge's own host.
 // It goes by the clone's copy of the settings, since origin cannot be read yet.
 func gitAuth(ctx context.Context, repo git.Repo, trunk, address string) []string {
 	s, _ := settings.Load(ctx, repo, git.Base{Tip: "refs/remotes/origin/" + trunk})
-	_, value, noToken := token.ForForge(s.Forge.Kind)
+	_, value, noToken := s.Forge.Token()
 	origin, notURL := url.Parse(address)
 	api, notAPI := url.Parse(s.Forge.Address())
 	if errors.Join(noToken, notURL, notAPI) != nil || origin.Host == "" || origin.User != nil {
@@ -168,7 +167,7 @@ func gitAuth(ctx context.Context, repo git.Repo, trunk, address string) []string
 	}
 	return []string{
 		"GIT_CONFIG_COUNT=2",
-		"GIT_CONFIG_KEY_0=http." + address + ".extraHeader", "GIT_CONFIG_VALUE_0=Authorization: Basic " + token.Basic(value),
+		"GIT_CONFIG_KEY_0=http." + address + ".extraHeader", "GIT_CONFIG_VALUE_0=Authorization: Basic " + settings.BasicAuth(value),
 		// If the token is refused, git would try the user's stored login under the same header, and then erase it.
 		"GIT_CONFIG_KEY_1=credential.helper", "GIT_CONFIG_VALUE_1=", "GIT_ASKPASS=true",
 	}

@@ -13,11 +13,10 @@ import (
 
 	"token-optimizer/internal/owner/agent"
 	"token-optimizer/internal/owner/forge"
-	"token-optimizer/internal/owner/mirror"
+	"token-optimizer/internal/owner/rest"
+	"token-optimizer/internal/owner/sanitize"
 	"token-optimizer/internal/owner/settings"
 	"token-optimizer/internal/owner/thread"
-	"token-optimizer/internal/owner/token"
-	"token-optimizer/internal/owner/web"
 )
 
 // The labels show people where we are, and let us find an issue after it is closed. They lock nothing.
@@ -33,7 +32,7 @@ type Coordinator struct {
 	Settings          settings.Settings
 	Forge             forge.Forge
 	Builder, Reviewer agent.Agent
-	Mirror            *mirror.Mirror
+	Mirror            *Mirror
 	Self              string // the login whose comments are ours
 	Dir               string // where on_done runs
 	// Say is given a line for each thing done.
@@ -50,7 +49,7 @@ type Coordinator struct {
 }
 
 func (c *Coordinator) say(number int, text string) {
-	c.Say(token.Redact(fmt.Sprintf("#%d: %s", number, text)))
+	c.Say(sanitize.Redact(fmt.Sprintf("#%d: %s", number, text)))
 }
 
 // Step moves each issue on, or only the one numbered, as far as its next headed
@@ -144,13 +143,13 @@ func (p *pass) visit(ctx context.Context, issue forge.Issue) {
 	v := visit{Coordinator: p.Coordinator, issue: issue, crowded: p.agents(number) >= p.Settings.Team.Agents}
 	action, err := v.run(ctx)
 	switch {
-	case errors.Is(err, mirror.ErrLocked):
+	case errors.Is(err, errLocked):
 		p.say(number, err.Error())
 		p.learnt[number] = note{Agent: true}
 		return
 	case err != nil:
 		p.errs = append(p.errs, fmt.Errorf("#%d: %w", number, err))
-		p.givenUp = errors.Is(err, web.ErrRateLimit) || errors.Is(err, web.ErrToken)
+		p.givenUp = errors.Is(err, rest.ErrRateLimit) || errors.Is(err, rest.ErrToken)
 		action.Idle = false
 	case action.Kind == thread.Wait && (!action.Idle || p.only != 0):
 		p.say(number, action.Why)

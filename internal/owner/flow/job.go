@@ -9,12 +9,11 @@ import (
 	"strings"
 
 	"token-optimizer/internal/owner/agent"
-	"token-optimizer/internal/owner/brief"
 	"token-optimizer/internal/owner/checkout"
+	"token-optimizer/internal/owner/rest"
 	"token-optimizer/internal/owner/review"
+	"token-optimizer/internal/owner/sanitize"
 	"token-optimizer/internal/owner/thread"
-	"token-optimizer/internal/owner/token"
-	"token-optimizer/internal/owner/web"
 )
 
 func (v *visit) launch(ctx context.Context, s thread.Session) error {
@@ -33,9 +32,9 @@ func (v *visit) launch(ctx context.Context, s thread.Session) error {
 	job.Tag, job.Cap = s.Tag, s.Cap
 	job.Title = fmt.Sprintf("%s %s#%d", role, v.Settings.Forge.Repository, v.issue.Number)
 	for i := range job.Packet {
-		job.Packet[i].Text = token.Redact(job.Packet[i].Text)
+		job.Packet[i].Text = sanitize.Redact(job.Packet[i].Text)
 	}
-	if v.launched, err = runner.Start(ctx, job); web.Final(err) {
+	if v.launched, err = runner.Start(ctx, job); rest.Final(err) {
 		return v.trouble(ctx, err)
 	}
 	return err
@@ -43,18 +42,18 @@ func (v *visit) launch(ctx context.Context, s thread.Session) error {
 
 func (v *visit) builderJob(ctx context.Context, s thread.Session) (agent.Job, error) {
 	trunk := v.Mirror.Base()
-	text, err := brief.Load(ctx, v.Mirror.Repo, trunk, brief.Builder)
+	text, err := agent.LoadPrompt(ctx, v.Mirror.Repo, trunk, agent.BuilderPrompt)
 	if err != nil {
 		return agent.Job{}, err
 	}
-	playbook, err := brief.Load(ctx, v.Mirror.Repo, trunk, brief.Playbook)
+	playbook, err := agent.LoadPrompt(ctx, v.Mirror.Repo, trunk, agent.PlaybookPrompt)
 	if s.Place == "" && v.Settings.Devin.Playbook != "" {
 		playbook = "Follow the playbook that this session was started with.\n"
 	}
 	return agent.Job{
-		Schema: json.RawMessage(brief.Builtin(brief.BuilderSchema)),
+		Schema: json.RawMessage(agent.Prompt(agent.BuilderSchema)),
 		Packet: []agent.File{
-			{Name: "brief.md", Text: text + brief.Builtin(brief.BuilderAnswer)},
+			{Name: "brief.md", Text: text + agent.Prompt(agent.BuilderAnswer)},
 			{Name: "task.md", Text: v.task(s)},
 			{Name: "issue.md", Text: v.h.Markdown()},
 			{Name: "handover.md", Text: cmp.Or(v.h.State.Handover, "There is no handover.\n")},

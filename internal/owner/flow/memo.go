@@ -9,13 +9,12 @@ import (
 	"strings"
 
 	"token-optimizer/internal/owner/forge"
-	"token-optimizer/internal/owner/mirror"
 	"token-optimizer/internal/owner/thread"
 )
 
 // memoRef spares a pass from reading the issues in which nothing has changed.
 // It is only a cache: without it every issue is read again, to the same end.
-const memoRef = mirror.Private + "memo-1"
+const memoRef = PrivateRefs + "memo-1"
 
 type memo map[int]note
 
@@ -28,12 +27,12 @@ type note struct {
 }
 
 func (c *Coordinator) readMemo(ctx context.Context) (memo, error) {
-	return mirror.ReadNote[memo](ctx, c.Mirror, c.Mirror.Refs[memoRef])
+	return readNote[memo](ctx, c.Mirror, c.Mirror.Refs[memoRef])
 }
 
 func (c *Coordinator) print(i forge.Issue, pullOpen bool, tip string) string {
 	team := c.Settings.Team
-	return mirror.Digest(c.Self, team.Owner, fmt.Sprint(team.People, team.Since.Unix()), tip,
+	return digest(c.Self, team.Owner, fmt.Sprint(team.People, team.Since.Unix()), tip,
 		fmt.Sprint(i.Comments, i.Updated.UnixNano(), i.Closed, pullOpen),
 		strings.Join(slices.Sorted(slices.Values(i.Labels)), ","))
 }
@@ -90,11 +89,11 @@ func (p *pass) save(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	commit, err := mirror.WriteNote(ctx, p.Mirror, p.merged(latest))
+	commit, err := writeNote(ctx, p.Mirror, p.merged(latest))
 	if err != nil {
 		return err
 	}
-	if err = p.Mirror.Swap(ctx, memoRef, p.Mirror.Refs[memoRef], commit); errors.Is(err, mirror.ErrMoved) {
+	if err = p.Mirror.Swap(ctx, memoRef, p.Mirror.Refs[memoRef], commit); errors.Is(err, errMoved) {
 		return nil // another pass has just written its own
 	}
 	return err

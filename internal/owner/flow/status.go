@@ -6,9 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"token-optimizer/internal/owner/inert"
+	"token-optimizer/internal/owner/sanitize"
 	"token-optimizer/internal/owner/thread"
-	"token-optimizer/internal/owner/token"
 )
 
 // StatusVersion is the format of a Status as JSON.
@@ -71,7 +70,7 @@ func (c *Coordinator) Status(ctx context.Context) (Status, error) {
 func (v *visit) status(unread error) IssueStatus {
 	s := v.h.State
 	row := IssueStatus{
-		Number: v.issue.Number, Title: inert.Plain(token.Redact(v.h.Issue.Title)), Phase: s.Phase, Sessions: s.Sessions,
+		Number: v.issue.Number, Title: sanitize.Plain(sanitize.Redact(v.h.Issue.Title)), Phase: s.Phase, Sessions: s.Sessions,
 		Seconds: s.Seconds, ACUs: s.ACUs, Budget: s.Budget(v.Settings.Budget), Pulls: []int{},
 	}
 	if v.h.Session != nil {
@@ -82,7 +81,7 @@ func (v *visit) status(unread error) IssueStatus {
 	}
 	switch next := thread.Decide(v.h); {
 	case unread != nil:
-		row.Next = "unknown: " + token.Redact(unread.Error())
+		row.Next = "unknown: " + sanitize.Redact(unread.Error())
 	case next.Kind == thread.Wait:
 		row.Next = next.Why
 	default:

@@ -13,11 +13,10 @@ import (
 	"token-optimizer/internal/files"
 	"token-optimizer/internal/owner/checkout"
 	"token-optimizer/internal/owner/git"
-	"token-optimizer/internal/owner/mirror"
 	"token-optimizer/internal/owner/prove"
 	"token-optimizer/internal/owner/review"
+	"token-optimizer/internal/owner/sanitize"
 	"token-optimizer/internal/owner/settings"
-	"token-optimizer/internal/owner/token"
 )
 
 // A branch's code is run by way of two files, so that in CI it can run in a job that holds no secrets.
@@ -72,7 +71,7 @@ func namesIn(dir string) []string {
 func (v *visit) evidence(ctx context.Context, c review.Change, breakages []prove.Mutant) (review.Evidence, error) {
 	ask := request{trialsVersion, c.Base, c.Head, c.Tier, breakages}
 	s := v.Settings
-	path := v.trialsPrefix() + mirror.Digest(c.Base.Commit, c.Head, fmt.Sprint(c.Tier, breakages, s.Tests, s.Review, s.Guards))
+	path := v.trialsPrefix() + digest(c.Base.Commit, c.Head, fmt.Sprint(c.Tier, breakages, s.Tests, s.Review, s.Guards))
 	r, err := readJSON[result](path + resultSuffix)
 	switch {
 	case err == nil && r.Version == trialsVersion:
@@ -118,7 +117,7 @@ func RunTrials(ctx context.Context, repo git.Repo, dir string) (int, error) {
 		if err != nil || ask.Version != trialsVersion {
 			return count, errors.Join(fmt.Errorf("%s is not a request that this devin-owner reads", name), err)
 		}
-		r := ask.run(ctx, repo, filepath.Join(scratch, "branch"), token.Environ())
+		r := ask.run(ctx, repo, filepath.Join(scratch, "branch"), sanitize.Environ())
 		if ctx.Err() != nil {
 			return count, ctx.Err()
 		}
@@ -178,5 +177,5 @@ func writeJSON[T any](path string, value T) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	return os.WriteFile(path, []byte(token.Redact(string(data))), 0o600)
+	return os.WriteFile(path, []byte(sanitize.Redact(string(data))), 0o600)
 }

@@ -10,9 +10,9 @@ import (
 
 	"token-optimizer/internal/owner/agent"
 	"token-optimizer/internal/owner/forge"
+	"token-optimizer/internal/owner/rest"
+	"token-optimizer/internal/owner/sanitize"
 	"token-optimizer/internal/owner/thread"
-	"token-optimizer/internal/owner/token"
-	"token-optimizer/internal/owner/web"
 )
 
 // mostActions ends a visit that goes round in circles, as it would if the forge dropped our writes.
@@ -60,7 +60,7 @@ func (v *visit) run(ctx context.Context) (next thread.Action, err error) {
 	}
 	// A call that timed out may still land. Nobody may look for its result until it has had time to.
 	var settle time.Duration
-	if errors.Is(err, web.ErrTimeout) {
+	if errors.Is(err, rest.ErrTimeout) {
 		settle = v.Settings.Forge.Timeout.Duration
 	}
 	lock.Release(ctx, settle)
@@ -99,7 +99,7 @@ func (v *visit) refresh(ctx context.Context) (err error) {
 			v.say(v.issue.Number, "the label "+label+" is left as it was: "+err.Error())
 		}
 		// A closed issue is found again only by the label that would come off next.
-		if v.labelsPending = err != nil && !web.Final(err); v.labelsPending {
+		if v.labelsPending = err != nil && !rest.Final(err); v.labelsPending {
 			break
 		}
 	}
@@ -196,7 +196,7 @@ func (v *visit) readSession(ctx context.Context, s thread.Session) (err error) {
 		}
 	}
 	status, err := runner.Poll(ctx, v.h.SessionID)
-	status.Answer, status.Detail = []byte(token.Redact(string(status.Answer))), token.Redact(status.Detail)
+	status.Answer, status.Detail = []byte(sanitize.Redact(string(status.Answer))), sanitize.Redact(status.Detail)
 	if v.stopped {
 		status.Progress = agent.Failed
 	}

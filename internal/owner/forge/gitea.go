@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"token-optimizer/internal/owner/web"
+	"token-optimizer/internal/owner/rest"
 )
 
 const (
@@ -19,12 +19,12 @@ const (
 )
 
 type gitea struct {
-	api  web.API
+	api  rest.API
 	repo string // the path of the repository in the API
 }
 
 // Gitea returns the repository "owner/name" on the server at api.Base.
-func Gitea(api web.API, token, repository string) Forge {
+func Gitea(api rest.API, token, repository string) Forge {
 	const root = "/api/v1"
 	api.Name, api.Authorization = "Gitea", "token "+token
 	api.Base = strings.TrimSuffix(strings.TrimSuffix(api.Base, "/"), root) + root
@@ -198,7 +198,7 @@ func (g gitea) Pulls(ctx context.Context, branch, base string) ([]Pull, error) {
 		return each(open, giteaItem.pull), err
 	}
 	item, err := g.item(ctx, http.MethodGet, "/pulls/"+url.PathEscape(base)+"/"+branch, nil)
-	if errors.Is(err, web.ErrNotFound) {
+	if errors.Is(err, rest.ErrNotFound) {
 		return nil, nil
 	}
 	return []Pull{item.pull()}, err

@@ -10,19 +10,19 @@ import (
 
 	"github.com/google/go-github/v93/github"
 
-	"token-optimizer/internal/owner/web"
+	"token-optimizer/internal/owner/rest"
 )
 
 const gitHubPage = 100
 
 type gitHub struct {
-	api         web.API
+	api         rest.API
 	client      *github.Client
 	owner, name string
 }
 
 // GitHub returns the repository "owner/name" behind the API at api.Base.
-func GitHub(api web.API, token, repository string) (Forge, error) {
+func GitHub(api rest.API, token, repository string) (Forge, error) {
 	api.Name = "GitHub"
 	client, err := github.NewClient(github.WithHTTPClient(api.Client), github.WithAuthToken(token),
 		github.WithURLs(&api.Base, &api.Base), github.WithDisableRateLimitCheck())
@@ -42,7 +42,7 @@ func (g gitHub) explain(err error) error {
 		return g.api.Refusal(failed.Response, failed.Message)
 	}
 	if failed, ok := errors.AsType[*github.AbuseRateLimitError](err); ok {
-		return fmt.Errorf("GitHub: %s: %w; try again later", failed.Message, web.ErrRateLimit)
+		return fmt.Errorf("GitHub: %s: %w; try again later", failed.Message, rest.ErrRateLimit)
 	}
 	if err != nil {
 		return fmt.Errorf("GitHub: %w", err)

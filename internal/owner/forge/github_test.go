@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"token-optimizer/internal/owner/web"
+	"token-optimizer/internal/owner/rest"
 )
 
 // answering is a GitHub that gives one reply to every call. The channel gets each request.
@@ -22,7 +22,7 @@ func answering(t *testing.T, status int, reply string) (Forge, <-chan string) {
 		fmt.Fprint(w, reply)
 	}))
 	t.Cleanup(server.Close)
-	f, err := GitHub(web.API{Base: server.URL, Client: server.Client()}, "made-up", "ana/shop")
+	f, err := GitHub(rest.API{Base: server.URL, Client: server.Client()}, "made-up", "ana/shop")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -54,7 +54,7 @@ func TestGitHubSaysWhichFieldItRejects(t *testing.T) {
 	f, _ := answering(t, http.StatusUnprocessableEntity,
 		`{"message": "Validation Failed", "errors": [{"field": "base", "code": "invalid"}]}`)
 	_, err := f.OpenPull(t.Context(), Draft{})
-	if !errors.Is(err, web.ErrInvalid) || !strings.Contains(err.Error(), "base invalid") {
+	if !errors.Is(err, rest.ErrInvalid) || !strings.Contains(err.Error(), "base invalid") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"token-optimizer/internal/owner/agent"
-	"token-optimizer/internal/owner/brief"
 	"token-optimizer/internal/owner/checkout"
 	"token-optimizer/internal/owner/settings"
 	"token-optimizer/internal/shell"
@@ -21,7 +20,7 @@ type Papers struct{ Issue, Body, Handover string }
 // Job is the reviewer's whole world: the packet, and a copy that has no remote
 // and none of the author's commit messages.
 func (c Change) Job(ctx context.Context, papers Papers, evidence Evidence) (agent.Job, error) {
-	text, err := brief.Load(ctx, c.Repo, c.Base.Tip, brief.Reviewer)
+	text, err := agent.LoadPrompt(ctx, c.Repo, c.Base.Tip, agent.ReviewerPrompt)
 	if err != nil {
 		return agent.Job{}, err
 	}
@@ -31,9 +30,9 @@ func (c Change) Job(ctx context.Context, papers Papers, evidence Evidence) (agen
 	}
 	return agent.Job{
 		Tag:    "review",
-		Schema: json.RawMessage(brief.Builtin(brief.ReviewerSchema)),
+		Schema: json.RawMessage(agent.Prompt(agent.ReviewerSchema)),
 		Packet: []agent.File{
-			{Name: "brief.md", Text: text + brief.Builtin(brief.ReviewerAnswer)},
+			{Name: "brief.md", Text: text + agent.Prompt(agent.ReviewerAnswer)},
 			{Name: "issue.md", Text: papers.Issue},
 			{Name: "pr-body.md", Text: papers.Body},
 			{Name: "handover.md", Text: cmp.Or(papers.Handover, "There is no handover.\n")},

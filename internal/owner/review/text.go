@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"token-optimizer/internal/owner/inert"
+	"token-optimizer/internal/owner/sanitize"
 )
 
 const (
@@ -37,14 +37,14 @@ func (r Result) Markdown() string {
 		List("Checks", r.Checks) + List("Not verified", r.Unverified))
 }
 
-// List is a titled list of inert lines, or nothing if there are no items.
+// List is a titled list of sanitized lines, or nothing if there are no items.
 func List(title string, items []string) string {
 	if len(items) == 0 {
 		return ""
 	}
 	text := "**" + title + "**\n\n"
 	for _, item := range items {
-		text += "- " + inert.Clip(inert.Line(item), longestItem) + "\n"
+		text += "- " + sanitize.Truncate(sanitize.Line(item), longestItem) + "\n"
 	}
 	return text + "\n"
 }

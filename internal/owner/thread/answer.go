@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"token-optimizer/internal/owner/inert"
 	"token-optimizer/internal/owner/review"
+	"token-optimizer/internal/owner/sanitize"
 	"token-optimizer/internal/secret"
 )
 
@@ -62,7 +62,7 @@ func parseAnswer(data []byte) (answer, error) {
 	if err := a.check(); err != nil {
 		return answer{}, fmt.Errorf("its answer %w", err)
 	}
-	keep := func(text string, limit int) string { return inert.Clip(secret.Mask(text), limit) }
+	keep := func(text string, limit int) string { return sanitize.Truncate(secret.Mask(text), limit) }
 	a.Title, a.Body, a.Steps = keep(a.Title, titleText), keep(a.Body, longText), keep(a.Steps, shortText)
 	a.MergeOrder, a.Text = keep(a.MergeOrder, shortText), keep(a.Text, shortText)
 	a.Unverified = strings.FieldsFunc(keep(strings.Join(a.Unverified, "\x00"), shortText), func(r rune) bool { return r == 0 })
@@ -92,7 +92,7 @@ func (a answer) check() error {
 		}
 	case outcomeDecline:
 	default:
-		return fmt.Errorf("has the unknown outcome %q", inert.Clip(a.Outcome, titleText))
+		return fmt.Errorf("has the unknown outcome %q", sanitize.Truncate(a.Outcome, titleText))
 	}
 	return nil
 }

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"token-optimizer/internal/owner/forge"
-	"token-optimizer/internal/owner/inert"
 	"token-optimizer/internal/owner/review"
+	"token-optimizer/internal/owner/sanitize"
 )
 
 // Working heads a comment that only says that work has begun.
@@ -44,9 +44,9 @@ func (h History) pickedUp(s State) Action {
 func options(list []string, indent string) string {
 	var b strings.Builder
 	for i, option := range list {
-		fmt.Fprintf(&b, "%s- %c) %s\n", indent, 'a'+i, inert.Clip(inert.Line(option), longestOption))
+		fmt.Fprintf(&b, "%s- %c) %s\n", indent, 'a'+i, sanitize.Truncate(sanitize.Line(option), longestOption))
 	}
-	return inert.Clip(b.String(), shortText)
+	return sanitize.Truncate(b.String(), shortText)
 }
 
 func (h History) ask(s State, a answer) Action {
@@ -55,17 +55,17 @@ func (h History) ask(s State, a answer) Action {
 	case outcomeDecision:
 		return say(s, "NEEDS A DECISION", fmt.Sprintf(
 			"%s\n\n%s\n**Recommended:** %s\n\n%s, reply with a letter, or in your own words.",
-			inert.Text(a.Text), options(a.Options, ""), inert.Clip(inert.Line(a.Recommendation), shortText), h.reporter()))
+			sanitize.Text(a.Text), options(a.Options, ""), sanitize.Truncate(sanitize.Line(a.Recommendation), shortText), h.reporter()))
 	case outcomeApproval:
 		s.Asking = &Approval{Reply: fmt.Sprintf("approve %d-%d", h.Issue.Number, s.Sessions), Text: a.Text}
 		return say(s, needsOK, fmt.Sprintf(
 			"%s\n\n%s, to approve this, reply here with exactly `%s`. No other reply approves it.",
-			inert.Text(a.Text), h.reporter(), s.Asking.Reply))
+			sanitize.Text(a.Text), h.reporter(), s.Asking.Reply))
 	}
 	var text strings.Builder
 	var example []string
 	for i, q := range a.Questions {
-		fmt.Fprintf(&text, "%d. %s\n%s", i+1, inert.Clip(inert.Line(q.Text), longestOption), options(q.Options, "   "))
+		fmt.Fprintf(&text, "%d. %s\n%s", i+1, sanitize.Truncate(sanitize.Line(q.Text), longestOption), options(q.Options, "   "))
 		example = append(example, fmt.Sprintf("%d%c", i+1, 'a'+i%2))
 	}
 	return say(s, "QUESTION", fmt.Sprintf("%s\n%s, reply like `%s`, or in your own words.",
@@ -87,7 +87,7 @@ func (h History) spent(s State) Action {
 
 func (h History) flag(s State, url string) Action {
 	s.Flagged = append(slices.Clone(s.Flagged), url)
-	return h.needsOwner(s, inert.Line(url)+" is a pull request for this issue that I did not open. "+
+	return h.needsOwner(s, sanitize.Line(url)+" is a pull request for this issue that I did not open. "+
 		"It has not been through the review. Please close it.")
 }
 
@@ -105,8 +105,8 @@ func (h History) stopped(s State, why string) Action {
 func (t Thread) Draft() forge.Draft {
 	s := t.State
 	body := fmt.Sprintf("For #%d.\n\n%s\n\n## Review: %s\n\nOf commit %s, by an agent that did not write it.\n\n%s\n\n%s",
-		t.Issue.Number, inert.Text(s.Review.Body), s.Review.Verdict, s.Head, s.Review.Notes, s.caveats())
-	return forge.Draft{Title: inert.Line(s.Work.Title), Body: strings.TrimSpace(body), Head: t.Branch()}
+		t.Issue.Number, sanitize.Text(s.Review.Body), s.Review.Verdict, s.Head, s.Review.Notes, s.caveats())
+	return forge.Draft{Title: sanitize.Line(s.Work.Title), Body: strings.TrimSpace(body), Head: t.Branch()}
 }
 
 // caveats are what the person who merges must know, beside the review.
@@ -117,7 +117,7 @@ func (s State) caveats() string {
 	}
 	return review.List("Not approved, so check that the change does not do this", refused) +
 		review.List("Not verified by the builder", s.Work.Unverified) +
-		"**Merge order:** " + cmp.Or(inert.Line(s.Work.MergeOrder), "nothing else needs merging first.")
+		"**Merge order:** " + cmp.Or(sanitize.Line(s.Work.MergeOrder), "nothing else needs merging first.")
 }
 
 func (h History) pullReady(pull forge.Pull) Action {
@@ -127,7 +127,7 @@ func (h History) pullReady(pull forge.Pull) Action {
 	s.Pulls = append(s.Pulls, Pull{Number: pull.Number, Clean: !s.Blocked})
 	return say(s, "PR READY FOR REVIEW", fmt.Sprintf("%s: %s\n\nCommit %.10s has the verdict %s.\n\n%s\n\n%s\n\n"+
 		"A person merges it. To have it changed first, reply here with `@devin` and what you want.",
-		pull.URL, inert.Line(s.Work.Title), s.Head, s.Review.Verdict, s.Review.Notes, s.caveats()))
+		pull.URL, sanitize.Line(s.Work.Title), s.Head, s.Review.Verdict, s.Review.Notes, s.caveats()))
 }
 
 func (h History) readyToTest(s State) Action {
@@ -137,7 +137,7 @@ func (h History) readyToTest(s State) Action {
 		news = "does not show as merged, but I take your word for it"
 	}
 	return say(s, readyToTest, fmt.Sprintf("#%d %s. Once it has reached the development site:\n\n%s\n\n%s",
-		h.State.PR, news, inert.Text(s.Work.Steps), h.askIfItWorks()))
+		h.State.PR, news, sanitize.Text(s.Work.Steps), h.askIfItWorks()))
 }
 
 func (h History) askIfItWorks() string {
@@ -150,5 +150,5 @@ func (h History) done(s State) Action {
 	for _, p := range s.Pulls {
 		pulls = append(pulls, fmt.Sprint("#", p.Number))
 	}
-	return say(s, "DONE", fmt.Sprintf("%s (%s).", inert.Line(s.Work.Title), strings.Join(pulls, ", ")))
+	return say(s, "DONE", fmt.Sprintf("%s (%s).", sanitize.Line(s.Work.Title), strings.Join(pulls, ", ")))
 }

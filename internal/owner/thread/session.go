@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"token-optimizer/internal/owner/agent"
-	"token-optimizer/internal/owner/inert"
 	"token-optimizer/internal/owner/review"
+	"token-optimizer/internal/owner/sanitize"
 	"token-optimizer/internal/owner/settings"
 )
 
@@ -133,7 +133,7 @@ func (h History) afterSession(late, overCap bool) Action {
 
 // failed tries once more from the phase given, and then calls the owner.
 func (h History) failed(s State, again Phase, why string) Action {
-	why = inert.Clip(inert.Line(why), shortText)
+	why = sanitize.Truncate(sanitize.Line(why), shortText)
 	if s.Failures++; s.Failures >= mostFailures {
 		return h.needsOwner(s, "Two tries in a row have come to nothing.\n\n"+why+".")
 	}
@@ -155,7 +155,7 @@ func (h History) answered(s State, a answer) Action {
 		}
 		return record(s)
 	case a.Outcome == outcomeOwner:
-		return h.needsOwner(s, inert.Text(a.Text))
+		return h.needsOwner(s, sanitize.Text(a.Text))
 	case len(h.pending()) > 0: // they may hold the answer
 		s.Why = "Replies came while the last builder worked. It ended with `" + a.Outcome + "`, which was not posted."
 		s.Fallback = fallback
@@ -183,7 +183,7 @@ func (h History) answered(s State, a answer) Action {
 func (h History) reviewed(s State) Action {
 	r := *h.Verdict
 	s.Failures, s.Tier = 0, r.Tier
-	s.Review = Review{Verdict: r.Verdict, Notes: inert.Clip(r.Markdown(), longText)}
+	s.Review = Review{Verdict: r.Verdict, Notes: sanitize.Truncate(r.Markdown(), longText)}
 	if r.Verdict.Passed() {
 		s.Phase, s.Rounds, s.Review.Body = Passed, 0, r.Strike(s.Work.Body)
 	} else {

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"token-optimizer/internal/owner/forge"
-	"token-optimizer/internal/owner/inert"
+	"token-optimizer/internal/owner/sanitize"
 	"token-optimizer/internal/owner/settings"
 )
 
@@ -91,7 +91,7 @@ func (t Thread) Markdown() string {
 	}
 	for _, p := range t.Posts {
 		if p.Ours {
-			p.By, p.Text = "The coordinator", inert.Visible(p.Text)
+			p.By, p.Text = "The coordinator", sanitize.Visible(p.Text)
 		}
 		fmt.Fprintf(&b, "\n## %s wrote\n\n%s\n", p.By, quote(p.Text))
 	}

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"token-optimizer/internal/owner/forge"
-	"token-optimizer/internal/owner/inert"
 	"token-optimizer/internal/owner/review"
+	"token-optimizer/internal/owner/sanitize"
 	"token-optimizer/internal/owner/settings"
 )
 
@@ -71,7 +71,7 @@ func TestAStepThatWasNotApprovedIsShownToTheReviewerAndInThePullRequest(t *testi
 
 func TestAnAgentReadsOurCommentsWithNothingUnseen(t *testing.T) {
 	const code = "`@cached List<Item>`"
-	thread, err := readOurs(Mark(inert.Text(code), State{}))
+	thread, err := readOurs(Mark(sanitize.Text(code), State{}))
 	if err != nil || !strings.Contains(thread.Markdown(), code) {
 		t.Errorf("got %q, %v", thread.Markdown(), err)
 	}

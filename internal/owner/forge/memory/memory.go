@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"token-optimizer/internal/owner/forge"
-	"token-optimizer/internal/owner/web"
+	"token-optimizer/internal/owner/rest"
 )
 
 // Forge implements forge.Forge, acting as the account Self.
@@ -60,7 +60,7 @@ func (f *Forge) Change(number int, change func(*Item)) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if number < 1 || number > len(f.items) {
-		return web.ErrNotFound
+		return rest.ErrNotFound
 	}
 	change(f.items[number-1])
 	f.items[number-1].Updated = time.Now()
@@ -83,7 +83,7 @@ func (f *Forge) item(number int) (*Item, error) {
 	if items := f.Items(); number >= 1 && number <= len(items) {
 		return &items[number-1], nil
 	}
-	return &Item{}, web.ErrNotFound
+	return &Item{}, rest.ErrNotFound
 }
 
 // Login implements forge.Forge.
@@ -146,7 +146,7 @@ func (f *Forge) Edit(_ context.Context, comment int64, body string) error {
 			return f.Change(item.Number, func(i *Item) { i.Thread[at].Body, i.Thread[at].Edited = body, true })
 		}
 	}
-	return web.ErrNotFound
+	return rest.ErrNotFound
 }
 
 // Pull implements forge.Forge.

@@ -1,4 +1,4 @@
-package e2e
+package cli_test
 
 import (
 	"fmt"
@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"token-optimizer/internal/owner/demo"
+	"token-optimizer/internal/owner/cli"
 	"token-optimizer/internal/owner/flock"
 )
 
@@ -98,7 +98,7 @@ func TestKilledAroundEachCallWithCloudAgents(t *testing.T) {
 func TestKilledAroundEachCallWithLocalAgents(t *testing.T) {
 	slow(t)
 	runs := filepath.Join(t.TempDir(), "runs")
-	w := newWorld(t, strings.ReplaceAll(demo.Agents, "sh agents/", "echo run >>"+runs+"; sh agents/"))
+	w := newWorld(t, strings.ReplaceAll(cli.DemoAgents, "sh agents/", "echo run >>"+runs+"; sh agents/"))
 	driveWithKills(t, w)
 	w.wantStory(1, demoStory...)
 	if got := strings.Count(read(runs), "run"); got != 5 || len(w.pulls()) != 1 {
@@ -271,13 +271,13 @@ func TestLocalAgentsThatFail(t *testing.T) {
 
 func TestWorkThatOriginRejectsGoesToTheOwner(t *testing.T) {
 	slow(t)
-	w := newWorld(t, demo.Agents)
+	w := newWorld(t, cli.DemoAgents)
 	reject := func(refs string) {
 		hook := "#!/bin/sh\ncase $1 in " + refs + ") echo no workflow scope; exit 1 ;; esac\n"
 		check(os.Chmod(write(filepath.Join(w.origin.Dir, "hooks/update"), hook), 0o755))
 	}
 	w.file()
-	w.say(1, mira, demo.Reply)
+	w.say(1, mira, cli.DemoReply)
 	reject("*")
 	w.want(2, says("the token needs write access"), "step")
 	reject("refs/heads/*")
@@ -288,12 +288,12 @@ func TestWorkThatOriginRejectsGoesToTheOwner(t *testing.T) {
 func TestAPushWhileALocalBuilderWorksIsNotOverwritten(t *testing.T) {
 	slow(t)
 	origin := filepath.Join(t.TempDir(), "origin")
-	w := newWorld(t, strings.Replace(demo.Agents, "sh agents/builder.sh",
+	w := newWorld(t, strings.Replace(cli.DemoAgents, "sh agents/builder.sh",
 		"git -C "+origin+" branch --force devin/issue-1 theirs; sh agents/builder.sh", 1))
 	check(os.Symlink(w.origin.Dir, origin))
 	w.push("theirs", "echo theirs >README.md")
 	w.file()
-	w.say(1, mira, demo.Reply)
+	w.say(1, mira, cli.DemoReply)
 	w.step()
 	if _, err := w.origin.Run(t.Context(), "merge-base", "--is-ancestor", "theirs", "devin/issue-1"); err != nil {
 		t.Errorf("their commit is gone from the branch: %v", err)
@@ -304,7 +304,7 @@ func TestASetupThatFailsSendsTheWorkBackWithNoReviewer(t *testing.T) {
 	slow(t)
 	w := newWorld(t, "review.setup = 'echo no such package; exit 3'\n"+cloudAgents)
 	w.file()
-	w.say(1, mira, demo.Reply)
+	w.say(1, mira, cli.DemoReply)
 	w.stepTo("REVIEW")
 	has(t, w.last(), "FIX FIRST", "no such package")
 	for _, s := range w.sessions() {
@@ -319,7 +319,7 @@ func TestAnOnDoneThatFailsIsRunAgainOnce(t *testing.T) {
 	told := filepath.Join(t.TempDir(), "told")
 	w := newWorld(t, fmt.Sprintf("team.on_done = 'test -e %[1]s || { touch %[1]s; exit 1; }; cat >>%[1]s'\n", told)+cloudAgents)
 	w.file()
-	w.say(1, mira, demo.Reply)
+	w.say(1, mira, cli.DemoReply)
 	logs := ""
 	w.drive(8, func() { logs += w.run("step", "--wait", "2m").out })
 	has(t, logs, "on_done exited with status 1")
@@ -338,7 +338,7 @@ func TestCallsThatDevinTurnsDownStrandNothing(t *testing.T) {
 				return map[bool]int{true: http.StatusBadRequest}[c.writes() && strings.HasSuffix(c.path, path)]
 			})
 			w.file()
-			w.say(1, mira, demo.Reply)
+			w.say(1, mira, cli.DemoReply)
 			w.step()
 			w.step()
 			has(t, w.last(), want)

@@ -1,4 +1,4 @@
-package demo
+package cli
 
 import (
 	"context"
@@ -12,18 +12,18 @@ import (
 	"token-optimizer/internal/owner/settings"
 )
 
-//go:embed shop agents
+//go:embed demo
 var embedded embed.FS
 
 // The issue that the scripted agents can fix, and the reply that they wait for.
 const (
-	Title = "Charged for shipping on a 50.00 order"
-	Body  = "The banner says free shipping from 50.00. I ordered two mugs for exactly 50.00 and was charged 4.90."
-	Reply = "1a"
+	DemoTitle = "Charged for shipping on a 50.00 order"
+	DemoBody  = "The banner says free shipping from 50.00. I ordered two mugs for exactly 50.00 and was charged 4.90."
+	DemoReply = "1a"
 )
 
-// Agents is the part of the settings that names the shop's tests and its scripted agents.
-const Agents = `
+// DemoAgents is the part of the settings that names the shop's tests and its scripted agents.
+const DemoAgents = `
 [tests]
 command = "sh tests/run.sh"
 [builder]
@@ -32,10 +32,10 @@ command = "sh agents/builder.sh"
 command = "sh agents/reviewer.sh"
 `
 
-// Shop makes the made-up project in dir, with the settings given, and pushes it to origin.
-func Shop(ctx context.Context, dir, origin, config string) (git.Repo, error) {
+// DemoShop makes the made-up project in dir, with the settings given, and pushes it to origin.
+func DemoShop(ctx context.Context, dir, origin, config string) (git.Repo, error) {
 	for from, to := range map[string]string{"shop": ".", "agents": "agents"} {
-		files, _ := fs.Sub(embedded, from)
+		files, _ := fs.Sub(embedded, "demo/"+from)
 		if err := os.CopyFS(filepath.Join(dir, to), files); err != nil {
 			return git.Repo{}, err
 		}
@@ -56,8 +56,8 @@ func Shop(ctx context.Context, dir, origin, config string) (git.Repo, error) {
 		[]string{"push", "--quiet", "origin", "main"})
 }
 
-// Merge does what a person does who merges a branch.
-func Merge(ctx context.Context, shop git.Repo, branch string) error {
+// DemoMerge does what a person does who merges a branch.
+func DemoMerge(ctx context.Context, shop git.Repo, branch string) error {
 	return checkout.Do(ctx, shop,
 		[]string{"fetch", "--quiet", "origin"},
 		[]string{"merge", "--quiet", "--no-ff", "-m", "Merge " + branch, "origin/" + branch},

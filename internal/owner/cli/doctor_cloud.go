@@ -1,4 +1,4 @@
-package setup
+package cli
 
 import (
 	"context"
@@ -8,16 +8,14 @@ import (
 	"strings"
 
 	"token-optimizer/internal/owner/agent"
-	"token-optimizer/internal/owner/brief"
 	"token-optimizer/internal/owner/flow"
 	"token-optimizer/internal/owner/settings"
-	"token-optimizer/internal/owner/token"
 )
 
 func (d *doctor) cloud(ctx context.Context, c *flow.Coordinator, pushPlaybook bool) {
 	devin := c.Cloud()
-	err := errors.New(token.Devin + " is not set")
-	if token.Get(token.Devin) != "" {
+	err := errors.New(settings.DevinToken + " is not set")
+	if settings.Token(settings.DevinToken) != "" {
 		err = devin.CheckToken(ctx)
 	}
 	if !d.check("Devin", err, "knows the token") {
@@ -34,7 +32,7 @@ func (d *doctor) cloud(ctx context.Context, c *flow.Coordinator, pushPlaybook bo
 }
 
 func (d *doctor) playbook(ctx context.Context, c *flow.Coordinator, devin agent.Devin, push bool) {
-	want, err := brief.Load(ctx, c.Mirror.Repo, c.Mirror.Base(), brief.Playbook)
+	want, err := agent.LoadPrompt(ctx, c.Mirror.Repo, c.Mirror.Base(), agent.PlaybookPrompt)
 	if err == nil && push {
 		var id string
 		id, err = devin.SavePlaybook(ctx, agent.Playbook{Title: "devin-owner: " + devin.Repository, Body: want})

@@ -1,12 +1,16 @@
-// Package inert makes text that a model or a user wrote safe to publish as
+// Package sanitize makes text that a model or a user wrote safe to publish as
 // Markdown. It reads the same, but mentions nobody, closes no issue, loads no
-// image, hides nothing and holds no credential that we can recognise.
-package inert
+// image, hides nothing and holds no credential that we can recognise. It also
+// keeps our own tokens from agents, tests and logs.
+package sanitize
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
+	"token-optimizer/internal/owner/prove"
+	"token-optimizer/internal/owner/settings"
 	"token-optimizer/internal/secret"
 )
 
@@ -60,8 +64,8 @@ func safe(text string) string {
 // Visible takes out what Text put in unseen, for a reader that may copy the words into code.
 func Visible(text string) string { return strings.ReplaceAll(text, joiner, "") }
 
-// Clip cuts text to about limit bytes, at the end of a word where there is one.
-func Clip(text string, limit int) string {
+// Truncate shortens text to about limit bytes, at the end of a word where there is one.
+func Truncate(text string, limit int) string {
 	if len(text) <= limit {
 		return text
 	}
@@ -70,4 +74,20 @@ func Clip(text string, limit int) string {
 		text = text[:space]
 	}
 	return strings.ToValidUTF8(text, "") + " […]"
+}
+
+// Redact takes our own tokens out of a text.
+func Redact(text string) string {
+	const shortest = 8 // keeps a placeholder, such as "x", from being taken out of every word
+	for _, name := range []string{settings.GitHubToken, settings.GhToken, settings.GiteaToken, settings.DevinToken} {
+		if value := settings.Token(name); len(value) >= shortest {
+			text = strings.NewReplacer(value, secret.Mark, settings.BasicAuth(value), secret.Mark).Replace(text)
+		}
+	}
+	return text
+}
+
+// Environ is the environment for agents and tests. It lacks every variable that holds a token, under any name.
+func Environ() []string {
+	return slices.DeleteFunc(prove.Environ(), func(pair string) bool { return Redact(pair) != pair })
 }

@@ -1,4 +1,4 @@
-package mirror
+package flow
 
 import (
 	"context"
@@ -12,8 +12,8 @@ import (
 	"token-optimizer/internal/owner/flock"
 )
 
-// ErrLocked says that another step has the issue.
-var ErrLocked = errors.New("another step has it")
+// errLocked says that another step has the issue.
+var errLocked = errors.New("another step has it")
 
 const (
 	lease        = 2 * time.Minute
@@ -41,12 +41,12 @@ type Lock struct {
 func (m *Mirror) Lock(ctx context.Context, name string) (context.Context, *Lock, error) {
 	local, err := flock.Try(filepath.Join(m.Home, name+".flock"))
 	if errors.Is(err, flock.ErrHeld) {
-		err = ErrLocked
+		err = errLocked
 	}
 	if err != nil {
 		return nil, nil, err
 	}
-	l := &Lock{m: m, ref: Private + "locks/" + name, local: local, stop: make(chan struct{}), done: make(chan struct{})}
+	l := &Lock{m: m, ref: PrivateRefs + "locks/" + name, local: local, stop: make(chan struct{}), done: make(chan struct{})}
 	if err := l.take(ctx); err != nil {
 		local.Close()
 		return nil, nil, err
@@ -61,22 +61,22 @@ func (l *Lock) take(ctx context.Context) error {
 		return err
 	}
 	l.commit = l.m.Refs[l.ref]
-	old, err := ReadNote[claim](ctx, l.m, l.commit)
+	old, err := readNote[claim](ctx, l.m, l.commit)
 	if err != nil {
 		return err
 	}
 	// We hold the local lock, so a claim from this place is that of a dead process.
 	if old.Place != l.m.Place && time.Now().Before(old.Expires) {
-		return ErrLocked
+		return errLocked
 	}
-	if err = l.claim(ctx, l.m.Place, lease); errors.Is(err, ErrMoved) {
-		return ErrLocked
+	if err = l.claim(ctx, l.m.Place, lease); errors.Is(err, errMoved) {
+		return errLocked
 	}
 	return err
 }
 
 func (l *Lock) claim(ctx context.Context, place string, length time.Duration) error {
-	commit, err := WriteNote(ctx, l.m, claim{lockVersion, place, rand.Text(), time.Now().Add(length)})
+	commit, err := writeNote(ctx, l.m, claim{lockVersion, place, rand.Text(), time.Now().Add(length)})
 	if err != nil {
 		return err
 	}

@@ -1,4 +1,4 @@
-package mirror
+package flow
 
 import (
 	"errors"
@@ -13,7 +13,7 @@ import (
 func TestALockHoldsUntilItIsFreedOrExpires(t *testing.T) {
 	ctx, origin := t.Context(), gittest.New(t, nil)
 	open := func() *Mirror {
-		m, err := Open(ctx, t.TempDir(), origin.Dir, "main", nil)
+		m, err := OpenMirror(ctx, t.TempDir(), origin.Dir, "main", nil)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -33,14 +33,14 @@ func TestALockHoldsUntilItIsFreedOrExpires(t *testing.T) {
 		t.Fatal(err)
 	}
 	first := take(here, nil)
-	take(here, ErrLocked)
-	take(there, ErrLocked)
+	take(here, errLocked)
+	take(there, errLocked)
 	if err := first.claim(ctx, here.Place, -time.Second); err != nil {
 		t.Fatal(err)
 	}
 	second := take(there, nil)
 	first.Release(ctx, 0) // too late to free another's lock
-	take(here, ErrLocked)
+	take(here, errLocked)
 	second.Release(ctx, 0)
 	take(here, nil).Release(ctx, 0)
 }

@@ -1,4 +1,4 @@
-package e2e
+package cli_test
 
 import (
 	"encoding/json"
@@ -14,11 +14,11 @@ import (
 	"time"
 
 	"token-optimizer/internal/owner/checkout"
-	"token-optimizer/internal/owner/demo"
+	"token-optimizer/internal/owner/cli"
 	"token-optimizer/internal/owner/forge"
 	"token-optimizer/internal/owner/git/gittest"
+	"token-optimizer/internal/owner/rest"
 	"token-optimizer/internal/owner/settings"
-	"token-optimizer/internal/owner/web"
 )
 
 // toolsVariable names the folder that holds the real programs.
@@ -104,7 +104,7 @@ func startGitea(t *testing.T, users ...string) (string, map[string]string) {
 	t.Cleanup(func() { _, _ = server.Process.Kill(), server.Wait() })
 	url := fmt.Sprint("http://127.0.0.1:", port)
 	eventually(t, func() error {
-		_, err := web.API{Base: url, Client: http.DefaultClient}.Call(t.Context(), http.MethodGet, "/api/healthz", nil, nil)
+		_, err := rest.API{Base: url, Client: http.DefaultClient}.Call(t.Context(), http.MethodGet, "/api/healthz", nil, nil)
 		return err
 	})
 	return url, tokens
@@ -125,7 +125,7 @@ func TestAnIssueOnTheRealGitea(t *testing.T) {
 	url, tokens := startGitea(t, "ana", "mira", "owner-bot")
 	ctx := t.Context()
 	as := func(user, method, path, body string) error {
-		api := web.API{Base: url + "/api/v1", Authorization: "token " + tokens[user], Client: http.DefaultClient}
+		api := rest.API{Base: url + "/api/v1", Authorization: "token " + tokens[user], Client: http.DefaultClient}
 		_, err := api.Call(ctx, method, strings.Replace(path, "~", "/repos/ana/shop", 1), json.RawMessage(body), nil)
 		return err
 	}
@@ -136,7 +136,7 @@ func TestAnIssueOnTheRealGitea(t *testing.T) {
 	// Set it up as the manual says.
 	origin := url + "/ana/shop.git"
 	asAna := strings.Replace(origin, "://", "://ana:"+tokens["ana"]+"@", 1)
-	shop := must(demo.Shop(ctx, t.TempDir(), asAna, ""))
+	shop := must(cli.DemoShop(ctx, t.TempDir(), asAna, ""))
 	check(os.Remove(filepath.Join(shop.Dir, settings.Path)))
 	m := newMachine(t, shop.Dir, "GITEA_TOKEN="+tokens["owner-bot"])
 	lacks(t, m.want(0, nil, "init", "--forge", "gitea", "--owner", "ana", "--people", "mira", "--test", "sh tests/run.sh", "--agent",
@@ -146,7 +146,7 @@ func TestAnIssueOnTheRealGitea(t *testing.T) {
 	lacks(t, m.want(0, nil, "doctor").out, "warn")
 	newMachine(t, shop.Dir, "GITEA_TOKEN="+tokens["mira"]).want(1, says("but not write to it", "FAIL  lock"), "doctor")
 
-	check(as("mira", "POST", "~/issues", fmt.Sprintf(`{"title": %q, "body": %q}`, demo.Title, demo.Body)))
+	check(as("mira", "POST", "~/issues", fmt.Sprintf(`{"title": %q, "body": %q}`, cli.DemoTitle, cli.DemoBody)))
 	for range 3 { // these push it to the second page
 		check(as("owner-bot", "POST", "~/issues", `{"title": "Not from a listed person"}`))
 	}
@@ -167,7 +167,7 @@ func TestAnIssueOnTheRealGitea(t *testing.T) {
 	step("Nothing to do")
 	m.want(0, says(`"phase": "done"`, `"sessions": 5`, "the issue is closed"), "status", "--json")
 
-	gitea := forge.Gitea(web.API{Base: url, Client: http.DefaultClient}, tokens["ana"], "ana/shop")
+	gitea := forge.Gitea(rest.API{Base: url, Client: http.DefaultClient}, tokens["ana"], "ana/shop")
 	if comments := must(gitea.Comments(ctx, 1)); len(comments) != len(demoStory)+2 || comments[2].Edited {
 		t.Errorf("got %+v", comments)
 	}

@@ -1,4 +1,4 @@
-package e2e
+package cli_test
 
 import (
 	"fmt"
@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"token-optimizer/internal/owner/demo"
+	"token-optimizer/internal/owner/cli"
 	"token-optimizer/internal/owner/forge"
 	"token-optimizer/internal/owner/forge/memory"
 	"token-optimizer/internal/owner/thread"
@@ -53,7 +53,7 @@ func TestAFixThatDoesNotWorkGetsANewBranch(t *testing.T) {
 	slow(t)
 	w := newWorld(t, cloudAgents)
 	w.file()
-	w.say(1, mira, demo.Reply)
+	w.say(1, mira, cli.DemoReply)
 	w.stepTo("PR READY FOR REVIEW")
 	w.step() // so that the memo holds it
 	w.merge()
@@ -86,7 +86,7 @@ func TestABuilderIsToldWhetherItsStepIsApproved(t *testing.T) {
 
 // spy is an agent that saves all that it can see, and then runs the demo's.
 func spy(dir string) string {
-	agents := strings.ReplaceAll(demo.Agents, `"sh agents/`,
+	agents := strings.ReplaceAll(cli.DemoAgents, `"sh agents/`,
 		`"{ env; cat $OWNER_PACKET/*; git config --list; git remote -v; } >>`+dir+`/agent; sh agents/`)
 	return strings.Replace(agents, `"sh tests/`, `"env >>`+dir+`/tests; sh tests/`, 1)
 }
@@ -254,7 +254,7 @@ func TestAPullRequestThatTheForgeRejectsGoesToTheOwner(t *testing.T) {
 		return map[bool]int{true: http.StatusUnprocessableEntity}[c.writes() && strings.HasSuffix(c.path, "/pulls")]
 	})
 	w.file()
-	w.say(1, mira, demo.Reply)
+	w.say(1, mira, cli.DemoReply)
 	w.stepTo("REVIEW")
 	has(t, w.step().out, "#1: try again: GitHub: POST")
 	has(t, w.last(), "## NEEDS ana", "422")

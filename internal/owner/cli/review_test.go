@@ -1,4 +1,4 @@
-package e2e
+package cli_test
 
 import (
 	"encoding/json"
@@ -10,7 +10,7 @@ import (
 
 	"token-optimizer/internal/host/hosttest"
 	"token-optimizer/internal/owner/checkout"
-	"token-optimizer/internal/owner/demo"
+	"token-optimizer/internal/owner/cli"
 	"token-optimizer/internal/owner/git"
 	"token-optimizer/internal/owner/review"
 	"token-optimizer/internal/owner/settings"
@@ -20,13 +20,13 @@ import (
 func newChange(t *testing.T, config string, env ...string) (*machine, git.Repo) {
 	origin := t.TempDir()
 	must(checkout.Own(origin).Run(t.Context(), "init", "--quiet", "--bare"))
-	repo := must(demo.Shop(t.Context(), t.TempDir(), origin, config))
+	repo := must(cli.DemoShop(t.Context(), t.TempDir(), origin, config))
 	must(repo.Run(t.Context(), "switch", "--create", "fix"))
 	in := func(name string) string { return filepath.Join(repo.Dir, name) }
 	write(in("cart.sh"), strings.Replace(read(in("cart.sh")), "-gt", "-ge", 1))
 	write(in("tests/run.sh"), read(in("tests/run.sh"))+`expect limit "$(shipping 5000)" 0`+"\n")
 	must(repo.Run(t.Context(), "commit", "--all", "-m", "PRIVATE reasoning"))
-	write(in("issue.md"), demo.Body)
+	write(in("issue.md"), cli.DemoBody)
 	write(in("pr.md"), "\ufeffThe cart is fixed.\r\nSo is the receipt.\r\n")
 	return newMachine(t, repo.Dir, env...), repo
 }
@@ -58,7 +58,7 @@ func TestReviewAndGate(t *testing.T) {
 	if check(json.Unmarshal([]byte(got.stdout), &result)); result.Verdict != review.PassWithGaps || result.Breakages[0].Outcome != "caught" {
 		t.Errorf("got %s", got.stdout)
 	}
-	has(t, read(seen), "# Review this change", demo.Body, "hunk cart.sh:4: caught")
+	has(t, read(seen), "# Review this change", cli.DemoBody, "hunk cart.sh:4: caught")
 	lacks(t, read(seen), forgeToken, "PRIVATE", "Pass it.", "origin\n", "'true'")
 
 	m.want(1, says("FALSE"), "gate")
@@ -78,7 +78,7 @@ func TestReviewAndGate(t *testing.T) {
 
 func TestAChangeCannotRewriteItsReviewer(t *testing.T) {
 	slow(t)
-	m, repo := newChange(t, demo.Agents)
+	m, repo := newChange(t, cli.DemoAgents)
 	write(filepath.Join(repo.Dir, ".git/info/exclude"), "node_modules/\n.env\n")
 	write(filepath.Join(repo.Dir, "node_modules/left/index.js"), "")
 	write(filepath.Join(repo.Dir, ".env"), "")

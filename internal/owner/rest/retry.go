@@ -1,6 +1,6 @@
-// Package web calls HTTP APIs. A call is repeated only where that cannot make
+// Package rest calls HTTP APIs. A call is repeated only where that cannot make
 // it happen twice.
-package web
+package rest
 
 import (
 	"bytes"

@@ -1,5 +1,4 @@
-// Package setup writes a repository's set-up, and reads the live one back.
-package setup
+package cli
 
 import (
 	"bytes"
@@ -18,7 +17,7 @@ import (
 	"text/template"
 	"time"
 
-	"token-optimizer/internal/owner/brief"
+	"token-optimizer/internal/owner/agent"
 	"token-optimizer/internal/owner/git"
 	"token-optimizer/internal/owner/settings"
 )
@@ -32,8 +31,8 @@ const (
 	profilePath  = ".devin/agents/owner-reviewer.md"
 )
 
-//go:embed files
-var files embed.FS
+//go:embed templates
+var templates embed.FS
 
 // Options are what init is told. What is left empty is taken from origin, or left for the user to fill in.
 type Options struct {
@@ -67,7 +66,7 @@ func render(name string, v values) string {
 	}
 	t := template.New("").Delims("[[", "]]").Funcs(template.FuncMap{"toml": quote, "list": list})
 	var b strings.Builder
-	if err := template.Must(t.ParseFS(files, "files/*")).ExecuteTemplate(&b, name, v); err != nil {
+	if err := template.Must(t.ParseFS(templates, "templates/*")).ExecuteTemplate(&b, name, v); err != nil {
 		panic(err) // the templates are our own
 	}
 	return b.String()
@@ -116,8 +115,8 @@ func Init(ctx context.Context, repo git.Repo, o Options, out io.Writer) error {
 	all := []file{
 		{settings.Path, render("owner.toml", v), ""},
 		{hooksPath, render("hooks.json", v), hookCall},
-		{skillPath, brief.Builtin(brief.Skill), ""},
-		{profilePath, strings.Replace(brief.Builtin(brief.Profile), "{{model}}", quote(o.Model), 1), ""},
+		{skillPath, agent.Prompt(agent.SkillPrompt), ""},
+		{profilePath, strings.Replace(agent.Prompt(agent.ProfilePrompt), "{{model}}", quote(o.Model), 1), ""},
 	}
 	if v.Actions {
 		all = append(all, file{workflowPath, render("workflow.yml", v), ""})

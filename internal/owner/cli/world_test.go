@@ -1,4 +1,4 @@
-package e2e
+package cli_test
 
 import (
 	"bytes"
@@ -18,7 +18,7 @@ import (
 	"time"
 
 	"token-optimizer/internal/owner/checkout"
-	"token-optimizer/internal/owner/demo"
+	"token-optimizer/internal/owner/cli"
 	"token-optimizer/internal/owner/forge"
 	"token-optimizer/internal/owner/forge/memory"
 	"token-optimizer/internal/owner/git"
@@ -105,7 +105,7 @@ devin.org = "org-1"
 devin.mode = "lite"
 %s
 [tests]%s`, w.url, w.url, dotted, tables)
-	w.shop = must(demo.Shop(t.Context(), filepath.Join(root, "person"), w.origin.Dir, config))
+	w.shop = must(cli.DemoShop(t.Context(), filepath.Join(root, "person"), w.origin.Dir, config))
 	w.machine = w.newClone(t)
 	return w
 }
@@ -177,7 +177,7 @@ func (w *world) playCloud(s *session) {
 	switch {
 	case s.reviews():
 		s.finish(passed)
-	case !strings.Contains(s.request.Prompt, "> "+demo.Reply):
+	case !strings.Contains(s.request.Prompt, "> "+cli.DemoReply):
 		s.finish(asked)
 	default:
 		w.build(s)
@@ -216,7 +216,7 @@ func (w *world) checkReviewed(draft forge.Draft) {
 }
 
 func (w *world) file() {
-	w.forge.Add(memory.Item{Issue: forge.Issue{Title: demo.Title, Body: demo.Body, Author: mira}})
+	w.forge.Add(memory.Item{Issue: forge.Issue{Title: cli.DemoTitle, Body: cli.DemoBody, Author: mira}})
 }
 
 func (w *world) say(issue int, who forge.User, text string) { must(w.forge.Say(issue, who, text)) }
@@ -289,7 +289,7 @@ func (w *world) stepTo(want string) {
 func (w *world) merge() {
 	pull := w.pulls()[len(w.pulls())-1]
 	if !pull.Merged {
-		check(demo.Merge(w.t.Context(), w.shop, pull.Branch))
+		check(cli.DemoMerge(w.t.Context(), w.shop, pull.Branch))
 		check(w.forge.Change(pull.Number, func(i *memory.Item) { i.Closed, i.Merged = true, true }))
 	}
 }
@@ -308,7 +308,7 @@ func (w *world) drive(most int, step func()) {
 		}
 		switch heading(issue.Thread[len(issue.Thread)-1].Body) {
 		case "QUESTION":
-			w.say(1, mira, demo.Reply)
+			w.say(1, mira, cli.DemoReply)
 		case "PR READY FOR REVIEW":
 			w.merge()
 		case "READY TO TEST IN DEV":

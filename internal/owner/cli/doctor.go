@@ -1,4 +1,4 @@
-package setup
+package cli
 
 import (
 	"bytes"
@@ -13,7 +13,6 @@ import (
 
 	"token-optimizer/internal/owner/flow"
 	"token-optimizer/internal/owner/git"
-	"token-optimizer/internal/owner/mirror"
 	"token-optimizer/internal/owner/settings"
 	"token-optimizer/internal/shell"
 )
@@ -121,7 +120,7 @@ func (d *doctor) forge(ctx context.Context, c *flow.Coordinator) {
 	if err == nil {
 		lock.Release(ctx, 0)
 	}
-	d.check("lock", err, "origin takes refs under "+mirror.Private)
+	d.check("lock", err, "origin takes refs under "+flow.PrivateRefs)
 }
 
 func (d *doctor) command(role, line string) {

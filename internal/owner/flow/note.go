@@ -1,4 +1,4 @@
-package mirror
+package flow
 
 import (
 	"context"
@@ -8,14 +8,14 @@ import (
 	"strings"
 )
 
-// Digest is a short name for its parts.
-func Digest(parts ...string) string {
+// digest is a short name for its parts.
+func digest(parts ...string) string {
 	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
 	return fmt.Sprintf("%x", sum[:8])
 }
 
-// WriteNote stores a value as the message of a commit that has no files and no parent.
-func WriteNote[T any](ctx context.Context, m *Mirror, value T) (string, error) {
+// writeNote stores a value as the message of a commit that has no files and no parent.
+func writeNote[T any](ctx context.Context, m *Mirror, value T) (string, error) {
 	data, err := json.Marshal(value)
 	if err != nil {
 		return "", err
@@ -29,8 +29,8 @@ func WriteNote[T any](ctx context.Context, m *Mirror, value T) (string, error) {
 	return strings.TrimSpace(string(commit)), err
 }
 
-// ReadNote returns what WriteNote stored, or the zero value if the commit holds anything else.
-func ReadNote[T any](ctx context.Context, m *Mirror, commit string) (value T, err error) {
+// readNote returns what writeNote stored, or the zero value if the commit holds anything else.
+func readNote[T any](ctx context.Context, m *Mirror, commit string) (value T, err error) {
 	if commit == "" {
 		return value, nil
 	}

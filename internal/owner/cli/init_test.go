@@ -1,4 +1,4 @@
-package setup
+package cli
 
 import (
 	"io"

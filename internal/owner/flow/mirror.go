@@ -1,6 +1,4 @@
-// Package mirror is the coordinator's own bare copy of a repository. Tokens
-// are used only here, where no hook of the user's or of an agent's can run.
-package mirror
+package flow
 
 import (
 	"context"
@@ -18,14 +16,14 @@ import (
 	"token-optimizer/internal/owner/git"
 )
 
-// ErrMoved says that a ref was not where a push expected it.
-var ErrMoved = errors.New("someone else moved it")
+// errMoved says that a ref was not where a push expected it.
+var errMoved = errors.New("someone else moved it")
 
-// ErrRejected says that origin lets us push, but not this: a rule or a hook of its own objects.
-var ErrRejected = errors.New("origin rejects the push")
+// errRejected says that origin lets us push, but not this: a rule or a hook of its own objects.
+var errRejected = errors.New("origin rejects the push")
 
-// Private holds our refs. No ordinary clone fetches them.
-const Private = "refs/devin-owner/"
+// PrivateRefs holds our refs. No ordinary clone fetches them.
+const PrivateRefs = "refs/devin-owner/"
 
 const networkLimit = 10 * time.Minute
 
@@ -44,8 +42,8 @@ type Mirror struct {
 	auth  []string
 }
 
-// Open makes the mirror in home, if it is not there. auth is more environment for git's calls to the remote.
-func Open(ctx context.Context, home, url, trunk string, auth []string) (*Mirror, error) {
+// OpenMirror makes the mirror in home, if it is not there. auth is more environment for git's calls to the remote.
+func OpenMirror(ctx context.Context, home, url, trunk string, auth []string) (*Mirror, error) {
 	m := &Mirror{Repo: checkout.Own(filepath.Join(home, "mirror.git")), Home: home, Trunk: trunk, url: url, auth: auth}
 	m.Repo = m.With("GIT_DIR=" + m.Dir)
 	if err := os.MkdirAll(m.Dir, 0o700); err != nil {
@@ -64,7 +62,7 @@ func Open(ctx context.Context, home, url, trunk string, auth []string) (*Mirror,
 				return err
 			}
 		}
-		m.Place = Digest(host, string(id))
+		m.Place = digest(host, string(id))
 		return nil
 	})
 }
@@ -106,7 +104,7 @@ func (m *Mirror) Base() string { return m.Refs.Branch(m.Trunk) }
 // Fetch brings the mirror up to date.
 func (m *Mirror) Fetch(ctx context.Context) error {
 	args := []string{"fetch", "--quiet", "--prune", "--no-tags", "--no-auto-gc", "--", m.url}
-	for _, ref := range []string{"refs/heads/" + m.Trunk, "refs/heads/devin/*", Private + "*"} {
+	for _, ref := range []string{"refs/heads/" + m.Trunk, "refs/heads/devin/*", PrivateRefs + "*"} {
 		args = append(args, "+"+ref+":"+ref)
 	}
 	return m.alone(func() error {
@@ -136,7 +134,7 @@ func (m *Mirror) Take(ctx context.Context, from git.Repo) (string, error) {
 	return commit, err
 }
 
-// Swap moves a ref on the remote from old to commit, or returns ErrMoved. An empty one is no ref.
+// Swap moves a ref on the remote from old to commit, or returns errMoved. An empty one is no ref.
 func (m *Mirror) Swap(ctx context.Context, ref, old, commit string) error {
 	out, err := m.remote(ctx, "push", "--porcelain", "--force-with-lease="+ref+":"+old, "--", m.url, commit+":"+ref)
 	if err == nil {
@@ -149,12 +147,12 @@ func (m *Mirror) Swap(ctx context.Context, ref, old, commit string) error {
 	case unread == nil && now == commit:
 		return nil // only the answer was lost
 	case raced, unread == nil && now != old:
-		return fmt.Errorf("%s: %w", ref, ErrMoved)
-	case strings.HasPrefix(ref, Private): // Gitea rejects a weak token from a hook, and a lock is pushed first
+		return fmt.Errorf("%s: %w", ref, errMoved)
+	case strings.HasPrefix(ref, PrivateRefs): // Gitea rejects a weak token from a hook, and a lock is pushed first
 	case strings.Contains(out, "[remote rejected]"):
 		_, reason, _ := strings.Cut(out, "[remote rejected] ")
 		reason, _, _ = strings.Cut(reason, "\n")
-		return fmt.Errorf("%s: %w %s: %w", ref, ErrRejected, reason, err)
+		return fmt.Errorf("%s: %w %s: %w", ref, errRejected, reason, err)
 	}
 	return fmt.Errorf("cannot push %s to origin; the token needs write access to its contents: %w", ref, err)
 }

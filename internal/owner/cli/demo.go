@@ -1,7 +1,4 @@
-// Package demo takes one issue of a made-up shop from report to DONE. The
-// agents and the people are scripted, and the forge is in memory. The
-// coordinator, git, the tests and prove are the real ones.
-package demo
+package cli
 
 import (
 	"context"
@@ -18,7 +15,6 @@ import (
 	"token-optimizer/internal/owner/forge"
 	"token-optimizer/internal/owner/forge/memory"
 	"token-optimizer/internal/owner/git"
-	"token-optimizer/internal/owner/mirror"
 	"token-optimizer/internal/owner/thread"
 )
 
@@ -28,7 +24,7 @@ owner = "ana"
 people = ["mira"]
 [forge]
 repository = "example/shop"
-` + Agents
+` + DemoAgents
 	mostSteps = 12
 	agentWait = 30 * time.Second
 )
@@ -41,8 +37,8 @@ type stage struct {
 	shown int // comments
 }
 
-// Run prints the issue's thread as it grows.
-func Run(ctx context.Context, out io.Writer) error {
+// runDemo prints the issue's thread as it grows.
+func runDemo(ctx context.Context, out io.Writer) error {
 	dir, err := os.MkdirTemp("", "devin-owner-demo-")
 	if err != nil {
 		return err
@@ -55,8 +51,8 @@ func Run(ctx context.Context, out io.Writer) error {
 	}
 	fmt.Fprint(out, "A made-up shop, and a forge in memory. The agents and the people are scripted: no model is called.\n"+
 		"The coordinator, git, the tests and prove are real.\n")
-	s.issue = s.forge.Add(memory.Item{Issue: forge.Issue{Title: Title, Body: Body, Author: forge.User{Login: "mira"}}})
-	s.show(fmt.Sprintf("mira files issue #%d", s.issue), Title+"\n\n"+Body)
+	s.issue = s.forge.Add(memory.Item{Issue: forge.Issue{Title: DemoTitle, Body: DemoBody, Author: forge.User{Login: "mira"}}})
+	s.show(fmt.Sprintf("mira files issue #%d", s.issue), DemoTitle+"\n\n"+DemoBody)
 	for range mostSteps {
 		if err := c.Step(ctx, 0); err != nil {
 			return err
@@ -74,10 +70,10 @@ func (s *stage) build(ctx context.Context, dir string) (*flow.Coordinator, error
 	if err != nil {
 		return nil, err
 	}
-	if s.shop, err = Shop(ctx, filepath.Join(dir, "shop"), origin, config); err != nil {
+	if s.shop, err = DemoShop(ctx, filepath.Join(dir, "shop"), origin, config); err != nil {
 		return nil, err
 	}
-	m, err := mirror.Open(ctx, filepath.Join(dir, "state"), origin, "main", nil)
+	m, err := flow.OpenMirror(ctx, filepath.Join(dir, "state"), origin, "main", nil)
 	if err != nil {
 		return nil, err
 	}
@@ -108,12 +104,12 @@ func (s *stage) respond(ctx context.Context) (done bool, err error) {
 	mira := forge.User{Login: "mira"}
 	switch heading, _, _ := strings.Cut(last, "\n"); heading {
 	case "## QUESTION":
-		_, err = s.forge.Say(s.issue, mira, Reply)
+		_, err = s.forge.Say(s.issue, mira, DemoReply)
 	case "## PR READY FOR REVIEW":
 		pull := items[len(items)-1]
 		s.show(fmt.Sprintf("ana reads pull request #%d and merges it", pull.Number), "")
 		merged := func(i *memory.Item) { i.Closed, i.Merged = true, true }
-		err = errors.Join(Merge(ctx, s.shop, pull.Branch), s.forge.Change(pull.Number, merged))
+		err = errors.Join(DemoMerge(ctx, s.shop, pull.Branch), s.forge.Change(pull.Number, merged))
 	case "## READY TO TEST IN DEV":
 		_, err = s.forge.Say(s.issue, mira, "works")
 	}

@@ -19,7 +19,7 @@ import (
 	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/qa/judge"
 	"token-optimizer/internal/qa/report"
-	"token-optimizer/internal/session/store"
+	"token-optimizer/internal/session"
 )
 
 const (
@@ -99,7 +99,7 @@ func payloadSession(stdin io.Reader) string {
 // run reports trouble on stderr only: a hook must not disturb the end of a session.
 func (h *sessionEnd) run(cmd *cobra.Command) {
 	file, err := h.audit(cmd.Context())
-	if err != nil && !errors.Is(err, store.ErrNoSession) && !errors.Is(err, store.ErrNoStore) {
+	if err != nil && !errors.Is(err, session.ErrNoSession) && !errors.Is(err, session.ErrNoStore) {
 		fmt.Fprintln(cmd.ErrOrStderr(), "devin-qa:", err)
 	}
 	line := strings.TrimSpace(fmt.Sprintf("devin-qa: %s %s", file.Verdict, file.SessionID))
@@ -122,12 +122,12 @@ func (h *sessionEnd) audit(ctx context.Context) (sessionFile, error) {
 		Format: 1, SessionID: judge.Show(h.src.session, maxText), Verdict: skipped,
 		Claims: []judge.Claim{}, AuditedAt: time.Now().UTC().Format(time.RFC3339),
 	}
-	session, err := h.src.one(ctx)
+	one, err := h.src.one(ctx)
 	if err != nil {
 		file.Reason = judge.Show(err.Error(), maxText)
 		return file, err
 	}
-	result, hint := judge.Audit(unfolded(session), nil), judge.CompareIntent(session)
+	result, hint := judge.Audit(unfolded(one), nil), judge.CompareIntent(one)
 	file.SessionID, file.Verdict, file.Claims, file.Intent = result.SessionID, result.Verdict, result.Claims, &hint
 	if h.limit > 0 && len(file.Claims) > h.limit {
 		file.Claims = result.WorstFirst()[:h.limit]
@@ -151,7 +151,7 @@ func (h *sessionEnd) save(file sessionFile) (string, error) {
 	}
 	input := h.src.db
 	if input == "" {
-		input, _ = store.Locate() // with no store there is none to protect
+		input, _ = session.Locate() // with no store there is none to protect
 	}
 	return path, writeFile(path, input, func(w io.Writer) error { return report.JSON(w, file) })
 }

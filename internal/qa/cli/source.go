@@ -12,9 +12,8 @@ import (
 	"token-optimizer/internal/qa/judge"
 	"token-optimizer/internal/qa/online"
 	"token-optimizer/internal/qa/report"
+	"token-optimizer/internal/session"
 	"token-optimizer/internal/session/event"
-	"token-optimizer/internal/session/store"
-	"token-optimizer/internal/session/transcript"
 	"token-optimizer/internal/version"
 )
 
@@ -79,19 +78,19 @@ func needsOneChoice(cmd *cobra.Command, all bool) error {
 	return nil
 }
 
-func (s *source) open(ctx context.Context) (*store.Store, error) {
+func (s *source) open(ctx context.Context) (*session.Store, error) {
 	path := s.db
 	if path == "" {
 		var err error
-		if path, err = store.Locate(); err != nil {
+		if path, err = session.Locate(); err != nil {
 			return nil, err
 		}
 	}
-	return store.Open(ctx, path, store.BusyWait)
+	return session.Open(ctx, path, session.BusyWait)
 }
 
 // ids returns the chosen session, or else the most recent ones.
-func (s *source) ids(ctx context.Context, st *store.Store) ([]string, error) {
+func (s *source) ids(ctx context.Context, st *session.Store) ([]string, error) {
 	if s.session == "" {
 		return st.Recent(ctx, s.limit)
 	}
@@ -115,7 +114,7 @@ func (s source) one(ctx context.Context) (*event.Session, error) {
 }
 
 // each hands over the chosen sessions, holding one in memory at a time, and returns
-// where they came from. If only some cannot be read, the error is store.ErrUnreadable.
+// where they came from. If only some cannot be read, the error is session.ErrUnreadable.
 func (s *source) each(cmd *cobra.Command, verb string, visit func(*event.Session, *progress)) (from string, err error) {
 	if err := s.validate(cmd); err != nil {
 		return "", err
@@ -123,9 +122,9 @@ func (s *source) each(cmd *cobra.Command, verb string, visit func(*event.Session
 	bar := newProgress(cmd.ErrOrStderr(), verb)
 	defer bar.clear()
 	if s.transcript != "" {
-		session, err := s.readTranscript()
+		one, err := s.readTranscript()
 		if err == nil {
-			visit(session, bar)
+			visit(one, bar)
 		}
 		return s.transcript, err
 	}
@@ -142,13 +141,13 @@ func (s *source) each(cmd *cobra.Command, verb string, visit func(*event.Session
 	var unreadable []error
 	for i, id := range ids {
 		bar.session(i, len(ids))
-		switch session, err := st.Session(ctx, id); {
-		case errors.Is(err, store.ErrUnreadable):
+		switch one, err := st.Session(ctx, id); {
+		case errors.Is(err, session.ErrUnreadable):
 			unreadable = append(unreadable, err)
 		case err != nil:
 			return "", err
 		default:
-			visit(session, bar)
+			visit(one, bar)
 		}
 	}
 	return st.Path, errors.Join(unreadable...)
@@ -156,7 +155,7 @@ func (s *source) each(cmd *cobra.Command, verb string, visit func(*event.Session
 
 // someWereRead reports whether there is a result to give, though err may tell of sessions left out.
 func someWereRead(sessions int, err error) bool {
-	return err == nil || sessions > 0 && errors.Is(err, store.ErrUnreadable)
+	return err == nil || sessions > 0 && errors.Is(err, session.ErrUnreadable)
 }
 
 // audit judges the chosen sessions.
@@ -166,8 +165,8 @@ func (s *source) audit(cmd *cobra.Command) (report.Audit, error) {
 	if err != nil {
 		return a, err
 	}
-	a.Source, err = s.each(cmd, "audited", func(session *event.Session, _ *progress) {
-		a.Sessions = append(a.Sessions, judge.Audit(unfolded(session), checkURL))
+	a.Source, err = s.each(cmd, "audited", func(one *event.Session, _ *progress) {
+		a.Sessions = append(a.Sessions, judge.Audit(unfolded(one), checkURL))
 	})
 	return a, err
 }
@@ -180,7 +179,7 @@ func (s *source) readTranscript() (*event.Session, error) {
 			return nil, err
 		}
 	}
-	return transcript.Read(s.transcript, s.format, dir)
+	return session.Read(s.transcript, s.format, dir)
 }
 
 func (s *source) urlChecker(ctx context.Context) (judge.URLChecker, error) {

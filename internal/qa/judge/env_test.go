@@ -6,7 +6,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"token-optimizer/internal/qa/judge"
-	"token-optimizer/internal/session/devintool"
+	"token-optimizer/internal/session"
 	"token-optimizer/internal/session/event"
 )
 
@@ -23,10 +23,10 @@ func TestSeesRunnerOptionsFromOutsideTheCommand(t *testing.T) {
 		{"an export in another shell", []string{export, `{"command":"pytest","shell_id":"b"}`}, judge.Pass},
 	} {
 		var s event.Session
-		recorder := devintool.NewRecorder(&s)
+		recorder := session.NewRecorder(&s)
 		for _, args := range tc.calls {
 			recorder.Call(event.Event{}, "id", "exec", gjson.Parse(args))
-			recorder.Result("id", devintool.Result{Text: "Exit code: 0"})
+			recorder.Result("id", session.Result{Text: "Exit code: 0"})
 		}
 		s.Add(event.Event{Kind: event.Say, Text: "All tests pass."})
 		if got := judge.Audit(&s, nil).Verdict; got != tc.want {

@@ -9,7 +9,7 @@ import (
 
 	"token-optimizer/internal/qa/judge"
 	"token-optimizer/internal/qa/sample"
-	"token-optimizer/internal/session/store"
+	"token-optimizer/internal/session"
 )
 
 const (
@@ -42,7 +42,7 @@ func audit(t *testing.T, scenarios []scenario) {
 	if err := sample.Write(path, sessions...); err != nil {
 		t.Fatal(err)
 	}
-	st, err := store.Open(t.Context(), path, store.BusyWait)
+	st, err := session.Open(t.Context(), path, session.BusyWait)
 	if err != nil {
 		t.Fatal(err)
 	}

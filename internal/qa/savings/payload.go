@@ -11,8 +11,8 @@ import (
 	"token-optimizer/internal/host"
 	"token-optimizer/internal/host/hosts"
 	"token-optimizer/internal/optimizer/deliver"
+	"token-optimizer/internal/session"
 	"token-optimizer/internal/session/event"
-	"token-optimizer/internal/session/transcript"
 	"token-optimizer/internal/shell/command"
 	"token-optimizer/internal/wordlist"
 )
@@ -34,7 +34,7 @@ func hookCall(s *event.Session, x event.Exchange) (host.Call, bool) {
 		Event: "PostToolUse", Session: s.ID, Prompt: strconv.Itoa(x.Prompts), Tool: x.Tool,
 		Input: json.RawMessage(cmp.Or(x.Input, "{}")), Response: object("output", x.Text),
 	}
-	if s.Surface == transcript.Claude {
+	if s.Surface == session.Claude {
 		p.Agent, p.Response = x.Agent, claudeResponse(x)
 		if x.Failed {
 			p.Event = "PostToolUseFailure"

@@ -9,8 +9,8 @@ import (
 	"token-optimizer/internal/host"
 	"token-optimizer/internal/optimizer/reason"
 	"token-optimizer/internal/optimizer/settings"
+	"token-optimizer/internal/session"
 	"token-optimizer/internal/session/event"
-	"token-optimizer/internal/session/transcript"
 	"token-optimizer/internal/tokens"
 )
 
@@ -97,7 +97,7 @@ func TestListsTheLargestThatStayWhole(t *testing.T) {
 }
 
 func TestClaudeCodeCannotReplaceAFailure(t *testing.T) {
-	s := &event.Session{ID: "a", Surface: transcript.Claude}
+	s := &event.Session{ID: "a", Surface: session.Claude}
 	x := event.Exchange{Tool: "Bash", Input: `{"command":"go test -v ./..."}`, Text: passing}
 	if call, hooked := hookCall(s, x); !hooked || call.Tool != host.Shell || call.Body != passing {
 		t.Errorf("a success gave %+v", call)

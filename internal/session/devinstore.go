@@ -1,7 +1,4 @@
-// Package store reads Devin's sessions, from its database and from its file
-// store. It never writes to either, and sees what a live writer has saved. A
-// store that cannot be read in full is an error, never an empty session.
-package store
+package session
 
 import (
 	"cmp"

@@ -1,6 +1,4 @@
-// Package devintool turns Devin's tool calls and their results into events.
-// The session store and ATIF exports share it, so both give the same list.
-package devintool
+package session
 
 import (
 	"regexp"
@@ -25,7 +23,8 @@ type Result struct {
 	Dir    string
 }
 
-// Recorder pairs the calls of one agent with their results. Call ids repeat,
+// Recorder turns the tool calls of one Devin agent, and their results, into events. The store and
+// ATIF exports share it, so both give the same list. Call ids repeat,
 // so a result belongs to the nearest earlier call with its id.
 type Recorder struct {
 	session *event.Session
@@ -48,24 +47,24 @@ func NewRecorder(s *event.Session) *Recorder {
 
 // Call records a call. The events take their place and time from at.
 func (r *Recorder) Call(at event.Event, id, tool string, args gjson.Result) {
-	args = Arguments(args)
+	args = decoded(args)
 	p := pending{tool: tool, shell: args.Get("shell_id").String(), exchange: r.session.Begin(at, tool, args.Raw)}
-	for _, e := range Events(at, tool, args, r.session.Dir) {
+	for _, e := range devinEvents(at, tool, args, r.session.Dir) {
 		p.events = append(p.events, r.session.Add(e))
 	}
 	r.calls[id] = p
 }
 
-// Arguments returns a call's arguments, whether stored as an object or as JSON text.
-func Arguments(args gjson.Result) gjson.Result {
+// decoded returns a call's arguments, whether stored as an object or as JSON text.
+func decoded(args gjson.Result) gjson.Result {
 	if args.Type == gjson.String && gjson.Valid(args.Str) {
 		return gjson.Parse(args.Str)
 	}
 	return args
 }
 
-// Events returns what a call sets out to do, with no outcome yet.
-func Events(at event.Event, tool string, args gjson.Result, dir string) []event.Event {
+// devinEvents returns what a call sets out to do, with no outcome yet.
+func devinEvents(at event.Event, tool string, args gjson.Result, dir string) []event.Event {
 	at.Dir = dir
 	switch tool {
 	case "exec":
@@ -224,4 +223,34 @@ func settleChange(e *event.Event, res Result) {
 	} else if e.Op == event.Write && updated {
 		e.Op = event.Modify
 	}
+}
+
+var (
+	fileUpdated = regexp.MustCompile(`^The file .+ has been updated`)
+	toolError   = regexp.MustCompile(`(?i)^[^\n]*\b(error|failed|not found|denied|no such file)\b`)
+	diffPrefix  = regexp.MustCompile(`(?m)^(?:-.*$|[+ ] ?)`)
+)
+
+// frame is an exec or get_output result without Devin's wording around it.
+type frame struct {
+	output string
+	shell  string
+	exit   *int
+	cut    bool
+	// trimmed is set where Devin applied a head or tail itself, so that exit is the producer's.
+	trimmed bool
+}
+
+func unframe(text string) frame {
+	read := devin.ReadFrame(text)
+	f := frame{output: read.Output(), shell: read.Shell, trimmed: read.Trimmed}
+	if read.Exited {
+		f.exit = &read.Exit
+	}
+	if read.Changes {
+		f.output = diffPrefix.ReplaceAllString(f.output, "")
+	}
+	f.cut = read.Partial()
+	f.output = strings.Clone(strings.TrimSpace(f.output))
+	return f
 }

@@ -1,4 +1,4 @@
-package store
+package session
 
 import (
 	"database/sql"
@@ -9,7 +9,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"token-optimizer/internal/session/devintool"
 	"token-optimizer/internal/session/event"
 )
 
@@ -105,7 +104,7 @@ func (r *reader) walk(tip int64, agent string) error {
 		answered[m.callID] = true
 	}
 	links := r.links(messages, agent == "")
-	rec := devintool.NewRecorder(r.session)
+	rec := NewRecorder(r.session)
 	tasks := delegations{session: r.session}
 	for i, m := range messages {
 		for _, l := range links[i] {
@@ -126,7 +125,7 @@ func (r *reader) walk(tip int64, agent string) error {
 	return nil
 }
 
-func (r *reader) addMessage(m message, at event.Event, rec *devintool.Recorder) {
+func (r *reader) addMessage(m message, at event.Event, rec *Recorder) {
 	switch {
 	case m.role == "":
 		r.session.AddUnreadable(m.node, fmt.Sprintf("node %d is unreadable", m.node))
@@ -147,7 +146,7 @@ func (r *reader) addMessage(m message, at event.Event, rec *devintool.Recorder) 
 	}
 }
 
-func (r *reader) addCall(c call, at event.Event, rec *devintool.Recorder, answered bool) {
+func (r *reader) addCall(c call, at event.Event, rec *Recorder, answered bool) {
 	st := r.states[c.id]
 	rec.Call(at, c.id, c.tool, c.args)
 	if st.rewrote(c.args.Get("command").Str) {
@@ -157,7 +156,7 @@ func (r *reader) addCall(c call, at event.Event, rec *devintool.Recorder, answer
 		r.session.Warn(at.Text)
 	}
 	if !answered && st != nil {
-		rec.Result(c.id, st.enrich(devintool.Result{}))
+		rec.Result(c.id, st.enrich(Result{}))
 	}
 }
 
@@ -170,7 +169,7 @@ func (r *reader) readAside() error {
 		m, _ := decodeMessage(id, raw)
 		m, _ = r.withoutCopies(m)
 		for _, c := range m.calls {
-			r.session.Aside = append(r.session.Aside, devintool.Events(event.Event{Node: id}, c.tool, c.args,
+			r.session.Aside = append(r.session.Aside, devinEvents(event.Event{Node: id}, c.tool, c.args,
 				r.session.Dir)...)
 		}
 	})

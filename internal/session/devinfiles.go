@@ -1,4 +1,4 @@
-package store
+package session
 
 import (
 	"bufio"
@@ -15,7 +15,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"token-optimizer/internal/session/devintool"
 	"token-optimizer/internal/session/event"
 )
 
@@ -149,7 +148,7 @@ func (l *logFile) index(f *forest, session *event.Session) error {
 			damaged++
 			session.MarkIncomplete(fmt.Sprintf("line %d of %s is unreadable", number, logName))
 		case record.Get("kind").Str == "node":
-			f.add(id.Int64, nullInt(node.Get("parent_id")), devintool.Arguments(node.Get("metadata")).Raw)
+			f.add(id.Int64, nullInt(node.Get("parent_id")), decoded(node.Get("metadata")).Raw)
 			l.lines[id.Int64] = span{offset, int64(len(line))}
 		}
 		if offset += int64(len(line)); err != nil {
@@ -165,7 +164,7 @@ func (l *logFile) index(f *forest, session *event.Session) error {
 func (l *logFile) message(id int64) (string, error) {
 	line := make([]byte, l.lines[id].length)
 	_, err := l.file.ReadAt(line, l.lines[id].offset)
-	return devintool.Arguments(gjson.GetBytes(line, "node.message")).Raw, err
+	return decoded(gjson.GetBytes(line, "node.message")).Raw, err
 }
 
 func (l *logFile) eachWithCalls(visit func(id int64, message string)) error {

@@ -1,4 +1,4 @@
-package transcript
+package session
 
 import (
 	"cmp"
@@ -8,7 +8,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"token-optimizer/internal/session/devintool"
 	"token-optimizer/internal/session/event"
 )
 
@@ -23,7 +22,7 @@ func readATIF(s *event.Session, text string) error {
 	}
 	s.Surface, s.ID = ATIF, cmp.Or(doc.Get("session_id").Str, s.ID)
 	s.MarkIncomplete("an ATIF export leaves out the calls of subagents and those before a compaction")
-	rec := devintool.NewRecorder(s)
+	rec := NewRecorder(s)
 	for i, step := range doc.Get("steps").Array() {
 		at := event.Event{Node: cmp.Or(step.Get("step_id").Int(), int64(i+1)), Text: textOf(step.Get("message"))}
 		switch step.Get("source").Str {
@@ -48,7 +47,7 @@ func readATIF(s *event.Session, text string) error {
 			if id == "" && len(calls) == 1 {
 				id = calls[0].Get("tool_call_id").String()
 			}
-			rec.Result(id, devintool.Result{Text: textOf(result.Get("content"))})
+			rec.Result(id, Result{Text: textOf(result.Get("content"))})
 		}
 	}
 	return nil

@@ -1,4 +1,4 @@
-package store
+package session
 
 import (
 	"context"
@@ -7,7 +7,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"token-optimizer/internal/session/devintool"
 	"token-optimizer/internal/session/event"
 )
 
@@ -71,7 +70,7 @@ func decodeState(call, update string) *callState {
 func (st *callState) describesOne() bool { return st != nil && st.uses == 1 }
 
 // enrich fills in what the tool message left out.
-func (st *callState) enrich(res devintool.Result) devintool.Result {
+func (st *callState) enrich(res Result) Result {
 	if !st.describesOne() {
 		return res
 	}

@@ -1,7 +1,8 @@
-// Package transcript reads one session from a file: Devin's ATIF export,
-// Claude Code's log or aider's history. Where a format leaves something out,
-// the session says so, and claims that need it come out unverifiable.
-package transcript
+// Package session finds and reads the records that coding agents keep, and turns each
+// session into events. It never writes to a record, and sees what a live writer has saved.
+// A record that cannot be read is an error, never an empty session. Where a format leaves
+// something out, the session says so, and claims that need it come out unverifiable.
+package session
 
 import (
 	"bytes"

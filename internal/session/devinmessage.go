@@ -1,4 +1,4 @@
-package store
+package session
 
 import (
 	"cmp"
@@ -8,7 +8,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"token-optimizer/internal/session/devintool"
 	"token-optimizer/internal/session/event"
 )
 
@@ -51,10 +50,10 @@ func decodeMessage(node int64, raw string) (message, bool) {
 	for _, c := range fields["tool_calls"].Array() {
 		if inner := c.Get("function"); inner.IsObject() {
 			m.calls = append(m.calls, call{c.Get("id").String(), inner.Get("name").Str,
-				devintool.Arguments(inner.Get("arguments"))})
+				decoded(inner.Get("arguments"))})
 		} else {
 			m.calls = append(m.calls, call{c.Get("id").String(), c.Get("name").Str,
-				devintool.Arguments(c.Get("arguments"))})
+				decoded(c.Get("arguments"))})
 		}
 	}
 	metadata := fields["metadata"].Map()
@@ -67,9 +66,9 @@ func decodeMessage(node int64, raw string) (message, bool) {
 }
 
 // result returns what a tool message says of its call.
-func (m message) result() devintool.Result {
+func (m message) result() Result {
 	terminal := m.extensions["chisel/terminal_output"]
-	res := devintool.Result{
+	res := Result{
 		Text:    cmp.Or(m.text, terminal.Get("text").Str),
 		Printed: terminal.Get("text").Str,
 		Exit:    exitCode(terminal.Get("exit.exit_code")),

@@ -1,29 +1,20 @@
-// Package files reads files that anyone may have written, so that none can
-// stall a hook or exhaust its memory.
+// Package files holds the file operations that all three programs share: reads
+// that cannot stall or exhaust memory, atomic writes, and the few questions
+// about a file that Unix and Windows answer differently.
 package files
 
 import (
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
-	"syscall"
 )
 
 // Read returns the bytes of a regular file of at most limit bytes. It
 // follows links, and never waits on a FIFO.
 func Read(path string, limit int64) ([]byte, error) {
-	fd, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_NONBLOCK|syscall.O_CLOEXEC, 0)
-	if errors.Is(err, syscall.ENOTDIR) {
-		err = syscall.ENOENT
-	}
+	file, err := openNoWait(path)
 	if err != nil {
-		return nil, &fs.PathError{Op: "open", Path: path, Err: err}
+		return nil, err
 	}
-	// Left non-blocking, the file would start the runtime's poller for nothing.
-	_ = syscall.SetNonblock(fd, false)
-	file := os.NewFile(uintptr(fd), path)
 	defer file.Close()
 	info, err := file.Stat()
 	switch {

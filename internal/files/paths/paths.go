@@ -11,7 +11,7 @@ import (
 const Name = "token-optimizer"
 
 // ErrNoHome means that the environment names no usable home folder.
-var ErrNoHome = errors.New("HOME is not set to an absolute path")
+var ErrNoHome = errors.New(HomeVar + " is not set to an absolute path")
 
 // Dirs holds the three roots from which every other place follows.
 type Dirs struct {
@@ -24,23 +24,23 @@ type Dirs struct {
 func Under(home string) Dirs {
 	return Dirs{
 		Home:       filepath.Clean(home),
-		ConfigHome: filepath.Join(home, ".config"),
-		StateHome:  filepath.Join(home, ".local", "state"),
+		ConfigHome: filepath.Join(home, defaultConfigHome),
+		StateHome:  filepath.Join(home, defaultStateHome),
 	}
 }
 
-// FromEnv reads HOME and the XDG variables. A relative XDG value is ignored,
-// as the XDG specification asks.
+// FromEnv reads the variables that name the three roots on this system. A
+// relative value is ignored, as the XDG specification asks.
 func FromEnv(getenv func(string) string) (Dirs, error) {
-	home := getenv("HOME")
+	home := getenv(HomeVar)
 	if !filepath.IsAbs(home) {
 		return Dirs{}, ErrNoHome
 	}
 	dirs := Under(home)
-	if dir := getenv("XDG_CONFIG_HOME"); filepath.IsAbs(dir) {
+	if dir := getenv(ConfigHomeVar); filepath.IsAbs(dir) {
 		dirs.ConfigHome = filepath.Clean(dir)
 	}
-	if dir := getenv("XDG_STATE_HOME"); filepath.IsAbs(dir) {
+	if dir := getenv(StateHomeVar); filepath.IsAbs(dir) {
 		dirs.StateHome = filepath.Clean(dir)
 	}
 	return dirs, nil
@@ -50,7 +50,7 @@ func FromEnv(getenv func(string) string) (Dirs, error) {
 func (d Dirs) Bin() string { return filepath.Join(d.Home, ".local", "bin") }
 
 // Binary is the installed token-optimizer.
-func (d Dirs) Binary() string { return filepath.Join(d.Bin(), Name) }
+func (d Dirs) Binary() string { return filepath.Join(d.Bin(), Name+Exe) }
 
 // Devin is Devin's user-level configuration folder.
 func (d Dirs) Devin() string { return filepath.Join(d.ConfigHome, "devin") }
@@ -70,6 +70,6 @@ func (d Dirs) State() string { return filepath.Join(d.StateHome, Name) }
 // Within reports whether path is dir or lies below it. Both must be clean.
 func Within(dir, path string) bool {
 	rest, ok := strings.CutPrefix(path, dir)
-	endsAtName := rest == "" || rest[0] == '/' || dir == "/"
+	endsAtName := rest == "" || rest[0] == filepath.Separator || strings.HasSuffix(dir, string(filepath.Separator))
 	return ok && endsAtName
 }

@@ -6,11 +6,10 @@ import (
 	"io"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
-
-	"golang.org/x/sys/unix"
 )
 
 const tempPrefix = "tmp-"
@@ -24,20 +23,21 @@ type Info struct {
 // OpenFile opens a plain owner-only file with os.OpenFile's flags. It never
 // waits on a FIFO. O_TRUNC would act before the checks: use Replace instead.
 func (d *Dir) OpenFile(name string, flag int) (*os.File, error) {
-	fd, err := unix.Openat(d.fd, name, flag|unix.O_NOFOLLOW|unix.O_NONBLOCK|unix.O_CLOEXEC, 0o600)
-	if errors.Is(err, unix.ELOOP) {
-		return nil, refuse(d.Path(name), "a symbolic link")
+	return d.open(name, flag, privateFile)
+}
+
+// ReadOwn returns a file of at most limit bytes that another of the user's
+// programs wrote. It may be open to others for reading; all else is refused as in a Dir.
+func ReadOwn(path string, limit int64) ([]byte, error) {
+	if !filepath.IsAbs(path) {
+		return nil, refuse(path, "not an absolute path")
 	}
+	file, err := (*Dir)(nil).open(path, os.O_RDONLY, ownFile)
 	if err != nil {
-		return nil, d.fail("open", name, err)
-	}
-	if err := check(fd, d.Path(name), unix.S_IFREG, othersAny); err != nil {
-		unix.Close(fd)
 		return nil, err
 	}
-	// Left non-blocking, the file would start the runtime's poller for nothing.
-	_, _ = unix.FcntlInt(uintptr(fd), unix.F_SETFL, flag&unix.O_APPEND)
-	return os.NewFile(uintptr(fd), d.Path(name)), nil
+	defer file.Close()
+	return ReadAll(file, limit)
 }
 
 // ReadFile returns a file of at most limit bytes.
@@ -106,22 +106,3 @@ func (d *Dir) Replace(name string, parts ...[]byte) error {
 
 // IsTemp reports whether name is one of Replace's temporary files.
 func IsTemp(name string) bool { return strings.HasPrefix(name, tempPrefix) }
-
-// Rename moves a file within d, over any other of the new name.
-func (d *Dir) Rename(from, to string) error {
-	return d.fail("rename", from, unix.Renameat(d.fd, from, d.fd, to))
-}
-
-// Remove unlinks a file. Of several callers at once, exactly one succeeds.
-func (d *Dir) Remove(name string) error {
-	return d.fail("remove", name, unix.Unlinkat(d.fd, name, 0))
-}
-
-// Stat describes name itself, even if it is a link.
-func (d *Dir) Stat(name string) (Info, error) {
-	var st unix.Stat_t
-	if err := unix.Fstatat(d.fd, name, &st, unix.AT_SYMLINK_NOFOLLOW); err != nil {
-		return Info{}, d.fail("stat", name, err)
-	}
-	return Info{Size: st.Size, Modified: time.Unix(st.Mtim.Unix())}, nil
-}

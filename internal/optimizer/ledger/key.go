@@ -66,12 +66,12 @@ func loadKey(dir *private.Dir) ([]byte, error) {
 		if key, err := readKey(file); err == nil {
 			return key, nil
 		}
-		if err := file.Truncate(0); err != nil {
+		if err := os.Truncate(file.Name(), 0); err != nil {
 			return nil, err
 		}
 	}
-	key, err := randomKey()
-	if err != nil {
+	key := make([]byte, KeySize)
+	if _, err := readRandom(key); err != nil {
 		return nil, err
 	}
 	if _, err := file.Write(frame(keyName, hex.EncodeToString(key))); err != nil {
@@ -94,17 +94,4 @@ func readKey(file *os.File) ([]byte, error) {
 		}
 	}
 	return nil, errNoKey
-}
-
-// randomKey reads the system's generator itself: crypto/rand would add its
-// initialisers to every start, for a call that is made once.
-func randomKey() ([]byte, error) {
-	source, err := os.Open("/dev/urandom")
-	if err != nil {
-		return nil, err
-	}
-	defer source.Close()
-	key := make([]byte, KeySize)
-	_, err = io.ReadFull(source, key)
-	return key, err
 }

@@ -68,16 +68,10 @@ func Announce(dirs paths.Dirs) error {
 	for _, home := range append([]string{dirs.StateHome}, homes[:min(len(homes), maxHomes-1)]...) {
 		text += strconv.Quote(home) + "\n"
 	}
-	temp, err := os.CreateTemp(dirs.Config(), "tmp-")
-	if err != nil {
-		return err
+	if _, err := os.Stat(dirs.Config()); err != nil {
+		return err // nothing is installed
 	}
-	defer os.Remove(temp.Name())
-	_, err = temp.WriteString(text)
-	if err = errors.Join(err, temp.Close()); err != nil {
-		return err
-	}
-	return os.Rename(temp.Name(), ListPath(dirs))
+	return files.Replace(ListPath(dirs), []byte(text), 0o600)
 }
 
 func listed(dirs paths.Dirs) []string {

@@ -1,4 +1,4 @@
-// Package hosttest runs the real Claude Code and Copilot CLI against a scripted
+// Package hosttest runs the real Claude Code, Copilot CLI and OpenCode against a scripted
 // model on loopback, in a scratch home folder, with no account. Only tests import it.
 //
 //	func TestSomething(t *testing.T) {
@@ -10,21 +10,23 @@
 //		})
 //	}
 //
-// .ci/run installs both programs, and runs the tests with Variable set.
+// .ci/run installs the programs, and runs the tests with Variable set.
 package hosttest
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 )
 
-// Variable names the folder into which npm installed the two programs.
+// Variable names the folder into which npm installed the programs.
 const Variable = "TOKEN_OPTIMIZER_TEST_HOSTS"
 
 // runLimit is far above a normal run, for the sake of a loaded machine.
@@ -39,7 +41,7 @@ type Host struct {
 
 	t         testing.TB
 	shellTool string
-	flags     []string
+	flags     []string // those that run one prompt, which follows them
 	env       func(modelURL string) []string
 }
 
@@ -47,7 +49,7 @@ type Host struct {
 func Claude(t testing.TB) *Host {
 	t.Helper()
 	h := newHost(t, "@anthropic-ai/claude-code", "claude")
-	h.shellTool = "Bash"
+	h.shellTool, h.flags = "Bash", []string{"-p"}
 	h.env = func(url string) []string {
 		return []string{
 			"ANTHROPIC_BASE_URL=" + url, "ANTHROPIC_API_KEY=mock", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
@@ -61,7 +63,7 @@ func Claude(t testing.TB) *Host {
 func Copilot(t testing.TB) *Host {
 	t.Helper()
 	h := newHost(t, "@github/copilot", "copilot")
-	h.shellTool, h.flags = "bash", []string{"--no-auto-update"}
+	h.shellTool, h.flags = "bash", []string{"--no-auto-update", "-p"}
 	// It unpacks itself into the cache folder, which takes most of a first run.
 	cache := filepath.Join(os.Getenv(Variable), "cache")
 	h.env = func(url string) []string {
@@ -73,11 +75,29 @@ func Copilot(t testing.TB) *Host {
 	return h
 }
 
+// openCodeConfig names the scripted model. It is merged over the files in the scratch home.
+const openCodeConfig = `{"model":"mock/mock","provider":{"mock":{"npm":"@ai-sdk/openai-compatible",
+	"options":{"baseURL":"%s/v1","apiKey":"mock"},"models":{"mock":{"limit":{"context":1000000,"output":8000}}}}}}`
+
+// OpenCode is OpenCode. It allows every command, unless its config says otherwise.
+func OpenCode(t testing.TB) *Host {
+	t.Helper()
+	h := newHost(t, "opencode", filepath.Join("bin", "opencode"))
+	h.shellTool, h.flags = "bash", []string{"run"}
+	h.env = func(url string) []string {
+		return []string{
+			"OPENCODE_CONFIG_CONTENT=" + fmt.Sprintf(openCodeConfig, url), "OPENCODE_DISABLE_AUTOUPDATE=1",
+			"OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_DEFAULT_PLUGINS=1", "OPENCODE_DISABLE_LSP_DOWNLOAD=1",
+		}
+	}
+	return h
+}
+
 // Require skips the test unless the real programs are installed and wanted.
 func Require(t testing.TB) {
 	t.Helper()
 	if os.Getenv(Variable) == "" {
-		t.Skipf("needs the real Claude Code and Copilot CLI: .ci/run installs them and sets %s", Variable)
+		t.Skipf("needs the real Claude Code, Copilot CLI and OpenCode: .ci/run installs them and sets %s", Variable)
 	}
 	if testing.Short() {
 		t.Skip("runs a real agent, which is slow")
@@ -115,7 +135,7 @@ func (h *Host) Run(model *Model, prompt string, flags ...string) string {
 	h.t.Helper()
 	ctx, cancel := context.WithTimeout(h.t.Context(), runLimit)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, h.Program, append(append([]string{"-p", prompt}, h.flags...), flags...)...)
+	cmd := exec.CommandContext(ctx, h.Program, slices.Concat(h.flags, []string{prompt}, flags)...)
 	cmd.Dir, cmd.Env, cmd.WaitDelay = h.Dir, h.Env(model), time.Second
 	out, err := cmd.CombinedOutput()
 	if cmd.ProcessState == nil || !cmd.ProcessState.Success() {

@@ -7,7 +7,8 @@ import (
 
 func TestEachHostPlaysTheScript(t *testing.T) {
 	Isolated(t, func(t *testing.T) {
-		for flag, h := range map[string]*Host{"--allowedTools=Bash": Claude(t), "--allow-all-tools": Copilot(t)} {
+		hosts := map[string]*Host{"--allowedTools=Bash": Claude(t), "--allow-all-tools": Copilot(t), "--title=Greeting": OpenCode(t)}
+		for flag, h := range hosts {
 			h.Write("greeting", "hello")
 			echo := Turn{Decide: func(r Request) Turn { return Say("I read " + r.Last()) }}
 			model := NewModel(t, h.Shell("tr a-z A-Z < greeting"), echo)

@@ -58,7 +58,7 @@ type Result struct {
 	IsError bool // only Claude Code says so
 }
 
-// Model plays a script, in the API of either host. A request that offers no
+// Model plays a script, in the API of each host. A request that offers no
 // tools, such as one for a title, takes no turn. Past the end it says "Done."
 type Model struct {
 	URL string

@@ -67,7 +67,7 @@ func writeMessages(w io.Writer, turn Turn) {
 	event("message_stop", "")
 }
 
-// readChat reads OpenAI's Chat Completions API, which Copilot CLI speaks.
+// readChat reads OpenAI's Chat Completions API, which Copilot CLI and OpenCode speak.
 func readChat(body string) Request {
 	r := readRequest(body, "tools.#.function.name")
 	for _, message := range gjson.Get(body, `messages.#(role=="tool")#`).Array() {

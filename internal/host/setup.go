@@ -3,7 +3,6 @@ package host
 import (
 	"slices"
 
-	"token-optimizer/hooks"
 	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/shell"
 )
@@ -24,9 +23,9 @@ type Setup struct {
 	// Switch is a key of Config that turns all hooks off.
 	Switch string
 	// After are the after-hook's entries. The first gets the results.
-	After []hooks.Entry
+	After []Entry
 	// Wrapper, Audit and Skill are there only for a host that has them.
-	Wrapper, Audit []hooks.Entry
+	Wrapper, Audit []Entry
 	Skill          string
 
 	// Rule allows `recover` and nothing else, under permissions.allow in Config. With none, Advice says what to do.
@@ -37,8 +36,11 @@ type Setup struct {
 	Sample, ReplyPath string
 }
 
+// OwnsConfig reports whether Config is ours alone.
+func (s Setup) OwnsConfig() bool { return s.Own != "" }
+
 // Entries lists every hook entry that an install can write for the host.
-func (s Setup) Entries() []hooks.Entry { return slices.Concat(s.Wrapper, s.After, s.Audit) }
+func (s Setup) Entries() []Entry { return slices.Concat(s.Wrapper, s.After, s.Audit) }
 
 // Recover is the command that a header tells the model to run, less its ID.
 func Recover(dirs paths.Dirs) string { return shell.Short(dirs.Binary(), dirs.Home) + " recover" }

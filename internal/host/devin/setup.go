@@ -3,7 +3,6 @@ package devin
 import (
 	"path/filepath"
 
-	"token-optimizer/hooks"
 	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/host"
 	"token-optimizer/skills"
@@ -11,9 +10,9 @@ import (
 
 // Setup describes an install for Devin.
 func (h Host) Setup(dirs paths.Dirs, _ func(string) string) host.Setup {
-	rewrite, subagents := hooks.On(dirs, PreToolUse, "exec"), hooks.On(dirs, PreToolUse, "run_subagent", "sidekick", "skill")
+	rewrite, subagents := host.On(dirs, PreToolUse, "exec"), host.On(dirs, PreToolUse, "run_subagent", "sidekick", "skill")
 	rewrite.Rival, subagents.Rival = subagents.Tool, rewrite.Tool
-	audit := hooks.Entry{
+	audit := host.Entry{
 		Event: "SessionEnd", Program: filepath.Join(dirs.Bin(), "devin-qa"), Args: []string{"session-end"}, Seconds: 30,
 	}
 	return host.Setup{
@@ -21,15 +20,15 @@ func (h Host) Setup(dirs paths.Dirs, _ func(string) string) host.Setup {
 		Config: dirs.DevinConfig(),
 		// All but the first say when to forget what the model has seen. They are
 		// there even with repeats off, since the settings file alone turns those on.
-		After: []hooks.Entry{
-			hooks.On(dirs, "PostToolUse",
+		After: []host.Entry{
+			host.On(dirs, "PostToolUse",
 				"exec", "get_output", "read", "glob", "find_file_by_name", "grep", "write", "edit", "run_subagent", "sidekick", "skill"),
 			subagents,
-			hooks.On(dirs, "PostCompaction"),
-			hooks.On(dirs, "SessionStart"),
+			host.On(dirs, "PostCompaction"),
+			host.On(dirs, "SessionStart"),
 		},
-		Wrapper: []hooks.Entry{rewrite, hooks.On(dirs, PermissionRequest, "exec")},
-		Audit:   []hooks.Entry{audit},
+		Wrapper: []host.Entry{rewrite, host.On(dirs, PermissionRequest, "exec")},
+		Audit:   []host.Entry{audit},
 		Skill:   filepath.Join(dirs.Devin(), "skills", skills.Name, "SKILL.md"),
 		Rule:    "Exec(" + host.Recover(dirs) + ")",
 		Sample: `{"hook_event_name":"PostToolUse","session_id":"probe","tool_name":"exec","tool_input":{"command":"%s"},

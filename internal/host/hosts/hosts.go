@@ -3,10 +3,8 @@ package hosts
 
 import (
 	"token-optimizer/internal/host"
-	"token-optimizer/internal/host/claude"
-	"token-optimizer/internal/host/copilot"
 	"token-optimizer/internal/host/devin"
 )
 
 // All returns every host's adapter, Devin's first.
-func All() []host.Host { return []host.Host{devin.Host{}, claude.Host{}, copilot.Host{}} }
+func All() []host.Host { return []host.Host{devin.Host{}, Claude{}, Copilot{}} }

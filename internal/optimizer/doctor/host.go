@@ -17,17 +17,16 @@ import (
 	"token-optimizer/internal/files/jsonc"
 	"token-optimizer/internal/host"
 	"token-optimizer/internal/optimizer/install"
-	"token-optimizer/internal/optimizer/install/wiring"
 )
 
 // Host is the state of the install for one host.
 type Host struct {
-	Name    string       `json:"name"`
-	Mode    install.Mode `json:"mode"`
-	Config  string       `json:"config"`
-	Wiring  wiring.State `json:"wiring"`
-	Version *string      `json:"version"`
-	Probe   *AfterProbe  `json:"probe"`
+	Name    string        `json:"name"`
+	Mode    install.Mode  `json:"mode"`
+	Config  string        `json:"config"`
+	Wiring  install.State `json:"wiring"`
+	Version *string       `json:"version"`
+	Probe   *AfterProbe   `json:"probe"`
 
 	setup host.Setup
 }

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 
-	"token-optimizer/hooks"
 	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/files/private"
 	"token-optimizer/internal/host"
@@ -42,9 +41,9 @@ func AfterHookHosts(dirs paths.Dirs) (working []string, obstacle error) {
 	return working, obstacle
 }
 
-func obstacleTo(dirs paths.Dirs, s host.Setup, entries []hooks.Entry) error {
+func obstacleTo(dirs paths.Dirs, s host.Setup, entries []host.Entry) error {
 	for _, entry := range entries {
-		standing, err := install.Standing(s, entry)
+		standing, err := install.Inspect(s, entry)
 		if err != nil {
 			return err
 		}

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"token-optimizer/hooks"
+	"token-optimizer/internal/host"
 	"token-optimizer/internal/optimizer/install"
 )
 
@@ -81,11 +81,11 @@ func (e *exam) onStage(probe func(*stage) error) error {
 }
 
 // commandOf is the line that the host would run for the entry.
-func commandOf(h *Host, entry hooks.Entry) (string, error) {
+func commandOf(h *Host, entry host.Entry) (string, error) {
 	if !h.Mode.FoldsAfter() {
 		return entry.Command(), nil
 	}
-	standing, err := install.Standing(h.setup, entry)
+	standing, err := install.Inspect(h.setup, entry)
 	if err != nil || !standing.Fires {
 		return "", fmt.Errorf("not run: %s would call no %s hook of ours", h.setup.Title, entry.Event)
 	}

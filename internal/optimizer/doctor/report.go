@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"token-optimizer/internal/optimizer/install/wiring"
+	"token-optimizer/internal/optimizer/install"
 )
 
 // Level says how much a finding matters.
@@ -50,11 +50,11 @@ type Report struct {
 
 // Automatic is the state of Devin's hooks.
 type Automatic struct {
-	Mode     string       `json:"mode"`
-	Wiring   wiring.State `json:"wiring"`
-	Attested bool         `json:"attested"`
-	DevinLog *DevinLog    `json:"devin_log"`
-	Probe    *Probe       `json:"probe"`
+	Mode     string        `json:"mode"`
+	Wiring   install.State `json:"wiring"`
+	Attested bool          `json:"attested"`
+	DevinLog *DevinLog     `json:"devin_log"`
+	Probe    *Probe        `json:"probe"`
 }
 
 // Healthy reports whether no check found a problem.

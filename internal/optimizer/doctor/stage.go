@@ -12,15 +12,15 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"token-optimizer/hooks"
 	"token-optimizer/internal/files/paths"
+	"token-optimizer/internal/host"
 	"token-optimizer/internal/optimizer/install"
 	"token-optimizer/internal/optimizer/install/jsonedit"
 	"token-optimizer/internal/optimizer/settings"
 )
 
 // stepLimit is the timeout of our hook entries.
-const stepLimit = hooks.Seconds * time.Second
+const stepLimit = host.Seconds * time.Second
 
 // stage is a scratch project, config and state, in which we call hooks as a host does.
 type stage struct {

@@ -7,11 +7,9 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"token-optimizer/hooks"
 	"token-optimizer/internal/files/jsonc"
 	"token-optimizer/internal/host"
 	"token-optimizer/internal/optimizer/install"
-	"token-optimizer/internal/optimizer/install/wiring"
 )
 
 // awaitsUpgrade reports an install by a release that had no after-hook.
@@ -21,8 +19,8 @@ func (e *exam) awaitsUpgrade(h *Host) bool {
 
 func (e *exam) checkWiring(h *Host) {
 	s := h.setup
-	h.Wiring = wiring.Missing
-	if _, err := install.Standing(s, s.After[0]); err != nil {
+	h.Wiring = install.Missing
+	if _, err := install.Inspect(s, s.After[0]); err != nil {
 		e.problem("hooks", s.Title+"'s config cannot be read: "+err.Error(), "mend it, then run: "+e.installCommand(s))
 		return
 	}
@@ -44,7 +42,7 @@ func (e *exam) checkWiring(h *Host) {
 func (e *exam) checkUnwired(h *Host) {
 	s := h.setup
 	entries := install.Wanted(s, install.Auto)
-	switch present := slices.ContainsFunc(entries, func(x hooks.Entry) bool { return stateOf(s, x) != wiring.Missing }); {
+	switch present := slices.ContainsFunc(entries, func(x host.Entry) bool { return stateOf(s, x) != install.Missing }); {
 	case present:
 		h.Wiring = overall(s, entries)
 		e.warn("hooks", "our hooks are in "+s.Title+"'s config, but automatic mode is off",
@@ -55,48 +53,48 @@ func (e *exam) checkUnwired(h *Host) {
 }
 
 // stateOf is for a config that is known to be readable.
-func stateOf(s host.Setup, entry hooks.Entry) wiring.State {
-	standing, _ := install.Standing(s, entry)
+func stateOf(s host.Setup, entry host.Entry) install.State {
+	standing, _ := install.Inspect(s, entry)
 	return standing.State
 }
 
 // overall is Missing if any entry is, and else Edited unless all are Wired.
-func overall(s host.Setup, entries []hooks.Entry) wiring.State {
-	all := wiring.Wired
+func overall(s host.Setup, entries []host.Entry) install.State {
+	all := install.Wired
 	for _, entry := range entries {
-		if state := stateOf(s, entry); state == wiring.Missing {
+		if state := stateOf(s, entry); state == install.Missing {
 			return state
-		} else if state != wiring.Wired {
-			all = wiring.Edited
+		} else if state != install.Wired {
+			all = install.Edited
 		}
 	}
 	return all
 }
 
 // checkEntries names the entries that are in the same state in one finding.
-func (e *exam) checkEntries(s host.Setup, entries []hooks.Entry) wiring.State {
-	events := map[wiring.State][]string{}
+func (e *exam) checkEntries(s host.Setup, entries []host.Entry) install.State {
+	events := map[install.State][]string{}
 	for _, entry := range entries {
 		if state := stateOf(s, entry); !slices.Contains(events[state], entry.Event) {
 			events[state] = append(events[state], entry.Event)
 		}
 	}
 	config, fix := e.short(s.Config), e.fixFor(s, entries)
-	if wired := events[wiring.Wired]; len(wired) > 0 {
+	if wired := events[install.Wired]; len(wired) > 0 {
 		e.ok("hooks", "wired in %s: %s", config, strings.Join(wired, ", "))
 	}
 	remove := "delete it from " + config
-	if s.Own != "" {
+	if s.OwnsConfig() {
 		remove = "delete " + config
 	}
 	for _, fault := range []struct {
-		state     wiring.State
+		state     install.State
 		what, fix string
 	}{
-		{wiring.Missing, "is not in " + config, fix},
-		{wiring.Stale, "names a binary in another home folder", fix},
-		{wiring.Repeated, "is there more than once", fix},
-		{wiring.Edited, "has an edited command, type or matcher", remove + ", then " + fix},
+		{install.Missing, "is not in " + config, fix},
+		{install.Stale, "names a binary in another home folder", fix},
+		{install.Repeated, "is there more than once", fix},
+		{install.Edited, "has an edited command, type or matcher", remove + ", then " + fix},
 	} {
 		found := events[fault.state]
 		if len(found) == 0 {
@@ -113,12 +111,12 @@ func (e *exam) checkEntries(s host.Setup, entries []hooks.Entry) wiring.State {
 
 // automatic sums up Devin's hooks.
 func (e *exam) automatic() Automatic {
-	a := Automatic{Mode: "manual", Wiring: wiring.Missing, Attested: e.auto()}
+	a := Automatic{Mode: "manual", Wiring: install.Missing, Attested: e.auto()}
 	if e.devin == nil {
 		return a
 	}
 	a.Wiring = e.devin.Wiring
-	switch works := a.Wiring == wiring.Wired && unix.Access(e.Dirs.Binary(), unix.X_OK) == nil; {
+	switch works := a.Wiring == install.Wired && unix.Access(e.Dirs.Binary(), unix.X_OK) == nil; {
 	case e.devin.Mode == install.Manual:
 	case !works:
 		a.Mode = "broken"
@@ -131,7 +129,7 @@ func (e *exam) automatic() Automatic {
 }
 
 // fixFor first names whatever would make the install of the entries fail.
-func (e *exam) fixFor(s host.Setup, entries []hooks.Entry, flags ...string) string {
+func (e *exam) fixFor(s host.Setup, entries []host.Entry, flags ...string) string {
 	fix := "run: " + e.installCommand(s, flags...)
 	if err := install.CheckEditable(e.Dirs, s, entries...); err != nil {
 		return fmt.Sprintf("%v; mend that, then %s", err, fix)

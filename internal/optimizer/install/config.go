@@ -7,40 +7,38 @@ import (
 	"slices"
 	"strings"
 
-	"token-optimizer/hooks"
 	"token-optimizer/internal/files/jsonc"
 	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/host"
-	"token-optimizer/internal/optimizer/install/wiring"
 )
 
-// Standing says how an entry stands in a host's config.
-func Standing(s host.Setup, entry hooks.Entry) (wiring.Standing, error) {
+// Inspect says how an entry stands in a host's config.
+func Inspect(s host.Setup, entry host.Entry) (Standing, error) {
 	f, err := readFile(s.Config, jsonc.MaxSize)
 	if err != nil {
-		return wiring.Standing{}, err
+		return Standing{}, err
 	}
-	if s.Own != "" {
-		return wiring.InspectOwn(f.text, s.Own, entry), nil
+	if s.OwnsConfig() {
+		return inspectOwn(f.text, s.Own, entry), nil
 	}
-	standing, err := wiring.Inspect(f.text, entry)
+	standing, err := inspect(f.text, entry)
 	if err != nil {
 		return standing, fmt.Errorf("%s: %w", f.path, err)
 	}
-	if standing.State == wiring.Stale && sameFile(filepath.Dir(standing.Program), filepath.Dir(entry.Program)) {
-		standing.State = wiring.Wired // the same home, reached through a link
+	if standing.State == Stale && sameFile(filepath.Dir(standing.Program), filepath.Dir(entry.Program)) {
+		standing.State = Wired // the same home, reached through a link
 	}
 	return standing, nil
 }
 
-func hasEntry(s host.Setup, entry hooks.Entry) bool {
-	standing, _ := Standing(s, entry)
+func hasEntry(s host.Setup, entry host.Entry) bool {
+	standing, _ := Inspect(s, entry)
 	return standing.Command != ""
 }
 
 // mayHaveEntry goes by our name where the config cannot be parsed.
-func mayHaveEntry(s host.Setup, entry hooks.Entry) bool {
-	standing, err := Standing(s, entry)
+func mayHaveEntry(s host.Setup, entry host.Entry) bool {
+	standing, err := Inspect(s, entry)
 	if err != nil {
 		named, _ := configNamesUs(s)
 		return named
@@ -49,8 +47,8 @@ func mayHaveEntry(s host.Setup, entry hooks.Entry) bool {
 }
 
 // CheckEditable says why an install could not put the entries in a host's config.
-func CheckEditable(dirs paths.Dirs, s host.Setup, entries ...hooks.Entry) error {
-	if s.Own != "" {
+func CheckEditable(dirs paths.Dirs, s host.Setup, entries ...host.Entry) error {
+	if s.OwnsConfig() {
 		return nil
 	}
 	j := job{Installer: Installer{Dirs: dirs, Out: io.Discard}}
@@ -61,18 +59,18 @@ func CheckEditable(dirs paths.Dirs, s host.Setup, entries ...hooks.Entry) error 
 func configNamesUs(s host.Setup) (bool, error) {
 	f, err := readFile(s.Config, jsonc.MaxSize)
 	text := strings.ReplaceAll(f.text, "\x00", "")
-	names := func(entry hooks.Entry) bool { return strings.Contains(text, filepath.Base(entry.Program)) }
+	names := func(entry host.Entry) bool { return strings.Contains(text, filepath.Base(entry.Program)) }
 	return slices.ContainsFunc(s.Entries(), names), err
 }
 
 func hooksLabel(s host.Setup) string { return s.Title + "'s hooks" }
 
 // planHooks plans the edit of a host's config, or says why there can be none.
-func (j *job) planHooks(s host.Setup, add, remove []hooks.Entry) {
+func (j *job) planHooks(s host.Setup, add, remove []host.Entry) {
 	switch {
-	case s.Own != "" && len(add) > 0:
+	case s.OwnsConfig() && len(add) > 0:
 		j.planOwnFile(s.Config, s.Own, hooksLabel(s))
-	case s.Own != "" && len(remove) > 0:
+	case s.OwnsConfig() && len(remove) > 0:
 		j.steps = append(j.steps, j.removal(s.Config, hooksLabel(s)))
 	case s.Own == "":
 		if err := j.planConfig(s, add, remove); err != nil {
@@ -81,17 +79,17 @@ func (j *job) planHooks(s host.Setup, add, remove []hooks.Entry) {
 	}
 }
 
-func editAdvice(add, remove []hooks.Entry) string {
+func editAdvice(add, remove []host.Entry) string {
 	advice := "mend it and run this again"
-	if snippet, err := wiring.Snippet(add); err == nil && len(add) > 0 {
-		advice += ", or merge this into it yourself, so that no key stands twice:\n" + strings.TrimSpace(snippet)
+	if text, err := snippet(add); err == nil && len(add) > 0 {
+		advice += ", or merge this into it yourself, so that no key stands twice:\n" + strings.TrimSpace(text)
 	} else if len(remove) > 0 {
 		advice += ", or take our hook entries out of it yourself"
 	}
 	return advice
 }
 
-func (j *job) planConfig(s host.Setup, add, remove []hooks.Entry) error {
+func (j *job) planConfig(s host.Setup, add, remove []host.Entry) error {
 	f, err := readFile(s.Config, jsonc.MaxSize)
 	if err != nil {
 		return err
@@ -120,22 +118,22 @@ func (j *job) planConfig(s host.Setup, add, remove []hooks.Entry) error {
 
 // openConfig also says whether the file is there only because of us. What the
 // record knows holds only as long as some entry of ours is in the file.
-func openConfig(s host.Setup, f file, record ConfigRecord) (config *wiring.Config, created bool, err error) {
-	config, err = wiring.Open(f.text, record.Undo)
+func openConfig(s host.Setup, f file, record ConfigRecord) (config *hookConfig, created bool, err error) {
+	config, err = openHooks(f.text, record.Undo)
 	if err != nil || config.Has(s.Entries()...) {
 		return config, record.Created, err
 	}
-	config, err = wiring.Open(f.text, wiring.Undo{})
+	config, err = openHooks(f.text, Undo{})
 	return config, !f.exists(), err
 }
 
-func (j *job) rewire(s host.Setup, config *wiring.Config, add, remove []hooks.Entry) error {
+func (j *job) rewire(s host.Setup, config *hookConfig, add, remove []host.Entry) error {
 	for _, entry := range add {
 		state, err := config.Add(entry)
 		if err != nil {
 			return err
 		}
-		if state == wiring.Edited {
+		if state == Edited {
 			j.say("kept", "your edit of our %s hook", entry.Event)
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"token-optimizer/hooks"
 	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/host"
 	"token-optimizer/internal/host/hosts"
@@ -82,7 +81,7 @@ func modeFor(s host.Setup, mode Mode) Mode {
 }
 
 // Wanted lists the entries that fold in a mode.
-func Wanted(s host.Setup, mode Mode) []hooks.Entry {
+func Wanted(s host.Setup, mode Mode) []host.Entry {
 	switch mode {
 	case Auto:
 		return slices.Concat(s.Wrapper, s.After)
@@ -98,7 +97,7 @@ func (j *job) planHost(s host.Setup, opts Options) {
 		j.planOwnFile(s.Skill, skills.Skill(j.Dirs.Binary()), "the skill")
 	}
 	mode := j.record.Mode(s.Name)
-	add, remove := Wanted(s, mode), []hooks.Entry(nil)
+	add, remove := Wanted(s, mode), []host.Entry(nil)
 	if slices.Contains(j.moved, s.Name) && mode != Auto {
 		remove = s.After // and with them every other entry of the same program that is not added
 	}
@@ -120,7 +119,7 @@ func LacksAfterHook(s host.Setup) bool {
 
 func (j *job) planOwnFile(path, content, label string) {
 	switch owner := j.planFile(path, content, 0o644, label); owner {
-	case Edited, Linked:
+	case Changed, Linked:
 		j.say("kept", "%s (it is %s; delete it and install again to get ours)", j.short(path), owner)
 	case Foreign:
 		j.fail("%s could not be installed: %s is %s; move it away and run this again", label, path, owner)
@@ -132,7 +131,7 @@ func (j *job) findLostHosts() {
 	for _, h := range hosts.All() {
 		s, env := j.locate(h)
 		hasSkill := s.Skill != "" && j.record.Owner(j.Dirs, s.Skill) == Ours
-		if hasSkill || slices.ContainsFunc(s.Entries(), func(entry hooks.Entry) bool { return mayHaveEntry(s, entry) }) {
+		if hasSkill || slices.ContainsFunc(s.Entries(), func(entry host.Entry) bool { return mayHaveEntry(s, entry) }) {
 			j.record.Hosts[s.Name] = &HostRecord{Mode: Manual, Wired: true, Env: env}
 		}
 	}

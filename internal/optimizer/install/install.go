@@ -58,9 +58,9 @@ func (in Installer) Install(opts Options) (Result, error) {
 // planBinary refuses the whole install if the place is taken, since the skill
 // and the hooks would then run a program that is not ours.
 func (j *job) planBinary(source, path, label string) error {
-	if sameFile(source, path) && j.record.Owner(j.Dirs, path) == Edited {
+	if sameFile(source, path) && j.record.Owner(j.Dirs, path) == Changed {
 		// On record as ours, it would be overwritten by the next upgrade.
-		j.say("kept", "%s (it is %s)", j.short(path), Edited)
+		j.say("kept", "%s (it is %s)", j.short(path), Changed)
 		return nil
 	}
 	content, err := files.Read(source, maxBinary)
@@ -101,7 +101,7 @@ func (j *job) commit() error {
 			return nil // all the rest would point at it
 		case !done || s.usersOwn:
 		case s.remove:
-			if j.record.Owner(j.Dirs, s.path) != Edited {
+			if j.record.Owner(j.Dirs, s.path) != Changed {
 				delete(j.record.Files, name)
 			}
 		default:

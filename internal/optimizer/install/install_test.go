@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"token-optimizer/internal/files/paths"
-	"token-optimizer/internal/optimizer/install/wiring"
 	"token-optimizer/internal/optimizer/settings"
 	"token-optimizer/internal/optimizer/state"
 	"token-optimizer/skills"
@@ -296,7 +295,7 @@ func TestVersionOneRecordOpens(t *testing.T) {
 		Files:   map[string][]string{"SKILL.md": {digest("abc")}},
 		Folders: []string{"/home/ana/.config/devin/skills"},
 		Hosts: map[string]*HostRecord{Devin: {
-			Mode: Auto, Config: ConfigRecord{Created: true, Undo: wiring.Undo{Starter: "{}\n", Empty: map[string]string{"": "{}"}}},
+			Mode: Auto, Config: ConfigRecord{Created: true, Undo: Undo{Starter: "{}\n", Empty: map[string]string{"": "{}"}}},
 		}},
 	}
 	if got, found, err := LoadRecord(dirs); err != nil || !found || !reflect.DeepEqual(got, want) || !settings.Automatic(dirs) {

@@ -22,7 +22,7 @@ type Ownership int
 const (
 	Absent Ownership = iota
 	Ours
-	Edited  // we wrote one there, and it has changed since
+	Changed // we wrote one there, and it has changed since
 	Linked  // the user put a link there
 	Foreign // someone else's, or nothing that we can read
 )
@@ -59,7 +59,7 @@ func (r Record) examine(dirs paths.Dirs, path string) (file, Ownership) {
 	case slices.Contains(digests, digest(f.text)), isOurText(dirs, f.text):
 		return f, Ours
 	case len(digests) > 0:
-		return f, Edited
+		return f, Changed
 	case isOurBuild(f.text, name):
 		return f, Ours
 	}

@@ -8,7 +8,6 @@ import (
 
 	"token-optimizer/internal/files/jsonc"
 	"token-optimizer/internal/files/paths"
-	"token-optimizer/internal/optimizer/install/wiring"
 	"token-optimizer/internal/optimizer/settings"
 )
 
@@ -57,7 +56,7 @@ type HostRecord struct {
 // ConfigRecord is what it takes to return a host's config to its old bytes.
 type ConfigRecord struct {
 	Created bool `json:"created,omitempty"`
-	wiring.Undo
+	Undo
 }
 
 // storedRecord adds the fields of version 1, which knew only Devin. Mode and QA

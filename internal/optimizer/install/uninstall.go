@@ -118,7 +118,7 @@ func (j *job) removeRecord() {
 	rest := newRecord()
 	rest.Uninstalled, rest.Folders = true, j.record.Folders
 	for _, binary := range binaries(j.Dirs) {
-		if name := filepath.Base(binary); j.record.Owner(j.Dirs, binary) == Edited {
+		if name := filepath.Base(binary); j.record.Owner(j.Dirs, binary) == Changed {
 			rest.Files[name] = j.record.Files[name]
 		}
 	}

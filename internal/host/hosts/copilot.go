@@ -1,17 +1,16 @@
-// Package copilot is the adapter for GitHub Copilot CLI.
-//
-// Only commands are folded. Its view tool numbers no lines, and it regroups a
-// long search or listing itself. Very long output is already a short notice,
-// which names its file only in the text. Repeats are off: a compaction reports
-// its start, but not when the old results leave the context.
-package copilot
+package hosts
 
 import (
+	"cmp"
+	"fmt"
+	"path/filepath"
 	"strconv"
 	"strings"
 
+	"github.com/tailscale/hujson"
 	"github.com/tidwall/gjson"
 
+	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/host"
 )
 
@@ -23,14 +22,14 @@ const (
 	exitLabel   = " completed with exit code "
 )
 
-// Host is Copilot CLI's adapter.
-type Host struct{}
+// Copilot is Copilot CLI's adapter.
+type Copilot struct{}
 
 // Name is "copilot".
-func (Host) Name() string { return "copilot" }
+func (Copilot) Name() string { return "copilot" }
 
 // Read takes a payload apart. It names no event: only postToolUse has a result.
-func (Host) Read(payload gjson.Result) (host.Call, bool) {
+func (Copilot) Read(payload gjson.Result) (host.Call, bool) {
 	result := payload.Get("toolResult")
 	if result.Get("resultType").Str != "success" {
 		return host.Call{}, false
@@ -39,16 +38,16 @@ func (Host) Read(payload gjson.Result) (host.Call, bool) {
 	r := host.Result{Body: text}
 	switch payload.Get("toolName").Str {
 	case "bash":
-		r = shellResult(host.Shell, text)
+		r = copilotShell(host.Shell, text)
 	case "read_bash":
-		r = shellResult(host.Poll, text)
+		r = copilotShell(host.Poll, text)
 	}
 	r.Input, r.Spilled = args.Get("command").Str, r.Spilled || strings.Contains(args.Raw, savedName)
 	return host.Call{Session: payload.Get("sessionId").Str, Result: r}, true
 }
 
-// shellResult takes off the last line, which names the shell and says how it stands.
-func shellResult(tool host.Tool, text string) host.Result {
+// copilotShell takes off the last line, which names the shell and says how it stands.
+func copilotShell(tool host.Tool, text string) host.Result {
 	end := strings.LastIndexByte(text, '\n') + 1
 	before, rest, named := strings.Cut(text[end:], idLabel)
 	rest, closed := strings.CutSuffix(rest, ">")
@@ -65,7 +64,34 @@ func shellResult(tool host.Tool, text string) host.Result {
 }
 
 // Reply replaces the result. A command that failed is a success to Copilot CLI too.
-func (Host) Reply(call host.Call, view string) []byte {
+func (Copilot) Reply(call host.Call, view string) []byte {
 	const start = `{"modifiedResult":{"resultType":"success","textResultForLlm":`
 	return append(gjson.AppendJSONString([]byte(start), call.Text(view)), "}}\n"...)
+}
+
+const hookFile = `{
+  "version": 1,
+  "hooks": {
+    %q: [
+      { "type": "command", "matcher": %q, "bash": %s, "timeoutSec": %d }
+    ]
+  }
+}
+`
+
+// Setup describes an install for Copilot CLI.
+func (h Copilot) Setup(dirs paths.Dirs, getenv func(string) string) host.Setup {
+	folder := cmp.Or(getenv("COPILOT_HOME"), filepath.Join(dirs.Home, ".copilot"))
+	entry := host.On(dirs, "postToolUse", "bash", "read_bash")
+	return host.Setup{
+		Name: h.Name(), Title: "Copilot CLI", Folds: "commands",
+		Config: filepath.Join(folder, "hooks", paths.Name+".json"),
+		Own:    fmt.Sprintf(hookFile, entry.Event, entry.Matcher, string(hujson.String(entry.Command())), entry.Seconds),
+		After:  []host.Entry{entry},
+		Advice: "approve each call, but not for good: its rules can allow only our whole program, " +
+			"whose run starts any command",
+		Sample: `{"sessionId":"probe","toolName":"bash","toolArgs":{"command":"%s"},
+			"toolResult":{"resultType":"success","textResultForLlm":"%s\n<shellId: 0 completed with exit code 0>"}}`,
+		ReplyPath: "modifiedResult.textResultForLlm",
+	}
 }

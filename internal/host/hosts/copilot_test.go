@@ -1,4 +1,4 @@
-package copilot
+package hosts
 
 import (
 	"fmt"
@@ -25,12 +25,12 @@ func TestTheLastLineSaysHowACommandStands(t *testing.T) {
 	} {
 		text := want.Body + want.Foot
 		want.Input = "make"
-		call, ok := Host{}.Read(gjson.Parse(fmt.Sprintf(`{"sessionId":"s","toolName":"bash","toolArgs":{"command":"make"},
+		call, ok := Copilot{}.Read(gjson.Parse(fmt.Sprintf(`{"sessionId":"s","toolName":"bash","toolArgs":{"command":"make"},
 			"toolResult":{"resultType":"success","textResultForLlm":%q}}`, text)))
 		if !ok || call.Traceable || call.Result != want {
 			t.Errorf("%q: got %+v, want %+v", text, call.Result, want)
 		}
-		if got := gjson.GetBytes(Host{}.Reply(call, "v\n"), "modifiedResult.textResultForLlm").Str; got != "v\n"+want.Foot {
+		if got := gjson.GetBytes(Copilot{}.Reply(call, "v\n"), "modifiedResult.textResultForLlm").Str; got != "v\n"+want.Foot {
 			t.Errorf("%q: the reply is %q", text, got)
 		}
 	}
@@ -38,7 +38,7 @@ func TestTheLastLineSaysHowACommandStands(t *testing.T) {
 
 func TestAPollAndAReadOfASavedResultAreKnown(t *testing.T) {
 	read := func(tool, args string) host.Call {
-		call, _ := Host{}.Read(gjson.Parse(fmt.Sprintf(`{"toolName":%q,"toolArgs":%s,
+		call, _ := Copilot{}.Read(gjson.Parse(fmt.Sprintf(`{"toolName":%q,"toolArgs":%s,
 			"toolResult":{"resultType":"success","textResultForLlm":"a\n<shellId: 4 completed with exit code 0>"}}`, tool, args)))
 		return call
 	}
@@ -50,12 +50,12 @@ func TestAPollAndAReadOfASavedResultAreKnown(t *testing.T) {
 	}
 }
 
-func TestOtherPayloadsAreRefused(t *testing.T) {
+func TestCopilotRefusesOtherPayloads(t *testing.T) {
 	for _, payload := range []string{
 		`{"hook_event_name":"PostToolUse","tool_name":"exec","tool_response":{"output":"a"}}`,
 		`{"toolName":"bash","toolResult":{"resultType":"denied","textResultForLlm":"a"}}`,
 	} {
-		if call, ok := (Host{}).Read(gjson.Parse(payload)); ok {
+		if call, ok := (Copilot{}).Read(gjson.Parse(payload)); ok {
 			t.Errorf("%s: got %+v", payload, call)
 		}
 	}

@@ -1,4 +1,4 @@
-package wiring
+package install
 
 import (
 	"slices"
@@ -7,18 +7,18 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"token-optimizer/hooks"
 	"token-optimizer/internal/files/jsonc"
 	"token-optimizer/internal/files/paths"
+	"token-optimizer/internal/host"
 	"token-optimizer/internal/host/devin"
 	"token-optimizer/internal/optimizer/install/jsonedit"
 )
 
 var (
-	home    = paths.Under(`/home/an a's "x"`)
-	setup   = devin.Host{}.Setup(home, nil)
-	entries = slices.Concat(setup.Wrapper, setup.Audit)
-	pre     = entries[0]
+	usersDirs = paths.Under(`/home/an a's "x"`)
+	setup     = devin.Host{}.Setup(usersDirs, nil)
+	entries   = slices.Concat(setup.Wrapper, setup.Audit)
+	pre       = entries[0]
 )
 
 const guard = `{"type": "command", "command": "guard.sh"}`
@@ -35,7 +35,7 @@ var keptConfigs = []string{
 }
 
 func add(text string, undo Undo) (string, Undo, error) {
-	config, err := Open(text, undo)
+	config, err := openHooks(text, undo)
 	if err != nil {
 		return "", undo, err
 	}
@@ -56,10 +56,10 @@ func mustAdd(t *testing.T, text string) (string, Undo) {
 	return wired, undo
 }
 
-func remove(t *testing.T, text string, undo Undo, order []hooks.Entry) string {
+func remove(t *testing.T, text string, undo Undo, order []host.Entry) string {
 	t.Helper()
 	for _, entry := range order {
-		config, err := Open(text, undo)
+		config, err := openHooks(text, undo)
 		if err == nil {
 			err = config.Remove(entry)
 		}
@@ -86,7 +86,7 @@ func FuzzAddThenRemove(f *testing.F) {
 	}
 	f.Add(`{"hooks": {"Stop": [{"hooks": [{"command": "~/.local/bin/token-optimizer hook"}]}]}}`)
 	f.Fuzz(func(t *testing.T, text string) {
-		config, err := Open(text, Undo{})
+		config, err := openHooks(text, Undo{})
 		if err != nil {
 			return
 		}
@@ -105,7 +105,7 @@ func FuzzAddThenRemove(f *testing.F) {
 		if again, _, err := add(wired, undo); err != nil || again != wired {
 			t.Fatalf("adding twice gave %q, %v; want %q", again, err, wired)
 		}
-		for _, order := range [][]hooks.Entry{entries, {entries[2], entries[1], entries[0]}} {
+		for _, order := range [][]host.Entry{entries, {entries[2], entries[1], entries[0]}} {
 			if got := remove(t, wired, undo, order); got != text {
 				t.Fatalf("got %q, want %q, by way of %q", got, text, wired)
 			}
@@ -140,7 +140,7 @@ func checkOnlyOursAdded(t *testing.T, text, wired string) {
 }
 
 func TestTheEntriesHaveTheShapeThatDevinReads(t *testing.T) {
-	snippet, err := Snippet(devin.Host{}.Setup(paths.Under("/home/ana"), nil).Wrapper)
+	snippet, err := snippet(devin.Host{}.Setup(paths.Under("/home/ana"), nil).Wrapper)
 	group := `[{"matcher":"^exec$","hooks":[{"type":"command","command":"'/home/ana/.local/bin/token-optimizer' hook || true","timeout":10}]}]`
 	want := `{"hooks":{"PreToolUse":` + group + `,"PermissionRequest":` + group + `}}`
 	if got := gjson.Get(snippet, "@ugly").Raw; err != nil || got != want {
@@ -192,8 +192,8 @@ func TestHooksAreKnownByWhatTheyRun(t *testing.T) {
 	} {
 		text := configWith(c.commands...)
 		wired, undo := mustAdd(t, text)
-		before, _ := Inspect(text, pre)
-		added, _ := Inspect(wired, pre)
+		before, _ := inspect(text, pre)
+		added, _ := inspect(wired, pre)
 		stays := strings.Contains(remove(t, wired, undo, entries), jsonedit.Quote(c.commands[0]))
 		if before.State != c.before || added.State != c.added || stays != c.staysOnRemove {
 			t.Errorf("%q: %s, then %s, stays %t; want %s, %s, %t", c.commands, before.State, added.State, stays, c.before, c.added, c.staysOnRemove)

@@ -1,7 +1,4 @@
-// Package hooks words the entries that the installer puts in a host's config.
-// Each names its program by quoted absolute path, so PATH does not matter, and
-// ends in "|| true", so a crashed or missing program blocks nothing.
-package hooks
+package host
 
 import (
 	"fmt"
@@ -13,7 +10,9 @@ import (
 	"token-optimizer/internal/shell"
 )
 
-// Entry is one of our hooks.
+// Entry is one of our hooks in a host's config. It names its program by quoted
+// absolute path, so PATH does not matter, and ends in "|| true", so a crashed or
+// missing program blocks nothing.
 type Entry struct {
 	Event   string   // its key under "hooks"
 	Matcher string   // the pattern for the tools that it sees

@@ -1,7 +1,4 @@
-// Package wiring puts our hook entries into the text of a host's config, and
-// takes them out. Adding and then removing returns the same bytes, and whatever
-// else changed in between stays changed. It touches no file.
-package wiring
+package install
 
 import (
 	"fmt"
@@ -9,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"token-optimizer/hooks"
+	"token-optimizer/internal/host"
 	"token-optimizer/internal/optimizer/install/jsonedit"
 )
 
@@ -24,27 +21,29 @@ type Undo struct {
 	Empty map[string]string `json:"empty,omitempty"`
 }
 
-// Config is a host's config while it is edited. After an error, drop it.
-type Config struct {
+// hookConfig is the text of a host's config while our entries are added or removed.
+// Adding and then removing returns the same bytes, and whatever else changed in
+// between stays changed. After an error, drop it.
+type hookConfig struct {
 	doc     *jsonedit.Doc
 	undo    Undo
 	starter string // what to take off again if the object ends up empty
 }
 
-// Open starts an edit. The Undo is that of earlier edits.
-func Open(text string, undo Undo) (*Config, error) {
+// openHooks starts an edit. The Undo is that of earlier edits.
+func openHooks(text string, undo Undo) (*hookConfig, error) {
 	starter := jsonedit.Starter(text)
 	doc, err := jsonedit.Parse(text + starter)
 	if err != nil {
 		return nil, err
 	}
-	c := &Config{doc: doc, undo: Undo{Starter: undo.Starter, Empty: map[string]string{}}, starter: starter}
+	c := &hookConfig{doc: doc, undo: Undo{Starter: undo.Starter, Empty: map[string]string{}}, starter: starter}
 	maps.Copy(c.undo.Empty, undo.Empty)
 	return c, nil
 }
 
 // String is the config as edited so far.
-func (c *Config) String() string {
+func (c *hookConfig) String() string {
 	text := c.doc.String()
 	if rest, ok := strings.CutSuffix(text, c.starter); ok && jsonedit.Starter(rest) != "" {
 		return rest
@@ -52,17 +51,17 @@ func (c *Config) String() string {
 	return text
 }
 
-// Undo is what a later Open needs to remove the entries exactly.
-func (c *Config) Undo() Undo { return c.undo }
+// Undo is what a later openHooks needs to remove the entries exactly.
+func (c *hookConfig) Undo() Undo { return c.undo }
 
 // Has reports whether any hook runs the program of one of the entries.
-func (c *Config) Has(entries ...hooks.Entry) bool {
-	return slices.ContainsFunc(entries, func(entry hooks.Entry) bool { return len(find(c.doc, entry)) > 0 })
+func (c *hookConfig) Has(entries ...host.Entry) bool {
+	return slices.ContainsFunc(entries, func(entry host.Entry) bool { return len(find(c.doc, entry)) > 0 })
 }
 
 // Add leaves one hook for the entry: a new one after all others, or the one
 // that is there. It mends a stale path, and keeps an edit of the user's.
-func (c *Config) Add(entry hooks.Entry) (State, error) {
+func (c *hookConfig) Add(entry host.Entry) (State, error) {
 	for {
 		found := findIn(c.doc, entry)
 		var err error
@@ -83,7 +82,7 @@ func (c *Config) Add(entry hooks.Entry) (State, error) {
 }
 
 // spareHook picks the last of several hooks that holds nothing of the user's.
-func spareHook(found []hook, entry hooks.Entry) int {
+func spareHook(found []hook, entry host.Entry) int {
 	for i, h := range slices.Backward(found) {
 		if len(found) > 1 && h.state(entry) != Edited {
 			return i
@@ -93,7 +92,7 @@ func spareHook(found []hook, entry hooks.Entry) int {
 }
 
 // insert walks down to the event's list, and creates what is missing of the way.
-func (c *Config) insert(entry hooks.Entry) error {
+func (c *hookConfig) insert(entry host.Entry) error {
 	list := "[" + entry.Group() + "]"
 	events, err := c.doc.Root().Member(hooksKey)
 	switch {
@@ -123,7 +122,7 @@ func (c *Config) insert(entry hooks.Entry) error {
 	return c.fill(groups, "", entry.Group())
 }
 
-func (c *Config) insertOverNull(null *jsonedit.Node, empty string, entry hooks.Entry) error {
+func (c *hookConfig) insertOverNull(null *jsonedit.Node, empty string, entry host.Entry) error {
 	at := pointer(null)
 	if err := c.doc.Replace(null, empty); err != nil {
 		return err
@@ -133,7 +132,7 @@ func (c *Config) insertOverNull(null *jsonedit.Node, empty string, entry hooks.E
 	return err
 }
 
-func (c *Config) fill(parent *jsonedit.Node, key, value string) error {
+func (c *hookConfig) fill(parent *jsonedit.Node, key, value string) error {
 	if c.doc.Hollow(parent) {
 		c.undo.Empty[pointer(parent)] = c.doc.Source(parent)
 	}
@@ -149,19 +148,19 @@ func pointer(n *jsonedit.Node) string {
 }
 
 // HasOther reports whether a hook runs the entry's program, and stands for none of kept.
-func (c *Config) HasOther(entry hooks.Entry, kept ...hooks.Entry) bool {
+func (c *hookConfig) HasOther(entry host.Entry, kept ...host.Entry) bool {
 	return len(c.others(entry, kept)) > 0
 }
 
-func (c *Config) others(entry hooks.Entry, kept []hooks.Entry) []hook {
+func (c *hookConfig) others(entry host.Entry, kept []host.Entry) []hook {
 	return slices.DeleteFunc(find(c.doc, entry), func(h hook) bool {
-		return slices.ContainsFunc(kept, func(k hooks.Entry) bool { return k.Program == entry.Program && h.standsFor(k) })
+		return slices.ContainsFunc(kept, func(k host.Entry) bool { return k.Program == entry.Program && h.standsFor(k) })
 	})
 }
 
 // Remove takes out every hook that runs the entry's program, but for those of kept.
 // One whose command also runs something of the user's stays: see HasOther.
-func (c *Config) Remove(entry hooks.Entry, kept ...hooks.Entry) error {
+func (c *hookConfig) Remove(entry host.Entry, kept ...host.Entry) error {
 	for {
 		found := slices.DeleteFunc(c.others(entry, kept), func(h hook) bool { return h.shared })
 		if len(found) == 0 {
@@ -174,7 +173,7 @@ func (c *Config) Remove(entry hooks.Entry, kept ...hooks.Entry) error {
 }
 
 // drop removes a hook, and then whatever was there only to hold it.
-func (c *Config) drop(h hook) error {
+func (c *hookConfig) drop(h hook) error {
 	if len(h.item().Parent.Items) > 1 {
 		return c.doc.Remove(h.item())
 	}
@@ -218,9 +217,9 @@ func follow(n *jsonedit.Node, way []int) *jsonedit.Node {
 	return n
 }
 
-// Snippet is a config that holds only the entries, for the user to merge by hand.
-func Snippet(entries []hooks.Entry) (string, error) {
-	config, err := Open("", Undo{})
+// snippet is a config that holds only the entries, for the user to merge by hand.
+func snippet(entries []host.Entry) (string, error) {
+	config, err := openHooks("", Undo{})
 	if err != nil {
 		return "", err
 	}

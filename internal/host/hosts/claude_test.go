@@ -1,4 +1,4 @@
-package claude
+package hosts
 
 import (
 	"strings"
@@ -12,7 +12,7 @@ import (
 
 func read(t *testing.T, tool, response string) host.Call {
 	t.Helper()
-	call, ok := Host{}.Read(gjson.Parse(`{"hook_event_name":"PostToolUse","session_id":"s","tool_name":"` + tool +
+	call, ok := Claude{}.Read(gjson.Parse(`{"hook_event_name":"PostToolUse","session_id":"s","tool_name":"` + tool +
 		`","tool_input":{"command":"make"},"tool_response":` + response + `}`))
 	if !ok || call.Traceable {
 		t.Fatalf("%s: got %+v, %t", response, call, ok)
@@ -30,7 +30,7 @@ func TestAReplyChangesOneFieldOfTheToolsOwnObject(t *testing.T) {
 		{"Glob", `{"filenames":["a","b"],"numFiles":2}`, "a\nb", `{"filenames":["v\n\"w\""],"numFiles":2}`},
 	} {
 		call := read(t, c.tool, c.response)
-		got := gjson.GetBytes(Host{}.Reply(call, "v\n\"w\""), "hookSpecificOutput.updatedToolOutput").Raw
+		got := gjson.GetBytes(Claude{}.Reply(call, "v\n\"w\""), "hookSpecificOutput.updatedToolOutput").Raw
 		if call.Body != c.body || got != c.want {
 			t.Errorf("%s: body %q, reply %s", c.response, call.Body, got)
 		}
@@ -78,14 +78,14 @@ func TestACountIsNoListing(t *testing.T) {
 	}
 }
 
-func TestOtherPayloadsAreRefused(t *testing.T) {
+func TestClaudeRefusesOtherPayloads(t *testing.T) {
 	for _, payload := range []string{
 		`{"hook_event_name":"PostToolUse","tool_name":"exec","tool_response":{"output":"a"}}`,
 		`{"hook_event_name":"PostToolUse","tool_name":"Read","tool_response":{"type":"text"}}`,
 		`{"hook_event_name":"PostToolUse","tool_name":"Bash","tool_response":"a"}`,
 		`{"hook_event_name":"PostToolUseFailure","tool_name":"Bash","tool_response":{"stdout":"a"}}`,
 	} {
-		if call, ok := (Host{}).Read(gjson.Parse(payload)); ok {
+		if call, ok := (Claude{}).Read(gjson.Parse(payload)); ok {
 			t.Errorf("%s: got %+v", payload, call)
 		}
 	}
@@ -93,7 +93,7 @@ func TestOtherPayloadsAreRefused(t *testing.T) {
 
 func TestAReadOfASavedResultAsksForItsRawText(t *testing.T) {
 	for command, want := range map[string]bool{"grep x /p/tool-results/b1.txt": true, "grep x notes.txt": false} {
-		call, _ := Host{}.Read(gjson.Parse(`{"tool_name":"Bash","tool_input":{"command":"` + command + `"},"tool_response":{}}`))
+		call, _ := Claude{}.Read(gjson.Parse(`{"tool_name":"Bash","tool_input":{"command":"` + command + `"},"tool_response":{}}`))
 		if call.Spilled != want {
 			t.Errorf("%q: got %v", command, call.Spilled)
 		}

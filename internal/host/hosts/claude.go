@@ -1,16 +1,13 @@
-// Package claude is the adapter for Claude Code.
-//
-// Three things stay as they are. A failed command fires an event that cannot
-// replace its result. A Read is numbered after the hook, so its numbers cannot
-// be thinned. And repeats are off: Claude Code can clear old results from the
-// context without a compaction, and has no event for that.
-package claude
+package hosts
 
 import (
+	"cmp"
+	"path/filepath"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
+	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/host"
 )
 
@@ -26,14 +23,14 @@ const (
 	savedFolder = "/tool-results/"
 )
 
-// Host is Claude Code's adapter.
-type Host struct{}
+// Claude is Claude Code's adapter.
+type Claude struct{}
 
 // Name is "claude".
-func (Host) Name() string { return "claude" }
+func (Claude) Name() string { return "claude" }
 
 // Read takes a payload apart.
-func (Host) Read(payload gjson.Result) (host.Call, bool) {
+func (Claude) Read(payload gjson.Result) (host.Call, bool) {
 	tool := payload.Get("tool_name").Str
 	if tool != "Bash" && tool != "Grep" && tool != "Glob" {
 		return host.Call{}, false
@@ -41,7 +38,7 @@ func (Host) Read(payload gjson.Result) (host.Call, bool) {
 	input, response := payload.Get("tool_input"), payload.Get("tool_response")
 	call := host.Call{Session: payload.Get("session_id").Str, Response: response}
 	if tool == "Bash" {
-		call.Result = shellResult(input, response)
+		call.Result = claudeShell(input, response)
 	} else {
 		call.Result = searchResult(input, response)
 	}
@@ -49,8 +46,8 @@ func (Host) Read(payload gjson.Result) (host.Call, bool) {
 	return call, payload.Get("hook_event_name").Str == "PostToolUse" && response.IsObject()
 }
 
-// shellResult leaves stderr alone: both streams arrive in stdout, and stderr has Claude Code's own notes.
-func shellResult(input, response gjson.Result) host.Result {
+// claudeShell leaves stderr alone: both streams arrive in stdout, and stderr has Claude Code's own notes.
+func claudeShell(input, response gjson.Result) host.Result {
 	r := host.Result{Input: input.Get("command").Str, Body: response.Get("stdout").Str}
 	if !response.Get("isImage").Bool() {
 		r.Tool = host.Shell
@@ -96,7 +93,7 @@ func searchResult(input, response gjson.Result) host.Result {
 }
 
 // Reply gives the tool's own object back with one field changed. Any other shape is dropped in silence.
-func (Host) Reply(call host.Call, view string) []byte {
+func (Claude) Reply(call host.Call, view string) []byte {
 	text := string(gjson.AppendJSONString(nil, call.Text(view)))
 	field := "stdout"
 	switch call.Tool {
@@ -114,4 +111,19 @@ func (Host) Reply(call host.Call, view string) []byte {
 	}
 	const start = `{"hookSpecificOutput":{"hookEventName":"PostToolUse","updatedToolOutput":{`
 	return []byte(start + strings.Join(members, ",") + "}}}\n")
+}
+
+// Setup describes an install for Claude Code.
+func (h Claude) Setup(dirs paths.Dirs, getenv func(string) string) host.Setup {
+	folder := cmp.Or(getenv("CLAUDE_CONFIG_DIR"), filepath.Join(dirs.Home, ".claude"))
+	return host.Setup{
+		Name: h.Name(), Title: "Claude Code", Folds: "commands that succeed, searches and listings", Since: "2.1.121",
+		Config: filepath.Join(folder, "settings.json"), Strict: true, Switch: "disableAllHooks",
+		// Devin runs this file's hooks too, and has an entry of its own.
+		After: []host.Entry{host.On(dirs, "PostToolUse", "Bash", "Grep", "Glob").Only(h.Name())},
+		Rule:  "Bash(" + host.Recover(dirs) + " *)",
+		Sample: `{"hook_event_name":"PostToolUse","session_id":"probe","transcript_path":"probe.jsonl","tool_name":"Bash",
+			"tool_input":{"command":"%s"},"tool_response":{"stdout":"%s","stderr":"","interrupted":false}}`,
+		ReplyPath: "hookSpecificOutput.updatedToolOutput.stdout",
+	}
 }

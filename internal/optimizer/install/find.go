@@ -1,4 +1,4 @@
-package wiring
+package install
 
 import (
 	"path/filepath"
@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"token-optimizer/hooks"
+	"token-optimizer/internal/host"
 	"token-optimizer/internal/optimizer/install/jsonedit"
 	"token-optimizer/internal/shell"
 )
@@ -31,8 +31,8 @@ type Standing struct {
 	Fires   bool   // the host would run it for the entry's tool
 }
 
-// Inspect says how an entry stands in a config.
-func Inspect(config string, entry hooks.Entry) (Standing, error) {
+// inspect says how an entry stands in a config.
+func inspect(config string, entry host.Entry) (Standing, error) {
 	doc, err := jsonedit.Parse(config + jsonedit.Starter(config))
 	if err != nil {
 		return Standing{}, err
@@ -50,8 +50,8 @@ func Inspect(config string, entry hooks.Entry) (Standing, error) {
 	return standing, nil
 }
 
-// InspectOwn says how an entry stands in a file that should hold the given text and nothing else.
-func InspectOwn(text, own string, entry hooks.Entry) Standing {
+// inspectOwn says how an entry stands in a file that should hold the given text and nothing else.
+func inspectOwn(text, own string, entry host.Entry) Standing {
 	switch text {
 	case "":
 		return Standing{State: Missing}
@@ -78,13 +78,13 @@ func (h hook) sees(tool string) bool {
 }
 
 // standsFor tells our two entries under one event apart by the tools that they see.
-func (h hook) standsFor(entry hooks.Entry) bool {
+func (h hook) standsFor(entry host.Entry) bool {
 	isRival := entry.Rival != "" && h.sees(entry.Rival) && !h.sees(entry.Tool)
 	return h.event() == entry.Event && !isRival
 }
 
-func (h hook) state(entry hooks.Entry) State {
-	asWritten := hooks.Entry{Program: h.program, Args: entry.Args}.Command()
+func (h hook) state(entry host.Entry) State {
+	asWritten := host.Entry{Program: h.program, Args: entry.Args}.Command()
 	switch {
 	case h.command.Text() != asWritten, field(h.item(), "type") != "command",
 		field(h.group(), "matcher") != entry.Matcher:
@@ -101,12 +101,12 @@ func field(object *jsonedit.Node, key string) string {
 }
 
 // findIn returns the hooks under the entry's own event that run its program.
-func findIn(doc *jsonedit.Doc, entry hooks.Entry) []hook {
+func findIn(doc *jsonedit.Doc, entry host.Entry) []hook {
 	return slices.DeleteFunc(find(doc, entry), func(h hook) bool { return !h.standsFor(entry) })
 }
 
 // find returns the hooks, under any event, that run the entry's program.
-func find(doc *jsonedit.Doc, entry hooks.Entry) (found []hook) {
+func find(doc *jsonedit.Doc, entry host.Entry) (found []hook) {
 	groups := items(items(doc.Root().Members(hooksKey)))
 	for _, command := range members(items(members(groups, hooksKey)), "command") {
 		if h, ok := recognise(command, entry); ok {
@@ -132,7 +132,7 @@ func members(objects []*jsonedit.Node, key string) (all []*jsonedit.Node) {
 
 // recognise goes by what a command runs, not by a word in it: another tool of
 // our name lives elsewhere, or takes other arguments.
-func recognise(command *jsonedit.Node, entry hooks.Entry) (h hook, ours bool) {
+func recognise(command *jsonedit.Node, entry host.Entry) (h hook, ours bool) {
 	h.command = command
 	place := "/.local/bin/" + filepath.Base(entry.Program)
 	for _, words := range shell.Calls(command.Text()) {

@@ -1,11 +1,15 @@
-// Package checkout lays trees out in throw-away folders, and runs shell lines in them.
+// Package checkout makes throw-away copies of a repository, and runs shell lines in them.
+// Broken code runs there on purpose, so no link in a copy leads back to the user's files,
+// apart from installed packages and the paths that the user names. It guards against
+// accidents, not against a test that means harm.
 package checkout
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 
@@ -43,7 +47,7 @@ func Diff(ctx context.Context, repo git.Repo, from, to string, flags ...string) 
 }
 
 // Fresh makes dir a repository with no remote and no history but one commit
-// for each tree. The last is checked out.
+// for each tree. The last is checked out, without the links that lead out of it.
 func Fresh(ctx context.Context, from git.Repo, dir string, trees ...string) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
@@ -79,8 +83,23 @@ func Fresh(ctx context.Context, from git.Repo, dir string, trees ...string) erro
 		}
 		parent = []string{"-p", commit}
 	}
-	_, err = fresh.Run(ctx, "reset", "--quiet", "--hard", parent[1])
-	return err
+	if _, err := fresh.Run(ctx, "reset", "--quiet", "--hard", parent[1]); err != nil {
+		return err
+	}
+	return ConfineLinks(from, dir)
+}
+
+// ConfineLinks keeps the links in dir, a checkout of from, from leading out of it. It removes those that must.
+func ConfineLinks(from git.Repo, dir string) error {
+	c := Copy{Root: dir, tree: &Tree{Root: from.Dir}}
+	return filepath.WalkDir(dir, func(full string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.Type() != fs.ModeSymlink {
+			return err
+		}
+		name, _ := filepath.Rel(dir, full)
+		target, err := os.Readlink(full)
+		return errors.Join(err, os.Remove(full), c.link(name, target))
+	})
 }
 
 // Branch makes dir a clone with no remote, in which the branch trunk is at base
@@ -99,33 +118,22 @@ func Branch(ctx context.Context, from git.Repo, dir, trunk, base, name, head str
 		[]string{"reset", "--quiet", "--hard"})
 }
 
-// CopyDir is for AddDependencies where the folder may be written to. Elsewhere os.Symlink is quicker.
-func CopyDir(source, target string) error { return os.CopyFS(target, os.DirFS(source)) }
-
-// AddDependencies brings into dir the installed packages that git ignores in
-// from's work tree. Other ignored files, where credentials live, stay behind.
-func AddDependencies(ctx context.Context, from git.Repo, dir string, bring func(source, target string) error) error {
+// AddPackages brings into dir the installed packages that git ignores in from's work tree: as
+// links, or as copies where they may be written to. Other ignored files, where credentials live, stay behind.
+func AddPackages(ctx context.Context, from git.Repo, dir string, writable bool) error {
 	if bare, err := from.Run(ctx, "rev-parse", "--is-bare-repository"); err != nil || bare == "true" {
 		return err
 	}
-	ignored, err := from.Run(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-	if err != nil {
-		return err
-	}
-	for path := range strings.SplitSeq(ignored, "\x00") {
-		source, target := filepath.Join(from.Dir, path), filepath.Join(dir, path)
-		_, noParent := os.Stat(filepath.Dir(target))
-		if _, absent := os.Lstat(target); !holdsPackages(source) || noParent != nil || absent == nil {
-			continue
-		}
-		if err := bring(source, target); err != nil {
-			return fmt.Errorf("copy %s: %w", path, err)
+	ignored, err := listIgnored(ctx, from)
+	t := &Tree{Root: from.Dir, shared: map[string]bool{}, copyPackages: writable}
+	for _, name := range ignored {
+		holdsPackages := t.isInstalled(name) || path.Base(name) == "node_modules" || path.Base(name) == "vendor"
+		if _, absent := os.Lstat(filepath.Join(dir, name)); holdsPackages && absent != nil {
+			err = errors.Join(err, t.add(name))
 		}
 	}
-	return nil
-}
-
-func holdsPackages(dir string) bool {
-	_, err := fs.Stat(os.DirFS(dir), "pyvenv.cfg")
-	return err == nil || filepath.Base(dir) == "node_modules" || filepath.Base(dir) == "vendor"
+	if err == nil {
+		_, err = t.copyTo(ctx, dir)
+	}
+	return err
 }

@@ -2,8 +2,10 @@ package checkout
 
 import (
 	"context"
-	"errors"
+	"crypto/rand"
 	"fmt"
+	"io"
+	"os"
 	"os/exec"
 	"strings"
 	"syscall"
@@ -12,28 +14,133 @@ import (
 	"token-optimizer/internal/owner/git"
 )
 
-// shellLimit is the longest that one of the settings' commands may run.
-const shellLimit = 15 * time.Minute
+const (
+	// shellLimit is the longest that one of the settings' commands may run.
+	shellLimit = 15 * time.Minute
+	// keptOutput is how much of a run's start is kept, and the least that is kept of its end.
+	keptOutput = 1 << 20
+	// drainTime is how long to wait for output from a process that is left running.
+	drainTime = 200 * time.Millisecond
+	// pollTime is how often a run's processes are counted and measured.
+	pollTime = 50 * time.Millisecond
+)
 
-// Shell is one of the settings' shell lines, ready to run.
+// watchdog runs the line $1 with the pair $2 in its environment. If the pipe on descriptor 3 closes with
+// nothing said, as it does when this program is killed, it kills the group and every process that has the pair.
+const watchdog = `( (read -r _ <&3 || kill -s KILL $(grep -lzx "$2" /proc/[0-9]*/environ | cut -d/ -f3) 0) >/dev/null 2>&1 & )
+export "$2"; exec sh -c "$1" 3<&-`
+
+// Shell is a shell line, ready to run.
 type Shell struct {
 	Line, Dir, Stdin string
 	Env              []string
 }
 
-// Run returns what the line printed on both streams, and its status. The error
-// is for a line that did not run to its end.
+// Limits bound a run. Zero Memory is no limit.
+type Limits struct {
+	Time   time.Duration
+	Memory uint64 // resident bytes, of all its processes together
+}
+
+// Result is how a run ended.
+type Result struct {
+	Status                int // as a shell reports it
+	TimedOut, OutOfMemory bool
+	Output                string // both streams; of a flood, the start and the end
+	Time                  time.Duration
+	Memory                uint64 // the most that was seen
+}
+
+// Run runs one of the settings' commands, which may leave a server running. It returns what the
+// line printed on both streams, and its status. The error is for a line that did not run to its end.
 func (s Shell) Run(ctx context.Context) (output string, status int, err error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, shellLimit, fmt.Errorf("`%s` ran for over %s", s.Line, shellLimit))
-	defer cancel()
-	cmd := exec.CommandContext(ctx, "sh", "-c", s.Line)
-	cmd.Dir, cmd.Env, cmd.Stdin = s.Dir, append(git.Unbound(s.Env), "PWD="+s.Dir), strings.NewReader(s.Stdin)
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
-	cmd.WaitDelay = time.Second
-	out, err := cmd.CombinedOutput()
-	if _, failed := errors.AsType[*exec.ExitError](err); failed || errors.Is(err, exec.ErrWaitDelay) || err == nil {
-		return string(out), cmd.ProcessState.ExitCode(), context.Cause(ctx)
+	result, err := s.run(ctx, Limits{Time: shellLimit}, true)
+	if err == nil && result.TimedOut {
+		err = fmt.Errorf("`%s` ran for over %s", s.Line, shellLimit)
 	}
-	return "", 0, err
+	return result.Output, result.Status, err
+}
+
+// run ends every process that the line started, unless mayLinger is set and the line ends by itself.
+func (s Shell) run(ctx context.Context, limits Limits, mayLinger bool) (Result, error) {
+	watch, alive, err := os.Pipe()
+	if err != nil {
+		return Result{}, err
+	}
+	defer watch.Close()
+	defer alive.Close()
+	output, sink, err := os.Pipe()
+	if err != nil {
+		return Result{}, err
+	}
+	defer output.Close()
+
+	timed, cancel := context.WithTimeout(ctx, limits.Time)
+	defer cancel()
+	mark := NewMark()
+	child := exec.CommandContext(timed, "sh", "-c", watchdog, "sh", s.Line, mark)
+	child.Dir, child.Env, child.Stdin = s.Dir, append(git.Unbound(s.Env), "PWD="+s.Dir), strings.NewReader(s.Stdin)
+	child.Stdout, child.Stderr, child.ExtraFiles, child.WaitDelay = sink, sink, []*os.File{watch}, drainTime
+	// With a session of its own, a test cannot stop on the user's terminal.
+	child.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	start := time.Now()
+	err = child.Start()
+	sink.Close()
+	if err != nil {
+		return Result{}, fmt.Errorf("start `%s`: %w", s.Line, err)
+	}
+	text, ended := make(chan string), make(chan error)
+	go func() { text <- keepEnds(output) }()
+	go func() { ended <- child.Wait() }()
+
+	var result Result
+	started := family{mark: mark, session: child.Process.Pid}
+	for running := true; running; {
+		select {
+		case <-ended:
+			running = false
+		case <-time.After(pollTime):
+			result.Memory = max(result.Memory, started.scan())
+			if result.OutOfMemory = limits.Memory > 0 && result.Memory > limits.Memory; result.OutOfMemory {
+				started.kill()
+			}
+		}
+	}
+	result.Status, result.TimedOut, result.Time = status(child.ProcessState), timed.Err() != nil, time.Since(start)
+	if mayLinger && !result.TimedOut {
+		fmt.Fprintln(alive)
+	} else {
+		started.kill()
+		_ = syscall.Kill(-child.Process.Pid, syscall.SIGKILL) // for systems with no /proc
+	}
+	_ = output.SetReadDeadline(time.Now().Add(drainTime))
+	result.Output = <-text
+	return result, context.Cause(ctx)
+}
+
+// NewMark returns a NAME=value pair by which to find a command's processes. The name
+// is new each time, so that a run inside a run carries the marks of both.
+func NewMark() string { return "OWNER_RUN_" + rand.Text() + "=1" }
+
+func status(state *os.ProcessState) int {
+	const signalled = 128
+	if wait, ok := state.Sys().(syscall.WaitStatus); ok && wait.Signaled() {
+		return signalled + int(wait.Signal())
+	}
+	return state.ExitCode()
+}
+
+func keepEnds(r io.Reader) string {
+	var parts [3][]byte // the first, and the last two
+	for i := 0; ; i++ {
+		part, err := io.ReadAll(io.LimitReader(r, keptOutput))
+		if i == 0 {
+			parts[0] = part
+		} else {
+			parts[1], parts[2] = parts[2], part
+		}
+		if err != nil || len(part) < keptOutput {
+			return string(parts[0]) + string(parts[1]) + string(parts[2])
+		}
+	}
 }

@@ -144,6 +144,7 @@ func (f *proveFlags) applySettings(cmd *cobra.Command) error {
 		return err
 	}
 	f.Dir, f.TestPaths, f.Leave = ".", s.Tests.Paths, []string{f.mutants, f.html}
+	f.Link = s.Tests.Link
 	if f.Command == "" && s.Tests.Command != "" {
 		f.Dir, f.Command = repo.Dir, s.Tests.Command
 	}

@@ -84,6 +84,12 @@ func Unbound(env []string) []string {
 	})
 }
 
+// List returns the entries that ls-files prints with these flags.
+func (r Repo) List(ctx context.Context, flags ...string) ([]string, error) {
+	out, err := r.Run(ctx, append([]string{"ls-files", "-z"}, flags...)...)
+	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 }), err
+}
+
 // Path returns the absolute path of a file in the git folder, such as "index".
 func (r Repo) Path(ctx context.Context, name string) (string, error) {
 	return r.Run(ctx, "rev-parse", "--path-format=absolute", "--git-path", name)

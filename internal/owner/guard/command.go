@@ -63,8 +63,12 @@ func (c Check) runOn(ctx context.Context, tree, dir, command string) (output str
 	if err := checkout.Fresh(ctx, c.Repo, dir, tree); err != nil {
 		return "", 0, err
 	}
-	if err := checkout.AddDependencies(ctx, c.Repo, dir, os.Symlink); err != nil {
+	if err := checkout.AddPackages(ctx, c.Repo, dir, false); err != nil {
 		return "", 0, err
 	}
-	return checkout.Shell{Line: command, Dir: dir, Env: c.Env}.Run(ctx)
+	env, err := checkout.Redirect(c.Env, c.Repo.Dir, dir, filepath.Dir(dir))
+	if err != nil {
+		return "", 0, err
+	}
+	return checkout.Shell{Line: command, Dir: dir, Env: env}.Run(ctx)
 }

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"token-optimizer/internal/owner/prove/sandbox"
+	"token-optimizer/internal/owner/checkout"
 )
 
 const (
@@ -75,7 +75,7 @@ func (r *runner) addCopies(ctx context.Context, n int) error {
 }
 
 // mustPass runs the baseline alone. Its error tells the failure, after the words lead.
-func (r *runner) mustPass(ctx context.Context, c *sandbox.Copy, lead string) error {
+func (r *runner) mustPass(ctx context.Context, c *checkout.Copy, lead string) error {
 	limit := max(r.budget, minTimeout)
 	got, err := r.once(ctx, c, nil, limit)
 	if err != nil {
@@ -97,7 +97,8 @@ func (r *runner) mustPass(ctx context.Context, c *sandbox.Copy, lead string) err
 	}
 	lines := slices.Collect(strings.Lines(strings.ReplaceAll(got.output, c.Root, r.tree.Root)))
 	tail := strings.Join(lines[max(0, len(lines)-shownLines):], "")
-	return fmt.Errorf("%w: `%s` %s%s%s", ErrBaseline, r.command.Line, lead, fault, strings.TrimRight("\n\n"+tail, "\n"))
+	details := strings.Join(append([]string{"", strings.TrimRight(tail, "\n")}, r.tree.Notes...), "\n\n")
+	return fmt.Errorf("%w: `%s` %s%s%s", ErrBaseline, r.command.Line, lead, fault, strings.TrimRight(details, "\n"))
 }
 
 // sideBySide runs the baseline in all copies at once, and again if cold caches kept the runs apart.

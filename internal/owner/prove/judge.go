@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"token-optimizer/internal/output"
-	"token-optimizer/internal/owner/prove/sandbox"
+	"token-optimizer/internal/owner/checkout"
 	"token-optimizer/internal/session/event"
 )
 
@@ -30,7 +30,7 @@ type reading struct {
 }
 
 // read judges a run of the shell line command. known is that of the baseline.
-func read(run sandbox.Result, command string, known bool) reading {
+func read(run checkout.Result, command string, known bool) reading {
 	text := output.Plain(run.Output)
 	totals := output.ParseTests(text)
 	r := reading{tests: output.FailedTests(text), known: totals.Green, output: text, took: run.Time}
@@ -92,12 +92,15 @@ func repeated(first, second reading) reading {
 // verdictOf sums trials up. The base's tests count for nothing: they are reported, not judged.
 func verdictOf(trials []Trial) Verdict {
 	some := func(is func(Trial) bool) bool { return slices.ContainsFunc(trials, is) }
+	unnoticed := some(func(t Trial) bool { return t.Kind == KindWhole && t.Outcome == Survived })
+	allAccepted := some(func(t Trial) bool { return t.Kind == KindHunk }) &&
+		!some(func(t Trial) bool { return t.Kind == KindHunk && t.Accepted == nil })
 	switch {
-	case some(func(t Trial) bool { return t.Kind == KindWhole && t.Outcome == Survived }):
+	case unnoticed && !allAccepted:
 		return NotProved
 	case some(Trial.isGap):
 		return Gaps
-	case some(Trial.isUndecidedHunk), !some(func(t Trial) bool { return t.Kind != KindBaseTests && t.Outcome == Caught }):
+	case unnoticed, some(Trial.isUndecidedHunk), !some(func(t Trial) bool { return t.Kind != KindBaseTests && t.Outcome == Caught }):
 		return Inconclusive
 	}
 	return Proved

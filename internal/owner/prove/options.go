@@ -22,6 +22,8 @@ type Options struct {
 	Command string
 	// TestPaths are the settings' globs of tests and their data.
 	TestPaths []string
+	// Link names the paths that copies share with the original, beyond installed packages.
+	Link []string
 	// Leave names files of the caller's own, such as a report, that are no part of the change if they lie in the tree.
 	Leave []string
 	// Budget counts from the start of the run. Zero means DefaultBudget.

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"sync"
 
+	"token-optimizer/internal/owner/checkout"
 	"token-optimizer/internal/owner/prove/change"
 	"token-optimizer/internal/owner/prove/mutate"
-	"token-optimizer/internal/owner/prove/sandbox"
 	"token-optimizer/internal/owner/prove/source"
 )
 
@@ -20,14 +20,13 @@ import (
 type job struct {
 	Trial
 	// edits is called when the job's turn comes, since a large change has more jobs than time.
-	edits    func() sandbox.Edits
+	edits    func() checkout.Edits
 	hunks    []*change.Hunk // those taken out
 	within   *change.Hunk   // the hunk that one of our mutants breaks
 	function int            // the line on which a mutant's function starts, or 0
-	same     bool           // it survived, and compiles to the same program
 	// edit and tripwires are set where the job brings old code back.
 	edit      func() change.Edit
-	tripwires func() []sandbox.Edits
+	tripwires func() []checkout.Edits
 }
 
 func (t Trial) isOwnMutant() bool { return t.Kind == KindMutant && t.Given == nil }
@@ -53,9 +52,9 @@ func hunkJob(hunks []*change.Hunk) *job {
 	const named = 3
 	h := hunks[0]
 	j := &job{Trial: Trial{Kind: KindHunk, File: h.File.Path, Line: h.Line(), Diff: h.Diff()}, hunks: hunks}
-	j.edits = func() sandbox.Edits { return change.Without(hunks) }
+	j.edits = func() checkout.Edits { return change.Without(hunks) }
 	j.edit = sync.OnceValue(func() change.Edit { return change.EditOf(hunks) })
-	j.tripwires = func() []sandbox.Edits { return tripwires(hunks) }
+	j.tripwires = func() []checkout.Edits { return tripwires(hunks) }
 	var places []string
 	for _, other := range hunks[1:min(len(hunks), 1+named)] {
 		places = append(places, fmt.Sprintf("%s:%d", other.File.Path, other.Line()))
@@ -114,20 +113,20 @@ func mutantJob(h *change.Hunk, l *source.Line, m mutate.Mutant) *job {
 	f := h.File
 	j := &job{
 		Trial: Trial{Kind: KindMutant, File: f.Path, Line: l.Number, Note: m.Note, Diff: diffOf(l.Text, m.Shown)},
-		edits: func() sandbox.Edits { return retyped(f, l, m.Text) }, within: h,
+		edits: func() checkout.Edits { return retyped(f, l, m.Text) }, within: h,
 	}
 	if function := f.Code.Enclosing(l); function != nil {
 		j.function = function.Number
 	}
 	if m.Note == mutate.NoteTakenBack {
 		j.edit = sync.OnceValue(func() change.Edit { return h.EditOfLine(h.Was(l), l) })
-		j.tripwires = func() []sandbox.Edits { return newTripwires(f, []*source.Line{l}) }
+		j.tripwires = func() []checkout.Edits { return newTripwires(f, []*source.Line{l}) }
 	}
 	return j
 }
 
 // retyped returns the edits that put text in place of a line of the new file.
-func retyped(f *change.File, l *source.Line, text string) sandbox.Edits {
+func retyped(f *change.File, l *source.Line, text string) checkout.Edits {
 	start := 0
 	for _, above := range f.Code.Lines[:l.Number-1] {
 		start += len(above.Text)
@@ -135,9 +134,9 @@ func retyped(f *change.File, l *source.Line, text string) sandbox.Edits {
 	return replaced(f.Path, f.New, start, start+len(l.Text), text)
 }
 
-func replaced(name string, blob sandbox.Blob, start, end int, text string) sandbox.Edits {
+func replaced(name string, blob checkout.Blob, start, end int, text string) checkout.Edits {
 	blob.Data = blob.Data[:start] + text + blob.Data[end:]
-	return sandbox.Edits{name: blob}
+	return checkout.Edits{name: blob}
 }
 
 func diffOf(before, after string) string {
@@ -172,25 +171,25 @@ func givenJob(root string, c *change.Change, m Mutant) *job {
 		rest, _, _ := strings.Cut(blob.Data[end:], "\n")
 		j.Line = 1 + strings.Count(blob.Data[:start], "\n")
 		j.Diff = diffOf(lead+old+rest, lead+text+rest)
-		j.edits = func() sandbox.Edits { return replaced(j.File, blob, start, end, text) }
+		j.edits = func() checkout.Edits { return replaced(j.File, blob, start, end, text) }
 		return j
 	}
 	j.Outcome = Skipped
 	return j
 }
 
-func readInside(dir, name string) (sandbox.Blob, error) {
+func readInside(dir, name string) (checkout.Blob, error) {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
-		return sandbox.Blob{}, err
+		return checkout.Blob{}, err
 	}
 	defer root.Close()
 	info, err := root.Stat(name)
 	if err != nil {
-		return sandbox.Blob{}, err
+		return checkout.Blob{}, err
 	}
 	data, err := root.ReadFile(name)
-	return sandbox.Blob{Mode: info.Mode().Perm(), Data: string(data)}, err
+	return checkout.Blob{Mode: info.Mode().Perm(), Data: string(data)}, err
 }
 
 // locate returns where old stands in a file: by choice in changed code, then in any code, and else anywhere.

@@ -15,9 +15,9 @@ import (
 	"slices"
 	"time"
 
+	"token-optimizer/internal/owner/checkout"
 	"token-optimizer/internal/owner/git"
 	"token-optimizer/internal/owner/prove/change"
-	"token-optimizer/internal/owner/prove/sandbox"
 )
 
 const (
@@ -38,7 +38,7 @@ func Run(ctx context.Context, opts Options) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
-	scratch, err := sandbox.NewScratch(repo.Dir)
+	scratch, err := checkout.NewScratch(repo.Dir)
 	if err != nil {
 		return Report{}, err
 	}
@@ -74,10 +74,6 @@ func (r *runner) prove(ctx context.Context, repo git.Repo, base git.Base, opts O
 		return Report{}, err
 	}
 	report := Report{Version: ReportVersion, Base: base.Commit, Command: r.command.Line, Change: c}
-	jobs = withoutSame(jobs)
-	if err := r.checkWhole(ctx, jobs); err != nil {
-		return Report{}, err
-	}
 	jobs = withoutRepeats(slices.DeleteFunc(jobs, r.isPointless))
 	r.settleRewrites(jobs)
 	for _, j := range jobs {
@@ -114,7 +110,7 @@ func (r *runner) prepare(ctx context.Context, repo git.Repo, base git.Base, opts
 	if err != nil {
 		return nil, err
 	}
-	command := sandbox.Command{Line: opts.Command, Dir: path.Clean(prefix), Env: opts.Env}
+	command := checkout.Shell{Line: opts.Command, Dir: path.Clean(prefix), Env: opts.Env}
 	if command.Env == nil {
 		command.Env = Environ()
 	}
@@ -138,7 +134,7 @@ func (r *runner) prepare(ctx context.Context, repo git.Repo, base git.Base, opts
 			return nil, err
 		}
 	}
-	if r.tree, err = sandbox.ReadTree(ctx, repo, tree); err != nil {
+	if r.tree, err = checkout.ReadTree(ctx, repo, tree, opts.Link); err != nil {
 		return nil, err
 	}
 	for _, name := range c.Submodules {
@@ -149,11 +145,9 @@ func (r *runner) prepare(ctx context.Context, repo git.Repo, base git.Base, opts
 			r.notes = append(r.notes, fmt.Sprintf("%s is for another system, and was not tried.", f.Path))
 		}
 	}
-	for _, name := range r.tree.Shared {
-		r.notes = append(r.notes, fmt.Sprintf("The ignored %s is too large to copy, so the tests used the original.", name))
-	}
-	r.command, err = r.tree.Prepare(ctx, r.scratch, command)
-	return c, err
+	r.notes = append(r.notes, r.tree.Notes...)
+	r.command = r.tree.Prepare(ctx, r.scratch, command)
+	return c, nil
 }
 
 func isAmong(name string, others []string) bool {

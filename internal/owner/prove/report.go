@@ -116,6 +116,10 @@ type Trial struct {
 	Rewrite bool `json:"rewrite,omitempty"`
 	// Like is the place of an earlier rewrite that makes the same edit.
 	Like string `json:"like,omitempty"`
+	// Undecided marks a trial that leaves open whether the tests notice its hunk or line.
+	Undecided bool `json:"undecided,omitempty"`
+	// Accepted says why a survivor needs no test. It then counts neither as a gap nor as proof.
+	Accepted *Acceptance `json:"accepted,omitempty"`
 	// Given is the caller's mutant that this trial ran. It is nil for our own.
 	Given *Mutant `json:"given,omitempty"`
 }
@@ -135,10 +139,10 @@ func (r Report) Survivors() []Trial {
 
 // Rewrites returns the survivors that look like refactorings.
 func (r Report) Rewrites() []Trial {
-	return slices.DeleteFunc(slices.Clone(r.Trials), func(t Trial) bool { return !t.Rewrite })
+	return slices.DeleteFunc(slices.Clone(r.Trials), func(t Trial) bool { return !t.Rewrite || t.Accepted != nil })
 }
 
-func (t Trial) isGap() bool { return t.survived() && !t.Rewrite }
+func (t Trial) isGap() bool { return t.survived() && !t.Rewrite && t.Accepted == nil }
 
 func (t Trial) survived() bool {
 	return t.Outcome == Survived && (t.Kind == KindHunk || t.Kind == KindMutant)

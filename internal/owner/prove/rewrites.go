@@ -5,9 +5,9 @@ import (
 	"context"
 	"slices"
 
+	"token-optimizer/internal/owner/checkout"
 	"token-optimizer/internal/owner/prove/change"
 	"token-optimizer/internal/owner/prove/mutate"
-	"token-optimizer/internal/owner/prove/sandbox"
 	"token-optimizer/internal/owner/prove/source"
 )
 
@@ -19,8 +19,8 @@ import (
 const maxTripwires = 12
 
 // tripwires returns the trees that show whether the tests run each branch of the hunks, new and old.
-func tripwires(hunks []*change.Hunk) []sandbox.Edits {
-	var trees []sandbox.Edits
+func tripwires(hunks []*change.Hunk) []checkout.Edits {
+	var trees []checkout.Edits
 	for _, h := range hunks {
 		old, now := h.Logic()
 		trees = append(trees, newTripwires(h.File, now)...)
@@ -33,7 +33,7 @@ func tripwires(hunks []*change.Hunk) []sandbox.Edits {
 	return trees
 }
 
-func newTripwires(f *change.File, lines []*source.Line) (trees []sandbox.Edits) {
+func newTripwires(f *change.File, lines []*source.Line) (trees []checkout.Edits) {
 	wires := mutate.Tripwires(f.Code, lines)
 	for _, t := range wires[:min(len(wires), maxTripwires+1)] {
 		trees = append(trees, retyped(f, t.Line, t.Text))
@@ -42,7 +42,7 @@ func newTripwires(f *change.File, lines []*source.Line) (trees []sandbox.Edits) 
 }
 
 // isRewrite weighs a survivor by its shape and its tripwires.
-func (r *runner) isRewrite(ctx context.Context, c *sandbox.Copy, j *job) (bool, error) {
+func (r *runner) isRewrite(ctx context.Context, c *checkout.Copy, j *job) (bool, error) {
 	if j.edit == nil {
 		return false, nil
 	}

@@ -13,21 +13,21 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"token-optimizer/internal/owner/checkout"
 	"token-optimizer/internal/owner/prove/change"
-	"token-optimizer/internal/owner/prove/sandbox"
 )
 
 // runner runs one command in the copies of one tree.
 type runner struct {
-	tree     *sandbox.Tree
-	scratch  *sandbox.Scratch
-	command  sandbox.Command
+	tree     *checkout.Tree
+	scratch  *checkout.Scratch
+	command  checkout.Shell
 	budget   time.Duration
 	deadline time.Time
 	progress func(Progress)
 
 	// The baseline sets these.
-	copies  []*sandbox.Copy
+	copies  []*checkout.Copy
 	green   reading
 	slowest time.Duration
 	notes   []string
@@ -38,7 +38,6 @@ type runner struct {
 	loaded, unloaded set           // files
 	rewrites         set           // keys of edits
 	readings         memo[reading] // by edits, since two trials often make the same tree
-	forms            memo[string]  // by file: what it compiles to
 
 	mu       sync.Mutex
 	state    Progress
@@ -86,14 +85,14 @@ func (r *runner) advance(j *job, spent time.Duration) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	s := &r.state
-	if s.Done++; j.isGap() && !j.same {
+	if s.Done++; j.isGap() {
 		s.Survived++
 	}
 	s.Left = min(time.Until(r.deadline), spent*time.Duration(s.Total-s.Done)/time.Duration(s.Done))
 	r.progress(*s)
 }
 
-func (r *runner) runJob(ctx context.Context, c *sandbox.Copy, j *job) error {
+func (r *runner) runJob(ctx context.Context, c *checkout.Copy, j *job) error {
 	if r.isPointless(j) {
 		return nil
 	}
@@ -136,12 +135,7 @@ func (r *runner) runJob(ctx context.Context, c *sandbox.Copy, j *job) error {
 }
 
 // weigh finds out what it means that a job survived.
-func (r *runner) weigh(ctx context.Context, c *sandbox.Copy, j *job) (err error) {
-	if j.Kind == KindHunk && j.edit().MayChangeNothing() {
-		if j.same, err = r.isSameProgram(ctx, c, j.edits()); j.same || err != nil {
-			return err
-		}
-	}
+func (r *runner) weigh(ctx context.Context, c *checkout.Copy, j *job) (err error) {
 	if j.Kind == KindHunk {
 		err = r.checkLoaded(ctx, c, j)
 	}
@@ -163,7 +157,7 @@ const (
 )
 
 // try returns what the tests make of edits.
-func (r *runner) try(ctx context.Context, c *sandbox.Copy, edits sandbox.Edits, proof repeat) (reading, error) {
+func (r *runner) try(ctx context.Context, c *checkout.Copy, edits checkout.Edits, proof repeat) (reading, error) {
 	hash := sha256.New()
 	for _, name := range slices.Sorted(maps.Keys(edits)) {
 		fmt.Fprintf(hash, "%q %d %d %s", name, edits[name].Mode, len(edits[name].Data), edits[name].Data)
@@ -171,7 +165,7 @@ func (r *runner) try(ctx context.Context, c *sandbox.Copy, edits sandbox.Edits, 
 	return r.readings.get(string(hash.Sum(nil)), func() (reading, error) { return r.confirm(ctx, c, edits, proof) })
 }
 
-func (r *runner) confirm(ctx context.Context, c *sandbox.Copy, edits sandbox.Edits, proof repeat) (reading, error) {
+func (r *runner) confirm(ctx context.Context, c *checkout.Copy, edits checkout.Edits, proof repeat) (reading, error) {
 	first, err := r.once(ctx, c, edits, r.limit())
 	first.output = ""
 	if err != nil || first.outcome != Caught {
@@ -190,12 +184,12 @@ func (r *runner) confirm(ctx context.Context, c *sandbox.Copy, edits sandbox.Edi
 	return both, err
 }
 
-func (r *runner) once(ctx context.Context, c *sandbox.Copy, edits sandbox.Edits, limit time.Duration) (reading, error) {
+func (r *runner) once(ctx context.Context, c *checkout.Copy, edits checkout.Edits, limit time.Duration) (reading, error) {
 	if err := c.Apply(ctx, edits); err != nil {
 		return reading{}, fmt.Errorf("set a trial up: %w", err)
 	}
 	r.count(+1)
-	run, err := c.Run(ctx, r.command, limit)
+	run, err := c.Run(ctx, r.command, checkout.Limits{Time: limit})
 	r.count(-1)
 	return read(run, r.command.Line, r.green.known), err
 }

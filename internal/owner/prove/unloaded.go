@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"token-optimizer/internal/owner/checkout"
 	"token-optimizer/internal/owner/prove/change"
-	"token-optimizer/internal/owner/prove/sandbox"
 )
 
 // noteLoaded spares checkLoaded a run where a test has failed for an edit to one file.
@@ -18,12 +18,12 @@ func (r *runner) noteLoaded(j *job) {
 }
 
 // checkLoaded tells weak tests from tests that never see a surviving hunk's file, by filling it with rubbish.
-func (r *runner) checkLoaded(ctx context.Context, c *sandbox.Copy, j *job) error {
+func (r *runner) checkLoaded(ctx context.Context, c *checkout.Copy, j *job) error {
 	f := j.hunks[0].File
 	if r.loaded.has(f.Path) || !f.New.Exists() || !f.New.Mode.IsRegular() {
 		return nil
 	}
-	got, err := r.try(ctx, c, sandbox.Edits{f.Path: {Mode: f.New.Mode, Data: "))) not code\n"}}, unconfirmed)
+	got, err := r.try(ctx, c, checkout.Edits{f.Path: {Mode: f.New.Mode, Data: "))) not code\n"}}, unconfirmed)
 	if got.outcome == Survived {
 		r.unloaded.add(f.Path)
 	}

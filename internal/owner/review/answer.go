@@ -51,6 +51,8 @@ type Answer struct {
 	Findings  []Finding      `json:"findings"`
 	Claims    []Claim        `json:"claims"`
 	Breakages []prove.Mutant `json:"breakages"`
+	// Equivalent are prove's survivors that change nothing which a test could see.
+	Equivalent []prove.Acceptance `json:"equivalent,omitempty"`
 }
 
 // ParseAnswer refuses whatever it does not understand: a slip in an answer must not read as a pass.
@@ -80,6 +82,12 @@ func ParseAnswer(data []byte) (Answer, error) {
 		if b.File == "" || b.Old == "" {
 			return Answer{}, fmt.Errorf(`its breakage %d needs "file" and "old"`, i+1)
 		}
+	}
+	for i, e := range answer.Equivalent {
+		if e.File == "" || e.Line < 1 || strings.TrimSpace(e.Reason) == "" {
+			return Answer{}, fmt.Errorf(`its equivalent %d needs "file", "line" and "reason"`, i+1)
+		}
+		answer.Equivalent[i].By = "the reviewer"
 	}
 	return answer, nil
 }

@@ -11,6 +11,7 @@ import (
 
 	"token-optimizer/internal/owner/checkout"
 	"token-optimizer/internal/owner/git"
+	"token-optimizer/internal/owner/prove"
 	"token-optimizer/internal/owner/settings"
 )
 
@@ -33,6 +34,8 @@ type Change struct {
 	Tier     Tier
 	// Raised says why a change that was called small is not.
 	Raised string
+	// Accepted are the test gaps that the owner accepted in an earlier review.
+	Accepted []prove.Acceptance
 }
 
 // steering lists the files through which a repository instructs agents and reviews.

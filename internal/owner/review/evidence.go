@@ -33,7 +33,7 @@ func (b Bench) Gather(ctx context.Context, c Change, breakages []prove.Mutant) (
 	opts := prove.Options{
 		Dir: b.Dir, Base: c.Base.Commit, Command: b.Command, TestPaths: c.Settings.Tests.Paths,
 		Budget: c.Settings.Review.ProveBudget.Duration, Mutants: breakages, Env: b.Env, Progress: b.Progress,
-		OnlyGiven: len(breakages) > 0, Leave: b.Leave,
+		OnlyGiven: len(breakages) > 0, Leave: b.Leave, Link: c.Settings.Tests.Link,
 	}
 	if opts.Command == "" {
 		opts.Command = c.TestCommand()

@@ -69,5 +69,8 @@ func (c Change) copyTo(ctx context.Context, dir string) error {
 			return err
 		}
 	}
-	return checkout.AddDependencies(ctx, c.Repo, dir, checkout.CopyDir)
+	if err := checkout.ConfineLinks(c.Repo, dir); err != nil { // one may have come back
+		return err
+	}
+	return checkout.AddPackages(ctx, c.Repo, dir, true)
 }

@@ -60,6 +60,12 @@ func (c Change) ask(ctx context.Context, papers Papers, evidence Evidence, revie
 		return Answer{}, err
 	}
 	defer os.RemoveAll(reviewer.Dir)
+	mark := checkout.NewMark()
+	defer checkout.KillByEnv(mark)
+	env := append([]string{mark}, reviewer.Env...)
+	if reviewer.Env, err = checkout.Redirect(env, c.Repo.Dir, reviewer.Copy(job.Tag), reviewer.Dir); err != nil {
+		return Answer{}, err
+	}
 	limit := c.Settings.Reviewer.Timeout.Duration
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("the reviewer ran for over %s (reviewer.timeout)", limit))
 	defer cancel()

@@ -16,7 +16,10 @@ const (
 
 // Markdown lists the findings, the false claims, the checks and what is not verified.
 func (r Result) Markdown() string {
-	var faults, bypasses []string
+	var faults, bypasses, accepted []string
+	for _, a := range r.Accepted {
+		accepted = append(accepted, a.String())
+	}
 	for _, f := range r.Findings {
 		place := ""
 		if f.File != "" {
@@ -34,7 +37,7 @@ func (r Result) Markdown() string {
 		bypasses = append(bypasses, strings.TrimSpace(hit.File+" "+hit.String()))
 	}
 	return strings.TrimSpace(List("Guard bypassed", bypasses) + List("Findings", faults) +
-		List("Checks", r.Checks) + List("Not verified", r.Unverified))
+		List("Accepted without a test", accepted) + List("Checks", r.Checks) + List("Not verified", r.Unverified))
 }
 
 // List is a titled list of sanitized lines, or nothing if there are no items.

@@ -35,6 +35,8 @@ type Result struct {
 	Findings  []Finding  `json:"findings"`
 	Claims    []Claim    `json:"claims"`
 	Breakages []Breakage `json:"breakages"`
+	// Accepted are the test gaps that the reviewer or the owner dismissed, each with a reason.
+	Accepted []prove.Acceptance `json:"accepted,omitempty"`
 	// Checks say what was run, and Unverified what could not be settled.
 	Checks     []string      `json:"checks"`
 	Unverified []string      `json:"unverified"`
@@ -50,10 +52,15 @@ type Breakage struct {
 
 // Judge gives the verdict. broken is the evidence of the run with the answer's breakages.
 func Judge(c Change, evidence Evidence, answer Answer, broken Evidence) Result {
+	var accepted []prove.Acceptance
+	if all := slices.Concat(answer.Equivalent, c.Accepted); evidence.Proof != nil && len(all) > 0 {
+		evidence.Proof = new(evidence.Proof.Accept(all))
+		accepted = evidence.Proof.Accepted()
+	}
 	r := Result{
 		Version: ResultVersion, Tier: c.Tier, Tree: c.Tree, Guard: evidence.Guard, Proof: evidence.Proof,
 		Findings: append([]Finding{}, answer.Findings...), Claims: append([]Claim{}, answer.Claims...),
-		Breakages: []Breakage{}, Checks: []string{}, Unverified: []string{},
+		Breakages: []Breakage{}, Checks: []string{}, Unverified: []string{}, Accepted: accepted,
 	}
 	if c.Raised != "" {
 		r.Checks = append(r.Checks, "Reviewed as a standard change, since "+c.Raised+".")
@@ -65,6 +72,34 @@ func Judge(c Change, evidence Evidence, answer Answer, broken Evidence) Result {
 	}
 	slices.SortStableFunc(r.Findings, func(a, b Finding) int {
 		return slices.Index(labels(), a.Label) - slices.Index(labels(), b.Label)
+	})
+	return r.dismiss(func(f Finding) (prove.Acceptance, bool) {
+		i := slices.IndexFunc(c.Accepted, func(a prove.Acceptance) bool { return a.Covers(f.File, f.Line) })
+		if i < 0 {
+			return prove.Acceptance{}, false
+		}
+		return c.Accepted[i], true
+	})
+}
+
+// Accept returns the result with every test gap accepted by a person. Other findings stand.
+func (r Result) Accept(by, reason string) Result {
+	return r.dismiss(func(f Finding) (prove.Acceptance, bool) {
+		return prove.Acceptance{File: f.File, Line: f.Line, Reason: reason, By: by}, true
+	})
+}
+
+// OnlyTestGaps reports whether the change failed, and would pass if its test gaps were accepted.
+func (r Result) OnlyTestGaps() bool { return !r.Verdict.Passed() && r.Accept("", "").Verdict.Passed() }
+
+// dismiss moves the test gaps that have an acceptance out of the findings, and gives the verdict on the rest.
+func (r Result) dismiss(acceptance func(Finding) (prove.Acceptance, bool)) Result {
+	r.Findings = slices.DeleteFunc(slices.Clone(r.Findings), func(f Finding) bool {
+		a, ok := acceptance(f)
+		if ok = ok && f.Label == TestGap; ok && !slices.Contains(r.Accepted, a) {
+			r.Accepted = append(slices.Clip(r.Accepted), a)
+		}
+		return ok
 	})
 	switch {
 	case slices.ContainsFunc(r.Findings, r.blocks):

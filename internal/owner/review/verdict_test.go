@@ -55,6 +55,7 @@ func TestAMalformedAnswerIsNoReview(t *testing.T) {
 	for _, text := range []string{
 		"", "PASS", "{}", "null", "[]", `{"verdict": "PASS"}`, `{"findings": []} and more`, `{"findings": "none"}`,
 		`{"findings": [{"label": "bug", "text": "x"}]}`, `{"findings": [{"label": "defect"}]}`,
+		`{"findings": [], "equivalent": [{"file": "a", "line": 1}]}`,
 		`{"findings": [], "claims": [{"claim": "x", "status": "no"}]}`, `{"findings": [], "breakages": [{"file": "a"}]}`,
 	} {
 		if _, err := ParseAnswer([]byte(text)); err == nil {
@@ -106,5 +107,35 @@ func TestTheReviewerIsToldWhatHadNoTrial(t *testing.T) {
 	e := Evidence{Proof: &prove.Report{Untried: []prove.Untried{{File: "a.js", Line: 2, Why: "renamed"}}}}
 	if got := e.markdown(Change{}); !strings.Contains(got, "a.js:2 (renamed)") {
 		t.Errorf("got\n%s", got)
+	}
+}
+
+func TestAcceptedSurvivorsAreNoGapsAndAreShown(t *testing.T) {
+	evidence := Evidence{Proof: &prove.Report{Verdict: prove.NotProved, Trials: []prove.Trial{
+		{Kind: prove.KindWhole, Outcome: prove.Survived}, {Kind: prove.KindHunk, File: "a.go", Line: 3, Outcome: prove.Survived},
+	}}}
+	judge := func(c Change, text string) Result {
+		answer, err := ParseAnswer([]byte(text))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return Judge(c, evidence, answer, Evidence{})
+	}
+	failed := judge(Change{}, `{"findings": [], "equivalent": [{"file": "a.go", "line": 4, "reason": "elsewhere"}]}`)
+	if !failed.OnlyTestGaps() {
+		t.Errorf("got %+v", failed)
+	}
+	byOwner := failed.Accept("ana", "only speed")
+	for by, r := range map[string]Result{
+		"the reviewer": judge(Change{}, `{"findings": [], "equivalent": [{"file": "./a.go", "line": 3, "reason": "only speed"}]}`),
+		"ana":          byOwner,
+		"ana)":         judge(Change{Accepted: byOwner.Accepted}, `{"findings": []}`),
+	} {
+		if r.Verdict != Pass || !strings.Contains(r.Markdown(), "a.go:3: only speed (accepted by "+by) {
+			t.Errorf("%s: got %s\n%s", by, r.Verdict, r.Markdown())
+		}
+	}
+	if r := judge(Change{}, `{"findings": [{"label": "defect", "text": "x"}]}`); r.OnlyTestGaps() || r.Accept("ana", "").Verdict.Passed() {
+		t.Error("a defect was accepted")
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -44,6 +45,8 @@ type Tests struct {
 	Quick   string `toml:"quick"`
 	// Paths are globs of tests and their data, beyond the usual names. One that starts with ! marks source.
 	Paths []string `toml:"paths"`
+	// Link names ignored paths, or folders beside the repository, that copies of the tree share with the original.
+	Link []string `toml:"link"`
 	// Serial is for suites that cannot run beside themselves, such as those that bind a fixed port.
 	Serial bool `toml:"serial"`
 }
@@ -85,6 +88,11 @@ func Parse(data []byte) (Settings, error) {
 }
 
 func (s Settings) check() error {
+	for _, name := range s.Tests.Link {
+		if inner := strings.TrimPrefix(path.Clean(name), "../"); !fs.ValidPath(inner) || inner == "." {
+			return fmt.Errorf("tests.link: %q is neither a path in the repository nor one beside it, such as ../data", name)
+		}
+	}
 	for _, glob := range s.Tests.Paths {
 		if !doublestar.ValidatePattern(glob) {
 			return fmt.Errorf("tests.paths: %q is not a valid glob", glob)

@@ -17,8 +17,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"token-optimizer/internal/owner/checkout"
 	"token-optimizer/internal/owner/git"
-	"token-optimizer/internal/owner/prove/sandbox"
 	"token-optimizer/internal/owner/prove/source"
 )
 
@@ -33,7 +33,7 @@ type Change struct {
 type File struct {
 	Path, OldPath string
 	Class         Class
-	Old, New      sandbox.Blob
+	Old, New      checkout.Blob
 	// OldCode and Code are filled for source that is text.
 	OldCode, Code source.File
 	Hunks         []*Hunk

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"token-optimizer/internal/owner/prove/sandbox"
+	"token-optimizer/internal/owner/checkout"
 	"token-optimizer/internal/owner/prove/source"
 )
 
@@ -72,7 +72,7 @@ func (d *draft) String() string {
 }
 
 // without returns the new file with the given hunks taken out.
-func (f *File) without(hunks []*Hunk, retyped map[*source.Line]string) sandbox.Blob {
+func (f *File) without(hunks []*Hunk, retyped map[*source.Line]string) checkout.Blob {
 	if len(hunks) == 0 {
 		return f.New
 	}
@@ -90,7 +90,7 @@ func (f *File) without(hunks []*Hunk, retyped map[*source.Line]string) sandbox.B
 	if f.language() == source.Go && len(hunks) < len(f.Hunks) {
 		d.useLocals(f, hunks)
 	}
-	return sandbox.Blob{Mode: f.New.Mode, Data: d.String()}
+	return checkout.Blob{Mode: f.New.Mode, Data: d.String()}
 }
 
 // useLocals reads each variable that one hunk declares and another may have
@@ -121,15 +121,15 @@ func (d *draft) useLocals(f *File, out []*Hunk) {
 var goVariable = regexp.MustCompile(`^\s+(?:var \w|[\w, ]+:=).*[\w)\]{}"]$`)
 
 // Without returns the edits that take the hunks out.
-func Without(hunks []*Hunk) sandbox.Edits { return WithoutAndRetyped(hunks, nil, "") }
+func Without(hunks []*Hunk) checkout.Edits { return WithoutAndRetyped(hunks, nil, "") }
 
 // WithoutAndRetyped takes the hunks out, and puts text in place of one of the old lines that come back.
-func WithoutAndRetyped(hunks []*Hunk, old *source.Line, text string) sandbox.Edits {
+func WithoutAndRetyped(hunks []*Hunk, old *source.Line, text string) checkout.Edits {
 	byFile := map[*File][]*Hunk{}
 	for _, h := range hunks {
 		byFile[h.File] = append(byFile[h.File], h)
 	}
-	edits := sandbox.Edits{}
+	edits := checkout.Edits{}
 	for f, own := range byFile {
 		edits[f.Path] = f.without(own, map[*source.Line]string{old: text})
 	}
@@ -137,7 +137,7 @@ func WithoutAndRetyped(hunks []*Hunk, old *source.Line, text string) sandbox.Edi
 }
 
 // WithoutSource returns the edits that take out every change to source, renames and modes too.
-func (c *Change) WithoutSource() sandbox.Edits {
+func (c *Change) WithoutSource() checkout.Edits {
 	edits := Without(c.Hunks())
 	for _, f := range c.Files {
 		if f.Class != Source || !f.relocated() {
@@ -147,8 +147,8 @@ func (c *Change) WithoutSource() sandbox.Edits {
 		if !edited {
 			blob = f.New
 		}
-		edits[f.Path] = sandbox.Blob{}
-		edits[f.OldPath] = sandbox.Blob{Mode: f.Old.Mode, Data: blob.Data}
+		edits[f.Path] = checkout.Blob{}
+		edits[f.OldPath] = checkout.Blob{Mode: f.Old.Mode, Data: blob.Data}
 	}
 	return edits
 }
@@ -160,19 +160,19 @@ func (f *File) relocated() bool {
 }
 
 // WithBaseTests returns the edits that put the base's tests in place of the change's.
-func (c *Change) WithBaseTests() sandbox.Edits {
-	edits := sandbox.Edits{}
+func (c *Change) WithBaseTests() checkout.Edits {
+	edits := checkout.Edits{}
 	for _, f := range c.Files {
 		switch {
 		case f.Class == Test:
-			edits[f.Path] = sandbox.Blob{}
+			edits[f.Path] = checkout.Blob{}
 			edits[f.OldPath] = f.Old
 		case f.New.Exists() && ownTests(f.OldCode) != ownTests(f.Code):
 			d, old := newDraft(f.OldCode), sourceLines(f.OldCode)
 			for _, h := range f.Hunks {
 				d.swap(old[:h.oldFrom], h.Old, h.New)
 			}
-			edits[f.Path] = sandbox.Blob{Mode: f.New.Mode, Data: d.String()}
+			edits[f.Path] = checkout.Blob{Mode: f.New.Mode, Data: d.String()}
 		}
 	}
 	return edits

@@ -46,8 +46,6 @@ func (h *Hunk) Excuse() string {
 		return "generated"
 	case h.File.ForAnotherSystem():
 		return "for another system"
-	case h.Same:
-		return "compiles to the same"
 	case h.moved:
 		return "moved"
 	case h.renamed:

@@ -18,8 +18,6 @@ import (
 type Hunk struct {
 	File     *File
 	Old, New []*source.Line
-	// Same is set once a compiler has shown that the hunk changes nothing.
-	Same bool
 
 	// oldFrom and from count the lines above the hunk, tests left out.
 	oldFrom, from int

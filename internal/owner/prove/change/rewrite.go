@@ -140,9 +140,6 @@ func (e Edit) Key() string {
 // Superficial reports whether only the words of an error differ, or how statements are put together.
 func (e Edit) Superficial() bool { return e.rewords || e.regroups }
 
-// MayChangeNothing reports whether it is worth a compiler's time to find out.
-func (e Edit) MayChangeNothing() bool { return e.replaces && !e.branches }
-
 // Rewrites reports whether the edit looks more like a refactoring than like a fix.
 func (e Edit) Rewrites() bool {
 	recast := len(e.lost) > 1 && !e.inPlace

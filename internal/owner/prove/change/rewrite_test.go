@@ -59,16 +59,6 @@ func TestWhatLooksLikeARefactoring(t *testing.T) {
 	}
 }
 
-func TestOnlyAReplacementWithNoNewCaseIsWorthCompiling(t *testing.T) {
-	for diff, want := range map[string]bool{
-		"-f(1)\n+f(one)\n": true, " f(1)\n+f(2)\n": false, " f(1)\n-f(2)\n": false, "-f(1)\n+a && f(1)\n": false,
-	} {
-		if got := edits(t, "a.js", diff)[0].MayChangeNothing(); got != want {
-			t.Errorf("%s: got %v", diff, got)
-		}
-	}
-}
-
 func TestOnlyAnErrorsWordsAreRewording(t *testing.T) {
 	for diff, want := range map[string]bool{
 		" raise E(\n-    'no such file')\n+    'file not found')\n": true,

@@ -1,4 +1,4 @@
-package sandbox
+package checkout
 
 import (
 	"os"
@@ -14,13 +14,13 @@ import (
 
 const patience = time.Minute
 
-func copyOf(t *testing.T, repo gittest.Repo) *Copy {
+func copyOf(t *testing.T, repo gittest.Repo, share ...string) *Copy {
 	scratch, err := NewScratch(repo.Dir)
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(scratch.Close)
-	tree, err := ReadTree(t.Context(), repo.Repo, "HEAD")
+	tree, err := ReadTree(t.Context(), repo.Repo, "HEAD", share)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -33,7 +33,7 @@ func copyOf(t *testing.T, repo gittest.Repo) *Copy {
 
 func run(t *testing.T, c *Copy, line string, limit time.Duration) Result {
 	t.Helper()
-	result, err := c.Run(t.Context(), Command{Line: line, Env: os.Environ()}, limit)
+	result, err := c.Run(t.Context(), Shell{Line: line, Env: os.Environ()}, Limits{Time: limit})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -41,7 +41,7 @@ func run(t *testing.T, c *Copy, line string, limit time.Duration) Result {
 }
 
 func TestWritesStayInTheCopy(t *testing.T) {
-	repo := gittest.New(t, gittest.Files{".gitignore": "build\n", "src/a": "a"})
+	repo := gittest.New(t, gittest.Files{".gitignore": "build\n", "src/a": "a", "go.mod": "replace a => ../library\n"})
 	repo.Git("tag", "v1")
 	repo.Write(gittest.Files{"build/out": "out", "../library/b": "b"})
 	if err := os.Symlink(repo.Dir+"/src", repo.Dir+"/build/link"); err != nil {
@@ -84,7 +84,8 @@ func hang(t *testing.T) (line, fifo string) {
 	if err := syscall.Mkfifo(fifo, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	return "(trap '' TERM; sleep 600) >" + fifo + " & wait", fifo
+	session, _ := exec.LookPath("setsid") // where there is one, the grandchild leaves the process group too
+	return "(trap '' TERM; " + session + " sleep 600 >" + fifo + " &); sleep 600", fifo
 }
 
 // outlives waits for the grandchild to start, calls end, and reports whether it is still there.
@@ -105,12 +106,12 @@ func outlives(t *testing.T, fifo string, end func()) bool {
 	}
 }
 
-func TestTimeoutKillsTheGroup(t *testing.T) {
+func TestTimeoutKillsAllThatTheRunStarted(t *testing.T) {
 	c := copyOf(t, gittest.New(t, nil))
 	line, fifo := hang(t)
 	timedOut := make(chan bool)
 	go func() {
-		result, _ := c.Run(t.Context(), Command{Line: line, Env: os.Environ()}, time.Second)
+		result, _ := c.Run(t.Context(), Shell{Line: line, Env: os.Environ()}, Limits{Time: 3 * time.Second})
 		timedOut <- result.TimedOut
 	}()
 	if outlives(t, fifo, func() {}) || !<-timedOut {
@@ -179,9 +180,9 @@ func TestGoBuildsInTheScratchFolder(t *testing.T) {
 	c := copyOf(t, repo)
 	scratch := &Scratch{Dir: t.TempDir()}
 	for theirs, want := range map[string]string{"": scratch.Dir, "/theirs": "/theirs"} {
-		cmd, err := c.tree.Prepare(t.Context(), scratch, Command{Env: append(os.Environ(), "GOTMPDIR="+theirs)})
-		if got := lookup(cmd.Env, "GOTMPDIR"); err != nil || got != want {
-			t.Errorf("got %v, %q, want %q", err, got, want)
+		cmd := c.tree.Prepare(t.Context(), scratch, Shell{Env: append(os.Environ(), "GOTMPDIR="+theirs)})
+		if got := lookup(cmd.Env, "GOTMPDIR"); got != want {
+			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 }

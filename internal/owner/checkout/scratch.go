@@ -1,7 +1,4 @@
-// Package sandbox runs a test command in copies of a work tree. It only reads
-// the original, and no test that it starts outlives it, even if it is killed.
-// It guards against accidents, not against a test that means harm.
-package sandbox
+package checkout
 
 import (
 	"crypto/rand"
@@ -12,7 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"syscall"
 
 	"token-optimizer/internal/files/private"
@@ -35,7 +31,7 @@ func NewScratch(root string) (*Scratch, error) {
 	if err != nil {
 		return nil, fmt.Errorf("temporary folder: %w", err)
 	}
-	if _, inside := relative(root, temp); inside {
+	if isUnder(root, temp) {
 		return nil, fmt.Errorf("the temporary folder %s is inside the repository; set TMPDIR to another", temp)
 	}
 	home, err := private.Make(filepath.Join(temp, fmt.Sprintf("devin-owner-%d", os.Getuid())))
@@ -110,12 +106,4 @@ func (s *Scratch) removeLater() error {
 	}
 	go func() { _ = rm.Wait() }()
 	return nil
-}
-
-// relative returns path from root, and whether it is root or inside it.
-func relative(root, path string) (string, bool) {
-	if path == root {
-		return ".", true
-	}
-	return strings.CutPrefix(path, root+"/")
 }

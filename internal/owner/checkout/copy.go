@@ -1,0 +1,164 @@
+package checkout
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"token-optimizer/internal/owner/git"
+)
+
+// Copy is one copy of a tree. It is used for one run at a time.
+type Copy struct {
+	Root  string
+	tree  *Tree
+	files []string // the tree's tracked files, and then its ignored ones
+	stats []stat   // of files, as last written; zero for one that is not kept as it was
+	runs  int
+	// applied are the edits in place, and undo those that take them back.
+	applied, undo Edits
+}
+
+// stat is enough to tell that a file was written.
+type stat struct {
+	size, time int64
+	mode       fs.FileMode
+}
+
+// Copy makes the nth copy of t in the scratch folder.
+func (t *Tree) Copy(ctx context.Context, scratch *Scratch, n int) (*Copy, error) {
+	scratch.files += len(t.tracked) + len(t.ignored)
+	c, err := t.copyTo(ctx, filepath.Join(scratch.Dir, strconv.Itoa(n), filepath.Base(t.Root)))
+	if err != nil {
+		return nil, fmt.Errorf("copy the work tree: %w", err)
+	}
+	return c, c.addGit(ctx)
+}
+
+func (t *Tree) copyTo(ctx context.Context, root string) (*Copy, error) {
+	c := &Copy{Root: root, tree: t, files: slices.Concat(t.tracked, t.ignored)}
+	c.stats = make([]stat, len(c.files))
+	folders := append(slices.Clone(t.folders), ".")
+	for _, name := range slices.AppendSeq(slices.Clone(c.files), maps.Keys(t.shared)) {
+		folders = append(folders, path.Dir(name))
+	}
+	slices.Sort(folders)
+	for _, name := range slices.Compact(folders) {
+		if err := os.MkdirAll(c.path(name), 0o755); err != nil {
+			return nil, err
+		}
+	}
+	for name := range t.shared {
+		if err := os.Symlink(t.path(name), c.path(name)); err != nil {
+			return nil, err
+		}
+	}
+	return c, c.eachFile(ctx, c.fetch)
+}
+
+// eachFile calls do with the index of every file, on all cores.
+func (c *Copy) eachFile(ctx context.Context, do func(int) error) error {
+	var work errgroup.Group
+	n := len(c.files)
+	share := n/runtime.NumCPU() + 1
+	for from := 0; from < n; from += share {
+		work.Go(func() (err error) {
+			for i := from; i < min(n, from+share) && err == nil; i++ {
+				err = errors.Join(ctx.Err(), do(i))
+			}
+			return err
+		})
+	}
+	return work.Wait()
+}
+
+func (c *Copy) path(name string) string { return filepath.Join(c.Root, name) }
+
+func (c *Copy) stat(name string) stat {
+	info, err := os.Lstat(c.path(name))
+	if err != nil {
+		return stat{}
+	}
+	return stat{info.Size(), info.ModTime().UnixNano(), info.Mode()}
+}
+
+// fetch copies a file. Ignored files keep their times, so that tracked ones are newer than any build output.
+func (c *Copy) fetch(i int) error {
+	name, isIgnored := c.files[i], i >= len(c.tree.tracked)
+	defer func() { c.stats[i] = c.stat(name) }()
+	info, err := os.Lstat(c.tree.path(name))
+	switch {
+	case err != nil:
+	case info.Mode().IsRegular():
+		if err = copyFile(c.tree.path(name), c.path(name), info.Mode().Perm()); err == nil && isIgnored {
+			err = os.Chtimes(c.path(name), time.Time{}, info.ModTime())
+		}
+	default:
+		target, _ := os.Readlink(c.tree.path(name))
+		err = c.link(name, target)
+	}
+	// A sparse checkout lacks some tracked files, and the user's tests cannot read what we cannot.
+	if errors.Is(err, fs.ErrNotExist) || isIgnored && errors.Is(err, fs.ErrPermission) {
+		return nil
+	}
+	return err
+}
+
+func copyFile(from, to string, mode fs.FileMode) error {
+	in, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer in.Close()
+	out, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(out, in)
+	return errors.Join(err, out.Close())
+}
+
+// link makes a link that stays in the copy, or nothing.
+func (c *Copy) link(name, target string) error {
+	if target, ok := c.tree.linkTarget(name, target); ok {
+		return os.Symlink(target, c.path(name))
+	}
+	return nil
+}
+
+// addGit gives the copy a repository of its own, for tests that ask for a
+// version or the top folder. It borrows the original's objects, and has no remote.
+func (c *Copy) addGit(ctx context.Context) error {
+	original, own := c.tree.repo, git.Repo{Dir: c.Root}
+	format, err1 := original.Run(ctx, "rev-parse", "--show-object-format")
+	objects, err2 := original.Path(ctx, "objects")
+	shallow, err3 := original.Path(ctx, "shallow")
+	head, err4 := original.Commit(ctx, "HEAD")
+	tags, err5 := original.Output(ctx, nil, "for-each-ref", "--format=%(objectname) %(refname)", "refs/tags")
+	_, err6 := own.Run(ctx, "init", "--quiet", "--template=", "--object-format="+format)
+	if err := errors.Join(err1, err2, err3, err4, err5, err6); err != nil {
+		return err
+	}
+	files := map[string][]byte{"objects/info/alternates": []byte(objects + "\n"), "packed-refs": tags}
+	if boundary, err := os.ReadFile(shallow); err == nil {
+		files["shallow"] = boundary
+	}
+	for name, data := range files {
+		if err := os.WriteFile(c.path(".git/"+name), data, 0o644); err != nil {
+			return err
+		}
+	}
+	return Do(ctx, own, []string{"update-ref", "--no-deref", "HEAD", head}, []string{"read-tree", c.tree.hash})
+}

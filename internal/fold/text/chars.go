@@ -96,33 +96,4 @@ func ContainsAny(s string, parts ...string) bool {
 	return false
 }
 
-// SplitPath cuts a path after its last slash. A slash at the very end belongs
-// to the name.
-func SplitPath(path string) (folder, name string) {
-	at := strings.LastIndexByte(strings.TrimSuffix(path, "/"), '/') + 1
-	return path[:at], path[at:]
-}
-
-// SharedFolder returns the longest folder, with its slash, that starts both a and b.
-func SharedFolder(a, b string) string {
-	n := 0
-	for n < len(a) && n < len(b) && a[n] == b[n] {
-		n++
-	}
-	return a[:strings.LastIndexByte(a[:n], '/')+1]
-}
-
-// HasExtension reports whether a path ends in a dot and a short name, as a.go and b.mp3 do.
-func HasExtension(path string) bool {
-	const longest = len("properties")
-	start := len(path)
-	for start > 0 && isAlphanumeric(path[start-1]) {
-		start--
-	}
-	if extension := path[start:]; extension == "" || len(extension) > longest || !IsLetter(extension[0]) {
-		return false
-	}
-	return strings.HasSuffix(path[:start], ".")
-}
-
 func isAlphanumeric(c byte) bool { return IsLetter(c) || IsDigit(c) }

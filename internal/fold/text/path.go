@@ -1,0 +1,117 @@
+package text
+
+import (
+	"iter"
+	"strings"
+	"unicode/utf8"
+)
+
+// IsSeparator reports whether c parts the folders of a path, on any system.
+func IsSeparator(c byte) bool { return c == '/' || c == '\\' }
+
+// SplitPath cuts a path after its last separator. One at the very end belongs to the name.
+func SplitPath(path string) (folder, name string) {
+	at := strings.LastIndexAny(path[:max(len(path)-1, 0)], `/\`) + 1
+	return path[:at], path[at:]
+}
+
+// SharedFolder returns the longest folder, with its separator, that starts both a and b.
+func SharedFolder(a, b string) string {
+	n := 0
+	for n < len(a) && n < len(b) && a[n] == b[n] {
+		n++
+	}
+	return a[:strings.LastIndexAny(a[:n], `/\`)+1]
+}
+
+// HasExtension reports whether a path ends in a dot and a short name, as a.go and b.mp3 do.
+func HasExtension(path string) bool {
+	const longest = len("properties")
+	start := len(path)
+	for start > 0 && isAlphanumeric(path[start-1]) {
+		start--
+	}
+	if extension := path[start:]; extension == "" || len(extension) > longest || !IsLetter(extension[0]) {
+		return false
+	}
+	return strings.HasSuffix(path[:start], ".")
+}
+
+// Drive returns the length of the "C:" that starts a Windows path, or 0.
+func Drive(path string) int {
+	if len(path) > 2 && IsLetter(path[0]) && path[1] == ':' && IsSeparator(path[2]) {
+		return 2
+	}
+	return 0
+}
+
+// IsPath tells a file's name from a number, a time or a phrase. Only a path with a
+// folder and an extension may have spaces in it.
+func IsPath(s string) bool {
+	if s == "" || IsAt(s, 0, " \t[{\"-=#*") || strings.ContainsAny(s[Drive(s):], ":\t") {
+		return false
+	}
+	hasFolder := strings.ContainsAny(s, `/\`)
+	if strings.Contains(s, " ") {
+		first, _, _ := strings.Cut(s, " ")
+		return strings.ContainsAny(first, `/\`) && HasExtension(s)
+	}
+	return hasFolder && !IsDigit(s[0]) || HasExtension(s) || Letters(s) == len(s)
+}
+
+// PathStarts yields where each word of a line starts that may be a path. Quoted words
+// and addresses are data, and are passed over.
+func PathStarts(line string) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for at := 0; at < len(line); at++ {
+			size := strings.IndexAny(line[at:], " \t(")
+			if size < 0 {
+				size = len(line) - at
+			}
+			word := line[at : at+size]
+			start, _, _ := strings.Cut(word[Drive(word):], ":")
+			isPath := strings.ContainsAny(start, `/\`) && !strings.ContainsAny(start, "\"'`=<>")
+			if isPath && !yield(at) {
+				return
+			}
+			at += size
+		}
+	}
+}
+
+// StaysWhole reports whether a line may be quoted or searched for word for word.
+func StaysWhole(line string) bool { return Complaining(line) || Comparing(line) }
+
+// StartsNumbered reports whether s starts with a number and then the separator.
+func StartsNumbered(s string, separator byte) bool {
+	digits := Digits(s)
+	return digits > 0 && digits < len(s) && s[digits] == separator
+}
+
+// Branch returns the column at which a line of a drawn tree forks, and the name of
+// its node. The name is empty for any other line.
+func Branch(line string) (column int, name string) {
+	for at := 0; at < len(line); column++ {
+		r, size := utf8.DecodeRuneInString(line[at:])
+		at += size
+		if strings.ContainsRune("├└+\\`|", r) && HasAnyPrefix(line[at:], "─", "-") {
+			switch arm, name, _ := strings.Cut(line[at:], " "); arm {
+			case "─", "──", "───", "─┬", "──┬", "-", "--", "---":
+				return column, name
+			}
+			break
+		}
+		if r != ' ' && r != '│' && r != '|' && r != '\u00a0' {
+			break
+		}
+	}
+	return 0, ""
+}
+
+// Depth is Indent, with the drawing of a tree counted as indentation.
+func Depth(line string) int {
+	if column, name := Branch(line); name != "" {
+		return column + 1
+	}
+	return Indent(line)
+}

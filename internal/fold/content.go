@@ -89,7 +89,7 @@ func hasComplaint(lines []text.Line) bool {
 // isSource reports whether the stream reads as a program's source, at its start or,
 // as that may be all licence and documentation, in its middle.
 func (s *stream) isSource() bool {
-	if text.HasAnyPrefix(view(s.original), "#!/", `"""`, `r"""`, "/*", "// ", "<?php", "import ", "# Copyright") {
+	if text.HasAnyPrefix(asString(s.original), "#!/", `"""`, `r"""`, "/*", "// ", "<?php", "import ", "# Copyright") {
 		return true
 	}
 	middle := s.source

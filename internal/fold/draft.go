@@ -29,7 +29,7 @@ func (d *draft) cost(budget fit.Budget) fit.Budget {
 	if d.size() > budget.Width*utf8.UTFMax {
 		return fit.Budget{Width: budget.Width + 1, Tokens: budget.Tokens + 1}
 	}
-	return fit.Cost(view(d.print()))
+	return fit.Cost(asString(d.print()))
 }
 
 func (d *draft) fitInto(budget fit.Budget) {

@@ -121,12 +121,12 @@ func (j job) run() Result {
 // stream needs them. Searches and file reads mostly do not.
 func (j job) selectRules() func() *rules.Filter {
 	return sync.OnceValue(func() *rules.Filter {
-		return j.opt.Rules.Select(j.line, j.in.ExitCode != 0, view(j.in.Stdout), view(j.in.Stderr))
+		return j.opt.Rules.Select(j.line, j.in.ExitCode != 0, asString(j.in.Stdout), asString(j.in.Stderr))
 	})
 }
 
-// view spares a copy of up to 8 MiB. It is safe because nothing writes to the
+// asString spares a copy of up to 8 MiB. It is safe because nothing writes to the
 // input during Fold, and no string outlives the call.
-func view(stream []byte) string {
+func asString(stream []byte) string {
 	return unsafe.String(unsafe.SliceData(stream), len(stream))
 }

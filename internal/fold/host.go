@@ -27,7 +27,7 @@ type host struct {
 }
 
 func newHost(in Input, c cut.Cut) host {
-	h := host{cut: c, stdout: view(in.Stdout), stderr: view(in.Stderr)}
+	h := host{cut: c, stdout: asString(in.Stdout), stderr: asString(in.Stderr)}
 	size := len(h.stdout) + len(h.stderr)
 	h.whole = c.Whole(in.Stdout, in.Stderr)
 	h.mostlyCut = !h.whole && size/mostlyCutFrom > c.Kept()

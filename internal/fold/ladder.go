@@ -50,12 +50,12 @@ func (j job) draft(original []byte, stderr bool, filter func() *rules.Filter) dr
 	if len(original) == 0 || !utf8.Valid(original) {
 		return draft{original: original}
 	}
-	source := text.NewScanner(view(original), stderr)
+	source := text.NewScanner(asString(original), stderr)
 	s := &stream{job: j, original: original, stderr: stderr, source: source, filter: filter}
 	if stderr && s.purpose != command.Logging {
 		s.purpose = command.Unknown // what a command is for says nothing of its complaints
 	}
-	s.sample = text.NewScanner(text.Prefix(view(original), sampleBytes), stderr).Head(sampleLines)
+	s.sample = text.NewScanner(text.Prefix(asString(original), sampleBytes), stderr).Head(sampleLines)
 	d := s.byShape()
 	d.original = original
 	return d
@@ -135,7 +135,7 @@ func (s *stream) summary(budget fit.Budget) fit.Budget {
 
 func (s *stream) asDiff() draft {
 	source := s.source
-	if !strings.Contains(text.Prefix(view(s.original), 200), "\x1b[") {
+	if !strings.Contains(text.Prefix(asString(s.original), 200), "\x1b[") {
 		source = source.Verbatim()
 	}
 	return draft{kind: kindDiff, shrink: func(budget fit.Budget) []text.Line {
@@ -168,7 +168,7 @@ func (s *stream) searchMayFit() bool {
 	if size > maxHeldBytes {
 		return false
 	}
-	start := text.NewScanner(text.Prefix(view(s.original), mostlyCutFrom*s.opt.Cut.Limit), s.stderr)
+	start := text.NewScanner(text.Prefix(asString(s.original), mostlyCutFrom*s.opt.Cut.Limit), s.stderr)
 	return text.Width(text.Join(search.Regroup(slices.Collect(start.All())))) <= s.opt.Cut.Limit
 }
 

@@ -34,7 +34,7 @@ func (s *stream) isPrefixed() bool {
 // under returns the stream of one part. The command says nothing of what printed
 // it, and its status nothing of how that ended.
 func (s *stream) under(part *prefix.Part) *stream {
-	source := text.NewScanner(view(part.Text), s.stderr).Numbered(part.Numbers)
+	source := text.NewScanner(asString(part.Text), s.stderr).Numbered(part.Numbers)
 	sub := &stream{job: s.job, original: part.Text, stderr: s.stderr, source: source, sample: source.Head(sampleLines)}
 	sub.line = command.Line{Opaque: true}
 	if s.purpose != command.Logging {
@@ -47,7 +47,7 @@ func (s *stream) under(part *prefix.Part) *stream {
 		}
 	}
 	sub.filter = sync.OnceValue(func() *rules.Filter {
-		return s.opt.Rules.Select(sub.line, sub.in.ExitCode != 0, view(part.Text), "")
+		return s.opt.Rules.Select(sub.line, sub.in.ExitCode != 0, asString(part.Text), "")
 	})
 	return sub
 }

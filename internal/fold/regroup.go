@@ -60,7 +60,7 @@ func ShortenPaths(in Input, r Result) Result {
 	}
 	lines := r.Lines
 	if lines == nil && len(r.Stdout) <= maxHeldBytes {
-		lines = verbatim(view(r.Stdout))
+		lines = verbatim(asString(r.Stdout))
 	}
 	if short := shortened(lines); short != nil {
 		r.Lines, r.Stdout = short, []byte(text.Join(short))

@@ -66,7 +66,7 @@ func TestHowACommandInAClaudeLogEnded(t *testing.T) {
 
 func TestClaudesNotesInAResultAreUnderstood(t *testing.T) {
 	for text, want := range map[string]string{
-		noOutput:                           "lint=verified file=verified",
+		"(Bash completed with no output)":  "lint=verified file=verified",
 		"... [9 characters truncated] ...": "lint=unverifiable file=unverifiable",
 		"<persisted-output>":               "lint=unverifiable file=unverifiable",
 	} {

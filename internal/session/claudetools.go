@@ -11,13 +11,13 @@ import (
 	"token-optimizer/internal/session/event"
 )
 
-// noOutput is Claude Code's word for an empty result.
-const noOutput = "(Bash completed with no output)"
+// noOutput matches Claude Code's word for an empty result.
+var noOutput = regexp.MustCompile(`^\(\w+ completed with no output\)$`)
 
 var (
 	claudeExit    = regexp.MustCompile(`^(?:Error: )?Exit code (\d+)\n?`)
 	claudeRefusal = regexp.MustCompile(`(?i)^<tool_use_error>|doesn't want to proceed|permission .*denied` +
-		`|was rejected|requires? approval|was blocked|hook .*(?:blocked|error)`)
+		`|^(?:tool call )?cancell?ed|was rejected|requires? approval|was blocked|hook .*(?:blocked|error)`)
 	claudeBackground = regexp.MustCompile(`(?:running in|moved to the|manually) background\w*.*?ID: ([\w-]+)`)
 	taskExit         = regexp.MustCompile(`<exit_code>(-?\d+)</exit_code>|<summary>.*exit code (-?\d+)`)
 	taskID           = regexp.MustCompile(`<task[-_]id>([\w-]+)<`)
@@ -49,11 +49,11 @@ type claudeCall struct {
 func claudeEvent(at event.Event, block gjson.Result) (event.Event, bool) {
 	input := block.Get("input")
 	switch at.Text = block.Get("name").Str; at.Text {
-	case "Bash":
-		at.Kind, at.Text = event.Run, input.Get("command").Str
+	case "Bash", "PowerShell":
+		at.Kind, at.PowerShell, at.Text = event.Run, at.Text == "PowerShell", input.Get("command").Str
 	case "Write", "Edit", "MultiEdit", "NotebookEdit":
 		at.Kind, at.Path = event.Change, event.Resolve(at.Dir, input.Get("[file_path,notebook_path].0").Str)
-		if at.Text != "Write" {
+		if at.Edits = event.Edits(input); at.Text != "Write" {
 			at.Op = event.Modify
 		}
 	case "Task", "Agent":
@@ -128,7 +128,7 @@ func (r *claudeReader) settleCommand(c claudeCall, text string, detail gjson.Res
 		e.Outcome = event.Unknown // stopped, or a non-zero status that was not called an error
 	}
 	cut := strings.Contains(text, "<persisted-output>") || strings.Contains(text, " truncated] ...")
-	if text == noOutput {
+	if noOutput.MatchString(text) {
 		text = ""
 	}
 	e.Output, e.Cut = event.Bound(claudeExit.ReplaceAllString(text, ""), cut)

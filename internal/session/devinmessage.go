@@ -80,6 +80,12 @@ func (m message) result() Result {
 	case gjson.False:
 		res.Status = event.Failed
 	}
+	// A deny rule, the user's refusal, or a cancel that came before the command started.
+	reason := m.extensions["chisel/tool_failure"].Get("reason")
+	stopped := reason.Str == "Blocked" || reason.Str == "Canceled" || reason.Get("Rejected").Exists()
+	if stopped && !terminal.Exists() {
+		res.Status = event.NotRun
+	}
 	return res
 }
 

@@ -70,6 +70,7 @@ func devinEvents(at event.Event, tool string, args gjson.Result, dir string) []e
 	case "exec":
 		at.Kind, at.Text = event.Run, strings.Clone(args.Get("command").String())
 		at.Dir = event.Resolve(dir, args.Get("workdir").String())
+		at.PowerShell = args.Get("shell_flavor").Str == "powershell"
 		for name, value := range args.Get("env").Map() {
 			at.Env = append(at.Env, name+"="+value.String())
 		}
@@ -79,7 +80,7 @@ func devinEvents(at event.Event, tool string, args gjson.Result, dir string) []e
 	case "write", "edit", "multi_edit", "notebook_edit":
 		name := args.Get("[file_path,notebook_path,path].0").String()
 		at.Kind, at.Text, at.Path = event.Change, tool, event.Resolve(dir, name)
-		if tool != "write" {
+		if at.Edits = event.Edits(args); tool != "write" {
 			at.Op = event.Modify
 		}
 		if name == "" {
@@ -107,7 +108,9 @@ func patchEvents(at event.Event, args gjson.Result) []event.Event {
 	var events []event.Event
 	at.Kind, at.Text = event.Change, "apply_patch"
 	args.ForEach(func(_, value gjson.Result) bool {
-		for _, m := range patchHeader.FindAllStringSubmatch(value.String(), -1) {
+		bodies := patchHeader.Split(value.String(), -1)
+		for i, m := range patchHeader.FindAllStringSubmatch(value.String(), -1) {
+			at.Edits = event.PatchEdits(bodies[i+1])
 			at.Path, at.Op = event.Resolve(at.Dir, strings.TrimSpace(m[2])), event.Create
 			switch {
 			case m[1] == "Update File":

@@ -156,6 +156,7 @@ func Refused(text string) bool {
 		{"Tool '", "' validation failed"},
 		{"Tool execution was ", "rejected"}, {"Tool execution was ", "cancel"},
 		{"Tool execution was ", "blocked"}, {"Tool execution was ", "denied"},
+		{"Tool call cancel", ""}, {"Permission to ", " was denied"},
 		{"Shell ", " still has a running command"},
 		{"`env` can only be set", ""},
 	} {

@@ -4,7 +4,6 @@
 package event
 
 import (
-	"path"
 	"slices"
 	"time"
 )
@@ -133,14 +132,6 @@ func (s *Session) MarkIncomplete(reason string) {
 func (s *Session) AddUnreadable(node int64, reason string) {
 	s.Add(Event{Kind: Unreadable, Node: node, Text: reason})
 	s.Warn(reason)
-}
-
-// Resolve returns name as seen from dir. It stays relative if both are.
-func Resolve(dir, name string) string {
-	if path.IsAbs(name) || len(name) > 0 && name[0] == '~' {
-		return path.Clean(name)
-	}
-	return path.Join(dir, name)
 }
 
 // maxOutput bounds what is kept of one command. Verdicts and totals stand at

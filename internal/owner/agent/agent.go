@@ -24,7 +24,7 @@ type Agent interface {
 type Job struct {
 	Tag   string // unique to the job
 	Title string
-	// Packet is all that the agent is told. The first file is its brief.
+	// Packet is all that the agent is told. The first file holds its instructions.
 	Packet []File
 	// Schema describes the answer.
 	Schema json.RawMessage
@@ -34,28 +34,26 @@ type Job struct {
 	Checkout func(dir string) error
 }
 
-// File is one file of a packet.
-type File struct {
-	Name, Text string
-	// Instead, if set, stands in for a text that is too long for a cloud session's prompt.
-	Instead string
-}
+// File is one file of a packet. It need not be text.
+type File struct{ Name, Text string }
 
 // Progress is how far a session has come.
 type Progress string
 
-// A session that is Finished may still have left no answer.
+// A session that is Finished may still have left no answer. The last two need a person.
 const (
-	Running  Progress = "running"
-	Finished Progress = "finished"
-	Failed   Progress = "failed"
-	Spent    Progress = "out of budget"
+	Running   Progress = "running"
+	Finished  Progress = "finished"
+	Failed    Progress = "failed"
+	Waiting   Progress = "waiting for approval"
+	Suspended Progress = "suspended for a limit or a bill"
 )
 
 // Status is what is known of a session.
 type Status struct {
 	Progress Progress
 	Detail   string // why it failed, or the last that it printed
+	URL      string // where a person can see it
 	Answer   []byte
 	ACUs     float64
 	// Pulls are the addresses of pull requests that the session opened by itself.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -14,8 +15,10 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/gofrs/flock"
+
 	"token-optimizer/internal/files"
-	"token-optimizer/internal/owner/flock"
+	"token-optimizer/internal/owner/checkout"
 	"token-optimizer/internal/owner/git"
 )
 
@@ -40,15 +43,14 @@ const (
 )
 
 const (
-	// MaxAnswer is the size of the largest answer that is read.
-	MaxAnswer = 1 << 20
-	logTail   = 600
-	pollPause = 20 * time.Millisecond
+	largestAnswer = 1 << 20
+	logTail       = 600
+	pollPause     = 20 * time.Millisecond
 )
 
-// supervisor runs the line $2 for the session in $1, records its status, and
+// supervisor runs the line $2 for the session in $1, on the input $3, records its status, and
 // ends whatever it left behind. It alone keeps descriptor 3, the lock.
-const supervisor = `echo $$ >"$1/pid"; sh -c "$2" 3>&-; echo $? >"$1/exit"; kill -s KILL 0`
+const supervisor = `echo $$ >"$1/pid"; sh -c "$2" <"$3" 3>&-; echo $? >"$1/exit"; kill -s KILL 0`
 
 // Copy returns the folder in which a session works.
 func (c Command) Copy(id string) string { return c.path(id, copyDir) }
@@ -63,30 +65,29 @@ func (c Command) Find(_ context.Context, tag string) (string, error) {
 	return "", nil
 }
 
-// Start implements Agent. The program also gets the brief on its standard input.
+// Start implements Agent. The program also gets its instructions on standard input.
 func (c Command) Start(_ context.Context, job Job) (string, error) {
 	id := job.Tag
 	if err := c.prepare(job); err != nil {
 		return "", err
 	}
-	alive, err := flock.Wait(c.path(id, aliveFile))
+	alive, err := os.Create(c.path(id, aliveFile))
 	if err != nil {
 		return "", err
 	}
 	defer alive.Close()
+	// The supervisor inherits this descriptor, and the lock with it.
+	if err := syscall.Flock(int(alive.Fd()), syscall.LOCK_EX); err != nil {
+		return "", err
+	}
 	log, err := os.Create(c.path(id, logFile))
 	if err != nil {
 		return "", err
 	}
 	defer log.Close()
-	brief, err := os.Open(filepath.Join(c.path(id, packetDir), job.Packet[0].Name))
-	if err != nil {
-		return "", err
-	}
-	defer brief.Close()
 
-	cmd := exec.Command("sh", "-c", supervisor, "sh", c.path(id, ""), c.Line)
-	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Copy(id), brief, log, log
+	cmd := exec.Command("sh", "-c", supervisor, "sh", c.path(id, ""), c.Line, filepath.Join(c.path(id, packetDir), job.Packet[0].Name))
+	cmd.Dir, cmd.Stdout, cmd.Stderr = c.Copy(id), log, log
 	cmd.ExtraFiles = []*os.File{alive}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Env = slices.Concat(git.Unbound(c.Env), []string{
@@ -117,7 +118,12 @@ func (c Command) prepare(job Job) error {
 	return job.Checkout(c.Copy(job.Tag))
 }
 
-func (c Command) alive(id string) bool { return flock.Held(c.path(id, aliveFile)) }
+func (c Command) alive(id string) bool {
+	lock := flock.New(c.path(id, aliveFile))
+	defer lock.Close()
+	free, err := lock.TryRLock()
+	return err == nil && !free
+}
 
 // number returns what one of the supervisor's files holds, or -1.
 func (c Command) number(id, name string) int {
@@ -140,7 +146,7 @@ func (c Command) Poll(_ context.Context, id string) (Status, error) {
 	case exit > 0:
 		return Status{Progress: Failed, Detail: fmt.Sprintf("it exited with status %d%s", exit, c.lastWords(id))}, nil
 	}
-	answer, err := files.Read(c.path(id, answerFile), MaxAnswer)
+	answer, err := files.Read(c.path(id, answerFile), largestAnswer)
 	if errors.Is(err, fs.ErrNotExist) {
 		return Status{Progress: Failed, Detail: "it wrote no answer to $OWNER_ANSWER" + c.lastWords(id)}, nil
 	}
@@ -157,14 +163,10 @@ func (c Command) lastWords(id string) string {
 		return ""
 	}
 	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return ""
-	}
-	tail := make([]byte, min(info.Size(), logTail))
-	n, _ := file.ReadAt(tail, info.Size()-int64(len(tail)))
-	text := string(tail[:n])
-	if info.Size() > logTail {
+	_, short := file.Seek(-logTail, io.SeekEnd)
+	tail, _ := io.ReadAll(file)
+	text := string(tail)
+	if short == nil {
 		_, text, _ = strings.Cut(text, "\n")
 	}
 	if text = strings.TrimSpace(text); text == "" {
@@ -185,11 +187,18 @@ func (c Command) Stop(ctx context.Context, id string) error {
 		case <-time.After(pollPause):
 		}
 	}
+	c.endStrays(id)
 	return nil
 }
 
+// endStrays ends what a session started in a process group of its own.
+func (c Command) endStrays(id string) { checkout.KillByEnv("OWNER_ANSWER=" + c.path(id, answerFile)) }
+
 // Archive implements Agent. The packet, the answer and the log are kept.
-func (c Command) Archive(_ context.Context, id string) error { return os.RemoveAll(c.Copy(id)) }
+func (c Command) Archive(_ context.Context, id string) error {
+	c.endStrays(id)
+	return os.RemoveAll(c.Copy(id))
+}
 
 // Run does a job from start to end, and stops the program if ctx ends first.
 func (c Command) Run(ctx context.Context, job Job) (Status, error) {

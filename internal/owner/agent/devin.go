@@ -1,13 +1,13 @@
 package agent
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -15,9 +15,8 @@ import (
 )
 
 const (
-	sessionPage = 200
-	// longFile is the size past which a packet's file gives way to its stand-in.
-	longFile = 12 << 10
+	sessionPage   = 200
+	longestPrompt = 30_000
 )
 
 // Devin is Devin's cloud as an agent.
@@ -29,11 +28,14 @@ type Devin struct {
 	Mode       string
 	Secrets    []string
 	Playbook   string
+	// Fresh keeps from a session what Devin remembers of earlier ones.
+	Fresh bool
 }
 
 // Session is a cloud session, as the API describes it.
 type Session struct {
 	ID       string          `json:"session_id"`
+	URL      string          `json:"url"`
 	Status   string          `json:"status"`
 	Detail   string          `json:"status_detail"`
 	ACUs     float64         `json:"acus_consumed"`
@@ -63,6 +65,8 @@ type NewSession struct {
 	Mode     string          `json:"devin_mode"`
 	Secrets  []string        `json:"secret_ids"`
 	Schema   json.RawMessage `json:"structured_output_schema"`
+	Files    []string        `json:"attachment_urls"`
+	Memory   *bool           `json:"memory_enabled,omitempty"`
 }
 
 // Playbook is a playbook as the organisation holds it.
@@ -73,9 +77,11 @@ type Playbook struct {
 }
 
 func (d Devin) call(ctx context.Context, method, path string, in, out any) error {
-	_, err := d.API.Call(ctx, method, "/organizations/"+url.PathEscape(d.Org)+path, in, out)
+	_, err := d.API.Call(ctx, method, d.path(path), in, out)
 	return err
 }
+
+func (d Devin) path(path string) string { return "/organizations/" + url.PathEscape(d.Org) + path }
 
 func sessionPath(id string) string { return "/sessions/" + url.PathEscape(id) }
 
@@ -111,35 +117,36 @@ func (d Devin) Find(ctx context.Context, tag string) (string, error) {
 
 // Start implements Agent.
 func (d Devin) Start(ctx context.Context, job Job) (string, error) {
-	var session Session
-	err := d.call(ctx, http.MethodPost, "/sessions", NewSession{
-		Prompt: prompt(job.Packet), Title: job.Title, Tags: []string{job.Tag, d.Group}, Repos: []string{d.Repository},
+	request := NewSession{
+		Prompt: prompt(job.Packet[0]), Title: job.Title, Tags: []string{job.Tag, d.Group}, Repos: []string{d.Repository},
 		Playbook: d.Playbook, Cap: job.Cap, Mode: d.Mode, Secrets: append([]string{}, d.Secrets...), Schema: job.Schema,
-	}, &session)
+	}
+	if d.Fresh {
+		request.Memory = new(false)
+	}
+	for _, file := range job.Packet {
+		var stored struct{ URL string }
+		if err := d.API.Upload(ctx, d.path("/attachments"), file.Name, file.Text, &stored); err != nil {
+			return "", err
+		}
+		request.Files = append(request.Files, stored.URL)
+	}
+	var session Session
+	err := d.call(ctx, http.MethodPost, "/sessions", request, &session)
 	if err == nil && session.ID == "" {
 		err = errors.New("the new Devin session has no session_id")
 	}
 	return session.ID, err
 }
 
-// prompt lays a packet out as one text, each file inside a fence that nothing in it can close.
-func prompt(packet []File) string {
-	var b strings.Builder
-	b.WriteString(packet[0].Text)
-	b.WriteString("\n# The packet\n\nIn this session the packet's files follow below, not in a folder. " +
-		"Give your answer as the session's structured output, once, when you are done, and then end the session.\n")
-	for _, file := range packet[1:] {
-		text := file.Text
-		if len(text) > longFile {
-			text = cmp.Or(file.Instead, text)
-		}
-		fence := "````"
-		for strings.Contains(text, fence) {
-			fence += fence
-		}
-		fmt.Fprintf(&b, "\n## %s\n\n%s\n%s\n%s\n", file.Name, fence, strings.TrimSuffix(text, "\n"), fence)
+// prompt is the instructions, if they fit. Bytes are never fewer than characters.
+func prompt(instructions File) string {
+	const packet = "\n# The packet\n\nIn this session the packet's files are attached, and not in a folder. Read them all. " +
+		"Give your answer as the session's structured output, once, when you are done, and then end the session.\n"
+	if len(instructions.Text)+len(packet) > longestPrompt {
+		return "Follow the instructions in the attached " + instructions.Name + ".\n" + packet
 	}
-	return b.String()
+	return instructions.Text + packet
 }
 
 // Poll implements Agent.
@@ -149,21 +156,26 @@ func (d Devin) Poll(ctx context.Context, id string) (Status, error) {
 	if errors.Is(err, rest.ErrNotFound) {
 		return Status{Progress: Failed, Detail: "its session is gone"}, nil
 	}
-	status := Status{Progress: s.progress(), Answer: s.Output, ACUs: s.ACUs}
-	status.Detail = strings.TrimSpace("its session ended without an answer: " + s.Status + " " + s.Detail)
+	status := Status{Progress: s.progress(), URL: s.URL, Answer: s.Output, ACUs: s.ACUs}
+	status.Detail = "its session has no answer, and stands at `" + strings.TrimSpace(s.Status+" "+s.Detail) + "`"
 	for _, pull := range s.Pulls {
 		status.Pulls = append(status.Pulls, pull.URL)
 	}
 	return status, err
 }
 
+// billing matches the reasons for a suspension that a new session would meet too.
+var billing = regexp.MustCompile(`limit|quota|credit|payment|billing|^out_of_`)
+
 func (s Session) progress() Progress {
 	answered := len(s.Output) > 0 && string(s.Output) != "null"
 	resting := slices.Contains([]string{"exit", "suspended"}, s.Status) ||
 		slices.Contains([]string{"finished", "waiting_for_user"}, s.Detail)
 	switch {
-	case s.Detail == "usage_limit_exceeded" || strings.HasPrefix(s.Detail, "out_of_"):
-		return Spent
+	case s.Detail == "waiting_for_approval":
+		return Waiting
+	case billing.MatchString(s.Detail):
+		return Suspended
 	case s.Status == "error", resting && !answered:
 		return Failed
 	case resting:

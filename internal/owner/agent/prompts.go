@@ -18,6 +18,7 @@ const (
 	BuilderPrompt  = "builder.md"
 	PlaybookPrompt = "playbook.md"
 	ReviewerPrompt = "reviewer.md"
+	TesterPrompt   = "tester.md"
 	SkillPrompt    = "skill.md"
 	ProfilePrompt  = "profile.md"
 )
@@ -28,6 +29,8 @@ const (
 	BuilderSchema  = "builder-schema.json"
 	ReviewerAnswer = "reviewer-answer.md"
 	ReviewerSchema = "reviewer-schema.json"
+	TesterAnswer   = "tester-answer.md"
+	TesterSchema   = "tester-schema.json"
 )
 
 //go:embed prompts

@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"token-optimizer/internal/owner/git"
 	"token-optimizer/internal/owner/sanitize"
 	"token-optimizer/internal/version"
 )
@@ -66,7 +67,21 @@ Exit status: 0 if the check passed, 1 if not, 2 if it could not run.`,
 		reviewCommand(), gateCommand(), hookCommand(), guardCommand(),
 		stepCommand(), watchCommand(), statusCommand(), trialsCommand(),
 		initCommand(), doctorCommand(), demoCommand(),
-		versionCommand(),
+		&cobra.Command{
+			Use: "version", Short: "Print the version", Args: cobra.NoArgs,
+			Run: func(cmd *cobra.Command, _ []string) { cmd.Println(root.Name(), root.Version) },
+		},
 	)
 	return root
+}
+
+// inRepo runs a command in the repository that holds the working directory.
+func inRepo(run func(*cobra.Command, git.Repo) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, _ []string) error {
+		repo, err := git.Open(cmd.Context(), ".")
+		if err != nil {
+			return err
+		}
+		return run(cmd, repo)
+	}
 }

@@ -2,119 +2,148 @@ package cli
 
 import (
 	"context"
+	"embed"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
+	"github.com/spf13/cobra"
+
 	"token-optimizer/internal/owner/checkout"
 	"token-optimizer/internal/owner/flow"
 	"token-optimizer/internal/owner/forge"
-	"token-optimizer/internal/owner/forge/memory"
 	"token-optimizer/internal/owner/git"
 	"token-optimizer/internal/owner/thread"
 )
 
+// The demo takes one issue of a made-up shop from report to DONE. The agents
+// and the people are scripted, and the forge is in memory. The coordinator,
+// git, the tests and prove are the real ones.
+
+//go:embed all:demo
+var demoFiles embed.FS
+
+// The issue that the scripted agents can fix, and the reply that they wait for.
 const (
-	config = `[team]
-owner = "ana"
-people = ["mira"]
-[forge]
-repository = "example/shop"
-` + DemoAgents
-	mostSteps = 12
-	agentWait = 30 * time.Second
+	demoTitle = "Charged for shipping on a 50.00 order"
+	demoBody  = "The banner says free shipping from 50.00. I ordered two mugs for exactly 50.00 and was charged 4.90."
+	demoReply = "1a"
 )
 
-type stage struct {
-	out   io.Writer
-	forge *memory.Forge
-	shop  git.Repo
-	issue int
-	shown int // comments
+func demoCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "demo",
+		Short: "Show the whole flow on a made-up repository, with no account and no network",
+		Args:  cobra.NoArgs,
+		RunE:  func(cmd *cobra.Command, _ []string) error { return runDemo(cmd.Context(), cmd.OutOrStdout()) },
+	}
 }
 
-// runDemo prints the issue's thread as it grows.
+// runDemo prints the issue's thread as it grows, and plays the people's part.
 func runDemo(ctx context.Context, out io.Writer) error {
+	const mostSteps = 12
 	dir, err := os.MkdirTemp("", "devin-owner-demo-")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	s := &stage{out: out, forge: &memory.Forge{Self: "devin-owner"}}
-	c, err := s.build(ctx, dir)
+	// The shop is its own origin.
+	shop, err := demoShop(ctx, filepath.Join(dir, "shop"))
 	if err != nil {
 		return err
 	}
+	m, err := flow.OpenMirror(ctx, filepath.Join(dir, "state"), shop.Dir, "main", nil)
+	if err != nil {
+		return err
+	}
+	c, err := flow.Local(ctx, m)
+	if err != nil {
+		return err
+	}
+	f := &demoForge{out: out, issue: forge.Issue{Number: 1, Title: demoTitle, Body: demoBody, Author: forge.User{Login: "mira"}}}
+	c.Forge, c.Self, c.Wait = f, "devin-owner", time.Minute
 	fmt.Fprint(out, "A made-up shop, and a forge in memory. The agents and the people are scripted: no model is called.\n"+
 		"The coordinator, git, the tests and prove are real.\n")
-	s.issue = s.forge.Add(memory.Item{Issue: forge.Issue{Title: DemoTitle, Body: DemoBody, Author: forge.User{Login: "mira"}}})
-	s.show(fmt.Sprintf("mira files issue #%d", s.issue), DemoTitle+"\n\n"+DemoBody)
+	f.show("mira files issue #1", demoTitle+"\n\n"+demoBody)
 	for range mostSteps {
-		if err := c.Step(ctx, 0); err != nil {
+		if err := c.Step(ctx, 1); err != nil {
 			return err
 		}
-		if done, err := s.respond(ctx); done || err != nil {
-			return err
+		switch heading, _, _ := strings.Cut(f.comments[len(f.comments)-1].Body, "\n"); heading {
+		case "## QUESTION":
+			f.say("mira", demoReply)
+		case "## PR READY FOR REVIEW":
+			f.show("ana reads pull request #2 and merges it", "")
+			f.pull.Closed, f.pull.Merged = true, true
+		case "## READY TO TEST IN DEV":
+			f.say("mira", "Works, thanks!")
+		case "## DONE":
+			f.show("issue #1 is closed", "The reviewer found nothing: FIX FIRST came from prove.")
+			return nil
 		}
 	}
 	return errors.New("the demo's issue did not reach its end")
 }
 
-func (s *stage) build(ctx context.Context, dir string) (*flow.Coordinator, error) {
-	origin := filepath.Join(dir, "origin.git")
-	_, err := checkout.Own(dir).Run(ctx, "init", "--quiet", "--bare", "--template=", "--initial-branch=main", origin)
-	if err != nil {
-		return nil, err
+// demoShop makes the made-up project, as a repository in dir.
+func demoShop(ctx context.Context, dir string) (git.Repo, error) {
+	shop, _ := fs.Sub(demoFiles, "demo")
+	if err := os.CopyFS(dir, shop); err != nil {
+		return git.Repo{}, err
 	}
-	if s.shop, err = DemoShop(ctx, filepath.Join(dir, "shop"), origin, config); err != nil {
-		return nil, err
-	}
-	m, err := flow.OpenMirror(ctx, filepath.Join(dir, "state"), origin, "main", nil)
-	if err != nil {
-		return nil, err
-	}
-	c, err := flow.Local(ctx, m)
-	if err != nil {
-		return nil, err
-	}
-	c.Forge, c.Self, c.Wait = s.forge, s.forge.Self, agentWait
-	return c, nil
+	repo := checkout.Own(dir)
+	return repo, checkout.Do(ctx, repo, []string{"init", "--quiet", "--template=", "--initial-branch=main"},
+		[]string{"add", "--all", "--force"}, []string{"commit", "--quiet", "-m", "Open the shop"})
 }
 
-func (s *stage) show(who, text string) {
-	fmt.Fprintf(s.out, "\n── %s\n", who)
+// demoForge holds one issue and one pull request, and prints each comment.
+type demoForge struct {
+	forge.Forge // the calls that this story never makes
+	out         io.Writer
+	issue       forge.Issue
+	comments    []forge.Comment
+	pull        forge.Pull
+}
+
+func (f *demoForge) show(who, text string) {
+	fmt.Fprintf(f.out, "\n── %s\n", who)
 	for line := range strings.Lines(text) {
-		fmt.Fprintln(s.out, strings.TrimRight("   "+line, " \n"))
+		fmt.Fprintln(f.out, strings.TrimRight("   "+line, " \n"))
 	}
 }
 
-// respond prints the new comments, and plays the people's part.
-func (s *stage) respond(ctx context.Context) (done bool, err error) {
-	items := s.forge.Items()
-	issue, last := items[s.issue-1], ""
-	for _, comment := range issue.Thread[s.shown:] {
-		last, _ = thread.Unmark(comment.Body)
-		s.show(comment.Author.Login, last)
-	}
-	s.shown = len(issue.Thread)
-	mira := forge.User{Login: "mira"}
-	switch heading, _, _ := strings.Cut(last, "\n"); heading {
-	case "## QUESTION":
-		_, err = s.forge.Say(s.issue, mira, DemoReply)
-	case "## PR READY FOR REVIEW":
-		pull := items[len(items)-1]
-		s.show(fmt.Sprintf("ana reads pull request #%d and merges it", pull.Number), "")
-		merged := func(i *memory.Item) { i.Closed, i.Merged = true, true }
-		err = errors.Join(DemoMerge(ctx, s.shop, pull.Branch), s.forge.Change(pull.Number, merged))
-	case "## READY TO TEST IN DEV":
-		_, err = s.forge.Say(s.issue, mira, "works")
-	}
-	if issue.Closed {
-		s.show(fmt.Sprintf("issue #%d is closed", s.issue), "The reviewer found nothing: FIX FIRST came from prove.")
-	}
-	return issue.Closed, err
+func (f *demoForge) say(login, body string) forge.Comment {
+	text, _ := thread.Unmark(body)
+	f.show(login, text)
+	f.issue.Comments++
+	f.comments = append(f.comments, forge.Comment{ID: int64(f.issue.Comments), Author: forge.User{Login: login}, Body: body})
+	return f.comments[len(f.comments)-1]
+}
+
+func (f *demoForge) Issue(context.Context, int) (forge.Issue, error)              { return f.issue, nil }
+func (f *demoForge) SetClosed(context.Context, int, bool) error                   { return nil }
+func (f *demoForge) SetLabel(context.Context, int, string, bool) error            { return nil }
+func (f *demoForge) Comments(context.Context, int) ([]forge.Comment, error)       { return f.comments, nil }
+func (f *demoForge) Pull(context.Context, int) (forge.Pull, error)                { return f.pull, nil }
+func (f *demoForge) Pulls(context.Context, string, string) ([]forge.Pull, error)  { return nil, nil }
+func (f *demoForge) ChangeRequests(context.Context, int) ([]forge.Comment, error) { return nil, nil }
+func (f *demoForge) FailedChecks(context.Context, string) ([]string, error)       { return nil, nil }
+
+func (f *demoForge) Post(_ context.Context, _ int, body string) (forge.Comment, error) {
+	return f.say("devin-owner", body), nil
+}
+
+func (f *demoForge) Edit(_ context.Context, id int64, body string) error {
+	f.comments[id-1].Body = body
+	return nil
+}
+
+func (f *demoForge) SavePull(context.Context, int, forge.Draft) (forge.Pull, error) {
+	f.pull = forge.Pull{Number: 2, URL: "https://forge.example/pull/2"}
+	return f.pull, nil
 }

@@ -2,80 +2,106 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
+	"time"
 
+	"github.com/spf13/cobra"
+
+	"token-optimizer/internal/owner/checkout"
 	"token-optimizer/internal/owner/flow"
 	"token-optimizer/internal/owner/git"
+	"token-optimizer/internal/owner/rest"
+	"token-optimizer/internal/owner/sanitize"
 	"token-optimizer/internal/owner/settings"
 	"token-optimizer/internal/shell"
 )
 
-// Level is how a check came out.
-type Level string
-
-// Only Fail stops the flow from working as the settings say.
-const (
-	OK   Level = "ok"
-	Warn Level = "warn"
-	Fail Level = "FAIL"
-)
+// level is how a check came out. Only a failure stops the flow from working as the settings say.
+type level string
 
 const (
-	hookCall  = "devin-owner hook"
-	guardCall = "devin-owner guard"
+	fine    level = "ok"
+	warning level = "warn"
+	failure level = "FAIL"
 )
 
-// Check is one line of the doctor's report.
-type Check struct {
-	Level         Level
-	Subject, Text string
-}
+const testsLimit = 3 * time.Minute
 
 type doctor struct {
 	repo   git.Repo
-	checks []Check
+	out    io.Writer
+	result error
 }
 
-func (d *doctor) add(level Level, subject, text string) {
-	d.checks = append(d.checks, Check{level, subject, strings.Join(strings.Fields(text), " ")})
+func doctorCommand() *cobra.Command {
+	var trunk string
+	var push bool
+	cmd := &cobra.Command{
+		Use:   "doctor",
+		Short: "Read the live set-up back, and compare it with the files",
+		Long: `Check the settings, the tokens, the people, the lock, the hooks, and the mode, budget and playbook
+that Devin really uses. Run the tests on a fresh checkout of the base branch.
+
+Exit status: 0 if all is well, 1 if not.`,
+		Args: cobra.NoArgs,
+		RunE: inRepo(func(cmd *cobra.Command, repo git.Repo) error {
+			d := &doctor{repo: repo, out: cmd.OutOrStdout()}
+			d.run(cmd.Context(), trunk, push)
+			return cmp.Or(cmd.Context().Err(), d.result)
+		}),
+	}
+	cmd.Flags().StringVar(&trunk, "base", "", trunkUsage)
+	cmd.Flags().BoolVar(&push, "push-playbook", false, "first make Devin's playbook that of the base branch")
+	return cmd
+}
+
+func (d *doctor) add(result level, subject, text string) {
+	fmt.Fprintf(d.out, "%-4s  %s: %s\n", result, subject, sanitize.Redact(strings.Join(strings.Fields(text), " ")))
+	if result == failure {
+		d.result = errNo
+	}
 }
 
 // check reports err, or else the good news. It returns whether all was well.
 func (d *doctor) check(subject string, err error, good string) bool {
 	if err != nil {
-		d.add(Fail, subject, err.Error())
+		d.add(failure, subject, err.Error())
 	} else {
-		d.add(OK, subject, good)
+		d.add(fine, subject, good)
 	}
 	return err == nil
 }
 
-// Doctor reads the set-up back. It changes nothing that lasts, unless told to push the playbook.
-func Doctor(ctx context.Context, repo git.Repo, trunk string, pushPlaybook bool) []Check {
-	d := &doctor{repo: repo}
+// run reads the set-up back. It changes nothing that lasts, unless told to push the playbook.
+func (d *doctor) run(ctx context.Context, trunk string, pushPlaybook bool) {
 	d.localFiles(ctx)
-	c, err := flow.Connect(ctx, repo, trunk)
+	c, err := flow.Connect(ctx, d.repo, trunk)
 	if !d.check("set-up", err, "the settings on origin are complete, and the forge knows the token") {
-		return d.checks
+		return
 	}
 	live, _ := c.Mirror.File(ctx, c.Mirror.Base(), settings.Path)
-	if here, _ := os.ReadFile(filepath.Join(repo.Dir, settings.Path)); !bytes.Equal(here, live) {
-		d.add(Warn, "settings", "this work tree's differ from those in force, on origin's "+c.Mirror.Trunk)
+	if here, _ := os.ReadFile(filepath.Join(d.repo.Dir, settings.Path)); !bytes.Equal(here, live) {
+		d.add(warning, "settings", "this work tree's differ from those in force, on origin's "+c.Mirror.Trunk)
 	}
 	d.forge(ctx, c)
+	d.people(ctx, c)
 	d.command("builder", c.Settings.Builder.Command)
 	d.command("reviewer", c.Settings.Reviewer.Command)
+	d.command("tester", c.Settings.Tester.Command)
+	d.command("on_done", c.Settings.Team.OnDone)
+	d.tests(ctx, c)
 	if c.Settings.Cloud() {
 		d.cloud(ctx, c, pushPlaybook)
 	}
-	return d.checks
 }
 
 func (d *doctor) localFiles(ctx context.Context) {
@@ -91,21 +117,21 @@ func (d *doctor) localFiles(ctx context.Context) {
 		text, err := os.ReadFile(f.path)
 		switch name := strings.TrimPrefix(f.path, d.repo.Dir+"/"); {
 		case err != nil:
-			d.add(Warn, f.subject, name+" is missing; run `devin-owner init`")
+			d.add(warning, f.subject, name+" is missing; run `devin-owner init`")
 		case !regexp.MustCompile(f.pattern).Match(text):
-			d.add(Warn, f.subject, name+" "+f.bad)
+			d.add(warning, f.subject, name+" "+f.bad)
 		default:
-			d.add(OK, f.subject, name+" "+f.good)
+			d.add(fine, f.subject, name+" "+f.good)
 		}
 	}
 	if _, err := exec.LookPath("devin-owner"); err != nil {
-		d.add(Warn, "program", "devin-owner is not on PATH, so its hooks block every push and pull request")
+		d.add(warning, "program", "devin-owner is not on PATH, so its hooks block every push and pull request")
 	}
 }
 
 func (d *doctor) forge(ctx context.Context, c *flow.Coordinator) {
 	if err := c.CanAct(); err != nil {
-		d.add(Warn, "step", "cannot run here: "+err.Error())
+		d.add(warning, "step", "cannot run here: "+err.Error())
 	}
 	canPush, err := c.Forge.CanPush(ctx)
 	if err == nil && !canPush {
@@ -116,6 +142,12 @@ func (d *doctor) forge(ctx context.Context, c *flow.Coordinator) {
 	}
 	d.check("forge", err, fmt.Sprintf("%s can be read and written; our comments are those of %s",
 		c.Settings.Forge.Repository, c.Self))
+	if _, err := c.Forge.FailedChecks(ctx, c.Mirror.Base()); err != nil {
+		d.add(warning, "checks", "one that fails may go unnoticed, since the token cannot read them all: "+err.Error())
+	}
+	if c.Self == "github-actions[bot]" {
+		d.add(warning, "checks", "the workflows of a pull request that Actions opens with GITHUB_TOKEN wait until a person approves them")
+	}
 	_, lock, err := c.Mirror.Lock(ctx, "doctor")
 	if err == nil {
 		lock.Release(ctx, 0)
@@ -123,22 +155,61 @@ func (d *doctor) forge(ctx context.Context, c *flow.Coordinator) {
 	d.check("lock", err, "origin takes refs under "+flow.PrivateRefs)
 }
 
-func (d *doctor) command(role, line string) {
+func (d *doctor) people(ctx context.Context, c *flow.Coordinator) {
+	var problems []error
+	listed := append([]string{c.Settings.Team.Owner}, c.Settings.Team.People...)
+	for _, login := range listed {
+		switch user, err := c.Forge.User(ctx, login); {
+		case errors.Is(err, rest.ErrNotFound), err == nil && !strings.EqualFold(user.Login, login):
+			problems = append(problems, fmt.Errorf("the forge has no account %q that the token can see;", login))
+		case user.Bot:
+			problems = append(problems, fmt.Errorf("%s is a bot, and nothing that a bot writes counts;", login))
+		default:
+			problems = append(problems, err)
+		}
+	}
+	d.check("people", errors.Join(problems...), "the forge knows "+strings.Join(listed, ", "))
+}
+
+// command looks for the program that a line starts with. To run an agent would cost money.
+func (d *doctor) command(subject, line string) {
 	calls := shell.Calls(line)
 	if len(calls) == 0 || !calls[0][0].Literal || shell.Builtin(calls[0][0].Value) {
 		return
 	}
 	program := calls[0][0].Value
-	if strings.Contains(program, "/") {
-		program = within(d.repo.Dir, program)
+	if strings.Contains(program, "/") && !filepath.IsAbs(program) {
+		program = filepath.Join(d.repo.Dir, program)
 	}
 	_, err := exec.LookPath(program)
-	d.check(role, err, "runs `"+line+"`")
+	if devinLine(line) != line && !strings.Contains(line, "$OWNER_PACKET") {
+		err = errors.New("`devin -p` ignores its standard input, so it would get no instructions; use `" + devinLine(line) + "`")
+	}
+	d.check(subject, err, "runs `"+line+"`")
 }
 
-func within(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return path
+// tests runs them as a review would. If they fail on the base branch, every change will be sent back.
+func (d *doctor) tests(ctx context.Context, c *flow.Coordinator) {
+	dir, err := os.MkdirTemp("", "devin-owner-doctor-")
+	if err == nil {
+		defer os.RemoveAll(dir)
+		err = checkout.Fresh(ctx, c.Mirror.Repo, dir, c.Mirror.Base())
 	}
-	return filepath.Join(dir, path)
+	ctx, cancel := context.WithTimeout(ctx, testsLimit)
+	defer cancel()
+	s := c.Settings
+	for _, line := range []string{s.Review.Setup, s.Tests.Command, s.Tests.Quick} {
+		if err != nil || line == "" {
+			continue
+		}
+		err = flow.RunLine(ctx, checkout.Shell{Line: line, Dir: dir, Env: sanitize.Environ()})
+	}
+	switch {
+	case ctx.Err() != nil:
+		d.add(warning, "tests", fmt.Sprintf("they started, but had not ended after %s", testsLimit))
+	case err == nil && s.Tests.Command == "":
+		d.add(warning, "tests", "not run, since tests.command is empty; a review looks for the project's usual command")
+	default:
+		d.check("tests", err, "`"+s.Tests.Command+"` passes on a fresh checkout of "+c.Mirror.Trunk)
+	}
 }

@@ -1,9 +1,11 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -13,9 +15,16 @@ import (
 )
 
 func (d *doctor) cloud(ctx context.Context, c *flow.Coordinator, pushPlaybook bool) {
-	devin := c.Cloud()
-	err := errors.New(settings.DevinToken + " is not set")
-	if settings.Token(settings.DevinToken) != "" {
+	devin := c.Cloud(settings.Builder)
+	var err error
+	switch key := devin.API.Token; {
+	case key == "":
+		err = errors.New(settings.DevinToken + " is not set")
+	case !strings.HasPrefix(key, "cog_"):
+		kind := cmp.Or(regexp.MustCompile(`^apk_(user_)?`).FindString(key), "another kind of")
+		err = fmt.Errorf("%s holds %s key, and API v3 takes only a service user's, which starts with cog_",
+			settings.DevinToken, strings.Replace(kind, "apk_", "an older apk_", 1))
+	default:
 		err = devin.CheckToken(ctx)
 	}
 	if !d.check("Devin", err, "knows the token") {
@@ -24,7 +33,7 @@ func (d *doctor) cloud(ctx context.Context, c *flow.Coordinator, pushPlaybook bo
 	d.playbook(ctx, c, devin, pushPlaybook)
 	sessions, err := devin.Sessions(ctx, devin.Group)
 	if err != nil {
-		d.add(Fail, "sessions", err.Error())
+		d.add(failure, "sessions", err.Error())
 		return
 	}
 	d.mode(c.Settings, sessions)
@@ -37,7 +46,7 @@ func (d *doctor) playbook(ctx context.Context, c *flow.Coordinator, devin agent.
 		var id string
 		id, err = devin.SavePlaybook(ctx, agent.Playbook{Title: "devin-owner: " + devin.Repository, Body: want})
 		if err == nil && devin.Playbook == "" {
-			d.add(Warn, "playbook", fmt.Sprintf("made; to use it, set devin.playbook_id = %q", id))
+			d.add(warning, "playbook", fmt.Sprintf("made; to use it, set devin.playbook_id = %q", id))
 			return
 		}
 	}
@@ -55,18 +64,18 @@ func (d *doctor) playbook(ctx context.Context, c *flow.Coordinator, devin agent.
 // mode fails only for a session that is not archived: an old one may date from other settings.
 func (d *doctor) mode(s settings.Settings, sessions []agent.Session) {
 	reported := slices.DeleteFunc(slices.Clone(sessions), func(session agent.Session) bool { return session.Mode == "" })
-	level, text := OK, fmt.Sprintf("all %d sessions that report one ran in %q", len(reported), s.Devin.Mode)
+	result, text := fine, fmt.Sprintf("all %d sessions that report one ran in %q", len(reported), s.Devin.Mode)
 	if len(reported) == 0 {
-		level, text = Warn, fmt.Sprintf("%q is sent with each session, but none has reported its mode",
+		result, text = warning, fmt.Sprintf("%q is sent with each session, but none has reported its mode",
 			s.Devin.Mode)
 	}
 	for _, session := range reported {
-		if session.Mode != s.Devin.Mode && level != Fail {
-			level = gravity(session)
+		if session.Mode != s.Devin.Mode && result != failure {
+			result = gravity(session)
 			text = fmt.Sprintf("session %s ran in %q, but the settings say %q", session.ID, session.Mode, s.Devin.Mode)
 		}
 	}
-	d.add(level, "mode", text)
+	d.add(result, "mode", text)
 }
 
 func (d *doctor) budget(s settings.Settings, sessions []agent.Session) {
@@ -79,13 +88,13 @@ func (d *doctor) budget(s settings.Settings, sessions []agent.Session) {
 				session.ID, session.ACUs, session.Cap, limit))
 		}
 	}
-	d.add(OK, "budget", fmt.Sprintf("%d ACUs for a small change and %d for a standard one; %d sessions have used %.1f",
-		s.Budget.Small, s.Budget.Standard, len(sessions), total))
+	d.add(fine, "budget", fmt.Sprintf("an issue may use %d ACUs if it is small and %d if not, %d sessions and %s; the ACUs of %d sessions so far: %s",
+		s.Budget.Small, s.Budget.Standard, s.Budget.Sessions, s.Budget.Time, len(sessions), cost(total)))
 }
 
-func gravity(session agent.Session) Level {
+func gravity(session agent.Session) level {
 	if session.Archived {
-		return Warn
+		return warning
 	}
-	return Fail
+	return failure
 }

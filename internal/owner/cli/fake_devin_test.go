@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"token-optimizer/internal/owner/agent"
 )
@@ -17,6 +19,7 @@ type session struct {
 	agent.Session
 	request agent.NewSession
 	raw     string
+	packet  string // the prompt, and each attachment under its name
 	deleted bool
 }
 
@@ -30,11 +33,30 @@ func (s *session) finish(answer string) {
 type cloud struct {
 	sessions []*session
 	playbook agent.Playbook
+	files    map[string]string // by address
 	// play is called for each new session, which works on until it is finished.
 	play func(*session)
 }
 
+// fault returns why the API, as it is documented, would not start a session.
+func (c *cloud) fault(r agent.NewSession) string {
+	switch {
+	case r.Prompt == "" || utf8.RuneCountInString(r.Prompt) > 30_000:
+		return "prompt must have 1 to 30000 characters"
+	case !regexp.MustCompile(`^(|normal|fast|lite|ultra|fusion|swe-.*)$`).MatchString(r.Mode):
+		return "unknown devin_mode"
+	case len(r.Schema) > 64<<10:
+		return "structured_output_schema is over 64 KB"
+	case r.Playbook != "" && r.Playbook != "book-1":
+		return "unknown playbook_id"
+	case slices.ContainsFunc(r.Files, func(url string) bool { return c.files[url] == "" }):
+		return "unknown attachment"
+	}
+	return ""
+}
+
 func (c *cloud) serve(mux *http.ServeMux) {
+	c.files = map[string]string{}
 	route := func(pattern string, handle func(http.ResponseWriter, *http.Request, *session)) {
 		mux.HandleFunc(strings.Replace(pattern, "~", "/v3/organizations/org-1", 1), func(w http.ResponseWriter, r *http.Request) {
 			if r.Header.Get("Authorization") != "Bearer "+devinToken {
@@ -45,7 +67,13 @@ func (c *cloud) serve(mux *http.ServeMux) {
 			if at := slices.IndexFunc(c.sessions, func(s *session) bool { return s.ID == r.PathValue("id") }); at >= 0 {
 				found = c.sessions[at]
 			}
-			handle(w, r, found)
+			if first, _ := strconv.Atoi(r.URL.Query().Get("first")); first > 200 {
+				refuse(w, http.StatusUnprocessableEntity, "first must be at most 200")
+			} else if found == nil && r.PathValue("id") != "" {
+				refuse(w, http.StatusNotFound, "Not Found")
+			} else {
+				handle(w, r, found)
+			}
 		})
 	}
 	type (
@@ -53,11 +81,26 @@ func (c *cloud) serve(mux *http.ServeMux) {
 		in  = *http.Request
 	)
 	route("GET /v3/self", func(w out, _ in, _ *session) { fmt.Fprint(w, "{}") })
+	route("POST ~/attachments", func(w out, r in, _ *session) {
+		file, header, err := r.FormFile("file")
+		check(err)
+		url := fmt.Sprint("https://devin.example/attachments/", len(c.files))
+		c.files[url] = fmt.Sprintf("\n## %s\n\n%s", header.Filename, must(io.ReadAll(file)))
+		fmt.Fprintf(w, `{"name": %q, "url": %q}`, header.Filename, url)
+	})
 	route("POST ~/sessions", func(w out, r in, _ *session) {
 		raw := must(io.ReadAll(r.Body))
 		r.Body = io.NopCloser(bytes.NewReader(raw))
 		s := &session{request: body[agent.NewSession](r), raw: string(raw)}
-		s.Session = agent.Session{ID: fmt.Sprint("devin-", len(c.sessions)), Status: "running", Detail: "working", Tags: s.request.Tags}
+		if fault := c.fault(s.request); fault != "" {
+			refuse(w, http.StatusUnprocessableEntity, fault)
+			return
+		}
+		s.packet = s.request.Prompt
+		for _, url := range s.request.Files {
+			s.packet += c.files[url]
+		}
+		s.Session = agent.Session{URL: "https://devin.example/session", ID: fmt.Sprint("devin-", len(c.sessions)), Status: "running", Detail: "working", Tags: s.request.Tags}
 		c.sessions = append(c.sessions, s)
 		reply(w, s.Session)
 		c.play(s)

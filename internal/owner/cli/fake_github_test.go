@@ -12,13 +12,17 @@ import (
 	"time"
 
 	"token-optimizer/internal/owner/forge"
-	"token-optimizer/internal/owner/forge/memory"
 )
+
+// picture starts as a PNG file does.
+const picture = "\x89PNG\r\n\x1a\n\x00\xff"
 
 // gitHubItem has the fields of GitHub's issues, comments and pull requests that we read.
 type gitHubItem struct {
 	ID       int64       `json:"id,omitempty"`
 	Number   int         `json:"number,omitempty"`
+	Path     string      `json:"path,omitempty"`
+	Line     int         `json:"line,omitempty"`
 	Title    string      `json:"title,omitempty"`
 	Body     string      `json:"body"`
 	State    string      `json:"state,omitempty"`
@@ -124,7 +128,7 @@ func replyPage[T any](w http.ResponseWriter, r *http.Request, all []T, convert f
 
 // serveGitHub puts a forge behind the part of GitHub's API that we call. Unlike
 // GitHub it opens a second pull request from a branch, so that a test sees one.
-func serveGitHub(mux *http.ServeMux, f *memory.Forge, opened func(forge.Draft)) {
+func serveGitHub(mux *http.ServeMux, f *store, opened func(forge.Draft)) {
 	ctx := context.Background()
 	route := func(pattern string, handle func(w http.ResponseWriter, r *http.Request, n int)) {
 		mux.HandleFunc(strings.Replace(pattern, "~", "/repos/example/shop", 1), func(w http.ResponseWriter, r *http.Request) {
@@ -151,11 +155,11 @@ func serveGitHub(mux *http.ServeMux, f *memory.Forge, opened func(forge.Draft)) 
 	})
 	route("GET ~/issues", func(w out, r in, _ int) {
 		label := r.FormValue("labels")
-		list := slices.DeleteFunc(f.Items(), func(i memory.Item) bool {
+		list := slices.DeleteFunc(f.Items(), func(i entry) bool {
 			return !listed(r, i.Closed) || label != "" && !slices.Contains(i.Labels, label)
 		})
 		slices.Reverse(list)
-		replyPage(w, r, list, func(i memory.Item) gitHubItem { return issueJSON(i.Issue) })
+		replyPage(w, r, list, func(i entry) gitHubItem { return issueJSON(i.Issue) })
 	})
 	route("GET ~/issues/{n}", func(w out, _ in, n int) { reply(w, issue(n)) })
 	route("PATCH ~/issues/{n}", func(w out, r in, n int) {
@@ -163,7 +167,7 @@ func serveGitHub(mux *http.ServeMux, f *memory.Forge, opened func(forge.Draft)) 
 		reply(w, issue(n))
 	})
 	route("POST ~/issues/{n}/labels", func(w out, r in, n int) {
-		check(f.SetLabel(ctx, n, body[[]string](r)[0], true))
+		check(f.SetLabel(ctx, n, body[struct{ Labels []string }](r).Labels[0], true))
 		reply(w, issue(n).Labels)
 	})
 	route("DELETE ~/issues/{n}/labels/{name}", func(w out, r in, n int) {
@@ -192,6 +196,28 @@ func serveGitHub(mux *http.ServeMux, f *memory.Forge, opened func(forge.Draft)) 
 	route("PATCH ~/pulls/{n}", func(w out, r in, n int) {
 		check(f.EditPull(ctx, n, body[forge.Draft](r)))
 		reply(w, pull(n))
+	})
+	route("GET ~/pulls/{n}/reviews", func(w out, r in, n int) {
+		replyPage(w, r, f.Items()[n-1].Reviews, func(review gitHubItem) gitHubItem { return review })
+	})
+	route("GET ~/pulls/{n}/reviews/{id}/comments", func(w out, _ in, _ int) {
+		reply(w, []gitHubItem{{User: userJSON(mira), Path: "cart.sh", Line: 3, Body: "Name this amount."}})
+	})
+	route("GET ~/commits/{sha}/status", func(w out, _ in, _ int) { fmt.Fprint(w, `{"state": "pending", "statuses": []}`) })
+	route("GET ~/commits/{sha}/check-runs", func(w out, r in, _ int) {
+		conclusion := map[bool]string{true: "failure", false: "success"}[f.red(r.PathValue("sha"))]
+		fmt.Fprintf(w, `{"check_runs": [{"name": "lint", "conclusion": %q, "output": {"title": "2 errors"}}]}`, conclusion)
+	})
+	route("GET /users/{login}", func(w out, r in, _ int) { reply(w, gitHubUser{r.PathValue("login"), "User"}) })
+	route("GET /user-attachments/assets/{id}", func(w out, r in, _ int) {
+		switch r.PathValue("id") {
+		case "huge":
+			fmt.Fprint(w, strings.Repeat("x", forge.LargestAttachment+1))
+		case "moved":
+			http.Redirect(w, r, "/user-attachments/assets/picture", http.StatusFound)
+		default:
+			fmt.Fprint(w, picture+r.PathValue("id"))
+		}
 	})
 	route("POST ~/pulls", func(w out, r in, _ int) {
 		draft := body[forge.Draft](r)

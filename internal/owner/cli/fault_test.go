@@ -13,8 +13,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gofrs/flock"
 	"token-optimizer/internal/owner/cli"
-	"token-optimizer/internal/owner/flock"
 )
 
 // killer runs step, and kills it at the first point that it has not been killed
@@ -31,7 +31,7 @@ func (k *killer) point(c call) string {
 	if private := regexp.MustCompile(`( 0{40})? refs/devin-owner/\w+`).FindString(c.body); c.writes() && private != "" {
 		return private // taking a lock, freeing one, or the memo
 	}
-	if c.writes() {
+	if c.writes() && !strings.HasSuffix(c.path, "/attachments") { // an upload may be made again
 		return fmt.Sprint("write ", k.writes)
 	}
 	return c.path
@@ -225,7 +225,8 @@ func TestCloudAgentsThatFail(t *testing.T) {
 		"pushes nothing":  {func(s *session) { s.finish(built) }, 2, "changes nothing"},
 		"is out of budget": {func(s *session) { s.Status, s.Detail, s.ACUs = "suspended", "usage_limit_exceeded", 30 },
 			1, "30.0 of its 30 ACUs"},
-		"overruns its cap": {func(s *session) { s.ACUs = 31 }, 1, "31.0 of its 30 ACUs"},
+		"has an unpaid bill": {func(s *session) { s.Status, s.Detail = "suspended", "payment_declined" }, 1, "payment_declined"},
+		"overruns its cap":   {func(s *session) { s.ACUs = 31 }, 1, "31.0 of its 30 ACUs"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -375,7 +376,7 @@ func TestRepliesMidRunAreBatched(t *testing.T) {
 	w.locked(func() { w.cloud.sessions[0].finish(asked) })
 	w.step()
 	w.wantStory(1, "WORKING")
-	has(t, w.sessions()[1].request.Prompt, "It was two mugs.", "And it is from 50.00.", "RESUME: asked")
+	has(t, w.sessions()[1].packet, "It was two mugs.", "And it is from 50.00.", "RESUME: asked")
 }
 
 func TestStopEndsALocalAgent(t *testing.T) {
@@ -388,7 +389,7 @@ func TestStopEndsALocalAgent(t *testing.T) {
 	w.step()
 	w.wantStory(1, "WORKING", "STOPPED")
 	locks := must(filepath.Glob(filepath.Join(w.home, ".local/state/devin-owner/*/sessions/*/alive")))
-	if len(locks) != 1 || flock.Held(locks[0]) {
+	if len(locks) != 1 || !must(flock.New(locks[0]).TryLock()) {
 		t.Errorf("the agent lives on: %v", locks)
 	}
 }

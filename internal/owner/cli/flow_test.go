@@ -1,8 +1,11 @@
 package cli_test
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,9 +14,10 @@ import (
 	"testing"
 	"time"
 
+	"token-optimizer/internal/owner/agent"
 	"token-optimizer/internal/owner/cli"
 	"token-optimizer/internal/owner/forge"
-	"token-optimizer/internal/owner/forge/memory"
+	"token-optimizer/internal/owner/rest"
 	"token-optimizer/internal/owner/thread"
 )
 
@@ -36,8 +40,10 @@ func TestCloudIssueFromReportToDone(t *testing.T) {
 	w.wantCloudStory()
 	all := w.sessions()
 	has(t, all[0].raw, `"devin_mode":"lite"`, `"max_acu_limit":30`, `"secret_ids":["dev-db"]`, `"playbook_id":"book-1"`)
-	has(t, all[2].raw, `"devin_mode":"lite"`, `"max_acu_limit":26`, `"secret_ids":[]`, "-ge 5000")
+	has(t, all[2].raw, `"devin_mode":"lite"`, `"max_acu_limit":26`, `"secret_ids":[]`, `"memory_enabled":false`)
+	has(t, all[2].packet, "-ge 5000")
 	lacks(t, all[2].raw, "playbook_id")
+	lacks(t, all[0].raw, "memory_enabled")
 	if got := read(told); got != "DONE #1: Ship 50.00 free (#2).\n" {
 		t.Errorf("on_done got %q", got)
 	}
@@ -62,7 +68,7 @@ func TestAFixThatDoesNotWorkGetsANewBranch(t *testing.T) {
 	w.setPlay(func(*session) {})
 	w.say(1, mira, "It works in the cart, but not on the receipt.")
 	w.step()
-	has(t, w.sessions()[2].request.Prompt, "devin/issue-1-2", "not on the receipt")
+	has(t, w.sessions()[2].packet, "devin/issue-1-2", "not on the receipt")
 }
 
 func TestABuilderIsToldWhetherItsStepIsApproved(t *testing.T) {
@@ -76,7 +82,7 @@ func TestABuilderIsToldWhetherItsStepIsApproved(t *testing.T) {
 		w.setPlay(func(*session) {})
 		w.say(1, ana, reply)
 		w.step()
-		_, task, _ := strings.Cut(w.sessions()[1].request.Prompt, "# Task\n")
+		_, task, _ := strings.Cut(w.sessions()[1].packet, "# Task\n")
 		task, list, _ := strings.Cut(task, "## Approved\n\n")
 		if strings.Contains(task, "NOT approved") == approved || strings.HasPrefix(list, "ana approved: "+step) != approved {
 			t.Errorf("after %q: %s%.200s", reply, task, list)
@@ -98,8 +104,8 @@ func TestStrangersAndTokensReachNothing(t *testing.T) {
 	stranger, bot := forge.User{Login: "eve"}, forge.User{Login: "mira", Bot: true}
 	canary := filepath.Join(seen, "ran")
 	hostile := fmt.Sprintf("$(touch %s) `touch %[1]s` '; touch %[1]s; ' ${{ secrets.X }} %s", canary, forgeToken)
-	w.forge.Add(memory.Item{Issue: forge.Issue{Title: hostile, Body: hostile, Author: mira}})
-	w.forge.Add(memory.Item{Issue: forge.Issue{Title: "STRANGE", Body: "STRANGE @devin", Author: stranger}})
+	w.forge.Add(entry{Issue: forge.Issue{Title: hostile, Body: hostile, Author: mira}})
+	w.forge.Add(entry{Issue: forge.Issue{Title: "STRANGE", Body: "STRANGE @devin", Author: stranger}})
 	logs := ""
 	w.drive(10, func() {
 		before := len(w.ours(1))
@@ -136,7 +142,7 @@ func TestAQuietPassCostsAHandfulOfRequests(t *testing.T) {
 	slow(t)
 	w := newWorld(t, cloudAgents)
 	for range 200 {
-		n := w.forge.Add(memory.Item{Issue: forge.Issue{Author: mira, Labels: says("devin:owned")}})
+		n := w.forge.Add(entry{Issue: forge.Issue{Author: mira, Labels: says("devin:owned")}})
 		must(w.forge.Post(t.Context(), n, thread.Mark("## QUESTION", thread.State{Phase: thread.Asked})))
 	}
 	w.step()
@@ -242,7 +248,7 @@ func TestStatusShowsTheRestBesideADamagedIssue(t *testing.T) {
 	w := newWorld(t, cloudAgents)
 	const title = "Fixes #3 broke <b> for @ana"
 	for _, text := range says("<!-- devin-owner:1 AAAA -->", thread.Mark("## QUESTION", thread.State{Phase: thread.Asked})) {
-		must(w.forge.Post(t.Context(), w.forge.Add(memory.Item{Issue: forge.Issue{Title: title, Author: mira}}), text))
+		must(w.forge.Post(t.Context(), w.forge.Add(entry{Issue: forge.Issue{Title: title, Author: mira}}), text))
 	}
 	w.want(0, says("its state is damaged", title, "waits for an answer"), "status")
 }
@@ -287,4 +293,69 @@ func TestDoctorReadsTheLiveSetUpBack(t *testing.T) {
 	w.want(1, says(`FAIL  mode: session devin-0 ran in "ultra", but the settings say "lite"`, "2 sessions"), "doctor")
 	w.push("main", "mkdir .devin/owner && echo Ours. >.devin/owner/playbook.md")
 	w.want(1, says("FAIL  playbook"), "doctor")
+}
+
+func TestALongIssueAndItsScreenshotsReachTheCloud(t *testing.T) {
+	slow(t)
+	w := newWorld(t, cloudAgents)
+	w.push("main", "mkdir .devin/owner && yes Build it. | head -4000 >.devin/owner/builder.md")
+	link := func(id string) string { return "![shot](" + w.url + "/user-attachments/assets/" + id + ")\n" }
+	text := strings.Repeat("A long log. ", 5000) + "THE END\n" + link("moved") + link("huge")
+	w.forge.Add(entry{Issue: forge.Issue{Title: cli.DemoTitle, Body: text, Author: mira}})
+	w.say(1, forge.User{Login: "eve"}, link("strange"))
+	w.say(1, mira, "> "+link("strange")+"Not that one.")
+	w.stepTo("QUESTION")
+	packet := w.sessions()[0].packet
+	has(t, packet, "THE END", "## attachment-1-moved.png\n\n"+picture, "assets/huge could NOT be fetched", "larger than 10 MiB")
+	lacks(t, packet, picture+"strange")
+	w.want(0, says("2.0 of 30"), "status")
+}
+
+func TestTheFakeCloudRefusesWhatTheRealOneWould(t *testing.T) {
+	var c cloud
+	mux := http.NewServeMux()
+	c.serve(mux)
+	server := httptest.NewServer(mux)
+	defer server.Close()
+	api := rest.API{Base: server.URL + "/v3/organizations/org-1", Token: devinToken}
+	for i, request := range []agent.NewSession{
+		{}, {Prompt: strings.Repeat("x", 30_001)}, {Prompt: "x", Mode: "turbo"}, {Prompt: "x", Files: says("nowhere")},
+		{Prompt: "x", Schema: must(json.Marshal(strings.Repeat("x", 65<<10)))},
+	} {
+		if _, err := api.Call(t.Context(), http.MethodPost, "/sessions", request, nil); !errors.Is(err, rest.ErrInvalid) {
+			t.Errorf("request %d: got %v", i, err)
+		}
+	}
+}
+
+func TestAnOpenPullRequestOnGitHubIsWatched(t *testing.T) {
+	slow(t)
+	w := newWorld(t, cloudAgents)
+	w.file()
+	w.say(1, mira, cli.DemoReply)
+	w.stepTo("PR READY FOR REVIEW")
+	w.step()
+	w.setPlay(func(s *session) { s.finish(`{"outcome": "decline"}`) })
+	check(w.forge.Change(2, func(i *entry) {
+		i.Reviews = []gitHubItem{
+			{ID: 1, User: userJSON(ana), State: "CHANGES_REQUESTED", Body: "WITHDRAWN"}, {ID: 2, User: userJSON(ana), State: "APPROVED"},
+			{ID: 3, User: userJSON(mira), State: "CHANGES_REQUESTED", Body: "Nearly."},
+		}
+	}))
+	w.step()
+	has(t, w.sessions()[2].packet, "mira asks for changes", "On cart.sh:3: Name this amount.")
+	lacks(t, w.sessions()[2].packet, "WITHDRAWN")
+	w.locked(func() { w.forge.red = func(string) bool { return true } })
+	w.stepTo("NEEDS ana")
+	has(t, w.last(), "has not mended #2", "lint: 2 errors")
+	if w.step(); len(w.sessions()) != 4 {
+		t.Errorf("%d sessions, want 4", len(w.sessions()))
+	}
+}
+
+func TestDoctorNamesAnOldKeyAndWhatActionsHoldsBack(t *testing.T) {
+	slow(t)
+	w := newWorld(t, "forge.login = 'github-actions[bot]'\nbuilder.command = 'devin -p'\n"+cloudAgents)
+	w.env = append(w.env, "DEVIN_API_KEY=apk_user_made-up")
+	w.want(1, says("an older apk_user_ key", "starts with cog_", "wait until a person approves", "FAIL  builder: `devin -p` ignores"), "doctor")
 }

@@ -15,7 +15,7 @@ import (
 const (
 	program    = "devin-owner"
 	forgeToken = "made-up-forge-key-for-tests"
-	devinToken = "made-up-devin-key-for-tests"
+	devinToken = "cog_made-up-devin-key-for-tests"
 )
 
 func TestMain(m *testing.M) {

@@ -53,13 +53,21 @@ func printStatus(w io.Writer, status flow.Status) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "ISSUE\tPHASE\tSESSIONS\tTIME\tACUS\tTITLE\tNEXT")
 	for _, i := range status.Issues {
-		fmt.Fprintf(table, "#%d\t%s\t%d\t%s\t%.1f of %.0f\t%s\t%s\n", i.Number, i.Phase, i.Sessions,
-			time.Duration(i.Seconds)*time.Second, i.ACUs, i.Budget, sanitize.Truncate(i.Title, titleWidth), i.Next)
+		fmt.Fprintf(table, "#%d\t%s\t%d\t%s\t%s of %.0f\t%s\t%s\n", i.Number, i.Phase, i.Sessions,
+			time.Duration(i.Seconds)*time.Second, cost(i.ACUs), i.Budget, sanitize.Truncate(i.Title, titleWidth), i.Next)
 	}
-	fmt.Fprintf(table, "\nACUs in all: %.1f. Pull requests in a row that passed with no blocker: %d.\n",
-		status.ACUs, status.CleanStreak)
+	fmt.Fprintf(table, "\nACUs in all: %s. Pull requests in a row that passed with no blocker: %d.\n",
+		cost(status.ACUs), status.CleanStreak)
 	if status.CleanStreak >= trustedStreak {
 		fmt.Fprintln(table, "After so many, the owner may want a lighter review: see review.small_lines and tests.quick.")
 	}
 	return table.Flush()
+}
+
+// cost words an amount of ACUs. Some plans, and all local agents, report 0 whatever they use.
+func cost(acus float64) string {
+	if acus == 0 {
+		return "unknown"
+	}
+	return fmt.Sprintf("%.1f", acus)
 }

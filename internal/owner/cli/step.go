@@ -135,14 +135,10 @@ func trialsCommand() *cobra.Command {
 		Use:   "trials DIR",
 		Short: "Run the tests that `step --trials DIR` asked for, in a job that holds no secrets",
 		Args:  cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			repo, err := git.Open(cmd.Context(), ".")
-			if err != nil {
-				return err
-			}
-			count, err := flow.RunTrials(cmd.Context(), repo, args[0])
+		RunE: inRepo(func(cmd *cobra.Command, repo git.Repo) error {
+			count, err := flow.RunTrials(cmd.Context(), repo, cmd.Flags().Arg(0))
 			fmt.Fprintln(cmd.OutOrStdout(), "Requests answered:", count)
 			return err
-		},
+		}),
 	}
 }

@@ -20,7 +20,6 @@ import (
 	"token-optimizer/internal/owner/checkout"
 	"token-optimizer/internal/owner/cli"
 	"token-optimizer/internal/owner/forge"
-	"token-optimizer/internal/owner/forge/memory"
 	"token-optimizer/internal/owner/git"
 	"token-optimizer/internal/owner/settings"
 	"token-optimizer/internal/owner/thread"
@@ -60,7 +59,7 @@ func (c call) writes() bool {
 type world struct {
 	*machine
 	url    string
-	forge  *memory.Forge
+	forge  *store
 	origin git.Repo
 	shop   git.Repo // a person's clone
 
@@ -73,7 +72,7 @@ type world struct {
 
 func newWorld(t *testing.T, config string) *world {
 	root := t.TempDir()
-	w := &world{forge: &memory.Forge{Self: "owner-bot"}, origin: checkout.Own(filepath.Join(root, "shop.git"))}
+	w := &world{forge: &store{Self: "owner-bot", red: func(string) bool { return false }}, origin: checkout.Own(filepath.Join(root, "shop.git"))}
 	must(checkout.Own(root).Run(t.Context(), "init", "--quiet", "--bare", "--template=", "--initial-branch=main", "shop.git"))
 	mux := http.NewServeMux()
 	serveGitHub(mux, w.forge, w.checkReviewed)
@@ -177,7 +176,7 @@ func (w *world) playCloud(s *session) {
 	switch {
 	case s.reviews():
 		s.finish(passed)
-	case !strings.Contains(s.request.Prompt, "> "+cli.DemoReply):
+	case !strings.Contains(s.packet, "> "+cli.DemoReply):
 		s.finish(asked)
 	default:
 		w.build(s)
@@ -186,7 +185,7 @@ func (w *world) playCloud(s *session) {
 
 // build is a cloud builder that fixes the cart, with a test.
 func (w *world) build(s *session) {
-	branch := regexp.MustCompile("Branch: `(.*)`").FindStringSubmatch(s.request.Prompt)[1]
+	branch := regexp.MustCompile("Branch: `(.*)`").FindStringSubmatch(s.packet)[1]
 	w.push(branch, `sed 's/-gt/-ge/' cart.sh >new && mv new cart.sh && echo 'expect limit "$(shipping 5000)" 0' >>tests/run.sh`)
 	s.finish(built)
 }
@@ -216,15 +215,15 @@ func (w *world) checkReviewed(draft forge.Draft) {
 }
 
 func (w *world) file() {
-	w.forge.Add(memory.Item{Issue: forge.Issue{Title: cli.DemoTitle, Body: cli.DemoBody, Author: mira}})
+	w.forge.Add(entry{Issue: forge.Issue{Title: cli.DemoTitle, Body: cli.DemoBody, Author: mira}})
 }
 
 func (w *world) say(issue int, who forge.User, text string) { must(w.forge.Say(issue, who, text)) }
 
-func (w *world) item(number int) memory.Item { return w.forge.Items()[number-1] }
+func (w *world) item(number int) entry { return w.forge.Items()[number-1] }
 
-func (w *world) pulls() []memory.Item {
-	return slices.DeleteFunc(w.forge.Items(), func(i memory.Item) bool { return !i.IsPull })
+func (w *world) pulls() []entry {
+	return slices.DeleteFunc(w.forge.Items(), func(i entry) bool { return !i.IsPull })
 }
 
 func heading(body string) string {
@@ -289,8 +288,9 @@ func (w *world) stepTo(want string) {
 func (w *world) merge() {
 	pull := w.pulls()[len(w.pulls())-1]
 	if !pull.Merged {
-		check(cli.DemoMerge(w.t.Context(), w.shop, pull.Branch))
-		check(w.forge.Change(pull.Number, func(i *memory.Item) { i.Closed, i.Merged = true, true }))
+		check(checkout.Do(w.t.Context(), w.shop, says("fetch", "--quiet", "origin"),
+			says("merge", "--quiet", "--no-ff", "-m", "Merge", "origin/"+pull.Branch), says("push", "--quiet", "origin", "main")))
+		check(w.forge.Change(pull.Number, func(i *entry) { i.Closed, i.Merged = true, true }))
 	}
 }
 

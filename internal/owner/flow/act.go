@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"token-optimizer/internal/owner/checkout"
-	"token-optimizer/internal/owner/forge"
 	"token-optimizer/internal/owner/rest"
 	"token-optimizer/internal/owner/sanitize"
 	"token-optimizer/internal/owner/thread"
@@ -140,13 +139,7 @@ func (v *visit) trouble(ctx context.Context, err error) error {
 func (v *visit) publish(ctx context.Context) error {
 	draft := v.h.Draft()
 	draft.Base, draft.Body = v.Mirror.Trunk, sanitize.Redact(draft.Body)
-	var pull forge.Pull
-	var err error
-	if number := v.h.State.PR; number != 0 {
-		pull, err = v.h.Pulls[0], v.Forge.EditPull(ctx, number, draft)
-	} else {
-		pull, err = v.Forge.OpenPull(ctx, draft)
-	}
+	pull, err := v.Forge.SavePull(ctx, v.h.Pull().Number, draft)
 	if rest.Final(err) {
 		return v.trouble(ctx, err)
 	}

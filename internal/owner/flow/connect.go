@@ -4,12 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"token-optimizer/internal/owner/agent"
 	"token-optimizer/internal/owner/forge"
@@ -18,8 +16,6 @@ import (
 	"token-optimizer/internal/owner/sanitize"
 	"token-optimizer/internal/owner/settings"
 )
-
-const firstPause = 250 * time.Millisecond
 
 // Connect reads the settings from origin's base branch, which is the default
 // branch if trunk is empty, and the tokens from the environment.
@@ -32,22 +28,15 @@ func Connect(ctx context.Context, repo git.Repo, trunk string) (*Coordinator, er
 	if err != nil {
 		return nil, err
 	}
-	c.Dir = repo.Dir
-	s := c.Settings
-	name, value, err := s.Forge.Token()
+	name, token, err := c.Settings.Forge.Token()
 	if err != nil {
 		return nil, err
 	}
-	api := rest.API{Base: s.Forge.Address(), TokenName: name, Client: c.client()}
-	if s.Forge.Kind == settings.Gitea {
-		c.Forge = forge.Gitea(api, value, s.Forge.Repository)
-	} else if c.Forge, err = forge.GitHub(api, value, s.Forge.Repository); err != nil {
-		return nil, err
-	}
+	c.Dir, c.Forge = repo.Dir, forge.New(c.Settings.Forge, name, token)
 	return c, c.identify(ctx)
 }
 
-// Local returns a coordinator with the mirror's settings and their agents, and as yet no forge.
+// Local returns a coordinator with the mirror's settings, and as yet no forge.
 func Local(ctx context.Context, m *Mirror) (*Coordinator, error) {
 	err := m.Fetch(ctx)
 	if err != nil {
@@ -60,47 +49,33 @@ func Local(ctx context.Context, m *Mirror) (*Coordinator, error) {
 	if c.Settings, err = settings.Load(ctx, m.Repo, git.Base{Ref: m.Trunk, Tip: m.Base()}); err != nil {
 		return nil, err
 	}
-	c.Builder, c.Reviewer = c.agentFor(c.Settings.Builder, true), c.agentFor(c.Settings.Reviewer, false)
 	return c, c.Settings.CheckFlow()
-}
-
-func (c *Coordinator) client() *http.Client {
-	return rest.Patience{Timeout: c.Settings.Forge.Timeout.Duration, Pause: firstPause}.Client()
-}
-
-func (c *Coordinator) agentFor(a settings.Agent, builds bool) agent.Agent {
-	if a.Command != "" {
-		return c.command(a.Command)
-	}
-	cloud := c.Cloud()
-	if !builds {
-		cloud.Secrets, cloud.Playbook = nil, ""
-	}
-	return cloud
 }
 
 func (c *Coordinator) command(line string) agent.Command {
 	return agent.Command{Line: line, Dir: filepath.Join(c.Mirror.Home, "sessions"), Env: c.env}
 }
 
-// Cloud is Devin's cloud, as a builder uses it.
-func (c *Coordinator) Cloud() agent.Devin {
-	d, repository := c.Settings.Devin, c.Settings.Forge.Repository
+// Cloud is Devin's cloud, as a role uses it. Only a builder has the playbook and a memory, and a reviewer has no secrets.
+func (c *Coordinator) Cloud(role settings.Role) agent.Devin {
+	d, f := c.Settings.Devin, c.Settings.Forge
 	api := rest.API{
-		Name: "Devin", Base: d.URL, TokenName: settings.DevinToken, Authorization: "Bearer " + settings.Token(settings.DevinToken),
-		Client: c.client(),
+		Name: "Devin", Base: d.URL, TokenName: settings.DevinToken, Token: settings.Token(settings.DevinToken), Timeout: f.Timeout.Duration,
 	}
-	return agent.Devin{
-		API: api, Org: d.Org, Repository: repository, Group: "devin-owner:" + repository,
-		Mode: d.Mode, Secrets: d.Secrets, Playbook: d.Playbook,
+	cloud := agent.Devin{API: api, Org: d.Org, Repository: f.Repository, Group: "devin-owner:" + f.Repository, Mode: d.Mode}
+	if role != settings.Reviewer {
+		cloud.Secrets = d.Secrets
 	}
+	if cloud.Fresh = role != settings.Builder; !cloud.Fresh {
+		cloud.Playbook = d.Playbook
+	}
+	return cloud
 }
 
 // identify settles whose comments are ours, and whether the token can write more of them.
 func (c *Coordinator) identify(ctx context.Context) error {
-	var err error
-	c.Self = c.Settings.Forge.Login
-	c.account, err = c.Forge.Login(ctx)
+	user, err := c.Forge.User(ctx, "")
+	c.Self, c.account = c.Settings.Forge.Login, user.Login
 	switch forbidden := errors.Is(err, rest.ErrForbidden); {
 	case forbidden && c.Self != "": // an app's token may not ask
 		c.account, err = c.Self, nil
@@ -120,7 +95,7 @@ func (c *Coordinator) CanAct() error {
 		return fmt.Errorf("the token belongs to %s, but forge.login says that %s writes the comments", c.account, c.Self)
 	case s.Cloud() && settings.Token(settings.DevinToken) == "":
 		return errors.New(settings.DevinToken + " is not set, and an agent without a command is Devin's cloud")
-	case c.Trials != "" && s.Builder.Command+s.Reviewer.Command != "":
+	case c.Trials != "" && s.Builder.Command+s.Reviewer.Command+s.Tester.Command != "":
 		return errors.New("--trials is for cloud agents: a local one would run the branch's code here")
 	}
 	return nil

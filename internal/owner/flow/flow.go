@@ -29,12 +29,11 @@ const pollPause = 25 * time.Millisecond
 
 // Coordinator moves the issues of one repository.
 type Coordinator struct {
-	Settings          settings.Settings
-	Forge             forge.Forge
-	Builder, Reviewer agent.Agent
-	Mirror            *Mirror
-	Self              string // the login whose comments are ours
-	Dir               string // where on_done runs
+	Settings settings.Settings
+	Forge    forge.Forge
+	Mirror   *Mirror
+	Self     string // the login whose comments are ours
+	Dir      string // where on_done runs
 	// Say is given a line for each thing done.
 	Say func(string)
 
@@ -65,7 +64,7 @@ func (c *Coordinator) Step(ctx context.Context, only int) error {
 	// Those with an agent come first, since they may free it for another.
 	for _, hasAgent := range []bool{true, false} {
 		for _, issue := range p.issues {
-			if p.before[issue.Number].Agent == hasAgent && (only != 0 || !p.settled(issue)) {
+			if p.before[issue.Number].Agent == hasAgent && (only != 0 || p.before[issue.Number].Digest != p.fingerprint(issue)) {
 				p.visit(ctx, issue)
 			}
 		}
@@ -80,11 +79,10 @@ func (c *Coordinator) Step(ctx context.Context, only int) error {
 // pass is one Step.
 type pass struct {
 	*Coordinator
-	only      int
-	issues    []forge.Issue
-	openPulls map[int]bool
-	// before is the memo as it was read, and learnt what this pass adds to it.
-	before, learnt memo
+	only   int
+	issues []forge.Issue
+	// before is the cache as it was read, and learnt what this pass adds to it.
+	before, learnt cache
 	staying        map[int]stay
 	errs           []error
 	givenUp        bool
@@ -98,19 +96,12 @@ type stay struct {
 }
 
 func (c *Coordinator) newPass(ctx context.Context, only int) (*pass, error) {
-	p := &pass{Coordinator: c, only: only, openPulls: map[int]bool{}, learnt: memo{}, staying: map[int]stay{}}
+	p := &pass{Coordinator: c, only: only, learnt: cache{}, staying: map[int]stay{}}
 	var err error
-	if p.before, err = c.readMemo(ctx); err != nil {
+	if p.before, err = readNote[cache](ctx, c.Mirror, c.Mirror.Refs[cacheRef]); err != nil {
 		return nil, err
 	}
-	list, err := c.list(ctx, only, OwnedLabel)
-	for _, issue := range list {
-		if issue.IsPull {
-			p.openPulls[issue.Number] = !issue.Closed
-		} else {
-			p.issues = append(p.issues, issue)
-		}
-	}
+	p.issues, err = c.list(ctx, only, OwnedLabel)
 	return p, err
 }
 
@@ -129,7 +120,7 @@ func (c *Coordinator) list(ctx context.Context, only int, labels ...string) ([]f
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, issues...)
+		all = append(all, slices.DeleteFunc(issues, func(i forge.Issue) bool { return i.IsPull })...)
 	}
 	slices.SortStableFunc(all, func(a, b forge.Issue) int { return a.Number - b.Number })
 	return slices.CompactFunc(all, func(a, b forge.Issue) bool { return a.Number == b.Number }), nil
@@ -154,11 +145,14 @@ func (p *pass) visit(ctx context.Context, issue forge.Issue) {
 	case action.Kind == thread.Wait && (!action.Idle || p.only != 0):
 		p.say(number, action.Why)
 	}
-	p.learnt[number] = p.noteOf(v.h, action)
 	s := v.h.State.Session
+	p.learnt[number] = note{Agent: s != nil}
+	if action.Idle && v.h.State.PR == 0 { // a pull request's checks and reviews leave no trace on its issue
+		p.learnt[number] = note{Digest: p.fingerprint(v.h.Issue)}
+	}
 	runsHere := s != nil && s.Place == p.Mirror.Place
 	if err == nil && !p.DryRun && runsHere {
-		late := s.Started.Add(p.Settings.Agent(s.Reviewer).Timeout.Duration)
+		late := s.Started.Add(p.Settings.Agent(s.Role()).Timeout.Duration)
 		p.staying[number] = stay{v.h.Issue, *s, time.Now().Add(p.Wait), late}
 	}
 }

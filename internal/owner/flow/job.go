@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 
 	"token-optimizer/internal/owner/agent"
@@ -21,16 +23,21 @@ func (v *visit) launch(ctx context.Context, s thread.Session) error {
 	if runner == nil {
 		return errors.New("the settings now name another kind of agent; this session is given up at its timeout")
 	}
-	makeJob, role := v.builderJob, "Build"
+	makeJob, title := v.builderJob, "Build"
 	if s.Reviewer {
-		makeJob, role = v.reviewerJob, "Review"
+		makeJob, title = v.reviewerJob, "Review"
+	} else if s.Tester {
+		makeJob, title = v.testerJob, "Test"
 	}
 	job, err := makeJob(ctx, s)
+	if err == nil {
+		err = v.attach(ctx, &job)
+	}
 	if err != nil {
 		return err
 	}
 	job.Tag, job.Cap = s.Tag, s.Cap
-	job.Title = fmt.Sprintf("%s %s#%d", role, v.Settings.Forge.Repository, v.issue.Number)
+	job.Title = fmt.Sprintf("%s %s#%d", title, v.Settings.Forge.Repository, v.issue.Number)
 	for i := range job.Packet {
 		job.Packet[i].Text = sanitize.Redact(job.Packet[i].Text)
 	}
@@ -38,6 +45,52 @@ func (v *visit) launch(ctx context.Context, s thread.Session) error {
 		return v.trouble(ctx, err)
 	}
 	return err
+}
+
+const mostAttachments = 20
+
+var notInFileName = regexp.MustCompile(`[^\w.-]+`)
+
+// attach adds the files of the issue to a packet, and says in issue.md what became of each link.
+func (v *visit) attach(ctx context.Context, job *agent.Job) error {
+	index := ""
+	for i, link := range v.h.Attachments() {
+		if i == mostAttachments {
+			index += "- Older attachments are left out.\n"
+			break
+		}
+		name, data, err := v.Forge.Attachment(ctx, link)
+		if err != nil {
+			index += fmt.Sprintf("- %s could NOT be fetched, so ask if you need what it shows: %v\n", link, err)
+			v.say(v.issue.Number, "an attachment is left out: "+err.Error())
+			continue
+		}
+		name = notInFileName.ReplaceAllString(name, "_")
+		name = fmt.Sprintf("attachment-%d-%s", i+1, name[max(0, len(name)-100):])
+		index += fmt.Sprintf("- %s is the packet's file `%s`.\n", link, name)
+		job.Packet = append(job.Packet, agent.File{Name: name, Text: string(data)})
+	}
+	if index != "" {
+		issue := slices.IndexFunc(job.Packet, func(f agent.File) bool { return f.Name == "issue.md" })
+		job.Packet[issue].Text += "\n## Attachments\n\n" + index
+	}
+	return ctx.Err()
+}
+
+func (v *visit) testerJob(ctx context.Context, _ thread.Session) (agent.Job, error) {
+	trunk := v.Mirror.Base()
+	text, err := agent.LoadPrompt(ctx, v.Mirror.Repo, trunk, agent.TesterPrompt)
+	task := fmt.Sprintf("# Task\n\n- Site: %s\n- The fix is in `%s`, which stands at commit %s.\n\n## Steps\n\n%s\n",
+		v.Settings.Team.DevURL, v.Mirror.Trunk, trunk, v.h.State.Work.Steps)
+	return agent.Job{
+		Schema: json.RawMessage(agent.Prompt(agent.TesterSchema)),
+		Packet: []agent.File{
+			{Name: "brief.md", Text: text + agent.Prompt(agent.TesterAnswer)},
+			{Name: "task.md", Text: task},
+			{Name: "issue.md", Text: v.h.Markdown()},
+		},
+		Checkout: func(dir string) error { return checkout.Fresh(ctx, v.Mirror.Repo, dir, trunk) },
+	}, err
 }
 
 func (v *visit) builderJob(ctx context.Context, s thread.Session) (agent.Job, error) {

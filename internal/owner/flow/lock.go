@@ -1,15 +1,15 @@
 package flow
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"time"
 
-	"token-optimizer/internal/owner/flock"
+	"github.com/gofrs/flock"
 )
 
 // errLocked says that another step has the issue.
@@ -33,18 +33,15 @@ type claim struct {
 type Lock struct {
 	m           *Mirror
 	ref, commit string
-	local       *os.File
+	local       *flock.Flock
 	stop, done  chan struct{}
 }
 
 // Lock takes the lock with the given name. The context that it returns ends if the lock is lost.
 func (m *Mirror) Lock(ctx context.Context, name string) (context.Context, *Lock, error) {
-	local, err := flock.Try(filepath.Join(m.Home, name+".flock"))
-	if errors.Is(err, flock.ErrHeld) {
-		err = errLocked
-	}
-	if err != nil {
-		return nil, nil, err
+	local := flock.New(filepath.Join(m.Home, name+".flock"))
+	if taken, err := local.TryLock(); !taken {
+		return nil, nil, cmp.Or(err, errLocked)
 	}
 	l := &Lock{m: m, ref: PrivateRefs + "locks/" + name, local: local, stop: make(chan struct{}), done: make(chan struct{})}
 	if err := l.take(ctx); err != nil {

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gofrs/flock"
 	"token-optimizer/internal/owner/checkout"
-	"token-optimizer/internal/owner/flock"
 	"token-optimizer/internal/owner/git"
 )
 
@@ -37,9 +37,8 @@ type Mirror struct {
 	// Refs are as the last Fetch found them.
 	Refs Refs
 
-	url   string
-	empty string // the tree that has no files
-	auth  []string
+	url  string
+	auth []string
 }
 
 // OpenMirror makes the mirror in home, if it is not there. auth is more environment for git's calls to the remote.
@@ -69,8 +68,8 @@ func OpenMirror(ctx context.Context, home, url, trunk string, auth []string) (*M
 
 // alone runs work with no other process at the mirror's refs. So any lock file of git's is left from a kill.
 func (m *Mirror) alone(work func() error) error {
-	lock, err := flock.Wait(filepath.Join(m.Home, "mirror.flock"))
-	if err != nil {
+	lock := flock.New(filepath.Join(m.Home, "mirror.flock"))
+	if err := lock.Lock(); err != nil {
 		return err
 	}
 	defer lock.Close()

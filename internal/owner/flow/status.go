@@ -31,8 +31,10 @@ type IssueStatus struct {
 	Sessions int          `json:"sessions"`
 	Seconds  int          `json:"seconds"`
 	ACUs     float64      `json:"acus"`
-	Budget   float64      `json:"budget"`
-	Pulls    []int        `json:"pulls"`
+	// CostKnown is false where no session has reported any ACUs, as on some plans and for local agents.
+	CostKnown bool    `json:"cost_known"`
+	Budget    float64 `json:"budget"`
+	Pulls     []int   `json:"pulls"`
 }
 
 // Status reads every issue that we have claimed. It changes nothing.
@@ -44,7 +46,7 @@ func (c *Coordinator) Status(ctx context.Context) (Status, error) {
 	}
 	var pulls []thread.Pull
 	for _, issue := range issues {
-		if issue.IsPull || issue.Comments == 0 {
+		if issue.Comments == 0 {
 			continue
 		}
 		v := visit{Coordinator: c, issue: issue}
@@ -76,6 +78,7 @@ func (v *visit) status(unread error) IssueStatus {
 	if v.h.Session != nil {
 		row.ACUs += v.h.Session.ACUs
 	}
+	row.CostKnown = row.ACUs > 0
 	for _, pull := range s.Pulls {
 		row.Pulls = append(row.Pulls, pull.Number)
 	}

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -25,7 +26,7 @@ const (
 	requestSuffix = ".request.json"
 	resultSuffix  = ".result.json"
 	largestResult = 32 << 20
-	setupTail     = 1000
+	outputTail    = 1000
 )
 
 var errDeferred = errors.New("waits for `devin-owner trials`")
@@ -51,20 +52,10 @@ func (v *visit) trialsPrefix() string {
 
 func (v *visit) forgetEvidence() {
 	dir, prefix := filepath.Split(v.trialsPrefix())
-	for _, name := range namesIn(dir) {
-		if strings.HasPrefix(name, prefix) {
-			os.Remove(filepath.Join(dir, name))
-		}
+	names, _ := fs.Glob(os.DirFS(dir), prefix+"*") // no folder, no files
+	for _, name := range names {
+		os.Remove(filepath.Join(dir, name))
 	}
-}
-
-func namesIn(dir string) []string {
-	entries, _ := os.ReadDir(dir) // no folder, no files
-	names := make([]string, len(entries))
-	for i, entry := range entries {
-		names[i] = entry.Name()
-	}
-	return names
 }
 
 // evidence returns what the change's code did, from an earlier run if there was one.
@@ -107,13 +98,10 @@ func RunTrials(ctx context.Context, repo git.Repo, dir string) (int, error) {
 		return 0, err
 	}
 	defer os.RemoveAll(scratch)
-	count := 0
-	for _, name := range namesIn(dir) {
-		stem, isRequest := strings.CutSuffix(filepath.Join(dir, name), requestSuffix)
-		if !isRequest {
-			continue
-		}
-		ask, err := readJSON[request](stem + requestSuffix)
+	names, _ := fs.Glob(os.DirFS(dir), "*"+requestSuffix) // no folder, no requests
+	for count, name := range names {
+		path := filepath.Join(dir, name)
+		ask, err := readJSON[request](path)
 		if err != nil || ask.Version != trialsVersion {
 			return count, errors.Join(fmt.Errorf("%s is not a request that this devin-owner reads", name), err)
 		}
@@ -121,13 +109,12 @@ func RunTrials(ctx context.Context, repo git.Repo, dir string) (int, error) {
 		if ctx.Err() != nil {
 			return count, ctx.Err()
 		}
-		if err := writeJSON(stem+resultSuffix, r); err != nil {
+		if err := writeJSON(strings.TrimSuffix(path, requestSuffix)+resultSuffix, r); err != nil {
 			return count, err
 		}
-		os.Remove(stem + requestSuffix)
-		count++
+		os.Remove(path)
 	}
-	return count, nil
+	return len(names), nil
 }
 
 func (ask request) run(ctx context.Context, from git.Repo, dir string, env []string) result {
@@ -151,14 +138,21 @@ func (ask request) gather(ctx context.Context, from git.Repo, dir string, env []
 		return review.Evidence{}, err
 	}
 	if s.Review.Setup != "" {
-		output, status, err := checkout.Shell{Line: s.Review.Setup, Dir: dir, Env: env}.Run(ctx)
-		if err != nil || status != 0 {
-			tail := output[max(0, len(output)-setupTail):]
-			return review.Evidence{Red: fmt.Sprintf("`%s` exits with status %d: %s", s.Review.Setup, status, tail)}, err
+		if err := RunLine(ctx, checkout.Shell{Line: s.Review.Setup, Dir: dir, Env: env}); err != nil {
+			return review.Evidence{Red: err.Error()}, ctx.Err()
 		}
 	}
 	c := review.Change{Repo: git.Repo{Dir: dir}, Base: ask.Base, Head: ask.Head, Tree: ask.Head, Settings: s, Tier: ask.Tier}
 	return review.Bench{Dir: dir, Env: env}.Gather(ctx, c, ask.Breakages)
+}
+
+// RunLine runs a line of the settings. If that fails, the error quotes the end of its output.
+func RunLine(ctx context.Context, line checkout.Shell) error {
+	output, status, err := line.Run(ctx)
+	if output = sanitize.Redact(output); err == nil && status != 0 {
+		err = fmt.Errorf("`%s` exits with status %d: %s", line.Line, status, output[max(0, len(output)-outputTail):])
+	}
+	return err
 }
 
 func readJSON[T any](path string) (value T, err error) {
@@ -174,8 +168,5 @@ func writeJSON[T any](path string, value T) error {
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	return os.WriteFile(path, []byte(sanitize.Redact(string(data))), 0o600)
+	return files.Replace(path, []byte(sanitize.Redact(string(data))), 0o600)
 }

@@ -117,7 +117,7 @@ func (v *visit) refresh(ctx context.Context) (err error) {
 	return err
 }
 
-// reread takes the issue before its comments, so that the memo never counts a comment that was not seen.
+// reread takes the issue before its comments, so that the cache never counts a comment that was not seen.
 func (v *visit) reread(ctx context.Context) (err error) {
 	if v.issue, err = v.Forge.Issue(ctx, v.issue.Number); err != nil {
 		return err
@@ -163,26 +163,44 @@ func (v *visit) read(ctx context.Context, hasComments bool) (err error) {
 	}
 	switch s := t.State; {
 	case s.Session != nil:
-		return v.readSession(ctx, *s.Session)
-	case s.PR != 0:
-		pull, err := v.Forge.Pull(ctx, s.PR)
-		v.h.Pulls = []forge.Pull{pull}
-		return err
-	case s.NeedsPulls():
+		err = v.readSession(ctx, *s.Session)
+	case s.NeedsPulls() && s.PR == 0:
 		v.h.Pulls, err = v.Forge.Pulls(ctx, t.Branch(), v.Mirror.Trunk)
+	}
+	// A session that is about to start needs the requests for changes too, for their attachments.
+	if err == nil && t.State.PR != 0 && v.h.Session == nil {
+		err = v.readPull(ctx, t.State)
+	}
+	return err
+}
+
+// readPull reads our pull request, and what stands in the way of its merge.
+func (v *visit) readPull(ctx context.Context, s thread.State) error {
+	pull, err := v.Forge.Pull(ctx, s.PR)
+	if v.h.Pulls = []forge.Pull{pull}; err != nil || pull.Closed || v.h.Tip == "" {
+		return err
+	}
+	if pull.Unmergeable { // the forge may be behind, so git has the last word
+		_, conflict := v.Mirror.Run(ctx, "merge-tree", "--write-tree", v.Mirror.Base(), v.h.Tip)
+		v.h.Conflict = conflict != nil
+	}
+	// A token may be unable to see checks, which doctor reports. That must not hold up the rest.
+	v.h.FailedChecks, err = v.Forge.FailedChecks(ctx, v.h.Tip)
+	if err == nil || rest.Final(err) || errors.Is(err, rest.ErrNotFound) {
+		v.h.ChangeRequests, err = v.Forge.ChangeRequests(ctx, s.PR)
 	}
 	return err
 }
 
 // agentOf returns the agent that runs a session, or nil if that is on another machine.
 func (v *visit) agentOf(s thread.Session) agent.Agent {
-	switch local := v.Settings.Agent(s.Reviewer).Command != ""; {
-	case s.Place != "" && s.Place != v.Mirror.Place, local != (s.Place != ""):
-		return nil
-	case s.Reviewer:
-		return v.Reviewer
+	switch line := v.Settings.Agent(s.Role()).Command; {
+	case line == "" && s.Place == "":
+		return v.Cloud(s.Role())
+	case line != "" && s.Place == v.Mirror.Place:
+		return v.command(line)
 	}
-	return v.Builder
+	return nil
 }
 
 func (v *visit) readSession(ctx context.Context, s thread.Session) (err error) {

@@ -9,8 +9,8 @@ import (
 
 // Forge is one repository. Lists are whole, however many pages they take.
 type Forge interface {
-	// Login names the account that the token belongs to.
-	Login(ctx context.Context) (string, error)
+	// User looks an account up. An empty login means the token's own.
+	User(ctx context.Context, login string) (User, error)
 	// CanPush is false only if the forge says that the token may not push.
 	CanPush(ctx context.Context) (bool, error)
 
@@ -24,12 +24,18 @@ type Forge interface {
 	Comments(ctx context.Context, number int) ([]Comment, error)
 	Post(ctx context.Context, number int, body string) (Comment, error)
 	Edit(ctx context.Context, comment int64, body string) error
+	// Attachment downloads one of the paths that AttachmentPaths finds.
+	Attachment(ctx context.Context, path string) (name string, data []byte, err error)
 
 	Pull(ctx context.Context, number int) (Pull, error)
 	// Pulls lists the pull requests from a branch of this repository, closed ones too.
 	Pulls(ctx context.Context, branch, base string) ([]Pull, error)
-	OpenPull(ctx context.Context, draft Draft) (Pull, error)
-	EditPull(ctx context.Context, number int, draft Draft) error
+	// SavePull opens a pull request if number is 0, and otherwise replaces its title and body.
+	SavePull(ctx context.Context, number int, draft Draft) (Pull, error)
+	// ChangeRequests lists the reviews that ask for changes and still stand, each with its comments on lines.
+	ChangeRequests(ctx context.Context, number int) ([]Comment, error)
+	// FailedChecks describes each of a commit's checks that failed. With an error, it gives those that it could read.
+	FailedChecks(ctx context.Context, commit string) ([]string, error)
 }
 
 // User wrote an issue, a comment or a pull request.
@@ -63,27 +69,14 @@ type Pull struct {
 	URL            string
 	Author         User
 	Closed, Merged bool
+	// Unmergeable may mean a conflict. Gitea also says it of a draft, and while it is still looking.
+	Unmergeable bool
 }
 
-// Draft is a pull request to be opened.
+// Draft is what we write of a pull request.
 type Draft struct {
 	Title string `json:"title"`
 	Body  string `json:"body"`
 	Head  string `json:"head,omitempty"`
 	Base  string `json:"base,omitempty"`
-}
-
-func stateName(closed bool) string {
-	if closed {
-		return "closed"
-	}
-	return "open"
-}
-
-func each[A, B any](list []A, convert func(A) B) []B {
-	out := make([]B, len(list))
-	for i, item := range list {
-		out[i] = convert(item)
-	}
-	return out
 }

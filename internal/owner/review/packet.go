@@ -36,7 +36,7 @@ func (c Change) Job(ctx context.Context, papers Papers, evidence Evidence) (agen
 			{Name: "issue.md", Text: papers.Issue},
 			{Name: "pr-body.md", Text: papers.Body},
 			{Name: "handover.md", Text: cmp.Or(papers.Handover, "There is no handover.\n")},
-			{Name: "diff.patch", Text: diff, Instead: "Too long to show. Run: git diff " + c.Base.Commit + " HEAD"},
+			{Name: "diff.patch", Text: diff},
 			{Name: "evidence.md", Text: evidence.markdown(c)},
 		},
 		Checkout: func(dir string) error { return c.copyTo(ctx, dir) },

@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/url"
@@ -29,6 +30,13 @@ type Team struct {
 	Agents int `toml:"agents"`
 	// OnDone is a shell line that is given each DONE.
 	OnDone string `toml:"on_done"`
+	// DevURL is the development site, where an agent tries the test steps after a merge.
+	DevURL string `toml:"dev_url"`
+}
+
+// Lists reports whether a login may start and steer work.
+func (t Team) Lists(login string) bool {
+	return slices.ContainsFunc(append([]string{t.Owner}, t.People...), func(l string) bool { return strings.EqualFold(l, login) })
 }
 
 // Forge says where the issues are.
@@ -47,7 +55,7 @@ type Agent struct {
 	Timeout Duration `toml:"timeout"`
 }
 
-// Devin says how cloud sessions are started. Only builders get the secrets and the playbook.
+// Devin says how cloud sessions are started. Reviewers get no secrets, and only builders the playbook.
 type Devin struct {
 	URL      string   `toml:"url"`
 	Org      string   `toml:"org"`
@@ -56,10 +64,12 @@ type Devin struct {
 	Playbook string   `toml:"playbook_id"`
 }
 
-// Budget is the ACUs that one issue may use, by the tier of its change.
+// Budget is what one issue may use. Some plans report no ACUs, so sessions and time are limited too.
 type Budget struct {
-	Small    int `toml:"small"`
-	Standard int `toml:"standard"`
+	Small    int      `toml:"small"` // ACUs, by the tier of the change
+	Standard int      `toml:"standard"`
+	Sessions int      `toml:"sessions"`
+	Time     Duration `toml:"time"`
 }
 
 // Review says what counts as a small change, and how its evidence is gathered.
@@ -96,8 +106,9 @@ func (s Settings) withFlowDefaults() Settings {
 	s.Forge = Forge{Kind: GitHub, Timeout: Duration{30 * time.Second}}
 	s.Builder.Timeout = Duration{2 * time.Hour}
 	s.Reviewer.Timeout = Duration{30 * time.Minute}
+	s.Tester.Timeout = s.Reviewer.Timeout
 	s.Devin.URL = "https://api.devin.ai/v3"
-	s.Budget = Budget{Small: 15, Standard: 30}
+	s.Budget = Budget{Small: 15, Standard: 30, Sessions: 16, Time: Duration{8 * time.Hour}}
 	s.Review = Review{SmallLines: 100, DataPaths: []string{"**/migrations/**", "**/*.sql"}}
 	return s
 }
@@ -110,12 +121,29 @@ func (f Forge) Address() string {
 	return f.URL
 }
 
-// Agent returns the reviewer's settings, or the builder's.
-func (s Settings) Agent(reviewer bool) Agent {
-	if reviewer {
-		return s.Reviewer
+// Site returns the address at which people see the forge.
+func (f Forge) Site() string {
+	site := regexp.MustCompile(`(/api/v[13])?/*$`).ReplaceAllString(f.Address(), "")
+	if f.Kind == GitHub && site == strings.TrimRight(f.Address(), "/") {
+		return strings.Replace(site, "://api.", "://", 1)
 	}
-	return s.Builder
+	return site
+}
+
+// Role is the job of an agent.
+type Role string
+
+// The roles.
+const (
+	Builder  Role = "builder"
+	Reviewer Role = "reviewer"
+	Tester   Role = "tester"
+)
+
+// Agent returns a role's settings. A tester with no command of its own runs as the reviewer does.
+func (s Settings) Agent(role Role) Agent {
+	s.Tester.Command = cmp.Or(s.Tester.Command, s.Reviewer.Command)
+	return map[Role]Agent{Builder: s.Builder, Reviewer: s.Reviewer, Tester: s.Tester}[role]
 }
 
 // Cloud reports whether either agent is Devin's cloud.
@@ -153,7 +181,8 @@ func (s Settings) CheckFlow() error {
 	need(s.Forge.Kind == GitHub || s.Forge.Kind == Gitea, `forge.kind must be "github" or "gitea"`)
 	need(isAddress(s.Forge.Address()), "forge.url must be an http or https address")
 	need(regexp.MustCompile(`^[\w.-]+/[\w.-]+$`).MatchString(s.Forge.Repository), `forge.repository must be "owner/name"`)
-	need(s.Budget.Small > 0 && s.Budget.Standard > 0, "each budget must be at least 1")
+	need(min(s.Budget.Small, s.Budget.Standard, s.Budget.Sessions) > 0, "each budget must be at least 1")
+	need(s.Team.DevURL == "" || isAddress(s.Team.DevURL), "team.dev_url must be an http or https address")
 	if s.Cloud() {
 		need(s.Devin.Org != "", "devin.org must be set, unless builder and reviewer both have a command")
 		need(s.Devin.Mode != "", `devin.mode must be named, such as "normal"`)

@@ -34,6 +34,7 @@ type Settings struct {
 	Forge    Forge   `toml:"forge"`
 	Builder  Agent   `toml:"builder"`
 	Reviewer Agent   `toml:"reviewer"`
+	Tester   Agent   `toml:"tester"`
 	Devin    Devin   `toml:"devin"`
 	Budget   Budget  `toml:"budget"`
 }

@@ -23,6 +23,13 @@ const (
 	outcomeDecline  = "decline"
 )
 
+// A tester's outcomes.
+const (
+	outcomeWorks   = "works"
+	outcomeFails   = "fails"
+	outcomeBlocked = "blocked"
+)
+
 const (
 	mostQuestions = 5
 	mostOptions   = 26 // one for each letter
@@ -41,7 +48,7 @@ func (q question) malformed() bool {
 	return blank(q.Text) || len(q.Options) < 2 || len(q.Options) > mostOptions
 }
 
-// answer is what a builder hands in.
+// answer is what a builder or a tester hands in.
 type answer struct {
 	Outcome  string      `json:"outcome"`
 	Handover string      `json:"handover"`
@@ -54,12 +61,12 @@ type answer struct {
 
 func blank(text string) bool { return strings.TrimSpace(text) == "" }
 
-func parseAnswer(data []byte) (answer, error) {
+func parseAnswer(data []byte, tester bool) (answer, error) {
 	var a answer
 	if err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &a); err != nil {
 		return answer{}, fmt.Errorf("its answer is not the JSON asked for: %w", err)
 	}
-	if err := a.check(); err != nil {
+	if err := a.check(tester); err != nil {
 		return answer{}, fmt.Errorf("its answer %w", err)
 	}
 	keep := func(text string, limit int) string { return sanitize.Truncate(secret.Mask(text), limit) }
@@ -72,7 +79,13 @@ func parseAnswer(data []byte) (answer, error) {
 	return a, nil
 }
 
-func (a answer) check() error {
+func (a answer) check(tester bool) error {
+	if tester {
+		if blank(a.Text) || !slices.Contains([]string{outcomeWorks, outcomeFails, outcomeBlocked}, a.Outcome) {
+			return errors.New("needs a text, and the outcome works, fails or blocked")
+		}
+		return nil
+	}
 	switch a.Outcome {
 	case outcomeBuilt:
 		if slices.ContainsFunc([]string{a.Title, a.Body, a.Steps}, blank) {

@@ -5,18 +5,21 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"token-optimizer/internal/owner/forge"
 	"token-optimizer/internal/owner/review"
 	"token-optimizer/internal/owner/sanitize"
+	"token-optimizer/internal/owner/settings"
 )
 
 // Working heads a comment that only says that work has begun.
 const Working = "WORKING"
 
 const (
-	needsOK     = "NEEDS OK"
-	readyToTest = "READY TO TEST IN DEV"
+	needsOK      = "NEEDS OK"
+	readyToTest  = "READY TO TEST IN DEV"
+	changingPull = "I am changing the pull request. Please do not merge until it is ready again."
 )
 
 const longestOption = 400
@@ -72,23 +75,29 @@ func (h History) ask(s State, a answer) Action {
 		&text, h.reporter(), strings.Join(example, ", ")))
 }
 
-func (h History) needsOwner(s State, why string) Action {
-	s = h.seenAll(s)
-	s.Phase = Stuck
-	owner := h.Settings.Team.Owner
-	return say(s, "NEEDS "+owner, fmt.Sprintf("%s\n\n@%s, a reply from you starts a fresh builder, with a fresh budget. "+
-		"`devin stop` ends the work.", why, owner))
+func (h History) spent(s State, role settings.Role, why string) Action {
+	b := h.Settings.Budget
+	cost := fmt.Sprintf("%.1f of its %.0f ACUs", s.ACUs, s.Budget(b))
+	if s.ACUs == 0 {
+		cost = "an unknown number of ACUs"
+	}
+	return h.needsOwner(s, startedFrom(role), fmt.Sprintf("%s. This issue has used %s, %d of its %d sessions, and %s of its %s.",
+		why, cost, s.Sessions-s.SettledSessions, b.Sessions, time.Duration(s.Seconds-s.SettledSeconds)*time.Second, b.Time))
 }
 
-func (h History) spent(s State) Action {
-	return h.needsOwner(s, fmt.Sprintf("The budget is spent, or Devin's quota is: this issue has used %.1f of its %.0f ACUs.",
-		s.ACUs, s.Budget(h.Settings.Budget)))
+func sayReview(s State) Action {
+	return say(s, "REVIEW", fmt.Sprintf("**%s** for commit %.10s, as a %s change.\n\n%s", s.Review.Verdict, s.Head, s.Tier, s.notes()))
+}
+
+// notes are the last review's, under what the owner has accepted.
+func (s State) notes() string {
+	return review.List("Accepted by the owner", s.Reasons) + s.Review.Notes
 }
 
 func (h History) flag(s State, url string) Action {
 	s.Flagged = append(slices.Clone(s.Flagged), url)
-	return h.needsOwner(s, sanitize.Line(url)+" is a pull request for this issue that I did not open. "+
-		"It has not been through the review. Please close it.")
+	return h.needsOwner(s, s.Phase, sanitize.Line(url)+" is a pull request for this issue that I did not open. "+
+		"It has not been through the review. Please close it. If it is from my branch and you leave it open, I take it over after the review.")
 }
 
 // ownsURL reports whether an address is that of one of our pull requests.
@@ -105,7 +114,7 @@ func (h History) stopped(s State, why string) Action {
 func (t Thread) Draft() forge.Draft {
 	s := t.State
 	body := fmt.Sprintf("For #%d.\n\n%s\n\n## Review: %s\n\nOf commit %s, by an agent that did not write it.\n\n%s\n\n%s",
-		t.Issue.Number, sanitize.Text(s.Review.Body), s.Review.Verdict, s.Head, s.Review.Notes, s.caveats())
+		t.Issue.Number, sanitize.Text(s.Review.Body), s.Review.Verdict, s.Head, s.notes(), s.caveats())
 	return forge.Draft{Title: sanitize.Line(s.Work.Title), Body: strings.TrimSpace(body), Head: t.Branch()}
 }
 
@@ -122,26 +131,22 @@ func (s State) caveats() string {
 
 func (h History) pullReady(pull forge.Pull) Action {
 	s := h.State
-	s.Phase, s.PR, s.Failures = Open, pull.Number, 0
+	s.Phase, s.PR, s.Failures, s.Repaired = Open, pull.Number, 0, ""
 	s.Pulls = slices.DeleteFunc(slices.Clone(s.Pulls), func(p Pull) bool { return p.Number == pull.Number })
 	s.Pulls = append(s.Pulls, Pull{Number: pull.Number, Clean: !s.Blocked})
 	return say(s, "PR READY FOR REVIEW", fmt.Sprintf("%s: %s\n\nCommit %.10s has the verdict %s.\n\n%s\n\n%s\n\n"+
-		"A person merges it. To have it changed first, reply here with `@devin` and what you want.",
-		pull.URL, sanitize.Line(s.Work.Title), s.Head, s.Review.Verdict, s.Review.Notes, s.caveats()))
+		"A person merges it. To have it changed first, request changes on it, or reply here with `@devin` and what you want.",
+		pull.URL, sanitize.Line(s.Work.Title), s.Head, s.Review.Verdict, s.notes(), s.caveats()))
 }
 
-func (h History) readyToTest(s State) Action {
-	s.Phase = Testing
-	news := "is merged"
-	if !h.pull().Merged {
-		news = "does not show as merged, but I take your word for it"
-	}
-	return say(s, readyToTest, fmt.Sprintf("#%d %s. Once it has reached the development site:\n\n%s\n\n%s",
-		h.State.PR, news, sanitize.Text(s.Work.Steps), h.askIfItWorks()))
+// readyToTest expects the news of the merge in s.Why.
+func (h History) readyToTest(s State, lead string) Action {
+	s.Phase, s.Failures, s.DevRounds = Testing, 0, 0
+	return say(s, readyToTest, fmt.Sprintf("%s %s\n\n%s\n\n%s", s.Why, lead, sanitize.Text(s.Work.Steps), h.askIfItWorks()))
 }
 
 func (h History) askIfItWorks() string {
-	return h.reporter() + ", if it works, reply with just `works`. If not, say what you saw, and I will try again."
+	return h.reporter() + ", if it works, reply `works`. If not, say what you saw, and I will try again."
 }
 
 func (h History) done(s State) Action {

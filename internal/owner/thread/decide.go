@@ -5,11 +5,12 @@ import (
 	"strings"
 
 	"token-optimizer/internal/owner/agent"
-	"token-optimizer/internal/owner/forge"
+	"token-optimizer/internal/owner/sanitize"
+	"token-optimizer/internal/owner/settings"
 )
 
 const (
-	mostRounds   = 2 // of FIX FIRST in a row
+	mostRounds   = 2 // for one kind of fault, before the owner is called
 	mostFailures = 2 // sessions in a row that give nothing
 )
 
@@ -30,19 +31,23 @@ func Decide(h History) Action {
 		return Action{Kind: Tell, Next: s}
 	case s.Session != nil:
 		return h.duringSession()
-	case s.Phase == Open && h.Issue.Closed && h.pull().Merged:
+	case s.Phase == Open && h.Issue.Closed && h.Pull().Merged:
 		return Action{Kind: Reopen} // a commit's "fixes" closed it before anyone tried the fix
 	case h.keptOff() != "":
 		return h.stayOff()
 	case s.Phase == Unclaimed || s.Phase.AtRest():
 		return h.atRest()
-	case s.PR != 0 && (h.pull().Merged || h.saidMerged()):
-		return h.readyToTest(h.nextAttempt(h.seenAll(s)))
-	case s.PR != 0 && h.pull().Closed:
+	case s.PR != 0 && (h.Pull().Merged || slices.ContainsFunc(h.pending(), saysMerged)):
+		return h.merged()
+	case s.PR != 0 && h.Pull().Closed:
 		return h.stopped(h.nextAttempt(h.seenAll(s)), "The pull request was closed without a merge.")
 	}
 	return h.underWay()
 }
+
+func saysMerged(p Post) bool { return !p.Edited && p.says("merged") }
+
+func (h History) sinceOurs(p Post) bool { return p.ID > h.Holder.ID }
 
 // keptOff returns the reason why we may not work on the issue, if there is one.
 func (h History) keptOff() string {
@@ -72,7 +77,7 @@ func (h History) atRest() Action {
 		return idle("waits for @devin")
 	case s.Phase == Unclaimed:
 		s.Why = "The issue is new to us."
-	case s.PR != 0 && h.pull().Closed:
+	case s.PR != 0 && h.Pull().Closed:
 		s = h.nextAttempt(s)
 		fallthrough
 	default:
@@ -84,6 +89,9 @@ func (h History) atRest() Action {
 
 func (h History) underWay() Action {
 	s, replies := h.State, h.pending()
+	if action, ok := h.accepted(s); ok && s.Phase != Asked {
+		return action
+	}
 	switch s.Phase {
 	case Ready:
 		return h.build(s)
@@ -94,107 +102,56 @@ func (h History) underWay() Action {
 		s.Why = "The team has replied to the last question."
 		return h.build(s)
 	case Stuck:
-		return h.afterOwner()
+		return h.afterOwner(s)
 	case Built, Passed:
-		return h.beforePull()
+		return h.beforePull(s)
 	case Open:
-		return h.whileOpen()
+		return h.whileOpen(s)
+	case Merged:
+		return h.tryInDev(s, h.start(s, settings.Tester))
 	case Testing:
-		if len(replies) == 0 {
-			return idle("waits for `works`")
-		}
-		if replies[len(replies)-1].is("works") {
-			return h.done(h.seenAll(s))
-		}
-		s.Why, s.Fallback = "The last fix was merged and tried, and the reply was not `works`. This is a new branch.", Testing
-		return h.build(s)
+		return h.whileTesting(s)
 	}
 	return idle("is in a phase that this devin-owner does not know")
 }
 
-// afterOwner lets only the owner's reply go on, with a fresh count of rounds and a fresh budget.
-func (h History) afterOwner() Action {
-	s := h.State
-	if !slices.ContainsFunc(h.pending(), func(p Post) bool { return strings.EqualFold(p.By, h.Settings.Team.Owner) }) {
-		return idle("waits for " + h.Settings.Team.Owner)
-	}
-	s.Rounds, s.Failures, s.Settled = 0, 0, s.ACUs
-	s.Why = "The work was stuck, and the owner has replied."
-	return h.build(s)
-}
-
-// beforePull takes a branch through its review to a pull request.
-func (h History) beforePull() Action {
-	s := h.State
-	if url := h.foreignPull(); url != "" {
-		return h.flag(s, url)
-	}
-	if h.Published != nil {
-		return h.pullReady(*h.Published)
-	}
-	// A step that died after opening it must not open another.
-	if own := h.pull(); s.Phase == Passed && s.PR == 0 && own.Number != 0 {
-		return h.pullReady(own)
-	}
-	switch {
-	case len(h.pending()) > 0:
-		s.Why, s.Fallback = "Replies came while the last agent worked. Bring the branch in line with them.", s.Phase
-		return h.build(s)
-	case h.Tip == "":
-		return h.failed(s, Ready, "The branch is gone")
-	case h.Tip != s.Head:
-		s.Phase, s.Head = Built, h.Tip
-		return record(s)
-	case h.Trouble != "":
-		return h.failed(s, s.Phase, h.Trouble)
-	case s.Phase == Passed:
-		return Action{Kind: Publish}
-	case h.Verdict != nil:
-		return h.reviewed(s)
-	case !h.Gathered:
-		return Action{Kind: Gather}
-	}
-	s.Phase, s.Tier = Reviewing, h.Tier
-	return h.start(s, true)
-}
-
-func (h History) whileOpen() Action {
-	s := h.State
-	switch {
-	case h.summoned(), slices.ContainsFunc(h.pending(), s.Asking.givenBy):
-		s.Why, s.Fallback = "The pull request is open, and the team has asked for more.", Open
-		return h.build(s)
-	case h.Tip != "" && h.Tip != s.Head:
-		s = h.seenAll(s)
-		s.Phase, s.Head = Built, h.Tip
-		return say(s, Working, "The branch has changed since its review, and will be reviewed again. Do not merge yet.")
-	}
-	return idle("waits for a merge")
-}
-
 func (h History) duringSession() Action {
 	s, session := h.State, *h.State.Session
-	running := h.Session != nil && h.Session.Progress == agent.Running
-	overCap := h.Session != nil && h.Session.ACUs > float64(session.Cap)
-	late := h.Now.Sub(session.Started) > h.Settings.Agent(session.Reviewer).Timeout.Duration
-	spent := late || overCap
+	s.Session = &session
+	var status agent.Status
+	if h.Session != nil {
+		status = *h.Session
+	}
+	running, waiting := status.Progress == agent.Running, status.Progress == agent.Waiting
+	overCap := status.ACUs > float64(session.Cap)
+	late := h.Now.Sub(session.Started) > h.Settings.Agent(session.Role()).Timeout.Duration
 	switch elsewhere := session.Place != "" && session.Place != h.Place; {
 	case elsewhere && !late:
 		return busy("its agent runs on another machine")
-	case running && (h.keptOff() != "" || spent):
+	case waiting && (h.keptOff() != "" || session.Called && slices.ContainsFunc(h.ownersReplies(), h.sinceOurs)):
+		return Action{Kind: Stop}
+	case waiting && session.Called:
+		return busy("waits for " + h.Settings.Team.Owner)
+	case waiting:
+		session.Called = true
+		action := h.needsOwner(s, startedFrom(session.Role()), "The "+string(session.Role())+" waits for a person's approval in Devin: "+
+			sanitize.Line(status.URL)+"\n\nGive it there, and I go on by myself. A reply here ends that session.")
+		action.Next.Seen = s.Seen // this session has not read the replies that came while it ran
+		return action
+	case running && session.Called: // the wait does not count against its timeout
+		session.Called, session.Started, s.Phase = false, h.Now, phaseOf(session.Role())
+		return record(s)
+	case running && (h.keptOff() != "" || late || overCap):
 		return Action{Kind: Stop}
 	case h.keptOff() != "":
 		return h.interrupted()
-	case h.Session == nil && h.Trouble != "":
-		return h.afterSession(late, overCap)
-	case h.Session == nil && !late:
-		return Action{Kind: Launch, Why: "start the " + role(session.Reviewer)}
+	case h.Session == nil && h.Trouble == "" && !late:
+		return Action{Kind: Launch, Why: "start the " + string(session.Role())}
 	case running && session.ID == "":
 		session.ID = h.SessionID
-		s.Session = &session
 		return record(s)
 	case running:
-		return busy("the " + role(session.Reviewer) + " is at work")
+		return busy("the " + string(session.Role()) + " is at work")
 	}
 	return h.afterSession(late, overCap)
 }
@@ -208,42 +165,10 @@ func (h History) interrupted() Action {
 	return say(s, "STOPPED", "The running session is ended, since "+h.keptOff()+". I will go on if that changes.")
 }
 
-// pull returns our pull request from the branch, or the zero Pull.
-func (h History) pull() forge.Pull {
-	for _, p := range h.Pulls {
-		if p.Number == h.State.PR || h.State.PR == 0 && strings.EqualFold(p.Author.Login, h.Self) {
-			return p
-		}
-	}
-	return forge.Pull{}
-}
-
-// foreignPull returns the address of a pull request from our branch that the owner must hear of.
-func (h History) foreignPull() string {
-	for _, p := range h.Pulls {
-		mergedUnseen := p.Merged && !slices.Contains(h.State.Flagged, p.URL)
-		if !strings.EqualFold(p.Author.Login, h.Self) && (!p.Closed || mergedUnseen) {
-			return p.URL
-		}
-	}
-	return ""
-}
-
-func (h History) saidMerged() bool {
-	return slices.ContainsFunc(h.pending(), func(p Post) bool { return !p.Edited && p.is("merged") })
-}
-
 func (h History) seenAll(s State) State {
 	for _, p := range h.pending() {
 		s.Seen = max(s.Seen, p.ID)
 	}
-	return s
-}
-
-// nextAttempt leaves a pull request that is over, and its branch, behind.
-func (h History) nextAttempt(s State) State {
-	s.Attempt++
-	s.PR, s.Head, s.Review, s.Blocked, s.Rounds, s.Fallback = 0, "", Review{}, false, 0, Unclaimed
 	return s
 }
 

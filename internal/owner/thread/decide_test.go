@@ -99,10 +99,26 @@ func TestDecide(t *testing.T) {
 		approving = by(self, Mark("## NEEDS OK", State{Phase: Asked, Asking: dropIt()}))
 		inTest    = at(State{Phase: Testing, Attempt: 1})
 
+		gap        = Review{Verdict: review.FixFirst, Commit: "a", Blockers: []Blocker{{Key: "g", TestGap: true}}}
+		defect     = Review{Verdict: review.FixFirst, Commit: "a", Blockers: []Blocker{{Key: "g", TestGap: true}, {Key: "d"}}}
+		overGap    = at(State{Phase: Stuck, Head: "a", Review: gap})
+		overDefect = at(State{Phase: Stuck, Head: "a", Review: defect})
+		conflict   = func(s *scene) { s.Conflict = true }
+		red        = func(s *scene) { s.FailedChecks = []string{"lint"} }
+		devSite    = func(s *scene) { s.Settings.Team.DevURL = "https://dev.example" }
+		waiting    = status(agent.Status{Progress: agent.Waiting})
+		called     = at(State{Phase: Stuck, Session: &Session{ID: "s", Cap: 30, Called: true}})
+		tester     = &Session{ID: "s", Cap: 30, Started: start(), Tester: true}
+		trying     = at(State{Phase: Merged, Session: tester})
+		fails      = answers(`{"outcome": "fails", "text": "4.90"}`)
+
 		approved    = func(s State) bool { return len(s.Approved) == 1 && s.Asking == nil }
 		notApproved = func(s State) bool { return len(s.Approved) == 0 && s.Asking != nil }
 	)
 	capped := func(n int) func(State) bool { return func(s State) bool { return s.Session.Cap == n } }
+	requests := func(login string) prop {
+		return func(s *scene) { s.ChangeRequests = []forge.Comment{{ID: 5, Author: forge.User{Login: login}}} }
+	}
 	type p = []prop
 	for _, tt := range []struct {
 		rule  string
@@ -149,7 +165,7 @@ func TestDecide(t *testing.T) {
 			strings.Repeat(`{"text": "?", "options": ["a", "b"]},`, 5) + `{"text": "?", "options": ["a", "b"]}]}`)}, "> ready", nil},
 		{"and a fix that changes nothing", p{building, answers(built), found(Results{Collected: true, Empty: true})}, "> ready", nil},
 		{"a second failure goes to the owner", p{at(State{Session: builder, Failures: 1}), crashed}, "NEEDS ana > needs_owner", nil},
-		{"so does a session out of budget", p{building, status(agent.Status{Progress: agent.Spent})}, "NEEDS ana > needs_owner", nil},
+		{"so does a session out of budget", p{building, status(agent.Status{Progress: agent.Suspended})}, "NEEDS ana > needs_owner", nil},
 		{"and a session's own pull request", p{building, status(agent.Status{Progress: agent.Finished, Pulls: []string{"u/8"}})},
 			"NEEDS ana > needs_owner", nil},
 
@@ -222,6 +238,48 @@ func TestDecide(t *testing.T) {
 		{"a merge that closed the issue reopens it", p{open, pull(merged), closed}, string(Reopen), nil},
 		{"a closed pull request stops us", p{open, pull(forge.Pull{Number: 9, Closed: true})}, "STOPPED > stopped", nil},
 
+		{"the same commit is not reviewed twice", p{at(State{Phase: Built, Head: "a", Review: gap}), tip("a")}, "NEEDS ana > needs_owner", nil},
+		{"nor after a pass", p{at(State{Phase: Built, Head: "a", Review: Review{Verdict: review.Pass, Commit: "a"}}), tip("a")}, "> passed", nil},
+		{"the owner accepts a gap", p{overGap, by("ana", "I accept this gap")}, "REVIEW > passed",
+			func(s State) bool { return strings.Contains(s.Reasons[0], "I accept this gap") }},
+		{"before being called, too", p{at(State{Phase: Ready, Review: gap}), by("ana", "accept: it only tidies")}, "REVIEW > passed", nil},
+		{"nobody else can", p{overGap, mira("accept")}, "wait", nil},
+		{"nor an edit", p{overGap, comment(forge.User{Login: "ana"}, "accept", true)}, "> building", nil},
+		{"nor a refusal", p{overGap, by("ana", "I do not accept this")}, "> building", nil},
+		{"nor a condition", p{overGap, by("ana", "Accept, but add a test first")}, "> building", nil},
+		{"a defect outlasts accept", p{overDefect, by("ana", "accept")}, "REVIEW > ready", nil},
+		{"but not accept all", p{overDefect, by("ana", "accept all: that is meant")}, "REVIEW > passed", nil},
+		{"red tests outlast both", p{at(State{Phase: Stuck, Review: Review{Verdict: review.FixFirst}}), by("ana", "accept all")}, "> building", nil},
+		{"retry needs no builder where none failed", p{at(State{Phase: Stuck, Resume: Passed}), by("ana", "Retry, please")}, "> passed", nil},
+		{"a builder that gives up after the owner's reply is not the end", p{at(State{Session: builder, Review: gap}), answers(`{"outcome": "decline"}`)},
+			"NEEDS ana > needs_owner", nil},
+		{"another's pull request holds us up once", p{at(State{Phase: Passed, Head: "a", Flagged: []string{"u/8"}}), tip("a"), pull(foreign)},
+			string(Publish), nil},
+
+		{"sessions are limited where no ACUs are reported", p{at(State{Phase: Ready, Sessions: 16})}, "NEEDS ana > needs_owner", nil},
+		{"so is time", p{at(State{Phase: Ready, Seconds: 8 * 3600})}, "NEEDS ana > needs_owner", nil},
+		{"the owner renews both", p{at(State{Phase: Stuck, Sessions: 16, Seconds: 8 * 3600}), by("ana", "retry")}, "> building", nil},
+		{"a session that waits for approval calls the owner", p{building, waiting}, "NEEDS ana > needs_owner",
+			func(s State) bool { return s.Session.Called }},
+		{"once, and does not time out", p{called, waiting}, "wait", nil},
+		{"it goes on when approved", p{called, running}, "> building", nil},
+		{"or the owner's reply ends it", p{called, waiting, by("ana", "retry")}, string(Stop), nil},
+
+		{"a conflict starts a round", p{open, tip("a"), pull(ours), conflict}, "WORKING > building", nil},
+		{"so does a failed check", p{open, tip("a"), pull(ours), red}, "WORKING > building", func(s State) bool { return s.CheckRounds == 1 }},
+		{"once for a commit", p{at(State{Phase: Passed, Head: "a", PR: 9, Repaired: "a"}), tip("a"), pull(ours), red}, "NEEDS ana > needs_owner", nil},
+		{"and twice in all", p{at(State{Phase: Open, Head: "a", PR: 9, CheckRounds: 2}), tip("a"), pull(ours), red}, "NEEDS ana > needs_owner", nil},
+		{"so does a request for changes", p{open, tip("a"), pull(ours), requests("mira")}, "WORKING > building", nil},
+		{"once", p{at(State{Phase: Open, Head: "a", PR: 9, Handled: []int64{5}}), tip("a"), pull(ours), requests("mira")}, "wait", nil},
+		{"but not a stranger's", p{open, tip("a"), pull(ours), requests("eve")}, "wait", nil},
+
+		{"with a site, a merge goes to the tester", p{open, pull(merged), devSite}, "> merged", nil},
+		{"then to the reporter", p{trying, answers(`{"outcome": "works", "text": "0.00"}`)}, "READY TO TEST IN DEV > testing", nil},
+		{"or back to a builder", p{trying, fails}, "WORKING > ready", nil},
+		{"but only once", p{at(State{Session: tester, DevRounds: 1}), fails}, "NEEDS ana > needs_owner", nil},
+		{"a broken tester holds nobody up", p{at(State{Session: tester, Failures: 1}), crashed}, "READY TO TEST IN DEV > testing", nil},
+
+		{"a thank-you does not undo works", p{inTest, mira("works"), mira("Thanks!")}, "DONE > done", nil},
 		{"works is done", p{inTest, mira("Works!\r\n\r\nOn Monday, the bot wrote:\r\n> reply")}, "DONE > done", nil},
 		{"anything else is a new round", p{inTest, mira("works, but the total is wrong")}, "> building", nil},
 		{"the last word counts", p{inTest, mira("works"), mira("no, wait")}, "> building", nil},

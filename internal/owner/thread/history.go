@@ -26,6 +26,10 @@ type History struct {
 	Tip string
 	// Pulls are the pull requests from the branch. They are read where NeedsPulls says so.
 	Pulls []forge.Pull
+	// These stand in the way of our open pull request.
+	Conflict       bool
+	FailedChecks   []string
+	ChangeRequests []forge.Comment
 
 	Results
 }
@@ -90,7 +94,7 @@ func (a Action) String() string {
 	case a.Kind != Record:
 		return string(a.Kind)
 	case session != nil && session.ID == "":
-		return "start a " + role(session.Reviewer)
+		return "start a " + string(session.Role())
 	}
 	return "move on to " + string(a.Next.Phase)
 }

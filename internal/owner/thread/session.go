@@ -13,11 +13,14 @@ import (
 	"token-optimizer/internal/owner/settings"
 )
 
-func role(reviewer bool) string {
-	if reviewer {
-		return "reviewer"
-	}
-	return "builder"
+// phaseOf is the phase while a role's session runs.
+func phaseOf(role settings.Role) Phase {
+	return map[settings.Role]Phase{settings.Builder: Building, settings.Reviewer: Reviewing, settings.Tester: Merged}[role]
+}
+
+// startedFrom is the phase that leads to a role's session.
+func startedFrom(role settings.Role) Phase {
+	return map[settings.Role]Phase{settings.Builder: Ready, settings.Reviewer: Built, settings.Tester: Merged}[role]
 }
 
 // Budget returns the ACUs that the issue may use in all. Until a change is known to be small, it is standard.
@@ -37,15 +40,14 @@ func (h History) build(s State) Action {
 		}
 	}
 	if s.Rounds >= mostRounds {
-		return h.needsOwner(s, "Two rounds of review have ended in FIX FIRST. The findings are above.")
+		return h.needsOwner(s, Ready, "Two rounds of review have ended in FIX FIRST. The findings are above.")
 	}
 	s = h.seenAll(s)
-	s.Phase = Building
-	action := h.start(s, false)
+	action := h.start(s, settings.Builder)
 	switch was := h.State.Phase; {
 	case action.Next.Session == nil:
 	case was == Open:
-		return say(action.Next, Working, "I am changing the pull request. Please do not merge until it is ready again.")
+		return say(action.Next, Working, changingPull)
 	case was == Unclaimed, was.AtRest():
 		return h.pickedUp(action.Next)
 	case s.Asking != nil && strings.HasPrefix(h.Holder.Text, "## "+needsOK):
@@ -56,19 +58,22 @@ func (h History) build(s State) Action {
 }
 
 // start records a session, capped at what is left of the budget.
-func (h History) start(s State, reviewer bool) Action {
-	left := int(s.Budget(h.Settings.Budget) - s.ACUs)
-	if left < 1 {
-		return h.spent(s)
+func (h History) start(s State, role settings.Role) Action {
+	budget := h.Settings.Budget
+	left := int(s.Budget(budget) - s.ACUs)
+	if left < 1 || s.Sessions-s.SettledSessions >= budget.Sessions || s.Seconds-s.SettledSeconds >= int(budget.Time.Seconds()) {
+		return h.spent(s, role, "The budget is spent")
 	}
 	if h.Crowded {
 		return busy("waits for a free agent")
 	}
 	s.Sessions++
 	issue := sha256.Sum256(fmt.Append(nil, h.Settings.Forge.Repository, h.Issue.Created.UnixNano()))
-	tag := fmt.Sprintf("issue-%d-%s-%d-%x", h.Issue.Number, role(reviewer), s.Sessions, issue[:4])
-	s.Session = &Session{Reviewer: reviewer, Tag: tag, Cap: left, Started: h.Now, From: h.Tip}
-	if h.Settings.Agent(reviewer).Command != "" {
+	tag := fmt.Sprintf("issue-%d-%s-%d-%x", h.Issue.Number, role, s.Sessions, issue[:4])
+	s.Phase, s.Session = phaseOf(role), &Session{
+		Reviewer: role == settings.Reviewer, Tester: role == settings.Tester, Tag: tag, Cap: left, Started: h.Now, From: h.Tip,
+	}
+	if h.Settings.Agent(role).Command != "" {
 		s.Session.Place = h.Place
 	}
 	return record(s)
@@ -77,21 +82,19 @@ func (h History) start(s State, reviewer bool) Action {
 // ended books a session's cost, and returns to the phase from which it would be started again.
 func (h History) ended() State {
 	s, session := h.State, *h.State.Session
-	s.Session, s.Phase = nil, Ready
-	if session.Reviewer {
-		s.Phase = Built
-	}
+	s.Session, s.Phase = nil, startedFrom(session.Role())
 	if h.Session != nil {
 		session.ID = h.SessionID
 		s.Ended, s.ACUs = &session, s.ACUs+h.Session.ACUs
-		s.Seconds += int(min(h.Now.Sub(session.Started), h.Settings.Agent(session.Reviewer).Timeout.Duration).Seconds())
+		s.Seconds += int(min(h.Now.Sub(session.Started), h.Settings.Agent(session.Role()).Timeout.Duration).Seconds())
 	}
 	return s
 }
 
 func (h History) afterSession(late, overCap bool) Action {
-	s, reviewer := h.ended(), h.State.Session.Reviewer
-	fail := func(why string) Action { return h.failed(s, s.Phase, "The "+role(reviewer)+" failed: "+why) }
+	s, role := h.ended(), h.State.Session.Role()
+	reviewer := role == settings.Reviewer
+	fail := func(why string) Action { return h.failed(s, s.Phase, "The "+string(role)+" failed: "+why) }
 	if h.Session == nil {
 		return fail(cmp.Or(h.Trouble, "it did not start, or its machine is gone"))
 	}
@@ -101,10 +104,15 @@ func (h History) afterSession(late, overCap bool) Action {
 		}
 	}
 	switch finished := h.Session.Progress == agent.Finished; {
-	case h.Session.Progress == agent.Spent, overCap && !finished:
-		return h.spent(s)
+	case h.Session.Progress == agent.Suspended:
+		return h.spent(s, role, "Devin has suspended the "+string(role)+" for a limit or a bill: "+sanitize.Line(h.Session.Detail))
+	case overCap && !finished:
+		return h.spent(s, role, "The budget is spent")
+	case h.State.Session.Called && !finished: // the owner's reply is still to be acted on
+		s.Phase = Stuck
+		return record(s)
 	case late && !finished:
-		return fail(fmt.Sprintf("it gave no answer within %s", h.Settings.Agent(reviewer).Timeout))
+		return fail(fmt.Sprintf("it gave no answer within %s", h.Settings.Agent(role).Timeout))
 	case !finished:
 		return fail(h.Session.Detail)
 	case h.Trouble != "":
@@ -119,10 +127,12 @@ func (h History) afterSession(late, overCap bool) Action {
 		}
 		return Action{Kind: Judge}
 	}
-	a, err := parseAnswer(h.Session.Answer)
+	a, err := parseAnswer(h.Session.Answer, role == settings.Tester)
 	switch {
 	case err != nil:
 		return fail(err.Error())
+	case role == settings.Tester:
+		return h.tried(s, a)
 	case a.Outcome != outcomeDecline && !h.Collected:
 		return Action{Kind: Collect}
 	case a.Outcome == outcomeBuilt && h.Empty:
@@ -134,8 +144,11 @@ func (h History) afterSession(late, overCap bool) Action {
 // failed tries once more from the phase given, and then calls the owner.
 func (h History) failed(s State, again Phase, why string) Action {
 	why = sanitize.Truncate(sanitize.Line(why), shortText)
-	if s.Failures++; s.Failures >= mostFailures {
-		return h.needsOwner(s, "Two tries in a row have come to nothing.\n\n"+why+".")
+	switch s.Failures++; {
+	case s.Failures >= mostFailures && again == Merged: // the reporter can still try it
+		return h.tried(s, answer{Outcome: outcomeBlocked, question: question{Text: why}})
+	case s.Failures >= mostFailures:
+		return h.needsOwner(s, again, "Two tries in a row have come to nothing.\n\n"+why+".")
 	}
 	if s.Phase = again; again == Ready {
 		s.Why += " This is the second try. " + why + "."
@@ -155,23 +168,25 @@ func (h History) answered(s State, a answer) Action {
 		}
 		return record(s)
 	case a.Outcome == outcomeOwner:
-		return h.needsOwner(s, sanitize.Text(a.Text))
+		return h.needsOwner(s, Ready, sanitize.Text(a.Text))
 	case len(h.pending()) > 0: // they may hold the answer
 		s.Why = "Replies came while the last builder worked. It ended with `" + a.Outcome + "`, which was not posted."
 		s.Fallback = fallback
 		return record(s)
 	case a.Outcome != outcomeDecline:
 		return h.ask(s, a)
-	case fallback == Testing: // as after "Works, thanks": the reporter believes it done
+	case fallback == Testing, fallback == Merged: // only the reporter can say that it is done
 		s.Phase = Testing
-		return say(s, readyToTest, "I have read your reply, and found nothing to change.\n\n"+h.askIfItWorks())
+		return say(s, readyToTest, "I have looked again, and found nothing to change.\n\n"+sanitize.Text(s.Work.Steps)+"\n\n"+h.askIfItWorks())
 	case fallback != Unclaimed:
 		s.Phase = fallback
 		if fallback == Open {
 			s.Phase = Passed // to say that it is ready after all
 		}
-	case s.Rounds > 0:
-		return h.needsOwner(s, "The builder gave up after a review that said FIX FIRST.")
+	case s.Rounds > 0, s.Review.Verdict == review.FixFirst:
+		return h.needsOwner(s, Ready, "The builder gave up after a review that said FIX FIRST.")
+	case s.PR != 0:
+		s.Phase = Passed
 	default:
 		s.Phase = Declined
 		return Action{Kind: Record, Next: s, Why: "leave it: the builder declined",
@@ -183,13 +198,18 @@ func (h History) answered(s State, a answer) Action {
 func (h History) reviewed(s State) Action {
 	r := *h.Verdict
 	s.Failures, s.Tier = 0, r.Tier
-	s.Review = Review{Verdict: r.Verdict, Notes: sanitize.Truncate(r.Markdown(), longText)}
-	if r.Verdict.Passed() {
-		s.Phase, s.Rounds, s.Review.Body = Passed, 0, r.Strike(s.Work.Body)
+	s.Review = Review{Verdict: r.Verdict, Notes: sanitize.Truncate(r.Markdown(), longText), Body: r.Strike(s.Work.Body)}
+	if h.State.Session != nil {
+		s.Review.Commit, s.Review.Blockers = s.Head, s.blockers(r)
+		if r.Verdict == review.FixFirst && len(s.Accepted) > 0 && len(s.Review.Blockers) == 0 {
+			s.Review.Verdict = review.PassWithGaps
+		}
+	}
+	if s.Review.Verdict.Passed() {
+		s.Phase, s.Rounds = Passed, 0
 	} else {
 		s.Phase, s.Rounds, s.Blocked = Ready, s.Rounds+1, true
 		s.Why = "The review said FIX FIRST. Its findings are in the last REVIEW comment."
 	}
-	verdict := fmt.Sprintf("**%s** for commit %.10s, as a %s change.", r.Verdict, s.Head, r.Tier)
-	return say(s, "REVIEW", verdict+"\n\n"+s.Review.Notes)
+	return sayReview(s)
 }

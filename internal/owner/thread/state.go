@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"token-optimizer/internal/owner/review"
+	"token-optimizer/internal/owner/settings"
 )
 
 // Phase is where an issue stands.
@@ -26,6 +27,7 @@ const (
 	Reviewing Phase = "reviewing"
 	Passed    Phase = "passed"
 	Open      Phase = "pr_open"
+	Merged    Phase = "merged" // and still to be tried on the development site
 	Testing   Phase = "testing"
 	Stuck     Phase = "needs_owner"
 	Done      Phase = "done"
@@ -49,12 +51,19 @@ type State struct {
 	Sessions int     `json:"sessions,omitempty"`
 	Seconds  int     `json:"seconds,omitempty"`
 	ACUs     float64 `json:"acus,omitempty"`
-	// Settled is the part of ACUs that the owner has written off.
-	Settled float64     `json:"settled,omitempty"`
-	Tier    review.Tier `json:"tier,omitempty"`
+	// The Settled fields are the parts of those three that the owner has written off.
+	Settled         float64     `json:"settled,omitempty"`
+	SettledSessions int         `json:"settled_sessions,omitempty"`
+	SettledSeconds  int         `json:"settled_seconds,omitempty"`
+	Tier            review.Tier `json:"tier,omitempty"`
 	// Rounds counts the reviews in a row that said FIX FIRST, and Failures the sessions in a row that gave nothing.
 	Rounds   int `json:"rounds,omitempty"`
 	Failures int `json:"failures,omitempty"`
+	// CheckRounds counts the rounds for failed checks, and DevRounds the fixes that failed on the development site.
+	CheckRounds int `json:"check_rounds,omitempty"`
+	DevRounds   int `json:"dev_rounds,omitempty"`
+	// Resume is where the owner's `retry` leads.
+	Resume Phase `json:"resume,omitempty"`
 
 	// Why tells the next builder what it was started for. Fallback is where the issue returns if that one declines.
 	Why      string    `json:"why,omitempty"`
@@ -71,6 +80,13 @@ type State struct {
 	Review Review `json:"review,omitzero"`
 	// Blocked says that the present attempt has had a FIX FIRST.
 	Blocked bool `json:"blocked,omitempty"`
+	// Accepted holds the keys of the findings that the owner has accepted, and Reasons the owner's words.
+	Accepted []string `json:"accepted,omitempty"`
+	Reasons  []string `json:"reasons,omitempty"`
+	// Handled are the requests for changes that have had their round. Repaired is
+	// the commit that a builder was last given for a conflict or a failed check.
+	Handled  []int64 `json:"handled,omitempty"`
+	Repaired string  `json:"repaired,omitempty"`
 	// PR is our open pull request, and Pulls all that we have opened.
 	PR    int    `json:"pr,omitempty"`
 	Pulls []Pull `json:"pulls,omitempty"`
@@ -85,6 +101,7 @@ type State struct {
 // Session is recorded before it is started, so that a crash in between starts no second one.
 type Session struct {
 	Reviewer bool   `json:"reviewer,omitempty"`
+	Tester   bool   `json:"tester,omitempty"`
 	Tag      string `json:"tag"`
 	ID       string `json:"id,omitempty"`
 	// Place names the machine of a local command. A cloud session has none.
@@ -93,6 +110,19 @@ type Session struct {
 	Started time.Time `json:"started"`
 	// From is where the branch stood.
 	From string `json:"from,omitempty"`
+	// Called says that the owner has been told that the session waits for an approval.
+	Called bool `json:"called,omitempty"`
+}
+
+// Role returns the session's job.
+func (s Session) Role() settings.Role {
+	switch {
+	case s.Reviewer:
+		return settings.Reviewer
+	case s.Tester:
+		return settings.Tester
+	}
+	return settings.Builder
 }
 
 // Approval is a step that waits for an exact reply.
@@ -116,6 +146,16 @@ type Review struct {
 	Notes   string         `json:"notes"`
 	// Body is the description without its false claims.
 	Body string `json:"body,omitempty"`
+	// Commit is the one that a reviewer saw. Red tests reach no reviewer, so they leave none, and cannot be accepted.
+	Commit   string    `json:"commit,omitempty"`
+	Blockers []Blocker `json:"blockers,omitempty"`
+}
+
+// Blocker is a finding that sends a change back.
+type Blocker struct {
+	Key     string `json:"key"`
+	Name    string `json:"name"`
+	TestGap bool   `json:"test_gap,omitempty"`
 }
 
 // Pull is one of our pull requests. It is clean if no review of it said FIX FIRST.

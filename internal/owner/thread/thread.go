@@ -5,7 +5,6 @@ package thread
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -40,10 +39,7 @@ type StateError struct{ error }
 
 // Read sifts an issue's comments. self is the login under which we post.
 func Read(issue forge.Issue, comments []forge.Comment, team settings.Team, self string) (Thread, error) {
-	listed := func(u forge.User) bool {
-		isLogin := func(login string) bool { return strings.EqualFold(login, u.Login) }
-		return !u.Bot && (isLogin(team.Owner) || slices.ContainsFunc(team.People, isLogin))
-	}
+	listed := func(u forge.User) bool { return !u.Bot && team.Lists(u.Login) }
 	t := Thread{Issue: issue, Listed: listed(issue.Author)}
 	if !t.Listed {
 		t.Issue.Title, t.Issue.Body = "", ""
@@ -104,6 +100,24 @@ func (t Thread) Markdown() string {
 	return b.String()
 }
 
+// Attachments returns the paths of the files that listed people have attached, newest first.
+func (h History) Attachments() (paths []string) {
+	posts := append([]Post{{Text: h.Issue.Body}}, h.Posts...)
+	for _, request := range h.ChangeRequests {
+		if h.Settings.Team.Lists(request.Author.Login) {
+			posts = append(posts, Post{Text: request.Body})
+		}
+	}
+	for _, p := range slices.Backward(posts) {
+		for _, path := range forge.AttachmentPaths(p.own()) {
+			if !p.Ours && !slices.Contains(paths, path) {
+				paths = append(paths, path)
+			}
+		}
+	}
+	return paths
+}
+
 // quote keeps a text from passing for the lines around it.
 func quote(text string) string {
 	return "> " + strings.ReplaceAll(strings.ReplaceAll(strings.TrimSpace(text), "\r", ""), "\n", "\n> ")
@@ -124,24 +138,3 @@ func (t Thread) halted() bool {
 }
 
 func (t Thread) summoned() bool { return slices.ContainsFunc(t.pending(), Post.summons) }
-
-var (
-	quoted  = regexp.MustCompile(`(?m)^\s*(>.*|On .* wrote:\s*)$`)
-	stop    = regexp.MustCompile("(?im)^[\\s`*]*(please,? +)?@?devin[,:]?[ \\t]+(please +)?stop\\b")
-	mention = regexp.MustCompile(`(?i)\B@devin($|[^\w/-])`)
-)
-
-// own is the post without what it quotes.
-func (p Post) own() string { return quoted.ReplaceAllString(p.Text, "") }
-
-// is reports whether the post says just the phrase, give or take case and a full stop.
-func (p Post) is(phrase string) bool {
-	return strings.EqualFold(strings.Trim(p.own(), " \t\r\n.!`*\"“”\u00a0"), phrase)
-}
-
-// givenBy is false where no approval is asked for.
-func (a *Approval) givenBy(p Post) bool { return a != nil && !p.Edited && p.is(a.Reply) }
-
-func (p Post) stops() bool { return stop.MatchString(p.own()) }
-
-func (p Post) summons() bool { return !p.Edited && !p.stops() && mention.MatchString(p.own()) }

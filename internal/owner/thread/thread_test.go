@@ -1,13 +1,17 @@
 package thread
 
 import (
+	"compress/zlib"
+	"encoding/base64"
 	"encoding/json"
+	"io"
 	"math/rand/v2"
 	"os"
 	"strings"
 	"testing"
 
 	"token-optimizer/internal/owner/forge"
+	"token-optimizer/internal/owner/prove"
 	"token-optimizer/internal/owner/review"
 	"token-optimizer/internal/owner/sanitize"
 	"token-optimizer/internal/owner/settings"
@@ -89,7 +93,7 @@ func TestTheLargestAnswerFitsInAComment(t *testing.T) {
 	}
 	data, _ := json.Marshal(answer{Outcome: outcomeBuilt, Handover: noise() + " RESUME",
 		Work: Work{noise(), noise(), noise(), noise(), []string{noise(), noise()}}})
-	a, err := parseAnswer(data)
+	a, err := parseAnswer(data, false)
 	if err != nil || !strings.HasSuffix(a.Handover, "RESUME") {
 		t.Fatal("the handover lost its end:", err)
 	}
@@ -102,5 +106,56 @@ func TestTheLargestAnswerFitsInAComment(t *testing.T) {
 	ready := h.pullReady(forge.Pull{})
 	if size := len(Mark(ready.Comment(), ready.Next)); size > limit {
 		t.Errorf("%d bytes", size)
+	}
+}
+
+// The sample holds every comment, and every edit of one, that release 503ffb5 wrote for one issue.
+func TestTheReleasesCommentsOpenWhole(t *testing.T) {
+	sample, err := os.ReadFile("testdata/released-comments.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	unpack := func(body string) string {
+		_, marker := Unmark(body)
+		r, err := zlib.NewReader(base64.NewDecoder(base64.StdEncoding, strings.NewReader(strings.Fields(marker)[2])))
+		if err != nil {
+			t.Fatal(err)
+		}
+		data, _ := io.ReadAll(r)
+		return string(data)
+	}
+	for body := range strings.SplitSeq(string(sample), "\n\n---\n\n") {
+		got, err := readOurs(body)
+		if again := unpack(Mark("", got.State)); err != nil || again != unpack(body) {
+			t.Errorf("%v: %s became %s", err, unpack(body), again)
+		}
+	}
+}
+
+func TestWhatCountsAsWorks(t *testing.T) {
+	for want, replies := range map[bool][]string{
+		true: {"works", "Works, thanks!", "It works now, thank you 🎉", "works 👍🏽", "@devin works for me.", "Yes, that worked. Many thanks!",
+			"It's working, cheers", "`works`", "Works!\n\n![now](/attachments/x)"},
+		false: {"Works, but the total is wrong", "works?", "It doesn't work", "not working", "works 👎", "Works on Firefox only", "thanks",
+			"> works", "works, 但是不对", "It worked before", "nothing works"},
+	} {
+		for _, reply := range replies {
+			if got, _ := new(scene).decide([]prop{at(State{Phase: Testing}), mira(reply)}); (got.Heading == "DONE") != want {
+				t.Errorf("%q: got %s", reply, summary(got))
+			}
+		}
+	}
+}
+
+func TestAnAcceptedSurvivorIsKnownByItsDiff(t *testing.T) {
+	survivor := func(line int, diff string) review.Result {
+		return review.Result{
+			Findings: []review.Finding{{Label: review.TestGap, Text: "untested", File: "a.go", Line: line}},
+			Proof:    &prove.Report{Trials: []prove.Trial{{Kind: prove.KindHunk, Outcome: prove.Survived, File: "a.go", Line: line, Diff: diff}}},
+		}
+	}
+	s := State{Accepted: []string{State{}.blockers(survivor(4, "-x"))[0].Key}}
+	if moved, other := s.blockers(survivor(9, "-x")), s.blockers(survivor(4, "-y")); len(moved) != 0 || len(other) != 1 {
+		t.Errorf("the same hunk on another line: %v; another on the same line: %v", moved, other)
 	}
 }

@@ -1,3 +1,4 @@
+[[if .Actions -]]
 # Written by devin-owner init. It needs the secret DEVIN_API_KEY, and two variables:
 # DEVIN_OWNER_URL, where a Linux build of devin-owner is, and DEVIN_OWNER_SHA256.
 name: devin-owner
@@ -9,8 +10,10 @@ on:
     types: [created]
   push:
     branches: [ [[toml .Trunk]] ]
+  pull_request_review:
+    types: [submitted]
   schedule:
-    - cron: "7,37 * * * *" # a cloud session does not call back when it ends
+    - cron: "7 */4 * * *" # for what no event tells: a long session's end, and a failed check
   workflow_dispatch:
 
 # There is no concurrency group: in one, a run for a bot's comment can cancel the run that
@@ -23,43 +26,27 @@ env:
 
 jobs:
   step:
-    if: github.event_name == 'schedule' || github.event.sender.type != 'Bot'
-[[- template "step"]]
-      - id: look
-        run: if compgen -G "$RUNNER_TEMP/trials/*.request.json"; then echo asked=true >> "$GITHUB_OUTPUT"; fi
-        if: ${{ !cancelled() }}
-      - uses: actions/upload-artifact@v4
-        if: ${{ !cancelled() && steps.look.outputs.asked }}
-        with:
-          name: requests
-          path: ${{ runner.temp }}/trials
-          retention-days: 1
-    outputs:
-      asked: ${{ steps.look.outputs.asked }}
+    # A review of a fork's pull request gets no secrets, and is not of our work.
+    if: >-
+      (github.event_name == 'schedule' || github.event.sender.type != 'Bot') &&
+      (github.event_name != 'pull_request_review' || github.event.pull_request.head.repo.full_name == github.repository)
+[[- template "step" "step"]]
 
-  # The only job that runs a branch's code. It holds no secret, and can write nothing.
+  # Only the two trials jobs run a branch's code. They hold no secret, and can write nothing.
   trials:
-    needs: step
-    if: ${{ !cancelled() && needs.step.outputs.asked }}
-    runs-on: ubuntu-latest
-    timeout-minutes: 60
-    permissions:
-      contents: read
-    steps:
-[[- template "install"]]
-      # Install here whatever your tests need.
-      - uses: actions/download-artifact@v4
-        with:
-          name: requests
-          path: ${{ runner.temp }}/trials
-      - run: devin-owner trials "$RUNNER_TEMP/trials"
-      - uses: actions/upload-artifact@v4
-        with:
-          name: results
-          path: ${{ runner.temp }}/trials
-          retention-days: 1
+[[- template "trials" "step"]]
 
   resume:
     needs: trials
     if: ${{ !cancelled() && needs.trials.result == 'success' }}
-[[- template "step" "results"]]
+[[- template "step" "resume"]]
+
+  # A reviewer's breakages take a second round.
+  trials-again:
+[[- template "trials" "resume"]]
+
+  finish:
+    needs: trials-again
+    if: ${{ !cancelled() && needs.trials-again.result == 'success' }}
+[[- template "step" "finish"]]
+[[end -]]

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"token-optimizer/internal/owner/rest"
+	"token-optimizer/internal/owner/settings"
 )
 
 // answering is a GitHub that gives one reply to every call. The channel gets each request.
@@ -22,10 +23,7 @@ func answering(t *testing.T, status int, reply string) (Forge, <-chan string) {
 		fmt.Fprint(w, reply)
 	}))
 	t.Cleanup(server.Close)
-	f, err := GitHub(rest.API{Base: server.URL, Client: server.Client()}, "made-up", "ana/shop")
-	if err != nil {
-		t.Fatal(err)
-	}
+	f := New(settings.Forge{Kind: settings.GitHub, URL: server.URL, Repository: "ana/shop"}, "TOKEN", "made-up")
 	return f, requests
 }
 
@@ -40,7 +38,8 @@ func TestGitHubEditsNameOnlyWhatChanges(t *testing.T) {
 	}
 	want(f.SetClosed(t.Context(), 7, true), `PATCH /repos/ana/shop/issues/7 {"state":"closed"}`)
 	want(f.Edit(t.Context(), 3, "b"), `PATCH /repos/ana/shop/issues/comments/3 {"body":"b"}`)
-	want(f.EditPull(t.Context(), 8, Draft{"t", "b", "fix", "main"}), `PATCH /repos/ana/shop/pulls/8 {"title":"t","body":"b"}`)
+	_, err := f.SavePull(t.Context(), 8, Draft{"t", "b", "fix", "main"})
+	want(err, `PATCH /repos/ana/shop/pulls/8 {"title":"t","body":"b"}`)
 }
 
 func TestGitHubIssueOfADeletedUserWithNoText(t *testing.T) {
@@ -53,7 +52,7 @@ func TestGitHubIssueOfADeletedUserWithNoText(t *testing.T) {
 func TestGitHubSaysWhichFieldItRejects(t *testing.T) {
 	f, _ := answering(t, http.StatusUnprocessableEntity,
 		`{"message": "Validation Failed", "errors": [{"field": "base", "code": "invalid"}]}`)
-	_, err := f.OpenPull(t.Context(), Draft{})
+	_, err := f.SavePull(t.Context(), 0, Draft{})
 	if !errors.Is(err, rest.ErrInvalid) || !strings.Contains(err.Error(), "base invalid") {
 		t.Errorf("got %v", err)
 	}

@@ -30,7 +30,7 @@ func TestOnlyWhatCannotHappenTwiceIsRepeated(t *testing.T) {
 	} {
 		var calls atomic.Int32
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			if body, _ := io.ReadAll(r.Body); string(body) != "7\n" {
+			if body, _ := io.ReadAll(r.Body); string(body) != "7" {
 				t.Errorf("call %d has the body %q", calls.Load(), body)
 			}
 			calls.Add(1)
@@ -38,11 +38,21 @@ func TestOnlyWhatCannotHappenTwiceIsRepeated(t *testing.T) {
 			w.Header().Set("Location", "/moved")
 			w.WriteHeader(tt.status)
 		}))
-		api := API{Base: server.URL, Client: Patience{Timeout: time.Minute}.Client()}
+		api := API{Base: server.URL, Timeout: time.Minute}
 		_, err := api.Call(t.Context(), tt.method, "/", 7, nil)
 		server.Close()
 		if err == nil || tt.err != nil && !errors.Is(err, tt.err) || calls.Load() != tt.calls {
 			t.Errorf("%+v: %d calls, and %v", tt, calls.Load(), err)
 		}
+	}
+}
+
+func TestADownloadIsNotRedirectedToAnotherHost(t *testing.T) {
+	other := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("it was followed") }))
+	defer other.Close()
+	server := httptest.NewServer(http.RedirectHandler(other.URL, http.StatusFound))
+	defer server.Close()
+	if _, _, err := (API{Base: server.URL}).Download(t.Context(), "/file", 10); err == nil {
+		t.Error("no error")
 	}
 }

@@ -54,8 +54,6 @@ type Call struct {
 	Event Event
 	// Session and Agent name the model's context. Agent is empty for the main one.
 	Session, Agent string
-	// Prompt names the user's turn.
-	Prompt string
 	// ID is the host's name for this tool call.
 	ID string
 	// Dir is the folder that relative paths start from, if the host says.
@@ -129,8 +127,10 @@ type Result struct {
 	Input string
 	// Path is the file that a File, or the Excerpt of an edit, shows.
 	Path string
-	// Ranged is set where a read asked for certain lines. Their numbers are in Body.
+	// Ranged is set where a read asked for certain lines. Their numbers are in Body,
+	// and Limit is the most that it asked for, if it said.
 	Ranged bool
+	Limit  int
 	// Shell names the shell that ran the command, where it can be polled.
 	Shell string
 	// Exited is set once the command has ended with the status Exit.
@@ -139,6 +139,8 @@ type Result struct {
 	// Trimmed is set where the host applied a head or tail for the model. Body is
 	// then all that was asked for.
 	Trimmed bool
+	// Stripped is set where the host drops blank lines from the start of a command's output.
+	Stripped bool
 	// Preview is set where the host cut the output: it is what the host kept,
 	// without any line numbers. A view is measured against it.
 	Preview string

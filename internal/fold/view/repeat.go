@@ -3,6 +3,8 @@ package view
 import (
 	"errors"
 	"strconv"
+	"strings"
+	"unicode"
 )
 
 // Repeat leaves out neighbouring lines that the model already has.
@@ -10,44 +12,69 @@ type Repeat struct {
 	Lines []int
 	// Of names the file, or is empty for the output of a command.
 	Of string
-	// First is the number of the first line in that file or output, or 0 if that is
-	// not known. In a Numbered source it is the host's number, and is not read.
-	First int
+	// First is the number of the first line in that file or output. Was is the
+	// number that the model knows it by, and may be 0 where that is the same.
+	First, Was int
+	// How is the way that the lines of a file came to the model.
+	How Origin
 	// Has reports whether the model has line i, as it now is.
 	Has func(i int) bool
 }
+
+// Origin is how the model came by some lines.
+type Origin uint8
+
+// The origins.
+const (
+	Seen Origin = iota
+	Written
+	SeenOrWritten
+	JustWritten // by the call whose result this is
+)
 
 // LeastRepeat is the fewest lines that a Repeat stands for.
 const LeastRepeat = 6
 
 func (r Repeat) covers() []int { return r.Lines }
 
-func (r Repeat) print(p *Plan) []string {
-	first := r.First
-	if p.numbers != nil {
-		first = p.numbers[r.Lines[0]]
+func (r Repeat) print(*Plan) []string {
+	lines := func(first int) string {
+		return "lines " + strconv.Itoa(first) + "-" + strconv.Itoa(first+len(r.Lines)-1)
 	}
-	which := count(len(r.Lines), "line")
-	if first > 0 {
-		which = "lines " + strconv.Itoa(first) + "-" + strconv.Itoa(first+len(r.Lines)-1)
+	moved := ""
+	if r.Was != 0 && r.Was != r.First {
+		moved = " (then " + lines(r.Was) + ")"
 	}
-	if r.Of == "" {
-		return []string{markerStart + which + " of this output: the same as in its last run; run it again to get them]"}
+	marker := markerStart + lines(r.First) + " of "
+	switch {
+	case r.Of == "":
+		marker += "this output: the same as when you last ran this command" + moved
+	case r.How == JustWritten:
+		marker += r.Of + ": as you just wrote them"
+	default:
+		verb := [...]string{Seen: "last saw", Written: "wrote", SeenOrWritten: "last saw or wrote"}[r.How]
+		marker += r.Of + ": unchanged since you " + verb + " them" + moved + "; read again to get them"
 	}
-	return []string{markerStart + which + " of " + r.Of + ": unchanged since you last saw them; read again to get them]"}
+	return []string{marker + "]"}
 }
 
 func (r Repeat) check(p *Plan, _ []string, _ int) (Loss, error) {
 	if len(r.Lines) < LeastRepeat || !consecutive(r.Lines) {
 		return 0, errors.New("too few lines, or not neighbours")
 	}
+	if r.First < 1 || strings.ContainsFunc(r.Of, unicode.IsControl) {
+		return 0, errors.New("the marker cannot name its source")
+	}
 	for n, i := range r.Lines {
 		if r.Has == nil || !r.Has(i) {
 			return 0, errors.New("the model does not have a line")
 		}
-		if p.numbers != nil && (p.numbers[i] == 0 || p.numbers[i] != p.numbers[r.Lines[0]]+n) {
-			return 0, errors.New("the lines are not neighbours in the file")
+		if p.numbers != nil && p.numbers[i] != r.First+n {
+			return 0, errors.New("the file has other numbers for the lines")
 		}
+	}
+	if r.Of == "" {
+		return Lossy, nil // a file can be read again, but a command may not be safe to run again
 	}
 	return Known, nil
 }

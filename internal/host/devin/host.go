@@ -26,8 +26,6 @@ func (Host) Read(payload gjson.Result) (host.Call, bool) {
 			event = value.Str
 		case "session_id":
 			call.Session = value.Str
-		case "prompt_id":
-			call.Prompt = value.Str
 		case "tool_use_id":
 			call.ID = value.Str
 		case "tool_name":
@@ -70,6 +68,7 @@ func (Host) Reply(call host.Call, view string) []byte {
 func ReadResult(tool string, input gjson.Result, text string) host.Result {
 	r := host.Result{Body: text, Input: tool + input.Raw, Spilled: strings.Contains(input.Raw, overflowsName)}
 	r.Path, r.Ranged = input.Get("file_path").Str, input.Get("offset").Exists() || input.Get("limit").Exists()
+	r.Limit = int(input.Get("limit").Int())
 	first, _, _ := strings.Cut(text, "\n")
 	switch {
 	case tool == "exec":
@@ -85,7 +84,7 @@ func ReadResult(tool string, input gjson.Result, text string) host.Result {
 		}
 	case tool == "glob", tool == "find_file_by_name":
 		r.Tool = host.Paths
-	case tool == "grep" && strings.HasPrefix(first, "Found "), tool == "edit" && strings.HasPrefix(first, "The file "):
+	case tool == "grep" && strings.HasPrefix(first, "Found "), (tool == "edit" || tool == "write") && strings.HasPrefix(first, "The file "):
 		r.Tool = host.Excerpt
 	}
 	return r
@@ -95,7 +94,7 @@ func ReadResult(tool string, input gjson.Result, text string) host.Result {
 func readChanges(tool string, input gjson.Result, text string) []host.Change {
 	change := host.Change{Path: input.Get("file_path").Str}
 	switch {
-	case tool == "write" && strings.HasPrefix(text, "File "):
+	case tool == "write" && (strings.HasPrefix(text, "File ") || strings.HasPrefix(text, "The file ")):
 		change.New = input.Get("content").Str
 	case tool == "edit" && strings.HasPrefix(text, "The file "):
 		change.Old, change.New, change.All = input.Get("old_string").Str, input.Get("new_string").Str, input.Get("replace_all").Bool()

@@ -9,12 +9,13 @@ import (
 	"strings"
 
 	"token-optimizer/internal/fold"
-	"token-optimizer/internal/fold/numbered"
+	"token-optimizer/internal/fold/view"
 	"token-optimizer/internal/host"
 	"token-optimizer/internal/optimizer/capture"
 	"token-optimizer/internal/optimizer/deliver"
 	"token-optimizer/internal/optimizer/ledger"
 	"token-optimizer/internal/optimizer/reason"
+	"token-optimizer/internal/optimizer/repeats"
 	"token-optimizer/internal/optimizer/settings"
 	"token-optimizer/internal/shell/command"
 	"token-optimizer/internal/tokens"
@@ -28,6 +29,8 @@ type Engine struct {
 	Fold    deliver.Folder
 	Store   *capture.Store
 	Notes   Notes
+	// CanRecover reports whether the model may run `recover`. If it is nil, the model may.
+	CanRecover func() bool
 }
 
 // Outcome is what became of one result.
@@ -37,8 +40,8 @@ type Outcome struct {
 	// Entry is for the ledger. Its Event is empty where there is nothing to
 	// count, as when the wrapper has counted the result already.
 	ledger.Entry
-	// marked is set where View leaves out repeats.
-	marked bool
+	// plan is what View was printed from.
+	plan *view.Plan
 }
 
 // Replaced reports whether there is a view.
@@ -47,22 +50,35 @@ func (o Outcome) Replaced() bool { return o.Reason == reason.Folded }
 // Handle takes each hook call of a session, in order.
 func (e Engine) Handle(call host.Call) Outcome {
 	s := session{Notes: e.Notes, name: call.Session}
+	if call.Agent != "" {
+		s.name += "\x00\x00" + call.Agent
+	}
 	switch call.Event {
 	case host.Forgot:
 		s.forget()
-		e.Notes.Sweep()
 		return Outcome{}
 	case host.Shared:
 		s.share()
 		return Outcome{}
 	}
 	j := job{Engine: e, Call: call, session: s, native: tokens.Estimate([]byte(call.Body))}
-	if e.Settings.FoldRepeats && call.Traceable && call.Session != "" {
-		j.repeats = s.openRepeats(call)
+	var err error
+	switch {
+	case !call.Traceable || call.Session == "":
+	case e.Settings.FoldRepeats || call.Context != nil:
+		j.repeats, err = s.track(call)
+	case len(call.Changes) > 0:
+		s.forget() // repeats may be turned on again, and the journal would lack this change
 	}
 	outcome := j.result()
-	if err := j.repeats.close(call.Result, outcome, j.native); err != nil && outcome.Event == ledger.After {
-		outcome = j.raw(reason.NoStore)
+	if j.repeats != nil {
+		err = j.record(outcome)
+	}
+	if err != nil {
+		s.forget() // a journal that lacks a call would give wrong markers
+		if outcome.Event == ledger.After {
+			outcome = j.raw(reason.NoStore)
+		}
 	}
 	return outcome
 }
@@ -72,8 +88,8 @@ type job struct {
 	Engine
 	host.Call
 	session session
-	repeats *repeats // nil where they are off
-	native  int      // the tokens of Body
+	repeats *repeats.Tracker // nil where they are off
+	native  int              // the tokens of Body
 }
 
 func (j job) result() (outcome Outcome) {
@@ -92,11 +108,11 @@ func (j job) result() (outcome Outcome) {
 	case deliver.HoldsHeader([]byte(j.Body)):
 		return j.raw(reason.OwnHeader)
 	case j.Tool == host.Paths:
-		view, _ := fold.Regroup(command.Line{Purpose: command.Naming}, j.Body)
-		return j.lossless(cmp.Or(view, j.Body), kindGlob)
+		grouped, _ := fold.Regroup(command.Line{Purpose: command.Naming}, j.Body)
+		return j.lossless(cmp.Or(grouped, j.Body), kindGlob)
 	case j.Tool == host.Matches:
-		view, kind := fold.Regroup(command.Line{Purpose: command.Searching}, j.Body)
-		return j.lossless(cmp.Or(view, j.Body), kind)
+		grouped, kind := fold.Regroup(command.Line{Purpose: command.Searching}, j.Body)
+		return j.lossless(cmp.Or(grouped, j.Body), kind)
 	}
 	return j.file()
 }
@@ -134,6 +150,9 @@ func (j job) whyNoGain() reason.Code {
 
 // sealed offers a view that leaves lines out, under a header and with its original saved.
 func (j job) sealed(r deliver.Request, view fold.Result) Outcome {
+	if j.CanRecover != nil && !j.CanRecover() {
+		return j.raw(reason.LowGain)
+	}
 	r.Fold = func(fold.Input, fold.Options) fold.Result { return view }
 	r.ID, r.Program, r.Store = capture.NewID(), j.Program, j.Store
 	d := deliver.Decide(r)
@@ -141,7 +160,7 @@ func (j job) sealed(r deliver.Request, view fold.Result) Outcome {
 		return j.raw(d.Reason)
 	}
 	d.Event, d.NativeShown = ledger.After, j.native
-	return Outcome{View: endingAs(j.Body, string(d.Stdout)), Entry: d.Entry, marked: r.Repeats}
+	return Outcome{View: endingAs(j.Body, string(d.Stdout)), Entry: d.Entry}
 }
 
 // endingAs ends a view with a newline only if the body that it replaces does.
@@ -158,7 +177,7 @@ func IsView(r host.Result) bool {
 	if deliver.StartsWithHeader(r.Body) {
 		return true
 	}
-	rows, _ := numbered.Parse(r.Body)
-	startsNumbered := len(rows) > 0 && rows[0].Number > 0
-	return r.Tool == host.File && startsNumbered && !allFromTheHost(rows)
+	read := view.Numbered(r.Body)
+	isOurs := len(read.Lines) > 0 && (read.Number(0) > 0 || strings.HasPrefix(r.Body, "[… "))
+	return r.Tool == host.File && isOurs && !allFromTheHost(read)
 }

@@ -6,15 +6,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
-	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
 
 	"github.com/tidwall/gjson"
-	"pgregory.net/rapid"
 
 	"token-optimizer/internal/fold"
 	"token-optimizer/internal/fold/foldtest"
@@ -32,7 +28,6 @@ func TestMain(m *testing.M) {
 // agent is one session of a host, which keeps what the engine makes of each result.
 type agent struct {
 	Engine
-	prompt   string
 	session  string
 	overflow string
 	last     Outcome
@@ -53,8 +48,8 @@ func quote(text string) string { return string(gjson.AppendJSONString(nil, text)
 // call returns what the model reads.
 func (a *agent) call(tool, input, output string) string {
 	call, _ := devin.Host{}.Read(gjson.Parse(fmt.Sprintf(
-		`{"hook_event_name":"PostToolUse","session_id":%q,"prompt_id":%q,"tool_name":%q,"tool_input":%s,"tool_response":{"output":%s,"overflow_path":%q}}`,
-		a.session, a.prompt, tool, input, quote(output), a.overflow)))
+		`{"hook_event_name":"PostToolUse","session_id":%q,"tool_name":%q,"tool_input":%s,"tool_response":{"output":%s,"overflow_path":%q}}`,
+		a.session, tool, input, quote(output), a.overflow)))
 	if a.last = a.Handle(call); a.last.Replaced() {
 		return call.Text(a.last.View)
 	}
@@ -106,12 +101,14 @@ func TestAReadKeepsTheFirstAndEveryTenthNumber(t *testing.T) {
 	}
 }
 
+func TestALineThatCouldBeMisreadKeepsItsNumber(t *testing.T) {
+	for _, line := range []string{"12|a row", "  7|x", "> 7|x", "[… 3 lines]", "… 3 lines"} {
+		foldtest.Holds(t, newAgent().read("/shop/a.go", 1, source+line), "\n101|"+line+"\n")
+	}
+}
+
 func TestReadsThatAreLeftAlone(t *testing.T) {
 	a := newAgent()
-	for _, line := range []string{"12|a row", "  7|x", "> 7|x", "[… 3 lines]", "… 3 lines"} {
-		a.read("/shop/a.go", 1, source+line)
-		a.wantRaw(t, reason.Exact)
-	}
 	a.read("/tmp/devin-overflows-1000/ee6/content.txt", 1, source)
 	a.wantRaw(t, reason.Overflow)
 	a.call("read", "{}", a.read("/shop/a.go", 1, source))
@@ -146,8 +143,15 @@ func TestExcerptsKeepTheirWordsAndTheNumbersOfMatches(t *testing.T) {
 }
 
 func TestANumberStaysWhereLinesAreSkipped(t *testing.T) {
-	rows := foldtest.Repeat(8, "  1%d|near") + foldtest.Repeat(8, "  5%d|far")
+	rows := "> 10|hit\n" + foldtest.Repeat(8, "  1%d|near") + foldtest.Repeat(8, "  5%d|far")
 	foldtest.Holds(t, newAgent().call("grep", "{}", "Found 2 match(es)\n"+rows), "\nnear\n51|far\nfar\n")
+}
+
+func TestEachMatchOfASearchWithNoContextKeepsItsNumber(t *testing.T) {
+	got := newAgent().call("grep", "{}", "Found 9 match(es)\n-- 9 matches in a.go\n"+foldtest.Repeat(9, "  1%d|hit"))
+	for n := 11; n <= 19; n++ {
+		foldtest.Holds(t, got, fmt.Sprint(n, "|hit\n"))
+	}
 }
 
 func TestPathsAreRegroupedWithNoHeader(t *testing.T) {
@@ -371,60 +375,6 @@ func TestAViewThatUncoversAnErrorNeedGainLess(t *testing.T) {
 		if a.exec("./check", framed(strings.Repeat(line, 500)+"… 401 lines omitted …\n", 0)); a.last.Reason != want {
 			t.Errorf("%q: got %q, want %q", last, a.last.Reason, want)
 		}
-	}
-}
-
-var (
-	numberedRow = regexp.MustCompile(`^(\d+)\|(.*)$`)
-	markRow     = regexp.MustCompile(`^\[… (\d+) lines.*shown earlier\]$`)
-)
-
-// reader follows the views of one file as a model would.
-type reader struct {
-	seen  map[string]bool
-	marks int
-}
-
-// follow checks that each row has its true place, from the line at, and that each
-// run behind a mark was shown. It returns the place after the last row.
-func (r *reader) follow(t *rapid.T, rows, file []string, at int) int {
-	for _, row := range rows {
-		if m := numberedRow.FindStringSubmatch(row); m != nil && m[1] == strconv.Itoa(at+1) {
-			row = m[2]
-		}
-		switch m := markRow.FindStringSubmatch(row); {
-		case m != nil:
-			count, _ := strconv.Atoi(m[1])
-			if slices.ContainsFunc(file[at:at+count], func(line string) bool { return !r.seen[line] }) {
-				t.Fatalf("some of %q was never shown", file[at:at+count])
-			}
-			at, r.marks = at+count, r.marks+1
-		case row == file[at]:
-			at, r.seen[row] = at+1, true
-		case !strings.HasPrefix(row, "[token-optimizer: "):
-			t.Fatalf("line %d is shown as %q", at+1, row)
-		}
-	}
-	return at
-}
-
-func TestAReaderCanRebuildEveryReadOfAChangingFile(t *testing.T) {
-	var r reader
-	rapid.Check(t, func(t *rapid.T) {
-		a, file := withRepeats(), strings.Split(source, "\n")[:100]
-		r.seen = map[string]bool{}
-		for turn := range 6 {
-			file[rapid.IntRange(0, 99).Draw(t, "edited")] = rapid.SampledFrom([]string{"", "}", fmt.Sprint("edit ", turn)}).Draw(t, "text")
-			from := rapid.IntRange(0, 40).Draw(t, "from")
-			to := rapid.IntRange(from+30, 100).Draw(t, "to")
-			rows := strings.Split(a.read("/shop/a.go", from+1, strings.Join(file[from:to], "\n")+"\n"), "\n")
-			if end := r.follow(t, rows[1:len(rows)-1], file, from); end != to {
-				t.Fatalf("the view ends at line %d of %d", end, to)
-			}
-		}
-	})
-	if r.marks == 0 {
-		t.Error("no repeat was folded")
 	}
 }
 

@@ -25,6 +25,9 @@ func (j job) command() Outcome {
 	case j.Exit < 0 || j.Exit > math.MaxUint8:
 		return j.raw(reason.Signalled)
 	}
+	if outcome := j.withoutFileRepeats(); outcome.Replaced() {
+		return outcome
+	}
 	return j.finished(plan.Line)
 }
 

@@ -4,12 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"token-optimizer/internal/fold"
-	"token-optimizer/internal/fold/numbered"
-	"token-optimizer/internal/fold/text"
+	"token-optimizer/internal/fold/view"
 	"token-optimizer/internal/host"
-	"token-optimizer/internal/host/cut"
-	"token-optimizer/internal/optimizer/deliver"
 	"token-optimizer/internal/optimizer/reason"
 )
 
@@ -21,50 +17,50 @@ const (
 	kindRepeat  = "repeat"
 )
 
-// file thins out the line numbers of a read or an excerpt, and folds a read's repeats.
+// file thins out the line numbers of a read or an excerpt, and leaves out its repeats.
 func (j job) file() Outcome {
-	rows, ok := numbered.Parse(j.Body)
-	switch {
-	case !ok:
-		return j.raw(reason.Exact)
-	case j.Tool == host.Excerpt:
-		return j.thinned(rows, kindExcerpt)
-	case !allFromTheHost(rows):
+	plan, kind := view.NewPlan(view.Numbered(j.Body)), kindRead
+	if j.Tool == host.Excerpt {
+		kind = kindExcerpt
+	} else if !allFromTheHost(plan.Source) {
 		return j.raw(reason.UnknownFrame)
 	}
-	plain := j.thinned(rows, kindRead)
-	if j.repeats == nil {
-		return plain
-	}
-	lines := make([]text.Line, len(rows))
-	for i, row := range rows {
-		lines[i] = text.Line{Text: row.Text, Span: text.Span{First: int32(i + 1), Last: int32(i + 1), Count: 1}}
-	}
-	gaps := j.repeats.find(lines, true)
-	if len(gaps) == 0 {
-		return plain
-	}
-	view := j.print(withMarks(rows, gaps, func(mark string) numbered.Row { return numbered.Row{Text: mark} }))
-	request := deliver.Request{
-		Input: fold.Input{Stdout: []byte(j.Body)}, Options: fold.Options{Cut: cut.None()}, Rival: plain.DeliveredShown, Repeats: true,
-	}
-	outcome := j.sealed(request, fold.Result{Stdout: []byte(view), Kind: kindRepeat})
-	if outcome.Replaced() || outcome.Reason == reason.NoStore {
+	if outcome := j.withoutFileRepeats(); outcome.Replaced() {
 		return outcome
 	}
-	return plain
-}
-
-func (j job) thinned(rows []numbered.Row, kind string) Outcome {
-	if j.Settings.LineNumbers == 1 {
+	plan.NumberEvery = j.Settings.LineNumbers
+	if isSearch := j.Tool == host.Excerpt && j.Path == ""; isSearch && !slices.ContainsFunc(plan.Lines, marksMatch) {
+		plan.NumberEvery = 0 // each row is a match, whose number was asked for
+	}
+	if plan.NumberEvery <= 1 {
 		return j.raw(reason.Exact)
 	}
-	return j.lossless(j.print(rows), kind)
+	return j.printed(plan, kind)
 }
 
-func (j job) print(rows []numbered.Row) string { return numbered.Print(rows, j.Settings.LineNumbers) }
+// marksMatch reports a row of a search with context lines, where each match starts with ">".
+func marksMatch(row string) bool {
+	rest, found := strings.CutPrefix(row, ">")
+	return found && rest != "" && view.Numbered(rest).Number(0) > 0
+}
+
+// printed offers the view of a plan that loses nothing.
+func (j job) printed(plan *view.Plan, kind string) Outcome {
+	v, err := plan.Print()
+	if err != nil {
+		return j.raw(reason.Exact)
+	}
+	outcome := j.lossless(v.Text, kind)
+	outcome.plan = plan
+	return outcome
+}
 
 // allFromTheHost reports whether each line of a read has a number, or says that some were left out.
-func allFromTheHost(rows []numbered.Row) bool {
-	return !slices.ContainsFunc(rows, func(row numbered.Row) bool { return row.Number == 0 && !strings.HasPrefix(row.Text, "… ") })
+func allFromTheHost(read *view.Source) bool {
+	for i, line := range read.Lines {
+		if read.Number(i) == 0 && !strings.HasPrefix(line, "… ") {
+			return false
+		}
+	}
+	return true
 }

@@ -4,7 +4,10 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
+	"slices"
+	"strings"
 	"time"
 
 	"token-optimizer/internal/files/private"
@@ -20,8 +23,6 @@ type Notes interface {
 	Remove(name string) error
 	// Key is the secret for hashes of lines.
 	Key() ([]byte, error)
-	// Sweep removes the notes of sessions that ended long ago.
-	Sweep()
 }
 
 // RAM keeps notes in memory, for a replay that must store nothing.
@@ -50,13 +51,12 @@ func (r RAM) Remove(name string) error {
 // Key implements Notes. Hashes that are never stored need no secret.
 func (RAM) Key() ([]byte, error) { return make([]byte, ledger.KeySize), nil }
 
-// Sweep implements Notes.
-func (RAM) Sweep() {}
-
 const (
 	notesFolder = "sessions"
 	// maxNote is the size at which a note starts afresh. Only its end is ever read.
 	maxNote = 4 << 20
+	// maxNotes bounds all notes together. Past it, the oldest journals go.
+	maxNotes = 32 << 20
 	// noteAge is how long a note outlives its last change.
 	noteAge = 7 * 24 * time.Hour
 )
@@ -91,7 +91,10 @@ func (d Disk) Append(name string, data []byte) error {
 		return err
 	}
 	defer file.Close()
-	if size, _ := file.Seek(0, io.SeekEnd); size > maxNote {
+	switch size, _ := file.Seek(0, io.SeekEnd); {
+	case size == 0:
+		d.sweep()
+	case size > maxNote:
 		if err := file.Truncate(0); err != nil {
 			return err
 		}
@@ -126,16 +129,25 @@ func (d Disk) Remove(name string) error {
 // Key implements Notes.
 func (d Disk) Key() ([]byte, error) { return ledger.Key(string(d)) }
 
-// Sweep implements Notes.
-func (d Disk) Sweep() {
+// sweep removes the notes of sessions that ended long ago, and then the oldest journals until the rest fit.
+func (d Disk) sweep() {
 	dir, err := private.OpenIn(string(d), notesFolder)
 	if err != nil {
 		return
 	}
 	defer dir.Close()
 	names, _ := dir.Names()
+	infos := map[string]private.Info{}
 	for _, name := range names {
-		if info, err := dir.Stat(name); err == nil && time.Since(info.Modified) > noteAge {
+		if info, err := dir.Stat(name); err == nil {
+			infos[name] = info
+		}
+	}
+	var total int64
+	newestFirst := func(a, b string) int { return infos[b].Modified.Compare(infos[a].Modified) }
+	for _, name := range slices.SortedFunc(maps.Keys(infos), newestFirst) {
+		total += infos[name].Size
+		if time.Since(infos[name].Modified) > noteAge || total > maxNotes && strings.HasPrefix(name, journalNote) {
 			_ = dir.Remove(name)
 		}
 	}

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"token-optimizer/internal/fold/foldtest"
-	"token-optimizer/internal/host"
 	"token-optimizer/internal/optimizer/reason"
 )
 
@@ -25,13 +24,15 @@ func TestANoteIsReadFromItsEndAndStartsAfreshWhenFull(t *testing.T) {
 	}
 }
 
-func TestASessionStartSweepsOldNotes(t *testing.T) {
+func TestANewSessionSweepsOldNotes(t *testing.T) {
 	d, old := newDisk(t), time.Now().Add(-noteAge-time.Hour)
 	if err := cmp.Or(d.Append("old", []byte("x")), d.Append("new", []byte("x")), os.Chtimes(filepath.Join(string(d), notesFolder, "old"), old, old)); err != nil {
 		t.Fatal(err)
 	}
-	Engine{Notes: d}.Handle(host.Call{Event: host.Forgot})
-	if left, _ := filepath.Glob(filepath.Join(string(d), notesFolder, "*")); len(left) != 1 || filepath.Base(left[0]) != "new" {
+	a := withRepeats()
+	a.Notes = d
+	a.read("/shop/a.go", 1, source)
+	if left, _ := filepath.Glob(filepath.Join(string(d), notesFolder, "*")); len(left) != 2 || filepath.Base(left[1]) != "new" {
 		t.Errorf("left %v", left)
 	}
 }
@@ -42,7 +43,7 @@ func TestRepeatsAreFoundAtTheEndOfALongJournal(t *testing.T) {
 	for range 40 {
 		a.run("seq", strings.Repeat("\n", 999))
 	}
-	a.run("cat a.go", source)
+	a.run("cat /shop/a.go", source)
 	foldtest.Holds(t, a.read("/shop/a.go", 1, source), mark)
 }
 
@@ -55,6 +56,9 @@ func TestNotesThatCannotBeKeptGiveNoView(t *testing.T) {
 	}
 	a.read("/shop/a.go", 1, source)
 	a.wantRaw(t, reason.NoStore)
+	if err := os.MkdirAll(journal, 0o700); err != nil {
+		t.Fatal(err)
+	}
 	a.call("glob", "{}", foldtest.Repeat(9, "/home/ana/shop/cart/item%d.go"))
 	a.wantRaw(t, reason.NoStore)
 }

@@ -7,6 +7,7 @@ import (
 
 	"token-optimizer/internal/fold"
 	"token-optimizer/internal/fold/text"
+	"token-optimizer/internal/fold/view"
 	"token-optimizer/internal/host/cut"
 	"token-optimizer/internal/optimizer/deliver"
 	"token-optimizer/internal/optimizer/reason"
@@ -85,7 +86,14 @@ func (o output) folded(rival int) Outcome {
 	case len(o.printed) >= deliver.MinSize:
 		result = fold.ShortenPaths(in, o.Fold(in, request.Options))
 	}
-	result, request.Repeats = o.withoutRepeats(result)
+	if plan := view.NewPlan(view.Output(string(o.printed))); len(result.Stdout) >= len(o.printed) && o.Preview == "" && o.omitRepeats(o.line, plan) {
+		if v, err := plan.Print(); err == nil {
+			request.Repeats = true
+			outcome := o.sealed(request, fold.Result{Stdout: []byte(v.Text), Kind: kindRepeat})
+			outcome.plan = plan
+			return outcome
+		}
+	}
 	if len(result.Stdout) >= len(o.printed) {
 		return o.raw(o.whyNoGain())
 	}
@@ -106,31 +114,8 @@ func (o output) uncoversError(view fold.Result) bool {
 	})
 }
 
-// The sizes in bytes between which repeats are looked for. Less cannot pay for
-// a header, and more cannot be among what is remembered.
-const (
-	leastRepeatSearch = 400
-	maxRepeatSearch   = 256 << 10
-)
-
-// withoutRepeats reports whether it left anything out. Lines that the reader
-// picked from a command's output all stay.
-func (o output) withoutRepeats(folded fold.Result) (fold.Result, bool) {
-	exact := o.line.Purpose == command.Content
-	picked := o.line.Chosen && !exact
-	if o.repeats == nil || picked || len(folded.Stdout) > maxRepeatSearch {
-		return folded, false
-	}
-	lines := folded.Lines
-	if lines == nil {
-		lines, folded.Kind = plainLines(string(folded.Stdout)), kindRepeat
-	}
-	gaps := o.repeats.find(lines, exact)
-	if len(gaps) > 0 {
-		folded.Stdout = []byte(text.Join(withMarks(lines, gaps, func(mark string) text.Line { return text.Line{Text: mark} })))
-	}
-	return folded, len(gaps) > 0
-}
+// leastRepeatSearch is the size in bytes below which repeats cannot pay for a header.
+const leastRepeatSearch = 400
 
 // hidesFailure reports output that tells of an error, from a line such as
 // `make | tail` whose status says nothing of it.

@@ -17,7 +17,7 @@ type session struct {
 
 // The notes on a session. Their names carry the version of their format.
 const (
-	journalNote = "j1-" // the lines that were shown
+	journalNote = "j2-" // the lines that were seen or written
 	sharedNote  = "s1-" // not empty once a subagent may be at work
 	shellNote   = "b1-" // a letter for each command that a shell took to the background
 )

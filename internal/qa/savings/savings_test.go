@@ -49,16 +49,16 @@ func TestEachOptionSavesItsOwn(t *testing.T) {
 	if red.Default+red.Repeats != 0 || red.Failures == 0 || red.All != red.Failures {
 		t.Errorf("a failed run: %+v", red)
 	}
-	if twice := replay(read("a.py"), read("b.py")).Total.Saved; twice.Default == 0 || twice.Repeats <= twice.Default {
+	if twice := replay(read("a.py"), read("a.py")).Total.Saved; twice.Default == 0 || twice.Repeats <= twice.Default {
 		t.Errorf("the same text read twice: %+v", twice)
 	}
 }
 
 func TestRepeatsEndWhereTheHookWouldForget(t *testing.T) {
-	prompted, compacted := read("b.py"), read("b.py")
-	prompted.Prompts, compacted.Compactions = 1, 1
+	compacted := read("a.py")
+	compacted.Compactions = 1
 	for name, rest := range map[string][]event.Exchange{
-		"a prompt": {prompted}, "a compaction": {compacted}, "a subagent": {{Tool: "run_subagent"}, read("b.py")},
+		"a compaction": {compacted}, "a subagent": {{Tool: "run_subagent"}, read("a.py")},
 	} {
 		if s := replay(append([]event.Exchange{read("a.py")}, rest...)...).Total.Saved; s.Repeats != s.Default {
 			t.Errorf("after %s: %+v", name, s)

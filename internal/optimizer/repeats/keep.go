@@ -1,4 +1,4 @@
-package after
+package repeats
 
 import (
 	"math"
@@ -11,39 +11,43 @@ import (
 // errorReach is how many lines after an error in a file may hold the sides of its assertion.
 const errorReach = 12
 
-// mustShow marks the lines that stay even though they were shown before: errors,
-// the sides of an assertion, and headings that say whose the later rows are.
-func mustShow(lines []text.Line, exact bool) []bool {
-	kept := troubleInOutput
-	if exact && !slices.ContainsFunc(lines, opensFailure) {
-		kept = troubleInFile
+// mustShow marks the lines that stay even though the model has them: errors, the sides of an
+// assertion, a diff's changes, and headings that say whose the later rows are. file is empty for a command's output.
+func mustShow(lines []string, file string) []bool {
+	isDiff := strings.HasSuffix(file, ".diff") || strings.HasSuffix(file, ".patch") || slices.ContainsFunc(lines, opensHunk)
+	trouble := troubleInOutput
+	if (file != "" || isDiff) && !slices.ContainsFunc(lines, opensFailure) {
+		trouble = troubleInFile
 	}
-	must := kept(lines)
+	must := trouble(lines)
 	for i, line := range lines {
-		isHeading := line.Count == 0 || text.HasAnyPrefix(line.Text, "diff --git ", "@@ ", "==> ", "… ")
-		// A mark of the ladder's stands for lines that were never shown, and may speak of the line above it.
-		must[i] = must[i] || isHeading || slices.ContainsFunc(lines[i:min(i+2, len(lines))], isMark)
+		isChange := isDiff && text.HasAnyPrefix(line, "+", "-", " +", "<", ">", "!", "\x1b")
+		must[i] = must[i] || isChange || text.HasAnyPrefix(line, "diff --git ", "@@", "==> ", "… ", "[… ")
 	}
 	return must
 }
 
-func isMark(line text.Line) bool { return line.Role == text.Note }
+// opensHunk knows unified diffs, context diffs, and the plain ones whose hunks start as in "12,14c12".
+func opensHunk(line string) bool {
+	command := strings.Trim(line, "0123456789,")
+	plain := len(line) > 2 && len(command) == 1 && strings.Contains("acd", command) && line[0] != command[0]
+	return plain || text.HasAnyPrefix(line, "@@ -", "@@@ -", "\x1b[36m@@ -") || line == "***************"
+}
 
 // opensFailure tells a file that holds a failed run from one that holds source.
-func opensFailure(line text.Line) bool {
-	return text.HasAnyPrefix(line.Text, "Traceback (", "AssertionError", "FAIL", "--- FAIL", "E   ", "not ok ", "panic: ", "thread '")
+func opensFailure(line string) bool {
+	return text.HasAnyPrefix(line, "Traceback (", "AssertionError", "FAIL", "--- FAIL", "E   ", "not ok ", "panic: ", "thread '")
 }
 
 // troubleInOutput keeps what follows an error or a side, since a side may run over
 // many lines with nothing to show it: the paragraph and what is indented below it,
 // and after a failed assertion all up to the next ruled line.
-func troubleInOutput(lines []text.Line) []bool {
+func troubleInOutput(lines []string) []bool {
 	must := make([]bool, len(lines))
 	inParagraph, inAssertion, indent := false, false, math.MaxInt
-	for i := range lines {
-		line := lines[i].Text
+	for i, line := range lines {
 		switch {
-		case text.Complaining(line), text.Comparing(line), opensFailure(lines[i]):
+		case text.Complaining(line), text.Comparing(line), opensFailure(line):
 			inParagraph, indent = true, min(indent, text.Indent(line))
 			inAssertion = inAssertion || text.Complaining(line) && text.Comparing(line)
 		case text.Blank(line):
@@ -60,11 +64,10 @@ func troubleInOutput(lines []text.Line) []bool {
 
 // troubleInFile is for text that is mostly source, where words such as "error"
 // and "assert" are common. There a line must be the report of one beyond doubt.
-func troubleInFile(lines []text.Line) []bool {
+func troubleInFile(lines []string) []bool {
 	must := make([]bool, len(lines))
 	sinceError := errorReach
-	for i := range lines {
-		line := lines[i].Text
+	for i, line := range lines {
 		if sinceError++; text.Complaining(line) && !continuesCode(line) {
 			sinceError = 0
 		}
@@ -86,9 +89,9 @@ func isLabelledSide(line string) bool {
 }
 
 // lastHeading returns the place of the line that the one after lines is indented under, or -1.
-func lastHeading(lines []text.Line, next text.Line) int {
-	for i := len(lines) - 1; i >= 0 && text.Indent(next.Text) > 0; i-- {
-		if text.Indent(lines[i].Text) == 0 && !text.Blank(lines[i].Text) && !isMark(lines[i]) {
+func lastHeading(lines []string, next string) int {
+	for i := len(lines) - 1; i >= 0 && text.Indent(next) > 0; i-- {
+		if text.Indent(lines[i]) == 0 && !text.Blank(lines[i]) {
 			return i
 		}
 	}

@@ -1,18 +1,15 @@
-package after
+package repeats
 
-import (
-	"strings"
-	"testing"
-)
+import "testing"
 
 // In these tables a line that must stay starts with "!", and any other with a space.
-func wantKept(t *testing.T, exact bool, table ...string) {
+func wantKept(t *testing.T, file string, table ...string) {
 	t.Helper()
-	var output strings.Builder
+	var lines []string
 	for _, row := range table {
-		output.WriteString(row[1:] + "\n")
+		lines = append(lines, row[1:])
 	}
-	for i, kept := range mustShow(plainLines(output.String()), exact) {
+	for i, kept := range mustShow(lines, file) {
 		if kept != (table[i][0] == '!') {
 			t.Errorf("line %d, %q: kept is %v", i+1, table[i], kept)
 		}
@@ -20,7 +17,7 @@ func wantKept(t *testing.T, exact bool, table ...string) {
 }
 
 func TestWhatStaysInACommandsOutput(t *testing.T) {
-	wantKept(t, false,
+	wantKept(t, "",
 		" starting",
 		"!load: error: no pens", "!the shelf is bare", "!", "!  since Monday",
 		" going on", "   with paper", "!it failed twice", " ",
@@ -29,9 +26,9 @@ func TestWhatStaysInACommandsOutput(t *testing.T) {
 }
 
 func TestWhatStaysInSourceOrAPatch(t *testing.T) {
-	wantKept(t, true,
+	wantKept(t, "a.txt",
 		"!diff --git a/a.go b/a.go", "!@@ -1 +1 @@",
-		" -assert(pens)", " \tErr: errNoPens,", " except KeyError: pass", " \twant: 3,", "!\twant: 3", " return an error",
+		"!-assert(pens)", "  assert(pens)", " \tErr: errNoPens,", " except KeyError: pass", " \twant: 3,", "!\twant: 3", " return an error",
 		"!Error: no pens", " note", "!+blue",
 	)
 }

@@ -1,0 +1,217 @@
+// Package repeats leaves out of a result the lines that the model already has.
+//
+// It remembers, as keyed hashes, the latest text that the model saw or wrote of
+// each source, which is one file or one command. A marker only ever stands for
+// lines of that text. The package errs toward forgetting: a forgotten line costs
+// its tokens again, while one that is wrongly remembered is lost. So a source that
+// a call touches in a way that cannot be followed is forgotten.
+//
+// The memory is a journal with a record for each thing seen or written, which is
+// replayed for the sources of each call. Calls that run at once need no lock.
+package repeats
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/zeebo/blake3"
+
+	"token-optimizer/internal/fold/view"
+	"token-optimizer/internal/host"
+)
+
+// Tracker follows one call. It first marks the repeats in the result, and then records what the model got.
+type Tracker struct {
+	call   host.Call
+	hasher *blake3.Hasher
+	// journal is read only if it is needed.
+	journal func() []record
+	err     error
+	// changes is what the call did to files. It comes before what the call shows.
+	changes []record
+	// parts is the lines of files that the result shows, as lines of body.
+	parts []part
+	body  *view.Source
+	// command is set where the result is the output of a command, and no file's text.
+	command hash
+}
+
+// Track starts on a call. key has 32 bytes, and read returns up to MaxJournal bytes from the end of the session's journal.
+func Track(call host.Call, key []byte, read func() ([]byte, error)) (*Tracker, error) {
+	hasher, err := blake3.NewKeyed(key)
+	if err != nil {
+		return nil, err
+	}
+	t := &Tracker{call: call, hasher: hasher}
+	t.journal = sync.OnceValue(func() []record {
+		end, err := read()
+		records, damage := decode(end)
+		t.err = cmp.Or(err, damage)
+		return t.confirmed(records)
+	})
+	switch {
+	case call.Tool == host.Shell:
+		t.trackCommand()
+	case len(call.Changes) > 0:
+		t.trackChanges()
+	case call.Path != "":
+		t.trackRead()
+	}
+	return t, nil
+}
+
+func (t *Tracker) hash(text string) hash {
+	var digest [32]byte
+	t.hasher.Reset()
+	_, _ = t.hasher.WriteString(text)
+	return hash(order.Uint64(t.hasher.Sum(digest[:0]))) &^ flags
+}
+
+func (t *Tracker) hashAll(lines []string, flag hash) []hash {
+	hashed := make([]hash, len(lines))
+	for i, line := range lines {
+		hashed[i] = t.hash(line) | flag
+	}
+	return hashed
+}
+
+func (t *Tracker) receipt(id string, sum uint32) hash {
+	return t.hash(id + "\x00" + strconv.FormatUint(uint64(sum), 16))
+}
+
+// idleMinutes is the pause after which a model's server may clear old results, which no host can see.
+const idleMinutes = 30
+
+func minute() int { return int(time.Now().Unix() / 60) }
+
+// confirmed voids each record that a host which shows us the context does not
+// vouch for. Its source is then forgotten, since the model may still recall a later version than those that remain.
+func (t *Tracker) confirmed(records []record) []record {
+	if t.call.Context == nil {
+		return records
+	}
+	kept := map[hash]bool{}
+	for _, k := range t.call.Context {
+		kept[t.receipt(k.ID, k.Sum)] = true
+	}
+	next := minute()
+	for i, r := range slices.Backward(records) {
+		if next-r.minute > idleMinutes {
+			return records[i+1:]
+		}
+		if next = r.minute; !kept[r.call] {
+			records[i].kind = forgotten
+		}
+	}
+	return records
+}
+
+// recall replays what is known of a source, up to and with this call's changes.
+func (t *Tracker) recall(id hash) memory {
+	var m memory
+	blank := t.hash("")
+	for _, records := range [][]record{t.journal(), t.changes} {
+		for _, r := range records {
+			if r.source.id == id {
+				m = m.apply(r, blank)
+			} else if id == t.command && (r.kind == edited || r.kind == written) {
+				m.unmark()
+			}
+		}
+	}
+	return m
+}
+
+// file finds the source that a path names.
+//
+// Where the host does not say which folder a relative path starts from, that is
+// taken to be ours, the project's. But the shell may be elsewhere, and so the path may
+// mean another file that we know, whose own path ends in it.
+func (t *Tracker) file(name string) source {
+	if !filepath.IsAbs(name) {
+		name = filepath.Join(t.call.Dir, name)
+	}
+	name = filepath.Clean(name)
+	if filepath.IsAbs(name) {
+		var endings []hash
+		for i := range len(name) - 1 {
+			if os.IsPathSeparator(name[i]) {
+				endings = append(endings, t.hash(name[i+1:]))
+			}
+		}
+		return source{id: t.hash(name), endings: pack(endings...)}
+	}
+	full, _ := filepath.Abs(name)
+	ours, ending := source{id: t.hash(full)}, t.hash(name)
+	for _, r := range slices.Backward(t.journal()) {
+		if r.source.id == ours.id {
+			break
+		}
+		if !r.source.endings.has(ending) {
+			continue
+		}
+		if _, err := os.Lstat(full); err != nil {
+			return r.source
+		}
+		t.changes = append(t.changes, record{source: ours}) // it may be either
+		break
+	}
+	return ours
+}
+
+func (t *Tracker) forget(path string) { t.change(host.Change{Path: path}) }
+
+func (t *Tracker) change(c host.Change) {
+	r := record{source: t.file(c.Path)}
+	switch {
+	case c.All, c.Old == "" && c.New == "":
+	case c.Old == "":
+		r.kind, r.lines = written, pack(t.hashAll(view.Exact(c.New).Lines, own)...)
+	default:
+		old, updated := t.hashAll(strings.Split(c.Old, "\n"), 0), t.hashAll(strings.Split(c.New, "\n"), own)
+		for i := range updated {
+			if slices.ContainsFunc([]int{i, i + len(old) - len(updated)}, func(j int) bool { return j >= 0 && j < len(old) && old[j].is(updated[i]) }) {
+				updated[i] &^= own // it only says where the edit goes
+			}
+		}
+		r.kind, r.at, r.lines = edited, len(old), pack(append(old, updated...)...)
+	}
+	t.changes = append(t.changes, r)
+}
+
+// Close returns what to append to the journal in one write. shown is the plan of the view
+// that the model gets, or nil for the result as it came, and text and tokens are all that it reads.
+// After an error the journal must be removed, since it would lack this call.
+func (t *Tracker) Close(shown *view.Plan, text string, tokens int) ([]byte, error) {
+	records := t.changes
+	if t.command != 0 && (shown != nil || t.call.Preview == "") {
+		t.parts = []part{t.output(shown)}
+	} else if t.command != 0 {
+		records = append(records, record{source: source{id: t.command}})
+	}
+	for _, p := range t.parts {
+		records = append(records, p.record(shown))
+	}
+	if len(records) == 0 {
+		records = []record{{}}
+	}
+	records[len(records)-1].tokens = tokens
+	var call hash
+	if t.call.Context != nil {
+		call = t.receipt(t.call.ID, host.Checksum(text))
+	}
+	var out []byte
+	for _, r := range records {
+		if r.call, r.minute = call, minute(); len(r.lines) > MaxJournal/2 {
+			r.kind, r.lines = forgotten, nil
+		}
+		out = r.appendTo(out)
+	}
+	return out, t.err
+}

@@ -14,26 +14,29 @@ usage() {
 Usage: bash install.sh HOST... [--auto|--after|--manual] [--fold-all] [--qa] [--owner] [--dry-run]
        bash install.sh [HOST...] --uninstall [--purge] [--dry-run]
 
-Installs ~/.local/bin/token-optimizer for each HOST: --devin, --claude (Claude Code)
-or --copilot (Copilot CLI). A choice that you leave out stays as it was.
+Installs ~/.local/bin/token-optimizer for each HOST, such as --devin, --claude (Claude Code),
+--copilot (Copilot CLI) or --opencode. A choice that you leave out stays as it was.
 
-  --after          add the after-hook, which folds a result once it is there
+  --after          add the hooks and plugins that shorten (fold) a result before the model reads it
   --auto           that, and for Devin also the wrapper, which builds before 3000.11.205 need;
-                   you state that no team or enterprise policy applies to your Devin
+                   wrapped commands bypass team and enterprise policy, which we cannot see,
+                   so use --after instead if any applies to you
   --manual         remove those hooks, and keep Devin's skill
   --fold-failures  also fold stderr and the output of failed commands
-  --fold-repeats   also fold lines that Devin's model has seen
+  --fold-repeats   leave out lines that the model has seen; on by default in Claude Code and OpenCode
   --fold-all       both; =false turns any of these three off
   --qa             also install devin-qa, with a SessionEnd hook for Devin; =false removes it
+  --qa-challenge   that, and send a disputed claim back to the agent, once, before you read it
+                   (Devin, Claude Code); =false turns it off
   --owner          also install devin-owner; =false removes it
   --dry-run        show what would change, with the config's diff, and write nothing
   --uninstall      remove what is ours from those hosts, or from all;
                    --purge adds captures, ledger and settings
 
 Examples:
-  bash install.sh --devin --auto --dry-run
-  bash install.sh --devin --auto
-  bash install.sh --claude --after
+  bash install.sh --devin --after --dry-run
+  bash install.sh --devin --after
+  bash install.sh --claude --opencode --after
   bash install.sh --uninstall
 END
 }
@@ -61,7 +64,7 @@ build() {
 system=$(uname -s)
 case $system in
 Linux | Darwin) ;;
-MINGW* | MSYS* | CYGWIN* | Windows*) refuse "native Windows is not supported; run Devin CLI and this script inside WSL" ;;
+MINGW* | MSYS* | CYGWIN* | Windows*) refuse "on Windows, unpack a release's zip and run: token-optimizer.exe install --devin --after" ;;
 *) refuse "only Linux and macOS are supported, and this is $system" ;;
 esac
 
@@ -75,7 +78,8 @@ for extra in qa owner; do
 	for arg; do
 		case $arg in
 		"--$extra=false") wanted=false ;;
-		"--$extra" | "--$extra="*) wanted=true ;;
+		"--$extra-"*=false) ;;
+		"--$extra" | "--$extra"[=-]*) wanted=true ;;
 		esac
 	done
 	if $wanted; then packages+=("./cmd/devin-$extra"); fi
@@ -84,10 +88,6 @@ for arg; do
 	case $arg in
 	-h | --help) usage && exit 0 ;;
 	--uninstall) uninstall=true packages=(./cmd/token-optimizer) ;;
-	--devin | --claude | --copilot | --auto | --after | --manual | --dry-run | --purge) ;;
-	--fold-failures | --fold-repeats | --fold-all | --qa | --owner) ;;
-	--fold-failures=* | --fold-repeats=* | --fold-all=* | --qa=* | --owner=*) ;;
-	*) refuse "unknown argument '$arg'; see 'bash install.sh --help'" ;;
 	esac
 done
 

@@ -42,15 +42,19 @@ func replace(path string, data []byte, mode fs.FileMode) error {
 
 func tempPrefix(path string) string { return "." + filepath.Base(path) + ".token-optimizer-tmp" }
 
-// RemoveLeftovers removes the temporary files that a killed Replace of path
-// left behind. The caller must know that no Replace of path is running.
-func RemoveLeftovers(path string) {
+// Leftovers lists the temporary files that a killed Replace of path left
+// behind. The caller must know that no Replace of path is running.
+func Leftovers(path string) (found []string) {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
 	entries, _ := os.ReadDir(filepath.Dir(path))
 	for _, entry := range entries {
 		if strings.HasPrefix(entry.Name(), tempPrefix(path)) {
-			_ = os.Remove(filepath.Join(filepath.Dir(path), entry.Name()))
+			found = append(found, filepath.Join(filepath.Dir(path), entry.Name()))
 		}
 	}
+	return found
 }
 
 // LockDir waits for an exclusive lock on a folder, and puts no file in it. The

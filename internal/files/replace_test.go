@@ -33,7 +33,9 @@ func TestReplaceKeepsALinkAndLeavesNothingBehind(t *testing.T) {
 		t.Errorf("the mode is %v", info.Mode())
 	}
 	must(t, os.WriteFile(filepath.Join(dir, "new", tempPrefix(target)+"123"), nil, 0o600))
-	RemoveLeftovers(target)
+	for _, path := range Leftovers(target) {
+		must(t, os.Remove(path))
+	}
 	if entries, _ := os.ReadDir(filepath.Dir(target)); len(entries) != 1 {
 		t.Errorf("the folder holds %v", entries)
 	}

@@ -15,7 +15,7 @@ import (
 func openNoWait(path string) (*os.File, error) { return os.Open(path) }
 
 // rename can also replace a program that is running, which Windows lets us
-// move aside but not overwrite. RemoveLeftovers removes the old one later.
+// move aside but not overwrite. The old one is then among the Leftovers.
 func rename(from, to string) error {
 	err := os.Rename(from, to)
 	aside := from + ".old"

@@ -2,6 +2,7 @@ package host
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 
 	"github.com/tailscale/hujson"
@@ -40,6 +41,11 @@ func On(dirs paths.Dirs, event string, tools ...string) Entry {
 	return e
 }
 
+// Auditing is the entry that runs devin-qa at an event.
+func Auditing(dirs paths.Dirs, event string, args ...string) Entry {
+	return Entry{Event: event, Program: filepath.Join(dirs.Bin(), "devin-qa"+paths.Exe), Args: args, Seconds: 30}
+}
+
 // Only makes the entry answer no host but the one named. It is for a file that other hosts run too.
 func (e Entry) Only(host string) Entry {
 	e.Args = []string{"hook", host}
@@ -52,7 +58,7 @@ func (e Entry) Group() string {
 		string(hujson.String(e.Matcher)), string(hujson.String(e.Command())), e.Seconds)
 }
 
-// Command is the line that the host hands to a shell.
+// Command is the line that the host hands to a shell, which on Windows is Git Bash.
 func (e Entry) Command() string {
-	return shell.AlwaysQuote(e.Program) + " " + strings.Join(e.Args, " ") + " || true"
+	return shell.AlwaysQuote(filepath.ToSlash(e.Program)) + " " + strings.Join(e.Args, " ") + " || true"
 }

@@ -1,16 +1,16 @@
 // Package host is all that we need to know of an agent that we run in. Each
-// host is one adapter in a package below this one, which reads, words and
-// describes: it decides nothing and touches no file.
+// host is one adapter, which reads payloads, words replies and describes its
+// install: it makes no decision about a result.
 //
 // To add a host:
 //
 //  1. Watch the real program, with hosttest and a hook that logs its payloads.
 //     Learn which results a reply can replace, how it cuts long output, and
 //     whether before or after the hook.
-//  2. Implement [Host]. Read must refuse every other host's payloads. Leave
+//  2. Implement [Host] in a new file of package hosts. Read must refuse every other host's payloads. Leave
 //     Traceable unset unless the host shows the model's context, or reports
 //     each way that a result can leave it.
-//  3. List it in hosts.All, and its flag in install.sh. The hook, the installer,
+//  3. List it in hosts.All. The hook, the installer,
 //     the doctor and the summary then know it.
 //  4. Add it to test/hosts, pin its version in .ci/run, and say in the manual what was tried.
 package host
@@ -47,6 +47,8 @@ const (
 	Forgot
 	// Shared: from now on another model may make calls under this session's name.
 	Shared
+	// Asking: the host is about to decide whether the command in Input may run. A Reply approves it.
+	Asking
 )
 
 // Call is one hook call.
@@ -107,7 +109,7 @@ type Change struct {
 // Tool is the kind of a result.
 type Tool uint8
 
-// The tools. Numbered lines are in the form " 12|text".
+// The tools. Numbered lines are in the form " 12|text", "12<TAB>text" or "12: text".
 const (
 	Unknown Tool = iota // a tool, or a frame, that the adapter does not know
 	Shell               // a command's output, both streams as one
@@ -116,7 +118,11 @@ const (
 	Excerpt             // numbered lines among the host's own words, as from a search or an edit
 	Paths               // one path a line
 	Matches             // lines of a search, as grep prints them
+	JSON                // the text blocks of an MCP tool's result, with BlockSeparator between them
 )
+
+// BlockSeparator is the record separator, which no JSON text can hold.
+const BlockSeparator = "\x1e"
 
 // Result is what a tool returned. Left alone, the model reads Head, Body and Foot.
 // Head and Foot are the host's frame, and are never changed.

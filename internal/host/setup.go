@@ -14,33 +14,53 @@ type Setup struct {
 	Folds string // which of its results the after-hook folds
 	Since string // its first version that lets a hook replace a result, if that is known
 
-	// Config is the file that holds our hooks. It is the user's, and we splice entries in, unless Own is set.
+	// Config is the file that holds our hooks. It is the user's, and we add entries to it, unless it is the first of Files.
 	Config string
-	// Own is the whole text of a Config that is ours alone.
-	Own string
+	// Files are ours alone, and are there as long as the after-hook is. No two of any hosts have the same base name.
+	Files []OwnFile
+	// Plugin is there for a host that loads JavaScript of ours.
+	Plugin *Plugin
 	// Strict means that the host ignores a Config with comments or trailing commas.
 	Strict bool
 	// Switch is a key of Config that turns all hooks off.
 	Switch string
 	// After are the after-hook's entries. The first gets the results.
 	After []Entry
-	// Wrapper, Audit and Skill are there only for a host that has them.
-	Wrapper, Audit []Entry
-	Skill          string
+	// Wrapper, Audit, Challenge and Skill are there only for a host that has them.
+	Wrapper, Audit, Challenge []Entry
+	Skill                     string
 
 	// Rule allows `recover` and nothing else, under permissions.allow in Config. With none, Advice says what to do.
 	Rule, Advice string
+	// Restricted is there for a host whose adapter reports Asking. It says whether a rule
+	// of the user's may cover our binary, in which case we approve nothing.
+	Restricted func(project string) bool
 
 	// Sample is the payload for a command that succeeded, with a %s for the command and one for its output.
 	// ReplyPath leads to the new text in our answer to it.
 	Sample, ReplyPath string
 }
 
+// OwnFile is a file that we write whole.
+type OwnFile struct{ Path, Text, Label string }
+
+// Plugin describes our JavaScript in a host, for the doctor.
+type Plugin struct {
+	Kind  string // what the host calls it
+	Since string // the host's first version that loads it, if that is known
+	Folds string // what is folded only with it
+	// Switch is the path to a value in Config that is false where the user has turned it off.
+	Switch string
+	// Sample is its payload for a read, with a %s for the numbered lines. Separator
+	// follows each number, and ReplyPath leads to the new text in our answer.
+	Sample, Separator, ReplyPath string
+}
+
 // OwnsConfig reports whether Config is ours alone.
-func (s Setup) OwnsConfig() bool { return s.Own != "" }
+func (s Setup) OwnsConfig() bool { return len(s.Files) > 0 && s.Files[0].Path == s.Config }
 
 // Entries lists every hook entry that an install can write for the host.
-func (s Setup) Entries() []Entry { return slices.Concat(s.Wrapper, s.After, s.Audit) }
+func (s Setup) Entries() []Entry { return slices.Concat(s.Wrapper, s.After, s.Audit, s.Challenge) }
 
 // Recover is the command that a header tells the model to run, less its ID.
 func Recover(dirs paths.Dirs) string { return shell.Short(dirs.Binary(), dirs.Home) + " recover" }

@@ -145,12 +145,12 @@ func TestRefusalsNameTheCauseAndWriteNothing(t *testing.T) {
 	u.run(0, `mkdir windows && printf '#!/bin/sh\necho MINGW64_NT-10.0\n' >windows/uname && chmod +x windows/uname`)
 	u.run(0, `mkdir other && cp "$RELEASE/install.sh" other/ && printf '\0\0\0\0' >other/token-optimizer && chmod +x other/*`)
 	for command, cause := range map[string]string{
-		"PATH=$PWD/windows:$PATH " + script: "native Windows is not supported",
+		"PATH=$PWD/windows:$PATH " + script: "unpack a release's zip",
 		"bash other/install.sh":             "is this the archive for",
 		`bash <"$RELEASE/install.sh"`:       "run this script as a file",
 		"HOME= " + script:                   "HOME is not set",
 		"HOME=$HOME/none " + script:         "cannot use HOME",
-		script + "--atuo":                   "unknown argument '--atuo'",
+		script + "--atuo":                   "unknown flag: --atuo",
 		script + "--auto --manual":          "not both",
 		script + "--purge":                  "needs --uninstall",
 		script + "--uninstall --auto":       "takes only --purge",
@@ -194,7 +194,7 @@ func TestOtherHostsInstallProbeAndLeaveWithoutTheirPrograms(t *testing.T) {
 	u := newUser(t)
 	const script = `bash "$RELEASE/install.sh" `
 	u.expect(0, script+"--claude --copilot --auto --owner --dry-run", "hook claude || true", "nothing was written")
-	u.expect(0, script+"--claude --copilot --auto --owner", "recover *)", "Restart Claude Code and Copilot CLI")
+	u.expect(0, script+"--claude --copilot --auto --owner", "Claude Code's mod", "Restart Claude Code and Copilot CLI")
 	u.run(0, `~/.local/bin/devin-owner --help`)
 	u.expect(0, `"$BIN" doctor --probe`, "a search for Claude Code", "a search for Copilot CLI", "Healthy")
 	u.expect(0, script+"--copilot --uninstall", "stays installed for Claude Code")

@@ -2,48 +2,123 @@ package hosts
 
 import (
 	"cmp"
+	_ "embed"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
+	"token-optimizer/internal/files/jsonc"
 	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/host"
+	"token-optimizer/internal/shell"
 )
+
+// Claude is Claude Code's adapter. Each result comes by one of two ways, so none
+// is folded twice. The settings hook gets commands that succeed, searches and MCP
+// results. The mod gets what a settings hook cannot replace: reads and failures.
+// It also adds the model's context to both, without which repeats are off.
+type Claude struct{}
+
+//go:embed plugins/claude.js
+var claudeMod string
 
 const (
-	// previewSize is the most that the model gets of a result that was saved to a file.
-	previewSize = 2_000
-	// searchLimit is the size past which a Grep result is saved so, after the hook.
-	// A view that came in under it would cost more than the preview.
-	searchLimit = 20_000
-	// searchFrame is room for the count and the notes that Claude Code puts round a search.
-	searchFrame = 200
-	// savedFolder holds the saved results.
-	savedFolder = "/tool-results/"
+	// claudeModEvent names the payloads that the mod sends.
+	claudeModEvent = "session.append"
+	// claudePreviewSize is the most that the model gets of a result that was saved to a file.
+	claudePreviewSize = 2_000
+	// claudeSearchLimit and claudeMCPLimit are the sizes past which such results are saved
+	// so, after the hook. A view that came in under one would cost more than the preview.
+	claudeSearchLimit, claudeMCPLimit = 20_000, 50_000
+	// claudeSearchNotes is room for the count and the notes that Claude Code puts round a search.
+	claudeSearchNotes = 200
+	// claudeSavedFolder holds the saved results.
+	claudeSavedFolder = "/tool-results/"
 )
-
-// Claude is Claude Code's adapter.
-type Claude struct{}
 
 // Name is "claude".
 func (Claude) Name() string { return "claude" }
 
 // Read takes a payload apart.
 func (Claude) Read(payload gjson.Result) (host.Call, bool) {
-	tool := payload.Get("tool_name").Str
-	if tool != "Bash" && tool != "Grep" && tool != "Glob" {
-		return host.Call{}, false
-	}
+	event, tool := payload.Get("hook_event_name").Str, payload.Get("tool_name").Str
 	input, response := payload.Get("tool_input"), payload.Get("tool_response")
-	call := host.Call{Session: payload.Get("session_id").Str, Response: response}
-	if tool == "Bash" {
-		call.Result = claudeShell(input, response)
-	} else {
-		call.Result = searchResult(input, response)
+	call := host.Call{
+		Session: payload.Get("session_id").Str, Agent: payload.Get("agent_id").Str,
+		ID: payload.Get("tool_use_id").Str, Dir: payload.Get("cwd").Str, Response: response,
 	}
-	call.Spilled = strings.Contains(input.Raw, savedFolder)
-	return call, payload.Get("hook_event_name").Str == "PostToolUse" && response.IsObject()
+	switch {
+	case event == "PreToolUse" && tool == "Bash":
+		call.Event, call.Input = host.Asking, input.Get("command").Str
+		return call, !input.Get("dangerouslyDisableSandbox").Bool()
+	case event == claudeModEvent:
+		if !readClaudeMod(&call, tool, input) {
+			return call, false
+		}
+	case event != "PostToolUse":
+		return call, false
+	case tool == "Bash" && response.IsObject():
+		call.Result = claudeShell(input, response)
+	case (tool == "Grep" || tool == "Glob") && response.IsObject():
+		call.Result = claudeSearch(input, response)
+	case strings.HasPrefix(tool, "mcp__") && response.IsArray():
+		if call.Result = mcpResult(tool, input, blockTexts(response)...); len(call.Body) > claudeMCPLimit {
+			call.Result = withClaudePreview(call.Result)
+		}
+	default:
+		return call, false
+	}
+	call.Spilled = strings.Contains(filepath.ToSlash(input.Get("file_path").Str)+input.Raw, claudeSavedFolder)
+	return withContext(call, payload.Get("token_optimizer_context")), true
+}
+
+// readClaudeMod reads a result as the model would get it, and reports whether it is of use.
+func readClaudeMod(call *host.Call, tool string, input gjson.Result) bool {
+	text, failed := call.Response.Get("content").Str, call.Response.Get("is_error").Bool()
+	path := cmp.Or(input.Get("file_path").Str, input.Get("notebook_path").Str)
+	switch {
+	case tool == "Bash" && failed:
+		call.Result = claudeFailure(text)
+		call.Input = input.Get("command").Str
+		return call.Exited && call.Input != ""
+	case tool == "Read":
+		call.Result = claudeRead(text)
+		call.Input, call.Path, call.Ranged = input.Raw, path, input.Get("offset").Exists() || input.Get("limit").Exists()
+		return call.Tool == host.File && !failed
+	}
+	change := host.Change{Path: path}
+	if !failed {
+		change.Old, change.All = input.Get("old_string").Str, input.Get("replace_all").Bool()
+		change.New = cmp.Or(input.Get("new_string").Str, input.Get("content").Str)
+	}
+	call.Changes, call.Body = []host.Change{change}, text
+	return path != ""
+}
+
+// claudeRead leaves out of the Body the empty row that Claude Code adds after a file's last newline.
+func claudeRead(text string) host.Result {
+	r := numberedRead(text, "\t")
+	last := strings.LastIndexByte(r.Body, '\n') + 1
+	if last > 0 && strings.TrimLeft(r.Body[last:], "0123456789") == "\t" {
+		r.Body, r.Foot = r.Body[:last], r.Body[last:]+r.Foot
+	}
+	return r
+}
+
+// claudeFailure reads a command that ended with a status other than 0. A refusal has no such first line.
+func claudeFailure(text string) host.Result {
+	first, body, _ := strings.Cut(text, "\n")
+	status, found := strings.CutPrefix(first, "Exit code ")
+	code, err := strconv.Atoi(status)
+	r := host.Result{Tool: host.Shell, Head: text[:len(text)-len(body)], Body: body, Exited: found && err == nil, Exit: code}
+	// Of a long failure it keeps the two ends, and saves no file.
+	if r.Trimmed = strings.Contains(body, " characters truncated] ...\n"); r.Trimmed {
+		r.Preview = body
+	}
+	return r
 }
 
 // claudeShell leaves stderr alone: both streams arrive in stdout, and stderr has Claude Code's own notes.
@@ -57,73 +132,126 @@ func claudeShell(input, response gjson.Result) host.Result {
 		r.Exit = 1 // of a grep or a diff, which it takes for a success
 	}
 	if r.Overflow = response.Get("persistedOutputPath").Str; r.Overflow != "" {
-		r.Body = preview(r.Body)
+		r = withClaudePreview(r)
 		// The notice that a view replaces names the file, which the model can read with no approval.
-		r.Preview, r.Foot = r.Body, "\nFull output saved to: "+r.Overflow
+		r.Foot = "\nFull output saved to: " + r.Overflow
 	}
 	return r
 }
 
-// preview ends with a whole line where it can.
-func preview(output string) string {
-	head := output[:min(len(output), previewSize)]
-	if end := strings.LastIndexByte(head, '\n'); end > previewSize/2 {
-		return head[:end]
+// withClaudePreview shortens a result as Claude Code does, to a whole line where it can.
+func withClaudePreview(r host.Result) host.Result {
+	r.Body = r.Body[:min(len(r.Body), claudePreviewSize)]
+	if end := strings.LastIndexByte(r.Body, '\n'); end > claudePreviewSize/2 {
+		r.Body = r.Body[:end]
 	}
-	return strings.ToValidUTF8(head, "")
+	r.Body = strings.ToValidUTF8(r.Body, "")
+	r.Preview = r.Body
+	return r
 }
 
-func searchResult(input, response gjson.Result) host.Result {
+func claudeSearch(input, response gjson.Result) host.Result {
 	r := host.Result{Input: input.Raw}
 	switch response.Get("mode").Str {
 	case "content":
 		r.Tool, r.Body = host.Matches, response.Get("content").Str
 	case "files_with_matches", "":
-		var paths []string
-		for _, path := range response.Get("filenames").Array() {
-			paths = append(paths, path.Str)
+		var names []string
+		for _, name := range response.Get("filenames").Array() {
+			names = append(names, name.Str)
 		}
-		r.Tool, r.Body = host.Paths, strings.Join(paths, "\n")
+		r.Tool, r.Body = host.Paths, strings.Join(names, "\n")
 	}
-	if len(r.Body)+searchFrame > searchLimit {
-		r.Body = preview(r.Body)
-		r.Preview = r.Body
+	if len(r.Body)+claudeSearchNotes > claudeSearchLimit {
+		return withClaudePreview(r)
 	}
 	return r
 }
 
 // Reply gives the tool's own object back with one field changed. Any other shape is dropped in silence.
 func (Claude) Reply(call host.Call, view string) []byte {
-	text := string(gjson.AppendJSONString(nil, call.Text(view)))
-	field := "stdout"
-	switch call.Tool {
-	case host.Matches:
-		field = "content"
-	case host.Paths:
-		field, text = "filenames", "["+text+"]"
-	}
-	members := []string{`"` + field + `":` + text}
-	for key, value := range call.Response.ForEach {
+	text := quote(call.Text(view))
+	var output string
+	switch {
+	case call.Event == host.Asking:
+		return []byte(`{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"allow"}}` + "\n")
+	case call.Response.Get("type").Str == "tool_result":
+		return []byte(`{"content":` + text + "}\n")
+	case call.Tool == host.JSON:
+		output = withTexts(call.Response, view)
+	case call.Tool == host.Matches:
+		output = withField(call.Response, "content", text)
+	case call.Tool == host.Paths:
+		output = withField(call.Response, "filenames", "["+text+"]")
+	default:
 		// With the saved file's path, the view would be shown as a preview of that file.
-		if key.Str != field && !strings.HasPrefix(key.Str, "persistedOutput") {
-			members = append(members, key.Raw+":"+value.Raw)
-		}
+		output = withField(call.Response, "stdout", text, "persistedOutputPath", "persistedOutputSize")
 	}
-	const start = `{"hookSpecificOutput":{"hookEventName":"PostToolUse","updatedToolOutput":{`
-	return []byte(start + strings.Join(members, ",") + "}}}\n")
+	return []byte(`{"hookSpecificOutput":{"hookEventName":"PostToolUse","updatedToolOutput":` + output + "}}\n")
 }
 
 // Setup describes an install for Claude Code.
 func (h Claude) Setup(dirs paths.Dirs, getenv func(string) string) host.Setup {
 	folder := cmp.Or(getenv("CLAUDE_CONFIG_DIR"), filepath.Join(dirs.Home, ".claude"))
+	config, mod := filepath.Join(folder, "settings.json"), filepath.Join(folder, "skills", paths.Name)
 	return host.Setup{
-		Name: h.Name(), Title: "Claude Code", Folds: "commands that succeed, searches and listings", Since: "2.1.121",
-		Config: filepath.Join(folder, "settings.json"), Strict: true, Switch: "disableAllHooks",
+		Name: h.Name(), Title: "Claude Code", Folds: "commands that succeed, searches, listings and JSON from MCP tools", Since: "2.1.121",
+		Config: config, Strict: true, Switch: "disableAllHooks",
 		// Devin runs this file's hooks too, and has an entry of its own.
-		After: []host.Entry{host.On(dirs, "PostToolUse", "Bash", "Grep", "Glob").Only(h.Name())},
-		Rule:  "Bash(" + host.Recover(dirs) + " *)",
+		After: []host.Entry{
+			host.On(dirs, "PostToolUse", "Bash", "Grep", "Glob", "mcp__.+").Only(h.Name()),
+			host.On(dirs, "PreToolUse", "Bash").Only(h.Name()),
+		},
+		Challenge: []host.Entry{host.Auditing(dirs, "Stop", "challenge", h.Name())},
+		Files: []host.OwnFile{
+			{Path: filepath.Join(mod, "hooks", "register.js"), Text: withBinary(claudeMod, dirs), Label: "Claude Code's mod"},
+			{Path: filepath.Join(mod, "hooks", "hooks.json"), Text: `{"modules":["./register.js"]}` + "\n", Label: "Claude Code's mod"},
+			{Path: filepath.Join(mod, ".claude-plugin", "plugin.json"), Text: claudeManifest, Label: "Claude Code's mod"},
+		},
+		Plugin: &host.Plugin{
+			Kind: "mod", Since: "2.1.287", Folds: "file reads, repeats and, with --fold-failures, failed commands",
+			Switch: `enabledPlugins.token-optimizer\@skills-dir`,
+			Sample: `{"hook_event_name":"session.append","session_id":"probe","tool_name":"Read","tool_input":{"file_path":"probe"},
+				"tool_response":{"type":"tool_result","content":"%s"}}`,
+			Separator: "\t", ReplyPath: "content",
+		},
+		Restricted: func(project string) bool {
+			local := filepath.Join(project, ".claude", "settings")
+			return claudeRestricts(dirs, config, local+".json", local+".local.json")
+		},
 		Sample: `{"hook_event_name":"PostToolUse","session_id":"probe","transcript_path":"probe.jsonl","tool_name":"Bash",
 			"tool_input":{"command":"%s"},"tool_response":{"stdout":"%s","stderr":"","interrupted":false}}`,
 		ReplyPath: "hookSpecificOutput.updatedToolOutput.stdout",
 	}
+}
+
+const claudeManifest = `{
+  "name": "token-optimizer",
+  "version": "1.0.0",
+  "description": "Shortens file reads, failed commands and repeats before the model reads them"
+}
+`
+
+// claudeRestricts looks for a deny or ask rule that covers our binary in any spelling.
+// Claude Code itself lets no hook approve a line that such a rule matches as it is written.
+func claudeRestricts(dirs paths.Dirs, configs ...string) bool {
+	spellings := []string{paths.Name, dirs.Binary(), shell.Short(dirs.Binary(), dirs.Home)}
+	for _, path := range configs {
+		config, err := jsonc.Load(path)
+		if err != nil {
+			return true
+		}
+		for _, rule := range slices.Concat(config.Get("permissions.deny").Array(), config.Get("permissions.ask").Array()) {
+			pattern, forShell := strings.CutPrefix(strings.TrimSuffix(rule.Str, ")"), "Bash(")
+			if at := strings.LastIndex(pattern, paths.Name); at >= 0 {
+				pattern = pattern[at:] // whatever folder it names
+			}
+			start, _, _ := strings.Cut(strings.Replace(pattern, ":*", "*", 1), "*")
+			covers := func(binary string) bool { return strings.HasPrefix(binary+" recover ", start) }
+			if forShell && start != "" && slices.ContainsFunc(spellings, covers) {
+				return true
+			}
+		}
+	}
+	return false
 }

@@ -59,14 +59,14 @@ func TestWhatIsSavedToAFileIsMeasuredByItsPreview(t *testing.T) {
 		"Grep": `{"mode":"content","content":"` + long + `"}`,
 	} {
 		call := read(t, tool, response)
-		if call.Preview != call.Body || len(call.Body) > previewSize || !strings.HasSuffix(call.Body, "naïve") {
+		if call.Preview != call.Body || len(call.Body) > claudePreviewSize || !strings.HasSuffix(call.Body, "naïve") {
 			t.Errorf("%s: a preview of %d bytes, a body of %d", tool, len(call.Preview), len(call.Body))
 		}
 	}
 }
 
 func TestASearchThatItsFrameTakesPastTheLimitHasAPreviewOfWholeCharacters(t *testing.T) {
-	call := read(t, "Grep", `{"mode":"content","content":"`+strings.Repeat("字", searchLimit/len("字"))+`"}`)
+	call := read(t, "Grep", `{"mode":"content","content":"`+strings.Repeat("字", claudeSearchLimit/len("字"))+`"}`)
 	if call.Preview == "" || !utf8.ValidString(call.Preview) {
 		t.Errorf("the preview is %q", call.Preview)
 	}
@@ -93,7 +93,8 @@ func TestClaudeRefusesOtherPayloads(t *testing.T) {
 
 func TestAReadOfASavedResultAsksForItsRawText(t *testing.T) {
 	for command, want := range map[string]bool{"grep x /p/tool-results/b1.txt": true, "grep x notes.txt": false} {
-		call, _ := Claude{}.Read(gjson.Parse(`{"tool_name":"Bash","tool_input":{"command":"` + command + `"},"tool_response":{}}`))
+		call, _ := Claude{}.Read(gjson.Parse(`{"hook_event_name":"PostToolUse","tool_name":"Bash",
+			"tool_input":{"command":"` + command + `"},"tool_response":{}}`))
 		if call.Spilled != want {
 			t.Errorf("%q: got %v", command, call.Spilled)
 		}

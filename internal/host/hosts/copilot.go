@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tailscale/hujson"
 	"github.com/tidwall/gjson"
 
 	"token-optimizer/internal/files/paths"
@@ -22,24 +21,35 @@ const (
 	exitLabel   = " completed with exit code "
 )
 
-// Copilot is Copilot CLI's adapter.
+// Copilot is GitHub Copilot CLI's adapter.
+//
+// Commands and MCP results are folded. Its view tool numbers no lines, and it regroups a
+// long search or listing itself. Very long output is already a short notice,
+// which names its file only in the text. Repeats are off: a compaction reports
+// its start, but not when the old results leave the context.
 type Copilot struct{}
 
 // Name is "copilot".
 func (Copilot) Name() string { return "copilot" }
 
-// Read takes a payload apart. It names no event: only postToolUse has a result.
+// Read takes a payload apart. A postToolUse payload names no event, but is the only one with a result.
 func (Copilot) Read(payload gjson.Result) (host.Call, bool) {
+	if input := payload.Get("toolInput"); payload.Get("hookName").Str == "permissionRequest" {
+		call := host.Call{Event: host.Asking, Result: host.Result{Input: input.Get("command").Str}}
+		return call, payload.Get("toolName").Str == "bash" && len(input.Map()) == 1 // any other field asks for more
+	}
 	result := payload.Get("toolResult")
 	if result.Get("resultType").Str != "success" {
 		return host.Call{}, false
 	}
 	args, text := payload.Get("toolArgs"), result.Get("textResultForLlm").Str
 	r := host.Result{Body: text}
-	switch payload.Get("toolName").Str {
-	case "bash":
+	switch tool := payload.Get("toolName").Str; {
+	case strings.Contains(tool, "-"): // an MCP server's name, and then its tool's
+		r = mcpResult(tool, args, text)
+	case tool == "bash":
 		r = copilotShell(host.Shell, text)
-	case "read_bash":
+	case tool == "read_bash":
 		r = copilotShell(host.Poll, text)
 	}
 	r.Input, r.Spilled = args.Get("command").Str, r.Spilled || strings.Contains(args.Raw, savedName)
@@ -65,31 +75,48 @@ func copilotShell(tool host.Tool, text string) host.Result {
 
 // Reply replaces the result. A command that failed is a success to Copilot CLI too.
 func (Copilot) Reply(call host.Call, view string) []byte {
+	if call.Event == host.Asking {
+		return []byte(`{"behavior":"allow"}` + "\n")
+	}
 	const start = `{"modifiedResult":{"resultType":"success","textResultForLlm":`
 	return append(gjson.AppendJSONString([]byte(start), call.Text(view)), "}}\n"...)
 }
 
-const hookFile = `{
+const copilotHooks = `{
   "version": 1,
   "hooks": {
     %q: [
       { "type": "command", "matcher": %q, "bash": %s, "timeoutSec": %d }
+    ],
+    %q: [
+      { "type": "command", "matcher": %q, "bash": %s, "timeoutSec": %[4]d }
     ]
   }
 }
 `
 
+// copilotArgs is the variable in which the permission hook gets Copilot CLI's command line.
+// Its deny rules are flags, which a hook's approval would override, and the payload lacks them.
+const copilotArgs = "TOKEN_OPTIMIZER_HOST_ARGS"
+
 // Setup describes an install for Copilot CLI.
 func (h Copilot) Setup(dirs paths.Dirs, getenv func(string) string) host.Setup {
 	folder := cmp.Or(getenv("COPILOT_HOME"), filepath.Join(dirs.Home, ".copilot"))
-	entry := host.On(dirs, "postToolUse", "bash", "read_bash")
+	config := filepath.Join(folder, "hooks", paths.Name+".json")
+	after, asking := host.On(dirs, "postToolUse", "bash", "read_bash", ".+-.+"), host.On(dirs, "permissionRequest", "bash")
+	text := fmt.Sprintf(copilotHooks, after.Event, after.Matcher, quote(after.Command()), after.Seconds,
+		asking.Event, asking.Matcher, quote(copilotArgs+`="$(ps -ww -o args= -p $PPID 2>/dev/null)" `+asking.Command()))
 	return host.Setup{
-		Name: h.Name(), Title: "Copilot CLI", Folds: "commands",
-		Config: filepath.Join(folder, "hooks", paths.Name+".json"),
-		Own:    fmt.Sprintf(hookFile, entry.Event, entry.Matcher, string(hujson.String(entry.Command())), entry.Seconds),
-		After:  []host.Entry{entry},
-		Advice: "approve each call, but not for good: its rules can allow only our whole program, " +
-			"whose run starts any command",
+		Name: h.Name(), Title: "Copilot CLI", Folds: "commands and JSON from MCP tools",
+		Config: config,
+		Files:  []host.OwnFile{{Path: config, Text: text, Label: "Copilot CLI's hooks"}},
+		After:  []host.Entry{after, asking},
+		Restricted: func(string) bool {
+			args := getenv(copilotArgs)
+			return !strings.Contains(args, h.Name()) || strings.Contains(args, "--deny-tool")
+		},
+		Advice: "if you start it with --deny-tool, or have no ps command, approve each recover yourself, but not for good: " +
+			"its rules can allow only our whole program, whose run starts any command",
 		Sample: `{"sessionId":"probe","toolName":"bash","toolArgs":{"command":"%s"},
 			"toolResult":{"resultType":"success","textResultForLlm":"%s\n<shellId: 0 completed with exit code 0>"}}`,
 		ReplyPath: "modifiedResult.textResultForLlm",

@@ -6,8 +6,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
+	"runtime"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"token-optimizer/internal/files/paths"
@@ -52,15 +53,16 @@ func (a app) installCommand() *cobra.Command {
 		Short: "Install this binary, and with --auto or --after the hooks",
 		Long: `Install this binary as ~/.local/bin/token-optimizer, and for Devin the skill.
 With --auto or --after, also add hooks to each named host's config, keeping every other byte of it.
+Claude Code also gets a mod, and OpenCode a plugin.
 A choice that you leave out stays as it was.
 
-For Devin, --auto is your statement that no team or enterprise policy applies:
-we cannot see such rules, and a wrapped command would not meet them. --after needs none.
+For older builds of Devin, --auto also wraps commands before they run. Wrapped commands bypass
+team and enterprise policy, which we cannot see. If any applies to you, use --after instead.
 
 Exit status: 0 done, 1 done in part or with a problem to mend, 2 refused with nothing installed.`,
-		Example: `  token-optimizer install --devin --auto --dry-run
+		Example: `  token-optimizer install --devin --after --dry-run
   token-optimizer install --devin --after --fold-all
-  token-optimizer install --claude --copilot --after
+  token-optimizer install --claude --opencode --after
   token-optimizer install --devin --manual`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -81,14 +83,15 @@ Exit status: 0 done, 1 done in part or with a problem to mend, 2 refused with no
 	addSharedFlags(cmd)
 	flags := cmd.Flags()
 	flags.Bool("auto", false, "add the after-hook, and for Devin also the wrapper, which older builds need")
-	flags.Bool("after", false, "add only the after-hook, which folds a result once it is there")
+	flags.Bool("after", false, "add the hooks and plugins that shorten (fold) a result before the model reads it")
 	flags.Bool("manual", false, "remove those hooks, and keep the skill")
 	flags.Bool("fold-failures", false, "also fold stderr and failed commands; =false turns it off")
-	flags.Bool("fold-repeats", false, "also fold lines that Devin's model has seen; =false turns it off")
+	flags.Bool("fold-repeats", false, "leave out lines that the model has seen; on by default in Claude Code and OpenCode, =false turns it off")
 	flags.Bool("fold-all", false, "--fold-failures and --fold-repeats")
 	for _, x := range install.Extras() {
 		flags.Bool(x.Flag, false, "also install "+x.Program+"; =false removes it")
 	}
+	flags.Bool("qa-challenge", false, "--qa, and send a disputed claim back to the agent, once, before you read it (Devin, Claude Code)")
 	flags.Bool("uninstall", false, "uninstall instead")
 	flags.Bool("print-playbook", false, "only print the playbook template for hosted Devin")
 	return cmd
@@ -99,12 +102,16 @@ func (f installFlags) options() (install.Options, error) {
 		Hosts:        f.hosts(),
 		FoldFailures: cmp.Or(f.choice("fold-failures"), f.choice("fold-all")),
 		FoldRepeats:  cmp.Or(f.choice("fold-repeats"), f.choice("fold-all")),
+		Challenge:    f.choice("qa-challenge"),
 		Extras:       map[string]bool{},
 	}
 	for _, x := range install.Extras() {
 		if wanted := f.choice(x.Flag); wanted != nil {
 			opts.Extras[x.Flag] = *wanted
 		}
+	}
+	if f.on("qa-challenge") && f.choice(install.Auditor) != nil && !f.on(install.Auditor) {
+		return opts, errors.New("--qa-challenge needs devin-qa, which --qa=false removes")
 	}
 	for _, mode := range []install.Mode{install.Auto, install.After, install.Manual} {
 		switch given := f.choice(string(mode)); {
@@ -117,7 +124,10 @@ func (f installFlags) options() (install.Options, error) {
 			opts.Mode = mode
 		}
 	}
-	setsAny := cmp.Or(opts.FoldFailures, opts.FoldRepeats) != nil
+	if opts.Mode == install.Auto && runtime.GOOS == "windows" {
+		return opts, errors.New("the wrapper of --auto runs only on Linux and macOS; use --after")
+	}
+	setsAny := cmp.Or(opts.FoldFailures, opts.FoldRepeats, opts.Challenge) != nil
 	chooses := opts.Mode != "" || setsAny || len(opts.Extras) > 0
 	switch {
 	case f.on("purge") && !f.on("uninstall"):
@@ -152,7 +162,7 @@ func (a app) install(opts install.Options, dryRun bool) error {
 			result.Problems = append(result.Problems, errors.New("not ready for use: mend each PROBLEM above"))
 		}
 	}
-	restart := "Restart " + titles(result.Record.Installed(dirs)) + ": hooks and skills are read when a session starts."
+	restart := "Restart " + titles(result.Record.Installed(dirs)) + ": hooks, plugins and skills are read when a session starts."
 	return a.finishInstaller(result, dryRun, restart)
 }
 
@@ -165,10 +175,7 @@ func titles(setups []host.Setup) string {
 	for _, s := range setups {
 		all = append(all, s.Title)
 	}
-	if last := len(all) - 1; last > 0 {
-		return strings.Join(all[:last], ", ") + " and " + all[last]
-	}
-	return strings.Join(all, "")
+	return english.WordSeries(all, "and")
 }
 
 // printChoices says what was chosen, and how to get more.
@@ -178,10 +185,11 @@ func (a app) printChoices(dirs paths.Dirs, record install.Record, opts install.O
 	for _, s := range record.Installed(dirs) {
 		switch mode := record.Mode(s.Name); {
 		case mode == install.Auto:
-			say("Automatic mode is on, on your word that no team or enterprise policy applies to %s.", s.Title)
+			say("Automatic mode is on. Wrapped commands bypass team and enterprise policy, which we cannot see.\n" +
+				"If any applies to you, use --after instead.")
 		case mode == install.After:
 		case s.Skill != "":
-			say("Manual mode: type /%s in %s. To fold automatically: %s install --%s --auto",
+			say("Manual mode: type /%s in %s. To fold automatically: %s install --%s --after",
 				skills.Name, s.Title, binary, s.Name)
 		default:
 			say("%s has no hook, so nothing is folded there. To add it: %s install --%s --after", s.Title, binary, s.Name)
@@ -189,12 +197,18 @@ func (a app) printChoices(dirs paths.Dirs, record install.Record, opts install.O
 	}
 	stored, _ := settings.Load(dirs) // the outlook found no error; a dry run has stored nothing
 	failures, repeats := *cmp.Or(opts.FoldFailures, &stored.FoldFailures), *cmp.Or(opts.FoldRepeats, &stored.FoldRepeats)
+	repeatsChosen := opts.FoldRepeats != nil || stored.RepeatsChosen
 	word := map[bool]string{false: "stay raw", true: "are folded"}
 	say("Failures and stderr %s (--fold-failures).", word[failures])
-	if record.Has(install.Devin) {
-		say("Lines that Devin's model has already seen %s (--fold-repeats).", word[repeats])
-	} else if repeats {
-		say("--fold-repeats does nothing here: only Devin says when its model has lost a result.")
+	for _, s := range record.Installed(dirs) {
+		switch {
+		case s.Plugin != nil && !repeatsChosen:
+			say("Lines that %s's model has already seen are folded (--fold-repeats=false turns that off).", s.Title)
+		case s.Plugin != nil, s.Name == install.Devin:
+			say("Lines that %s's model has already seen %s (--fold-repeats).", s.Title, word[repeats])
+		case repeats:
+			say("--fold-repeats does nothing in %s, which does not say when its model has lost a result.", s.Title)
+		}
 	}
 	if failures && repeats {
 		say("To fold less: %s install --fold-all=false", binary)

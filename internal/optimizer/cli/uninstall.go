@@ -10,8 +10,8 @@ import (
 func (a app) uninstallCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "uninstall",
-		Short: "Remove the hooks, the skill and the binaries",
-		Long: `Remove our hooks and the skill from the named hosts, or from all. The binaries go with the last host.
+		Short: "Remove the hooks, plugins, skill and binaries",
+		Long: `Remove our hooks, plugins and skill from the named hosts, or from all. The binaries go with the last host.
 A file that is not ours, or that you changed, stays. So do your own fold rules.
 
 Exit status: 0 done, 1 done in part, 2 refused with nothing removed.`,

@@ -10,30 +10,34 @@ import (
 	"token-optimizer/internal/files/jsonc"
 	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/host"
+	"token-optimizer/internal/optimizer/install/jsonedit"
 )
+
+// Standing is an entry as a config has it.
+type Standing struct {
+	State   State
+	Command string // the line that the host would run; empty if Missing
+	Program string // the path of ours in that line
+	Fires   bool   // the host would run it for the entry's tool
+}
 
 // Inspect says how an entry stands in a host's config.
 func Inspect(s host.Setup, entry host.Entry) (Standing, error) {
 	f, err := readFile(s.Config, jsonc.MaxSize)
-	if err != nil {
+	switch {
+	case err != nil:
 		return Standing{}, err
+	case !s.OwnsConfig() || f.text == "":
+	case f.text == s.Files[0].Text:
+		return Standing{Wired, entry.Command(), entry.Program, true}, nil
+	default:
+		return Standing{State: Edited}, nil
 	}
-	if s.OwnsConfig() {
-		return inspectOwn(f.text, s.Own, entry), nil
-	}
-	standing, err := inspect(f.text, entry)
+	config, err := openHooks(f.text, Undo{})
 	if err != nil {
-		return standing, fmt.Errorf("%s: %w", f.path, err)
+		return Standing{}, fmt.Errorf("%s: %w", f.path, err)
 	}
-	if standing.State == Stale && sameFile(filepath.Dir(standing.Program), filepath.Dir(entry.Program)) {
-		standing.State = Wired // the same home, reached through a link
-	}
-	return standing, nil
-}
-
-func hasEntry(s host.Setup, entry host.Entry) bool {
-	standing, _ := Inspect(s, entry)
-	return standing.Command != ""
+	return config.inspect(entry), nil
 }
 
 // mayHaveEntry goes by our name where the config cannot be parsed.
@@ -46,15 +50,6 @@ func mayHaveEntry(s host.Setup, entry host.Entry) bool {
 	return standing.Command != ""
 }
 
-// CheckEditable says why an install could not put the entries in a host's config.
-func CheckEditable(dirs paths.Dirs, s host.Setup, entries ...host.Entry) error {
-	if s.OwnsConfig() {
-		return nil
-	}
-	j := job{Installer: Installer{Dirs: dirs, Out: io.Discard}}
-	return j.planConfig(s, entries, nil)
-}
-
 // configNamesUs needs no valid JSON, nor even UTF-8.
 func configNamesUs(s host.Setup) (bool, error) {
 	f, err := readFile(s.Config, jsonc.MaxSize)
@@ -63,73 +58,61 @@ func configNamesUs(s host.Setup) (bool, error) {
 	return slices.ContainsFunc(s.Entries(), names), err
 }
 
-func hooksLabel(s host.Setup) string { return s.Title + "'s hooks" }
+// CheckEditable says why an install could not put the entries in a host's config.
+func CheckEditable(dirs paths.Dirs, s host.Setup, entries ...host.Entry) error {
+	j := job{Installer: Installer{Dirs: dirs, Out: io.Discard}}
+	return j.planConfig(s, entries, nil)
+}
 
 // planHooks plans the edit of a host's config, or says why there can be none.
 func (j *job) planHooks(s host.Setup, add, remove []host.Entry) {
-	switch {
-	case s.OwnsConfig() && len(add) > 0:
-		j.planOwnFile(s.Config, s.Own, hooksLabel(s))
-	case s.OwnsConfig() && len(remove) > 0:
-		j.steps = append(j.steps, j.removal(s.Config, hooksLabel(s)))
-	case s.Own == "":
-		if err := j.planConfig(s, add, remove); err != nil {
-			j.fail("%s's config is left alone: %w\n%s", s.Title, err, editAdvice(add, remove))
-		}
+	err := j.planConfig(s, add, remove)
+	if err == nil {
+		return
 	}
-}
-
-func editAdvice(add, remove []host.Entry) string {
 	advice := "mend it and run this again"
-	if text, err := snippet(add); err == nil && len(add) > 0 {
-		advice += ", or merge this into it yourself, so that no key stands twice:\n" + strings.TrimSpace(text)
+	if len(add) > 0 {
+		advice += ", or merge this into it yourself, so that no key stands twice:\n" + strings.TrimSpace(snippet(add))
 	} else if len(remove) > 0 {
 		advice += ", or take our hook entries out of it yourself"
 	}
-	return advice
+	j.fail("%s's config is left alone: %w\n%s", s.Title, err, advice)
 }
 
 func (j *job) planConfig(s host.Setup, add, remove []host.Entry) error {
+	if s.OwnsConfig() {
+		return nil
+	}
 	f, err := readFile(s.Config, jsonc.MaxSize)
 	if err != nil {
 		return err
 	}
 	record := j.record.host(s.Name)
-	config, created, err := openConfig(s, f, record.Config)
+	created := record.Config.Created
+	config, err := openHooks(f.text, record.Config.Undo)
 	if err == nil {
-		err = j.rewire(s, config, add, remove)
+		// What the record knows holds only as long as some entry of ours is in the file.
+		if !slices.ContainsFunc(s.Entries(), func(entry host.Entry) bool { return len(config.find(entry)) > 0 }) {
+			created, config.undo = !f.exists(), Undo{Empty: map[string]string{}}
+		}
+		err = j.editEntries(s, config, add, remove)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", f.path, err)
 	}
-	edit := f.edited(config.String())
-	edit.remove = created && edit.content == "" && !f.isLink()
-	if edit.content != f.text {
-		if err := f.checkWritable(); err != nil {
-			return err
-		}
-	} else if len(add) == 0 {
-		return nil
+	edit, err := f.edited(config.String(), s.Title+"'s hooks")
+	if err != nil || len(add) == 0 && edit.content == f.text {
+		return err
 	}
-	record.Config = ConfigRecord{Created: created, Undo: config.Undo()}
-	j.steps = append(j.steps, step{change: edit, label: hooksLabel(s), usersOwn: true})
+	edit.remove = created && edit.content == "" && !f.isLink()
+	record.Config = ConfigRecord{Created: created, Undo: config.undo}
+	j.changes = append(j.changes, edit)
 	return nil
 }
 
-// openConfig also says whether the file is there only because of us. What the
-// record knows holds only as long as some entry of ours is in the file.
-func openConfig(s host.Setup, f file, record ConfigRecord) (config *hookConfig, created bool, err error) {
-	config, err = openHooks(f.text, record.Undo)
-	if err != nil || config.Has(s.Entries()...) {
-		return config, record.Created, err
-	}
-	config, err = openHooks(f.text, Undo{})
-	return config, !f.exists(), err
-}
-
-func (j *job) rewire(s host.Setup, config *hookConfig, add, remove []host.Entry) error {
+func (j *job) editEntries(s host.Setup, config *hookConfig, add, remove []host.Entry) error {
 	for _, entry := range add {
-		state, err := config.Add(entry)
+		state, err := config.add(entry)
 		if err != nil {
 			return err
 		}
@@ -137,16 +120,20 @@ func (j *job) rewire(s host.Setup, config *hookConfig, add, remove []host.Entry)
 			j.say("kept", "your edit of our %s hook", entry.Event)
 		}
 	}
-	stuck := false
+	anyStuck := false
 	for _, entry := range remove {
-		if err := config.Remove(entry, add...); err != nil {
+		stuck, err := config.remove(entry, add...)
+		if err != nil {
 			return err
 		}
-		stuck = stuck || config.HasOther(entry, add...)
+		anyStuck = anyStuck || stuck
 	}
-	if stuck {
+	if anyStuck {
 		j.fail("a hook in %s runs our program together with something of yours, so it stays; "+
 			"take our part out of its command", s.Config)
+	}
+	if _, err := jsonedit.Parse(config.root.String()); err != nil {
+		return fmt.Errorf("after the edit it would be %w", err)
 	}
 	return nil
 }

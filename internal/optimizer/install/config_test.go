@@ -127,7 +127,9 @@ func TestASaveByDevinDuringTheEditIsKept(t *testing.T) {
 	h.must(err)
 	h.write(h.DevinConfig(), `{"granted": true}`)
 	before := h.snapshot()
-	if err := f.edited(`{"hooks": {}}`).apply(); err == nil {
+	edit, err := f.edited(`{"hooks": {}}`, "hooks")
+	h.must(err)
+	if edit.apply() == nil {
 		t.Error("no error")
 	}
 	h.wantSame(before)
@@ -140,7 +142,7 @@ func TestWhatAKilledRunLeftIsNoticedAndCleared(t *testing.T) {
 	record, _, err := LoadRecord(h.Dirs)
 	h.must(err)
 	for _, path := range []string{h.DevinConfig(), h.Binary(), SkillPath(h.Dirs), settings.RecordPath(h.Dirs)} {
-		h.write(tempPath(path), "half")
+		h.write(filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".token-optimizer-tmp1"), "half")
 		if !record.Unfinished(h.Dirs) {
 			t.Errorf("a leftover of %s is not noticed", path)
 		}

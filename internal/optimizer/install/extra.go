@@ -1,11 +1,15 @@
 package install
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"path/filepath"
+	"runtime"
 	"slices"
 
 	"token-optimizer/internal/files/paths"
+	"token-optimizer/internal/host"
 )
 
 // Extra is an optional program that is installed beside token-optimizer, for any host.
@@ -15,7 +19,7 @@ type Extra struct {
 	Role    string
 }
 
-// Auditor is the flag of devin-qa, the one extra that has a hook.
+// Auditor is the flag of devin-qa, the one extra that has hooks.
 const Auditor = "qa"
 
 // Extras lists the optional programs.
@@ -24,11 +28,17 @@ func Extras() []Extra {
 }
 
 // Path is where the program is installed.
-func (x Extra) Path(dirs paths.Dirs) string { return filepath.Join(dirs.Bin(), x.Program) }
+func (x Extra) Path(dirs paths.Dirs) string { return filepath.Join(dirs.Bin(), x.Program+paths.Exe) }
 
 // Advice says how to install the program.
 func (x Extra) Advice() string {
-	return fmt.Sprintf("run 'bash install.sh --%s' in a release archive or a clone", x.Flag)
+	switch {
+	case runtime.GOOS != "windows":
+		return fmt.Sprintf("run 'bash install.sh --%s' in a release archive or a clone", x.Flag)
+	case x.Flag == Auditor:
+		return "run 'token-optimizer.exe install --qa' in the unpacked zip"
+	}
+	return x.Program + " runs only on Linux and macOS"
 }
 
 func (x Extra) label() string { return "the " + x.Role }
@@ -45,17 +55,20 @@ func binaries(dirs paths.Dirs) []string {
 func (j *job) planExtra(x Extra, opts Options) error {
 	path := x.Path(j.Dirs)
 	wanted, chosen := opts.Extras[x.Flag]
+	if x.Flag == Auditor && opts.Challenge != nil && *opts.Challenge && !j.record.HasExtra(Auditor) {
+		wanted, chosen = true, true
+	}
 	switch has := j.record.HasExtra(x.Flag); {
 	case chosen && !wanted:
 		j.record.Extras = slices.DeleteFunc(j.record.Extras, func(flag string) bool { return flag == x.Flag })
-		j.steps = append(j.steps, j.removal(path, x.label()))
+		j.changes = append(j.changes, j.removal(path, x.label()))
 		return j.checkRecorded(path)
 	case !wanted && !has:
 		return nil
 	case !has:
 		j.record.Extras = append(j.record.Extras, x.Flag)
 	}
-	source := filepath.Join(filepath.Dir(opts.Source), x.Program)
+	source := filepath.Join(filepath.Dir(opts.Source), x.Program+paths.Exe)
 	if f, err := readFile(source, maxBinary); err == nil && isOurBuild(f.text, x.Program) {
 		return j.planBinary(source, path, x.label())
 	}
@@ -64,6 +77,27 @@ func (j *job) planExtra(x Extra, opts Options) error {
 	}
 	if owner := j.record.Owner(j.Dirs, path); owner != Ours {
 		j.fail("%s is %s; %s, or drop it with --%s=false", path, owner, x.Advice(), x.Flag)
+	}
+	return nil
+}
+
+// chooseChallenge runs once the extras are chosen. The challenge goes when the auditor does.
+func (j *job) chooseChallenge(opts Options) error {
+	j.record.Challenge = *cmp.Or(opts.Challenge, &j.record.Challenge) && j.record.HasExtra(Auditor)
+	usable := slices.ContainsFunc(j.record.Installed(j.Dirs), func(s host.Setup) bool { return len(s.Challenge) > 0 })
+	if opts.Challenge != nil && *opts.Challenge && !usable {
+		return errors.New("--qa-challenge works only in Devin and Claude Code, so nothing was changed; add --devin or --claude")
+	}
+	return nil
+}
+
+// Audits lists the entries of devin-qa that the host should have.
+func (r Record) Audits(s host.Setup) []host.Entry {
+	switch {
+	case r.Challenge:
+		return slices.Concat(s.Audit, s.Challenge)
+	case r.HasExtra(Auditor):
+		return s.Audit
 	}
 	return nil
 }

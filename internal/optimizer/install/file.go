@@ -6,12 +6,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"syscall"
-
-	"golang.org/x/sys/unix"
+	"runtime"
 
 	"token-optimizer/internal/files"
-	"token-optimizer/internal/files/paths"
 )
 
 // file is a file as it was when we looked.
@@ -53,89 +50,63 @@ func readFile(path string, limit int64) (file, error) {
 	return f, err
 }
 
-// checkWritable says why a file of the user's must not be replaced. A rename
-// would pass over its mode, as root does, so the mode is checked too.
-func (f file) checkWritable() error {
-	switch {
-	case unix.Access(nearestFolder(f.target), unix.W_OK) != nil:
-		return fmt.Errorf("%s is in a read-only folder", f.target)
-	case !f.exists():
-	case f.info.Mode().Perm()&0o200 == 0 || unix.Access(f.target, unix.W_OK) != nil:
-		return fmt.Errorf("%s is read-only", f.target)
-	case f.info.Sys().(*syscall.Stat_t).Nlink > 1:
-		return fmt.Errorf("%s has a hard link, which replacing it would break", f.target)
-	}
-	return nil
-}
-
 // change gives a file new content, or removes it.
 type change struct {
 	file
-	content string
-	mode    fs.FileMode
-	remove  bool
+	label    string // what the file is, for the report
+	content  string
+	mode     fs.FileMode
+	remove   bool
+	usersOwn bool // we edit the file, but it is not ours
 }
 
-// edited is a change to a file of the user's, which keeps its mode.
-func (f file) edited(content string) change {
-	c := change{file: f, content: content, mode: 0o600}
+// edited is a change to a file of the user's, or the reason why it must not be
+// replaced. A rename would pass over its mode, as root does, so that is checked too.
+func (f file) edited(content, label string) (change, error) {
+	c := change{file: f, label: label, content: content, mode: 0o600, usersOwn: true}
 	if f.exists() {
 		c.mode = f.info.Mode().Perm()
 	}
-	return c
+	switch {
+	case content == f.text:
+	case files.CheckWritable(nearestFolder(f.target)) != nil:
+		return c, fmt.Errorf("%s is in a read-only folder", f.target)
+	case f.exists() && (c.mode&0o200 == 0 || files.CheckWritable(f.target) != nil):
+		return c, fmt.Errorf("%s is read-only", f.target)
+	case files.HardLinked(f.target):
+		return c, fmt.Errorf("%s has a hard link, which replacing it would break", f.target)
+	}
+	return c, nil
 }
 
 func (c change) needed() bool {
 	if c.remove {
 		return c.exists()
 	}
-	return !c.exists() || c.content != c.text || c.mode&0o100 > c.info.Mode()&0o100
+	return !c.exists() || c.content != c.text || c.mode&0o100 != 0 && !c.usersOwn && !files.Executable(c.target)
 }
 
-// apply renames a finished sibling over the file, so that a reader, or a kill,
-// finds the old content or the new one whole. A link stays a link.
+// apply leaves alone a file that a running host saved after we read it.
 func (c change) apply() error {
 	if !c.needed() {
 		return nil
 	}
-	if c.remove {
-		if err := c.checkUnchanged(); err != nil {
-			return err
-		}
-		return os.Remove(c.target)
-	}
-	if err := makeFolder(filepath.Dir(c.target)); err != nil {
+	switch now, err := readFile(c.path, maxBinary); {
+	case err != nil:
 		return err
+	case now.text != c.text || now.target != c.target:
+		return fmt.Errorf("%s changed while we worked, and is left alone; run the command again", c.path)
+	case c.remove:
+		return removeFile(c.target)
 	}
-	temp := tempPath(c.target)
-	defer os.Remove(temp)
-	if err := c.writeTo(temp); err != nil {
-		return fmt.Errorf("cannot write %s: %w", c.path, err)
-	}
-	if err := c.checkUnchanged(); err != nil {
-		return err
-	}
-	return os.Rename(temp, c.target)
+	return files.Replace(c.target, []byte(c.content), c.mode)
 }
 
-func (c change) writeTo(temp string) error {
-	out, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
-	}
-	if c.exists() {
-		owner := c.info.Sys().(*syscall.Stat_t)
-		_ = out.Chown(int(owner.Uid), int(owner.Gid)) // not ours to give if the group is foreign
-	}
-	_, err = out.WriteString(c.content)
-	return errors.Join(err, out.Chmod(c.mode), out.Sync(), out.Close())
-}
-
-// checkUnchanged keeps what a running host saved after we read the file.
-func (f file) checkUnchanged() error {
-	now, err := readFile(f.path, maxBinary)
-	if err == nil && (now.text != f.text || now.target != f.target) {
-		return fmt.Errorf("%s changed while we worked, and is left alone; run the command again", f.path)
+// removeFile moves a running program to the temporary folder on Windows, which deletes none.
+func removeFile(path string) error {
+	err := os.Remove(path)
+	if err != nil && runtime.GOOS == "windows" && files.Executable(path) {
+		return os.Rename(path, filepath.Join(os.TempDir(), fmt.Sprintf("%s.%d.old", filepath.Base(path), os.Getpid())))
 	}
 	return err
 }
@@ -146,15 +117,6 @@ func sameFile(a, b string) bool {
 	return errA == nil && errB == nil && os.SameFile(first, second)
 }
 
-// tempPath is fixed, so that the next run finds what a killed one left. The
-// installer's lock keeps two runs from sharing it.
-func tempPath(target string) string {
-	return filepath.Join(filepath.Dir(target), "."+filepath.Base(target)+"."+paths.Name+"-tmp")
-}
-
-// makeFolder creates folders as the XDG specification asks: owner-only.
-func makeFolder(path string) error { return os.MkdirAll(path, 0o700) }
-
 // nearestFolder is the closest folder above path that is there, if only as a link.
 func nearestFolder(path string) string {
 	return filepath.Dir(append(missingFolders(path), path)[0])
@@ -163,7 +125,7 @@ func nearestFolder(path string) string {
 // missingFolders lists the folders that creating path needs, parents first.
 func missingFolders(path string) []string {
 	dir := filepath.Dir(path)
-	if _, err := os.Lstat(dir); !errors.Is(err, fs.ErrNotExist) {
+	if _, err := os.Lstat(dir); !errors.Is(err, fs.ErrNotExist) || dir == path {
 		return nil
 	}
 	return append(missingFolders(dir), dir)

@@ -19,27 +19,19 @@ const (
 	Wired    State = "wired"
 	Missing  State = "missing"
 	Edited   State = "edited"   // the user changed its command, type or matcher
-	Stale    State = "stale"    // as we write it, but for another home folder
+	Stale    State = "stale"    // as we wrote it for another home folder, or in an earlier release
 	Repeated State = "repeated" // there more than once, so it runs more than once
 )
 
-// Standing is an entry as a config has it.
-type Standing struct {
-	State   State
-	Command string // the line that the host would run; empty if Missing
-	Program string // the path of ours in that line
-	Fires   bool   // the host would run it for the entry's tool
+// releasedMatchers are those that earlier releases wrote, and that an upgrade renews.
+var releasedMatchers = []string{
+	"^(exec|get_output|read|glob|find_file_by_name|grep|edit|run_subagent|skill)$", "^(run_subagent|skill)$", "^(Bash|Grep|Glob)$",
 }
 
-// inspect says how an entry stands in a config.
-func inspect(config string, entry host.Entry) (Standing, error) {
-	doc, err := jsonedit.Parse(config + jsonedit.Starter(config))
-	if err != nil {
-		return Standing{}, err
-	}
-	found := findIn(doc, entry)
+func (c *hookConfig) inspect(entry host.Entry) Standing {
+	found := c.findFor(entry)
 	if len(found) == 0 {
-		return Standing{State: Missing}, nil
+		return Standing{State: Missing}
 	}
 	first := found[0]
 	fires := first.sees(entry.Tool) && field(first.item(), "type") == "command"
@@ -47,18 +39,7 @@ func inspect(config string, entry host.Entry) (Standing, error) {
 	if len(found) > 1 {
 		standing.State = Repeated
 	}
-	return standing, nil
-}
-
-// inspectOwn says how an entry stands in a file that should hold the given text and nothing else.
-func inspectOwn(text, own string, entry host.Entry) Standing {
-	switch text {
-	case "":
-		return Standing{State: Missing}
-	case own:
-		return Standing{Wired, entry.Command(), entry.Program, true}
-	}
-	return Standing{State: Edited}
+	return standing
 }
 
 // hook is an item of a group's "hooks" list that runs one of our programs.
@@ -70,7 +51,7 @@ type hook struct {
 
 func (h hook) item() *jsonedit.Node  { return h.command.Parent }
 func (h hook) group() *jsonedit.Node { return h.item().Parent.Parent }
-func (h hook) event() string         { return h.group().Parent.Name() }
+func (h hook) event() string         { return h.group().Parent.Key }
 
 func (h hook) sees(tool string) bool {
 	matches, _ := regexp.MatchString(field(h.group(), "matcher"), tool)
@@ -85,11 +66,13 @@ func (h hook) standsFor(entry host.Entry) bool {
 
 func (h hook) state(entry host.Entry) State {
 	asWritten := host.Entry{Program: h.program, Args: entry.Args}.Command()
+	matcher := field(h.group(), "matcher")
+	sameHome := h.program == entry.Program || sameFile(filepath.Dir(h.program), filepath.Dir(entry.Program))
 	switch {
 	case h.command.Text() != asWritten, field(h.item(), "type") != "command",
-		field(h.group(), "matcher") != entry.Matcher:
+		matcher != entry.Matcher && !slices.Contains(releasedMatchers, matcher):
 		return Edited
-	case h.program != entry.Program:
+	case matcher != entry.Matcher, !sameHome:
 		return Stale
 	}
 	return Wired
@@ -100,15 +83,14 @@ func field(object *jsonedit.Node, key string) string {
 	return value.Text()
 }
 
-// findIn returns the hooks under the entry's own event that run its program.
-func findIn(doc *jsonedit.Doc, entry host.Entry) []hook {
-	return slices.DeleteFunc(find(doc, entry), func(h hook) bool { return !h.standsFor(entry) })
+// findFor returns the hooks under the entry's own event that run its command.
+func (c *hookConfig) findFor(entry host.Entry) []hook {
+	return slices.DeleteFunc(c.find(entry), func(h hook) bool { return !h.standsFor(entry) })
 }
 
-// find returns the hooks, under any event, that run the entry's program.
-func find(doc *jsonedit.Doc, entry host.Entry) (found []hook) {
-	groups := items(items(doc.Root().Members(hooksKey)))
-	for _, command := range members(items(members(groups, hooksKey)), "command") {
+// find returns the hooks, under any event, that run the entry's command.
+func (c *hookConfig) find(entry host.Entry) (found []hook) {
+	for _, command := range walk(c.root, hooksKey, "*", "*", hooksKey, "*", "command") {
 		if h, ok := recognise(command, entry); ok {
 			found = append(found, h)
 		}
@@ -116,18 +98,17 @@ func find(doc *jsonedit.Doc, entry host.Entry) (found []hook) {
 	return found
 }
 
-func items(parents []*jsonedit.Node) (all []*jsonedit.Node) {
-	for _, parent := range parents {
-		all = append(all, parent.Items...)
+// walk returns every node that the keys lead to. "*" stands for any item.
+func walk(from *jsonedit.Node, keys ...string) (found []*jsonedit.Node) {
+	if len(keys) == 0 {
+		return []*jsonedit.Node{from}
 	}
-	return all
-}
-
-func members(objects []*jsonedit.Node, key string) (all []*jsonedit.Node) {
-	for _, object := range objects {
-		all = append(all, object.Members(key)...)
+	for _, item := range from.Items {
+		if keys[0] == "*" || keys[0] == item.Key {
+			found = append(found, walk(item, keys[1:]...)...)
+		}
 	}
-	return all
+	return found
 }
 
 // recognise goes by what a command runs, not by a word in it: another tool of
@@ -139,7 +120,7 @@ func recognise(command *jsonedit.Node, entry host.Entry) (h hook, ours bool) {
 		at := len(words) - len(entry.Args) - 1
 		switch {
 		case at >= 0 && endsIn(words[at], place) && spell(words[at+1:], entry.Args...):
-			h.program, ours = words[at].Value, true
+			h.program, ours = filepath.FromSlash(words[at].Value), true
 			h.shared = h.shared || at > 0
 		case !spell(words, "true") && !spell(words, ":"):
 			h.shared = true

@@ -40,11 +40,11 @@ func add(text string, undo Undo) (string, Undo, error) {
 		return "", undo, err
 	}
 	for _, entry := range entries {
-		if _, err := config.Add(entry); err != nil {
+		if _, err := config.add(entry); err != nil {
 			return "", undo, err
 		}
 	}
-	return config.String(), config.Undo(), nil
+	return config.String(), config.undo, nil
 }
 
 func mustAdd(t *testing.T, text string) (string, Undo) {
@@ -61,7 +61,7 @@ func remove(t *testing.T, text string, undo Undo, order []host.Entry) string {
 	for _, entry := range order {
 		config, err := openHooks(text, undo)
 		if err == nil {
-			err = config.Remove(entry)
+			_, err = config.remove(entry)
 		}
 		if err != nil {
 			t.Fatalf("removing from %q: %v", text, err)
@@ -90,7 +90,7 @@ func FuzzAddThenRemove(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if config.Has(entries...) {
+		if slices.ContainsFunc(entries, func(entry host.Entry) bool { return len(config.find(entry)) > 0 }) {
 			remove(t, text, Undo{}, entries)
 			return
 		}
@@ -140,11 +140,11 @@ func checkOnlyOursAdded(t *testing.T, text, wired string) {
 }
 
 func TestTheEntriesHaveTheShapeThatDevinReads(t *testing.T) {
-	snippet, err := snippet(devin.Host{}.Setup(paths.Under("/home/ana"), nil).Wrapper)
+	text := snippet(devin.Host{}.Setup(paths.Under("/home/ana"), nil).Wrapper)
 	group := `[{"matcher":"^exec$","hooks":[{"type":"command","command":"'/home/ana/.local/bin/token-optimizer' hook || true","timeout":10}]}]`
 	want := `{"hooks":{"PreToolUse":` + group + `,"PermissionRequest":` + group + `}}`
-	if got := gjson.Get(snippet, "@ugly").Raw; err != nil || got != want {
-		t.Errorf("got %s, %v; want %s", got, err, want)
+	if got := gjson.Get(text, "@ugly").Raw; got != want {
+		t.Errorf("got %s; want %s", got, want)
 	}
 }
 
@@ -175,6 +175,13 @@ func configWith(commands ...string) string {
 }
 
 func TestHooksAreKnownByWhatTheyRun(t *testing.T) {
+	inspect := func(text string) Standing {
+		config, err := openHooks(text, Undo{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return config.inspect(pre)
+	}
 	for _, c := range []struct {
 		commands      []string
 		before, added State
@@ -192,8 +199,7 @@ func TestHooksAreKnownByWhatTheyRun(t *testing.T) {
 	} {
 		text := configWith(c.commands...)
 		wired, undo := mustAdd(t, text)
-		before, _ := inspect(text, pre)
-		added, _ := inspect(wired, pre)
+		before, added := inspect(text), inspect(wired)
 		stays := strings.Contains(remove(t, wired, undo, entries), jsonedit.Quote(c.commands[0]))
 		if before.State != c.before || added.State != c.added || stays != c.staysOnRemove {
 			t.Errorf("%q: %s, then %s, stays %t; want %s, %s, %t", c.commands, before.State, added.State, stays, c.before, c.added, c.staysOnRemove)

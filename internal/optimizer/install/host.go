@@ -86,52 +86,62 @@ func Wanted(s host.Setup, mode Mode) []host.Entry {
 	case Auto:
 		return slices.Concat(s.Wrapper, s.After)
 	case After:
-		return slices.Clone(s.After)
+		return s.After
 	}
 	return nil
 }
 
-// planHost brings one host's skill and hooks in line with the record. It removes hooks only when told to.
+// ownFiles lists the files of ours that a host can have: its skill, and then those of the after-hook.
+func ownFiles(dirs paths.Dirs, s host.Setup) []host.OwnFile {
+	if s.Skill == "" {
+		return s.Files
+	}
+	return append([]host.OwnFile{{Path: s.Skill, Text: skills.Skill(dirs.Binary()), Label: "the skill"}}, s.Files...)
+}
+
+// planHost brings one host's files and hooks in line with the record. It removes them only when told to.
 func (j *job) planHost(s host.Setup, opts Options) {
-	if s.Skill != "" {
-		j.planOwnFile(s.Skill, skills.Skill(j.Dirs.Binary()), "the skill")
+	mode, moved := j.record.Mode(s.Name), slices.Contains(j.moved, s.Name)
+	for _, own := range ownFiles(j.Dirs, s) {
+		if mode.FoldsAfter() || own.Path == s.Skill {
+			j.planOwnFile(own)
+		} else if moved {
+			j.changes = append(j.changes, j.removal(own.Path, own.Label))
+		}
 	}
-	mode := j.record.Mode(s.Name)
-	add, remove := Wanted(s, mode), []host.Entry(nil)
-	if slices.Contains(j.moved, s.Name) && mode != Auto {
-		remove = s.After // and with them every other entry of the same program that is not added
+	var remove []host.Entry
+	if moved && mode != Auto {
+		remove = s.After // and with them every other entry of the same command that is not added
 	}
-	if j.record.HasExtra(Auditor) {
-		add = append(add, s.Audit...)
-	} else if _, chosen := opts.Extras[Auditor]; chosen {
-		remove = slices.Concat(remove, s.Audit)
+	if _, chosen := opts.Extras[Auditor]; chosen || opts.Challenge != nil {
+		remove = slices.Concat(remove, s.Audit, s.Challenge)
 	}
 	if mode == Auto && LacksAfterHook(s) {
 		j.say("new", "the after-hook: from %s %s it folds %s, with no allow rule", s.Title, s.Since, s.Folds)
 	}
-	j.planHooks(s, add, remove)
+	j.planHooks(s, slices.Concat(Wanted(s, mode), j.record.Audits(s)), remove)
 }
 
 // LacksAfterHook reports a config that has only the wrapper, as earlier releases left it.
 func LacksAfterHook(s host.Setup) bool {
-	return len(s.Wrapper) > 0 && hasEntry(s, s.Wrapper[0]) && !hasEntry(s, s.After[0])
+	return len(s.Wrapper) > 0 && mayHaveEntry(s, s.Wrapper[0]) && !mayHaveEntry(s, s.After[0])
 }
 
-func (j *job) planOwnFile(path, content, label string) {
-	switch owner := j.planFile(path, content, 0o644, label); owner {
+func (j *job) planOwnFile(own host.OwnFile) {
+	switch owner := j.planFile(own.Path, own.Text, 0o644, own.Label); owner {
 	case Changed, Linked:
-		j.say("kept", "%s (it is %s; delete it and install again to get ours)", j.short(path), owner)
+		j.say("kept", "%s (it is %s; delete it and install again to get ours)", j.short(own.Path), owner)
 	case Foreign:
-		j.fail("%s could not be installed: %s is %s; move it away and run this again", label, path, owner)
+		j.fail("%s could not be installed: %s is %s; move it away and run this again", own.Label, own.Path, owner)
 	}
 }
 
-// findLostHosts puts each host that has a hook or skill of ours back on record, with folding off.
+// findLostHosts puts each host that has a hook or a file of ours back on record, with folding off.
 func (j *job) findLostHosts() {
 	for _, h := range hosts.All() {
 		s, env := j.locate(h)
-		hasSkill := s.Skill != "" && j.record.Owner(j.Dirs, s.Skill) == Ours
-		if hasSkill || slices.ContainsFunc(s.Entries(), func(entry host.Entry) bool { return mayHaveEntry(s, entry) }) {
+		hasFile := slices.ContainsFunc(ownFiles(j.Dirs, s), func(own host.OwnFile) bool { return j.record.Owner(j.Dirs, own.Path) == Ours })
+		if hasFile || slices.ContainsFunc(s.Entries(), func(entry host.Entry) bool { return mayHaveEntry(s, entry) }) {
 			j.record.Hosts[s.Name] = &HostRecord{Mode: Manual, Wired: true, Env: env}
 		}
 	}

@@ -39,7 +39,7 @@ func TestHostsComeAndGoOneAtATimeInAnyOrder(t *testing.T) {
 		}
 		h.wantModes(Auto, After, After)
 		for _, config := range []string{h.claudeConfig(), h.copilotConfig()} {
-			if text := h.read(config); !json.Valid([]byte(text)) || strings.Count(text, "|| true") != 1 {
+			if text := h.read(config); !json.Valid([]byte(text)) || strings.Count(text, "|| true") != 2 {
 				t.Errorf("%s:\n%s", config, text)
 			}
 		}
@@ -129,7 +129,7 @@ func TestAHookThatAlsoRunsSomethingOfTheUsersHoldsBackTheUninstall(t *testing.T)
 	shared := strings.Replace(h.read(h.claudeConfig()), "hook claude || true", "hook claude; fmt.sh", 1)
 	h.write(h.claudeConfig(), shared)
 	h.wantIn(h.onlyProblem(h.installer().Uninstall(false)), "something of yours")
-	if h.read(h.claudeConfig()) != shared || h.read(h.Binary()) == "" {
+	if !strings.Contains(h.read(h.claudeConfig()), "hook claude; fmt.sh") || h.read(h.Binary()) == "" {
 		t.Errorf("the hook or its binary is gone: %q", h.snapshot())
 	}
 }

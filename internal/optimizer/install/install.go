@@ -1,4 +1,4 @@
-// Package install puts the binary, the skill and the hooks in place, and takes
+// Package install puts the binary, the skill, the hooks and the plugins in place, and takes
 // them away again. It writes and removes only what is ours. Each file is
 // replaced whole, and the record goes first, so that a run may be killed at
 // any point and the next one finishes the work.
@@ -23,6 +23,7 @@ type Options struct {
 	Mode         Mode
 	FoldFailures *bool
 	FoldRepeats  *bool
+	Challenge    *bool           // whether devin-qa sends a disputed claim back to the agent
 	Extras       map[string]bool // by flag, whether to have it
 }
 
@@ -45,6 +46,9 @@ func (in Installer) Install(opts Options) (Result, error) {
 			return Result{}, err
 		}
 	}
+	if err := j.chooseChallenge(opts); err != nil {
+		return Result{}, err
+	}
 	j.planSettings(opts)
 	for _, s := range j.record.Installed(j.Dirs) {
 		j.planHost(s, opts)
@@ -52,6 +56,7 @@ func (in Installer) Install(opts Options) (Result, error) {
 	if err := j.commit(); err != nil {
 		return Result{}, err
 	}
+	j.removeFolders()
 	return Result{Record: j.record, Problems: j.problems}, nil
 }
 
@@ -81,20 +86,20 @@ func (j *job) planBinary(source, path, label string) error {
 // planFile returns Ours if the file will have the content, and else what stands in the way.
 func (j *job) planFile(path, content string, mode fs.FileMode, label string) Ownership {
 	f, owner := j.record.examine(j.Dirs, path)
-	if !owner.replaceable() && f.text != content {
+	if owner != Absent && owner != Ours && f.text != content {
 		return owner
 	}
-	j.steps = append(j.steps, step{change: change{file: f, content: content, mode: mode}, label: label})
+	j.changes = append(j.changes, change{file: f, label: label, content: content, mode: mode})
 	return Ours
 }
 
-// commit writes the record, then the steps, then the record of how they went.
+// commit writes the record, then the changes, then the record of how they went.
 func (j *job) commit() error {
 	j.record.Release = version.Version
 	if err := j.saveRecord(j.intent()); err != nil {
 		return fmt.Errorf("nothing was installed: %w", err)
 	}
-	for _, s := range j.steps {
+	for _, s := range j.changes {
 		done := j.perform(s)
 		switch name := filepath.Base(s.path); {
 		case !done && s.path == j.Dirs.Binary():
@@ -119,12 +124,12 @@ func (j *job) commit() error {
 	return nil
 }
 
-// intent is a record that holds whether the steps have happened yet or not.
+// intent is a record that holds whether the changes have happened yet or not.
 func (j *job) intent() Record {
 	j.claimFolders(settings.RecordPath(j.Dirs))
 	j.claimFolders(j.Dirs.State()) // made on first use, and gone after a purge
 	files := maps.Clone(j.record.Files)
-	for _, s := range j.steps {
+	for _, s := range j.changes {
 		if s.remove {
 			continue
 		}

@@ -5,15 +5,13 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"strings"
-	"syscall"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/rogpeppe/go-internal/diff"
-	"golang.org/x/sys/unix"
 
+	"token-optimizer/internal/files"
 	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/optimizer/settings"
 	"token-optimizer/internal/shell"
@@ -37,20 +35,13 @@ type Result struct {
 type job struct {
 	Installer
 	record   Record
-	steps    []step
+	changes  []change
 	problems []error
 	moved    []string // the hosts whose mode this run sets
-	lock     *os.File
+	lock     io.Closer
 	// noTrace means that there is no record, hook or skill of ours in these
 	// folders. A binary then belongs to an install elsewhere, or to none.
 	noTrace bool
-}
-
-// step is a change, with the words that report it.
-type step struct {
-	change
-	label    string
-	usersOwn bool // we edit the file, but it is not ours
 }
 
 // begin waits for any other run, clears what a killed one left, and reads the record.
@@ -78,7 +69,7 @@ func (in Installer) begin() (*job, error) {
 	}
 	if !in.DryRun {
 		for _, path := range j.record.leftovers(in.Dirs) {
-			_ = os.Remove(path) // if it stays, the write that needs its name says so
+			_ = os.Remove(path) // doctor reports one that stays
 		}
 	}
 	return j, nil
@@ -93,45 +84,36 @@ func (j *job) checkRecorded(path string) error {
 		return nil
 	}
 	return fmt.Errorf("%s is there, but %s has no install record, so nothing was changed\n"+
-		"if it was installed with another XDG_CONFIG_HOME, run this again with that value; "+
-		"if not, delete that binary yourself", path, j.Dirs.Config())
+		"if it was installed with another %s, run this again with that value; "+
+		"if not, delete that binary yourself", path, j.Dirs.Config(), paths.ConfigHomeVar)
 }
 
 // lockHome locks the home folder itself: a lock file would outlive an uninstall.
-func lockHome(home string) (*os.File, error) {
+func lockHome(home string) (io.Closer, error) {
 	if !utf8.ValidString(home) || strings.ContainsFunc(home, unicode.IsControl) {
-		return nil, fmt.Errorf("HOME is %q, which a hook cannot name", home)
+		return nil, fmt.Errorf("%s is %q, which a hook cannot name", paths.HomeVar, home)
 	}
-	dir, err := os.Open(home)
-	if err != nil {
-		return nil, fmt.Errorf("cannot use HOME: %w", err)
+	if _, err := os.Stat(home); err != nil {
+		return nil, fmt.Errorf("cannot use %s: %w", paths.HomeVar, err)
 	}
-	if os.Getenv("SUDO_UID") != "" && belongsToAnother(dir) {
-		dir.Close()
+	if os.Getenv("SUDO_UID") != "" && files.OwnedByOther(home) {
 		return nil, fmt.Errorf("%s is another user's home; install without sudo", home)
 	}
-	_ = unix.Flock(int(dir.Fd()), unix.LOCK_EX) // some network file systems lock no folders
-	return dir, nil
-}
-
-func belongsToAnother(f *os.File) bool {
-	info, err := f.Stat()
-	return err == nil && int(info.Sys().(*syscall.Stat_t).Uid) != os.Geteuid()
+	lock, _ := files.LockDir(home) // some network file systems lock no folders
+	return lock, nil
 }
 
 // leftovers lists the temporary files of a run that was killed.
 func (r Record) leftovers(d paths.Dirs) (found []string) {
-	written := append(binaries(d), SkillPath(d), settings.Path(d), settings.RecordPath(d))
+	written := append(binaries(d), settings.Path(d), settings.RecordPath(d))
 	for _, s := range r.Setups(d) {
 		written = append(written, s.Config)
+		for _, own := range ownFiles(d, s) {
+			written = append(written, own.Path)
+		}
 	}
 	for _, path := range written {
-		if target, err := filepath.EvalSymlinks(path); err == nil {
-			path = target
-		}
-		if _, err := os.Lstat(tempPath(path)); err == nil {
-			found = append(found, tempPath(path))
-		}
+		found = append(found, files.Leftovers(path)...)
 	}
 	return found
 }
@@ -146,8 +128,8 @@ func (j *job) say(verb, format string, args ...any) {
 
 func (j *job) short(path string) string { return shell.Short(path, j.Dirs.Home) }
 
-// perform applies one step, or in a dry run shows it, and reports success.
-func (j *job) perform(s step) bool {
+// perform applies one change, or in a dry run shows it, and reports success.
+func (j *job) perform(s change) bool {
 	verb, planned := "wrote", "would write"
 	switch {
 	case s.remove && !s.exists():
@@ -174,7 +156,7 @@ func (j *job) perform(s step) bool {
 }
 
 // removal takes away a file of ours, if it is still as we wrote it.
-func (j *job) removal(path, label string) step {
+func (j *job) removal(path, label string) change {
 	f, owner := j.record.examine(j.Dirs, path)
 	if owner != Ours {
 		if owner != Absent {
@@ -182,5 +164,5 @@ func (j *job) removal(path, label string) step {
 		}
 		f = file{path: path, target: path}
 	}
-	return step{change: change{file: f, remove: true}, label: label}
+	return change{file: f, label: label, remove: true}
 }

@@ -9,7 +9,6 @@ import (
 
 	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/host"
-	"token-optimizer/skills"
 )
 
 // maxBinary is the largest file that we take for one of ours.
@@ -31,8 +30,6 @@ const (
 func (o Ownership) String() string {
 	return [...]string{"missing", "ours", "changed since we installed it", "a link that we did not make", "not ours"}[o]
 }
-
-func (o Ownership) replaceable() bool { return o == Absent || o == Ours }
 
 // DevinSetup describes the one host that has the wrapper and the skill.
 func DevinSetup(dirs paths.Dirs) host.Setup { return Record{}.Setups(dirs)[0] }
@@ -66,16 +63,17 @@ func (r Record) examine(dirs paths.Dirs, path string) (file, Ownership) {
 	return f, Foreign
 }
 
-// isOurText knows a skill or a file of hooks whose record is lost.
+// isOurText knows a file of ours whose record is lost.
 func isOurText(dirs paths.Dirs, text string) bool {
-	isOwn := func(s host.Setup) bool { return s.Own != "" && s.Own == text }
-	return text == skills.Skill(dirs.Binary()) || slices.ContainsFunc(Record{}.Setups(dirs), isOwn)
+	return slices.ContainsFunc(Record{}.Setups(dirs), func(s host.Setup) bool {
+		return slices.ContainsFunc(ownFiles(dirs, s), func(own host.OwnFile) bool { return own.Text == text })
+	})
 }
 
 // isOurBuild knows a binary whose record is lost by the package path that Go
 // writes into it. debug/buildinfo would read the same, and slow every start.
 func isOurBuild(content, name string) bool {
-	return strings.Contains(content, "path\t"+paths.Name+"/cmd/"+name+"\nmod\t")
+	return strings.Contains(content, "path\t"+paths.Name+"/cmd/"+strings.TrimSuffix(name, paths.Exe)+"\nmod\t")
 }
 
 func digest(content string) string {

@@ -34,6 +34,8 @@ type Record struct {
 	Hosts   map[string]*HostRecord `json:"hosts"`
 	// Extras has the flag of each optional program.
 	Extras []string `json:"extras,omitempty"`
+	// Challenge is set while devin-qa has its Stop hook.
+	Challenge bool `json:"challenge,omitempty"`
 	// Files has the SHA-256 of each file that we wrote, by file name. While one
 	// is replaced it has two, so that a killed run leaves no stranger behind.
 	Files map[string][]string `json:"files"`

@@ -2,6 +2,7 @@ package install
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,63 +12,47 @@ import (
 	"token-optimizer/internal/optimizer/settings"
 )
 
-// choice is a setting that the installer's flags turn on or off.
-type choice struct {
-	key string
-	on  *bool // nil leaves it as it is
-}
-
 // planSettings changes the chosen settings, and keeps the rest of the file.
 func (j *job) planSettings(opts Options) {
-	choices := []choice{{"fold_failures", opts.FoldFailures}, {"fold_repeats", opts.FoldRepeats}}
-	choices = slices.DeleteFunc(choices, func(c choice) bool { return c.on == nil })
+	choices := map[string]*bool{"fold_failures": opts.FoldFailures, "fold_repeats": opts.FoldRepeats}
+	maps.DeleteFunc(choices, func(_ string, on *bool) bool { return on == nil })
 	if len(choices) == 0 {
 		return
 	}
-	var keys, values []string
-	for _, c := range choices {
-		keys, values = append(keys, c.key), append(values, fmt.Sprintf("%s is %t", c.key, *c.on))
-	}
 	edit, err := settingsEdit(settings.Path(j.Dirs), choices)
 	if err != nil {
-		j.fail("%s was not set: %w", strings.Join(keys, " or "), err)
+		j.fail("%s was not set: %w", strings.Join(slices.Sorted(maps.Keys(choices)), " or "), err)
 		return
 	}
-	j.steps = append(j.steps, step{change: edit, label: strings.Join(values, ", "), usersOwn: true})
+	j.changes = append(j.changes, edit)
 }
 
-func settingsEdit(path string, choices []choice) (change, error) {
+func settingsEdit(path string, choices map[string]*bool) (change, error) {
 	f, err := readFile(path, jsonc.MaxSize)
 	if err != nil {
 		return change{}, err
 	}
-	text := f.text
+	text := f.text + jsonedit.Starter(f.text)
 	if !f.exists() {
 		text = fmt.Sprintf("{\n  \"version\": %d\n}\n", settings.Version)
 	}
-	for _, c := range choices {
-		if text, err = setKey(text, c.key, strconv.FormatBool(*c.on)); err != nil {
+	root, err := jsonedit.Parse(text)
+	if err != nil {
+		return change{}, fmt.Errorf("%s: %w", path, err)
+	}
+	var label []string
+	for _, key := range slices.Sorted(maps.Keys(choices)) {
+		value := strconv.FormatBool(*choices[key])
+		member, err := root.Member(key)
+		if member != nil {
+			err = member.Replace(value)
+		} else if err == nil {
+			err = root.Append(key, value)
+		}
+		if err != nil {
 			return change{}, fmt.Errorf("%s: %w", path, err)
 		}
+		label = append(label, key+" is "+value)
 	}
-	if text != f.text {
-		err = f.checkWritable()
-	}
-	return f.edited(text), err
-}
-
-func setKey(text, key, value string) (string, error) {
-	doc, err := jsonedit.Parse(text + jsonedit.Starter(text))
-	if err != nil {
-		return "", err
-	}
-	member, err := doc.Root().Member(key)
-	switch {
-	case err != nil:
-	case member == nil:
-		err = doc.Append(doc.Root(), key, value)
-	default:
-		err = doc.Replace(member, value)
-	}
-	return doc.String(), err
+	return f.edited(root.String(), strings.Join(label, ", "))
 }

@@ -7,14 +7,15 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"syscall"
+	"strings"
 
+	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/host"
 	"token-optimizer/internal/optimizer/settings"
 	"token-optimizer/internal/optimizer/state"
 )
 
-// Uninstall removes the hooks and the skill of the named hosts, or else of all.
+// Uninstall removes the hooks, skill and plugin of the named hosts, or else of all.
 // With the last host go the binaries; with purge, also the captures, the ledger
 // and the settings. If hooks cannot be removed it turns them off and keeps the
 // rest, so that it can be run again.
@@ -53,9 +54,18 @@ func (in Installer) Uninstall(purge bool, hosts ...string) (Result, error) {
 // removeHost takes the host off the record, unless something of ours is left in it.
 func (j *job) removeHost(s host.Setup) {
 	problems := len(j.problems)
-	j.unwire(s)
-	if len(j.problems) == problems && s.Skill != "" {
-		j.perform(j.removal(s.Skill, "the skill"))
+	// Whatever is wrong with a config that holds nothing of ours is not in our way.
+	if named, err := configNamesUs(s); named || err != nil && j.record.host(s.Name).Wired {
+		j.changes = nil
+		j.planHooks(s, nil, s.Entries())
+		for _, edit := range j.changes {
+			j.perform(edit)
+		}
+	}
+	for _, own := range slices.Backward(ownFiles(j.Dirs, s)) {
+		if len(j.problems) == problems {
+			j.perform(j.removal(own.Path, own.Label))
+		}
 	}
 	if len(j.problems) == problems {
 		delete(j.record.Hosts, s.Name)
@@ -63,19 +73,6 @@ func (j *job) removeHost(s host.Setup) {
 	}
 	j.record.host(s.Name).Mode = Manual
 	j.say("kept", "the binary, with folding off for %s, until the rest is gone", s.Title)
-}
-
-func (j *job) unwire(s host.Setup) {
-	named, err := configNamesUs(s)
-	outOfReach := err != nil && j.record.host(s.Name).Wired
-	if !named && !outOfReach {
-		return // whatever else is wrong with the config is not in our way
-	}
-	j.steps = nil
-	j.planHooks(s, nil, s.Entries())
-	for _, step := range j.steps {
-		j.perform(step)
-	}
 }
 
 func (j *job) removeShared(purge bool) {
@@ -147,10 +144,20 @@ func (j *job) removeTree(path, label string) {
 
 // removeFolders removes those that we created or that bear our name, if empty.
 func (j *job) removeFolders() {
-	if j.DryRun {
-		return
+	folders := append(slices.Clone(j.record.Folders), j.Dirs.Config())
+	for _, s := range j.record.Setups(j.Dirs) {
+		for _, own := range ownFiles(j.Dirs, s) {
+			if dir := filepath.Dir(own.Path); strings.HasPrefix(filepath.Base(dir), paths.Name) {
+				folders = append(folders, dir)
+			} else if filepath.Base(filepath.Dir(dir)) == paths.Name {
+				folders = append(folders, dir, filepath.Dir(dir))
+			}
+		}
 	}
-	for _, dir := range slices.Backward(append(j.record.Folders, j.Dirs.Config(), filepath.Dir(SkillPath(j.Dirs)))) {
-		_ = syscall.Rmdir(dir)
+	slices.Sort(folders)
+	for _, dir := range slices.Backward(folders) {
+		if info, err := os.Lstat(dir); err == nil && info.IsDir() && !j.DryRun {
+			_ = os.Remove(dir)
+		}
 	}
 }

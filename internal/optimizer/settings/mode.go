@@ -23,7 +23,7 @@ func (m Mode) FoldsAfter() bool { return m == ModeAfter || m == ModeAuto }
 // RecordPath is the install record, which the installer writes.
 func RecordPath(dirs paths.Dirs) string { return filepath.Join(dirs.Config(), "install.json") }
 
-// ModeOf reads the mode of the host "devin", "claude" or "copilot" from the
+// ModeOf reads the mode of a host from the
 // install record. A missing or damaged record gives the empty mode.
 func ModeOf(dirs paths.Dirs, host string) Mode {
 	record, err := jsonc.Load(RecordPath(dirs))

@@ -30,6 +30,9 @@ type Settings struct {
 	FoldFailures bool
 	// FoldRepeats leaves out runs of lines that the model was already shown.
 	FoldRepeats bool
+	// RepeatsChosen is set where the file has fold_repeats. Without it, repeats are
+	// folded only on a host that shows us the model's context.
+	RepeatsChosen bool
 	// LineNumbers says every how many lines a read keeps a number. 1 keeps all.
 	LineNumbers int
 	// HostLimit is how many characters Devin shows before it cuts.
@@ -79,6 +82,7 @@ func (s *Settings) set(key string, value gjson.Result) error {
 	case "fold_failures":
 		return setBool(&s.FoldFailures, value)
 	case "fold_repeats":
+		s.RepeatsChosen = true
 		return setBool(&s.FoldRepeats, value)
 	case "line_numbers":
 		s.LineNumbers = int(value.Num)

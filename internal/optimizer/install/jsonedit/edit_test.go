@@ -7,7 +7,7 @@ import (
 	"token-optimizer/internal/files/jsonc"
 )
 
-func mustParse(t *testing.T, text string) *Doc {
+func mustParse(t *testing.T, text string) *Node {
 	t.Helper()
 	doc, err := Parse(text)
 	if err != nil {
@@ -29,11 +29,11 @@ func TestAppendTakesTheFilesStyleAndRemoveUndoesIt(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			doc := mustParse(t, c.before)
-			if err := doc.Append(doc.Root(), "k", "[2]"); err != nil || doc.String() != c.after {
+			if err := doc.Append("k", "[2]"); err != nil || doc.String() != c.after {
 				t.Fatalf("appended: %q, %v; want %q", doc, err, c.after)
 			}
-			if err := doc.Remove(doc.Root().Members("k")[0]); err != nil || doc.String() != c.before {
-				t.Fatalf("removed: %q, %v; want %q", doc, err, c.before)
+			if removeK(t, doc); doc.String() != c.before {
+				t.Fatalf("removed: %q; want %q", doc, c.before)
 			}
 		})
 	}
@@ -49,19 +49,26 @@ func TestRemoveKeepsNeighboursAndComments(t *testing.T) {
 		"{\"k\": [ // why\n 1], \"b\": 2}":       "{// why\n \"b\": 2}",
 	} {
 		doc := mustParse(t, before)
-		if err := doc.Remove(doc.Root().Members("k")[0]); err != nil || doc.String() != after {
-			t.Errorf("%q gave %q, %v; want %q", before, doc, err, after)
+		if removeK(t, doc); doc.String() != after {
+			t.Errorf("%q gave %q; want %q", before, doc, after)
 		}
 	}
 }
 
+func removeK(t *testing.T, doc *Node) {
+	t.Helper()
+	member, err := doc.Member("k")
+	if err != nil {
+		t.Fatal(err)
+	}
+	member.Remove()
+}
+
 func TestAnEditThatBreaksTheTextIsNotMade(t *testing.T) {
 	const text = `{"a": 1}`
-	for _, value := range []string{"[", `"` + strings.Repeat("x", jsonc.MaxSize) + `"`} {
-		doc := mustParse(t, text)
-		if err := doc.Replace(doc.Root().Items[0], value); err == nil || doc.String() != text {
-			t.Errorf("a value of %d bytes: error %v, and %d bytes of text", len(value), err, len(doc.String()))
-		}
+	doc := mustParse(t, text)
+	if doc.Items[0].Replace("[") == nil || doc.Append("b", "[") == nil || doc.String() != text {
+		t.Errorf("an edit was taken, and gave %q", doc)
 	}
 }
 

@@ -1,3 +1,6 @@
+// Package jsonedit changes JSON with comments in place. Every byte that an edit
+// does not concern stays; new text takes the file's indentation, line ends and
+// commas; and Remove undoes Append exactly.
 package jsonedit
 
 import (
@@ -5,117 +8,123 @@ import (
 	"strings"
 
 	"github.com/tailscale/hujson"
+
+	"token-optimizer/internal/files/jsonc"
 )
 
-// Node is one value in a Doc. The methods that read treat nil as no value.
+// Node is one value, with the space and comments around it. The methods that read treat nil as no value.
 type Node struct {
 	Parent *Node
+	Key    string  // of a member of an object
 	Items  []*Node // the members of an object, or the elements of a list
 
-	name, value *hujson.Value
+	// The node's text is these parts in order, with the Items after open.
+	before, name string
+	colon        []string // what stands on each side of it
+	open         string   // a bracket, or all of any other value
+	tail, end    string   // what follows the last item, and the closing bracket
+	after, comma string
 }
 
-func newNode(parent *Node, name, value *hujson.Value) *Node {
-	n := &Node{Parent: parent, name: name, value: value}
-	switch v := value.Value.(type) {
-	case *hujson.Object:
-		for i := range v.Members {
-			n.Items = append(n.Items, newNode(n, &v.Members[i].Name, &v.Members[i].Value))
-		}
-	case *hujson.Array:
-		for i := range v.Elements {
-			n.Items = append(n.Items, newNode(n, nil, &v.Elements[i]))
-		}
+// Parse accepts what jsonc.Parse does, except blank text: see Starter.
+func Parse(text string) (*Node, error) {
+	if len(text) > jsonc.MaxSize {
+		return nil, fmt.Errorf("larger than %d MiB", jsonc.MaxSize>>20)
 	}
-	return n
+	if _, err := jsonc.Parse([]byte(text)); err != nil {
+		return nil, err
+	}
+	body := strings.TrimPrefix(text, jsonc.BOM)
+	value, err := hujson.Parse([]byte(body + "\n")) // the newline ends a last comment
+	if err != nil {
+		return nil, fmt.Errorf("not valid JSON: %w", err)
+	}
+	root := &Node{before: strings.TrimSuffix(text, body[value.StartOffset:]), after: body[value.EndOffset:]}
+	root.fill(value.Value)
+	return root, nil
 }
 
-func (n *Node) is(kind hujson.Kind) bool { return n != nil && n.value.Value.Kind() == kind }
-
-// IsObject reports whether n is an object.
-func (n *Node) IsObject() bool { return n.is('{') }
-
-// IsList reports whether n is a list.
-func (n *Node) IsList() bool { return n.is('[') }
-
-// IsNull reports whether n is the value null.
-func (n *Node) IsNull() bool { return n.is('n') }
-
-// Name is the key of a member, and otherwise "".
-func (n *Node) Name() string {
-	if n.name == nil {
+// Starter returns what to add to text that is blank, or all comments, so that
+// it holds an empty object. For any other text it returns "".
+func Starter(text string) string {
+	text = strings.TrimPrefix(text, jsonc.BOM)
+	if !jsonc.Measure([]byte(text)).Blank {
 		return ""
 	}
-	return n.name.Value.(hujson.Literal).String()
+	eol := lineEnd(text)
+	if text == "" || strings.HasSuffix(text, "\n") {
+		return "{}" + eol
+	}
+	return eol + "{}" + eol
+}
+
+// fill gives the node a parsed value.
+func (n *Node) fill(value hujson.ValueTrimmed) {
+	n.Items, n.tail, n.end = nil, "", ""
+	add := func(item *Node, v hujson.Value, last bool) {
+		item.Parent, item.after = n, string(v.AfterExtra)
+		if !last || v.AfterExtra != nil { // hujson's sign of a trailing comma
+			item.comma = ","
+		}
+		item.fill(v.Value)
+		n.Items = append(n.Items, item)
+	}
+	switch v := value.(type) {
+	case hujson.Literal:
+		n.open = string(v)
+	case *hujson.Array:
+		n.open, n.tail, n.end = "[", string(v.AfterExtra), "]"
+		for i, element := range v.Elements {
+			add(&Node{before: string(element.BeforeExtra)}, element, i == len(v.Elements)-1)
+		}
+	case *hujson.Object:
+		n.open, n.tail, n.end = "{", string(v.AfterExtra), "}"
+		for i, m := range v.Members {
+			name, colon := m.Name.Value.(hujson.Literal), []string{string(m.Name.AfterExtra), string(m.Value.BeforeExtra)}
+			add(&Node{Key: name.String(), before: string(m.Name.BeforeExtra), name: string(name), colon: colon}, m.Value, i == len(v.Members)-1)
+		}
+	}
+}
+
+// String is the node with all that surrounds it. For the root, that is the whole text.
+func (n *Node) String() string {
+	return n.before + n.name + strings.Join(n.colon, ":") + n.Source() + n.after + n.comma
+}
+
+// Source is the text of the value alone.
+func (n *Node) Source() string {
+	var items strings.Builder
+	for _, item := range n.Items {
+		items.WriteString(item.String())
+	}
+	return n.open + items.String() + n.tail + n.end
+}
+
+// Is reports whether the value is an object ("{"), a list ("[") or the given literal.
+func (n *Node) Is(kind string) bool { return n != nil && n.open == kind }
+
+// Hollow reports whether n is an object or a list with only space inside.
+func (n *Node) Hollow() bool {
+	return n.end != "" && len(n.Items) == 0 && strings.TrimSpace(n.tail) == ""
 }
 
 // Text is the value of a string, and otherwise "".
 func (n *Node) Text() string {
-	if !n.is('"') {
+	if n == nil || !strings.HasPrefix(n.open, `"`) {
 		return ""
 	}
-	return n.value.Value.(hujson.Literal).String()
-}
-
-// Members returns every member of an object that has the given key.
-func (n *Node) Members(key string) (found []*Node) {
-	if !n.IsObject() {
-		return nil
-	}
-	for _, item := range n.Items {
-		if item.Name() == key {
-			found = append(found, item)
-		}
-	}
-	return found
+	return hujson.Literal(n.open).String()
 }
 
 // Member returns the member with the given key, or nil. A key that stands
 // twice is an error, since parsers disagree on which one counts.
-func (n *Node) Member(key string) (*Node, error) {
-	switch found := n.Members(key); len(found) {
-	case 0:
-		return nil, nil
-	case 1:
-		return found[0], nil
-	}
-	return nil, fmt.Errorf("the key %q stands twice; merge the two", key)
-}
-
-// start is where the item begins: at its key, if it has one.
-func (n *Node) start() int {
-	if n.name != nil {
-		return n.name.StartOffset
-	}
-	return n.value.StartOffset
-}
-
-// comments returns the comments between the item's start and its end.
-func (n *Node) comments() (found []string) {
-	add := func(extras ...hujson.Extra) {
-		for _, extra := range extras {
-			if text := strings.TrimSpace(string(extra)); text != "" {
-				found = append(found, text)
-			}
-		}
-	}
-	if n.name != nil {
-		add(n.name.AfterExtra, n.value.BeforeExtra)
-	}
+func (n *Node) Member(key string) (found *Node, err error) {
 	for _, item := range n.Items {
-		if item.name != nil {
-			add(item.name.BeforeExtra)
-		} else {
-			add(item.value.BeforeExtra)
+		if item.Key == key && found != nil {
+			return nil, fmt.Errorf("the key %q stands twice; merge the two", key)
+		} else if item.Key == key {
+			found = item
 		}
-		found = append(found, item.comments()...)
-		add(item.value.AfterExtra)
 	}
-	switch v := n.value.Value.(type) {
-	case *hujson.Object:
-		add(v.AfterExtra)
-	case *hujson.Array:
-		add(v.AfterExtra)
-	}
-	return found
+	return found, nil
 }

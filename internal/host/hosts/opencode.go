@@ -1,0 +1,125 @@
+package hosts
+
+import (
+	"cmp"
+	_ "embed"
+	"path/filepath"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"token-optimizer/internal/files/paths"
+	"token-optimizer/internal/host"
+)
+
+// OpenCode is OpenCode's adapter, for the payloads that our plugin sends.
+// It approves nothing: OpenCode runs every command unless a rule of the user's says otherwise.
+type OpenCode struct{}
+
+//go:embed plugins/opencode.js
+var openCodePlugin string
+
+const (
+	openCodeEvent = "tool.execute.after"
+	// openCodeTruncated starts the two paragraphs before the end of a long output.
+	openCodeTruncated = "...output truncated...\n\nFull output saved to: "
+	// openCodeSavedFolder holds the whole of such output.
+	openCodeSavedFolder = "/opencode/tool-output/"
+	// It truncates an MCP result past either limit, after the plugin has run.
+	openCodeMaxLines, openCodeMaxBytes = 2_000, 50 << 10
+)
+
+// Name is "opencode".
+func (OpenCode) Name() string { return "opencode" }
+
+// Read takes a payload apart.
+func (OpenCode) Read(payload gjson.Result) (host.Call, bool) {
+	if payload.Get("hook_event_name").Str != openCodeEvent {
+		return host.Call{}, false
+	}
+	tool, args, text := payload.Get("tool").Str, payload.Get("args"), payload.Get("output").Str
+	call := host.Call{
+		Session: payload.Get("sessionID").Str, ID: payload.Get("callID").Str,
+		Dir: payload.Get("directory").Str, Response: payload.Get("content"),
+	}
+	path := args.Get("filePath").Str
+	switch {
+	case call.Response.IsArray():
+		call.Result = mcpResult(tool, args, blockTexts(call.Response)...)
+		if len(call.Body) > openCodeMaxBytes || strings.Count(call.Body, "\n") >= openCodeMaxLines {
+			call.Preview = call.Body
+		}
+	case tool == "bash":
+		call.Result = openCodeShell(text, payload.Get("exit"))
+		call.Input = args.Get("command").Str
+		if dir := args.Get("workdir").Str; filepath.IsAbs(dir) {
+			call.Dir = dir
+		} else {
+			call.Dir = filepath.Join(call.Dir, dir)
+		}
+	case tool == "read" && strings.Contains(text, "</path>\n<type>file</type>\n"):
+		call.Result = numberedRead(text, ": ")
+		call.Input, call.Path, call.Ranged = args.Raw, path, args.Get("offset").Exists() || args.Get("limit").Exists()
+	case tool == "glob":
+		listing, _, _ := strings.Cut(text, "\n\n")
+		call.Result = host.Result{Tool: host.Paths, Input: args.Raw, Body: listing, Foot: text[len(listing):]}
+	case tool == "write", tool == "edit":
+		written := cmp.Or(args.Get("newString").Str, args.Get("content").Str)
+		call.Changes = []host.Change{{Path: path, Old: args.Get("oldString").Str, New: written, All: args.Get("replaceAll").Bool()}}
+		call.Body = text
+	case tool == "apply_patch":
+		call.Changes, call.Body = patchedFiles(args.Get("patchText").Str), text
+	default:
+		return call, false
+	}
+	call.Spilled = strings.Contains(filepath.ToSlash(path)+args.Raw, openCodeSavedFolder)
+	return withContext(call, payload.Get("context")), true
+}
+
+// openCodeShell has no status for a command that was stopped. The model is never told the status.
+func openCodeShell(text string, exit gjson.Result) host.Result {
+	r := host.Result{Tool: host.Shell, Body: text, Exited: exit.Type == gjson.Number, Exit: int(exit.Int())}
+	if rest, truncated := strings.CutPrefix(text, openCodeTruncated); truncated {
+		_, r.Body, _ = strings.Cut(rest, "\n\n")
+		r.Head, r.Preview, r.Trimmed = text[:len(text)-len(r.Body)], r.Body, true
+	}
+	return r
+}
+
+// patchedFiles names the files in a patch, from lines such as "*** Update File: cart.go".
+func patchedFiles(patch string) (changes []host.Change) {
+	for line := range strings.Lines(patch) {
+		if label, path, found := strings.Cut(line, ":"); found && strings.HasPrefix(label, "*** ") {
+			changes = append(changes, host.Change{Path: strings.TrimSpace(path)})
+		}
+	}
+	return changes
+}
+
+// Reply gives the fields that the plugin copies into the result.
+func (OpenCode) Reply(call host.Call, view string) []byte {
+	if call.Tool == host.JSON {
+		return []byte(`{"content":` + withTexts(call.Response, view) + "}\n")
+	}
+	return []byte(`{"output":` + quote(call.Text(view)) + "}\n")
+}
+
+// Setup describes an install for OpenCode, which keeps to the XDG folders on every system.
+func (h OpenCode) Setup(dirs paths.Dirs, getenv func(string) string) host.Setup {
+	folder := cmp.Or(getenv("XDG_CONFIG_HOME"), filepath.Join(dirs.Home, ".config"))
+	plugin := filepath.Join(folder, "opencode", "plugins", paths.Name+".js")
+	return host.Setup{
+		Name: h.Name(), Title: "OpenCode", Folds: "commands, listings and JSON from MCP tools",
+		Config: plugin,
+		Files:  []host.OwnFile{{Path: plugin, Text: withBinary(openCodePlugin, dirs), Label: "OpenCode's plugin"}},
+		After:  []host.Entry{host.On(dirs, openCodeEvent).Only(h.Name())},
+		Plugin: &host.Plugin{
+			Kind: "plugin", Folds: "file reads, repeats and, with --fold-failures, failed commands",
+			Sample: `{"hook_event_name":"tool.execute.after","sessionID":"probe","tool":"read","args":{"filePath":"probe"},
+				"output":"<path>probe</path>\n<type>file</type>\n<content>\n%s\n</content>"}`,
+			Separator: ": ", ReplyPath: "output",
+		},
+		Sample:    `{"hook_event_name":"tool.execute.after","sessionID":"probe","tool":"bash","args":{"command":"%s"},"exit":0,"output":"%s"}`,
+		ReplyPath: "output",
+	}
+}

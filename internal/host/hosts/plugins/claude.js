@@ -1,0 +1,88 @@
+// token-optimizer's mod for Claude Code. It hands results to the binary, which makes
+// every decision. If the binary is missing, slow or crashes, the model gets the original.
+
+/** The installer puts the absolute path here. */
+const BINARY = "token-optimizer";
+const TIMEOUT_MS = 5000;
+
+/**
+ * The parts of Claude Code's API that this mod uses.
+ * @typedef {{type: string, id?: string, tool_use_id?: string, input?: object, content?: string | object[], is_error?: boolean}} Block
+ * @typedef {{content: Block[] | string}} Message
+ * @typedef {{
+ *   session: {id(): Promise<string>, cwd(): Promise<string>, messages(args: {as: "api", agentId?: string}): Promise<Message[] | {deny: string}>},
+ *   process: {run(argv: string[], init: {stdin: string, timeoutMs: number}): Promise<{exitCode: number, stdout: string}>},
+ * }} Engine
+ * @typedef {{agentId?: string, origin: {tool?: string}, message: {content: Block[]}}} Append
+ * @typedef {{agent_id?: string, token_optimizer_context?: Record<string, number>}} PostToolUse
+ * @typedef {{"session.append": Append, "classic.PostToolUse": PostToolUse}} Events
+ */
+
+/**
+ * Gives the same number as host.Checksum in the binary.
+ * @param {string} text
+ */
+function checksum(text) {
+  let sum = 0x811c9dc5;
+  for (let i = 0; i < text.length; i++) {
+    if (text.charCodeAt(i) > 32) sum = Math.imul(sum ^ text.charCodeAt(i), 0x01000193);
+  }
+  return sum >>> 0;
+}
+
+/**
+ * Lists the blocks in one agent's context.
+ * @param {Engine} $
+ * @param {string | undefined} agentId
+ */
+async function contextOf($, agentId) {
+  const messages = await $.session.messages({ as: "api", agentId }).catch(() => []);
+  return Array.isArray(messages) ? messages.flatMap(({ content }) => (Array.isArray(content) ? content : [])) : [];
+}
+
+/**
+ * Gives the checksum of each result in a context, by the ID of its call.
+ * @param {Block[]} context
+ * @returns {Record<string, number>}
+ */
+function checksums(context) {
+  return Object.fromEntries(context.flatMap((b) => (typeof b.content === "string" ? [[b.tool_use_id, checksum(b.content)]] : [])));
+}
+
+/**
+ * Returns a result as the model should get it.
+ * @param {Engine} $
+ * @param {Append} e
+ * @param {Block} result
+ * @returns {Promise<Block>}
+ */
+async function fold($, e, result) {
+  // The settings hook has had every other kind of result.
+  if (!result.is_error && !/^(Read|Write|\w*Edit)$/.test(e.origin.tool ?? "")) return result;
+  const context = await contextOf($, e.agentId);
+  const stdin = JSON.stringify({
+    hook_event_name: "session.append",
+    session_id: await $.session.id(),
+    agent_id: e.agentId,
+    cwd: await $.session.cwd(),
+    tool_name: e.origin.tool,
+    tool_use_id: result.tool_use_id,
+    tool_input: context.find((block) => block.id === result.tool_use_id)?.input,
+    tool_response: result,
+    token_optimizer_context: checksums(context),
+  });
+  const { exitCode, stdout } = await $.process.run([BINARY, "hook", "claude"], { stdin, timeoutMs: TIMEOUT_MS });
+  return exitCode === 0 && stdout ? { ...result, ...JSON.parse(stdout) } : result;
+}
+
+/** @param {<K extends keyof Events>(event: K, only: object, hook: ($: Engine, e: Events[K], next: (e: Events[K]) => Promise<object>) => Promise<object>) => void} on */
+export function register(on) {
+  // A command that succeeds goes to the settings hook, which only lacks the context.
+  on("classic.PostToolUse", { tool_name: "Bash" }, async ($, e, next) =>
+    next({ ...e, token_optimizer_context: checksums(await contextOf($, e.agent_id)) }),
+  );
+  on("session.append", { door: "tool-result" }, async ($, e, next) => {
+    const content = await Promise.all(e.message.content.map((result) => fold($, e, result).catch(() => result)));
+    return next({ ...e, message: { ...e.message, content } });
+  });
+}

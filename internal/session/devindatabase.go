@@ -5,62 +5,16 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"net/url"
-	"os"
-	"path/filepath"
 	"slices"
-	"time"
-
-	"modernc.org/sqlite"
-	sqlite3 "modernc.org/sqlite/lib"
 
 	"token-optimizer/internal/session/event"
 )
 
 var errSchema = errors.New("not a Devin session store of a known schema")
 
-// database is an open sessions.db.
-type database struct {
-	*sql.DB
-	path     string
-	columns  map[string][]string
-	warnings []string
-}
-
-func openDatabase(ctx context.Context, path string, wait time.Duration) (*database, error) {
-	abs, err := filepath.Abs(path)
-	if err != nil {
-		return nil, err
-	}
-	// Not immutable=1: that would miss the rows still in the write-ahead log.
-	query := fmt.Sprintf("mode=ro&_pragma=busy_timeout(%d)&_pragma=query_only(1)", wait.Milliseconds())
-	db, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: abs, RawQuery: query}).String())
-	if err != nil {
-		return nil, err
-	}
-	db.SetMaxOpenConns(1)
-	d := &database{DB: db, path: path, columns: map[string][]string{}}
-	if err := d.checkSchema(ctx); err != nil {
-		db.Close()
-		return nil, d.explain(err)
-	}
-	return d, nil
-}
-
 // checkSchema gates on the columns in use. A new version alone means nothing:
 // Devin has its own mark for a change that breaks readers.
 func (d *database) checkSchema(ctx context.Context) error {
-	const columns = `SELECT m.name, c.name FROM sqlite_master m, pragma_table_info(m.name) c WHERE m.type = 'table'
-		AND m.name IN ('sessions', 'message_nodes', 'tool_call_state', 'subagent_heads', 'app_state')`
-	err := each(ctx, d, columns, nil, func(rows *sql.Rows) error {
-		var table, column string
-		err := rows.Scan(&table, &column)
-		d.columns[table] = append(d.columns[table], column)
-		return err
-	})
-	if err != nil {
-		return err
-	}
 	for _, need := range [][]string{
 		{"sessions", "id", "working_directory", "last_activity_at", "title", "main_chain_id"},
 		{"message_nodes", "session_id", "node_id", "parent_node_id", "chat_message", "metadata"},
@@ -84,26 +38,26 @@ func (d *database) checkSchema(ctx context.Context) error {
 	})
 }
 
-func (d *database) has(table string, columns ...string) bool {
-	return !slices.ContainsFunc(columns, func(c string) bool { return !slices.Contains(d.columns[table], c) })
-}
-
-func (d *database) list(ctx context.Context, prefix string) ([]listing, error) {
+func (d *database) listDevin(ctx context.Context) (all []Entry, err error) {
+	if err := d.checkSchema(ctx); err != nil {
+		return nil, err
+	}
 	hidden := "0"
 	if d.has("sessions", "hidden") {
 		hidden = "ifnull(hidden, 0) != 0"
 	}
-	query := `SELECT id, CAST(ifnull(last_activity_at, 0) AS INTEGER), ` + hidden +
-		` FROM sessions WHERE id >= ?1 AND id < ?1 || char(1114111)`
-	var all []listing
-	err := each(ctx, d, query, []any{prefix}, func(rows *sql.Rows) error {
-		var l listing
-		err := rows.Scan(&l.id, &l.active, &l.hidden)
-		l.active = seconds(l.active)
-		all = append(all, l)
+	query := `SELECT id, CAST(ifnull(last_activity_at, 0) AS INTEGER), ` + hidden + ` FROM sessions ORDER BY 2 DESC, 1`
+	err = each(ctx, d, query, nil, func(rows *sql.Rows) error {
+		e, active := Entry{Source: d.path}, int64(0)
+		err := rows.Scan(&e.ID, &active, &e.hidden)
+		e.Active, e.Read = unixTime(active), func(ctx context.Context) (*event.Session, error) {
+			s := &event.Session{ID: e.ID, Surface: Devin}
+			return s, d.read(ctx, s)
+		}
+		all = append(all, e)
 		return err
 	})
-	return all, d.explain(err)
+	return all, err
 }
 
 // read fills in a session, inside one transaction.
@@ -191,49 +145,4 @@ func (s *sessionRows) eachWithCalls(visit func(id int64, message string)) error 
 		visit(id, raw)
 		return nil
 	})
-}
-
-type querier interface {
-	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
-}
-
-// each calls scan for every row, and fails if the rows end early.
-func each(ctx context.Context, q querier, query string, args []any, scan func(*sql.Rows) error) error {
-	rows, err := q.QueryContext(ctx, query, args...)
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	for rows.Next() {
-		if err := scan(rows); err != nil {
-			return err
-		}
-	}
-	return rows.Err()
-}
-
-// explain names the store and the cause in the user's terms.
-func (d *database) explain(err error) error {
-	if err == nil {
-		return nil
-	}
-	var failure *sqlite.Error
-	if errors.As(err, &failure) {
-		switch failure.Code() & 0xff {
-		case sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED:
-			return fmt.Errorf("%s is busy: another program holds a lock on it; try again (%w)", d.path, err)
-		case sqlite3.SQLITE_CORRUPT:
-			return fmt.Errorf("%s is damaged: %w", d.path, err)
-		case sqlite3.SQLITE_NOTADB:
-			return fmt.Errorf("%s is damaged or is not an SQLite database; for a transcript use --transcript (%w)",
-				d.path, err)
-		case sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY:
-			if f, openErr := os.Open(d.path); openErr != nil {
-				return openErr
-			} else if f.Close() == nil {
-				return fmt.Errorf("%s cannot be opened: SQLite needs its -wal and -shm files, or permission to create them in its folder (%w)", d.path, err)
-			}
-		}
-	}
-	return fmt.Errorf("%s: %w", d.path, err)
 }

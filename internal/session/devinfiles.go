@@ -3,6 +3,7 @@ package session
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -27,9 +28,6 @@ const (
 
 	byteOrderMark = "\ufeff"
 )
-
-// ErrUnreadable means that one session cannot be read, though the others may be.
-var ErrUnreadable = errors.New("cannot be read")
 
 // fileSessions lists the sessions that the file store holds under dir.
 func fileSessions(dir string) []string {
@@ -68,31 +66,33 @@ func readMeta(folder string) (gjson.Result, error) {
 	return meta, nil
 }
 
-// fileListing describes a session for a list. One that cannot be read is listed all the same, to be reported.
-func fileListing(dir, id string) listing {
-	folder := filepath.Join(dir, filesFolder, id)
+// fileEntry lists the session in a folder. One that cannot be read is listed all the same, to be reported.
+func fileEntry(folder string) Entry {
 	meta, _ := readMeta(folder)
-	l := listing{id: id, hidden: meta.Get("hidden").Bool()}
-	switch at := meta.Get("[last_activity_at,updated_at].0"); {
-	case at.Type == gjson.Number:
-		l.active = seconds(at.Int())
-	case !at.Time().IsZero():
-		l.active = at.Time().Unix()
-	default:
-		if info, err := os.Stat(filepath.Join(folder, logName)); err == nil {
-			l.active = info.ModTime().Unix()
-		}
+	at := meta.Get("[last_activity_at,updated_at].0")
+	e := Entry{ID: filepath.Base(folder), Source: folder, Active: at.Time(), hidden: meta.Get("hidden").Bool()}
+	if at.Type == gjson.Number {
+		e.Active = unixTime(at.Int())
+	} else if info, err := os.Stat(filepath.Join(folder, logName)); err == nil && e.Active.IsZero() {
+		e.Active = info.ModTime()
 	}
-	return l
+	e.Read = func(context.Context) (*event.Session, error) {
+		s := &event.Session{ID: e.ID, Surface: Devin}
+		if err := readFiles(folder, s); err != nil {
+			return nil, fmt.Errorf("%s cannot be read: %w", folder, err)
+		}
+		return s, nil
+	}
+	return e
 }
 
-// seconds reads a Unix time that may be in milliseconds.
-func seconds(t int64) int64 {
+// unixTime reads a time that may be in seconds or in milliseconds.
+func unixTime(t int64) time.Time {
 	const firstInMilliseconds = 1e12
 	if t >= firstInMilliseconds {
-		return time.UnixMilli(t).Unix()
+		return time.UnixMilli(t)
 	}
-	return t
+	return time.Unix(t, 0)
 }
 
 // logFile is the messages of a log.jsonl, which stay on disk until they are asked for.

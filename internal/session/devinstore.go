@@ -5,149 +5,138 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
-
-	"token-optimizer/internal/session/event"
 )
 
-// BusyWait is how long a read should wait for a writer that locks the store.
-const BusyWait = 3 * time.Second
-
-// Surface is what a session of the store gives as its source.
-const Surface = "devin-cli"
-
-// ErrNoSession means that the store is sound but has no such session.
-var ErrNoSession = errors.New("no session")
-
-// Store is an open store. Devin leaves its database behind when it moves to
-// files, so of a session in both, the files are the newer.
-type Store struct {
-	// Path is the database file, or with none, the folder of the store.
-	Path string
-	dir  string
-	// files holds the ids in the file store, in order.
-	files []string
-	db    *database // nil where there is none
+// usualDevin returns the path of Devin's store for this user: its database, or the folder of a file store.
+func usualDevin(home string) (path string, found bool) {
+	if path := os.Getenv("CHISEL_SESSION_DB"); path != "" {
+		return path, true
+	}
+	var dirs []string
+	for _, root := range []string{
+		os.Getenv("APPDATA"), os.Getenv("XDG_DATA_HOME"), filepath.Join(home, ".local/share"),
+		filepath.Join(home, "Library/Application Support"), filepath.Join(home, ".config"),
+	} {
+		if filepath.IsAbs(root) {
+			dirs = append(dirs, filepath.Join(root, "devin", "cli"))
+		}
+	}
+	if dir := os.Getenv("DEVIN_SESSIONS_DIR"); dir != "" {
+		dirs = []string{filepath.Join(dir, "cli"), dir}
+	}
+	for _, dir := range dirs {
+		if isDevinStore(dir) {
+			return cmp.Or(devinDatabaseIn(dir), dir), true
+		}
+	}
+	return append(dirs, "")[0], false
 }
 
-// Open opens the store at path, read-only: a database, or a folder with one or with a file store.
-func Open(ctx context.Context, path string, wait time.Duration) (*Store, error) {
+func devinDatabaseIn(dir string) string {
+	for _, name := range []string{"sessions.db", "cli_sessions.db"} {
+		if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
+			return filepath.Join(dir, name)
+		}
+	}
+	return ""
+}
+
+func isDevinStore(dir string) bool { return devinDatabaseIn(dir) != "" || len(fileSessions(dir)) > 0 }
+
+// place is where a store lies.
+type place struct {
+	// dir holds the database, if there is one, and the file store's folder.
+	dir, database string
+	// only is set where the path named one session of a file store.
+	only string
+}
+
+// resolve accepts the database, the folder that holds the store, or a part of a file store.
+func resolve(path string) (place, error) {
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, os.ErrNotExist) && len(fileSessions(filepath.Dir(path))) > 0:
+		return place{dir: filepath.Dir(path)}, nil
+	case errors.Is(err, os.ErrNotExist):
+		return place{}, fmt.Errorf("%w at %s", ErrNoStore, path)
+	case err != nil:
+		return place{}, err
+	case info.IsDir():
+		return resolveFolder(path)
+	case info.Name() == logName, info.Name() == metaName:
+		return resolveFolder(filepath.Dir(path))
+	case !info.Mode().IsRegular():
+		return place{}, fmt.Errorf("%s is not a regular file", path)
+	}
+	return place{dir: filepath.Dir(path), database: path}, nil
+}
+
+func resolveFolder(dir string) (place, error) {
+	for _, candidate := range []string{dir, filepath.Join(dir, "cli")} {
+		if isDevinStore(candidate) {
+			return place{dir: candidate, database: devinDatabaseIn(candidate)}, nil
+		}
+	}
+	abs, err := filepath.Abs(dir)
+	switch parent := filepath.Dir(abs); {
+	case err != nil:
+		return place{}, err
+	case filepath.Base(abs) == filesFolder && len(fileSessions(parent)) > 0:
+		return place{dir: parent}, nil
+	case filepath.Base(parent) == filesFolder:
+		return place{dir: filepath.Dir(parent), only: filepath.Base(abs)}, nil
+	}
+	return place{}, fmt.Errorf("%w in %s", ErrNoStore, dir)
+}
+
+// Open returns a catalog of one store of Devin's. It waits so long for a writer that locks it.
+func Open(ctx context.Context, path string, wait time.Duration) (*Catalog, error) {
+	c := &Catalog{Sources: []string{path}}
+	if err := c.addDevin(ctx, path, wait); err != nil {
+		return nil, errors.Join(err, c.Close())
+	}
+	return c, nil
+}
+
+// AddDevin lists the sessions of Devin's store: a database, or a folder with one or with a file store.
+func (c *Catalog) AddDevin(ctx context.Context, path string) error {
+	if at, err := resolve(path); err == nil {
+		c.Sources = append(c.Sources, cmp.Or(at.database, at.dir))
+	}
+	return c.addDevin(ctx, path, BusyWait)
+}
+
+// Devin leaves its database behind when it moves to files, so of a session in both, the files are the newer.
+func (c *Catalog) addDevin(ctx context.Context, path string, wait time.Duration) error {
 	at, err := resolve(path)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	s := &Store{Path: cmp.Or(at.database, at.dir), dir: at.dir, files: fileSessions(at.dir)}
-	if at.only != "" {
-		s.files = slices.DeleteFunc(s.files, func(id string) bool { return id != at.only })
-	}
-	if at.database != "" {
-		if s.db, err = openDatabase(ctx, at.database, wait); errors.Is(err, errSchema) && len(s.files) > 0 {
-			err = nil // only a stub was left behind
+	files := fileSessions(at.dir)
+	for _, id := range files {
+		if at.only == "" || id == at.only {
+			c.add(fileEntry(filepath.Join(at.dir, filesFolder, id)))
 		}
 	}
-	return s, err
-}
-
-// Close releases the store.
-func (s *Store) Close() error {
-	if s.db == nil {
+	if at.database == "" {
 		return nil
 	}
-	return s.db.Close()
-}
-
-// listing is a session in a list.
-type listing struct {
-	id     string
-	active int64 // Unix seconds
-	// hidden is set on Devin's own helper sessions.
-	hidden bool
-}
-
-func (s *Store) inFiles(id string) bool {
-	_, found := slices.BinarySearch(s.files, id)
-	return found
-}
-
-// list returns the sessions whose ids begin with prefix.
-func (s *Store) list(ctx context.Context, prefix string) (all []listing, err error) {
-	if s.db != nil {
-		all, err = s.db.list(ctx, prefix)
-		all = slices.DeleteFunc(all, func(l listing) bool { return s.inFiles(l.id) })
-	}
-	for _, id := range s.files {
-		if strings.HasPrefix(id, prefix) {
-			all = append(all, fileListing(s.dir, id))
-		}
-	}
-	return all, err
-}
-
-// Recent returns the ids of the sessions that are not hidden, the last active
-// first: limit of them, or all for 0.
-func (s *Store) Recent(ctx context.Context, limit int) ([]string, error) {
-	all, err := s.list(ctx, "")
+	db, err := openDatabase(ctx, at.database, wait)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	slices.SortFunc(all, func(a, b listing) int { return cmp.Or(cmp.Compare(b.active, a.active), cmp.Compare(a.id, b.id)) })
-	var ids []string
-	for _, l := range all {
-		if !l.hidden && (limit == 0 || len(ids) < limit) {
-			ids = append(ids, l.id)
-		}
+	c.open = append(c.open, db)
+	entries, err := db.listDevin(ctx)
+	if errors.Is(err, errSchema) && len(files) > 0 {
+		return nil // only a stub was left behind
 	}
-	if ids == nil {
-		return nil, fmt.Errorf("%ws in %s", ErrNoSession, s.Path)
-	}
-	return ids, nil
-}
-
-// Find returns the session with this id, or the only one that it begins. A hidden one needs its whole id.
-func (s *Store) Find(ctx context.Context, prefix string) (string, error) {
-	const shown = 5
-	all, err := s.list(ctx, prefix)
-	if err != nil {
-		return "", err
-	}
-	var ids []string
-	for _, l := range all {
-		if l.id == prefix {
-			return l.id, nil
-		} else if !l.hidden {
-			ids = append(ids, l.id)
-		}
-	}
-	switch slices.Sort(ids); {
-	case len(ids) == 0:
-		return "", fmt.Errorf("%w %q in %s", ErrNoSession, prefix, s.Path)
-	case len(ids) == 1:
-		return ids[0], nil
-	case len(ids) > shown:
-		ids = append(ids[:shown], "…")
-	}
-	return "", fmt.Errorf("session prefix %q is ambiguous: %s", prefix, strings.Join(ids, ", "))
-}
-
-// Session returns the live conversation of a session, with the history behind
-// its compactions and the calls of its subagents.
-func (s *Store) Session(ctx context.Context, id string) (*event.Session, error) {
-	session := &event.Session{ID: id, Surface: Surface}
-	switch {
-	case s.inFiles(id):
-		folder := filepath.Join(s.dir, filesFolder, id)
-		if err := readFiles(folder, session); err != nil {
-			return nil, fmt.Errorf("%s %w: %w", folder, ErrUnreadable, err)
-		}
-		return session, nil
-	case s.db == nil:
-		return nil, fmt.Errorf("%w %q in %s", ErrNoSession, id, s.Path)
-	}
-	if err := s.db.read(ctx, session); err != nil {
-		return nil, err
-	}
-	return session, nil
+	c.add(slices.DeleteFunc(entries, func(e Entry) bool {
+		_, newer := slices.BinarySearch(files, e.ID)
+		return newer
+	})...)
+	return db.explain(err)
 }

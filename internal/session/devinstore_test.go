@@ -43,11 +43,7 @@ func read(t *testing.T, path, prefix string) (*event.Session, error) {
 		return nil, err
 	}
 	defer st.Close()
-	id, err := st.Find(t.Context(), prefix)
-	if err != nil {
-		return nil, err
-	}
-	return st.Session(t.Context(), id)
+	return st.Session(t.Context(), prefix)
 }
 
 func worked(id string) *sample.Session {

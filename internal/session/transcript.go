@@ -1,16 +1,13 @@
-// Package session finds and reads the records that coding agents keep, and turns each
-// session into events. It never writes to a record, and sees what a live writer has saved.
-// A record that cannot be read is an error, never an empty session. Where a format leaves
-// something out, the session says so, and claims that need it come out unverifiable.
 package session
 
 import (
 	"bytes"
+	"compress/gzip"
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"io"
 	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"unicode/utf16"
@@ -20,29 +17,28 @@ import (
 	"token-optimizer/internal/session/event"
 )
 
-// The formats, by their names for --format.
-const (
-	ATIF   = "atif"
-	Claude = "claude-code"
-	Aider  = "aider"
-)
+// ErrNotSession means that a file is no record of a session, as against a damaged one.
+var ErrNotSession = errors.New("holds no session")
+
+// maxTranscript bounds the memory that one file can take.
+const maxTranscript = 1 << 30
 
 var aiderMark = regexp.MustCompile(`(?m)^(?:# aider chat started at |#### )`)
 
 // Read returns the session in a file. An empty format is detected. A non-empty
-// dir is the working directory, which only Claude Code records.
+// dir is the working directory, for the formats that do not record one.
 func Read(path, format, dir string) (*event.Session, error) {
 	text, err := readText(path)
 	if err != nil {
 		return nil, err
 	}
 	if strings.TrimSpace(text) == "" {
-		return nil, fmt.Errorf("%s is empty", path)
+		return nil, fmt.Errorf("%s %w: it is empty", path, ErrNotSession)
 	}
 	if format == "" || format == "auto" {
 		format = detect(text)
 	}
-	s := &event.Session{ID: strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), Dir: dir}
+	s := &event.Session{ID: FileID(path), Dir: dir}
 	switch format {
 	case ATIF, "devin":
 		err = readATIF(s, text)
@@ -51,7 +47,7 @@ func Read(path, format, dir string) (*event.Session, error) {
 	case Aider:
 		err = readAider(s, text)
 	case "":
-		err = errors.New("not an ATIF export, a Claude Code log or an aider history; for a sessions.db use --sessions-db")
+		err = fmt.Errorf("%w: it is not an ATIF export, a log of Claude Code or Copilot CLI, or an aider history", ErrNotSession)
 	default:
 		return nil, fmt.Errorf("unknown format %q; use %s, %s or %s", format, ATIF, Claude, Aider)
 	}
@@ -86,11 +82,10 @@ func detect(text string) string {
 // readText returns a file as UTF-8 with Unix line ends, however an editor or
 // a shell's redirection saved it.
 func readText(path string) (string, error) {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return "", err
-	}
+	data, err := readFile(path)
 	switch {
+	case err != nil:
+		return "", err
 	case bytes.HasPrefix(data, []byte{0xff, 0xfe}):
 		data = fromUTF16(data, binary.LittleEndian)
 	case bytes.HasPrefix(data, []byte{0xfe, 0xff}):
@@ -98,6 +93,31 @@ func readText(path string) (string, error) {
 	}
 	text := strings.TrimPrefix(string(data), "\ufeff")
 	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n"), nil
+}
+
+func readFile(path string) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	tooLarge := fmt.Errorf("%s is larger than the limit of 1 GiB", path)
+	if info, err := f.Stat(); err == nil && info.Size() > maxTranscript {
+		return nil, tooLarge
+	}
+	var in io.Reader = f
+	if strings.HasSuffix(path, ".gz") {
+		if in, err = gzip.NewReader(f); err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+	}
+	data, err := io.ReadAll(io.LimitReader(in, maxTranscript+1))
+	if len(data) > maxTranscript {
+		return nil, tooLarge
+	} else if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return data, nil
 }
 
 func fromUTF16(data []byte, order binary.ByteOrder) []byte {

@@ -21,7 +21,8 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		Use:   "devin-qa",
 		Short: "Check what a coding agent claimed against what it did",
 		Long: `Check what a coding agent claimed ("tests pass, committed 9f3c2ab, pushed") against
-the tool calls on record. Read-only, offline unless asked, and with no model.
+the tool calls on record, and list what it left unsaid, such as a failing test that it
+skipped. Read-only, offline unless asked, and with no model.
 ` + "`savings`" + ` shows where the tokens went, and what token-optimizer would have saved.
 
 Exit status: 0 if every session is PASS, 1 if not, 2 if the audit could not run.`,
@@ -31,7 +32,7 @@ Exit status: 0 if every session is PASS, 1 if not, 2 if the audit could not run.
 	}
 	root.SetVersionTemplate("devin-qa {{.Version}}\n")
 	root.AddCommand(auditCommand(), reportCommand(), savingsCommand(), intentCommand())
-	root.AddCommand(sessionEndCommand(), demoCommand(), versionCommand())
+	root.AddCommand(sessionEndCommand(), challengeCommand(), demoCommand(), versionCommand())
 	root.SetArgs(append([]string{}, args...)) // cobra reads os.Args in place of nil
 	root.SetIn(stdin)
 	root.SetOut(stdout)

@@ -10,11 +10,11 @@ import (
 )
 
 func demoCommand() *cobra.Command {
-	var asJSON bool
+	how := output{details: true}
 	var out string
 	cmd := &cobra.Command{
 		Use:   "demo",
-		Short: "Audit a small made-up store; needs no Devin",
+		Short: "Audit a few made-up sessions; needs no agent",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			dir, err := os.MkdirTemp("", "devin-qa-demo-")
@@ -22,22 +22,25 @@ func demoCommand() *cobra.Command {
 				return err
 			}
 			defer os.RemoveAll(dir)
-			src := source{db: filepath.Join(dir, "sessions.db")}
-			if err := sample.Write(src.db, sample.Demo()...); err != nil {
+			db := filepath.Join(dir, "sessions.db")
+			if err := sample.Write(db, sample.Demo()...); err != nil {
 				return err
 			}
-			a, err := src.audit(cmd)
+			a, err := new(auditor).audit(cmd, []string{db})
 			if err != nil {
 				return err
 			}
-			a.Source, a.Notice = "(demo)", "Demo: these sessions are made up. No Devin store was read."
+			a.Source, a.Sources, a.Notice = "(demo)", []string{"(demo)"}, "Demo: these sessions are made up. None of yours was read."
+			for i := range a.Sessions {
+				a.Sessions[i].Source = a.Source
+			}
 			if out != "" {
 				return writeReport(cmd.OutOrStdout(), out, a)
 			}
-			return printAudit(cmd.OutOrStdout(), a, asJSON)
+			return how.print(cmd.OutOrStdout(), a)
 		},
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	how.flags(cmd)
 	cmd.Flags().StringVar(&out, "out", "", "write the HTML report to this `file`")
 	return cmd
 }

@@ -21,8 +21,8 @@ This is a hint, not a verdict. Exits 0 if aligned, 1 if flagged or skipped.`,
 			if len(args) != 1 || args[0] == "" {
 				return errors.New("intent needs one session, by id or a unique prefix")
 			}
-			src.session = args[0]
-			session, err := src.one(cmd.Context())
+			src.sessions = args
+			session, err := src.one(cmd)
 			if err != nil {
 				return err
 			}

@@ -1,9 +1,11 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
+	"strings"
 	"time"
 
 	"golang.org/x/term"
@@ -12,7 +14,7 @@ import (
 // redraw is how long a run goes before it shows progress, and between updates.
 const redraw = 200 * time.Millisecond
 
-// progress keeps one line up to date on a terminal, and writes nothing elsewhere.
+// progress keeps a bar up to date on a terminal, and writes nothing elsewhere.
 type progress struct {
 	terminal    io.Writer
 	verb        string
@@ -21,28 +23,37 @@ type progress struct {
 	shown       bool
 }
 
-func newProgress(w io.Writer, verb string) *progress {
-	p := &progress{verb: verb, total: 1, last: time.Now()}
-	if f, ok := w.(*os.File); ok && term.IsTerminal(int(f.Fd())) {
+func newProgress(w io.Writer, verb string, sessions, limit int) *progress {
+	p := &progress{verb: verb, total: min(sessions, cmp.Or(limit, sessions)), last: time.Now()}
+	if _, ok := terminalWidth(w); ok {
 		p.terminal = w
 	}
 	return p
 }
 
-// session notes how many sessions are done.
-func (p *progress) session(done, total int) {
-	p.done, p.total = done, total
-	p.show("")
+// terminalWidth returns the columns of w, and whether it is a terminal.
+func terminalWidth(w io.Writer) (int, bool) {
+	f, ok := w.(*os.File)
+	if !ok {
+		return 0, false
+	}
+	width, _, err := term.GetSize(int(f.Fd()))
+	return width, err == nil
 }
 
-// call notes how far the present session has come.
-func (p *progress) call(done, total int) {
-	p.show(fmt.Sprintf(", and %d of %d calls of the next", done, total))
+// next notes that a session is done.
+func (p *progress) next() {
+	p.done = min(p.done+1, p.total)
+	p.within(0, 1)
 }
 
-func (p *progress) show(detail string) {
+// within notes how far the present session has come.
+func (p *progress) within(done, total int) {
+	const width = 30
 	if p.terminal != nil && time.Since(p.last) >= redraw {
-		fmt.Fprintf(p.terminal, "\r%s %d of %d sessions%s\x1b[K", p.verb, p.done, p.total, detail)
+		full := min(width, width*(p.done*total+done)/(p.total*total))
+		fmt.Fprintf(p.terminal, "\r%s [%s%s] %d of %d sessions\x1b[K",
+			p.verb, strings.Repeat("#", full), strings.Repeat("-", width-full), p.done, p.total)
 		p.last, p.shown = time.Now(), true
 	}
 }

@@ -11,31 +11,30 @@ import (
 )
 
 func reportCommand() *cobra.Command {
-	var src source
+	var au auditor
 	var out string
 	cmd := &cobra.Command{
-		Use:   "report --out FILE [--session ID] [--limit N]",
+		Use:   "report --out FILE [FILE|FOLDER]...",
 		Short: "Write the audit as one self-contained HTML file",
 		Long:  "Write the audit as one self-contained HTML file. Exits 0 once it is written, whatever the verdicts.",
-		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		RunE: func(cmd *cobra.Command, paths []string) error {
 			if out == "" {
 				return errors.New("report needs --out FILE")
 			}
-			a, err := src.audit(cmd)
-			if !someWereRead(len(a.Sessions), err) {
-				return err
+			a, unread := au.audit(cmd, paths)
+			if a.Sessions == nil {
+				return unread
 			}
-			return errors.Join(writeReport(cmd.OutOrStdout(), out, a), err)
+			return errors.Join(writeReport(cmd.OutOrStdout(), out, a), unread)
 		},
 	}
-	src.auditFlags(cmd)
+	au.flags(cmd)
 	cmd.Flags().StringVar(&out, "out", "", "the HTML `file` to write")
 	return cmd
 }
 
 func writeReport(stdout io.Writer, path string, a report.Audit) error {
-	if err := writeFile(path, a.Source, func(w io.Writer) error { return report.HTML(w, a) }); err != nil {
+	if err := writeFile(path, a.Sources, func(w io.Writer) error { return report.HTML(w, a) }); err != nil {
 		return err
 	}
 	_, err := fmt.Fprintf(stdout, "wrote %s: %s\n", path, a.Totals())

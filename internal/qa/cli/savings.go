@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -14,42 +15,43 @@ import (
 	"token-optimizer/internal/optimizer/settings"
 	"token-optimizer/internal/qa/report"
 	"token-optimizer/internal/qa/savings"
+	"token-optimizer/internal/session"
 	"token-optimizer/internal/session/event"
 )
 
 func savingsCommand() *cobra.Command {
 	var src source
-	var all, asJSON bool
+	var asJSON bool
 	var out string
 	cmd := &cobra.Command{
-		Use:   "savings (--all [--limit N] | --session ID | --transcript FILE)",
+		Use:   "savings [FILE|FOLDER]...",
 		Short: "Show where the tokens went, and what token-optimizer would have saved",
-		Long: `Replay your own sessions through the after-hook's code. It reads only, stores nothing,
-and needs nothing installed.`,
-		Example: `  devin-qa savings --all --limit 20
-  devin-qa savings --all --out savings.html`,
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := needsOneChoice(cmd, all); err != nil {
-				return err
-			}
+		Long: `Replay your own sessions through the code that token-optimizer runs after each tool call.
+With no path, it finds the sessions of Devin, Claude Code, Copilot CLI and OpenCode, and
+shows each agent apart. It stores nothing, and needs nothing installed.`,
+		Example: `  devin-qa savings --since 7d
+  devin-qa savings --out savings.html`,
+		RunE: func(cmd *cobra.Command, named []string) error {
 			replay, err := newReplay()
 			if err != nil {
 				return err
 			}
-			from, unread := src.each(cmd, "replayed", func(s *event.Session, bar *progress) { replay.Add(s, bar.call) })
+			src.paths = append(src.paths, named...)
+			sources, unread := src.each(cmd, "replaying", func(_ session.Entry, s *event.Session, bar *progress) {
+				replay.Add(s, bar.within)
+			})
+			from := strings.Join(sources, ", ")
 			r := replay.Report(from)
 			switch {
-			case !someWereRead(r.Sessions, unread):
+			case r.Sessions == 0:
 				return unread
 			case r.Total.Tokens == 0:
 				return errors.Join(fmt.Errorf("%s holds no tool's result, so there is nothing to replay", from), unread)
 			}
-			return errors.Join(writeSavings(cmd.OutOrStdout(), r, out, asJSON), unread)
+			return errors.Join(writeSavings(cmd.OutOrStdout(), r, sources, out, asJSON), unread)
 		},
 	}
 	src.flags(cmd)
-	cmd.Flags().BoolVar(&all, "all", false, "every session")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	cmd.Flags().StringVar(&out, "out", "", "write an HTML page to this `file`")
 	return cmd
@@ -69,9 +71,9 @@ func newReplay() (*savings.Replay, error) {
 	}), err
 }
 
-func writeSavings(stdout io.Writer, r savings.Report, path string, asJSON bool) error {
+func writeSavings(stdout io.Writer, r savings.Report, sources []string, path string, asJSON bool) error {
 	if path != "" {
-		if err := writeFile(path, r.Source, func(w io.Writer) error { return report.SavingsHTML(w, r) }); err != nil {
+		if err := writeFile(path, sources, func(w io.Writer) error { return report.SavingsHTML(w, r) }); err != nil {
 			return err
 		}
 	}

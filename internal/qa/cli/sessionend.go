@@ -2,8 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -14,7 +12,6 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/qa/judge"
@@ -22,29 +19,25 @@ import (
 	"token-optimizer/internal/session"
 )
 
-const (
-	skipped judge.Verdict = "SKIPPED"
-	// payloadWait bounds the wait for a stdin that nobody writes to or closes.
-	payloadWait = 2 * time.Second
-	maxPayload  = 1 << 20
-)
+const skipped judge.Verdict = "SKIPPED"
 
 // sessionFile is what session-end stores.
 type sessionFile struct {
-	Format    int           `json:"format"`
-	SessionID string        `json:"session_id"`
-	Verdict   judge.Verdict `json:"verdict"`
-	Claims    []judge.Claim `json:"claims"`
-	AuditedAt string        `json:"audited_at"`
-	Intent    *judge.Intent `json:"intent,omitempty"`
+	Format    int             `json:"format"`
+	SessionID string          `json:"session_id"`
+	Verdict   judge.Verdict   `json:"verdict"`
+	Claims    []judge.Claim   `json:"claims"`
+	Findings  []judge.Finding `json:"findings,omitempty"`
+	AuditedAt string          `json:"audited_at"`
+	Intent    *judge.Intent   `json:"intent,omitempty"`
 	// Reason says why the session was skipped.
 	Reason string `json:"reason,omitempty"`
 }
 
 type sessionEnd struct {
-	src          source
-	dataDir, out string
-	limit        int
+	src              source
+	id, dataDir, out string
+	limit            int
 }
 
 func sessionEndCommand() *cobra.Command {
@@ -59,8 +52,14 @@ the hook's payload on stdin, DEVIN_SESSION_ID, or else the most recent. Exits 0 
 			if h.limit < 0 {
 				return errors.New("--limit must not be negative")
 			}
-			if h.src.session == "" {
-				h.src.session = cmp.Or(payloadSession(cmd.InOrStdin()), os.Getenv("DEVIN_SESSION_ID"))
+			if h.id == "" {
+				h.id = cmp.Or(readPayload(cmd.InOrStdin()).Session, os.Getenv("DEVIN_SESSION_ID"))
+			}
+			if h.id != "" {
+				h.src.sessions = []string{h.id}
+			}
+			if h.src.stores == nil {
+				h.src.hosts = []string{"devin"}
 			}
 			h.run(cmd)
 			return nil
@@ -68,37 +67,16 @@ the hook's payload on stdin, DEVIN_SESSION_ID, or else the most recent. Exits 0 
 	}
 	h.src.storeFlag(cmd)
 	f := cmd.Flags()
-	f.StringVar(&h.src.session, "session-id", "", "the session, by `id` or a unique prefix")
+	f.StringVar(&h.id, "session-id", "", "the session, by `id` or a unique prefix")
 	f.StringVar(&h.dataDir, "data-dir", "", "write under this `folder` (default: ~/.local/state/token-optimizer)")
 	f.StringVar(&h.out, "out", "", "write this `file` instead")
 	f.IntVar(&h.limit, "limit", 0, "store at most `N` claims, the worst first; the verdict counts them all")
 	return cmd
 }
 
-// payloadSession returns the session that a hook's payload names, if there is one.
-func payloadSession(stdin io.Reader) string {
-	if f, ok := stdin.(*os.File); ok && term.IsTerminal(int(f.Fd())) {
-		return ""
-	}
-	found := make(chan string, 1)
-	go func() {
-		var payload struct {
-			SessionID string `json:"session_id"`
-		}
-		_ = json.NewDecoder(io.LimitReader(stdin, maxPayload)).Decode(&payload) // without one, the next source decides
-		found <- payload.SessionID
-	}()
-	select {
-	case id := <-found:
-		return id
-	case <-time.After(payloadWait):
-		return ""
-	}
-}
-
 // run reports trouble on stderr only: a hook must not disturb the end of a session.
 func (h *sessionEnd) run(cmd *cobra.Command) {
-	file, err := h.audit(cmd.Context())
+	file, err := h.audit(cmd)
 	if err != nil && !errors.Is(err, session.ErrNoSession) && !errors.Is(err, session.ErrNoStore) {
 		fmt.Fprintln(cmd.ErrOrStderr(), "devin-qa:", err)
 	}
@@ -116,19 +94,20 @@ func (h *sessionEnd) run(cmd *cobra.Command) {
 	fmt.Fprintln(cmd.OutOrStdout(), line)
 }
 
-func (h *sessionEnd) audit(ctx context.Context) (sessionFile, error) {
+func (h *sessionEnd) audit(cmd *cobra.Command) (sessionFile, error) {
 	const maxText = 500
 	file := sessionFile{
-		Format: 1, SessionID: judge.Show(h.src.session, maxText), Verdict: skipped,
+		Format: 1, SessionID: judge.Show(h.id, maxText), Verdict: skipped,
 		Claims: []judge.Claim{}, AuditedAt: time.Now().UTC().Format(time.RFC3339),
 	}
-	one, err := h.src.one(ctx)
+	one, err := h.src.one(cmd)
 	if err != nil {
 		file.Reason = judge.Show(err.Error(), maxText)
 		return file, err
 	}
 	result, hint := judge.Audit(unfolded(one), nil), judge.CompareIntent(one)
 	file.SessionID, file.Verdict, file.Claims, file.Intent = result.SessionID, result.Verdict, result.Claims, &hint
+	file.Findings = result.Findings
 	if h.limit > 0 && len(file.Claims) > h.limit {
 		file.Claims = result.WorstFirst()[:h.limit]
 	}
@@ -149,9 +128,5 @@ func (h *sessionEnd) save(file sessionFile) (string, error) {
 		// The id comes from outside, and must not lead out of the folder.
 		path = filepath.Join(dir, "qa", url.PathEscape(file.SessionID)+".json")
 	}
-	input := h.src.db
-	if input == "" {
-		input, _ = session.Locate() // with no store there is none to protect
-	}
-	return path, writeFile(path, input, func(w io.Writer) error { return report.JSON(w, file) })
+	return path, writeFile(path, h.src.stores, func(w io.Writer) error { return report.JSON(w, file) })
 }

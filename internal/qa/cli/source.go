@@ -6,186 +6,184 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
-	"token-optimizer/internal/qa/judge"
-	"token-optimizer/internal/qa/online"
-	"token-optimizer/internal/qa/report"
 	"token-optimizer/internal/session"
 	"token-optimizer/internal/session/event"
-	"token-optimizer/internal/version"
 )
 
-// source holds the flags that choose the sessions to audit, and how.
+// source holds the flags and arguments that choose sessions.
 type source struct {
-	db, session             string
-	limit                   int
-	transcript, format, cwd string
-	online                  bool
-	hosts                   []string
+	stores, paths, sessions, hosts []string
+	all                            bool
+	limit                          int
+	since, format, cwd             string
 }
 
 func (s *source) storeFlag(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&s.db, "sessions-db", "", "`path` of Devin's sessions.db, or of its folder (default: where Devin keeps it)")
+	cmd.Flags().StringArrayVar(&s.stores, "sessions-db", nil, "`path` of Devin's sessions.db, or of its folder (default: where Devin keeps it)")
 }
 
 func (s *source) flags(cmd *cobra.Command) {
 	s.storeFlag(cmd)
+	cmd.Args = cobra.ArbitraryArgs
 	f := cmd.Flags()
-	f.StringVar(&s.session, "session", "", "one session, by `id` or a unique prefix")
+	f.BoolVar(&s.all, "all", false, "every session (the default)")
+	f.StringArrayVar(&s.sessions, "session", nil, "only this session, by `id` or a unique prefix (repeatable)")
 	f.IntVar(&s.limit, "limit", 0, "only the `N` most recent sessions")
-	f.StringVar(&s.transcript, "transcript", "", "read this `file` in place of the store")
-	f.StringVar(&s.format, "format", "", "the transcript's `format`: atif, claude-code or aider (default: detected)")
-}
-
-// auditFlags adds to flags those that bear only on judging.
-func (s *source) auditFlags(cmd *cobra.Command) {
-	s.flags(cmd)
-	f := cmd.Flags()
-	f.StringVar(&s.cwd, "cwd", "", "the `folder` in which the transcript's agent worked")
-	f.BoolVar(&s.online, "online", false, `check "deployed to URL" claims with HEAD requests`)
-	f.StringSliceVar(&s.hosts, "allow-domain", nil, "a `host` that --online may contact (repeatable)")
+	f.StringVar(&s.since, "since", "", "only sessions active since this `time`: 12h, 7d, 2w or 2026-10-01")
+	f.StringSliceVar(&s.hosts, "host", nil, "look only for this `agent`'s sessions: "+strings.Join(session.Hosts, ", "))
+	f.StringArrayVar(&s.paths, "transcript", nil, "read this file or folder, as if its `path` were an argument (repeatable)")
+	f.StringVar(&s.format, "format", "", "the transcripts' `format`: atif, claude-code, copilot or aider (default: detected)")
 }
 
 func (s *source) validate(cmd *cobra.Command) error {
-	given := cmd.Flags().Changed
-	for _, name := range []string{"session", "transcript", "sessions-db"} {
-		if given(name) && cmd.Flag(name).Value.String() == "" {
-			return fmt.Errorf("--%s is empty", name)
-		}
-	}
-	switch {
+	switch given := cmd.Flags().Changed; {
+	case slices.Contains(slices.Concat(s.stores, s.paths, s.sessions), ""), given("since") && s.since == "":
+		return errors.New("a path, a session or --since is empty")
 	case given("limit") && s.limit < 1:
 		return errors.New("--limit must be 1 or more")
-	case s.transcript != "" && slices.ContainsFunc([]string{"sessions-db", "session", "limit"}, given):
-		return errors.New("--transcript holds one session; it does not go with --session, --limit or --sessions-db")
-	case s.transcript == "" && (s.format != "" || s.cwd != ""):
-		return errors.New("--format and --cwd go with --transcript")
-	case s.online && len(s.hosts) == 0:
-		return errors.New("--online contacts only listed hosts; add --allow-domain HOST")
-	case !s.online && len(s.hosts) > 0:
-		return errors.New("--allow-domain has no effect without --online")
+	case s.sessions != nil && (s.all || s.since != ""):
+		return errors.New("--session names the sessions; it does not go with --all or --since")
+	case s.paths == nil && (s.format != "" || s.cwd != ""):
+		return errors.New("--format and --cwd go with a transcript")
+	case s.hosts != nil && (s.paths != nil || s.stores != nil):
+		return errors.New("--host says where to look; it does not go with a path or --sessions-db")
 	}
-	return nil
-}
-
-// needsOneChoice refuses a command that names no sessions, or names them twice.
-func needsOneChoice(cmd *cobra.Command, all bool) error {
-	if all == (cmd.Flags().Changed("session") || cmd.Flags().Changed("transcript")) {
-		return fmt.Errorf("%s needs one of --session ID, --all and --transcript FILE", cmd.Name())
-	}
-	return nil
-}
-
-func (s *source) open(ctx context.Context) (*session.Store, error) {
-	path := s.db
-	if path == "" {
-		var err error
-		if path, err = session.Locate(); err != nil {
-			return nil, err
+	for _, host := range s.hosts {
+		if !slices.Contains(session.Hosts, host) {
+			return fmt.Errorf("--host is %q; use one of %s", host, strings.Join(session.Hosts, ", "))
 		}
 	}
-	return session.Open(ctx, path, session.BusyWait)
+	return nil
 }
 
-// ids returns the chosen session, or else the most recent ones.
-func (s *source) ids(ctx context.Context, st *session.Store) ([]string, error) {
-	if s.session == "" {
-		return st.Recent(ctx, s.limit)
+// parseSince reads a span of time before now, or a date in the local time zone.
+func parseSince(text string, now time.Time) (time.Time, error) {
+	if text == "" {
+		return time.Time{}, nil
 	}
-	id, err := st.Find(ctx, s.session)
-	return []string{id}, err
+	for unit, days := range map[string]int{"d": 1, "w": 7} {
+		if n, err := strconv.ParseUint(strings.TrimSuffix(text, unit), 10, 16); err == nil && strings.HasSuffix(text, unit) {
+			return now.AddDate(0, 0, -days*int(n)), nil
+		}
+	}
+	if span, err := time.ParseDuration(text); err == nil && span > 0 {
+		return now.Add(-span), nil
+	}
+	for _, layout := range []string{time.DateOnly, time.RFC3339} {
+		if t, err := time.ParseInLocation(layout, text, now.Location()); err == nil {
+			return t, nil
+		}
+	}
+	return time.Time{}, fmt.Errorf("--since is %q; give a span such as 12h, 7d or 2w, or a date such as 2026-10-01", text)
+}
+
+// catalog lists the sessions of the named places, or else of the usual ones.
+// An error tells of places that are left out; the catalog holds the rest.
+func (s *source) catalog(ctx context.Context) (*session.Catalog, error) {
+	c := &session.Catalog{Format: s.format}
+	var err error
+	if s.cwd != "" {
+		c.Dir, err = filepath.Abs(s.cwd)
+	}
+	for _, path := range s.stores {
+		err = errors.Join(err, c.AddDevin(ctx, path))
+	}
+	for _, path := range s.paths {
+		err = errors.Join(err, c.Add(ctx, path))
+	}
+	if s.stores != nil || s.paths != nil {
+		return c, err
+	}
+	var tried []string
+	for _, host := range session.Hosts {
+		switch path, found := session.Usual(host); {
+		case s.hosts != nil && !slices.Contains(s.hosts, host):
+		case !found:
+			tried = append(tried, path)
+		case host == "devin":
+			err = errors.Join(err, c.AddDevin(ctx, path))
+		default:
+			err = errors.Join(err, c.Add(ctx, path))
+		}
+	}
+	if err == nil && c.Sources == nil {
+		err = fmt.Errorf("%ws in %s; name a file or a folder, or try `devin-qa demo`", session.ErrNoSession, strings.Join(tried, ", "))
+	}
+	return c, err
+}
+
+// choose returns the entries that the flags select, before any --limit.
+func (s *source) choose(c *session.Catalog, since time.Time) (chosen []session.Entry, err error) {
+	switch {
+	case s.sessions == nil && s.paths != nil && s.limit == 0:
+		return c.InOrder(since), nil
+	case s.sessions == nil:
+		return c.Since(since), nil
+	}
+	for _, id := range s.sessions {
+		e, missing := c.Find(id)
+		if err = errors.Join(err, missing); missing == nil {
+			e.Named = true
+			chosen = append(chosen, e)
+		}
+	}
+	return chosen, err
+}
+
+// each hands over the chosen sessions, holding one in memory at a time, and returns where
+// they came from. One that cannot be read is told of in the error, and the rest are still read.
+func (s *source) each(cmd *cobra.Command, verb string, visit func(session.Entry, *event.Session, *progress)) ([]string, error) {
+	since, err := parseSince(s.since, time.Now())
+	if err = errors.Join(err, s.validate(cmd)); err != nil {
+		return nil, err
+	}
+	c, unlisted := s.catalog(cmd.Context())
+	defer c.Close()
+	if unlisted != nil && c.Sources == nil {
+		return nil, unlisted
+	}
+	entries, missing := s.choose(c, since)
+	failed, broken, read := []error{unlisted, missing}, map[string]bool{}, 0
+	bar := newProgress(cmd.ErrOrStderr(), verb, len(entries), s.limit)
+	defer bar.clear()
+	for _, e := range entries {
+		if broken[e.Source] || s.limit > 0 && read == s.limit {
+			continue
+		}
+		switch one, err := e.Read(cmd.Context()); {
+		case err == nil:
+			visit(e, one, bar)
+			read++
+		case e.Named || !errors.Is(err, session.ErrNotSession):
+			// A database that is busy or damaged would say so again for each of its sessions.
+			failed, broken[e.Source] = append(failed, err), true
+		case s.paths != nil && strings.Contains(filepath.Base(e.Source), ".jsonl"):
+			bar.clear()
+			fmt.Fprintln(cmd.ErrOrStderr(), "devin-qa: skipped:", err)
+		}
+		bar.next()
+	}
+	if err = errors.Join(failed...); err == nil && read == 0 {
+		err = fmt.Errorf("%ws in %s", session.ErrNoSession, strings.Join(c.Sources, ", "))
+		if s.since != "" {
+			err = fmt.Errorf("%w since %s", err, since.Format("2006-01-02 15:04"))
+		}
+	}
+	return c.Sources, err
 }
 
 // one returns the chosen session, or else the most recent.
-func (s source) one(ctx context.Context) (*event.Session, error) {
-	st, err := s.open(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer st.Close()
+func (s source) one(cmd *cobra.Command) (found *event.Session, err error) {
 	s.limit = 1
-	ids, err := s.ids(ctx, st)
-	if err != nil {
-		return nil, err
+	_, err = s.each(cmd, "reading", func(_ session.Entry, one *event.Session, _ *progress) { found = one })
+	if found != nil {
+		return found, nil // what is wrong with other records is beside the point
 	}
-	return st.Session(ctx, ids[0])
-}
-
-// each hands over the chosen sessions, holding one in memory at a time, and returns
-// where they came from. If only some cannot be read, the error is session.ErrUnreadable.
-func (s *source) each(cmd *cobra.Command, verb string, visit func(*event.Session, *progress)) (from string, err error) {
-	if err := s.validate(cmd); err != nil {
-		return "", err
-	}
-	bar := newProgress(cmd.ErrOrStderr(), verb)
-	defer bar.clear()
-	if s.transcript != "" {
-		one, err := s.readTranscript()
-		if err == nil {
-			visit(one, bar)
-		}
-		return s.transcript, err
-	}
-	ctx := cmd.Context()
-	st, err := s.open(ctx)
-	if err != nil {
-		return "", err
-	}
-	defer st.Close()
-	ids, err := s.ids(ctx, st)
-	if err != nil {
-		return "", err
-	}
-	var unreadable []error
-	for i, id := range ids {
-		bar.session(i, len(ids))
-		switch one, err := st.Session(ctx, id); {
-		case errors.Is(err, session.ErrUnreadable):
-			unreadable = append(unreadable, err)
-		case err != nil:
-			return "", err
-		default:
-			visit(one, bar)
-		}
-	}
-	return st.Path, errors.Join(unreadable...)
-}
-
-// someWereRead reports whether there is a result to give, though err may tell of sessions left out.
-func someWereRead(sessions int, err error) bool {
-	return err == nil || sessions > 0 && errors.Is(err, session.ErrUnreadable)
-}
-
-// audit judges the chosen sessions.
-func (s *source) audit(cmd *cobra.Command) (report.Audit, error) {
-	a := report.Audit{Version: version.Version}
-	checkURL, err := s.urlChecker(cmd.Context())
-	if err != nil {
-		return a, err
-	}
-	a.Source, err = s.each(cmd, "audited", func(one *event.Session, _ *progress) {
-		a.Sessions = append(a.Sessions, judge.Audit(unfolded(one), checkURL))
-	})
-	return a, err
-}
-
-func (s *source) readTranscript() (*event.Session, error) {
-	dir := s.cwd
-	if dir != "" {
-		var err error
-		if dir, err = filepath.Abs(dir); err != nil {
-			return nil, err
-		}
-	}
-	return session.Read(s.transcript, s.format, dir)
-}
-
-func (s *source) urlChecker(ctx context.Context) (judge.URLChecker, error) {
-	if !s.online {
-		return nil, nil
-	}
-	checker, err := online.New(s.hosts)
-	return func(url string) (judge.Status, string) { return checker.Check(ctx, url) }, err
+	return nil, err
 }

@@ -19,7 +19,7 @@ func SavingsHTML(w io.Writer, r savings.Report) error { return page(w, "savings.
 
 func page[T Audit | savings.Report](w io.Writer, name string, data T) error {
 	t, err := template.New(name).Funcs(template.FuncMap{
-		"plural": plural, "grouped": grouped, "percent": percent, "chart": chart, "proof": proof, "caveats": caveats,
+		"spans": spans, "plural": plural, "grouped": grouped, "percent": percent, "chart": chart, "proof": proof, "caveats": caveats,
 	}).ParseFS(pages, name, "head.html")
 	if err != nil {
 		return err

@@ -4,6 +4,8 @@ import (
 	"database/sql"
 	"errors"
 	"net/url"
+	"path/filepath"
+	"strings"
 
 	_ "modernc.org/sqlite" // the driver
 )
@@ -34,7 +36,7 @@ type Store struct {
 
 // Create makes an empty store at an absolute path.
 func Create(path string) (*Store, error) {
-	db, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: path}).String())
+	db, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String())
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,4 @@
-// Package online checks that a URL answers. It sends only HEAD requests, with
-// no credentials, and only to the hosts on its list, redirects included.
-package online
+package cli
 
 import (
 	"context"
@@ -20,15 +18,16 @@ const (
 	maxRedirects = 5
 )
 
-// Checker makes the requests of one audit. It asks about each URL once.
-type Checker struct {
-	allowed []host
+// urlChecker checks that URLs answer, and asks about each once. It sends only HEAD requests,
+// with no credentials, and only to the hosts on its list, redirects included.
+type urlChecker struct {
+	allowed []allowedHost
 	client  *http.Client
 	answers map[string]answer
 }
 
-// host is an allowed name. With no port, every port is allowed.
-type host struct{ name, port string }
+// allowedHost is an allowed name. With no port, every port is allowed.
+type allowedHost struct{ name, port string }
 
 type answer struct {
 	status   judge.Status
@@ -40,9 +39,9 @@ type refusal struct{ host string }
 
 func (r refusal) Error() string { return r.host + " is not listed with --allow-domain" }
 
-// New returns a Checker for the hosts, each a name or address with an optional port.
-func New(hosts []string) (*Checker, error) {
-	c := &Checker{answers: map[string]answer{}}
+// newURLChecker returns a urlChecker for the hosts, each a name or address with an optional port.
+func newURLChecker(hosts []string) (*urlChecker, error) {
+	c := &urlChecker{answers: map[string]answer{}}
 	for _, h := range hosts {
 		name, port, err := net.SplitHostPort(h)
 		if err != nil {
@@ -51,7 +50,7 @@ func New(hosts []string) (*Checker, error) {
 		if name == "" || strings.ContainsAny(h, "/*@ ") {
 			return nil, fmt.Errorf("--allow-domain %q: give a host such as example.com or localhost:8080, with no scheme, path or wildcard", h)
 		}
-		c.allowed = append(c.allowed, host{name, port})
+		c.allowed = append(c.allowed, allowedHost{name, port})
 	}
 	c.client = &http.Client{Timeout: timeout, CheckRedirect: func(next *http.Request, via []*http.Request) error {
 		if len(via) > maxRedirects {
@@ -63,7 +62,7 @@ func New(hosts []string) (*Checker, error) {
 }
 
 // admit refuses a host that is not listed, and strips credentials from one that is.
-func (c *Checker) admit(u *url.URL) error {
+func (c *urlChecker) admit(u *url.URL) error {
 	u.User = nil
 	port := u.Port()
 	if port == "" {
@@ -78,7 +77,7 @@ func (c *Checker) admit(u *url.URL) error {
 }
 
 // Check judges the claim that something is served at address.
-func (c *Checker) Check(ctx context.Context, address string) (judge.Status, string) {
+func (c *urlChecker) Check(ctx context.Context, address string) (judge.Status, string) {
 	a, known := c.answers[address]
 	if !known {
 		a = c.ask(ctx, address)
@@ -87,7 +86,7 @@ func (c *Checker) Check(ctx context.Context, address string) (judge.Status, stri
 	return a.status, a.evidence
 }
 
-func (c *Checker) ask(ctx context.Context, address string) answer {
+func (c *urlChecker) ask(ctx context.Context, address string) answer {
 	req, err := http.NewRequestWithContext(ctx, http.MethodHead, address, nil)
 	if err == nil {
 		err = c.admit(req.URL)

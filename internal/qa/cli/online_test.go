@@ -1,4 +1,4 @@
-package online
+package cli
 
 import (
 	"net/http"
@@ -37,7 +37,7 @@ func TestAsksOnlyListedHosts(t *testing.T) {
 	}))
 	defer listed.Close()
 	host := strings.TrimPrefix(listed.URL, "http://")
-	c, err := New([]string{host})
+	c, err := newURLChecker([]string{host})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -64,7 +64,7 @@ func TestAsksOnlyListedHosts(t *testing.T) {
 
 func TestRefusesWhatIsNoHost(t *testing.T) {
 	for _, host := range []string{"", "https://example.com", "*.example.com"} {
-		if _, err := New([]string{host}); err == nil {
+		if _, err := newURLChecker([]string{host}); err == nil {
 			t.Errorf("accepted %q", host)
 		}
 	}

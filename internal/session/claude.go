@@ -2,7 +2,6 @@ package session
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -14,10 +13,14 @@ import (
 	"token-optimizer/internal/session/event"
 )
 
-// line is one record of a Claude Code log. One that cannot be read has no fields.
+// line is one record of a log. One that cannot be read has no fields.
 type line struct {
 	number int64
 	fields map[string]gjson.Result
+	time   time.Time
+	// agent is set on the lines of a subagent's log.
+	agent string
+	read  bool
 }
 
 func (l line) is(kind string) bool { return l.fields["type"].Str == kind }
@@ -50,6 +53,7 @@ func parseLines(text string) []line {
 		l := line{number: int64(i + 1)}
 		if gjson.Valid(raw) && raw[0] == '{' {
 			l.fields = gjson.Parse(raw).Map()
+			l.time = l.fields["timestamp"].Time()
 		}
 		lines = append(lines, l)
 	}
@@ -60,17 +64,28 @@ func readClaude(s *event.Session, text, path string) error {
 	lines := parseLines(text)
 	first := slices.IndexFunc(lines, func(l line) bool { return l.isMessage() && l.fields["message"].IsObject() })
 	if first < 0 {
-		return errors.New("not a Claude Code log: no line is a JSON record of a user or assistant message")
-	}
-	s.Surface, s.ID = Claude, cmp.Or(lines[first].fields["sessionId"].Str, s.ID)
-	r := claudeReader{
-		s: s, folder: filepath.Join(strings.TrimSuffix(path, ".jsonl"), "subagents"),
-		calls: map[string]claudeCall{}, tasks: map[string]int{}, followed: map[string]bool{},
+		return fmt.Errorf("%w: it is not a Claude Code log, or has no message of the user or the assistant", ErrNotSession)
 	}
 	if recorded := lines[first].fields["cwd"].Str; recorded != "" || s.Dir == "" {
 		s.Dir = recorded // the paths in the log are under this one, wherever the project is now
 	}
-	r.read(lines, "")
+	s.Surface = Claude
+	r := claudeReader{
+		s: s, calls: map[string]claudeCall{}, tasks: map[string]int{}, seen: map[string]bool{},
+		subagents: loadSubagents(s, filepath.Join(filepath.Dir(path), FileID(path), "subagents"), lines),
+	}
+	dead := abandoned(lines)
+	for _, l := range lines {
+		aside := dead[l.fields["uuid"].Str]
+		if l.isMainMessage() {
+			s.ID = cmp.Or(l.fields["sessionId"].Str, s.ID) // a resumed log begins with another's lines
+			r.catchUp(l.time, aside)
+		}
+		r.line(&l, aside)
+	}
+	for _, l := range r.subagents.timed {
+		r.line(l, false)
+	}
 	return nil
 }
 
@@ -112,36 +127,35 @@ func abandoned(lines []line) map[string]bool {
 	return dead
 }
 
-func (r *claudeReader) read(lines []line, agent string) {
-	dead, seen := abandoned(lines), map[string]bool{}
-	for _, l := range lines {
-		id := l.fields["uuid"].Str
-		at := event.Event{Node: l.number, Agent: agent, Dir: cmp.Or(l.fields["cwd"].Str, r.s.Dir)}
-		at.Time, _ = time.Parse(time.RFC3339Nano, l.fields["timestamp"].Str) // zero if absent: order comes from the file
-		if l.fields["isSidechain"].Bool() && agent == "" {
-			at.Agent = "sidechain"
+// line adds the events of one line, once. Those of an abandoned branch go aside.
+func (r *claudeReader) line(l *line, aside bool) {
+	id := l.fields["uuid"].Str
+	if l.read || id != "" && r.seen[l.agent+id] {
+		return
+	}
+	l.read, r.seen[l.agent+id] = true, true
+	at := event.Event{Node: l.number, Time: l.time, Agent: l.agent, Dir: cmp.Or(l.fields["cwd"].Str, r.s.Dir)}
+	if l.fields["isSidechain"].Bool() && l.agent == "" {
+		at.Agent = "sidechain"
+	}
+	switch {
+	case l.unreadable():
+		r.s.AddUnreadable(l.number, fmt.Sprintf("line %d is unreadable", l.number))
+	case l.is("attachment"): // a background command that ends in the middle of a turn
+		r.notification(textOf(l.fields["attachment"].Get("prompt")))
+	case l.fields["isCompactSummary"].Bool() && at.Agent == "":
+		if r.s.Compacted(); len(r.s.Exchanges) == 0 {
+			r.s.MarkIncomplete("the log starts with a summary of work that it does not hold")
 		}
-		switch {
-		case l.unreadable():
-			r.s.AddUnreadable(l.number, fmt.Sprintf("line %d is unreadable", l.number))
-		case id != "" && seen[id]:
-		case l.is("attachment"): // a background command that ends in the middle of a turn
-			r.notification(textOf(l.fields["attachment"].Get("prompt")))
-		case l.fields["isCompactSummary"].Bool() && at.Agent == "":
-			if r.s.Compacted(); len(r.s.Exchanges) == 0 {
-				r.s.MarkIncomplete("the log starts with a summary of work that it does not hold")
+	case !l.isMessage(), l.fields["isCompactSummary"].Bool(), l.fields["isMeta"].Bool():
+	case aside:
+		for _, block := range l.blocks() {
+			if e, ok := claudeEvent(at, block); ok {
+				r.s.Aside = append(r.s.Aside, e)
 			}
-		case !l.isMessage(), l.fields["isCompactSummary"].Bool(), l.fields["isMeta"].Bool():
-		case dead[id]:
-			for _, block := range l.blocks() {
-				if e, ok := claudeEvent(at, block); ok {
-					r.s.Aside = append(r.s.Aside, e)
-				}
-			}
-		default:
-			r.message(l, at)
 		}
-		seen[id] = true
+	default:
+		r.message(*l, at)
 	}
 }
 
@@ -151,7 +165,7 @@ func (r *claudeReader) message(l line, at event.Event) {
 		case block.Get("type").Str == "tool_use":
 			r.call(at, block)
 		case block.Get("type").Str == "tool_result":
-			r.result(block, l.fields["toolUseResult"])
+			r.result(block, l.fields["toolUseResult"], l.time)
 		case l.is("user") && strings.Contains(text, "<task-notification>"):
 			r.notification(text)
 		case l.is("user") && strings.HasPrefix(text, "<bash-input>"): // the person's own command, with no status on record

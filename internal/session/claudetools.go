@@ -2,9 +2,9 @@ package session
 
 import (
 	"cmp"
-	"path/filepath"
 	"regexp"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -22,18 +22,17 @@ var (
 	taskExit         = regexp.MustCompile(`<exit_code>(-?\d+)</exit_code>|<summary>.*exit code (-?\d+)`)
 	taskID           = regexp.MustCompile(`<task[-_]id>([\w-]+)<`)
 	taskTags         = regexp.MustCompile(`</?(?:output|stdout|stderr)>`)
-	agentID          = regexp.MustCompile(`^[\w-]+$`)
 )
 
 // claudeReader pairs Claude Code's tool calls with their results.
 type claudeReader struct {
-	s *event.Session
-	// folder holds the logs of subagents.
-	folder string
-	calls  map[string]claudeCall
+	s         *event.Session
+	subagents subagentLines
+	calls     map[string]claudeCall
 	// tasks maps a background task to its command.
-	tasks    map[string]int
-	followed map[string]bool
+	tasks map[string]int
+	// seen holds the IDs of the lines already read.
+	seen map[string]bool
 }
 
 type claudeCall struct {
@@ -56,7 +55,7 @@ func claudeEvent(at event.Event, block gjson.Result) (event.Event, bool) {
 		if at.Edits = event.Edits(input); at.Text != "Write" {
 			at.Op = event.Modify
 		}
-	case "Task", "Agent":
+	case "Task", "Agent", "Workflow":
 		at.Kind, at.Text = event.Delegate, input.Get("subagent_type").Str
 	case "", "Read", "Grep", "Glob", "LS", "TodoWrite", "WebFetch", "WebSearch", "BashOutput", "TaskOutput",
 		"KillShell", "TaskStop", "TaskCreate", "TaskUpdate", "TaskList", "TaskGet", "AskUserQuestion",
@@ -79,7 +78,7 @@ func (r *claudeReader) call(at event.Event, block gjson.Result) {
 	r.calls[block.Get("id").Str] = c
 }
 
-func (r *claudeReader) result(block, detail gjson.Result) {
+func (r *claudeReader) result(block, detail gjson.Result, at time.Time) {
 	c, known := r.calls[block.Get("tool_use_id").Str]
 	text, isError := textOf(block.Get("content")), block.Get("is_error").Bool()
 	if !known {
@@ -88,6 +87,7 @@ func (r *claudeReader) result(block, detail gjson.Result) {
 	}
 	x := &r.s.Exchanges[c.exchange]
 	x.Text, x.Response, x.Failed = text, detail.Raw, isError
+	x.NotRun = isError && !claudeExit.MatchString(text) && claudeRefusal.MatchString(text)
 	if c.index < 0 {
 		r.finishTask(c.task, text)
 		return
@@ -98,7 +98,7 @@ func (r *claudeReader) result(block, detail gjson.Result) {
 		e.Outcome = event.Failed
 	}
 	switch {
-	case isError && !claudeExit.MatchString(text) && claudeRefusal.MatchString(text):
+	case x.NotRun:
 		e.Outcome = event.NotRun
 	case e.Kind == event.Run:
 		r.settleCommand(c, text, detail)
@@ -107,7 +107,7 @@ func (r *claudeReader) result(block, detail gjson.Result) {
 	case e.Kind == event.Change && strings.Contains(text, "has been updated"):
 		e.Op = event.Modify
 	case e.Kind == event.Delegate:
-		r.follow(c.index, detail.Get("agentId").Str)
+		r.follow(c.index, text, detail, at)
 	default:
 		e.Output = text
 	}
@@ -155,18 +155,5 @@ func (r *claudeReader) finishTask(task, text string) {
 	}
 	if taskTags.MatchString(text) {
 		e.Output, e.Cut = event.Bound(taskTags.ReplaceAllString(text, "\n"), false)
-	}
-}
-
-// follow adds a subagent's calls, if its log lies beside the session's.
-func (r *claudeReader) follow(delegate int, agent string) {
-	if !agentID.MatchString(agent) || r.followed[agent] {
-		return
-	}
-	r.followed[agent] = true
-	// Without the log the delegation stays unfollowed, which is a hole in the record.
-	if text, err := readText(filepath.Join(r.folder, "agent-"+agent+".jsonl")); err == nil {
-		r.s.Events[delegate].Followed = true
-		r.read(parseLines(text), agent)
 	}
 }

@@ -38,7 +38,7 @@ func TestListsBothStoresWithoutHiddenSessions(t *testing.T) {
 	st := must(Open(t.Context(), path, BusyWait))(t)
 	defer st.Close()
 	if got := st.Since(time.Time{}); len(got) != 2 || got[0].ID != "both" || got[1].ID != "old" {
-		t.Errorf("listed %q", got)
+		t.Errorf("listed %v", got)
 	}
 	if got := must(read(t, path, "both"))(t).Title; got != moved.Title {
 		t.Errorf("read the copy titled %q", got)

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 
@@ -21,16 +22,23 @@ type Result struct {
 	// Status is the tool's own verdict. It says nothing about a command.
 	Status event.Outcome
 	Dir    string
+	// Response is the result's other fields, as JSON, where the record has them.
+	Response string
+
+	// frame is given by another host's reader, whose Status is then to be trusted, with op where it knows that.
+	frame *frame
+	op    event.Op
 }
 
-// Recorder turns the tool calls of one Devin agent, and their results, into events. The store and
-// ATIF exports share it, so both give the same list. Call ids repeat,
-// so a result belongs to the nearest earlier call with its id.
+// Recorder turns tool calls and their results into events. Call ids repeat, so a
+// result belongs to the nearest earlier call with its id.
 type Recorder struct {
 	session *event.Session
 	calls   map[string]pending
 	// shells maps a shell id to the command still running in it.
 	shells map[string]int
+	// names gives Devin's names for the tools of another host.
+	names map[string]string
 }
 
 type pending struct {
@@ -48,11 +56,16 @@ func NewRecorder(s *event.Session) *Recorder {
 // Call records a call. The events take their place and time from at.
 func (r *Recorder) Call(at event.Event, id, tool string, args gjson.Result) {
 	args = decoded(args)
-	p := pending{tool: tool, shell: args.Get("shell_id").String(), exchange: r.session.Begin(at, tool, args.Raw)}
-	for _, e := range devinEvents(at, tool, args, r.session.Dir) {
+	p := pending{tool: cmp.Or(r.names[tool], tool), shell: args.Get("[shell_id,shellId].0").String(), exchange: r.session.Begin(at, tool, args.Raw)}
+	for _, e := range r.events(at, tool, args) {
 		p.events = append(p.events, r.session.Add(e))
 	}
 	r.calls[id] = p
+}
+
+func (r *Recorder) events(at event.Event, tool string, args gjson.Result) []event.Event {
+	at.PowerShell = tool == "powershell"
+	return devinEvents(at, cmp.Or(r.names[tool], tool), args, r.session.Dir)
 }
 
 // decoded returns a call's arguments, whether stored as an object or as JSON text.
@@ -70,7 +83,7 @@ func devinEvents(at event.Event, tool string, args gjson.Result, dir string) []e
 	case "exec":
 		at.Kind, at.Text = event.Run, strings.Clone(args.Get("command").String())
 		at.Dir = event.Resolve(dir, args.Get("workdir").String())
-		at.PowerShell = args.Get("shell_flavor").Str == "powershell"
+		at.PowerShell = at.PowerShell || args.Get("shell_flavor").Str == "powershell"
 		for name, value := range args.Get("env").Map() {
 			at.Env = append(at.Env, name+"="+value.String())
 		}
@@ -78,7 +91,7 @@ func devinEvents(at event.Event, tool string, args gjson.Result, dir string) []e
 			at.Kind, at.Text = event.Hole, "an exec call has no readable command"
 		}
 	case "write", "edit", "multi_edit", "notebook_edit":
-		name := args.Get("[file_path,notebook_path,path].0").String()
+		name := args.Get("[file_path,filePath,notebook_path,path].0").String()
 		at.Kind, at.Text, at.Path = event.Change, tool, event.Resolve(dir, name)
 		if at.Edits = event.Edits(args); tool != "write" {
 			at.Op = event.Modify
@@ -89,7 +102,7 @@ func devinEvents(at event.Event, tool string, args gjson.Result, dir string) []e
 	case "apply_patch":
 		return patchEvents(at, args)
 	case "run_subagent":
-		at.Kind, at.Text = event.Delegate, strings.Clone(args.Get("[profile,subagent_type,agent].0").String())
+		at.Kind, at.Text = event.Delegate, strings.Clone(args.Get("[profile,subagent_type,agent_type,agent].0").String())
 	case "write_to_process":
 		at.Kind, at.Text = event.Hole, "input was typed into a running process"
 	case "read", "grep", "glob", "find_file_by_name", "ls", "list_dir", "todo_write", "notebook_read",
@@ -137,10 +150,11 @@ func (r *Recorder) Result(id string, res Result) bool {
 	if !ok {
 		return false
 	}
-	r.session.Exchanges[p.exchange].Text = res.Text
-	if devin.Refused(res.Text) {
+	if res.frame == nil && devin.Refused(res.Text) {
 		res.Status = event.NotRun
 	}
+	x := &r.session.Exchanges[p.exchange]
+	x.Text, x.Response, x.Failed, x.NotRun = res.Text, res.Response, res.frame != nil && res.Status == event.Failed, res.Status == event.NotRun
 	if i, running := r.shells[p.shell]; running && p.tool == "get_output" && res.Status != event.NotRun {
 		r.settleCommand(i, p.shell, res)
 	}
@@ -158,6 +172,8 @@ func (r *Recorder) Result(id string, res Result) bool {
 				e.Dir = res.Dir
 			}
 			r.settleCommand(i, p.shell, res)
+		case e.Kind == event.Change && res.frame != nil:
+			e.Outcome, e.Op = res.Status, cmp.Or(e.Op, res.op)
 		case e.Kind == event.Change:
 			settleChange(e, res)
 		default:
@@ -169,7 +185,10 @@ func (r *Recorder) Result(id string, res Result) bool {
 
 func (r *Recorder) settleCommand(i int, shell string, res Result) {
 	e := &r.session.Events[i]
-	f := unframe(res.Text)
+	f := res.frame
+	if f == nil {
+		f = new(unframe(res.Text))
+	}
 	if output.Folded(f.output) && res.Printed != "" {
 		f.output = strings.Clone(res.Printed) // our view replaced only what the model read
 	}

@@ -23,6 +23,8 @@ var ErrNotSession = errors.New("holds no session")
 // maxTranscript bounds the memory that one file can take.
 const maxTranscript = 1 << 30
 
+var copilotMark = regexp.MustCompile(`^(?:session|user|assistant|tool)\.`)
+
 var aiderMark = regexp.MustCompile(`(?m)^(?:# aider chat started at |#### )`)
 
 // Read returns the session in a file. An empty format is detected. A non-empty
@@ -44,12 +46,14 @@ func Read(path, format, dir string) (*event.Session, error) {
 		err = readATIF(s, text)
 	case Claude, "claude":
 		err = readClaude(s, text, path)
+	case Copilot:
+		err = readCopilot(s, text)
 	case Aider:
 		err = readAider(s, text)
 	case "":
 		err = fmt.Errorf("%w: it is not an ATIF export, a log of Claude Code or Copilot CLI, or an aider history", ErrNotSession)
 	default:
-		return nil, fmt.Errorf("unknown format %q; use %s, %s or %s", format, ATIF, Claude, Aider)
+		return nil, fmt.Errorf("unknown format %q; use %s, %s, %s or %s", format, ATIF, Claude, Copilot, Aider)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
@@ -72,7 +76,11 @@ func detect(text string) string {
 		return Aider
 	}
 	for line := range strings.Lines(text) {
-		if strings.HasPrefix(strings.TrimSpace(line), "{") && gjson.Get(line, "type").Exists() {
+		switch kind := gjson.Get(line, "type"); {
+		case !strings.HasPrefix(strings.TrimSpace(line), "{") || !kind.Exists():
+		case copilotMark.MatchString(kind.Str):
+			return Copilot
+		default:
 			return Claude
 		}
 	}

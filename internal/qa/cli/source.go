@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -149,7 +150,7 @@ func (s *source) each(cmd *cobra.Command, verb string, visit func(session.Entry,
 		return nil, unlisted
 	}
 	entries, missing := s.choose(c, since)
-	failed, broken, read := []error{unlisted, missing}, map[string]bool{}, 0
+	failed, broken, read := []error{cmp.Or(unlisted, missing)}, map[string]bool{}, 0
 	bar := newProgress(cmd.ErrOrStderr(), verb, len(entries), s.limit)
 	defer bar.clear()
 	for _, e := range entries {

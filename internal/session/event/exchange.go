@@ -14,6 +14,8 @@ type Exchange struct {
 	Response string
 	// Failed is set where the host called the result an error.
 	Failed bool
+	// NotRun is set where the call was refused or cancelled.
+	NotRun bool
 	// Prompts and Compactions count those that came before it.
 	Prompts, Compactions int
 }

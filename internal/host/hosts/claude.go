@@ -85,8 +85,7 @@ func readClaudeMod(call *host.Call, tool string, input gjson.Result) bool {
 		call.Input = input.Get("command").Str
 		return call.Exited && call.Input != ""
 	case tool == "Read":
-		call.Result = claudeRead(text)
-		call.Input, call.Path, call.Ranged = input.Raw, path, input.Get("offset").Exists() || input.Get("limit").Exists()
+		call.Result = withRange(claudeRead(text), path, input)
 		return call.Tool == host.File && !failed
 	}
 	change := host.Change{Path: path}
@@ -123,7 +122,7 @@ func claudeFailure(text string) host.Result {
 
 // claudeShell leaves stderr alone: both streams arrive in stdout, and stderr has Claude Code's own notes.
 func claudeShell(input, response gjson.Result) host.Result {
-	r := host.Result{Input: input.Get("command").Str, Body: response.Get("stdout").Str}
+	r := host.Result{Input: input.Get("command").Str, Body: response.Get("stdout").Str, Stripped: true}
 	if !response.Get("isImage").Bool() {
 		r.Tool = host.Shell
 	}

@@ -56,6 +56,13 @@ func numberedRead(text, separator string) host.Result {
 	return host.Result{Tool: host.File, Head: text[:start], Body: text[start:end], Foot: text[end:]}
 }
 
+// withRange adds to a read the file and the lines that it asked for.
+func withRange(r host.Result, path string, input gjson.Result) host.Result {
+	r.Input, r.Path, r.Limit = input.Raw, path, int(input.Get("limit").Int())
+	r.Ranged = r.Limit > 0 || input.Get("offset").Exists()
+	return r
+}
+
 // mcpResult takes the text blocks of an MCP tool's result.
 func mcpResult(tool string, input gjson.Result, texts ...string) host.Result {
 	r := host.Result{Input: tool + input.Raw, Body: strings.Join(texts, host.BlockSeparator)}

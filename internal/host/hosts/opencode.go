@@ -58,8 +58,7 @@ func (OpenCode) Read(payload gjson.Result) (host.Call, bool) {
 			call.Dir = filepath.Join(call.Dir, dir)
 		}
 	case tool == "read" && strings.Contains(text, "</path>\n<type>file</type>\n"):
-		call.Result = numberedRead(text, ": ")
-		call.Input, call.Path, call.Ranged = args.Raw, path, args.Get("offset").Exists() || args.Get("limit").Exists()
+		call.Result = withRange(numberedRead(text, ": "), path, args)
 	case tool == "glob":
 		listing, _, _ := strings.Cut(text, "\n\n")
 		call.Result = host.Result{Tool: host.Paths, Input: args.Raw, Body: listing, Foot: text[len(listing):]}

@@ -60,12 +60,14 @@ func (e Engine) Handle(call host.Call) Outcome {
 	case host.Shared:
 		s.share()
 		return Outcome{}
+	case host.Asking:
+		return Outcome{}
 	}
 	j := job{Engine: e, Call: call, session: s, native: tokens.Estimate([]byte(call.Body))}
 	var err error
 	switch {
 	case !call.Traceable || call.Session == "":
-	case e.Settings.FoldRepeats || call.Context != nil:
+	case e.Settings.FoldRepeats, call.Context != nil && !e.Settings.RepeatsChosen:
 		j.repeats, err = s.track(call)
 	case len(call.Changes) > 0:
 		s.forget() // repeats may be turned on again, and the journal would lack this change
@@ -107,6 +109,12 @@ func (j job) result() (outcome Outcome) {
 		return j.raw(reason.Overflow)
 	case deliver.HoldsHeader([]byte(j.Body)):
 		return j.raw(reason.OwnHeader)
+	case j.Tool == host.JSON:
+		blocks := strings.Split(j.Body, host.BlockSeparator)
+		for i, block := range blocks {
+			blocks[i] = fold.CompactJSON(block)
+		}
+		return j.lossless(strings.Join(blocks, host.BlockSeparator), kindJSON)
 	case j.Tool == host.Paths:
 		grouped, _ := fold.Regroup(command.Line{Purpose: command.Naming}, j.Body)
 		return j.lossless(cmp.Or(grouped, j.Body), kindGlob)

@@ -15,6 +15,7 @@ const (
 	kindExcerpt = "excerpt"
 	kindGlob    = "glob"
 	kindRepeat  = "repeat"
+	kindJSON    = "json"
 )
 
 // file thins out the line numbers of a read or an excerpt, and leaves out its repeats.

@@ -13,8 +13,8 @@ import (
 const (
 	// quietPrograms do not fail in a way that could explain a line's status.
 	quietPrograms = "cd pushd popd echo printf true : set export unset source . sleep pwd date clear"
-	// inertPrograms do nothing that a claim is about, redirections aside.
-	inertPrograms = `test [ false exit ls cat head tail less more grep egrep rg ag fd wc sort uniq cut tr awk jq yq diff cmp
+	// readingPrograms do nothing that a claim is about, redirections aside.
+	readingPrograms = `test [ false exit ls cat head tail less more grep egrep rg ag fd wc sort uniq cut tr awk jq yq diff cmp
 		stat file tree du df which type command whoami id uname printenv env ps pgrep kill pkill lsof wait basename dirname
 		realpath readlink nl column xxd od sha256sum md5sum mkdir mktemp chmod bat man read seq ss netstat
 		token-optimizer devin-qa`
@@ -30,8 +30,9 @@ var (
 	nameParts = regexp.MustCompile(`[a-z0-9]+`)
 )
 
-// classify fills in what the step does. stdin is its here-document, if any.
-func (s *Step) classify(stdin string) {
+// classify fills in what the step does.
+func (s *Step) classify() {
+	s.Args[0] = strings.ReplaceAll(s.Args[0], `\`, "/")
 	s.unwrap()
 	name, args := command.ProgramName(s.Args[0]), s.Args[1:]
 	s.Tool = name
@@ -42,7 +43,7 @@ func (s *Step) classify(stdin string) {
 		s.ownScript(name, args)
 	case among(name, quietPrograms):
 		s.quiet = true
-	case among(name, inertPrograms), has(args, "--help --version"), len(args) == 1 && among(args[0], "-h -V version help"):
+	case among(name, readingPrograms), has(args, "--help --version"), len(args) == 1 && among(args[0], "-h -V version help"):
 	case name == "devin-owner":
 		s.May = Anything // it runs the tests without the fix too, so their results are not the work's
 	case name == "git":
@@ -53,7 +54,7 @@ func (s *Step) classify(stdin string) {
 		s.request(args)
 	case s.fileCommand(name, args), s.toolchain(name, args), s.checker(name, args):
 	case among(name, interpreters):
-		s.interpreter(name, args, stdin)
+		s.interpreter(name, args)
 	case strings.Contains(s.Args[0], "/"):
 		s.Tool = s.Args[0]
 		s.ownScript(name, args)
@@ -68,7 +69,7 @@ func (s *Step) unknown(name string) {
 	s.Sweeps = editorName.MatchString(strings.ToLower(name))
 }
 
-func (s *Step) interpreter(name string, args []string, stdin string) {
+func (s *Step) interpreter(name string, args []string) {
 	rest := afterFlags(args, "-o -W -X -r")
 	flags := args[:len(args)-len(rest)]
 	switch shell := strings.HasSuffix(name, "sh"); {
@@ -81,13 +82,13 @@ func (s *Step) interpreter(name string, args []string, stdin string) {
 		if has(flags, "pipefail") {
 			s.script = "set -o pipefail\n" + s.script
 		}
-	case shell && len(rest) == 0 && stdin != "":
-		s.script = stdin
+	case shell && len(rest) == 0 && s.Input != "":
+		s.script = s.Input
 	case name == "node" && has(flags, "--test"):
 		s.tests("node --test", "js", args)
 	case has(flags, "-c -e -p -") || len(rest) == 0:
 		s.May, s.Wrapper = Anything, true
-		s.Sweeps = writesFiles.MatchString(s.String() + stdin)
+		s.Sweeps = writesFiles.MatchString(s.String() + s.Input)
 	default:
 		s.Tool = rest[0]
 		s.ownScript(path.Base(rest[0]), rest[1:])
@@ -118,7 +119,7 @@ func (s *Step) task(name string, args []string) {
 	var does Role
 	var others []string
 	for _, part := range nameParts.FindAllString(strings.ToLower(name), -1) {
-		if role := taskRole(part); role != 0 {
+		if role := taskRoles[part]; role != 0 {
 			does |= role
 		} else if !among(part, "run all ci cov coverage race verbose full prod production release local fast quiet") {
 			others = append(others, part)
@@ -126,22 +127,14 @@ func (s *Step) task(name string, args []string) {
 	}
 	saysTests := strings.Contains(name, "test") || strings.Contains(name, "spec")
 	switch {
-	case slices.ContainsFunc(others, func(p string) bool {
-		return among(p, "clean setup install watch list data deps gen generate update")
-	}):
-		does = 0
-	case does&(Types|Format|Lint) != 0 && !strings.Contains(name, "test"):
-		does &^= Test // "type-check", "format:check"
-	case does == Build && slices.Contains(others, "docs"):
-		does = 0
-	case does == Test|Build:
-		does = 0 // "build-tests" runs none
-	case does == Test && !saysTests && len(others) > 0:
-		does = 0 // "check-links"
-	}
-	if does == 0 {
+	case does == 0, has(others, "clean setup install watch list data deps gen generate update"),
+		does == Build && has(others, "docs"),
+		does == Test|Build,                            // "build-tests" runs none
+		does == Test && !saysTests && len(others) > 0: // "check-links"
 		s.unknown(name)
 		return
+	case does&(Types|Format|Lint) != 0 && !strings.Contains(name, "test"):
+		does &^= Test // "type-check", "format:check"
 	}
 	s.Does |= does
 	if does != Format {
@@ -160,20 +153,12 @@ func (s *Step) task(name string, args []string) {
 	}
 }
 
-func taskRole(word string) Role {
-	switch word {
-	case "test", "tests", "runtests", "pytest", "spec", "check", "unittest":
-		return Test
-	case "lint", "linter", "vet", "clippy", "eslint":
-		return Lint
-	case "typecheck", "type", "types", "tsc", "mypy":
-		return Types
-	case "fmt", "format", "prettier":
-		return Format
-	case "build", "compile", "assemble":
-		return Build
-	}
-	return 0
+var taskRoles = map[string]Role{
+	"test": Test, "tests": Test, "runtests": Test, "pytest": Test, "spec": Test, "check": Test, "unittest": Test,
+	"lint": Lint, "linter": Lint, "vet": Lint, "clippy": Lint, "eslint": Lint,
+	"typecheck": Types, "type": Types, "types": Types, "tsc": Types, "mypy": Types,
+	"fmt": Format, "format": Format, "prettier": Format,
+	"build": Build, "compile": Build, "assemble": Build,
 }
 
 func (s *Step) request(args []string) {
@@ -193,16 +178,12 @@ func (s *Step) request(args []string) {
 
 // Method returns the HTTP method of a request.
 func (s *Step) Method() string {
-	if method := s.Flag("-X", "--request", "--method"); method != "" {
-		return strings.ToUpper(method)
-	}
 	for _, arg := range s.Args {
-		if method := strings.TrimPrefix(arg, "-X"); among(method, "GET POST PUT PATCH DELETE") {
+		if method := strings.ToUpper(strings.TrimPrefix(arg, "-X")); among(method, "GET POST PUT PATCH DELETE") {
 			return method
 		}
 	}
-	if s.Tool == "curl" && has(s.Args, "-d -F --data --data-raw --data-binary --json --form") ||
-		has(s.Args, "--post-data") {
+	if has(s.Args, "-d -F --data --data-raw --data-binary --json --form --post-data") {
 		return "POST"
 	}
 	return "GET"

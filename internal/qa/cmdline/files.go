@@ -12,7 +12,7 @@ func (s *Step) write(file string, op event.Op, log bool) {
 	case strings.HasPrefix(file, "/dev/") || file == "-":
 	case strings.Contains(file, "$"):
 		s.May |= Edit
-		s.Sweeps = s.Sweeps || !log
+		s.Sweeps = s.Sweeps || !log && !among(path.Base(file), "stdout stderr")
 	default:
 		s.Effects = append(s.Effects, Effect{Path: event.Resolve(s.Dir, file), Op: op, Log: log})
 	}

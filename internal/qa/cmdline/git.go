@@ -1,31 +1,42 @@
 package cmdline
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
 	"token-optimizer/internal/session/event"
 )
 
-// shortHash is the length of the shortest hash that git prints.
-const shortHash = 7
+// The Targets of a git add or git commit that names no path. The root of the repository is not on record.
+const (
+	AllFiles     = "/"
+	TrackedFiles = ":tracked"
+)
+
+var (
+	hooksOff      = regexp.MustCompile(`^(?:(?:HUSKY|LEFTHOOK)=(?:0|false)$|(?:SKIP|HUSKY_SKIP_HOOKS|LEFTHOOK_EXCLUDE|OVERCOMMIT_DISABLE)=.)`)
+	shortNoVerify = regexp.MustCompile(`^-[aqsv]*n[aqsv]*m?$`)
+	otherCommit   = regexp.MustCompile(`^[0-9a-f]{7,}$|[~^]|^origin/`)
+)
 
 func (s *Step) git(args []string) {
 	rest := afterFlags(args, "-C -c --git-dir --work-tree")
 	if len(rest) == 0 {
 		return
 	}
-	if dir := flagValue(args[:len(args)-len(rest)], "-C"); dir != "" {
-		s.Dir = event.Resolve(s.Dir, dir)
-	}
+	global := args[:len(args)-len(rest)]
+	s.moveTo(global, "-C")
 	sub, args := rest[0], rest[1:]
 	s.Tool = "git " + sub
 	if has(args, "--dry-run -h") {
 		return
 	}
+	s.NoHooks = has(args, "--no-verify") || has(global, "core.hooksPath") || slices.ContainsFunc(s.env, hooksOff.MatchString)
 	switch sub {
 	case "commit":
-		s.stages(args, operands(args, "-m -am -qm -qam -sm -F -C --message --author --date"))
+		s.NoHooks = s.NoHooks || slices.ContainsFunc(args, shortNoVerify.MatchString)
+		s.stages(args, operands(args, "-m -am -qm -qam -sm -nm -anm -F -C --message --author --date"))
 		if s.Does = Commit; has(args, "--amend") {
 			s.Does |= Rewind
 		}
@@ -64,10 +75,7 @@ func (s *Step) gitWorktree(sub string, args []string) {
 		s.fileCommand(sub, args)
 	case "reset":
 		s.Sweeps = has(args, "--hard --merge --keep")
-		if slices.ContainsFunc(args, func(a string) bool {
-			isHash := len(a) >= shortHash && strings.Trim(a, "0123456789abcdef") == ""
-			return isHash || strings.ContainsAny(a, "~^") || strings.HasPrefix(a, "origin/")
-		}) {
+		if slices.ContainsFunc(args, otherCommit.MatchString) {
 			s.Does = Rewind
 		}
 	case "checkout", "switch", "restore":
@@ -94,15 +102,15 @@ func (s *Step) gitWorktree(sub string, args []string) {
 	}
 }
 
-// stages records the paths that git add or git commit takes in. A flag for
-// "all" gives the root of the file system, as the repository's is not on record.
+// stages records the paths that git add or git commit takes in.
 func (s *Step) stages(args, paths []string) {
 	for _, p := range paths {
 		s.Targets = append(s.Targets, event.Resolve(s.Dir, p))
 	}
-	all := slices.ContainsFunc([]string{"a", "A", "u"}, func(letter string) bool { return hasShort(args, letter) })
-	if len(paths) == 0 && (all || has(args, "--all --update")) {
-		s.Targets = []string{"/"}
+	if len(paths) == 0 && (hasShort(args, "A") || s.Tool == "git add" && has(args, "--all")) {
+		s.Targets = []string{AllFiles}
+	} else if len(paths) == 0 && (hasShort(args, "a") || hasShort(args, "u") || has(args, "--all --update")) {
+		s.Targets = []string{TrackedFiles}
 	}
 }
 

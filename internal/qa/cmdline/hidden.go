@@ -28,12 +28,19 @@ func (l *line) withHiddenChecks() []*Step {
 			continue
 		}
 		isGit := s.Does&(Commit|Push) != 0
-		if isGit && (hookWords.MatchString(s.Output) || hookResult.MatchString(s.Output)) {
+		if isGit && !s.NoHooks && (hookWords.MatchString(s.Output) || hookResult.MatchString(s.Output)) {
 			s.May |= Checks
 		}
 		// The output of a line is all of its steps'. That of `git commit && git push` goes to the first.
 		if hosts == 1 || isGit && hosts == l.count(func(o *Step) bool { return o.Does&(Commit|Push) != 0 }) {
 			all, hosts = append(all, l.hiddenChecks(s)...), 0
+		}
+	}
+	// Totals that no step accounts for came from a run that we cannot see, as in a log that is read back.
+	if !slices.ContainsFunc(all, func(s *Step) bool { return s.Does&Test != 0 }) {
+		i := slices.IndexFunc(all, func(s *Step) bool { return !s.quiet && s.Output != "" && !strings.HasPrefix(s.Tool, "git ") })
+		if i >= 0 && output.ParseTests(all[i].Output).Outcome() == event.OK {
+			all = append(all, &Step{Args: all[i].Args, Dir: all[i].Dir, Tool: all[i].Tool, May: Test, Exported: all[len(all)-1].Exported})
 		}
 	}
 	return all
@@ -56,7 +63,10 @@ func (l *line) hiddenChecks(host *Step) []*Step {
 		}
 		check := &Step{
 			Args: host.Args, Dir: host.Dir, Tool: host.Tool, Family: host.Family, Wrapper: true, Does: role,
-			View: host.View, Output: host.Output, Exported: host.Exported, Targets: host.testFile(),
+			View: host.View, Output: host.Output, Exported: host.Exported,
+		}
+		if host.Does == 0 {
+			check.Targets = host.Targets // a file of tests that was run as a program
 		}
 		if host.Does&(Commit|Push) != 0 {
 			check.Tool = "hook"
@@ -73,14 +83,6 @@ func (l *line) hiddenChecks(host *Step) []*Step {
 		found = append(found, check)
 	}
 	return found
-}
-
-// testFile returns the file of tests that a step ran as a program, if it did.
-func (s *Step) testFile() []string {
-	if s.Does != 0 {
-		return nil
-	}
-	return s.Targets
 }
 
 // shows reports whether output shows that a kind of check ran, and what it says of the result.
@@ -113,8 +115,8 @@ func hookRole(name string) Role {
 	var role Role
 	for _, part := range nameParts.FindAllString(strings.ToLower(name), -1) {
 		var tool Step
-		if part != "check" && taskRole(part) != 0 {
-			role = taskRole(part)
+		if part != "check" && taskRoles[part] != 0 {
+			role = taskRoles[part]
 		} else if role == 0 && tool.checker(part, nil) {
 			role = tool.Does
 		}

@@ -3,8 +3,8 @@ package cmdline
 import (
 	"regexp"
 	"slices"
+	"strings"
 
-	"token-optimizer/internal/session/event"
 	"token-optimizer/internal/shell/command"
 )
 
@@ -29,12 +29,20 @@ func (s *Step) unwrap() {
 }
 
 func (s *Step) takeEnvironment(args []string) {
-	if dir := flagValue(args, "-C", "--chdir"); dir != "" {
-		s.Dir = event.Resolve(s.Dir, dir)
-	}
+	s.moveTo(args, "-C", "--chdir")
 	for _, arg := range args {
 		if assignment.MatchString(arg) {
 			s.env = slices.Concat([]string{arg}, s.env)
 		}
 	}
+}
+
+// optionVariables holds the variables from which programs take further flags.
+var optionVariables = map[string]string{
+	"pytest": "PYTEST_ADDOPTS", "go": "GOFLAGS", "mvn": "MAVEN_ARGS", "mvnw": "MAVEN_ARGS", "rspec": "SPEC_OPTS", "make": "MAKEFLAGS",
+}
+
+// optionsFromEnv returns the flags that the step's environment adds to it.
+func (s *Step) optionsFromEnv(program string) []string {
+	return strings.Fields(flagValue(s.env, optionVariables[program]))
 }

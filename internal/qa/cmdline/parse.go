@@ -8,6 +8,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"token-optimizer/internal/session/event"
+	"token-optimizer/internal/shell"
 	"token-optimizer/internal/shell/command"
 )
 
@@ -20,6 +21,7 @@ const (
 	and
 	or
 	pipe
+	subshell
 	not
 	detached // unrelated: a background job, a loop, a branch or a substitution
 )
@@ -33,17 +35,24 @@ type node struct {
 	errexit, pipefail bool
 	// lifted is set on a pipe to head or tail that the host applied itself.
 	lifted bool
+	// assigns is NAME=value for a command that only sets a variable.
+	assigns string
+	// ruledOut holds the endings that the record excludes.
+	ruledOut endings
 }
 
 // parser walks a syntax tree in the order of execution.
 type parser struct {
-	steps []*Step
+	// source is the script being read, and start the folder in which the line began.
+	source, start string
+	steps         []*Step
 	state
 }
 
 // state is what a subshell inherits and cannot hand back.
 type state struct {
-	dir               string
+	dir, previousDir  string
+	dirStack          []string
 	errexit, pipefail bool
 	functions         string
 	// exported holds NAME=value settings, newest first.
@@ -58,29 +67,30 @@ func (p *parser) script(text string) *node {
 		s.Sweeps = true
 		return &node{shape: detached, parts: []*node{p.leaf(s)}}
 	}
+	defer func(outer string) { p.source = outer }(p.source)
+	p.source = text
 	return p.sequence(file.Stmts)
 }
 
 func (p *parser) leaf(s *Step) *node {
-	s.Exported = p.exported
+	s.Exported, s.node = p.exported, &node{step: s, errexit: p.errexit}
 	p.steps = append(p.steps, s)
-	return &node{step: s}
+	return s.node
 }
 
 func (p *parser) sequence(stmts []*syntax.Stmt) *node {
 	n := &node{shape: sequence}
 	for _, stmt := range stmts {
-		errexit := p.errexit
-		part := p.stmt(stmt)
-		part.errexit = errexit
-		n.parts = append(n.parts, part)
+		n.parts = append(n.parts, p.stmt(stmt))
 	}
 	return n
 }
 
 func (p *parser) subshell(parse func() *node) *node {
-	defer func(saved state) { p.state = saved }(p.state)
-	return parse()
+	saved := p.state
+	inner := parse()
+	p.state = saved
+	return &node{shape: subshell, parts: []*node{inner}, errexit: p.errexit}
 }
 
 // tested parses a command whose status may be tested, which turns errexit off inside it.
@@ -99,7 +109,7 @@ func (p *parser) stmt(stmt *syntax.Stmt) *node {
 		n = p.leaf(&Step{Args: []string{":"}, Dir: p.dir, quiet: true})
 	}
 	for _, s := range p.steps[start:] {
-		s.redirect(stmt.Redirs)
+		p.redirect(s, stmt.Redirs)
 		if stmt.Background {
 			s.View = Hidden
 		}
@@ -116,7 +126,7 @@ func (p *parser) stmt(stmt *syntax.Stmt) *node {
 func (p *parser) command(stmt *syntax.Stmt) *node {
 	switch cmd := stmt.Cmd.(type) {
 	case nil:
-		return &node{shape: detached}
+		return &node{shape: sequence}
 	case *syntax.CallExpr:
 		return p.call(cmd, stmt.Redirs)
 	case *syntax.BinaryCmd:
@@ -133,9 +143,9 @@ func (p *parser) command(stmt *syntax.Stmt) *node {
 		if cmd.Name != nil {
 			p.functions += " " + cmd.Name.Value
 		}
-		return &node{shape: detached}
+		return &node{shape: sequence}
 	case *syntax.DeclClause:
-		p.exported = slices.Concat(settings(cmd.Args), p.exported)
+		p.exported = slices.Concat(p.settings(cmd.Args), p.exported)
 		return &node{shape: sequence, parts: []*node{p.nested(cmd), p.leaf(&Step{Args: []string{"export"}, quiet: true})}}
 	}
 	return p.nested(stmt.Cmd)
@@ -143,35 +153,31 @@ func (p *parser) command(stmt *syntax.Stmt) *node {
 
 // nested collects the commands inside a construct that hides their status.
 func (p *parser) nested(outer syntax.Node) *node {
-	return p.subshell(func() *node {
-		n := &node{shape: detached}
-		syntax.Walk(outer, func(inner syntax.Node) bool {
-			stmt, ok := inner.(*syntax.Stmt)
-			if ok {
-				n.parts = append(n.parts, p.stmt(stmt))
-			}
-			return !ok
-		})
-		return n
+	defer func(saved state) { p.state = saved }(p.state)
+	n := &node{shape: detached}
+	syntax.Walk(outer, func(inner syntax.Node) bool {
+		stmt, ok := inner.(*syntax.Stmt)
+		if ok {
+			n.parts = append(n.parts, p.stmt(stmt))
+		}
+		return !ok
 	})
+	return n
 }
 
 func (p *parser) binary(cmd *syntax.BinaryCmd) *node {
-	n := &node{shape: pipe, pipefail: p.pipefail}
+	n := &node{shape: pipe, pipefail: p.pipefail, errexit: p.errexit}
 	switch cmd.Op {
 	case syntax.AndStmt:
-		n.shape = and
+		n = &node{shape: and}
 	case syntax.OrStmt:
-		n.shape = or
+		n = &node{shape: or}
 	}
 	start := len(p.steps)
 	left := p.tested(n.shape != pipe, func() *node { return p.stmt(cmd.X) })
 	middle := len(p.steps)
 	right := p.stmt(cmd.Y)
-	if n.parts = []*node{left, right}; n.shape == and && left.shape == and {
-		n.parts = append(left.parts, right)
-	}
-	if n.shape == pipe {
+	if n.parts = []*node{left, right}; n.shape == pipe {
 		filter(p.steps[start:middle], right.step)
 	}
 	return n
@@ -184,7 +190,7 @@ func filter(sources []*Step, through *Step) {
 	case through == nil:
 	case through.sink != "":
 		view = Hidden
-	case among(through.Tool, "tee cat"):
+	case among(through.Tool, "tee cat token-optimizer"):
 		view = Whole
 	case through.Tool == "tail":
 		view = Tail
@@ -212,11 +218,8 @@ func linesKept(s *Step) int {
 	if len(s.Args) == 1 {
 		return byDefault
 	}
-	n, _ := strconv.Atoi(strings.TrimLeft(s.Args[len(s.Args)-1], "-n")) // 0 for anything else
-	if strings.HasPrefix(s.Args[len(s.Args)-1], "+") {
-		return 0
-	}
-	return n
+	n, _ := strconv.ParseUint(strings.TrimLeft(s.Args[len(s.Args)-1], "-n"), 10, 31) // 0 for +N and anything else
+	return int(n)
 }
 
 func (p *parser) call(cmd *syntax.CallExpr, redirs []*syntax.Redirect) *node {
@@ -226,16 +229,17 @@ func (p *parser) call(cmd *syntax.CallExpr, redirs []*syntax.Redirect) *node {
 		s.View = Hidden
 	}
 	if len(cmd.Args) == 0 {
+		inner.assigns = first(p.settings(cmd.Assigns))
 		return inner
 	}
-	s := &Step{Dir: p.dir, env: slices.Concat(settings(cmd.Assigns), p.exported)}
+	s := &Step{Dir: p.dir, Input: p.hereDocument(redirs), env: slices.Concat(p.settings(cmd.Assigns), p.exported)}
 	for _, w := range cmd.Args {
-		s.Args = append(s.Args, text(w))
+		s.Args = append(s.Args, p.text(w))
 	}
 	if among(s.Args[0], p.functions) || strings.Contains(command.ProgramName(s.Args[0]), "$") {
 		s.unknown("")
 	} else {
-		s.classify(hereDocument(redirs))
+		s.classify()
 	}
 	p.track(s)
 	var n *node
@@ -256,11 +260,8 @@ func (p *parser) call(cmd *syntax.CallExpr, redirs []*syntax.Redirect) *node {
 // track follows the builtins that change how later steps run.
 func (p *parser) track(s *Step) {
 	switch s.Tool {
-	case "cd", "pushd":
-		// A folder known only at run time is most often the project's root.
-		if dir := first(operands(s.Args[1:], "")); !strings.Contains(dir, "$") {
-			p.dir = event.Resolve(p.dir, dir)
-		}
+	case "cd", "pushd", "popd":
+		p.changeDir(s.Tool, s.Args[len(s.Args)-1])
 	case "unset":
 		for _, name := range operands(s.Args[1:], "") {
 			p.exported = slices.Concat([]string{name + "="}, p.exported)
@@ -280,7 +281,26 @@ func (p *parser) track(s *Step) {
 	}
 }
 
-func (s *Step) redirect(redirs []*syntax.Redirect) {
+func (p *parser) changeDir(builtin, target string) {
+	dir := event.Resolve(p.dir, target)
+	switch n := len(p.dirStack); {
+	case builtin == "popd" && n > 0:
+		dir, p.dirStack = p.dirStack[n-1], p.dirStack[:n-1]
+	case builtin != "popd" && among(target, "- $OLDPWD") && p.previousDir != "":
+		dir = p.previousDir
+	case target == builtin, target == "-", strings.ContainsAny(target, "$`"):
+		// A folder known only at run time is most often the project's root, and no scratch folder.
+		if dir = p.start; event.Within("/tmp", dir) && p.dir == dir {
+			dir = "."
+		}
+	}
+	if builtin == "pushd" {
+		p.dirStack = append(slices.Clip(p.dirStack), p.dir)
+	}
+	p.dir, p.previousDir = dir, p.dir
+}
+
+func (p *parser) redirect(s *Step, redirs []*syntax.Redirect) {
 	for _, r := range redirs {
 		op := event.Write
 		switch r.Op {
@@ -288,12 +308,12 @@ func (s *Step) redirect(redirs []*syntax.Redirect) {
 			op = event.Modify
 		case syntax.RdrOut, syntax.RdrAll, syntax.RdrClob:
 		case syntax.DplOut: // as in >/dev/null 2>&1
-			s.muted = s.muted || s.sink != "" && text(r.Word) == "1"
+			s.muted = s.muted || s.sink != "" && p.text(r.Word) == "1"
 			continue
 		default:
 			continue
 		}
-		file := text(r.Word)
+		file := p.text(r.Word)
 		s.write(file, op, s.Does != 0 || r.N != nil && r.N.Value == "2")
 		if r.N == nil || r.N.Value == "1" {
 			s.sink, s.View = event.Resolve(s.Dir, file), Hidden
@@ -304,41 +324,35 @@ func (s *Step) redirect(redirs []*syntax.Redirect) {
 	}
 }
 
-func hereDocument(redirs []*syntax.Redirect) string {
+func (p *parser) hereDocument(redirs []*syntax.Redirect) string {
 	for _, r := range redirs {
 		if r.Hdoc != nil {
-			return text(r.Hdoc)
+			body := p.source[min(int(r.Hdoc.Pos().Offset()), len(p.source)):]
+			body, _, _ = strings.Cut(body, "\n"+p.text(r.Word))
+			return body
 		}
 	}
 	return ""
 }
 
-// text returns a word without its quotes. An expansion keeps its "$".
-func text(w *syntax.Word) string {
-	var b strings.Builder
-	writeParts(&b, w.Parts, false)
-	return b.String()
+// text returns a word without its quotes. An expansion stays as typed.
+func (p *parser) text(w *syntax.Word) string {
+	text := shell.Text(p.source, w)
+	if strings.HasPrefix(text, "$") {
+		return strings.Replace(text, `"/`, "/", 1) // "$dir"/file
+	}
+	return text
 }
 
-func writeParts(b *strings.Builder, parts []syntax.WordPart, quoted bool) {
-	for _, part := range parts {
-		switch part := part.(type) {
-		case *syntax.Lit:
-			if quoted {
-				b.WriteString(part.Value)
-			} else {
-				b.WriteString(strings.ReplaceAll(part.Value, `\`, ""))
-			}
-		case *syntax.SglQuoted:
-			b.WriteString(part.Value)
-		case *syntax.DblQuoted:
-			writeParts(b, part.Parts, true)
-		case *syntax.ParamExp:
-			if b.WriteString("$"); part.Param != nil {
-				b.WriteString(part.Param.Value)
-			}
-		default:
-			b.WriteString("$(…)")
+// settings returns assignments as NAME=value words.
+func (p *parser) settings(assigns []*syntax.Assign) []string {
+	var out []string
+	for _, a := range assigns {
+		if a.Name != nil && a.Value != nil {
+			out = append(out, a.Name.Value+"="+p.text(a.Value))
+		} else if a.Name != nil && !a.Naked {
+			out = append(out, a.Name.Value+"=")
 		}
 	}
+	return out
 }

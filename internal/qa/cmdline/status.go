@@ -14,19 +14,194 @@ func Parse(command string) []*Step {
 	return Analyze(event.Event{Text: command})
 }
 
-// Analyze returns the steps of a recorded command, in order, each with the
-// outcome that the record proves.
+// Analyze returns the steps of a recorded command, in order. A step has an outcome if it
+// had the same one in every execution that fits the line's exit status and its output.
 func Analyze(run event.Event) []*Step {
-	p := parser{state: state{dir: run.Dir, exported: run.Env}}
-	root := p.script(run.Text)
-	text := output.Unlabelled(output.Plain(run.Output))
-	l := line{steps: p.steps, output: text, finished: run.Outcome != event.Unknown, cut: run.Cut}
-	if run.OwnStatus {
-		root.last().lifted = true
+	p := parser{state: state{dir: event.Portable(run.Dir), exported: run.Env}}
+	if p.start = p.dir; run.PowerShell {
+		run.Text = fromPowerShell(run.Text)
 	}
+	l := line{root: p.script(run.Text), finished: run.Outcome != event.Unknown, cut: run.Cut}
+	l.steps, l.output = p.steps, output.Unlabelled(output.Plain(run.Output))
+	l.root.last().lifted = run.OwnStatus
 	l.shareOutput()
-	l.settle(root, run.Outcome, true)
+	l.settle(run.Outcome)
 	return l.withHiddenChecks()
+}
+
+// line is a command line with what is on record of its run.
+type line struct {
+	root          *node
+	steps         []*Step
+	output        string
+	finished, cut bool
+}
+
+// endings is a set of ways in which a command can end.
+type endings uint8
+
+const (
+	passes endings = 1 << iota
+	fails
+	exitsWithZero // and takes the shell with it
+	exitsWithError
+	skipped
+
+	runs = passes | fails | exitsWithZero | exitsWithError
+)
+
+var endingsOf = [...]endings{
+	event.Unknown: runs | skipped, event.OK: passes | exitsWithZero, event.Failed: fails | exitsWithError, event.NotRun: skipped,
+}
+
+// when returns e if the condition holds, and else the empty set.
+func (e endings) when(condition endings) endings {
+	if condition == 0 {
+		return 0
+	}
+	return e
+}
+
+// status returns e as seen from outside a subshell.
+func (e endings) status() endings {
+	return e&skipped | passes.when(e&endingsOf[event.OK]) | fails.when(e&endingsOf[event.Failed])
+}
+
+// then returns the endings of two commands, of which the second runs if the first ends in goOn.
+func (e endings) then(next, goOn endings) endings {
+	return (next & runs).when(e&goOn) | (e &^ goOn).when(next&skipped)
+}
+
+// endings returns the ways in which n can end, given what has been ruled out for it and its parts.
+func (n *node) endings() endings {
+	e := passes | skipped
+	switch n.shape {
+	case leaf:
+		e = n.step.endings()
+	case sequence:
+		for _, part := range n.parts {
+			e = e.then(part.endings(), passes|fails)
+		}
+	case and:
+		e = n.parts[0].endings().then(n.parts[1].endings(), passes)
+	case or:
+		e = n.parts[0].endings().then(n.parts[1].endings(), fails)
+	case pipe:
+		e = n.pipeEndings(n.parts[0].endings().status(), n.parts[1].endings().status())
+	case subshell:
+		e = n.parts[0].endings().status()
+	case not:
+		inner := n.parts[0].endings()
+		e = inner&^(passes|fails) | passes.when(inner&fails) | fails.when(inner&passes)
+	case detached:
+		for _, part := range n.parts {
+			inner := part.endings()
+			e = (e | fails | inner&runs) &^ (skipped &^ inner)
+		}
+	}
+	if n.errexit {
+		e = e&^fails | exitsWithError.when(e&fails)
+	}
+	return e &^ n.ruledOut
+}
+
+func (n *node) pipeEndings(source, sink endings) endings {
+	neither := source & sink & skipped
+	source, sink = source&runs, sink&runs
+	tool := ""
+	if s := n.parts[1].step; s != nil {
+		tool = s.Tool
+	}
+	if among(tool, "tail tee cat") || tool == "head" && !n.pipefail { // head may break the pipe
+		sink &= passes
+	}
+	switch {
+	case n.lifted:
+		return neither | source.when(sink)
+	case n.pipefail:
+		return neither | source&sink&passes | ((source | sink) & fails).when(source).when(sink)
+	case among(tool, "head tail"): // where their line failed, the host ran the source alone
+		return neither | (sink | source&fails).when(source).when(sink)
+	}
+	return neither | sink.when(source)
+}
+
+func (s *Step) endings() endings {
+	code := first(s.Args[1:])
+	switch {
+	case s.quiet:
+		return passes | skipped
+	case s.Tool == "false":
+		return fails | skipped
+	case s.Tool != "exit":
+		return passes | fails | skipped
+	case code == "0":
+		return exitsWithZero | skipped
+	case code != "" && strings.Trim(code, "0123456789") == "":
+		return exitsWithError | skipped
+	}
+	return exitsWithZero | exitsWithError | skipped
+}
+
+// fits reports whether some execution of the line has n end in one of these ways.
+func (l *line) fits(n *node, e endings) bool {
+	defer func(saved endings) { n.ruledOut = saved }(n.ruledOut)
+	n.ruledOut |= ^e
+	return l.root.endings() != 0
+}
+
+// assume rules out n's other endings, unless that contradicts what is already known.
+func (l *line) assume(n *node, e endings) {
+	if e != endingsOf[event.Unknown] && l.fits(n, e) {
+		n.ruledOut |= ^e
+	}
+}
+
+// mostSteps bounds the search, whose cost is the square of a line's length.
+const mostSteps = 100
+
+// settle gives each step its outcome. The surest evidence is assumed first.
+func (l *line) settle(status event.Outcome) {
+	if len(l.steps) > mostSteps {
+		return
+	}
+	l.assume(l.root, endingsOf[status])
+	l.assumeShownStatuses(l.root, status)
+	said := make([]event.Outcome, len(l.steps))
+	for i, s := range l.steps {
+		if said[i] = l.ownWords(s); said[i] != event.Unknown {
+			l.assume(s.node, runs)
+		}
+	}
+	for i, s := range l.steps {
+		l.assume(s.node, endingsOf[said[i]])
+	}
+	for i, s := range l.steps {
+		possible := slices.DeleteFunc([]event.Outcome{event.OK, event.Failed, event.NotRun}, func(o event.Outcome) bool {
+			return !l.fits(s.node, endingsOf[o])
+		})
+		if len(possible) == 1 {
+			s.Outcome = possible[0]
+		}
+		s.reconcile(said[i], l.finished && !l.cut && !slices.Contains(possible, event.NotRun), l.output)
+	}
+}
+
+// assumeShownStatuses reads the statuses that a line passes on: `x; echo $?` and `x; code=$?; …; exit $code`.
+func (l *line) assumeShownStatuses(n *node, status event.Outcome) {
+	for i, part := range n.parts {
+		if l.assumeShownStatuses(part, status); i == 0 || n.shape != sequence {
+			continue
+		}
+		name, isSaved := strings.CutSuffix(part.assigns, "=$?")
+		setsAgain := func(o *node) bool { return strings.HasPrefix(o.assigns, name+"=") }
+		end := n.last()
+		if isSaved && end == l.root.last() && end.step != nil && end.step.String() == "exit $"+name &&
+			!slices.ContainsFunc(n.parts[i+1:], setsAgain) {
+			l.assume(n.parts[i-1], endingsOf[status]|skipped.when(endingsOf[status]&fails))
+		}
+		l.assume(n.parts[i-1], endingsOf[l.echoedStatus(part.step)])
+	}
 }
 
 // last returns the pipeline or command with which n ends.
@@ -37,196 +212,12 @@ func (n *node) last() *node {
 	return n.parts[len(n.parts)-1].last()
 }
 
-// passesOn reports whether a pipe's status is that of its source. Head and tail
-// do not fail of themselves, so where their line did, the host ran the source alone.
-func (n *node) passesOn(status event.Outcome) bool {
-	through := ""
-	if s := n.parts[1].step; s != nil {
-		through = s.Tool
-	}
-	if n.pipefail {
-		return status == event.OK || among(through, "tail tee cat")
-	}
-	return n.lifted || status == event.Failed && among(through, "head tail")
-}
-
-// line hands the status of a whole command line down to its steps.
-type line struct {
-	steps         []*Step
-	output        string
-	finished, cut bool
-}
-
-// settle takes the status of n, and whether n is sure to have started.
-func (l *line) settle(n *node, status event.Outcome, reached bool) {
-	if status == event.NotRun {
-		for _, part := range n.parts {
-			l.settle(part, status, false)
-		}
-		if n.step != nil {
-			n.step.Outcome = status
-		}
-		return
-	}
-	reached = reached || status != event.Unknown
-	// If an earlier part can end the shell with this status, it says nothing of the later ones.
-	if len(n.parts) > 1 && slices.ContainsFunc(n.parts[:len(n.parts)-1], func(p *node) bool { return p.mayExit(status) }) {
-		status = event.Unknown
-	}
-	switch n.shape {
-	case leaf:
-		n.step.Outcome = l.reconcile(n.step, status, reached)
-	case sequence:
-		l.sequence(n.parts, status, reached)
-	case and:
-		l.and(n.parts, status, reached)
-	case or:
-		l.or(n.parts[0], n.parts[1], status, reached)
-	case pipe:
-		source, last := event.Unknown, status
-		if n.passesOn(status) {
-			source = status
-		}
-		if n.pipefail && status == event.Failed {
-			last = event.Unknown
-		}
-		l.settle(n.parts[0], source, reached)
-		l.settle(n.parts[1], last, reached)
-	case not:
-		if n.mayExit(status) {
-			status = event.Unknown
-		}
-		opposite := map[event.Outcome]event.Outcome{event.OK: event.Failed, event.Failed: event.OK}
-		l.settle(n.parts[0], opposite[status], reached)
-	case detached:
-		for _, part := range n.parts {
-			l.settle(part, event.Unknown, false)
-		}
-	}
-}
-
-func (l *line) sequence(parts []*node, status event.Outcome, reached bool) {
-	for i, part := range parts {
-		own := status
-		switch {
-		case i == len(parts)-1:
-		case status == event.OK && part.abortsOnFailure():
-		default:
-			own = l.echoedStatus(parts[i+1].step)
-		}
-		l.settle(part, own, reached)
-		mayExit := part.mayExit(event.OK) || part.mayExit(event.Failed)
-		reached = reached && (status == event.OK || !mayExit)
-	}
-}
-
-// mayExit reports whether n can end the shell with a status.
-func (n *node) mayExit(status event.Outcome) bool {
-	switch s := n.step; {
-	case status == event.Unknown:
-		return false
-	case s != nil && s.Tool == "exit":
-		return status == event.Failed || !n.alwaysFails()
-	case status == event.Failed && n.errexit && !n.isQuiet():
-		return true
-	}
-	return slices.ContainsFunc(n.parts, func(p *node) bool { return p.mayExit(status) })
-}
-
-// and settles a && b && c: all succeeded, or all before the one that failed.
-func (l *line) and(parts []*node, status event.Outcome, reached bool) {
-	// A part that left its own words in the output did start.
-	started := 0
-	for i, part := range parts {
-		if status == event.OK || part.contains(func(s *Step) bool { return l.ownWords(s) != event.Unknown }) {
-			started = i
-		}
-	}
-	var suspects []int
-	for i := started; i < len(parts); i++ {
-		if !parts[i].isQuiet() {
-			suspects = append(suspects, i)
-		}
-	}
-	if s := parts[started].step; s != nil && len(suspects) > 1 && suspects[0] == started {
-		switch l.ownWords(s) {
-		case event.Failed:
-			suspects = suspects[:1]
-		case event.OK:
-			suspects = suspects[1:]
-		}
-	}
-	blamed := status == event.Failed && len(suspects) == 1
-	for i, part := range parts {
-		own := event.Unknown
-		switch {
-		case status == event.OK, i < started, blamed && i < suspects[0]:
-			own = event.OK
-		case blamed && i == suspects[0]:
-			own = event.Failed
-		case blamed:
-			own = event.NotRun
-		}
-		sure := len(suspects) == 0 || i <= suspects[0]
-		l.settle(part, own, reached && sure)
-	}
-}
-
-func (l *line) or(left, right *node, status event.Outcome, reached bool) {
-	switch {
-	case status == event.Failed:
-		l.settle(left, event.Failed, true)
-		l.settle(right, event.Failed, true)
-	case status == event.OK && right.alwaysFails():
-		l.settle(left, event.OK, true)
-		l.settle(right, event.NotRun, false)
-	case right.step != nil && right.step.quiet && l.ownWords(right.step) == event.OK:
-		l.settle(left, event.Failed, true)
-		l.settle(right, event.OK, true)
-	default:
-		l.settle(left, event.Unknown, reached)
-		l.settle(right, event.Unknown, false)
-	}
-}
-
-func (n *node) isQuiet() bool { return n.step != nil && n.step.quiet }
-
-func (n *node) contains(match func(*Step) bool) bool {
-	return n.step != nil && match(n.step) || slices.ContainsFunc(n.parts, func(p *node) bool { return p.contains(match) })
-}
-
-func (n *node) alwaysFails() bool {
-	if n.shape == sequence && len(n.parts) > 0 {
-		return n.parts[len(n.parts)-1].alwaysFails()
-	}
-	s := n.step
-	if s == nil || s.Tool != "exit" || len(s.Args) != 2 {
-		return s != nil && s.Tool == "false"
-	}
-	return strings.Trim(s.Args[1], "0123456789") == "" && s.Args[1] != "0"
-}
-
-// abortsOnFailure reports a command under `set -e`, and the form `x || exit 1`.
-func (n *node) abortsOnFailure() bool {
-	if n.shape == leaf || n.shape == pipe {
-		return n.errexit
-	}
-	return n.shape == or && n.parts[1].alwaysFails() && n.parts[1].contains(func(s *Step) bool { return s.Tool == "exit" })
-}
-
 // echoedStatus reads the status that `echo "exit $?"` printed.
 func (l *line) echoedStatus(echo *Step) event.Outcome {
-	if echo == nil || echo.Tool != "echo" || echo.View != Whole {
+	if echo == nil || echo.Tool != "echo" || echo.View != Whole || !strings.Contains(echoed(echo), "$?") {
 		return event.Unknown
 	}
-	before, after, found := strings.Cut(echoed(echo), "$?")
-	if !found {
-		return event.Unknown
-	}
-	pattern, err := regexp.Compile(`(?m)^` + regexp.QuoteMeta(before) + `(\d+)` + regexp.QuoteMeta(after) + `$`)
-	if err != nil {
-		return event.Unknown
-	}
+	pattern := regexp.MustCompile(`(?m)^` + strings.Replace(regexp.QuoteMeta(strings.ToValidUTF8(echoed(echo), "")), `\$\?`, `(\d+)`, 1) + `$`)
 	switch all := pattern.FindAllStringSubmatch(l.output, -1); {
 	case len(all) != 1 || l.cut:
 		return event.Unknown

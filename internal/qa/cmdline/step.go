@@ -83,6 +83,10 @@ type Step struct {
 	// Variant is the setting under which a check can fail and otherwise pass: -race, a build tag.
 	Variant string
 	Effects []Effect
+	// Input is its here-document.
+	Input string
+	// NoHooks is set on a commit or push with git's hooks turned off.
+	NoHooks bool
 	// Sweeps is set where the step is likely to have changed source files that it does not name.
 	Sweeps bool
 
@@ -94,6 +98,7 @@ type Step struct {
 	// Exported holds the NAME=value settings that the shell keeps after the step, newest first.
 	Exported []string
 
+	node *node
 	// env holds the settings that the step runs with, newest first.
 	env []string
 	// quiet is set on a program that cannot fail in a way that matters.
@@ -130,10 +135,10 @@ func (s *Step) Formats() bool {
 	return s.Does == Format && (s.Sweeps || slices.ContainsFunc(s.Effects, func(e Effect) bool { return !e.Log }))
 }
 
-// Inert reports a step that bears on no claim: it only reads, or prints.
-func (s *Step) Inert() bool {
+// OnlyReads reports a step that bears on no claim: it only reads, or prints.
+func (s *Step) OnlyReads() bool {
 	acts := s.Does|s.May != 0 || len(s.Effects) > 0 || s.Sweeps
-	return !acts && among(s.Tool, quietPrograms+" "+inertPrograms)
+	return !acts && among(s.Tool, quietPrograms+" "+readingPrograms)
 }
 
 // Flag returns the value of the first of the named flags that is present.
@@ -151,6 +156,13 @@ func flagValue(args []string, names ...string) string {
 		}
 	}
 	return ""
+}
+
+// moveTo follows a flag that makes the program work in another folder.
+func (s *Step) moveTo(args []string, flags ...string) {
+	if dir := flagValue(args, flags...); dir != "" {
+		s.Dir = event.Resolve(s.Dir, dir)
+	}
 }
 
 func among(word, list string) bool { return wordlist.Has(list, word) }

@@ -3,8 +3,6 @@ package cmdline
 import (
 	"regexp"
 	"strings"
-
-	"token-optimizer/internal/session/event"
 )
 
 // toolchain recognises the programs whose job depends on a subcommand.
@@ -61,9 +59,7 @@ func (s *Step) toolchain(name string, args []string) bool {
 }
 
 func (s *Step) goTool(args []string) {
-	if dir := flagValue(args, "-C"); dir != "" {
-		s.Dir = event.Resolve(s.Dir, dir)
-	}
+	s.moveTo(args, "-C")
 	args = afterFlags(args, "-C")
 	sub := first(args)
 	s.Tool, s.Family = "go "+sub, "go"
@@ -129,9 +125,7 @@ func (s *Step) cargo(args []string) {
 func (s *Step) packageScript(name string, args []string) {
 	const valued = "--prefix -C --cwd --dir --filter -F -w --workspace"
 	rest := afterFlags(args, valued)
-	if dir := flagValue(args, "--prefix", "-C", "--cwd", "--dir"); dir != "" {
-		s.Dir = event.Resolve(s.Dir, dir)
-	}
+	s.moveTo(args, "--prefix", "-C", "--cwd", "--dir")
 	if among(first(rest), "run run-script task") {
 		rest = afterFlags(rest[1:], valued)
 	}
@@ -164,9 +158,7 @@ func (s *Step) makeTargets(name string, args []string) {
 	if has(args, "-n --dry-run --just-print -q --list") {
 		return
 	}
-	if dir := flagValue(args, "-C"); dir != "" {
-		s.Dir = event.Resolve(s.Dir, dir)
-	}
+	s.moveTo(args, "-C")
 	var targets, variables []string
 	for _, arg := range operands(args, "-C -f") {
 		switch {

@@ -48,7 +48,7 @@ func actions(events []event.Event, root string) []*action {
 			if e.Shell != "" {
 				exported[e.Shell] = step.Exported
 			}
-			if step.Inert() && e.Kind == event.Run && e.Agent == "" {
+			if step.OnlyReads() && e.Kind == event.Run && e.Agent == "" {
 				continue
 			}
 			a := &action{Step: *step, event: e, index: i, order: len(list), hole: holeAt(e)}

@@ -104,6 +104,6 @@ func (r *record) uncommitted(end *action, staged bool) string {
 // covers reports whether one of git's pathspecs can take in file.
 func covers(pathspecs []string, file string) bool {
 	return slices.ContainsFunc(pathspecs, func(spec string) bool {
-		return spec == "/" || strings.ContainsAny(path.Base(spec), "*$") || event.Within(spec, file)
+		return spec == cmdline.AllFiles || spec == cmdline.TrackedFiles || strings.ContainsAny(path.Base(spec), "*$") || event.Within(spec, file)
 	})
 }

@@ -32,7 +32,7 @@ func (l *line) shareOutput() {
 			}
 			formats := s.Tool == "printf" && strings.Contains(echoed(s), "%")
 			foreign = foreign || formats || strings.Contains(echoed(s), "$(")
-		case among(s.Tool, readers):
+		case among(s.Tool, readers), s.Tool == "token-optimizer" && s.Flag("--stdout") != "":
 			foreign = l.readsForeignFile(i) || foreign
 		}
 	}
@@ -65,7 +65,9 @@ func withoutLine(text, line string) string {
 func (l *line) readsForeignFile(i int) bool {
 	reader := l.steps[i]
 	files := operands(reader.Args[1:], "-n -c -A -B -C -m")
-	if !among(reader.Tool, "cat tail head less") && len(files) > 0 {
+	if reader.Tool == "token-optimizer" { // our skill's filter
+		files = []string{reader.Flag("--stdout")}
+	} else if !among(reader.Tool, "cat tail head less") && len(files) > 0 {
 		files = files[1:] // the pattern or script
 	}
 	for _, file := range files {
@@ -165,34 +167,27 @@ func (l *line) count(match func(*Step) bool) int {
 	return n
 }
 
-// reconcile weighs the status that the shell proves against the step's own words.
-func (l *line) reconcile(s *Step, status event.Outcome, reached bool) event.Outcome {
-	said, ended := l.ownWords(s), reached && l.finished && !l.cut
-	switch {
+// reconcile weighs the outcome that the shell proves against what the step said.
+// ended is set where it surely ran, and all that its line printed is on record.
+func (s *Step) reconcile(said event.Outcome, ended bool, lineOutput string) {
+	switch status := s.Outcome; {
 	case status == event.OK && said == event.Failed && s.Wrapper:
-		return event.Failed // a script can swallow its runner's status
+		s.Outcome = event.Failed // a script can swallow its runner's status
 	case status == event.OK && said == event.Failed:
-		return event.Unknown
+		s.Outcome = event.Unknown
 	case s.listsUnformatted() && status != event.Failed && ended:
-		return listedNothing(s)
+		s.Outcome = listedNothing(s)
 	case status == event.Failed && strings.HasSuffix(s.Tool, "pr checks") && !failedCheck.MatchString(s.Output):
-		return event.Unknown // still pending, or there are none
-	case status != event.Unknown:
-		return status
-	case ended && s.keptSilent():
-		return event.OK
-	case ended && s.wouldComplain() && !complaint.MatchString(l.output):
-		return event.OK // file commands say so when they fail
+		s.Outcome = event.Unknown // still pending, or there are none
+	case status == event.Unknown && ended && (s.keptSilent() || s.wouldComplain() && !complaint.MatchString(lineOutput)):
+		s.Outcome = event.OK
 	}
-	return said
 }
 
 var failedCheck = regexp.MustCompile(`(?m)\sfail(?:ed|ure)?(?:\s|$)|^X |\b[1-9]\d* failing`)
 
-func (s *Step) onlyChangesFiles() bool { return len(s.Effects) > 0 && s.Does|s.May == 0 }
-
 // wouldComplain reports whether the step is a file command whose errors reach the output.
-func (s *Step) wouldComplain() bool { return s.onlyChangesFiles() && !s.muted }
+func (s *Step) wouldComplain() bool { return len(s.Effects) > 0 && s.Does|s.May == 0 && !s.muted }
 
 func (s *Step) listsUnformatted() bool {
 	return among(s.Tool, "gofmt goimports gofumpt") && has(s.Args, "-l -d") && !has(s.Args, "-w")

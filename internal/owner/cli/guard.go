@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"token-optimizer/internal/owner/guard"
+	"token-optimizer/internal/owner/review"
 	"token-optimizer/internal/owner/sanitize"
 	"token-optimizer/internal/owner/settings"
 )
@@ -18,7 +18,7 @@ func guardCommand() *cobra.Command {
 		Use:   "guard",
 		Short: "Block the known-bad patterns that this change adds",
 		Long: `Run the [[guard]] patterns and commands of the base's settings, and object only to what is
-new since the base. To bypass them, give the reason in a commit: "` + guard.Trailer + `: why".
+new since the base. To bypass them, give the reason in a commit: "` + review.BypassTrailer + `: why".
 
 Exit status: 0 if nothing is blocked, 1 if something is, 2 if the rules could not run.`,
 		Args: cobra.NoArgs,
@@ -54,8 +54,8 @@ Exit status: 0 if nothing is blocked, 1 if something is, 2 if the rules could no
 	return cmd
 }
 
-func reportGuard(w io.Writer, result guard.Result, base string) error {
-	list := func(mark string, hits []guard.Hit) {
+func reportGuard(w io.Writer, result review.GuardResult, base string) error {
+	list := func(mark string, hits []review.Violation) {
 		for _, hit := range hits {
 			place := ""
 			if hit.File != "" {
@@ -70,7 +70,7 @@ func reportGuard(w io.Writer, result guard.Result, base string) error {
 	}
 	if list("", result.Blocked); len(result.Blocked) > 0 {
 		fmt.Fprintf(w, "Blocked: the above is new since %s. Mend it, or give a reason, which the pull request will show:\n"+
-			"  git commit --allow-empty -m 'Bypass the guard' -m '%s: why'\n", base, guard.Trailer)
+			"  git commit --allow-empty -m 'Bypass the guard' -m '%s: why'\n", base, review.BypassTrailer)
 		return errNo
 	}
 	fmt.Fprintf(w, "Nothing new is blocked since %s.\n", base)

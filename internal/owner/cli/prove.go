@@ -8,20 +8,22 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"token-optimizer/internal/owner/git"
 	"token-optimizer/internal/owner/prove"
-	"token-optimizer/internal/owner/prove/view"
 	"token-optimizer/internal/owner/settings"
 )
 
 type proveFlags struct {
 	prove.Options
-	mutants, html string
-	json          bool
+	mutants, html, memory string
+	accepts               []string
+	json                  bool
 }
 
 func proveCommand() *cobra.Command {
@@ -52,6 +54,8 @@ Exit status: 0 if proved, 1 if not, 2 if the trials could not run.`,
 	flags.DurationVar(&f.Budget, "budget", prove.DefaultBudget, "skip the trials that do not fit in this time")
 	flags.IntVar(&f.Jobs, "jobs", 0, "run `N` trials side by side; 1 for a suite that cannot run beside itself")
 	flags.StringVar(&f.mutants, "mutants", "", "also try the JSON list of {file, old, new} in `FILE`")
+	flags.StringArrayVar(&f.accepts, "accept", nil, "the survivors at `FILE:LINE=REASON` need no test; may be repeated")
+	flags.StringVar(&f.memory, "memory", humanize.IBytes(prove.DefaultMemory), "stop a trial that needs more than `SIZE`, and three times the baseline")
 	flags.BoolVar(&f.json, "json", false, "print the report as JSON")
 	flags.StringVar(&f.html, "html", "", "also write the diff, coloured by outcome, to `FILE`")
 	return cmd
@@ -81,7 +85,7 @@ func (f *proveFlags) run(cmd *cobra.Command) error {
 		return err
 	}
 	var done func()
-	f.Progress, done = view.Progress(cmd.ErrOrStderr())
+	f.Progress, done = prove.ShowProgress(cmd.ErrOrStderr())
 	report, err := prove.Run(cmd.Context(), f.Options)
 	done()
 	if err != nil {
@@ -96,8 +100,21 @@ func (f *proveFlags) run(cmd *cobra.Command) error {
 	return nil
 }
 
+var acceptFlag = regexp.MustCompile(`(?s)^(.+?):([1-9]\d{0,8})=\s*(\S.*)$`)
+
 // check refuses bad flags before any test has run.
-func (f *proveFlags) check() error {
+func (f *proveFlags) check() (err error) {
+	for _, text := range f.accepts {
+		m := acceptFlag.FindStringSubmatch(text)
+		if m == nil {
+			return fmt.Errorf("--accept %q: give a place and a reason, such as 'cart.go:12=only a log message'", text)
+		}
+		line, _ := strconv.Atoi(m[2]) // nine digits at most
+		f.Accepted = append(f.Accepted, prove.Acceptance{File: m[1], Line: line, Reason: m[3]})
+	}
+	if f.Memory, err = humanize.ParseBytes(f.memory); err != nil || f.Memory == 0 {
+		return fmt.Errorf("--memory %q: give a size, such as 500MiB", f.memory)
+	}
 	switch {
 	case f.Budget <= 0:
 		return errors.New("--budget must be more than zero, such as 5m")
@@ -161,13 +178,13 @@ func (f *proveFlags) write(cmd *cobra.Command, report prove.Report) (err error) 
 		encoder.SetEscapeHTML(false)
 		err = encoder.Encode(report)
 	} else {
-		err = view.Text(cmd.OutOrStdout(), report)
+		err = prove.WriteText(cmd.OutOrStdout(), report)
 	}
 	if err != nil || f.html == "" {
 		return err
 	}
 	var page bytes.Buffer
-	if err := view.HTML(&page, report); err != nil {
+	if err := prove.WriteHTML(&page, report); err != nil {
 		return err
 	}
 	return os.WriteFile(f.html, page.Bytes(), 0o644)

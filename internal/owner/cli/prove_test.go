@@ -64,6 +64,8 @@ func TestProveSaysWhyItCannotRun(t *testing.T) {
 		{nil, "go test", "goes after --"},
 		{nil, "node --test", "goes after --"},
 		{nil, "--budget 0s", "--budget must be"},
+		{nil, "--accept a.js:1", "give a place and a reason"},
+		{nil, "--memory lots", "give a size"},
 		{nil, "--html missing/a.html", "--html: "},
 		{nil, "--mutants a.js", "not a JSON list"},
 		{gittest.Files{"a.js": "a() // why\n", "README.md": "x"}, "-- true", "only docs, comments"},

@@ -13,7 +13,7 @@ import (
 
 	"token-optimizer/internal/owner/gate"
 	"token-optimizer/internal/owner/git"
-	"token-optimizer/internal/owner/prove/view"
+	"token-optimizer/internal/owner/prove"
 	"token-optimizer/internal/owner/review"
 	"token-optimizer/internal/owner/sanitize"
 	"token-optimizer/internal/owner/settings"
@@ -128,7 +128,7 @@ func (f reviewFlags) run(cmd *cobra.Command) error {
 		bench.Dir = c.Repo.Dir
 	}
 	var done func()
-	bench.Progress, done = view.Progress(cmd.ErrOrStderr())
+	bench.Progress, done = prove.ShowProgress(cmd.ErrOrStderr())
 	result, err := review.Run(ctx, c, papers, bench, reviewer)
 	if done(); err != nil {
 		return fmt.Errorf("no review: %w", err)

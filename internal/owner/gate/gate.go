@@ -14,7 +14,9 @@ import (
 	"slices"
 	"strings"
 
-	"token-optimizer/internal/owner/flock"
+	"github.com/gofrs/flock"
+
+	"token-optimizer/internal/files"
 	"token-optimizer/internal/owner/git"
 	"token-optimizer/internal/owner/review"
 )
@@ -38,7 +40,7 @@ type Record struct {
 	Papers []string `json:"papers,omitempty"`
 }
 
-type book struct {
+type recordFile struct {
 	Version int      `json:"version"`
 	Records []Record `json:"records"` // newest first
 }
@@ -54,18 +56,18 @@ func folder(ctx context.Context, repo git.Repo) (string, error) {
 	return filepath.Join(common, "devin-owner"), err
 }
 
-func open(ctx context.Context, repo git.Repo) (b book, path string, err error) {
+func open(ctx context.Context, repo git.Repo) (b recordFile, path string, err error) {
 	home, err := folder(ctx, repo)
 	if err != nil {
-		return book{}, "", err
+		return recordFile{}, "", err
 	}
 	path = filepath.Join(home, "reviews.json")
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return book{}, path, nil
+		return recordFile{}, path, nil
 	}
 	if err == nil && (json.Unmarshal(data, &b) != nil || b.Version != recordVersion) {
-		return book{}, path, Refusal(path + " cannot be read; run `devin-owner review` again")
+		return recordFile{}, path, Refusal(path + " cannot be read; run `devin-owner review` again")
 	}
 	return b, path, err
 }
@@ -79,8 +81,8 @@ func Keep(ctx context.Context, repo git.Repo, record Record) error {
 	if err := os.MkdirAll(home, 0o700); err != nil {
 		return err
 	}
-	lock, err := flock.Wait(filepath.Join(home, "reviews.lock"))
-	if err != nil {
+	lock := flock.New(filepath.Join(home, "reviews.lock"))
+	if err := lock.Lock(); err != nil {
 		return err
 	}
 	defer lock.Close()
@@ -89,31 +91,19 @@ func Keep(ctx context.Context, repo git.Repo, record Record) error {
 		return err
 	}
 	records := append([]Record{record}, slices.DeleteFunc(b.Records, func(r Record) bool { return r.Tree == record.Tree })...)
-	data, err := json.Marshal(book{recordVersion, records[:min(len(records), recordsKept)]})
+	data, err := json.Marshal(recordFile{recordVersion, records[:min(len(records), recordsKept)]})
 	if err != nil {
 		return err
 	}
-	if err := os.WriteFile(path+".new", data, 0o600); err != nil {
-		return err
-	}
-	return os.Rename(path+".new", path)
+	return files.Replace(path, data, 0o600)
 }
 
 // Papers returns those of the files that lie uncommitted in the work tree, as paths from its top.
-func Papers(ctx context.Context, repo git.Repo, files ...string) []string {
-	var inside []string
-	for _, file := range files {
-		path, _ := filepath.Abs(file)
-		dir, _ := filepath.EvalSymlinks(filepath.Dir(path))
-		path, err := filepath.Rel(repo.Dir, filepath.Join(dir, filepath.Base(path)))
-		if file == "" || err != nil || !filepath.IsLocal(path) {
-			continue
-		}
-		if _, err := repo.File(ctx, "HEAD", path); errors.Is(err, fs.ErrNotExist) {
-			inside = append(inside, path)
-		}
-	}
-	return inside
+func Papers(ctx context.Context, repo git.Repo, names ...string) []string {
+	return slices.DeleteFunc(repo.Paths(names...), func(path string) bool {
+		_, err := repo.File(ctx, "HEAD", path)
+		return !errors.Is(err, fs.ErrNotExist)
+	})
 }
 
 // Without returns the hash of a tree with the papers taken out.

@@ -37,7 +37,7 @@ func Hook(ctx context.Context, payload []byte) error {
 	}
 	if err != nil || event.Input.Command == nil {
 		if Suspect(string(payload)) {
-			return tooDark
+			return unreadable
 		}
 		return nil
 	}

@@ -10,9 +10,9 @@ import (
 )
 
 const (
-	merging  Refusal = "a person merges, never an agent; say that the pull request is ready, and stop"
-	tooDark  Refusal = "this line may open or merge a pull request, and cannot be read; run `gh pr create` as a plain command"
-	maxDepth         = 4 // of scripts inside scripts
+	merging    Refusal = "a person merges, never an agent; say that the pull request is ready, and stop"
+	unreadable Refusal = "this line may open or merge a pull request, and cannot be read; run `gh pr create` as a plain command"
+	maxDepth           = 4 // of scripts inside scripts
 )
 
 // Suspect reports whether a text that cannot be read might open or merge a pull request.
@@ -25,7 +25,7 @@ func Suspect(text string) bool {
 func calls(line string, depth int) ([]command.Call, error) {
 	if _, err := shell.Syntax(line); err != nil || depth > maxDepth {
 		if Suspect(line) {
-			return nil, tooDark
+			return nil, unreadable
 		}
 		return nil, nil
 	}
@@ -41,7 +41,7 @@ func calls(line string, depth int) ([]command.Call, error) {
 		all = append(all, chain.Calls...)
 		scripts, fromStdin := innerScripts(chain)
 		if fromStdin && Suspect(line) {
-			return nil, tooDark
+			return nil, unreadable
 		}
 		for _, script := range scripts {
 			inner, err := calls(script, depth+1)
@@ -136,7 +136,7 @@ func opens(call command.Call) (bool, error) {
 	case words[1] == "merge":
 		return false, merging
 	case strings.ContainsAny(words[1], "$`{"):
-		return false, tooDark
+		return false, unreadable
 	}
 	return words[1] == "create" || words[1] == "new", nil
 }

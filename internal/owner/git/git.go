@@ -90,6 +90,18 @@ func (r Repo) List(ctx context.Context, flags ...string) ([]string, error) {
 	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 }), err
 }
 
+// Paths returns those of the files that lie in the work tree, as paths from its top.
+func (r Repo) Paths(files ...string) (inside []string) {
+	for _, file := range files {
+		path, _ := filepath.Abs(file)
+		dir, _ := filepath.EvalSymlinks(filepath.Dir(path))
+		if path, err := filepath.Rel(r.Dir, filepath.Join(dir, filepath.Base(path))); file != "" && err == nil && filepath.IsLocal(path) {
+			inside = append(inside, path)
+		}
+	}
+	return inside
+}
+
 // Path returns the absolute path of a file in the git folder, such as "index".
 func (r Repo) Path(ctx context.Context, name string) (string, error) {
 	return r.Run(ctx, "rev-parse", "--path-format=absolute", "--git-path", name)

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"strings"
 )
 
 // Acceptance is someone's word that the survivors on a line need no test.
@@ -15,13 +14,8 @@ type Acceptance struct {
 	By     string `json:"by,omitempty"`
 }
 
-// Covers reports whether the acceptance is of that line.
-func (a Acceptance) Covers(file string, line int) bool {
-	return path.Clean(a.File) == path.Clean(file) && a.Line == line
-}
-
 func (a Acceptance) String() string {
-	text := strings.TrimPrefix(Trial{File: a.File, Line: a.Line}.Place()+": "+a.Reason, ": ")
+	text := fmt.Sprintf("%s:%d: %s", path.Clean(a.File), a.Line, a.Reason)
 	if a.By != "" {
 		text += " (accepted by " + a.By + ")"
 	}
@@ -36,7 +30,7 @@ func (r Report) Accept(acceptances []Acceptance) Report {
 		used := false
 		for i, t := range r.Trials {
 			undecidable := t.Undecided && (t.Outcome == Timeout || t.Outcome == NoBuild)
-			if a.Covers(t.File, t.Line) && (t.survived() || undecidable) {
+			if path.Clean(a.File) == t.File && a.Line == t.Line && (t.survived() || undecidable) {
 				r.Trials[i].Accepted, used = &a, true
 			}
 		}

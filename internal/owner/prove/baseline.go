@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -16,12 +17,14 @@ const (
 	// A trial may take timeoutFactor times the baseline, and at least minTimeout.
 	timeoutFactor = 5
 	minTimeout    = 20 * time.Second
+	// A trial may take memoryFactor times the memory of the baseline, and at least Options.Memory.
+	memoryFactor = 3
 	// A suite that takes more than one part in slowShare of the budget runs alone: warming more copies would cost too much.
 	slowShare = 10
 	// Runs side by side have overlapped well if the shortest took this part of the longest.
 	goodOverlap = 0.7
-	// shownLines is how much of a failed baseline's output its error holds.
-	shownLines = 25
+	// tailLines is how much of a failed baseline's output its error holds.
+	tailLines = 25
 )
 
 // baseline runs the change as it is: once alone, and then in all copies at
@@ -77,26 +80,26 @@ func (r *runner) addCopies(ctx context.Context, n int) error {
 // mustPass runs the baseline alone. Its error tells the failure, after the words lead.
 func (r *runner) mustPass(ctx context.Context, c *checkout.Copy, lead string) error {
 	limit := max(r.budget, minTimeout)
-	got, err := r.once(ctx, c, nil, limit)
+	got, err := r.once(ctx, c, nil, checkout.Limits{Time: limit})
 	if err != nil {
 		return err
 	}
 	var fault string
 	switch {
 	case got.outcome == Survived:
-		r.green, r.slowest = got, max(r.slowest, got.took)
+		r.green, r.slowest = got, max(r.slowest, got.Time)
 		return nil
 	case got.outcome == Timeout:
 		fault = fmt.Sprintf("did not finish within %s; raise --budget, or give a quicker command after --", limit)
 	case got.empty:
 		fault = "ran no tests"
 	case len(got.tests) > 0:
-		fault = "fails on the change as it is, in " + strings.Join(got.tests[:min(len(got.tests), shownLines)], ", ")
+		fault = "fails on the change as it is, in " + strings.Join(few(got.tests, tailLines), ", ")
 	default:
 		fault = "fails on the change as it is"
 	}
-	lines := slices.Collect(strings.Lines(strings.ReplaceAll(got.output, c.Root, r.tree.Root)))
-	tail := strings.Join(lines[max(0, len(lines)-shownLines):], "")
+	lines := slices.Collect(strings.Lines(strings.ReplaceAll(got.Output, c.Root, r.tree.Root)))
+	tail := strings.Join(lines[max(0, len(lines)-tailLines):], "")
 	details := strings.Join(append([]string{"", strings.TrimRight(tail, "\n")}, r.tree.Notes...), "\n\n")
 	return fmt.Errorf("%w: `%s` %s%s%s", ErrBaseline, r.command.Line, lead, fault, strings.TrimRight(details, "\n"))
 }
@@ -104,20 +107,9 @@ func (r *runner) mustPass(ctx context.Context, c *checkout.Copy, lead string) er
 // sideBySide runs the baseline in all copies at once, and again if cold caches kept the runs apart.
 func (r *runner) sideBySide(ctx context.Context) (green bool, err error) {
 	for range 2 {
-		outcomes, times := make([]Outcome, len(r.copies)), make([]time.Duration, len(r.copies))
-		var runs errgroup.Group
-		for i, c := range r.copies {
-			runs.Go(func() error {
-				got, err := r.once(ctx, c, nil, r.limit())
-				outcomes[i], times[i] = got.outcome, got.took
-				return err
-			})
-		}
-		if err := runs.Wait(); err != nil {
+		times, green, err := r.inAllCopies(ctx)
+		if !green {
 			return false, err
-		}
-		if slices.ContainsFunc(outcomes, func(o Outcome) bool { return o != Survived }) {
-			return false, nil
 		}
 		r.slowest = max(r.slowest, slices.Max(times))
 		if slices.Min(times).Seconds() > goodOverlap*slices.Max(times).Seconds() {
@@ -127,4 +119,38 @@ func (r *runner) sideBySide(ctx context.Context) (green bool, err error) {
 	return true, nil
 }
 
-func (r *runner) limit() time.Duration { return max(minTimeout, timeoutFactor*r.slowest) }
+func (r *runner) inAllCopies(ctx context.Context) (times []time.Duration, green bool, err error) {
+	times = make([]time.Duration, len(r.copies))
+	var runs errgroup.Group
+	var failed atomic.Bool
+	for i, c := range r.copies {
+		runs.Go(func() error {
+			got, err := r.once(ctx, c, nil, r.limits())
+			times[i] = got.Time
+			failed.CompareAndSwap(false, got.outcome != Survived)
+			return err
+		})
+	}
+	err = runs.Wait()
+	return times, err == nil && !failed.Load(), err
+}
+
+// recheck runs the baseline once more after the trials. If it fails now, because the machine has slowed
+// or a trial has spoilt something that the tests share, no failure before it can be put down to its trial.
+func (r *runner) recheck(ctx context.Context, jobs []*job) error {
+	some := func(o Outcome) bool { return slices.ContainsFunc(jobs, func(j *job) bool { return j.Outcome == o }) }
+	if !some(Caught) || some(Skipped) && time.Now().After(r.deadline) {
+		return nil
+	}
+	_, green, err := r.inAllCopies(ctx)
+	for _, j := range jobs {
+		if !green && j.Outcome == Caught {
+			j.Outcome, j.Note = Flaky, "after the trials, the tests failed on the unbroken change too"
+		}
+	}
+	return err
+}
+
+func (r *runner) limits() checkout.Limits {
+	return checkout.Limits{Time: max(minTimeout, timeoutFactor*r.slowest), Memory: max(r.memory, memoryFactor*r.green.Memory)}
+}

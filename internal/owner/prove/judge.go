@@ -1,9 +1,11 @@
 package prove
 
 import (
+	"regexp"
 	"slices"
 	"strings"
-	"time"
+
+	"github.com/dustin/go-humanize"
 
 	"token-optimizer/internal/output"
 	"token-optimizer/internal/owner/checkout"
@@ -19,21 +21,33 @@ const (
 
 // reading is what one run of the tests says. Its Caught is a failure that has yet to repeat.
 type reading struct {
+	checkout.Result
 	outcome Outcome
 	tests   []string
 	note    string
 	empty   bool // no test ran
 	known   bool // a runner that we can read reported success
 	passed  int  // where the runner counts
-	output  string
-	took    time.Duration
 }
 
-// read judges a run of the shell line command. known is that of the baseline.
-func read(run checkout.Result, command string, known bool) reading {
+var (
+	// compilerError is a compiler's message anywhere in a line, as when a test quotes a build that it ran.
+	compilerError = regexp.MustCompile(`\.go:\d+:\d+: |error\[E\d+\]|error: could not compile|error TS\d+` +
+		`|\.(?:c|cc|cpp|h|hpp|java):\d+:(?:\d+:)? (?:fatal )?error\b|undefined reference to`)
+	// outOfMemory is a runtime's own report, where its limit is lower than ours.
+	outOfMemory = regexp.MustCompile(`heap out of memory|runtime: out of memory|\b(?:OutOf)?MemoryError\b` +
+		`|memory allocation of \d+ bytes failed`)
+)
+
+// read judges a run of the shell line command, beside the baseline's.
+func read(run checkout.Result, command string, baseline reading) reading {
 	text := output.Plain(run.Output)
+	run.Output = text
+	isNew := func(pattern *regexp.Regexp) bool {
+		return len(pattern.FindAllStringIndex(text, -1)) > len(pattern.FindAllStringIndex(baseline.Output, -1))
+	}
 	totals := output.ParseTests(text)
-	r := reading{tests: output.FailedTests(text), known: totals.Green, output: text, took: run.Time}
+	r := reading{Result: run, tests: output.FailedTests(text), known: totals.Green}
 	if len(totals.Readings) > 0 {
 		r.passed = totals.Readings[0].Passed
 	}
@@ -41,12 +55,16 @@ func read(run checkout.Result, command string, known bool) reading {
 	statusHidden := totals.Red && strings.ContainsAny(command, "|;")
 	failed := run.Status != 0 || statusHidden
 	switch {
+	case run.OutOfMemory:
+		r.outcome, r.note = Timeout, "stopped at the memory limit, with "+humanize.IBytes(run.Memory)+" in use"
 	case run.TimedOut, failed && output.RanOutOfTime(text):
 		r.outcome = Timeout
-	case run.Status == statusKilled:
+	case run.Status == statusKilled, failed && isNew(outOfMemory):
 		r.outcome, r.note = Timeout, "the tests were killed, perhaps for want of memory"
 	case failed && output.BadSyntax(text):
 		r.outcome = NoBuild
+	case failed && len(r.tests) > 0 && isNew(compilerError):
+		r.outcome, r.note = NoBuild, "a test failed, but so did a build"
 	case failed && len(r.tests) > 0:
 		r.outcome = Caught
 		return r
@@ -58,7 +76,7 @@ func read(run checkout.Result, command string, known bool) reading {
 		r.outcome = Survived
 	case output.LintOutcome(withoutMake(text)) == event.Failed, output.CoverageTooLow(text):
 		r.outcome, r.note = NoBuild, "a linter or a coverage limit failed, not a test"
-	case known && !totals.Green && !output.ParseTests(withoutMake(text)).Red:
+	case baseline.known && !totals.Green && !output.ParseTests(withoutMake(text)).Red:
 		r.outcome, r.note = NoBuild, "the command failed before any test reported"
 	default:
 		r.outcome = Caught
@@ -87,25 +105,4 @@ func repeated(first, second reading) reading {
 	}
 	first.tests = both
 	return first
-}
-
-// verdictOf sums trials up. The base's tests count for nothing: they are reported, not judged.
-func verdictOf(trials []Trial) Verdict {
-	some := func(is func(Trial) bool) bool { return slices.ContainsFunc(trials, is) }
-	unnoticed := some(func(t Trial) bool { return t.Kind == KindWhole && t.Outcome == Survived })
-	allAccepted := some(func(t Trial) bool { return t.Kind == KindHunk }) &&
-		!some(func(t Trial) bool { return t.Kind == KindHunk && t.Accepted == nil })
-	switch {
-	case unnoticed && !allAccepted:
-		return NotProved
-	case some(Trial.isGap):
-		return Gaps
-	case unnoticed, some(Trial.isUndecidedHunk), !some(func(t Trial) bool { return t.Kind != KindBaseTests && t.Outcome == Caught }):
-		return Inconclusive
-	}
-	return Proved
-}
-
-func (t Trial) isUndecidedHunk() bool {
-	return t.Rewrite || t.Kind == KindHunk && slices.Contains([]Outcome{Timeout, Flaky, Skipped}, t.Outcome)
 }

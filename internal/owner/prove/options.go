@@ -9,8 +9,11 @@ import (
 	"token-optimizer/internal/owner/git"
 )
 
-// DefaultBudget is the time that a run takes at most, unless told otherwise.
-const DefaultBudget = 5 * time.Minute
+// The defaults of Options.Budget and Options.Memory.
+const (
+	DefaultBudget = 5 * time.Minute
+	DefaultMemory = 2 << 30
+)
 
 // Options says what to prove. Only Dir is needed.
 type Options struct {
@@ -28,6 +31,10 @@ type Options struct {
 	Leave []string
 	// Budget counts from the start of the run. Zero means DefaultBudget.
 	Budget time.Duration
+	// Memory is the bytes at which a trial is stopped, unless the baseline needs over a third of that. Zero means DefaultMemory.
+	Memory uint64
+	// Accepted are the lines whose survivors need no test.
+	Accepted []Acceptance
 	// Jobs is the most trials that run side by side. Zero means one for each core, up to a few.
 	Jobs int
 	// Mutants are tried ahead of our own. One that fits nowhere is skipped, with a Note that says why.

@@ -12,7 +12,6 @@ import (
 
 	"token-optimizer/internal/owner/checkout"
 	"token-optimizer/internal/owner/prove/change"
-	"token-optimizer/internal/owner/prove/mutate"
 	"token-optimizer/internal/owner/prove/source"
 )
 
@@ -21,12 +20,10 @@ type job struct {
 	Trial
 	// edits is called when the job's turn comes, since a large change has more jobs than time.
 	edits    func() checkout.Edits
-	hunks    []*change.Hunk // those taken out
-	within   *change.Hunk   // the hunk that one of our mutants breaks
-	function int            // the line on which a mutant's function starts, or 0
-	// edit and tripwires are set where the job brings old code back.
-	edit      func() change.Edit
-	tripwires func() []checkout.Edits
+	hunks    []*change.Hunk     // those taken out
+	within   *change.Hunk       // the hunk that one of our mutants breaks
+	function int                // the line on which a mutant's function starts, or 0
+	edit     func() change.Edit // set where the job brings old code back
 }
 
 func (t Trial) isOwnMutant() bool { return t.Kind == KindMutant && t.Given == nil }
@@ -49,21 +46,16 @@ func allJobs(ctx context.Context, root string, c *change.Change, given []Mutant)
 
 // hunkJob tries the first of hunks. The others go with it.
 func hunkJob(hunks []*change.Hunk) *job {
-	const named = 3
 	h := hunks[0]
 	j := &job{Trial: Trial{Kind: KindHunk, File: h.File.Path, Line: h.Line(), Diff: h.Diff()}, hunks: hunks}
 	j.edits = func() checkout.Edits { return change.Without(hunks) }
 	j.edit = sync.OnceValue(func() change.Edit { return change.EditOf(hunks) })
-	j.tripwires = func() []checkout.Edits { return tripwires(hunks) }
 	var places []string
-	for _, other := range hunks[1:min(len(hunks), 1+named)] {
+	for _, other := range hunks[1:] {
 		places = append(places, fmt.Sprintf("%s:%d", other.File.Path, other.Line()))
 	}
-	if more := len(hunks) - 1 - named; more > 0 {
-		places = append(places, fmt.Sprintf("%d more", more))
-	}
 	if len(places) > 0 {
-		j.Note = "together with " + strings.Join(places, ", ")
+		j.Note = "together with " + strings.Join(few(places, shownPlaces), ", ")
 	}
 	return j
 }
@@ -72,13 +64,13 @@ func hunkJob(hunks []*change.Hunk) *job {
 func mutantJobs(ctx context.Context, c *change.Change) []*job {
 	var rounds [][]*job
 	for _, h := range c.Hunks() {
-		for _, l := range h.Fresh() {
+		for _, l := range h.NewLogic() {
 			if ctx.Err() != nil {
 				return nil
 			}
-			mutants := mutate.Line(h.File.Code, l)
-			if was := h.Was(l); was != nil {
-				mutants = slices.Insert(mutants, 0, mutate.TakenBack(l, was))
+			mutants := h.File.Code.Mutants(l)
+			if was := h.Replaced(l); was != nil {
+				mutants = slices.Insert(mutants, 0, source.TakenBack(l, was))
 			}
 			for round, m := range mutants {
 				if round == len(rounds) {
@@ -109,24 +101,23 @@ func takeTurns(jobs []*job, owner func(*job) string) {
 	slices.SortStableFunc(jobs, func(a, b *job) int { return turn[a] - turn[b] })
 }
 
-func mutantJob(h *change.Hunk, l *source.Line, m mutate.Mutant) *job {
+func mutantJob(h *change.Hunk, l *source.Line, m source.Mutant) *job {
 	f := h.File
 	j := &job{
 		Trial: Trial{Kind: KindMutant, File: f.Path, Line: l.Number, Note: m.Note, Diff: diffOf(l.Text, m.Shown)},
-		edits: func() checkout.Edits { return retyped(f, l, m.Text) }, within: h,
+		edits: func() checkout.Edits { return withLine(f, l, m.Text) }, within: h,
 	}
 	if function := f.Code.Enclosing(l); function != nil {
 		j.function = function.Number
 	}
-	if m.Note == mutate.NoteTakenBack {
-		j.edit = sync.OnceValue(func() change.Edit { return h.EditOfLine(h.Was(l), l) })
-		j.tripwires = func() []checkout.Edits { return newTripwires(f, []*source.Line{l}) }
+	if m.Note == source.NoteTakenBack {
+		j.edit = sync.OnceValue(func() change.Edit { return h.Edit([]*source.Line{h.Replaced(l)}, []*source.Line{l}) })
 	}
 	return j
 }
 
-// retyped returns the edits that put text in place of a line of the new file.
-func retyped(f *change.File, l *source.Line, text string) checkout.Edits {
+// withLine returns the edits that put text in place of a line of the new file.
+func withLine(f *change.File, l *source.Line, text string) checkout.Edits {
 	start := 0
 	for _, above := range f.Code.Lines[:l.Number-1] {
 		start += len(above.Text)

@@ -15,6 +15,7 @@ import (
 	"slices"
 	"time"
 
+	"token-optimizer/internal/files"
 	"token-optimizer/internal/owner/checkout"
 	"token-optimizer/internal/owner/git"
 	"token-optimizer/internal/owner/prove/change"
@@ -25,6 +26,8 @@ const (
 	maxDefaultJobs = 4
 	// minPlanning is the time that reading the change may take, however small the budget.
 	minPlanning = 10 * time.Second
+	// maxUntracked is the size past which an untracked file is taken for data.
+	maxUntracked = 4 << 20
 )
 
 // Run proves the change in the work tree that holds opts.Dir.
@@ -42,7 +45,7 @@ func Run(ctx context.Context, opts Options) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
-	r := &runner{scratch: scratch, budget: cmp.Or(opts.Budget, DefaultBudget), progress: opts.Progress}
+	r := &runner{scratch: scratch, budget: cmp.Or(opts.Budget, DefaultBudget), memory: cmp.Or(opts.Memory, DefaultMemory), progress: opts.Progress}
 	r.deadline = start.Add(r.budget)
 	if r.progress == nil {
 		r.progress = func(Progress) {}
@@ -73,17 +76,29 @@ func (r *runner) prove(ctx context.Context, repo git.Repo, base git.Base, opts O
 	if err := r.runAll(ctx, jobs); err != nil {
 		return Report{}, err
 	}
-	report := Report{Version: ReportVersion, Base: base.Commit, Command: r.command.Line, Change: c}
-	jobs = withoutRepeats(slices.DeleteFunc(jobs, r.isPointless))
-	r.settleRewrites(jobs)
-	for _, j := range jobs {
+	if err := r.recheck(ctx, jobs); err != nil {
+		return Report{}, err
+	}
+	report := Report{Version: ReportVersion, Base: base.Commit, Command: r.command.Line, Change: c, Untried: r.untried}
+	for _, f := range c.Files {
+		if f.Class == change.Test {
+			report.TestFiles = append(report.TestFiles, f.Path)
+		}
+		if r.unloaded.has(f.Path) {
+			r.notes = append(r.notes, "The tests pass even with invalid code in "+f.Path+", so they may never load it. "+
+				"If they use a build or an installed package, make the command build it.")
+		}
+	}
+	r.markRewrites(jobs)
+	jobs = slices.DeleteFunc(jobs, r.isPointless)
+	markUndecided(jobs)
+	report.Lines = countLines(c, jobs)
+	for _, j := range withoutRepeats(jobs) {
 		j.Tests = append([]string{}, j.Tests...) // a list in JSON, never null
 		report.Trials = append(report.Trials, j.Trial)
 	}
-	report.listUntried()
-	report.Verdict = verdictOf(report.Trials)
-	report.Notes = append(r.notes, r.unloadedNote()...)
-	return report, ctx.Err()
+	report.Notes = r.notes
+	return report.Accept(opts.Accepted), ctx.Err()
 }
 
 // plan readies the runner, and returns the change and the trials that opts asks for.
@@ -114,18 +129,19 @@ func (r *runner) prepare(ctx context.Context, repo git.Repo, base git.Base, opts
 	if command.Env == nil {
 		command.Env = Environ()
 	}
+	omit, err := r.omitted(ctx, repo, opts.Leave)
+	if err != nil {
+		return nil, err
+	}
 	repo, tree, err := snapshot(ctx, repo, r.scratch.Dir)
 	if err != nil {
 		return nil, err
 	}
 	globs := slices.Concat(scriptOf(command.Line, command.Dir), opts.TestPaths)
-	c, err := change.Read(ctx, repo, base.Commit, tree, globs, filepath.Join(r.scratch.Dir, "diff"))
+	c, err := change.Read(ctx, repo, base.Commit, tree, globs, filepath.Join(r.scratch.Dir, "diff"), omit...)
 	if err != nil {
 		return nil, err
 	}
-	c.Files = slices.DeleteFunc(c.Files, func(f *change.File) bool {
-		return isAmong(filepath.Join(repo.Dir, f.Path), opts.Leave)
-	})
 	if err := checkChange(c, base); err != nil && !opts.OnlyGiven {
 		return nil, err
 	}
@@ -145,17 +161,30 @@ func (r *runner) prepare(ctx context.Context, repo git.Repo, base git.Base, opts
 			r.notes = append(r.notes, fmt.Sprintf("%s is for another system, and was not tried.", f.Path))
 		}
 	}
+	for _, h := range c.Hunks() {
+		if h.Untried() {
+			r.untried = append(r.untried, Untried{h.File.Path, h.Line(), h.SkipReason()})
+		}
+	}
 	r.notes = append(r.notes, r.tree.Notes...)
 	r.command = r.tree.Prepare(ctx, r.scratch, command)
 	return c, nil
 }
 
-func isAmong(name string, others []string) bool {
-	info, err := os.Stat(name)
-	return err == nil && slices.ContainsFunc(others, func(other string) bool {
-		otherInfo, err := os.Stat(other)
-		return err == nil && os.SameFile(info, otherInfo)
-	})
+// omitted returns the changed files that are no part of the change: the caller's
+// own, and untracked ones that are binary or too large to be source.
+func (r *runner) omitted(ctx context.Context, repo git.Repo, own []string) (names []string, err error) {
+	untracked, err := repo.List(ctx, "--others", "--exclude-standard")
+	for _, name := range untracked {
+		full := filepath.Join(repo.Dir, name)
+		if info, err := os.Lstat(full); err != nil || !info.Mode().IsRegular() {
+			continue
+		}
+		if data, err := files.Read(full, maxUntracked); err != nil || slices.Contains(data, 0) {
+			names, r.untried = append(names, name), append(r.untried, Untried{name, 1, "untracked, and binary or over 4 MiB"})
+		}
+	}
+	return append(names, repo.Paths(own...)...), err
 }
 
 // snapshot stores the work tree with an index and an object store of our own, and returns a repo that uses them.
@@ -171,7 +200,8 @@ func snapshot(ctx context.Context, repo git.Repo, scratch string) (git.Repo, str
 	if err := os.WriteFile(filepath.Join(objects, "info", "alternates"), []byte(theirs+"\n"), 0o600); err != nil {
 		return repo, "", err
 	}
-	repo = repo.With("GIT_OBJECT_DIRECTORY=" + objects)
+	// With these settings git streams a large file, and spends no time on compressing it.
+	repo = repo.With("GIT_OBJECT_DIRECTORY="+objects, "GIT_CONFIG_PARAMETERS='core.bigFileThreshold=1m' 'core.compression=0'")
 	tree, err := repo.WorkTreeAt(ctx, index)
 	return repo.With("GIT_INDEX_FILE=" + index), tree, err
 }

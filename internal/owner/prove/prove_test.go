@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -71,6 +72,11 @@ func TestOutcomes(t *testing.T) {
 		"another test each time": {
 			passes + `echo "--- FAIL: Test$(ls $STATE)"; touch $STATE/B; exit 1`, "inconclusive", "flaky Test",
 		},
+		"a build inside a test": {
+			passes + `printf -- '--- FAIL: TestA\n    a_test.go:9: ./main.go:4:2: undefined: x\n'; exit 1`, "inconclusive", "no_build",
+		},
+		"a heap that is full":         {passes + `echo '--- FAIL: TestA'; echo 'JavaScript heap out of memory'; exit 1`, "inconclusive", "timeout"},
+		"a machine that slows":        {`mkdir $STATE/1 || mkdir $STATE/2 || { echo '--- FAIL: TestA'; exit 1; }`, "inconclusive", "flaky TestA"},
 		"a test that spoils its data": {`grep -q kept data && rm data`, "not_proved", "survived"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -206,7 +212,7 @@ func TestOwnMutantsRunOnceWhereTheirTestHasFailedTwice(t *testing.T) {
 			state := t.TempDir()
 			opts := Options{Dir: repo.Dir, Command: failing + c.prints + "; exit 1", Jobs: 1, Env: append(Environ(), "STATE="+state)}
 			report, err := Run(t.Context(), opts)
-			const others = 4 // two of the baseline, and two of the change taken out
+			const others = 5 // three of the baseline, and two of the change taken out
 			runs, _ := os.ReadFile(filepath.Join(state, "runs"))
 			if err != nil || report.Verdict != Proved || len(runs)-others != c.runs {
 				t.Errorf("got %v, %d runs of two mutants, want %d\n%+v", err, len(runs)-others, c.runs, report.Trials)
@@ -220,7 +226,7 @@ func TestAFileThatTheTestsNeverLoadIsNamedAndGetsNoMutants(t *testing.T) {
 		repo, opts := limitChange(t, `grep -q 2 limit.conf && `+command)
 		repo.Write(gittest.Files{"a.js": "f(a < b)\n"})
 		report, err := Run(t.Context(), opts)
-		named := strings.Contains(fmt.Sprint(report.Notes), "rubbish in a.js,")
+		named := strings.Contains(fmt.Sprint(report.Notes), "invalid code in a.js,")
 		if mutated := slices.ContainsFunc(report.Trials, Trial.isOwnMutant); err != nil || named != want || mutated == want {
 			t.Errorf("%s: got %v, %q, %+v", command, err, report.Notes, report.Trials)
 		}
@@ -243,6 +249,48 @@ func TestSaysThatAFileForAnotherSystemWasNotTried(t *testing.T) {
 	report, err := Run(t.Context(), opts)
 	if err != nil || report.Verdict != Proved || !strings.Contains(fmt.Sprint(report.Notes), "a_plan9.go is for another system") {
 		t.Errorf("got %v, %+v", err, report)
+	}
+}
+
+func TestAnUntrackedBinaryFileIsNoHunk(t *testing.T) {
+	repo, opts := limitChange(t, `grep -q 2 limit.conf && test -f dump.db`)
+	repo.Write(gittest.Files{"dump.db": "\x00", "dump.csv": strings.Repeat("1\n", maxUntracked)})
+	report, err := Run(t.Context(), opts)
+	if err != nil || report.Verdict != Proved || len(report.Untried) != 2 {
+		t.Errorf("got %v, %v\n%s", err, report.Untried, summary(report))
+	}
+}
+
+func TestATrialThatAllocatesPastTheLimitIsNotCaught(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("needs /proc")
+	}
+	const takes128MiB = `awk 'BEGIN { s = "x"; for (i = 0; i < 27; i++) s = s s; system("sleep 10"); exit 1 }'`
+	_, opts := limitChange(t, `grep -q 2 limit.conf || `+takes128MiB)
+	opts.Memory = 48 << 20
+	report, err := Run(t.Context(), opts)
+	if err != nil || report.Verdict != Inconclusive || !strings.Contains(report.Trials[1].Note, "memory limit") {
+		t.Errorf("got %v, %+v", err, report.Trials)
+	}
+}
+
+func TestAnAcceptedSurvivorIsNeitherGapNorProof(t *testing.T) {
+	for command, want := range map[string]Verdict{`grep -q 2 limit.conf`: Proved, `true`: NotProved, `grep -q new data`: Gaps} {
+		repo, opts := limitChange(t, command)
+		repo.Write(gittest.Files{"data": "new\n"})
+		opts.Accepted = []Acceptance{{File: "data", Line: 1, Reason: "only a label"}}
+		report, err := Run(t.Context(), opts)
+		var text strings.Builder
+		if err := errors.Join(err, WriteText(&text, report)); err != nil || report.Verdict != want {
+			t.Errorf("%s: got %v\n%s", command, err, &text)
+		}
+		shown := map[Verdict]string{Proved: "noticed 1 of 2 changed lines", NotProved: "Accepted: data:1: only a label", Gaps: "nothing to accept"}
+		if !strings.Contains(text.String(), shown[want]) {
+			t.Errorf("%s: no %q in\n%s", command, shown[want], &text)
+		}
+		if got := report.Accept([]Acceptance{{File: "limit.conf", Line: 1}}).Verdict; want == NotProved && got != Inconclusive {
+			t.Errorf("with all accepted, got %s", got)
+		}
 	}
 }
 

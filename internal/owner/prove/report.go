@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
+
 	"token-optimizer/internal/owner/prove/change"
 )
 
@@ -23,7 +25,7 @@ const (
 	Proved       Verdict = "proved"
 	NotProved    Verdict = "not_proved"   // the tests pass without the change
 	Gaps         Verdict = "gaps"         // a hunk or a mutant survived
-	Inconclusive Verdict = "inconclusive" // nothing was caught, or a hunk is undecided
+	Inconclusive Verdict = "inconclusive" // nothing was caught, or a hunk or a changed line is undecided
 )
 
 // Kind is what a trial does to the change.
@@ -45,7 +47,7 @@ const (
 	Caught   Outcome = "caught" // a test failed, and failed again
 	Survived Outcome = "survived"
 	NoBuild  Outcome = "no_build"
-	Timeout  Outcome = "timeout"
+	Timeout  Outcome = "timeout" // stopped at the limit on time or on memory
 	Flaky    Outcome = "flaky"
 	Skipped  Outcome = "skipped" // not run: out of budget, unless the Note says otherwise
 )
@@ -63,6 +65,7 @@ type Report struct {
 	Base    string  `json:"base"`
 	Command string  `json:"command"`
 	Trials  []Trial `json:"trials"`
+	Lines   Lines   `json:"lines"`
 	// Untried is the changed code that was judged to need no test, and TestFiles the changed
 	// files that were taken for tests or their data. They are there so that a reader can object.
 	Untried   []Untried `json:"untried,omitempty"`
@@ -76,6 +79,12 @@ type Report struct {
 	Change *change.Change `json:"-"`
 }
 
+// Lines counts the changed lines that need a test, and those of them that a test was shown to notice.
+type Lines struct {
+	Changed int `json:"changed"`
+	Noticed int `json:"noticed"`
+}
+
 // Untried is a hunk that has no trial.
 type Untried struct {
 	File string `json:"file"`
@@ -84,19 +93,6 @@ type Untried struct {
 }
 
 func (u Untried) String() string { return fmt.Sprintf("%s:%d (%s)", u.File, u.Line, u.Why) }
-
-func (r *Report) listUntried() {
-	for _, h := range r.Change.Hunks() {
-		if h.Spared() {
-			r.Untried = append(r.Untried, Untried{h.File.Path, h.Line(), h.Excuse()})
-		}
-	}
-	for _, f := range r.Change.Files {
-		if f.Class == change.Test {
-			r.TestFiles = append(r.TestFiles, f.Path)
-		}
-	}
-}
 
 // Trial is one altered copy of the change, and what the tests said of it.
 type Trial struct {
@@ -130,6 +126,13 @@ func (t Trial) Place() string {
 		return t.File
 	}
 	return fmt.Sprintf("%s:%d", t.File, t.Line)
+}
+
+// Tried says how much of the change was tried.
+func (r Report) Tried() string {
+	ran := slices.DeleteFunc(slices.Clone(r.Trials), func(t Trial) bool { return t.Outcome == Skipped })
+	return fmt.Sprintf("%d of %s ran; the tests noticed %d of %s", len(ran), english.Plural(len(r.Trials), "trial", ""),
+		r.Lines.Noticed, english.Plural(r.Lines.Changed, "changed line", ""))
 }
 
 // Survivors returns the hunks and mutants that no test noticed, apart from rewrites.

@@ -23,6 +23,7 @@ type runner struct {
 	scratch  *checkout.Scratch
 	command  checkout.Shell
 	budget   time.Duration
+	memory   uint64
 	deadline time.Time
 	progress func(Progress)
 
@@ -31,19 +32,29 @@ type runner struct {
 	green   reading
 	slowest time.Duration
 	notes   []string
+	untried []Untried
 
 	// The trials find these out.
-	failedTwice      set           // tests, in both runs of one trial
-	flaked           atomic.Bool   // a test failed in only one of them
-	loaded, unloaded set           // files
-	rewrites         set           // keys of edits
-	readings         memo[reading] // by edits, since two trials often make the same tree
+	failedTwice      set         // tests, in both runs of one trial
+	flaked           atomic.Bool // a test failed in only one of them
+	loaded, unloaded set         // files
+	readings         sync.Map    // of func() (reading, error), by edits, since two trials often make the same tree
 
 	mu       sync.Mutex
 	state    Progress
 	running  int // test commands, since busyFrom
 	busyFrom time.Time
 	busy     time.Duration
+}
+
+// set holds what trials that run side by side have found out.
+type set struct{ sync.Map }
+
+func (s *set) add(item string) { s.Store(item, true) }
+
+func (s *set) has(item string) bool {
+	_, ok := s.Load(item)
+	return ok
 }
 
 // runAll gives each job its outcome. Those for which the budget does not last are skipped.
@@ -127,23 +138,32 @@ func (r *runner) runJob(ctx context.Context, c *checkout.Copy, j *job) error {
 	j.Outcome, j.Tests = got.outcome, got.tests
 	j.Note = strings.Trim(j.Note+"; "+got.note, "; ")
 	j.Seconds = seconds(time.Since(start))
-	r.noteLoaded(j)
-	if !j.survived() {
-		return nil
-	}
-	return r.weigh(ctx, c, j)
+	return r.checkLoaded(ctx, c, j)
 }
 
-// weigh finds out what it means that a job survived.
-func (r *runner) weigh(ctx context.Context, c *checkout.Copy, j *job) (err error) {
-	if j.Kind == KindHunk {
-		err = r.checkLoaded(ctx, c, j)
+// checkLoaded tells weak tests from tests that never see a surviving hunk's file, by filling it with invalid code.
+// No run is needed once a test has failed for an edit to that file alone.
+func (r *runner) checkLoaded(ctx context.Context, c *checkout.Copy, j *job) error {
+	inOther := func(h *change.Hunk) bool { return h.File.Path != j.File }
+	if j.Outcome == Caught && !slices.ContainsFunc(j.hunks, inOther) {
+		r.loaded.add(j.File)
 	}
-	if err == nil {
-		j.Rewrite, err = r.isRewrite(ctx, c, j)
+	if j.Kind != KindHunk || j.Outcome != Survived || r.loaded.has(j.File) {
+		return nil
+	}
+	blob := j.hunks[0].File.New
+	if !blob.Exists() || !blob.Mode.IsRegular() {
+		return nil
+	}
+	got, err := r.try(ctx, c, checkout.Edits{j.File: {Mode: blob.Mode, Data: "))) not code\n"}}, unconfirmed)
+	if got.outcome == Survived {
+		r.unloaded.add(j.File)
 	}
 	return err
 }
+
+// isPointless is true of our mutants in a file that the tests never load. Its hunks say all that there is to say.
+func (r *runner) isPointless(j *job) bool { return j.isOwnMutant() && r.unloaded.has(j.File) }
 
 // repeat says how sure a failure has to be.
 type repeat int
@@ -151,7 +171,7 @@ type repeat int
 const (
 	twice repeat = iota
 	// twiceByTest takes one run from a test that has failed twice in another trial, until some test flakes.
-	// It is for our own mutants, whose flaking would change no verdict.
+	// It is for our own mutants, which are many.
 	twiceByTest
 	unconfirmed
 )
@@ -160,14 +180,17 @@ const (
 func (r *runner) try(ctx context.Context, c *checkout.Copy, edits checkout.Edits, proof repeat) (reading, error) {
 	hash := sha256.New()
 	for _, name := range slices.Sorted(maps.Keys(edits)) {
-		fmt.Fprintf(hash, "%q %d %d %s", name, edits[name].Mode, len(edits[name].Data), edits[name].Data)
+		fmt.Fprintf(hash, "%q %d %x", name, edits[name].Mode, sha256.Sum256([]byte(edits[name].Data)))
 	}
-	return r.readings.get(string(hash.Sum(nil)), func() (reading, error) { return r.confirm(ctx, c, edits, proof) })
+	run, _ := r.readings.LoadOrStore(string(hash.Sum(nil)), sync.OnceValues(func() (reading, error) {
+		return r.confirm(ctx, c, edits, proof)
+	}))
+	return run.(func() (reading, error))()
 }
 
 func (r *runner) confirm(ctx context.Context, c *checkout.Copy, edits checkout.Edits, proof repeat) (reading, error) {
-	first, err := r.once(ctx, c, edits, r.limit())
-	first.output = ""
+	first, err := r.once(ctx, c, edits, r.limits())
+	first.Output = ""
 	if err != nil || first.outcome != Caught {
 		return first, err
 	}
@@ -175,23 +198,25 @@ func (r *runner) confirm(ctx context.Context, c *checkout.Copy, edits checkout.E
 	if proof == unconfirmed || proof == twiceByTest && vouched {
 		return first, nil
 	}
-	second, err := r.once(ctx, c, edits, r.limit())
+	second, err := r.once(ctx, c, edits, r.limits())
 	both := repeated(first, second)
 	if both.outcome == Flaky || len(both.tests) < max(len(first.tests), len(second.tests)) {
 		r.flaked.Store(true)
 	}
-	r.failedTwice.add(both.tests...)
+	for _, name := range both.tests {
+		r.failedTwice.add(name)
+	}
 	return both, err
 }
 
-func (r *runner) once(ctx context.Context, c *checkout.Copy, edits checkout.Edits, limit time.Duration) (reading, error) {
+func (r *runner) once(ctx context.Context, c *checkout.Copy, edits checkout.Edits, limits checkout.Limits) (reading, error) {
 	if err := c.Apply(ctx, edits); err != nil {
 		return reading{}, fmt.Errorf("set a trial up: %w", err)
 	}
 	r.count(+1)
-	run, err := c.Run(ctx, r.command, checkout.Limits{Time: limit})
+	run, err := c.Run(ctx, r.command, limits)
 	r.count(-1)
-	return read(run, r.command.Line, r.green.known), err
+	return read(run, r.command.Line, r.green), err
 }
 
 // count keeps the time during which any test command runs.

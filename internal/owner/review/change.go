@@ -11,7 +11,6 @@ import (
 
 	"token-optimizer/internal/owner/checkout"
 	"token-optimizer/internal/owner/git"
-	"token-optimizer/internal/owner/prove"
 	"token-optimizer/internal/owner/settings"
 )
 
@@ -34,12 +33,10 @@ type Change struct {
 	Tier     Tier
 	// Raised says why a change that was called small is not.
 	Raised string
-	// Accepted are the test gaps that the owner accepted in an earlier review.
-	Accepted []prove.Acceptance
 }
 
-// steering lists the files through which a repository instructs agents and reviews.
-func steering() []string {
+// agentFiles lists the files through which a repository instructs agents and reviews.
+func agentFiles() []string {
 	return []string{".devin", ".claude", ".windsurf", ".agents", ".mcp.json", "AGENTS.md", "CLAUDE.md"}
 }
 
@@ -60,7 +57,7 @@ func (c Change) Sized(ctx context.Context) (Change, error) {
 			n, _ := strconv.Atoi(count) // a binary file has "-"
 			lines += n
 		}
-		if settings.Matches(append(steering(), c.Settings.Review.DataPaths...), fields[2]) {
+		if settings.Matches(append(agentFiles(), c.Settings.Review.DataPaths...), fields[2]) {
 			c.Tier, c.Raised = Standard, "it touches "+fields[2]
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"strings"
 
-	"token-optimizer/internal/owner/guard"
 	"token-optimizer/internal/owner/prove"
 )
 
@@ -16,7 +15,7 @@ type Evidence struct {
 	Proof *prove.Report `json:"proof,omitempty"`
 	Red   string        `json:"red,omitempty"`
 	Note  string        `json:"note,omitempty"`
-	Guard guard.Result  `json:"guard"`
+	Guard GuardResult   `json:"guard"`
 }
 
 // Bench runs the code of a change, whose files must be those of the work tree at Dir.
@@ -70,8 +69,8 @@ func (b Bench) Gather(ctx context.Context, c Change, breakages []prove.Mutant) (
 }
 
 // Guards returns the check of the change by the settings' rules.
-func (c Change) Guards(env []string) guard.Check {
-	return guard.Check{Repo: c.Repo, Rules: c.Settings.Guards, Env: env, Base: c.Base.Commit, Head: c.Head, Tree: c.Tree}
+func (c Change) Guards(env []string) GuardCheck {
+	return GuardCheck{Repo: c.Repo, Rules: c.Settings.Guards, Env: env, Base: c.Base.Commit, Head: c.Head, Tree: c.Tree}
 }
 
 func (e Evidence) trials() []prove.Trial {
@@ -109,7 +108,8 @@ func (e Evidence) markdown(c Change) string {
 		"piece, and `mutant` breaks a line. `survived` means that no test noticed. `base_tests` runs the old tests " +
 		"on the new code: if it is `caught`, an old test was changed or removed, so check that the issue asks for that. " +
 		"We count a surviving `whole` or `hunk` as a gap ourselves, unless it is marked `rewrite`: it looks like " +
-		"a refactoring. Those and the mutants are for you to judge.\n\n")
+		"a refactoring. Those and the mutants are for you to judge. " +
+		"List a survivor that changes nothing under `equivalent`.\n\n")
 	for _, t := range e.Proof.Trials {
 		line := fmt.Sprintf("- %s %s: %s %s %s", t.Kind, t.Place(), t.Outcome, strings.Join(t.Tests, ", "), t.Note)
 		if t.Rewrite {

@@ -62,7 +62,7 @@ func (c Change) copyTo(ctx context.Context, dir string) error {
 	}
 	restore := []string{"restore", "--source=HEAD~1", "--"}
 	for name := range strings.SplitSeq(names, "\x00") {
-		if !settings.Matches(steering(), name) && !c.runsReviewer(name) {
+		if !settings.Matches(agentFiles(), name) && !c.runsReviewer(name) {
 			continue
 		}
 		if _, err := checkout.Own(dir).Run(ctx, append(restore, ":(literal)"+name)...); err != nil {

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"token-optimizer/internal/owner/guard"
 	"token-optimizer/internal/owner/prove"
 )
 
@@ -35,12 +34,12 @@ type Result struct {
 	Findings  []Finding  `json:"findings"`
 	Claims    []Claim    `json:"claims"`
 	Breakages []Breakage `json:"breakages"`
-	// Accepted are the test gaps that the reviewer or the owner dismissed, each with a reason.
+	// Accepted are the survivors that the reviewer dismissed, each with a reason.
 	Accepted []prove.Acceptance `json:"accepted,omitempty"`
 	// Checks say what was run, and Unverified what could not be settled.
 	Checks     []string      `json:"checks"`
 	Unverified []string      `json:"unverified"`
-	Guard      guard.Result  `json:"guard"`
+	Guard      GuardResult   `json:"guard"`
 	Proof      *prove.Report `json:"prove"`
 }
 
@@ -53,8 +52,8 @@ type Breakage struct {
 // Judge gives the verdict. broken is the evidence of the run with the answer's breakages.
 func Judge(c Change, evidence Evidence, answer Answer, broken Evidence) Result {
 	var accepted []prove.Acceptance
-	if all := slices.Concat(answer.Equivalent, c.Accepted); evidence.Proof != nil && len(all) > 0 {
-		evidence.Proof = new(evidence.Proof.Accept(all))
+	if evidence.Proof != nil {
+		evidence.Proof = new(evidence.Proof.Accept(answer.Equivalent))
 		accepted = evidence.Proof.Accepted()
 	}
 	r := Result{
@@ -72,34 +71,6 @@ func Judge(c Change, evidence Evidence, answer Answer, broken Evidence) Result {
 	}
 	slices.SortStableFunc(r.Findings, func(a, b Finding) int {
 		return slices.Index(labels(), a.Label) - slices.Index(labels(), b.Label)
-	})
-	return r.dismiss(func(f Finding) (prove.Acceptance, bool) {
-		i := slices.IndexFunc(c.Accepted, func(a prove.Acceptance) bool { return a.Covers(f.File, f.Line) })
-		if i < 0 {
-			return prove.Acceptance{}, false
-		}
-		return c.Accepted[i], true
-	})
-}
-
-// Accept returns the result with every test gap accepted by a person. Other findings stand.
-func (r Result) Accept(by, reason string) Result {
-	return r.dismiss(func(f Finding) (prove.Acceptance, bool) {
-		return prove.Acceptance{File: f.File, Line: f.Line, Reason: reason, By: by}, true
-	})
-}
-
-// OnlyTestGaps reports whether the change failed, and would pass if its test gaps were accepted.
-func (r Result) OnlyTestGaps() bool { return !r.Verdict.Passed() && r.Accept("", "").Verdict.Passed() }
-
-// dismiss moves the test gaps that have an acceptance out of the findings, and gives the verdict on the rest.
-func (r Result) dismiss(acceptance func(Finding) (prove.Acceptance, bool)) Result {
-	r.Findings = slices.DeleteFunc(slices.Clone(r.Findings), func(f Finding) bool {
-		a, ok := acceptance(f)
-		if ok = ok && f.Label == TestGap; ok && !slices.Contains(r.Accepted, a) {
-			r.Accepted = append(slices.Clip(r.Accepted), a)
-		}
-		return ok
 	})
 	switch {
 	case slices.ContainsFunc(r.Findings, r.blocks):
@@ -133,8 +104,7 @@ func (r *Result) addEvidence(e Evidence) {
 	if e.Proof == nil {
 		return
 	}
-	r.Checks = append(r.Checks, fmt.Sprintf("`%s` passes. prove: %s, after %d trials.",
-		e.Proof.Command, e.Proof.Verdict, len(e.Proof.Trials)))
+	r.Checks = append(r.Checks, fmt.Sprintf("`%s` passes. prove: %s (%s).", e.Proof.Command, e.Proof.Verdict, e.Proof.Tried()))
 	switch e.Proof.Verdict {
 	case prove.NotProved:
 		r.Findings = append(r.Findings, Finding{Label: TestGap, Text: "prove: the tests pass without the change."})

@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"token-optimizer/internal/owner/git/gittest"
-	"token-optimizer/internal/owner/guard"
 	"token-optimizer/internal/owner/prove"
 	"token-optimizer/internal/owner/settings"
 )
@@ -41,7 +40,7 @@ func TestJudge(t *testing.T) {
 		"caught breakage":      {breaks, broken(prove.Caught), Pass, Pass},
 		"unbuildable breakage": {breaks, broken(prove.NoBuild), Pass, Pass},
 		"red tests":            {Answer{}, Evidence{Red: "red"}, FixFirst, FixFirst},
-		"a guard":              {Answer{}, Evidence{Guard: guard.Result{Blocked: []guard.Hit{{}}}}, FixFirst, FixFirst},
+		"a guard":              {Answer{}, Evidence{Guard: GuardResult{Blocked: []Violation{{}}}}, FixFirst, FixFirst},
 	} {
 		for tier, want := range map[Tier]Verdict{Standard: tt.standard, Small: tt.small} {
 			if got := Judge(Change{Tier: tier}, tt.evidence, tt.answer, tt.evidence).Verdict; got != want {
@@ -114,28 +113,11 @@ func TestAcceptedSurvivorsAreNoGapsAndAreShown(t *testing.T) {
 	evidence := Evidence{Proof: &prove.Report{Verdict: prove.NotProved, Trials: []prove.Trial{
 		{Kind: prove.KindWhole, Outcome: prove.Survived}, {Kind: prove.KindHunk, File: "a.go", Line: 3, Outcome: prove.Survived},
 	}}}
-	judge := func(c Change, text string) Result {
-		answer, err := ParseAnswer([]byte(text))
-		if err != nil {
-			t.Fatal(err)
+	for line, want := range map[string]Verdict{"3": Pass, "4": FixFirst} {
+		answer, err := ParseAnswer([]byte(`{"findings": [], "equivalent": [{"file": "./a.go", "line": ` + line + `, "reason": "only speed"}]}`))
+		r := Judge(Change{}, evidence, answer, Evidence{})
+		if shown := strings.Contains(r.Markdown(), "a.go:3: only speed (accepted by the reviewer)"); err != nil || r.Verdict != want || shown != (want == Pass) {
+			t.Errorf("line %s: got %v, %s\n%s", line, err, r.Verdict, r.Markdown())
 		}
-		return Judge(c, evidence, answer, Evidence{})
-	}
-	failed := judge(Change{}, `{"findings": [], "equivalent": [{"file": "a.go", "line": 4, "reason": "elsewhere"}]}`)
-	if !failed.OnlyTestGaps() {
-		t.Errorf("got %+v", failed)
-	}
-	byOwner := failed.Accept("ana", "only speed")
-	for by, r := range map[string]Result{
-		"the reviewer": judge(Change{}, `{"findings": [], "equivalent": [{"file": "./a.go", "line": 3, "reason": "only speed"}]}`),
-		"ana":          byOwner,
-		"ana)":         judge(Change{Accepted: byOwner.Accepted}, `{"findings": []}`),
-	} {
-		if r.Verdict != Pass || !strings.Contains(r.Markdown(), "a.go:3: only speed (accepted by "+by) {
-			t.Errorf("%s: got %s\n%s", by, r.Verdict, r.Markdown())
-		}
-	}
-	if r := judge(Change{}, `{"findings": [{"label": "defect", "text": "x"}]}`); r.OnlyTestGaps() || r.Accept("ana", "").Verdict.Passed() {
-		t.Error("a defect was accepted")
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -43,13 +44,14 @@ type File struct {
 }
 
 // Read compares the commit base with tree, which holds the work tree as it is.
-// It keeps files of its own in the folder scratch.
-func Read(ctx context.Context, repo git.Repo, base, tree string, testGlobs []string, scratch string) (*Change, error) {
+// The files in omit are no part of the change. It keeps files of its own in the folder scratch.
+func Read(ctx context.Context, repo git.Repo, base, tree string, testGlobs []string, scratch string, omit ...string) (*Change, error) {
 	raw, err := repo.Run(ctx, "diff-tree", "-r", "-z", "--find-renames", base, tree)
 	if err != nil {
 		return nil, err
 	}
 	c := parseRaw(raw, func(name string) Class { return classify(repo.Dir, name, testGlobs) })
+	c.Files = slices.DeleteFunc(c.Files, func(f *File) bool { return slices.Contains(omit, f.Path) })
 	if err := c.readBlobs(ctx, repo); err != nil {
 		return nil, err
 	}

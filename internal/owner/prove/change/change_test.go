@@ -93,7 +93,7 @@ func TestWhichHunksAreTried(t *testing.T) {
 		"another system":            {"a_plan9.go", "-var a = 1\n+var a = 2\n", ""},
 		"a package for tests":       {"dbtest/a.go", " import \"testing\"\n-var a = 1\n+var a = 2\n", ""},
 		"a package so named":        {"latest/a.go", "-var a = 1\n+var a = 2\n", "1"},
-		"a constraint, respelt":     {"a.go", "+//go:build unix\n // +build unix\n\n package a\n", ""},
+		"a constraint, equivalent":  {"a.go", "+//go:build unix\n // +build unix\n\n package a\n", ""},
 		"a line that goes on":       {"a.py", " a = b + \\\n-  c\n+    c\n", ""},
 		"a compiler's output":       {"lib/a.js", "-a()\n+b()\n //# sourceMappingURL=a.js.map\n", ""},
 		"a decorator deleted":       {"a.py", "-@login_required\n def f():\n     a()\n", "1"},
@@ -193,8 +193,8 @@ func TestWasPairsNeighbouringFixes(t *testing.T) {
 		"-a = n\n-b = m\n+a: int = n\n+b = abs(m)\n+c()\n": "b = m;",
 	} {
 		h, got := read(t, gittest.Files{"a.py": diff}).Hunks()[0], ""
-		for _, l := range h.Fresh() {
-			if was := h.Was(l); was != nil {
+		for _, l := range h.NewLogic() {
+			if was := h.Replaced(l); was != nil {
 				got += was.Bare + ";"
 			}
 		}

@@ -12,16 +12,16 @@ import (
 
 // draft is one side of a file, with some hunks swapped for their other side. The tests in it stay.
 type draft struct {
-	base    []*source.Line
-	dropped map[*source.Line]bool
-	after   map[*source.Line][]*source.Line // lines put in; the key nil is the top of the file
-	retyped map[*source.Line]string
+	base      []*source.Line
+	dropped   map[*source.Line]bool
+	after     map[*source.Line][]*source.Line // lines put in; the key nil is the top of the file
+	overrides map[*source.Line]string
 }
 
 func newDraft(f source.File) *draft {
 	return &draft{
 		base: f.Lines, dropped: map[*source.Line]bool{},
-		after: map[*source.Line][]*source.Line{}, retyped: map[*source.Line]string{},
+		after: map[*source.Line][]*source.Line{}, overrides: map[*source.Line]string{},
 	}
 }
 
@@ -49,7 +49,7 @@ func (d *draft) lines() []*source.Line {
 }
 
 func (d *draft) text(l *source.Line) string {
-	if text, ok := d.retyped[l]; ok {
+	if text, ok := d.overrides[l]; ok {
 		return text
 	}
 	return l.Text
@@ -72,7 +72,7 @@ func (d *draft) String() string {
 }
 
 // without returns the new file with the given hunks taken out.
-func (f *File) without(hunks []*Hunk, retyped map[*source.Line]string) checkout.Blob {
+func (f *File) without(hunks []*Hunk) checkout.Blob {
 	if len(hunks) == 0 {
 		return f.New
 	}
@@ -80,13 +80,12 @@ func (f *File) without(hunks []*Hunk, retyped map[*source.Line]string) checkout.
 		return f.Old
 	}
 	d, lines := newDraft(f.Code), sourceLines(f.Code)
-	maps.Copy(d.retyped, retyped)
 	for _, h := range f.Hunks {
 		if slices.Contains(hunks, h) {
 			d.swap(lines[:h.from], h.New, h.Old)
 		}
 	}
-	d.mendImports(f)
+	d.fixImports(f)
 	if f.language() == source.Go && len(hunks) < len(f.Hunks) {
 		d.useLocals(f, hunks)
 	}
@@ -112,7 +111,7 @@ func (d *draft) useLocals(f *File, out []*Hunk) {
 		for _, v := range declared {
 			statement := code.Statement(v.line)
 			if last := statement[len(statement)-1]; v.local && atRisk[v.name] && goVariable.MatchString(v.line.Code) {
-				d.retyped[last] = d.text(last) + "_ = " + v.name + "\n"
+				d.overrides[last] = d.text(last) + "_ = " + v.name + "\n"
 			}
 		}
 	}
@@ -121,17 +120,14 @@ func (d *draft) useLocals(f *File, out []*Hunk) {
 var goVariable = regexp.MustCompile(`^\s+(?:var \w|[\w, ]+:=).*[\w)\]{}"]$`)
 
 // Without returns the edits that take the hunks out.
-func Without(hunks []*Hunk) checkout.Edits { return WithoutAndRetyped(hunks, nil, "") }
-
-// WithoutAndRetyped takes the hunks out, and puts text in place of one of the old lines that come back.
-func WithoutAndRetyped(hunks []*Hunk, old *source.Line, text string) checkout.Edits {
+func Without(hunks []*Hunk) checkout.Edits {
 	byFile := map[*File][]*Hunk{}
 	for _, h := range hunks {
 		byFile[h.File] = append(byFile[h.File], h)
 	}
 	edits := checkout.Edits{}
 	for f, own := range byFile {
-		edits[f.Path] = f.without(own, map[*source.Line]string{old: text})
+		edits[f.Path] = f.without(own)
 	}
 	return edits
 }
@@ -179,7 +175,7 @@ func (c *Change) WithBaseTests() checkout.Edits {
 }
 
 func ownTests(f source.File) string {
-	return f.Essence(slices.DeleteFunc(slices.Clone(f.Lines), func(l *source.Line) bool { return !l.Test }))
+	return f.Normalized(slices.DeleteFunc(slices.Clone(f.Lines), func(l *source.Line) bool { return !l.Test }))
 }
 
 // TakesTests reports whether tests may go with the hunk: those in a new source file, or those in its comments.
@@ -196,8 +192,8 @@ func (h *Hunk) TakesTests() bool {
 func (h *Hunk) Diff() string {
 	var b strings.Builder
 	old, now := h.Old, h.New
-	for _, twin := range unique(slices.Clone(h.twins)) { // the other end of what moved
-		old, now = slices.Concat(old, twin.Old), slices.Concat(now, twin.New)
+	for _, counterpart := range unique(slices.Clone(h.counterparts)) { // the other end of what moved
+		old, now = slices.Concat(old, counterpart.Old), slices.Concat(now, counterpart.New)
 	}
 	for _, l := range code(now) {
 		b.WriteString("-" + strings.TrimRight(l.Text, "\r\n") + "\n")

@@ -14,7 +14,7 @@ func (c *Change) Groups(ctx context.Context) [][]*Hunk {
 	var groups [][]*Hunk
 	led := map[*Hunk][]*Hunk{}
 	for _, h := range c.Hunks() {
-		if ctx.Err() != nil || h.Excuse() != "" {
+		if ctx.Err() != nil || h.SkipReason() != "" {
 			continue
 		}
 		group := h.with()
@@ -30,8 +30,8 @@ func (c *Change) Groups(ctx context.Context) [][]*Hunk {
 func (h *Hunk) with() []*Hunk { return h.closure((*Hunk).dependents) }
 
 func (h *Hunk) dependents() []*Hunk {
-	needs := slices.DeleteFunc(slices.Clone(h.needs), (*Hunk).onlyImports) // mendImports brings those back by name
-	return slices.Concat(h.users, h.twins, needs)
+	needs := slices.DeleteFunc(slices.Clone(h.needs), (*Hunk).onlyImports) // fixImports brings those back by name
+	return slices.Concat(h.users, h.counterparts, needs)
 }
 
 // Wider returns larger groups to try in turn, where h's own does not build. The first adds declarations
@@ -40,14 +40,14 @@ func (h *Hunk) Wider() [][]*Hunk {
 	usersGone := map[*Hunk]int{}
 	tidy := h.closure(func(m *Hunk) []*Hunk {
 		tied := m.dependents()
-		for _, declaration := range m.serving {
+		for _, declaration := range m.declarers {
 			if usersGone[declaration]++; usersGone[declaration] == len(declaration.users) {
 				tied = append(tied, declaration)
 			}
 		}
 		return tied
 	})
-	return [][]*Hunk{tidy, h.closure(func(m *Hunk) []*Hunk { return slices.Concat(m.users, m.twins, m.needs, m.kin) })}
+	return [][]*Hunk{tidy, h.closure(func(m *Hunk) []*Hunk { return slices.Concat(m.users, m.counterparts, m.needs, m.related) })}
 }
 
 func (h *Hunk) closure(tied func(*Hunk) []*Hunk) []*Hunk {
@@ -62,7 +62,7 @@ func (h *Hunk) closure(tied func(*Hunk) []*Hunk) []*Hunk {
 	return group
 }
 
-// onlyGoImports is true of hunks that need never move, since mendImports sees to all that Go asks.
+// onlyGoImports is true of hunks that need never move, since fixImports sees to all that Go asks.
 func (h *Hunk) onlyGoImports() bool { return h.File.language() == source.Go && h.onlyImports() }
 
 func (h *Hunk) onlyImports() bool {

@@ -39,12 +39,9 @@ func (h *Hunk) Line() int {
 	return 1
 }
 
-// Logic returns the lines on each side that a test could be asked to notice.
-func (h *Hunk) Logic() (old, now []*source.Line) { return logic(h.Old), logic(h.New) }
-
-// Fresh returns the hunk's lines of logic that say something new, and are not just indented anew.
-func (h *Hunk) Fresh() []*source.Line {
-	saysTheSame := h.moved || h.renamed || h.respelt()
+// NewLogic returns the hunk's lines of logic that say something new, and are not just indented anew.
+func (h *Hunk) NewLogic() []*source.Line {
+	saysTheSame := h.moved || h.renamed || h.equivalent()
 	if saysTheSame || h.File.generated() || h.File.ForAnotherSystem() {
 		return nil
 	}
@@ -57,9 +54,9 @@ func (h *Hunk) Fresh() []*source.Line {
 	})
 }
 
-// Was returns the old line that the fresh line l rewrites, where the hunk rewrites several statements
+// Replaced returns the old line that the fresh line l rewrites, where the hunk rewrites several statements
 // that may each be a fix of its own. It is nil unless as many old lines as new start as l does.
-func (h *Hunk) Was(l *source.Line) *source.Line {
+func (h *Hunk) Replaced(l *source.Line) *source.Line {
 	if min(len(h.Old), len(h.New)) < 2 || len(h.Old)+len(h.New) > maxPaired || len(logic(h.New)) < 2 {
 		return nil
 	}
@@ -73,7 +70,7 @@ func (h *Hunk) Was(l *source.Line) *source.Line {
 	f, was := h.File, old[slices.Index(now, l)]
 	switch {
 	case !f.OldCode.StandsAlone(was), !f.Code.StandsAlone(l):
-	case f.Code.Respelt([]*source.Line{l}, f.OldCode, []*source.Line{was}):
+	case f.Code.Equivalent([]*source.Line{l}, f.OldCode, []*source.Line{was}):
 	case slices.ContainsFunc(was.Words(), h.oldSide.owns): // the change removed that name, so the line could only crash
 	default:
 		return was
@@ -198,7 +195,7 @@ func (f *File) tidyHunks() {
 			h.Old, h.New = old[h.oldFrom:last.oldFrom+len(last.Old)], lines[h.from:last.from+len(last.New)]
 		}
 		if f.isText() {
-			h.cosmetic = f.OldCode.Essence(h.Old) == f.Code.Essence(h.New)
+			h.cosmetic = f.OldCode.Normalized(h.Old) == f.Code.Normalized(h.New)
 		}
 		for _, part := range h.splitComment() {
 			tidy = append(tidy, part.splitFunction()...)
@@ -260,7 +257,7 @@ func (h *Hunk) splitFunction() []*Hunk {
 		at--
 	}
 	end := &Hunk{File: h.File, oldFrom: h.oldFrom, from: h.from, Old: h.Old, New: h.New[:at]}
-	end.cosmetic = h.File.OldCode.Essence(end.Old) == h.File.Code.Essence(end.New)
+	end.cosmetic = h.File.OldCode.Normalized(end.Old) == h.File.Code.Normalized(end.New)
 	return []*Hunk{end, {File: h.File, oldFrom: h.oldFrom + len(h.Old), from: h.from + at, New: h.New[at:]}}
 }
 

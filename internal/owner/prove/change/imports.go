@@ -91,9 +91,9 @@ func (h *Hunk) supplies(name string) bool {
 	return f.OldCode.Uses(name) && !slices.ContainsFunc(f.OldCode.Lines, declares)
 }
 
-// mendImports gives a draft the old imports that its restored lines use. In
+// fixImports gives a draft the old imports that its restored lines use. In
 // Go, which refuses an unused import, it also blanks those that lost their users.
-func (d *draft) mendImports(f *File) {
+func (d *draft) fixImports(f *File) {
 	lines, old := d.lines(), importsOf(f.OldCode)
 	used, wasUsed := qualifiers(f.Code, lines), qualifiers(f.Code, slices.Concat(f.Code.Lines, f.OldCode.Lines))
 	have := map[string]bool{}
@@ -103,7 +103,7 @@ func (d *draft) mendImports(f *File) {
 		}
 		have[i.name] = true
 		if f.language() == source.Go && wasUsed[i.name] && !used[i.name] {
-			d.retyped[i.line] = goImport(i, "_", i.line.Within == 0)
+			d.overrides[i.line] = goImport(i, "_", i.line.Within == 0)
 		}
 	}
 	top := slices.IndexFunc(lines, func(l *source.Line) bool { return l.Code != "" && !preamble.MatchString(l.Code) })
@@ -113,7 +113,7 @@ func (d *draft) mendImports(f *File) {
 			continue
 		}
 		have[i.name] = true
-		d.retyped[lines[top]] = i.alone(f.OldCode) + strings.TrimPrefix(d.text(lines[top]), "\ufeff")
+		d.overrides[lines[top]] = i.alone(f.OldCode) + strings.TrimPrefix(d.text(lines[top]), "\ufeff")
 	}
 }
 

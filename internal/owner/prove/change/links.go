@@ -13,14 +13,13 @@ import (
 type links struct {
 	oldSide, newSide side
 	users            []*Hunk // their new lines use a name that this hunk brought
-	serving          []*Hunk // they only declare, and this hunk is among their users
+	declarers        []*Hunk // they only declare, and this hunk is among their users
 	needs            []*Hunk // they removed a name that this hunk's old lines used
-	twins            []*Hunk // they hold the other end of a declaration that moved
-	kin              []*Hunk // either declares a name that the other mentions, or they are in one function
+	counterparts     []*Hunk // they hold the other end of a declaration that moved
+	related          []*Hunk // either declares a name that the other mentions, or they are in one function
 	moved            bool    // its lines stand unchanged on the other side of another hunk
-	serves           bool    // it only adds declarations for other hunks to use
+	onlyServesOthers bool    // it only adds declarations for other hunks to use
 	renamed          bool    // it only follows a declaration to its new name
-	swept            bool    // it puts one name for another, as several other hunks do
 }
 
 // side is what one side of a hunk says of names.
@@ -71,10 +70,10 @@ func (c *Change) link(ctx context.Context) error {
 	for _, h := range hunks {
 		h.users, h.needs = unique(h.users), unique(h.needs)
 		used := slices.ContainsFunc(h.users, func(user *Hunk) bool { return len(logic(user.New)) > 0 }) // an export is no use
-		h.serves = used && len(logic(h.Old)) == 0 && h.newSide.onlyDeclares(h.File.Code, h.New)
-		if h.serves {
+		h.onlyServesOthers = used && len(logic(h.Old)) == 0 && h.newSide.onlyDeclares(h.File.Code, h.New)
+		if h.onlyServesOthers {
 			for _, user := range h.users {
-				user.serving = append(user.serving, h)
+				user.declarers = append(user.declarers, h)
 			}
 		}
 	}
@@ -82,7 +81,6 @@ func (c *Change) link(ctx context.Context) error {
 	markMoves(hunks)
 	linkReordered(hunks) // after markMoves, since a new order needs a test
 	markRenames(hunks)
-	markSweeps(hunks)
 	return nil
 }
 
@@ -97,14 +95,14 @@ func (h *Hunk) linkNew(mentions, oldMentions map[string][]*Hunk) {
 			if other == h || !d.reaches(h, other, other.New) {
 				continue
 			}
-			h.kin, other.kin = append(h.kin, other), append(other.kin, h)
+			h.related, other.related = append(h.related, other), append(other.related, h)
 			if d.only && !other.newSide.declares(d.name) {
 				h.users = append(h.users, other)
 			}
 		}
 		for _, other := range oldMentions[d.name] {
 			if other != h && h.movedFrom(other, d) {
-				h.twins, other.twins = append(h.twins, other), append(other.twins, h)
+				h.counterparts, other.counterparts = append(h.counterparts, other), append(other.counterparts, h)
 			}
 		}
 	}
@@ -115,7 +113,7 @@ func linkByFunction(hunks []*Hunk) {
 	for _, h := range hunks {
 		function := h.function()
 		if other := last[function]; other != nil && function != nil {
-			h.kin, other.kin = append(h.kin, other), append(other.kin, h)
+			h.related, other.related = append(h.related, other), append(other.related, h)
 		}
 		last[function] = h
 	}

@@ -40,6 +40,7 @@ func TestWhatLooksLikeARefactoring(t *testing.T) {
 		"a result thrown away":        {"a.go", "-f()\n+_, _ = f()\n", true},
 		"said in another way":         {"a.py", "-a = type(n) is T\n+a = isinstance(n, T)\n", true},
 		"an operand cut":              {"a.js", "-a = n > 0 && f(m)\n+a = f(m)\n", false},
+		"a guard cut":                 {"a.js", " a()\n-if (n > 9) return 9\n b()\n", false},
 		"a call cut":                  {"a.js", "-a = f(trim(m, '.'))\n+a = f(m)\n", true},
 		"statements swapped":          {"a.go", " func f() {\n+\tn := a()\n \tb()\n \tc()\n-\tn := a()\n \td(n)\n }\n", false},
 		"braces added":                {"a.js", "-if (a) b()\n-c()\n+if (a) {\n+  b()\n+  c()\n+}\n", false},
@@ -48,11 +49,10 @@ func TestWhatLooksLikeARefactoring(t *testing.T) {
 		"a constant extracted":        {"a.js", "+const N = 5\n g()\n-f(5)\n+f(N)\n", true},
 		"a variable extracted":        {"a.go", " func f() {\n-\tg(a + b)\n+\tsum := a + b\n+\tg(sum)\n }\n", true},
 		"var to let":                  {"a.js", " {\n-  var a = 1\n+  let a = 1\n }\n", true},
-		"one name, thrice":            {"a.py", strings.Repeat("-f(a.old)\n+f(a.new)\n g()\n", 3), true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			if got := edits(t, c.file, c.diff)[0].Rewrites(); got != c.want {
+			if got := edits(t, c.file, c.diff)[0].Refactors; got != c.want {
 				t.Errorf("got %v", got)
 			}
 		})
@@ -66,22 +66,20 @@ func TestOnlyAnErrorsWordsAreRewording(t *testing.T) {
 		"-raise E('gone')\n+raise E('missing')\n":                   false,
 		"-run('select a from b')\n+run('select c from b')\n":        false,
 	} {
-		if got := edits(t, "a.py", diff)[0].rewords; got != want {
+		if got := edits(t, "a.py", diff)[0].Refactors; got != want {
 			t.Errorf("%s: got %v", diff, got)
 		}
 	}
 }
 
-func TestEchoes(t *testing.T) {
+func TestResembles(t *testing.T) {
 	for diff, want := range map[string]bool{
-		"-a = n.fix(2)\n+a = money(n)\n g()\n-b = m.fix(2)\n+b = money(m)\n":         true,
-		"-a = n and locked\n+a = n\n g()\n-b = locked or m\n+b = m\n":                true,
-		"-raise E('a b')\n+raise E('c d')\n g()\n-raise E('e f')\n+raise E('g h')\n": true,
-		"-a = n.fix(2)\n+a = money(n)\n g()\n-b = m.fix(2)\n+b = other(k)\n":         false,
-		"-f(a, b, c)\n+f(c)\n g()\n-def f(a, b, c):\n+def f(c):\n     h()\n":         false,
-		"-a = n.fix(2)\n+a = money(n)\n g()\n+b = money(m)\n":                        false,
+		"-a = n.fix(2)\n+a = money(n)\n g()\n-b = m.fix(2)\n+b = money(m)\n": true,
+		"-a = n.fix(2)\n+a = money(n)\n g()\n-b = m.fix(2)\n+b = other(k)\n": false,
+		"-f(a, b, c)\n+f(c)\n g()\n-def f(a, b, c):\n+def f(c):\n     h()\n": false,
+		"-a = n.fix(2)\n+a = money(n)\n g()\n+b = money(m)\n":                false,
 	} {
-		if both := edits(t, "a.py", diff); both[0].Echoes(both[1]) != want {
+		if both := edits(t, "a.py", diff); both[0].Resembles(both[1]) != want {
 			t.Errorf("%s: got %v", diff, !want)
 		}
 	}

@@ -31,9 +31,9 @@ var upgrades = map[Language][]spelling{
 	Rust:       {spelt(`\b(?:const|static) \w+: &('static )`, ""), spelt(`\b(std::)[iuf](?:\d+|size)::[A-Z]`, "")},
 }
 
-// Respelt reports whether lines say what the lines was of the file old said,
+// Equivalent reports whether lines say what the lines was of the file old said,
 // but for layout, type annotations and newer spellings.
-func (f File) Respelt(lines []*Line, old File, was []*Line) bool {
+func (f File) Equivalent(lines []*Line, old File, was []*Line) bool {
 	now := f.meaning(lines, nil)
 	return now == old.meaning(was, nil) || now == old.meaning(was, upgrades[old.Language])
 }
@@ -56,7 +56,7 @@ func (f File) meaning(lines []*Line, spellings []spelling) string {
 		}
 		plain[i] = &line
 	}
-	return f.Essence(plain)
+	return f.Normalized(plain)
 }
 
 func (l *Line) splice(start, end int, text string) {

@@ -21,7 +21,7 @@ var (
 	printCall = regexp.MustCompile(`^(?:console\.\w+|print|fmt\.Print\w*|System\.(?:out|err)\.print\w*` +
 		`|warnings\.warn)\(` +
 		`|^(?:e?print(?:ln)?|dbg)!|^fmt\.Fprint\w*\(os\.Std`)
-	inertLine = regexp.MustCompile(`^(?:export\s+)?(?:pub\s+)?(?:(?:const|var|let` +
+	noEffectLine = regexp.MustCompile(`^(?:export\s+)?(?:pub\s+)?(?:(?:const|var|let` +
 		`|static)\s+)?(?i:_*version(?:_info)?_*)\b[^=(]*= *["(]` +
 		`|^__(?:all|author|copyright)__\b|^#!?\[(?:allow|warn|deny|forbid|doc|inline|must_use|cold|deprecated)\b` +
 		`|^package \w+$` +
@@ -83,12 +83,12 @@ func (f File) roleOf(l *Line) Role {
 		return Log
 	case printCall.MatchString(inlineGuard.ReplaceAllString(code, "")):
 		return Print
-	case inertLine.MatchString(code) && (l.Indent() == 0 || code[0] == '#'):
-		return Inert
+	case noEffectLine.MatchString(code) && (l.Indent() == 0 || code[0] == '#'):
+		return NoEffect
 	case strings.HasPrefix(code, "//go:build") && f.hasOldConstraint(l):
-		return Inert
+		return NoEffect
 	case f.Language == JavaScript && (typeOnly.MatchString(code) || f.listsExports(l)):
-		return Inert
+		return NoEffect
 	}
 	return Logic
 }

@@ -32,11 +32,11 @@ type Role int
 
 // The roles.
 const (
-	Logic  Role = iota
-	Import      // brings names into the file
-	Log         // writes to a logger
-	Print       // writes to the terminal, which may be the program's purpose
-	Inert       // does nothing when the program runs: a TypeScript type, a list of exports, a version number
+	Logic    Role = iota
+	Import        // brings names into the file
+	Log           // writes to a logger
+	Print         // writes to the terminal, which may be the program's purpose
+	NoEffect      // does nothing when the program runs: a TypeScript type, a list of exports, a version number
 )
 
 // Line is one line. Text, Bare and Code share their offsets.
@@ -170,9 +170,9 @@ func (f File) After(l *Line) *Line {
 
 var lastComma = regexp.MustCompile(`,([)\]{}]|$)`)
 
-// Essence returns lines without all that a formatter may change. Two runs of
-// lines with the same essence do the same.
-func (f File) Essence(lines []*Line) string {
+// Normalized returns lines without all that a formatter may change. Two runs of
+// lines with the same result do the same.
+func (f File) Normalized(lines []*Line) string {
 	var b []byte
 	closed := -1 // the length of b after the last plain string's end
 	for _, l := range lines {

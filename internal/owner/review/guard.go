@@ -1,6 +1,4 @@
-// Package guard applies a team's rules to a change. It objects only to what is
-// new since the base, so an old failure never blocks anyone.
-package guard
+package review
 
 import (
 	"cmp"
@@ -14,11 +12,11 @@ import (
 	"token-optimizer/internal/secret"
 )
 
-// Trailer is the commit trailer that waives what the rules find up to that commit.
-const Trailer = "Guard-Bypass"
+// BypassTrailer is the commit trailer that waives what the rules find up to that commit.
+const BypassTrailer = "Guard-Bypass"
 
-// Hit is one thing that a rule objects to.
-type Hit struct {
+// Violation is one thing that a rule objects to.
+type Violation struct {
 	Rule    string `json:"rule"`
 	Message string `json:"message,omitempty"`
 	File    string `json:"file,omitempty"`
@@ -26,7 +24,7 @@ type Hit struct {
 	Text    string `json:"text"`
 }
 
-func (h Hit) String() string {
+func (h Violation) String() string {
 	text := h.Rule + ": " + h.Text
 	if h.Message != "" {
 		text += " (" + h.Message + ")"
@@ -34,16 +32,16 @@ func (h Hit) String() string {
 	return secret.Mask(text)
 }
 
-// Result is what the rules made of a change.
-type Result struct {
-	Blocked  []Hit `json:"blocked,omitempty"`
-	Bypassed []Hit `json:"bypassed,omitempty"`
+// GuardResult is what the rules made of a change.
+type GuardResult struct {
+	Blocked  []Violation `json:"blocked,omitempty"`
+	Bypassed []Violation `json:"bypassed,omitempty"`
 	// Reasons are those of the bypasses, if any was needed.
 	Reasons []string `json:"reasons,omitempty"`
 }
 
-// Check is one run of the rules.
-type Check struct {
+// GuardCheck is one run of the rules.
+type GuardCheck struct {
 	Repo  git.Repo
 	Rules []settings.Guard
 	Env   []string // of the rules' commands
@@ -53,19 +51,19 @@ type Check struct {
 }
 
 // Run applies the rules.
-func (c Check) Run(ctx context.Context) (Result, error) {
+func (c GuardCheck) Run(ctx context.Context) (GuardResult, error) {
 	hits, err := c.since(ctx, c.Base)
 	if err != nil || len(hits) == 0 {
-		return Result{}, err
+		return GuardResult{}, err
 	}
 	last, reasons, err := c.bypasses(ctx)
 	if err != nil || last == "" {
-		return Result{Blocked: hits}, err
+		return GuardResult{Blocked: hits}, err
 	}
 	later, err := c.since(ctx, last)
-	var result Result
+	var result GuardResult
 	for _, hit := range hits {
-		if slices.ContainsFunc(later, func(h Hit) bool { return h.Rule == hit.Rule && h.Text == hit.Text }) {
+		if slices.ContainsFunc(later, func(h Violation) bool { return h.Rule == hit.Rule && h.Text == hit.Text }) {
 			result.Blocked = append(result.Blocked, hit)
 		} else {
 			result.Bypassed, result.Reasons = append(result.Bypassed, hit), reasons
@@ -74,7 +72,7 @@ func (c Check) Run(ctx context.Context) (Result, error) {
 	return result, err
 }
 
-func (c Check) since(ctx context.Context, old string) ([]Hit, error) {
+func (c GuardCheck) since(ctx context.Context, old string) ([]Violation, error) {
 	if len(c.Rules) == 0 {
 		return nil, nil
 	}
@@ -82,10 +80,10 @@ func (c Check) since(ctx context.Context, old string) ([]Hit, error) {
 	if err != nil {
 		return nil, err
 	}
-	var all []Hit
+	var all []Violation
 	for _, rule := range c.Rules {
 		name := cmp.Or(rule.Name, rule.Pattern, rule.Command)
-		var hits []Hit
+		var hits []Violation
 		if rule.Pattern != "" {
 			hits = newMatches(rule, lines)
 		} else if hits, err = c.newFailures(ctx, rule.Command, old); err != nil {
@@ -100,13 +98,13 @@ func (c Check) since(ctx context.Context, old string) ([]Hit, error) {
 }
 
 // bypasses returns the newest commit that has a bypass, and the reasons of all that do.
-func (c Check) bypasses(ctx context.Context) (last string, reasons []string, err error) {
+func (c GuardCheck) bypasses(ctx context.Context) (last string, reasons []string, err error) {
 	log, err := c.Repo.Run(ctx, "log", "-z", "--topo-order", "--no-show-signature", "--format=%H%n%B", c.Base+".."+c.Head)
 	for entry := range strings.SplitSeq(log, "\x00") {
 		commit, message, _ := strings.Cut(entry, "\n")
 		for line := range strings.Lines(message) {
 			key, reason, _ := strings.Cut(line, ":")
-			if reason = strings.TrimSpace(reason); strings.EqualFold(key, Trailer) && reason != "" {
+			if reason = strings.TrimSpace(reason); strings.EqualFold(key, BypassTrailer) && reason != "" {
 				last, reasons = cmp.Or(last, commit), append(reasons, reason)
 			}
 		}

@@ -1,17 +1,16 @@
-// Package view shows a proof to a person: as text that leads with what to do
-// next, as one self-contained page, and as progress on a terminal.
-package view
+package prove
 
 import (
 	"cmp"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strings"
 	"time"
 	"unicode"
 
-	"token-optimizer/internal/owner/prove"
+	"golang.org/x/term"
 )
 
 // What a report shows at most: lines of one side of a diff, their columns, names of tests, undecided trials, and
@@ -25,15 +24,15 @@ const (
 )
 
 var (
-	kinds    = []prove.Kind{prove.KindWhole, prove.KindHunk, prove.KindMutant, prove.KindBaseTests}
-	outcomes = []prove.Outcome{prove.Survived, prove.Timeout, prove.Flaky, prove.Skipped, prove.Caught, prove.NoBuild}
+	kinds    = []Kind{KindWhole, KindHunk, KindMutant, KindBaseTests}
+	outcomes = []Outcome{Survived, Timeout, Flaky, Skipped, Caught, NoBuild}
 )
 
 const aboutRewrites = "These look like refactorings, and the tests pass with either version. " +
 	"If one is meant to change a result, it has no test."
 
-// Text writes the report for a terminal or an agent.
-func Text(w io.Writer, r prove.Report) error {
+// WriteText writes the report for a terminal or an agent.
+func WriteText(w io.Writer, r Report) error {
 	var b strings.Builder
 	fmt.Fprintf(&b, "%s: %s\n", r.Verdict, advice(r))
 	b.WriteString(diffs(r.Survivors()))
@@ -56,36 +55,39 @@ func Text(w io.Writer, r prove.Report) error {
 	return err
 }
 
-func advice(r prove.Report) string {
+func advice(r Report) string {
 	switch r.Verdict {
-	case prove.NotProved:
+	case NotProved:
 		return "the tests pass without the change. Add a test that fails without it."
-	case prove.Gaps:
-		return "the tests still pass after each edit below. Add a test that fails on it."
+	case Gaps:
+		return "the tests still pass after each edit below. Add a test that fails on it, " +
+			"or say why it needs none with --accept FILE:LINE=REASON."
 	}
-	has := func(o prove.Outcome) bool {
-		return slices.ContainsFunc(r.Trials, func(t prove.Trial) bool { return t.Outcome == o && t.Given == nil })
+	has := func(o Outcome) bool {
+		return slices.ContainsFunc(r.Trials, func(t Trial) bool { return t.Outcome == o && t.Undecided && t.Accepted == nil })
 	}
 	switch {
-	case r.Verdict == prove.Proved && has(prove.Skipped):
-		return "the tests notice this change, as far as the budget went. Raise --budget to run the skipped trials."
-	case r.Verdict == prove.Proved:
+	case r.Verdict == Proved && len(r.Accepted()) > 0:
+		return "the tests notice this change, apart from what was accepted."
+	case r.Verdict == Proved:
 		return "the tests notice this change."
-	case has(prove.Skipped):
+	case has(Skipped):
 		return "the budget ran out. Raise --budget, or give a quicker test command."
-	case has(prove.Flaky):
-		return "a failure did not repeat. Fix the flaky test, or pass --jobs 1 if runs disturb each other."
+	case has(Flaky):
+		return "a failure did not repeat, or came without a breakage too. Fix the flaky test, or pass --jobs 1 if runs disturb each other."
 	case len(r.Rewrites()) > 0:
 		return "no gap was found, but a reader has to judge the rewrites below."
-	case has(prove.Timeout):
-		return "the tests hung. Give them a time limit of their own, so that they fail instead."
+	case has(Timeout):
+		return "the tests hung or ran out of memory in the trials below. Add a test that fails first, or use --accept."
+	case len(r.Accepted()) > 0 && !has(NoBuild):
+		return "no gap is left, but what was accepted is no proof."
 	}
-	return "no trial built and then failed a test. Write breakages that do build, and pass them with --mutants."
+	return "some of the change has no trial that built and then failed a test. Write breakages that do build, and pass them with --mutants."
 }
 
 // diffs shows survivors in the order of the source.
-func diffs(survivors []prove.Trial) string {
-	slices.SortStableFunc(survivors, func(a, b prove.Trial) int {
+func diffs(survivors []Trial) string {
+	slices.SortStableFunc(survivors, func(a, b Trial) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
 	})
 	var b strings.Builder
@@ -105,9 +107,9 @@ func diffs(survivors []prove.Trial) string {
 	return b.String()
 }
 
-func describe(t prove.Trial) string {
+func describe(t Trial) string {
 	switch {
-	case t.Kind == prove.KindHunk:
+	case t.Kind == KindHunk:
 		return strings.TrimSpace("hunk taken out " + t.Note)
 	case t.Given != nil:
 		return strings.TrimSuffix("given mutant: "+t.Note, ": ")
@@ -115,12 +117,11 @@ func describe(t prove.Trial) string {
 	return strings.TrimSuffix(string(t.Kind)+": "+t.Note, ": ")
 }
 
-// undecided lists the trials that say nothing, apart from our own mutants, which are only counted.
-func undecided(r prove.Report) []string {
+// undecided lists the trials that stand in the way of a proof, and the user's mutants that say nothing.
+func undecided(r Report) []string {
 	var lines []string
 	for _, t := range r.Trials {
-		decided := t.Outcome == prove.Caught || t.Outcome == prove.Survived
-		if !decided && (t.Kind == prove.KindHunk || t.Given != nil) {
+		if t.Accepted == nil && (t.Undecided || t.Given != nil && t.Outcome != Caught && t.Outcome != Survived) {
 			lines = append(lines, fmt.Sprintf("%s  %s  %s", t.Place(), t.Outcome, describe(t)))
 		}
 	}
@@ -128,7 +129,7 @@ func undecided(r prove.Report) []string {
 }
 
 // tallies returns the closing table: the outcomes of each kind, and what had no trial.
-func tallies(r prove.Report) (rows [][2]string) {
+func tallies(r Report) (rows [][2]string) {
 	for _, kind := range kinds {
 		rows = append(rows, [2]string{string(kind), tally(r, kind)})
 	}
@@ -137,15 +138,19 @@ func tallies(r prove.Report) (rows [][2]string) {
 		untried = append(untried, u.String())
 	}
 	rows = append(rows,
+		[2]string{"tried", r.Tried()},
 		[2]string{"no trial", strings.Join(few(untried, shownPlaces), ", ")},
 		[2]string{"test files", strings.Join(few(r.TestFiles, shownPlaces), ", ")})
 	return slices.DeleteFunc(rows, func(row [2]string) bool { return row[1] == "" })
 }
 
-func notes(r prove.Report) []string {
+func notes(r Report) []string {
 	all := slices.Clone(r.Notes)
+	for _, a := range r.Accepted() {
+		all = append(all, "Accepted: "+a.String())
+	}
 	for _, t := range r.Trials {
-		if t.Kind == prove.KindBaseTests && t.Outcome == prove.Caught {
+		if t.Kind == KindBaseTests && t.Outcome == Caught {
 			names := strings.Join(few(t.Tests, shownTests), ", ")
 			all = append(all, strings.TrimSuffix("The base's tests fail on the new code: "+names, ": ")+
 				". Check that they were meant to be changed, skipped or deleted.")
@@ -154,7 +159,7 @@ func notes(r prove.Report) []string {
 	return all
 }
 
-func tally(r prove.Report, kind prove.Kind) string {
+func tally(r Report, kind Kind) string {
 	var parts, tests []string
 	for _, outcome := range outcomes {
 		n := 0
@@ -165,11 +170,11 @@ func tally(r prove.Report, kind prove.Kind) string {
 		}
 		switch {
 		case n == 0:
-		case kind == prove.KindHunk, kind == prove.KindMutant:
+		case kind == KindHunk, kind == KindMutant:
 			parts = append(parts, fmt.Sprintf("%d %s", n, outcome))
-		case kind == prove.KindBaseTests && outcome == prove.Survived:
-			if slices.ContainsFunc(r.Trials, func(t prove.Trial) bool { return t.Note == prove.NoteNoBaseTests }) {
-				return prove.NoteNoBaseTests
+		case kind == KindBaseTests && outcome == Survived:
+			if slices.ContainsFunc(r.Trials, func(t Trial) bool { return t.Note == NoteNoBaseTests }) {
+				return NoteNoBaseTests
 			}
 			return "pass on the new code"
 		default:
@@ -186,7 +191,7 @@ func few(items []string, most int) []string {
 	return append(items[:most:most], fmt.Sprintf("and %d more", len(items)-most))
 }
 
-// shortDiff cuts each side of a diff to a few lines.
+// shortDiff shortens each side of a diff to a few lines.
 func shortDiff(diff string) string {
 	var b strings.Builder
 	for _, sign := range []string{"-", "+"} {
@@ -220,3 +225,32 @@ func printable(text string) string {
 }
 
 func rounded(d time.Duration) time.Duration { return max(time.Second, d.Round(time.Second)) }
+
+// clearLine takes a terminal back to the start of an empty line.
+const clearLine = "\r\x1b[K"
+
+// ShowProgress names the test command on w. On a terminal it then keeps one line up to date, which done clears.
+func ShowProgress(w io.Writer) (show func(Progress), done func()) {
+	file, ok := w.(*os.File)
+	live := ok && term.IsTerminal(int(file.Fd()))
+	named := false
+	show = func(p Progress) {
+		if !named {
+			named = true
+			fmt.Fprintf(w, "Testing with: %s\n", printable(p.Command))
+		}
+		switch {
+		case !live:
+		case p.Total == 0:
+			fmt.Fprint(w, clearLine, "baseline")
+		default:
+			fmt.Fprintf(w, "%s%d of %d trials, %d survived, about %s left",
+				clearLine, p.Done, p.Total, p.Survived, rounded(p.Left))
+		}
+	}
+	return show, func() {
+		if live {
+			fmt.Fprint(w, clearLine)
+		}
+	}
+}

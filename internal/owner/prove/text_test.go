@@ -1,26 +1,25 @@
-package view
+package prove
 
 import (
 	"strings"
 	"testing"
 
 	"token-optimizer/internal/owner/git/gittest"
-	"token-optimizer/internal/owner/prove"
 )
 
 func TestPageKeepsSourceAsText(t *testing.T) {
 	const markup = `</pre><script src="//example.com/x"></script>`
 	repo := gittest.New(t, gittest.Files{"<i>.js": "a()\nkept()\n", "other.js": "x = 1\n"})
 	repo.Write(gittest.Files{"<i>.js": "b('" + markup + "')\nkept()\nc()\n"})
-	report, err := prove.Run(t.Context(), prove.Options{
+	report, err := Run(t.Context(), Options{
 		Dir: repo.Dir, Jobs: 1, Command: `grep -q 'c()' ./*.js || { echo '--- FAIL: <u>'; exit 1; }`,
-		Mutants: []prove.Mutant{{File: "other.js", Old: "1", New: "<em>"}},
+		Mutants: []Mutant{{File: "other.js", Old: "1", New: "<em>"}},
 	})
 	if err != nil {
 		t.Fatal(err)
 	}
 	var page strings.Builder
-	if err := HTML(&page, report); err != nil {
+	if err := WriteHTML(&page, report); err != nil {
 		t.Fatal(err)
 	}
 	for _, tag := range []string{"<script", "<i>", "<u>", "<em>", "<link", "url("} {
@@ -38,8 +37,8 @@ func TestPageKeepsSourceAsText(t *testing.T) {
 func TestTextCutsLongDiffsAndControlCodes(t *testing.T) {
 	diff := "-\x1b[2J" + strings.Repeat("x", 5000) + "\n" + strings.Repeat("-y\n", 99) + "+old\n"
 	var text strings.Builder
-	err := Text(&text, prove.Report{Verdict: prove.Gaps, Trials: []prove.Trial{
-		{Kind: prove.KindHunk, File: "a.js", Line: 1, Outcome: prove.Survived, Diff: diff},
+	err := WriteText(&text, Report{Verdict: Gaps, Trials: []Trial{
+		{Kind: KindHunk, File: "a.js", Line: 1, Outcome: Survived, Diff: diff},
 	}})
 	got := text.String()
 	if err != nil || len(got) > 1000 || strings.Contains(got, "\x1b") || !strings.Contains(got, "and 94 more\n    +old") {
@@ -48,10 +47,10 @@ func TestTextCutsLongDiffsAndControlCodes(t *testing.T) {
 }
 
 func TestAdviceNamesWhatLeftItOpen(t *testing.T) {
-	for outcome, want := range map[prove.Outcome]string{
-		prove.Skipped: "--budget", prove.Flaky: "did not repeat", prove.Timeout: "hung", prove.NoBuild: "--mutants",
+	for outcome, want := range map[Outcome]string{
+		Skipped: "--budget", Flaky: "did not repeat", Timeout: "hung", NoBuild: "--mutants",
 	} {
-		r := prove.Report{Verdict: prove.Inconclusive, Trials: []prove.Trial{{Kind: prove.KindHunk, Outcome: outcome}}}
+		r := Report{Verdict: Inconclusive, Trials: []Trial{{Kind: KindHunk, Outcome: outcome, Undecided: true}}}
 		if got := advice(r); !strings.Contains(got, want) {
 			t.Errorf("%s: got %q", outcome, got)
 		}
@@ -59,13 +58,13 @@ func TestAdviceNamesWhatLeftItOpen(t *testing.T) {
 }
 
 func TestTextShowsEachRewriteOnceAfterTheGaps(t *testing.T) {
-	survivor := func(line int, rewrite bool, like string) prove.Trial {
-		return prove.Trial{
-			Kind: prove.KindHunk, File: "a.js", Line: line, Outcome: prove.Survived, Diff: "-new\n", Rewrite: rewrite, Like: like,
+	survivor := func(line int, rewrite bool, like string) Trial {
+		return Trial{
+			Kind: KindHunk, File: "a.js", Line: line, Outcome: Survived, Diff: "-new\n", Rewrite: rewrite, Like: like,
 		}
 	}
 	var text strings.Builder
-	err := Text(&text, prove.Report{Verdict: prove.Gaps, Trials: []prove.Trial{
+	err := WriteText(&text, Report{Verdict: Gaps, Trials: []Trial{
 		survivor(1, true, ""), survivor(2, true, "a.js:1"), survivor(3, false, ""),
 	}})
 	want := "a.js:3  hunk taken out\n    -new\n\n" + aboutRewrites +
@@ -79,23 +78,15 @@ func TestTextSaysWhatWasNotTried(t *testing.T) {
 	repo := gittest.New(t, gittest.Files{"a.js": "a()\nkept()\n"})
 	repo.Write(gittest.Files{"a.js": "b()\nkept()\nlog.info(c())\n", "a.test.js": ""})
 	command := `test -f a.test.js || echo '# tests 0'; grep -q '^b()' a.js`
-	report, err := prove.Run(t.Context(), prove.Options{Dir: repo.Dir, Jobs: 1, Command: command})
+	report, err := Run(t.Context(), Options{Dir: repo.Dir, Jobs: 1, Command: command})
 	if err != nil {
 		t.Fatal(err)
 	}
 	var text strings.Builder
-	const want = "base_tests  the base has no tests\nno trial    a.js:3 (imports, types, logging or a newer spelling)\n" +
+	const want = "base_tests  the base has no tests\ntried       3 of 3 trials ran; the tests noticed 1 of 1 changed line\n" +
+		"no trial    a.js:3 (imports, types, logging or a newer spelling)\n" +
 		"test files  a.test.js\n"
-	if err := Text(&text, report); err != nil || !strings.Contains(text.String(), want) {
+	if err := WriteText(&text, report); err != nil || !strings.Contains(text.String(), want) {
 		t.Errorf("got %v\n%s", err, &text)
-	}
-}
-
-func TestProvedOwnsUpToSkippedTrials(t *testing.T) {
-	for outcome, want := range map[prove.Outcome]bool{prove.Skipped: true, prove.Caught: false} {
-		r := prove.Report{Verdict: prove.Proved, Trials: []prove.Trial{{Kind: prove.KindMutant, Outcome: outcome}}}
-		if got := advice(r); strings.Contains(got, "--budget") != want {
-			t.Errorf("%s: got %q", outcome, got)
-		}
 	}
 }

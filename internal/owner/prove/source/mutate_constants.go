@@ -1,11 +1,9 @@
-package mutate
+package source
 
 import (
 	"regexp"
 	"strconv"
 	"strings"
-
-	"token-optimizer/internal/owner/prove/source"
 )
 
 var (
@@ -22,7 +20,7 @@ var (
 )
 
 func constants(s site) []Mutant {
-	if s.Language == source.Go && failure.MatchString(s.Trimmed()) || loopHead.MatchString(s.Trimmed()) {
+	if s.Language == Go && failure.MatchString(s.Trimmed()) || loopHead.MatchString(s.Trimmed()) {
 		return nil
 	}
 	var found []Mutant
@@ -30,8 +28,8 @@ func constants(s site) []Mutant {
 		text := s.Code[at[0]:at[1]]
 		to := opposite[text]
 		switch {
-		case s.Language == source.Go && arrayType.MatchString(s.Code[at[1]:]):
-		case text == "false" && s.Language == source.JavaScript && byDefault.MatchString(s.Code[:at[0]]):
+		case s.Language == Go && arrayType.MatchString(s.Code[at[1]:]):
+		case text == "false" && s.Language == JavaScript && byDefault.MatchString(s.Code[:at[0]]):
 			to = ""
 		case to == "" && !s.isAmount(at[0], at[1]):
 		case text == "1":

@@ -1,4 +1,4 @@
-package guard
+package review
 
 import (
 	"context"
@@ -60,10 +60,10 @@ func namedFile(line, last string) string {
 }
 
 // newMatches lets each removed match pay for an added one of the same text: a line that only moved is not new.
-func newMatches(rule settings.Guard, lines []changedLine) []Hit {
+func newMatches(rule settings.Guard, lines []changedLine) []Violation {
 	pattern := regexp.MustCompile(rule.Pattern) // the settings have checked it
 	removed := map[string]int{}
-	var added []Hit
+	var added []Violation
 	for _, line := range lines {
 		covered := len(rule.Paths) == 0 || settings.Matches(rule.Paths, line.file)
 		if !covered || line.file == settings.Path || !pattern.MatchString(line.text) {
@@ -72,10 +72,10 @@ func newMatches(rule settings.Guard, lines []changedLine) []Hit {
 		if text := strings.TrimSpace(line.text); line.number == 0 {
 			removed[text]++
 		} else {
-			added = append(added, Hit{File: line.file, Line: line.number, Text: text})
+			added = append(added, Violation{File: line.file, Line: line.number, Text: text})
 		}
 	}
-	var hits []Hit
+	var hits []Violation
 	for _, hit := range added {
 		if removed[hit.Text]--; removed[hit.Text] < 0 {
 			hits = append(hits, hit)

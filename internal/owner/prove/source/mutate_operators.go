@@ -1,18 +1,16 @@
-package mutate
+package source
 
 import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"token-optimizer/internal/owner/prove/source"
 )
 
 var (
 	declarative = regexp.MustCompile(`^(?:#|//|@|impl\b|where\b|(?:pub )?(?:type|trait)\b|(?:debug_)?assert)|\bdyn\b` +
 		`|\bimpl [A-Z]`)
 	// operator takes the longest run, so that <<, => and <- are not read as comparisons.
-	operator = regexp.MustCompile(`[-+*/%<>=!&|^]+|\b(?:and|or|is not|is|not in)\b`)
+	operator = regexp.MustCompile(`[-+*/%<>=!&|^]+|\b(?:is not|is|not in)\b`)
 	loopHead = regexp.MustCompile(`^(?:\} *)?(?:while|for|loop)\b`)
 	step     = regexp.MustCompile(`(?:\+\+|--|[-+]= *1);?$`)
 	// tuning matches lines whose numbers set a size, a wait or a base, which no result shows.
@@ -50,11 +48,11 @@ func (s site) isBinary(start, end int) bool {
 	}
 	switch op {
 	case "<", ">": // elsewhere they also enclose generics and markup
-		return spaced || s.Language == source.Go || s.Language == source.Python
+		return spaced || s.Language == Go || s.Language == Python
 	case "*", "-", "/": // also a pointer, a flag and a path
 		return spaced == strings.HasSuffix(before, " ")
 	case "+", "+=": // also joins strings
-		return !strings.ContainsRune(s.Code, source.Quote) || !stringLeft.MatchString(before) && !stringRight.MatchString(after)
+		return !strings.ContainsRune(s.Code, Quote) || !stringLeft.MatchString(before) && !stringRight.MatchString(after)
 	}
 	return true
 }
@@ -87,25 +85,11 @@ func (s site) clamps() bool {
 	return picks.MatchString(s.Code + "\n" + s.After(s.Line).Code + "\n")
 }
 
-// fallback matches a choice of the first value that is there. The others are often for old platforms.
-var fallback = regexp.MustCompile(`[^=!<>]= [\w$.]+(?: \|\| (?:[\w$.]+|\{\}|\[\]))+;?$`)
-
-func logic(s site) []Mutant {
-	if loopHead.MatchString(s.Trimmed()) || s.Language == source.JavaScript && fallback.MatchString(s.Code) {
-		return nil
-	}
-	table := map[string]string{"&&": "||", "||": "&&"}
-	if s.Language == source.Python {
-		table = map[string]string{"and": "or", "or": "and"}
-	}
-	return s.swaps("logic swapped", table)
-}
-
 var (
-	ifLine = map[source.Language]*regexp.Regexp{
-		source.Go:     regexp.MustCompile(`^\s*(?:\} else )?if (?:.*; )?([^;]+?) \{(?: .*\})?$`),
-		source.Rust:   regexp.MustCompile(`\bif ([^{}]+?) \{`),
-		source.Python: regexp.MustCompile(`^\s*(?:el)?if (.+):$`),
+	ifLine = map[Language]*regexp.Regexp{
+		Go:     regexp.MustCompile(`^\s*(?:\} else )?if (?:.*; )?([^;]+?) \{(?: .*\})?$`),
+		Rust:   regexp.MustCompile(`\bif ([^{}]+?) \{`),
+		Python: regexp.MustCompile(`^\s*(?:el)?if (.+):$`),
 	}
 	ifParen   = regexp.MustCompile(`\bif *\(`)
 	neverRuns = regexp.MustCompile(`__name__|TYPE_CHECKING|require\.main|\blet\b`)
@@ -139,7 +123,7 @@ func conditions(s site) []Mutant {
 		return nil
 	}
 	not, never := "!(", "false && ("
-	if s.Language == source.Python {
+	if s.Language == Python {
 		not, never = "not (", "False and ("
 	}
 	// Any test catches a negated guard, and a bare exit has no mutant of its own to show that none takes it.
@@ -156,10 +140,10 @@ func equalities(s site) []Mutant {
 	found := s.swaps("comparison negated", map[string]string{
 		"==": "!=", "!=": "==", "===": "!==", "!==": "===", "is": "is not", "is not": "is", "not in": "in",
 	})
-	if _, _, isIf := s.condition(); isIf && len(found) == 1 && len(logic(s)) == 0 {
+	if _, _, isIf := s.condition(); isIf && len(found) == 1 && len(operands(s)) == 0 {
 		return nil // the negated condition is the same mutant
 	}
-	if neverRuns.MatchString(s.Code) && s.Language != source.Rust && !strings.HasPrefix(s.Trimmed(), "let") {
+	if neverRuns.MatchString(s.Code) && s.Language != Rust && !strings.HasPrefix(s.Trimmed(), "let") {
 		return nil
 	}
 	return found
@@ -172,7 +156,7 @@ func arithmetic(s site) []Mutant {
 		return nil
 	}
 	table := map[string]string{"+": "-", "-": "+", "*": "/", "/": "*", "+=": "-=", "-=": "+=", "*=": "/="}
-	if strings.ContainsRune(s.Code, source.Quote) { // paths are joined with / and text with +
+	if strings.ContainsRune(s.Code, Quote) { // paths are joined with / and text with +
 		table = map[string]string{"-": "+", "*": "/"}
 	}
 	return s.swaps("arithmetic changed", table)
@@ -180,7 +164,7 @@ func arithmetic(s site) []Mutant {
 
 // isIncidental reports whether the line's sums only tune something, or go into an error's message.
 func (s site) isIncidental() bool {
-	return tuning.MatchString(s.Code) || s.Raises() && strings.ContainsRune(s.Code, source.Quote)
+	return tuning.MatchString(s.Code) || s.Raises() && strings.ContainsRune(s.Code, Quote)
 }
 
 // counts reports whether the line is the head of a loop with a counter.
@@ -207,19 +191,19 @@ func (s site) steps() bool {
 	return false
 }
 
-// tidying matches a call that tidies a value and keeps its type. Its groups are what has to go to undo it.
-var tidying = regexp.MustCompile(`(\.(?:[lr]?strip|trim(?:Start|End|_start|_end)?|lower|upper` +
+// normalizing matches a call that tidies a value and keeps its type. Its groups are what has to go to undo it.
+var normalizing = regexp.MustCompile(`(\.(?:[lr]?strip|trim(?:Start|End|_start|_end)?|lower|upper` +
 	`|casefold|to(?:Lower|Upper)Case|abs)\(\))` +
 	`|(?:^|[^\w.])((?:strings|bytes)\.(?:TrimSpace|ToLower|ToUpper)|(?:path|filepath)\.Clean` +
 	`|[mM]ath\.(?:[aA]bs|[rR]ound)|abs|sorted)\([\w.]+\)`)
 
-func untidied(s site) []Mutant {
+func droppedCalls(s site) []Mutant {
 	const note = "call dropped"
 	var found []Mutant
-	for _, m := range tidying.FindAllStringSubmatchIndex(s.Code, -1) {
+	for _, m := range normalizing.FindAllStringSubmatchIndex(s.Code, -1) {
 		start, end := max(m[2], m[4]), max(m[3], m[5])
 		mutant := s.replace(start, end, "", note)
-		if s.Language == source.Go && s.isStatement() { // its import may have no other use
+		if s.Language == Go && s.isStatement() { // its import may have no other use
 			mutant.Text = s.Text[:s.Indent()] + "_ = " + s.Code[start:end] + "\n" + mutant.Text
 		}
 		found = append(found, mutant)

@@ -1,12 +1,10 @@
-package mutate
+package source
 
 import (
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
-
-	"token-optimizer/internal/owner/prove/source"
 )
 
 var (
@@ -25,9 +23,9 @@ func drops(s site) []Mutant {
 		return nil
 	}
 	statement := s.Text[s.Indent():len(s.Code)]
-	guarded := map[source.Language]string{
-		source.Go: "if false { " + statement + " }", source.Rust: "if false { " + statement + " }",
-		source.JavaScript: "if (false) { " + statement + " }", source.Python: "pass",
+	guarded := map[Language]string{
+		Go: "if false { " + statement + " }", Rust: "if false { " + statement + " }",
+		JavaScript: "if (false) { " + statement + " }", Python: "pass",
 	}[s.Language]
 	if guarded == "" {
 		guarded = ";"
@@ -46,12 +44,12 @@ func (s site) isDroppable() bool {
 		return false
 	}
 	switch s.Language {
-	case source.Rust, source.Other:
+	case Rust, Other:
 		return strings.HasSuffix(code, ";")
-	case source.Python: // a name's first assignment declares it, and dropping that proves nothing
+	case Python: // a name's first assignment declares it, and dropping that proves nothing
 		return !s.firstAssignment()
 	}
-	return s.Enclosing(s.Line) != nil || s.Language == source.JavaScript
+	return s.Enclosing(s.Line) != nil || s.Language == JavaScript
 }
 
 func (s site) firstAssignment() bool {
@@ -59,7 +57,7 @@ func (s site) firstAssignment() bool {
 	if len(names) == 0 || strings.HasPrefix(s.Trimmed(), "self.") {
 		return false
 	}
-	return function == nil || !slices.ContainsFunc(s.Lines[function.Number-1:s.Number-1], func(l *source.Line) bool {
+	return function == nil || !slices.ContainsFunc(s.Lines[function.Number-1:s.Number-1], func(l *Line) bool {
 		return slices.Contains(l.Words(), names[0])
 	})
 }
@@ -71,7 +69,7 @@ func (s site) isStatement() bool {
 	return s.inBlock() && standsAlone && !carriesOn.MatchString(s.After(s.Line).Trimmed())
 }
 
-func (s site) inBlock() bool { return s.Within == 0 || s.Within == '{' && s.Language != source.Python }
+func (s site) inBlock() bool { return s.Within == 0 || s.Within == '{' && s.Language != Python }
 
 func (s site) startsStatement() bool {
 	above := s.Before(s.Line).Code
@@ -88,7 +86,7 @@ var (
 
 // returns makes a function give back nothing in place of its result.
 func returns(s site) []Mutant {
-	if s.Language == source.Rust {
+	if s.Language == Rust {
 		return rustResult(s)
 	}
 	m := returned.FindStringSubmatchIndex(s.Code)
@@ -97,11 +95,11 @@ func returns(s site) []Mutant {
 	}
 	zeros, early := "", "return %s; "
 	switch s.Language {
-	case source.Python:
+	case Python:
 		zeros = "None"
-	case source.JavaScript:
+	case JavaScript:
 		zeros, early = "undefined", "if (Date.now()) return %s; else "
-	case source.Go:
+	case Go:
 		zeros, early = s.goZeros(), "if true { return %s }; "
 	}
 	if zeros == "" || zeros == emptyLiteral.ReplaceAllString(s.Bare[m[2]:m[3]], "*new($1)") {
@@ -115,7 +113,7 @@ func returns(s site) []Mutant {
 
 // returnsNothing is also true of Go's results that end in false, since nobody reads the others.
 func (s site) returnsNothing(results string) bool {
-	return nothing.MatchString(results) || s.Language == source.Go && strings.HasSuffix(results, ", false")
+	return nothing.MatchString(results) || s.Language == Go && strings.HasSuffix(results, ", false")
 }
 
 const resultDropped = "result dropped"

@@ -1,4 +1,4 @@
-package guard
+package review
 
 import (
 	"fmt"
@@ -13,7 +13,7 @@ import (
 
 func TestOnlyWhatIsNewBlocks(t *testing.T) {
 	repo := gittest.New(t, gittest.Files{"old.js": "log(1)\nTODO\n"})
-	check := Check{Repo: repo.Repo, Env: os.Environ(), Base: repo.Git("rev-parse", "HEAD"), Head: "HEAD", Tree: "HEAD", Rules: []settings.Guard{
+	check := GuardCheck{Repo: repo.Repo, Env: os.Environ(), Base: repo.Git("rev-parse", "HEAD"), Head: "HEAD", Tree: "HEAD", Rules: []settings.Guard{
 		{Name: "log", Pattern: `log\(\d\)$`, Paths: []string{"*.js"}},
 		{Name: "todo", Command: "! grep -n TODO *.js /dev/null"},
 	}}
@@ -63,7 +63,7 @@ func TestWhatARuleMakesOfOneChange(t *testing.T) {
 		repo.Git("rm", "--quiet", "old.js")
 		repo.Write(c.files)
 		repo.CommitAll()
-		result, err := Check{Repo: repo.Repo, Env: os.Environ(), Base: "HEAD~1", Head: "HEAD", Tree: "HEAD", Rules: []settings.Guard{c.rule}}.Run(t.Context())
+		result, err := GuardCheck{Repo: repo.Repo, Env: os.Environ(), Base: "HEAD~1", Head: "HEAD", Tree: "HEAD", Rules: []settings.Guard{c.rule}}.Run(t.Context())
 		var got []string
 		for _, hit := range result.Blocked {
 			got = append(got, hit.Text)

@@ -1,4 +1,4 @@
-package view
+package prove
 
 import (
 	_ "embed"
@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"token-optimizer/internal/owner/prove"
 	"token-optimizer/internal/owner/prove/change"
 	"token-optimizer/internal/owner/prove/source"
 )
@@ -19,7 +18,7 @@ const contextLines = 3
 var pageTemplate string
 
 type page struct {
-	prove.Report
+	Report
 	Advice        string
 	Notes         []string
 	Tallies       [][2]string
@@ -37,29 +36,29 @@ type pageFile struct {
 
 // block is a hunk with its context, or a trial that lies in no hunk.
 type block struct {
-	Outcome prove.Outcome
-	Excuse  string
-	Trials  []trial
-	Rows    []row
+	Outcome    Outcome
+	SkipReason string
+	Trials     []trial
+	Rows       []row
 }
 
 type row struct {
 	Number  int
 	Sign    string
 	Text    string
-	Outcome prove.Outcome
+	Outcome Outcome
 	Trials  []trial
 }
 
 type trial struct {
-	prove.Trial
+	Trial
 	ID          int
 	What, Edit  string
 	FailedTests string
 }
 
-// HTML writes one page that needs nothing else: the diff, coloured by outcome.
-func HTML(w io.Writer, r prove.Report) error {
+// WriteHTML writes one page that needs nothing else: the diff, coloured by outcome.
+func WriteHTML(w io.Writer, r Report) error {
 	p := page{Report: r, Advice: advice(r), Notes: notes(r), Tallies: tallies(r), AboutRewrites: aboutRewrites}
 	unplaced := trials{}
 	for i, t := range r.Trials {
@@ -68,10 +67,10 @@ func HTML(w io.Writer, r prove.Report) error {
 		if t.File != "" {
 			unplaced[at] = append(unplaced[at], shown)
 		}
-		if t.Rewrite {
-			p.Rewrites = append(p.Rewrites, shown)
-		} else if t.File != "" && t.Outcome == prove.Survived {
+		if t.isGap() {
 			p.Survivors = append(p.Survivors, shown)
+		} else if shown.Tone() == rewrite {
+			p.Rewrites = append(p.Rewrites, shown)
 		}
 	}
 	for _, f := range r.Change.Files {
@@ -98,23 +97,23 @@ func HTML(w io.Writer, r prove.Report) error {
 }
 
 type place struct {
-	kind prove.Kind
+	kind Kind
 	file string
 	line int
 }
 
 type trials map[place][]trial
 
-func (all trials) take(kind prove.Kind, file string, line int) []trial {
+func (all trials) take(kind Kind, file string, line int) []trial {
 	at := place{kind, file, line}
 	defer delete(all, at)
 	return all[at]
 }
 
 func (all trials) block(h *change.Hunk) block {
-	b := block{Excuse: h.Excuse()}
-	if b.Excuse == "" {
-		b.Trials = all.take(prove.KindHunk, h.File.Path, h.Line())
+	b := block{SkipReason: h.SkipReason()}
+	if b.SkipReason == "" {
+		b.Trials = all.take(KindHunk, h.File.Path, h.Line())
 		b.Outcome = worst(b.Trials)
 	}
 	above, below := h.Context(contextLines)
@@ -125,7 +124,7 @@ func (all trials) block(h *change.Hunk) block {
 		b.Rows = append(b.Rows, row{Sign: "-", Text: textOf(l)})
 	}
 	for _, l := range h.New {
-		mutants := all.take(prove.KindMutant, h.File.Path, l.Number)
+		mutants := all.take(KindMutant, h.File.Path, l.Number)
 		b.Rows = append(b.Rows, row{l.Number, "+", textOf(l), worst(slices.Concat(b.Trials, mutants)), mutants})
 	}
 	for _, l := range below {
@@ -136,20 +135,22 @@ func (all trials) block(h *change.Hunk) block {
 
 func textOf(l *source.Line) string { return printable(strings.TrimRight(l.Text, "\r\n")) }
 
-// rewrite colours a survivor that is no gap.
-const rewrite prove.Outcome = "rewrite"
+// These colour the survivors that are no gaps.
+const rewrite, accepted Outcome = "rewrite", "accepted"
 
 // Tone is the trial's colour.
-func (t trial) Tone() prove.Outcome {
-	if t.Rewrite {
+func (t trial) Tone() Outcome {
+	if t.Accepted != nil {
+		return accepted
+	} else if t.Rewrite {
 		return rewrite
 	}
 	return t.Outcome
 }
 
 // worst returns the tone that most needs a reader's eye.
-func worst(trials []trial) prove.Outcome {
-	for _, tone := range slices.Concat(outcomes[:1], []prove.Outcome{rewrite}, outcomes[1:]) {
+func worst(trials []trial) Outcome {
+	for _, tone := range slices.Concat(outcomes[:1], []Outcome{rewrite, accepted}, outcomes[1:]) {
 		if slices.ContainsFunc(trials, func(t trial) bool { return t.Tone() == tone }) {
 			return tone
 		}

@@ -1,4 +1,4 @@
-package guard
+package review
 
 import (
 	"context"
@@ -17,7 +17,7 @@ const notFound = 127
 // newFailures runs a command on the change and, if it fails, on the old tree
 // too. Where both fail, the lines that only the change prints are new. Numbers
 // are left out of that comparison, since an edit moves every line below it.
-func (c Check) newFailures(ctx context.Context, command, old string) ([]Hit, error) {
+func (c GuardCheck) newFailures(ctx context.Context, command, old string) ([]Violation, error) {
 	scratch, err := os.MkdirTemp("", "devin-owner-guard-")
 	if err != nil {
 		return nil, err
@@ -44,19 +44,19 @@ func (c Check) newFailures(ctx context.Context, command, old string) ([]Hit, err
 	for line := range strings.Lines(before) {
 		known[shape(line)]++
 	}
-	var hits []Hit
+	var hits []Violation
 	for line := range strings.Lines(now) {
 		if known[shape(line)]--; known[shape(line)] < 0 && shape(line) != "" {
-			hits = append(hits, Hit{Text: strings.TrimSpace(strings.ReplaceAll(line, dir+"/", ""))})
+			hits = append(hits, Violation{Text: strings.TrimSpace(strings.ReplaceAll(line, dir+"/", ""))})
 		}
 	}
 	if len(hits) == 0 && oldStatus == 0 {
-		hits = []Hit{{Text: fmt.Sprintf("exits with status %d, and passed before", status)}}
+		hits = []Violation{{Text: fmt.Sprintf("exits with status %d, and passed before", status)}}
 	}
 	return hits, nil
 }
 
-func (c Check) runOn(ctx context.Context, tree, dir, command string) (output string, status int, err error) {
+func (c GuardCheck) runOn(ctx context.Context, tree, dir, command string) (output string, status int, err error) {
 	if err := os.RemoveAll(dir); err != nil {
 		return "", 0, err
 	}

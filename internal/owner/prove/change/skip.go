@@ -19,7 +19,7 @@ func (s side) onlyDeclares(f source.File, lines []*source.Line) bool {
 	end := 0
 	for _, l := range logic(lines) {
 		switch {
-		case l.Number <= end, isFrame(l):
+		case l.Number <= end, enclosesDeclarations(l):
 		case declaring[l]:
 			end = f.BlockEnd(l)
 		default:
@@ -29,14 +29,14 @@ func (s side) onlyDeclares(f source.File, lines []*source.Line) bool {
 	return true
 }
 
-// isFrame reports whether a line only frames declarations.
-func isFrame(l *source.Line) bool {
+// enclosesDeclarations reports whether a line only opens or closes a list of declarations.
+func enclosesDeclarations(l *source.Line) bool {
 	starts := []string{"@", "#[", "impl ", "impl<", "const (", "var (", ")", "}", "module.exports", "exports.", `"""""""""`}
 	return slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(l.Trimmed(), start) })
 }
 
-// Excuse says why h needs no trial of its own, or is empty.
-func (h *Hunk) Excuse() string {
+// SkipReason says why h needs no trial of its own, or is empty.
+func (h *Hunk) SkipReason() string {
 	switch {
 	case h.cosmetic:
 		return "comments or layout"
@@ -50,20 +50,20 @@ func (h *Hunk) Excuse() string {
 		return "moved"
 	case h.renamed:
 		return "renamed"
-	case h.serves:
+	case h.onlyServesOthers:
 		return "declarations, tried through their users"
 	case h.removesDeclarations():
 		return "removed declarations"
 	case h.importsBehave():
 		return ""
-	case h.respelt():
+	case h.equivalent():
 		return "imports, types, logging or a newer spelling"
 	}
 	return ""
 }
 
-// Spared reports whether h is code that no trial stands for. Imports go with their users.
-func (h *Hunk) Spared() bool { return h.Excuse() != "" && !h.serves && !h.onlyImports() }
+// Untried reports whether h is code that no trial stands for. Imports go with their users.
+func (h *Hunk) Untried() bool { return h.SkipReason() != "" && !h.onlyServesOthers && !h.onlyImports() }
 
 // ForAnotherSystem reports whether the name of a Go file keeps it out of any build on this machine.
 func (f *File) ForAnotherSystem() bool {
@@ -76,7 +76,9 @@ func (f *File) ForAnotherSystem() bool {
 	return err == nil && !built
 }
 
-func (h *Hunk) respelt() bool { return h.File.Code.Respelt(logic(h.New), h.File.OldCode, logic(h.Old)) }
+func (h *Hunk) equivalent() bool {
+	return h.File.Code.Equivalent(logic(h.New), h.File.OldCode, logic(h.Old))
+}
 
 // removesDeclarations reports whether h only deletes top-level names that nothing uses now.
 func (h *Hunk) removesDeclarations() bool {
@@ -102,10 +104,10 @@ func (f *File) misses(d declaration) bool {
 // markMoves finds declarations that were cut in one place and pasted in another.
 func markMoves(hunks []*Hunk) {
 	for _, h := range hunks {
-		for _, twin := range h.twins {
-			if h.File.Code.Essence(logic(h.New)) == twin.File.OldCode.Essence(logic(twin.Old)) {
+		for _, counterpart := range h.counterparts {
+			if h.File.Code.Normalized(logic(h.New)) == counterpart.File.OldCode.Normalized(logic(counterpart.Old)) {
 				h.moved = h.moved || len(logic(h.Old)) == 0
-				twin.moved = twin.moved || len(logic(twin.New)) == 0
+				counterpart.moved = counterpart.moved || len(logic(counterpart.New)) == 0
 			}
 		}
 	}
@@ -115,21 +117,21 @@ func markMoves(hunks []*Hunk) {
 // the cut alone taken out they would run twice, which says nothing of their order.
 func linkReordered(hunks []*Hunk) {
 	type place struct {
-		block   *source.Line
-		essence string
+		block *source.Line
+		text  string
 	}
 	pasted := map[place]*Hunk{}
 	for _, h := range hunks {
 		if lines := logic(h.New); len(lines) > 0 && len(logic(h.Old)) == 0 && h.block() != nil {
-			pasted[place{h.block(), h.File.Code.Essence(lines)}] = h
+			pasted[place{h.block(), h.File.Code.Normalized(lines)}] = h
 		}
 	}
 	for _, h := range hunks {
 		if len(logic(h.New)) > 0 {
 			continue
 		}
-		if twin := pasted[place{h.block(), h.File.OldCode.Essence(logic(h.Old))}]; twin != nil {
-			h.twins, twin.twins = append(h.twins, twin), append(twin.twins, h)
+		if counterpart := pasted[place{h.block(), h.File.OldCode.Normalized(logic(h.Old))}]; counterpart != nil {
+			h.counterparts, counterpart.counterparts = append(h.counterparts, counterpart), append(counterpart.counterparts, h)
 		}
 	}
 }

@@ -1,4 +1,4 @@
-package mutate
+package source
 
 import (
 	"go/parser"
@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"token-optimizer/internal/owner/prove/source"
 )
 
 func TestLine(t *testing.T) {
@@ -17,7 +15,19 @@ func TestLine(t *testing.T) {
 		name, code string
 		want       []string
 	}{
-		{"a.go", "»if a < b && ok { // x > y", []string{"if a <= b && ok { // x > y", "if a < b || ok { // x > y", "if !(a < b && ok) { // x > y"}},
+		{"a.go", "»if a < b && ok { // x > y", []string{
+			"if true && ok { // x > y", "if a < b && true { // x > y", "if a <= b && ok { // x > y", "if !(a < b && ok) { // x > y",
+		}},
+		{"a.py", "»x = a or f(b, k=1) or c if d else e", []string{
+			"x = False or f(b, k=1) or c if d else e", "x = a or False or c if d else e", "x = a or f(b, k=1) or False if d else e",
+		}},
+		{"a.js", "»x = (a || b?.c) && d ? e : f", []string{
+			"x = (false || b?.c) && d ? e : f", "x = (a || false) && d ? e : f", "x = true && d ? e : f", "x = (a || b?.c) && true ? e : f",
+		}},
+		{"a.go", "x := a ||\n»\tb[c:d]", []string{"false"}},
+		{"a.js", "»x = a\n  && b", []string{"x = true"}},
+		{"a.js", "»x = a && f(\n  b)", []string{"x = true && f("}},
+		{"a.rs", "»let x = a::b()? || c;", []string{"let x = false || c;", "let x = a::b()? || false;"}},
 		{"a.go", "»if err != nil {", []string{"if !(err != nil) {"}},
 		{"a.go", "»if n > limit {\n\tn = limit", []string{"if !(n > limit) {"}},
 		{"a.go", "func f() {\n»\tsave(\"a < 1\")\n}", []string{""}},
@@ -80,10 +90,10 @@ func TestLine(t *testing.T) {
 		{"a.yaml", "»retries: 3", nil},
 	} {
 		above, _, _ := strings.Cut(c.code, "»")
-		f := source.Read(c.name, strings.Replace(c.code, "»", "", 1))
+		f := Read(c.name, strings.Replace(c.code, "»", "", 1))
 		var got []string
-		if l := f.Lines[strings.Count(above, "\n")]; l.Role == source.Logic && l.Code != "" {
-			for _, m := range Line(f, l) {
+		if l := f.Lines[strings.Count(above, "\n")]; l.Role == Logic && l.Code != "" {
+			for _, m := range f.Mutants(l) {
 				got = append(got, strings.TrimSpace(m.Shown))
 			}
 		}
@@ -95,13 +105,13 @@ func TestLine(t *testing.T) {
 
 // Go's own parser judges every mutant of a real file.
 func TestMutantsParse(t *testing.T) {
-	data, err := os.ReadFile("statements.go")
+	data, err := os.ReadFile("mutate_operands.go")
 	if err != nil {
 		t.Fatal(err)
 	}
-	f, start, count := source.Read("a.go", string(data)), 0, 0
+	f, start, count := Read("a.go", string(data)), 0, 0
 	for _, l := range f.Lines {
-		for _, m := range Line(f, l) {
+		for _, m := range f.Mutants(l) {
 			count++
 			broken := string(data[:start]) + m.Text + string(data[start+len(l.Text):])
 			if _, err := parser.ParseFile(token.NewFileSet(), "", broken, 0); err != nil || m.Text == l.Text {

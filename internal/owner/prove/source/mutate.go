@@ -1,15 +1,11 @@
-// Package mutate breaks a line of code in small ways. It leaves out breakages
-// that are likely to change nothing, or to loop for ever: the first are noise,
-// and the second cost a whole timeout and decide nothing.
-package mutate
+package source
 
 import (
+	"slices"
 	"strings"
-
-	"token-optimizer/internal/owner/prove/source"
 )
 
-// perLine is the most mutants that one line gets.
+// perLine is the most mutants that one line gets, beside one for each operand of && and ||.
 const perLine = 3
 
 // Mutant is a line, broken.
@@ -21,25 +17,26 @@ type Mutant struct {
 
 // site is a line in its file.
 type site struct {
-	source.File
-	*source.Line
+	File
+	*Line
 }
 
-// Line returns the mutants of l, the most telling first.
-func Line(f source.File, l *source.Line) []Mutant {
+// Mutants returns the small breakages of l, the most telling first. It leaves out those that are likely
+// to change nothing, or to loop for ever: the first are noise, and the second decide nothing.
+func (f File) Mutants(l *Line) []Mutant {
 	s := site{f, l}
-	if f.Language == source.Data || s.isDeclarative() {
+	if f.Language == Data || s.isDeclarative() {
 		return nil
 	}
 	var found []Mutant
-	operators := []func(site) []Mutant{boundaries, logic, conditions, equalities, untidied, arithmetic, constants, drops}
+	operators := []func(site) []Mutant{boundaries, conditions, equalities, droppedCalls, arithmetic, constants, drops}
 	for _, operator := range operators {
 		found = append(found, operator(s)...)
 	}
-	if len(found) == 0 {
-		found = returns(s)
+	if found = slices.Concat(operands(s), found[:min(perLine, len(found))]); len(found) == 0 {
+		return returns(s)
 	}
-	return found[:min(perLine, len(found))]
+	return found
 }
 
 // The Notes of mutants that others may repeat.
@@ -50,7 +47,7 @@ const (
 )
 
 // TakenBack returns the mutant in which l is as it was.
-func TakenBack(l, was *source.Line) Mutant {
+func TakenBack(l, was *Line) Mutant {
 	return site{Line: l}.replace(0, len(l.Bare), was.Bare, NoteTakenBack)
 }
 
@@ -62,7 +59,7 @@ func (s site) replace(start, end int, text, note string) Mutant {
 
 // isDeclarative reports whether the line is an attribute or a type, whose operators are no arithmetic.
 func (s site) isDeclarative() bool {
-	if s.Language == source.Rust && s.Function(s.Line) != "" {
+	if s.Language == Rust && s.Function(s.Line) != "" {
 		return !strings.HasSuffix(s.Code, "}")
 	}
 	return declarative.MatchString(s.Trimmed())

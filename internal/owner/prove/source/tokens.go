@@ -6,26 +6,26 @@ import (
 	"strings"
 )
 
-// term is a string, a name with its dots, a number or an operator.
-var term = regexp.MustCompile(`"+|[\p{L}\p{N}_$]+(?:(?:\.|::)[\p{L}\p{N}_$]+)*|:=|[-+*/%<>=!&|^?~]+`)
+// codeToken is a string, a name with its dots, a number or an operator.
+var codeToken = regexp.MustCompile(`"+|[\p{L}\p{N}_$]+(?:(?:\.|::)[\p{L}\p{N}_$]+)*|:=|[-+*/%<>=!&|^?~]+`)
 
-// Terms splits lines into their terms, and a frame: the brackets and commas, with a mark in each term's place.
-func Terms(lines []*Line) (terms []string, frame string) {
+// Tokens splits lines into their tokens, and a layout: the brackets and commas, with a mark in each token's place.
+func Tokens(lines []*Line) (tokens []string, layout string) {
 	var b strings.Builder
 	for _, l := range lines {
-		for _, at := range term.FindAllStringIndex(l.Code, -1) {
-			terms = append(terms, l.Bare[at[0]:at[1]])
+		for _, at := range codeToken.FindAllStringIndex(l.Code, -1) {
+			tokens = append(tokens, l.Bare[at[0]:at[1]])
 		}
-		b.WriteString(term.ReplaceAllString(l.Code, "_"))
+		b.WriteString(codeToken.ReplaceAllString(l.Code, "_"))
 	}
-	return terms, strings.NewReplacer(" ", "", "\t", "", ";", "").Replace(b.String())
+	return tokens, strings.NewReplacer(" ", "", "\t", "", ";", "").Replace(b.String())
 }
 
-// IsName reports whether a term names something, and is no keyword, operator or literal.
-func IsName(term string) bool {
-	at := word.FindStringIndex(term)
+// IsName reports whether a token names something, and is no keyword, operator or literal.
+func IsName(token string) bool {
+	at := word.FindStringIndex(token)
 	startsAsWord := at != nil && at[0] == 0
-	return startsAsWord && !slices.Contains(keywords, term) && !slices.Contains(plainWords, term)
+	return startsAsWord && !slices.Contains(keywords, token) && !slices.Contains(plainWords, token)
 }
 
 var plainWords = strings.Fields(`and or not in is elif def func fn new true false True False nil null undefined None`)
@@ -44,7 +44,7 @@ func (f File) Uses(name string) bool { return f.used != nil && f.used()[name] }
 func (f File) namesUsed() map[string]bool {
 	used := map[string]bool{}
 	for _, l := range f.Lines {
-		for _, at := range term.FindAllStringIndex(l.Code, -1) {
+		for _, at := range codeToken.FindAllStringIndex(l.Code, -1) {
 			if l.Role != Import && !strings.HasSuffix(l.Code[:at[0]], ".") {
 				name, _, _ := strings.Cut(l.Code[at[0]:at[1]], ".")
 				used[name] = true

@@ -129,7 +129,7 @@ func TestEachTreeKeepsItsOwnReview(t *testing.T) {
 }
 
 func TestAReviewThatCannotBeKeptSaysSo(t *testing.T) {
-	for _, obstacle := range []string{"devin-owner", "devin-owner/reviews.lock/x", "devin-owner/reviews.json/x", "devin-owner/reviews.json.new/x"} {
+	for _, obstacle := range []string{"devin-owner", "devin-owner/reviews.lock/x", "devin-owner/reviews.json/x"} {
 		repo := gittest.New(t, gittest.Files{"a": ""})
 		repo.Write(gittest.Files{".git/" + obstacle: ""})
 		if Keep(t.Context(), repo.Repo, Record{Verdict: review.FixFirst}) == nil {

@@ -32,7 +32,7 @@ func TestJudge(t *testing.T) {
 		"wording":              {finds(Wording), Evidence{}, PassWithGaps, PassWithGaps},
 		"false claim":          {claims(False), Evidence{}, PassWithGaps, PassWithGaps},
 		"unverified claim":     {claims(Unverified), Evidence{}, Pass, Pass},
-		"not proved":           {Answer{}, proof(prove.NotProved), FixFirst, PassWithGaps},
+		"not proved":           {Answer{}, proof(prove.NotProved, prove.Trial{Kind: prove.KindWhole, Outcome: prove.Survived}), FixFirst, PassWithGaps},
 		"surviving hunk":       {Answer{}, proof(prove.Gaps, prove.Trial{Kind: prove.KindHunk, Outcome: prove.Survived}), FixFirst, PassWithGaps},
 		"a rewrite":            {Answer{}, proof(prove.Inconclusive, prove.Trial{Kind: prove.KindHunk, Outcome: prove.Survived, Rewrite: true}), Pass, Pass},
 		"our surviving mutant": {Answer{}, proof(prove.Gaps, prove.Trial{Kind: prove.KindMutant, Outcome: prove.Survived}), Pass, Pass},

@@ -84,7 +84,7 @@ func (e Edit) Key() string {
 // Resembles reports whether other may be the same fix in another place.
 func (e Edit) Resembles(other Edit) bool {
 	inBoth := func(token string) bool { return source.IsName(token) && slices.Contains(other.added, token) }
-	return len(other.removed) > 0 && (e.Key() == other.Key() || slices.ContainsFunc(e.added, inBoth))
+	return len(other.removed) > 0 && len(e.added) > 0 && (e.Key() == other.Key() || slices.ContainsFunc(e.added, inBoth))
 }
 
 // minus returns tokens without one for each of others.

@@ -41,7 +41,7 @@ func (s site) isBinary(start, end int) bool {
 	before, op, after := s.Code[:start], s.Code[start:end], s.Code[end:]
 	spaced := strings.HasSuffix(before, " ") && (after == "" || after[0] == ' ')
 	if strings.TrimSpace(before) == "" { // it carries on the line above
-		before = s.Before(s.Line).Code
+		before = s.Before(s.Line).Code + " "
 	}
 	if !operandEnd.MatchString(before) || keywordEnd.MatchString(before) {
 		return false

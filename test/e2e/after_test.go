@@ -8,8 +8,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-
-	"token-optimizer/internal/optimizer/devintest"
 )
 
 const frameStart = "Output from command in shell 3fa9c2:\n"
@@ -100,8 +98,9 @@ func TestRepeatsAcrossProcessesAndACompaction(t *testing.T) {
 	m.Write("shelf.py", shelfFile())
 	d := m.NewSession()
 	d.Read(input{Command: "cd . && cat shelf.py"})
-	again := d.Read(input{Command: "cd . && head -n 200 shelf.py"})
-	want(t, m.Ours("recover", bodyID(t, again)), output{Stdout: shelfFile()})
+	if again := d.Read(input{Command: "cd . && head -n 200 shelf.py"}); !strings.Contains(again, "[… lines 1-120 of shelf.py") {
+		t.Errorf("the second time: %.300q", again)
+	}
 	must(t, filepath.Walk(m.State("sessions"), func(path string, info os.FileInfo, err error) error {
 		if data, _ := os.ReadFile(path); strings.Contains(string(data)+path, "shelf") || info.Mode().Perm()&0o077 != 0 {
 			t.Errorf("%s holds clear text, or has mode %v", path, info.Mode())
@@ -135,7 +134,7 @@ func TestParallelResultsAreAllFoldedAndCounted(t *testing.T) {
 	var group sync.WaitGroup
 	for range calls {
 		group.Go(func() {
-			if _, id := devintest.Header(strings.TrimPrefix(d.Read(input{Command: "noisy | cat"}), frameStart)); id == "" {
+			if _, id := header(strings.TrimPrefix(d.Read(input{Command: "noisy | cat"}), frameStart)); id == "" {
 				t.Error("not folded")
 			}
 		})

@@ -8,14 +8,12 @@ import (
 	"strings"
 	"testing"
 	"time"
-
-	"token-optimizer/internal/optimizer/devintest"
 )
 
 func TestTicketApprovesOnceAndOnlyItsOwnCall(t *testing.T) {
 	m := newMachine(t)
 	m.Install(allow("noisy"))
-	issue := func() (*devintest.Devin, devintest.Call) {
+	issue := func() (*session, toolCall) {
 		d := m.NewSession()
 		call := d.PreToolUse(d.NewCall(input{Command: "noisy"}))
 		if !wrapped(call.Input) {
@@ -58,55 +56,72 @@ func TestTicketApprovesOnceAndOnlyItsOwnCall(t *testing.T) {
 		},
 		"with a damaged ticket": func() { eachTicket(func(path string) { m.Write(path, "\x00") }) },
 		"after a new deny rule": func() {
-			m.SetRules(m.ConfigPath(), rules{Allow: []string{"Exec(noisy)"}, Deny: []string{"Exec(noisy)"}})
+			m.SetRules(rules{Allow: []string{"Exec(noisy)"}, Deny: []string{"Exec(noisy)"}})
 		},
-		"after the allow rule went": func() { m.SetRules(m.ConfigPath(), rules{}) },
+		"after the allow rule went": func() { m.SetRules(rules{}) },
 	} {
 		d, call = issue()
 		spoil()
 		if d.PermissionRequest(call) {
 			t.Errorf("approved %s", name)
 		}
-		m.SetRules(m.ConfigPath(), allow("noisy"))
-		want(t, output{Stdout: d.Exec(input{Command: "noisy"}).Output}, output{Stdout: noise}) // the retry is native
+		m.SetRules(allow("noisy"))
 	}
 }
 
-func TestRewriteThatNeverStartedIsRetriedNatively(t *testing.T) {
+func TestTypedWrapperIsTakenOff(t *testing.T) {
 	m := newMachine(t)
-	m.Install(allow("noisy"))
-	d := m.NewSession()
-	foldedID(t, d.Exec(input{Command: "noisy"}).Output)
-	foldedID(t, d.Exec(input{Command: "noisy"}).Output)
-	d.Judge(input{Command: "noisy"})
-	if got := d.Exec(input{Command: "noisy"}); got.Output != noise {
-		t.Errorf("the retry ran as %q", got.Input.Command)
-	}
-	foldedID(t, d.Exec(input{Command: "noisy 0"}).Output)
-	foldedID(t, m.NewSession().Exec(input{Command: "noisy"}).Output)
-}
-
-func TestTypedWrapperIsJudgedAsItsCommand(t *testing.T) {
-	m := newMachine(t)
-	m.Install(rules{Allow: []string{"Exec(*)"}, Deny: []string{"Exec(rm)"}})
+	m.Install(rules{Allow: []string{"exec"}, Deny: []string{"Exec(rm)"}})
 	ours := m.Home + "/.local/bin/token-optimizer"
-	for _, line := range []string{
-		ours + " run -- rm scratch.txt",
-		"~/.local/bin/token-optimizer run --hold 28s --session abc -- rm *.txt 2>&1",
-		"token-optimizer run --fold-failures rm scratch.txt",
-		`cd src && "$HOME/.local/bin/token-optimizer" run -- token-optimizer run -- rm x | cat`,
+	for line, inner := range map[string]string{
+		ours + " run -- rm scratch.txt":                                                         "rm scratch.txt",
+		"~/.local/bin/token-optimizer run --hold 28s --session abc -- rm *.txt 2>&1":            "rm *.txt 2>&1",
+		`cd src && "$HOME/.local/bin/token-optimizer" run -- token-optimizer run -- rm x | cat`: "cd src && rm x | cat",
 	} {
-		if got := m.NewSession().Judge(input{Command: line}); got.Outcome != devintest.Denied {
-			t.Errorf("%q %s as %q", line, got.Outcome, got.Input.Command)
+		if got := m.NewSession().Judge(input{Command: line}); got.Approved || got.Input.Command != inner {
+			t.Errorf("%q: %+v", line, got)
 		}
 	}
-	m.SetRules(m.ConfigPath(), rules{})
-	if got := m.NewSession().Judge(input{Command: ours + " run -- make 'a b'"}); got.Outcome != devintest.Prompts || got.Input.Command != "make 'a b'" {
-		t.Errorf("with no rule it %s as %q", got.Outcome, got.Input.Command)
+	m.SetRules(rules{Allow: []string{"Exec(make)"}, Deny: []string{"Exec(" + ours + ")"}})
+	if got := m.NewSession().Judge(input{Command: ours + " run -- make"}); got.Approved || !wrapped(got.Input) {
+		t.Errorf("with our binary denied: %+v", got)
 	}
-	m.SetRules(m.ConfigPath(), rules{Allow: []string{"Exec(make)"}, Deny: []string{"Exec(" + ours + ")"}})
-	if got := m.NewSession().Judge(input{Command: ours + " run -- make"}); got.Outcome != devintest.Denied {
-		t.Errorf("with our binary denied it %s", got.Outcome)
+}
+
+// stubDevin makes `devin --version` print a version, and count its calls in a file.
+func stubDevin(m *machine, version string) (calls string) {
+	calls = filepath.Join(m.Home, "asked")
+	m.Stub("devin", "echo >>"+calls+"; echo 'devin "+version+" (0123abcd)'")
+	return calls
+}
+
+func TestTheWrapperStandsDownWhereTheAfterHookWorks(t *testing.T) {
+	m := newMachine(t)
+	m.Install(allow("noisy"))
+	calls, d := stubDevin(m, "3000.11.205"), m.NewSession()
+	for range 3 {
+		if got := d.Judge(input{Command: "noisy"}); wrapped(got.Input) {
+			t.Errorf("wrapped as %q", got.Input.Command)
+		}
+		bodyID(t, d.Read(input{Command: "noisy"}))
+	}
+	if asked := len(read(t, calls)); asked != 1 {
+		t.Errorf("the version was asked for %d times in one session", asked)
+	}
+	stubDevin(m, "3000.11.92")
+	d.fire("SessionStart", toolCall{SessionID: d.Session})
+	if got := d.Judge(input{Command: "noisy"}); !wrapped(got.Input) || !got.Approved {
+		t.Errorf("resumed on an older build: %+v", got)
+	}
+}
+
+func TestDevinConfigHomeComesFirst(t *testing.T) {
+	m := newMachine(t)
+	m.Env = append(m.Env, "XDG_CONFIG_HOME="+m.Home+"/xdg", "DEVIN_CONFIG_HOME="+m.Home+"/own")
+	config := m.Write(m.Home+"/own/devin/config.json", `{"permissions":{"allow":["Exec(make)"]}}`)
+	m.Ours("install", "--devin", "--auto")
+	if !strings.Contains(read(t, config), "PostToolUse") || exists(m.Home+"/xdg/devin") || callHook(m, payloadFor(`{"command":"make"}`)).Stdout == "" {
+		t.Errorf("the config is now %s", read(t, config))
 	}
 }
 
@@ -130,24 +145,29 @@ func TestOnlyAPlainRecoverIsApproved(t *testing.T) {
 		recoverID + " --other":                                                          false,
 		recoverID + " --grep $(rm x)":                                                   false,
 	} {
-		if got := m.NewSession().Judge(input{Command: line}); (got.Outcome == devintest.Runs) != approved || got.Input.Command != line {
-			t.Errorf("%q %s as %q", line, got.Outcome, got.Input.Command)
+		if got := m.NewSession().Judge(input{Command: line}); got.Approved != approved || got.Input.Command != line {
+			t.Errorf("%q: %+v", line, got)
 		}
 	}
-	if got := m.NewSession().Judge(input{Command: recoverID, Env: json.RawMessage(`{"HOME":"/x"}`)}); got.Outcome != devintest.Prompts {
-		t.Errorf("with env it %s", got.Outcome)
+	if got := m.NewSession().Judge(input{Command: recoverID, Env: json.RawMessage(`{"HOME":"/x"}`)}); got.Approved {
+		t.Error("approved with env")
+	}
+	for flags, approved := range map[string]bool{" --grep 'a|b'": true, ` --grep 'a\'`: false} {
+		if got := m.NewSession().Judge(input{Command: recoverID + flags, ShellFlavor: "fish"}); got.Approved != approved {
+			t.Errorf("in another shell: %+v", got)
+		}
 	}
 	for _, rule := range []string{"exec", "Exec(token-optimizer)"} {
-		m.SetRules(m.ConfigPath(), rules{Ask: []string{rule}})
-		if got := m.NewSession().Judge(input{Command: recoverID}); got.Outcome != devintest.Prompts {
-			t.Errorf("with ask %s it %s", rule, got.Outcome)
+		m.SetRules(rules{Ask: []string{rule}})
+		if got := m.NewSession().Judge(input{Command: recoverID}); got.Approved {
+			t.Errorf("approved in spite of ask %s", rule)
 		}
 	}
 }
 
 // callHook runs the hook bare, without the "|| true" that would hide its status.
 func callHook(m *machine, payload string, args ...string) output {
-	cmd := m.Command(devintest.Binary(), append([]string{"hook"}, args...)...)
+	cmd := m.Command(binary, append([]string{"hook"}, args...)...)
 	cmd.Stdin = strings.NewReader(payload)
 	return m.Run(cmd)
 }
@@ -161,10 +181,10 @@ func TestRewriteKeepsEveryOtherField(t *testing.T) {
 	m.Install(allow("go test"))
 	for toolInput, parts := range map[string][]string{
 		`{"command":"go test ./...","timeout":280000,"future_field":null,"tty":false}`: {
-			` run --hold 278s --session `, ` -- go test ./...","timeout":280000,"future_field":null,"tty":false}}}`,
+			` run --hold 8s --session `, ` -- go test ./...","timeout":280000,"future_field":null,"tty":false}}}`,
 		},
 		`{"workdir":"` + m.Project + `","timeout":null,"command":"go test \"a\" 2>&1"}`: {
-			` run --hold 28s --merged --session `, `,"timeout":30000,"workdir":"` + m.Project + `"}}}`,
+			` run --hold 8s --merged --session `, `1","workdir":"` + m.Project + `","timeout":null}}}`,
 		},
 	} {
 		got := callHook(m, payloadFor(toolInput))
@@ -212,7 +232,7 @@ func TestHookIsSilentOnBadInput(t *testing.T) {
 // The shell does part of the work in each of these, so a wrapper would change it.
 func TestShellFeaturesRunNatively(t *testing.T) {
 	m := newMachine(t)
-	m.Install(allow("*"))
+	m.Install(rules{Allow: []string{"exec"}})
 	m.Write("sub/keep", "")
 	m.Stub("make", "echo real")
 	m.Stub("npm", "echo custom; exit 3")

@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"token-optimizer/internal/optimizer/capture"
-	"token-optimizer/internal/optimizer/devintest"
 	"token-optimizer/internal/optimizer/ledger"
 )
 
@@ -50,7 +49,7 @@ func recoverKept(t *testing.T, m *machine, ids []string, original func(i int) st
 
 func TestThousandCallsThirtyTwoAtATime(t *testing.T) {
 	slow(t, "starts thousands of processes")
-	m := devintest.NewMachine(t) // not in parallel: its load would starve the tests of signals
+	m := newBareMachine(t) // not in parallel: its load would starve the tests of signals
 	m.Write("noise.txt", noise)
 	m.Install(allow("numbered"))
 	m.Stub("numbered", `echo "call $1"; exec cat noise.txt`)
@@ -67,7 +66,7 @@ func TestThousandCallsThirtyTwoAtATime(t *testing.T) {
 		if approvals.Load() != 1 {
 			t.Errorf("call %d was approved %d times", i, approvals.Load())
 		}
-		if _, ids[i] = devintest.Header(m.Bash(call.Input.Command).Stdout); ids[i] == "" {
+		if _, ids[i] = header(m.Bash(call.Input.Command).Stdout); ids[i] == "" {
 			t.Errorf("call %d was not folded", i)
 		}
 	})
@@ -75,7 +74,7 @@ func TestThousandCallsThirtyTwoAtATime(t *testing.T) {
 	if err != nil || len(contents.Rows) != 2000 || contents.Damaged != 0 {
 		t.Errorf("the ledger has %d whole rows and %d torn: %v", len(contents.Rows), contents.Damaged, err)
 	}
-	if left, _ := filepath.Glob(m.State("tickets", "?1-*")); len(left) > 0 {
+	if left, _ := filepath.Glob(m.State("tickets", "t1-*")); len(left) > 0 {
 		t.Errorf("%d tickets are left", len(left))
 	}
 	if kept := recoverKept(t, m, ids, func(i int) string { return fmt.Sprintf("call %d\n%s", i, noise) }); kept != len(ids) {
@@ -87,7 +86,7 @@ func TestThousandCallsThirtyTwoAtATime(t *testing.T) {
 func killAtRandom(t *testing.T, m *machine, random *rand.Rand, span time.Duration, args ...string) string {
 	t.Helper()
 	var stdout strings.Builder
-	cmd := m.Command(devintest.Binary(), args...)
+	cmd := m.Command(binary, args...)
 	cmd.Stdout = &stdout
 	must(t, cmd.Start())
 	timer := time.AfterFunc(time.Duration(random.Int64N(int64(span))), func() { _ = cmd.Process.Kill() })
@@ -117,7 +116,7 @@ func TestKillsDuringRunAndPruningLeaveNoDanglingID(t *testing.T) {
 				must(t, os.Chtimes(m.Write(path, "filler"), old, old))
 			}
 		}
-		if _, id := devintest.Header(killAtRandom(t, m, random, span, "run", "--", "noisy")); id != "" {
+		if _, id := header(killAtRandom(t, m, random, span, "run", "--", "noisy")); id != "" {
 			want(t, m.Ours("recover", id), output{Stdout: noise})
 		}
 		if t.Failed() {
@@ -188,7 +187,7 @@ func TestCommandRunsWithNoRoomForPipes(t *testing.T) {
 func TestReadOnlyHome(t *testing.T) {
 	m := newMachine(t)
 	must(t, os.Chmod(m.Home, 0o555))
-	cmd := m.Command(devintest.Binary(), "run", "--", "cat")
+	cmd := m.Command(binary, "run", "--", "cat")
 	cmd.Stdin, cmd.Dir = strings.NewReader(noise), "/"
 	if os.Geteuid() == 0 { // modes do not bind root
 		cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: 65534, Gid: 65534}}
@@ -211,7 +210,7 @@ func TestUnwritableTicketMeansNoRewrite(t *testing.T) {
 	m.Install(allow("noisy"))
 	m.Write(m.State("tickets"), "not a folder")
 	if got := m.NewSession().Exec(input{Command: "noisy"}); got.Output != noise || wrapped(got.Input) {
-		t.Errorf("it %s as %q", got.Outcome, got.Input.Command)
+		t.Errorf("it ran as %q", got.Input.Command)
 	}
 }
 

@@ -8,30 +8,19 @@ import (
 	"strings"
 	"testing"
 	"time"
-
-	"token-optimizer/internal/optimizer/devintest"
 )
-
-type (
-	machine = devintest.Machine
-	input   = devintest.Input
-	rules   = devintest.Permissions
-	output  = devintest.Output
-)
-
-var must = devintest.Must
 
 func TestMain(m *testing.M) {
 	_ = flag.Set("rapid.seed", "1")
 	_ = flag.Set("rapid.nofailfile", "true")
-	os.Exit(devintest.Main(m))
+	os.Exit(buildAndRun(m))
 }
 
 // newMachine has a program, noisy, that prints 300 passing tests and exits with its argument.
 func newMachine(t *testing.T) *machine {
 	t.Helper()
 	t.Parallel()
-	m := devintest.NewMachine(t)
+	m := newBareMachine(t)
 	m.Stub("noisy", "cat '"+m.Write("noise.txt", noise)+"'; exit ${1:-0}")
 	return m
 }
@@ -65,7 +54,7 @@ func wrapped(in input) bool { return strings.Contains(in.Command, "token-optimiz
 // foldedID fails the test unless the text opens with our header.
 func foldedID(t *testing.T, text string) string {
 	t.Helper()
-	_, id := devintest.Header(text)
+	_, id := header(text)
 	if id == "" {
 		t.Fatalf("not folded: %.300q", text)
 	}

@@ -9,8 +9,6 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-
-	"token-optimizer/internal/optimizer/devintest"
 )
 
 func goEnv(t *testing.T, name string) string {
@@ -21,16 +19,16 @@ func goEnv(t *testing.T, name string) string {
 }
 
 // execFolded runs a command through the stand-in, then its header's recover command.
-func execFolded(t *testing.T, d *devintest.Devin, line string) (folded, original string) {
+func execFolded(t *testing.T, d *session, line string) (folded, original string) {
 	t.Helper()
 	result := d.Exec(input{Command: line})
-	recoverLine, _ := devintest.Header(result.Output)
-	if result.Outcome != devintest.Runs || result.Status != 0 || !strings.HasPrefix(recoverLine, "~/.local/bin/token-optimizer recover ") {
-		t.Fatalf("%q %s with status %d: %.300s", line, result.Outcome, result.Status, result.Output)
+	recoverLine, _ := header(result.Output)
+	if result.Status != 0 || !strings.HasPrefix(recoverLine, "~/.local/bin/token-optimizer recover ") {
+		t.Fatalf("%q ended with status %d: %.300s", line, result.Status, result.Output)
 	}
 	recovered := d.Exec(input{Command: recoverLine})
-	if recovered.Outcome != devintest.Runs || recovered.Status != 0 {
-		t.Fatalf("%q %s with status %d", recoverLine, recovered.Outcome, recovered.Status)
+	if !recovered.Approved || recovered.Status != 0 {
+		t.Fatalf("%q: approved %t, status %d", recoverLine, recovered.Approved, recovered.Status)
 	}
 	return result.Output, recovered.Output
 }
@@ -218,15 +216,15 @@ example = {command = "mytool", input = "%s\ndone\n", kept = "done\n"}
 
 func TestEscapeHatchesEscape(t *testing.T) {
 	m := newMachine(t)
-	m.Install(allow("*"))
+	m.Install(rules{Allow: []string{"exec"}})
 	m.Write("sub/keep", "")
 	m.Stub("rtk", `exec "$@"`)
 	d := m.NewSession()
-	recoverLine, id := devintest.Header(d.Exec(input{Command: "noisy"}).Output)
+	recoverLine, id := header(d.Exec(input{Command: "noisy"}).Output)
 	m.Write(filepath.Join(m.Home, ".config/token-optimizer/settings.json"), `{"exclude": ["noisy 0"]}`)
 	for _, line := range []string{"cd sub && " + recoverLine, m.Home + "/.local/bin/token-optimizer recover " + id, "noisy 0", "rtk noisy"} {
 		if got := d.Exec(input{Command: line}); got.Output != noise {
-			t.Errorf("%q %s, and gave %.100q", line, got.Outcome, got.Output)
+			t.Errorf("%q gave %.100q", line, got.Output)
 		}
 	}
 	m.Env = append(m.Env, "TOKEN_OPTIMIZER_DISABLE=1")

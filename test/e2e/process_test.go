@@ -13,8 +13,6 @@ import (
 	"syscall"
 	"testing"
 	"time"
-
-	"token-optimizer/internal/optimizer/devintest"
 )
 
 func TestStatusAndDeathBySignalAreTheChilds(t *testing.T) {
@@ -79,7 +77,7 @@ type running struct {
 
 func start(t *testing.T, m *machine, args ...string) running {
 	t.Helper()
-	cmd := m.Command(devintest.Binary(), append([]string{"run"}, args...)...)
+	cmd := m.Command(binary, append([]string{"run"}, args...)...)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	stdin, err := cmd.StdinPipe()
 	must(t, err)
@@ -113,7 +111,7 @@ func (r running) finish(rest string, status int) {
 	got, err := io.ReadAll(r.stdout)
 	must(r.t, err)
 	_ = r.Wait()
-	want(r.t, output{Stdout: string(got), Status: devintest.Status(r.ProcessState)}, output{Stdout: rest, Status: status})
+	want(r.t, output{Stdout: string(got), Status: exitStatus(r.ProcessState)}, output{Stdout: rest, Status: status})
 }
 
 func (r running) answer() {
@@ -238,7 +236,7 @@ func TestClosedFullAndSlowStdout(t *testing.T) {
 	r, w := os.NewFile(uintptr(fds[0]), "r"), os.NewFile(uintptr(fds[1]), "w")
 	defer r.Close()
 	must(t, syscall.SetNonblock(fds[1], true))
-	cmd := m.Command(devintest.Binary(), "run", "--", "head", "-c", "1000000", "/dev/zero")
+	cmd := m.Command(binary, "run", "--", "head", "-c", "1000000", "/dev/zero")
 	cmd.Stdout = w
 	must(t, cmd.Start())
 	w.Close()

@@ -8,13 +8,11 @@ import (
 	"testing"
 
 	"github.com/tidwall/gjson"
-
-	"token-optimizer/internal/optimizer/devintest"
 )
 
 // afterHookView returns the after-hook's view of a command's output, without Devin's first line.
 func afterHookView(m *machine, command, printed string) string {
-	cmd := m.Command(devintest.Binary(), "hook")
+	cmd := m.Command(binary, "hook")
 	cmd.Stdin = strings.NewReader(fmt.Sprintf(`{"hook_event_name":"PostToolUse","session_id":"s","tool_name":"exec",
 		"tool_input":{"command":%q},"tool_response":{"success":true,"output":%q}}`,
 		command, "Output from command in shell 3fa9c2:\n"+printed+"\n\nExit code: 0"))

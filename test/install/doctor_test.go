@@ -143,7 +143,7 @@ func TestDoctorNamesWhatOnlyTheUserCanMend(t *testing.T) {
 		{`edit 's/ || true//'`, "edited command", doctor.Problem},
 		{`put ~/.config/token-optimizer/settings.json '{"exclud": []}'`, "exclud", doctor.Problem},
 		{`put ~/.config/token-optimizer/rules/mine.toml '[[rule'`, "mine.toml", doctor.Problem},
-		{local + `'{"permissions": {"deny": ["Exec(grep -r)"]}}'`, "does not qualify", doctor.Warning},
+		{local + `'{"permissions": {"deny": ["Exec(grep -r)"]}}'`, "cannot use Exec(grep)", doctor.Warning},
 		{withHook(".devin/config.json", "guard.sh"), "guard.sh", doctor.Warning},
 		{withHook("~/.claude/settings.json", "rtk hook devin"), "another compressor", doctor.Warning},
 		{`put .agents/skills/token-optimizer-output/SKILL.md text`, "may shadow", doctor.Warning},
@@ -152,7 +152,7 @@ func TestDoctorNamesWhatOnlyTheUserCanMend(t *testing.T) {
 		{`touch -t 200001010000 ~/.config/token-optimizer/install.json; put ~/.local/share/devin/cli/logs/a.log 'hooks discovery: loaded=1 global=0'`, "0 user-level hooks", doctor.Warning},
 		{`touch ~/.local/bin/.token-optimizer.token-optimizer-tmp`, "cut short", doctor.Warning},
 		{`edit 's/"PreToolUse"/"Notification": [], &/'`, `event "Notification"`, doctor.Warning},
-		{`git init -q; ` + local + `'{"permissions": {"deny": ["Write(.git/**)"]}}'`, "no workdir runs natively, because of deny Write(.git/**)", doctor.Warning},
+		{local + `'{"permissions": {"deny": ["Read(**)"]}}'`, "deny Read(**)", doctor.Warning},
 		{`export TOKEN_OPTIMIZER_DISABLE=1`, "TOKEN_OPTIMIZER_DISABLE", doctor.Warning},
 	} {
 		t.Run(c.want, func(t *testing.T) {

@@ -40,7 +40,7 @@ func TestMain(m *testing.M) {
 // unpacks it. Reading the source here also tells go test when to run again.
 var buildRelease = sync.OnceValue(func() error {
 	source := filepath.Join(shared, "source")
-	for _, dir := range []string{"cmd", "docs", "hooks", "internal", "scripts", "skills"} {
+	for _, dir := range []string{"cmd", "docs", "internal", "scripts", "skills"} {
 		if err := os.CopyFS(filepath.Join(source, dir), os.DirFS(filepath.Join(project, dir))); err != nil {
 			return err
 		}

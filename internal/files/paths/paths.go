@@ -2,6 +2,7 @@
 package paths
 
 import (
+	"cmp"
 	"errors"
 	"path/filepath"
 	"strings"
@@ -18,6 +19,8 @@ type Dirs struct {
 	Home       string
 	ConfigHome string
 	StateHome  string
+	// DevinHome, if set, takes the place of ConfigHome for Devin's own files.
+	DevinHome string
 }
 
 // Under returns the default places for the given home folder.
@@ -43,6 +46,9 @@ func FromEnv(getenv func(string) string) (Dirs, error) {
 	if dir := getenv(StateHomeVar); filepath.IsAbs(dir) {
 		dirs.StateHome = filepath.Clean(dir)
 	}
+	if dir := getenv("DEVIN_CONFIG_HOME"); filepath.IsAbs(dir) {
+		dirs.DevinHome = filepath.Clean(dir)
+	}
 	return dirs, nil
 }
 
@@ -53,7 +59,7 @@ func (d Dirs) Bin() string { return filepath.Join(d.Home, ".local", "bin") }
 func (d Dirs) Binary() string { return filepath.Join(d.Bin(), Name+Exe) }
 
 // Devin is Devin's user-level configuration folder.
-func (d Dirs) Devin() string { return filepath.Join(d.ConfigHome, "devin") }
+func (d Dirs) Devin() string { return filepath.Join(cmp.Or(d.DevinHome, d.ConfigHome), "devin") }
 
 // DevinConfig is the file that holds the hooks and the user's rules.
 func (d Dirs) DevinConfig() string { return filepath.Join(d.Devin(), "config.json") }

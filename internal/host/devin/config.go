@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"syscall"
 
 	"github.com/tidwall/gjson"
 
@@ -27,17 +26,17 @@ type Rules struct {
 var configNames = [...]string{"config.json", "config.local.json"}
 
 // LoadRules reads the user's rules, and those of every .devin folder in or
-// above the given folders. An error names the file, and the rule if it is one.
+// above the given folders. An error names the file.
 func LoadRules(dirs paths.Dirs, folders ...string) (Rules, error) {
 	var rules Rules
-	for _, dir := range append([]string{dirs.Devin()}, foldersAbove(folders, ".devin")...) {
+	for _, dir := range append(userFolders(dirs), foldersAbove(folders, ".devin")...) {
 		for _, name := range configNames {
 			file := filepath.Join(dir, name)
 			config, err := jsonc.Load(file)
 			if err != nil {
 				return Rules{}, err
 			}
-			if err := rules.read(config, Rule{File: file, User: dir == dirs.Devin()}); err != nil {
+			if err := rules.read(config, Rule{File: file, User: file == dirs.DevinConfig()}); err != nil {
 				return Rules{}, fmt.Errorf("%s: %w", file, err)
 			}
 		}
@@ -45,15 +44,30 @@ func LoadRules(dirs paths.Dirs, folders ...string) (Rules, error) {
 	return rules, nil
 }
 
+// userFolders includes the default folder where DEVIN_CONFIG_HOME names another, since older builds ignore that variable.
+func userFolders(dirs paths.Dirs) []string {
+	return slices.Compact([]string{dirs.Devin(), filepath.Join(dirs.ConfigHome, "devin")})
+}
+
+// ProjectRoot returns the folder that Devin, started in dir, takes for the
+// project: the nearest one with .git or .jj, or else dir itself.
+func ProjectRoot(dir string) string {
+	found := append(foldersAbove([]string{dir}, ".git"), foldersAbove([]string{dir}, ".jj")...)
+	if len(found) == 0 {
+		return dir
+	}
+	return filepath.Dir(slices.MaxFunc(found, func(a, b string) int { return len(filepath.Dir(a)) - len(filepath.Dir(b)) }))
+}
+
 // foldersAbove finds name in each of the folders and their ancestors. One that
-// cannot be looked at is returned too, so that reading it fails.
+// may not be looked at is returned too, so that reading it fails.
 func foldersAbove(folders []string, name string) []string {
 	var seen, found []string
 	for _, dir := range folders {
 		for ; filepath.IsAbs(dir) && !slices.Contains(seen, dir); dir = filepath.Dir(dir) {
 			seen = append(seen, dir)
 			path := filepath.Join(dir, name)
-			if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
+			if _, err := os.Lstat(path); err == nil || errors.Is(err, fs.ErrPermission) {
 				found = append(found, path)
 			}
 		}
@@ -129,12 +143,12 @@ func (r *Rules) readList(list gjson.Result, rule Rule) error {
 		if item.Type != gjson.String {
 			return fmt.Errorf("%s holds %.60s, which is not a string", rule.List, item.Raw)
 		}
-		parsed := rule
-		parsed.Text = item.Str
-		if err := parsed.parse(); err != nil {
-			return fmt.Errorf("%s rule %.100q: %w", rule.List, item.Str, err)
+		if rule.Text = item.Str; rule.List == Allow {
+			rule.Kind, rule.Pattern = readAllow(rule.Text)
+		} else {
+			rule.Kind, rule.Pattern = rule.readRestriction()
 		}
-		r.All = append(r.All, parsed)
+		r.All = append(r.All, rule)
 	}
 	return nil
 }

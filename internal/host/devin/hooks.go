@@ -29,6 +29,9 @@ type Hook struct {
 	Command string
 }
 
+// Guards reports whether the hook runs before a command, and so may rewrite or block it.
+func (h Hook) Guards() bool { return h.Event != "PostToolUse" && h.Event != "post_run_command" }
+
 func (h Hook) String() string {
 	if h.Event == "" {
 		return h.File + ", which cannot be read"
@@ -41,8 +44,8 @@ func (h Hook) String() string {
 // as Devin loads them.
 func OtherHooks(dirs paths.Dirs, folders ...string) []Hook {
 	var places []string
-	add := func(userFolders []string, projectFolder string, names ...string) {
-		for _, dir := range append(userFolders, foldersAbove(folders, projectFolder)...) {
+	add := func(own []string, projectFolder string, names ...string) {
+		for _, dir := range append(own, foldersAbove(folders, projectFolder)...) {
 			for _, name := range names {
 				if file := filepath.Join(dir, name); !slices.Contains(places, file) {
 					places = append(places, file)
@@ -50,7 +53,7 @@ func OtherHooks(dirs paths.Dirs, folders ...string) []Hook {
 			}
 		}
 	}
-	add([]string{dirs.Devin()}, ".devin", append(configNames[:], "hooks.v1.json", "hooks.json")...)
+	add(userFolders(dirs), ".devin", append(configNames[:], "hooks.v1.json", "hooks.json")...)
 	add([]string{filepath.Join(dirs.Home, ".claude")}, ".claude", "settings.json", "settings.local.json")
 	add(windsurfFolders(dirs.Home), ".windsurf", "hooks.json")
 	hooks := hooksIn(filepath.Join(dirs.Home, ".claude.json"))

@@ -6,7 +6,6 @@ package devin
 import (
 	"errors"
 	"fmt"
-	"io"
 
 	"github.com/tidwall/gjson"
 
@@ -17,8 +16,10 @@ import (
 // maxWorkdir is PATH_MAX: no command can start in a longer path.
 const maxWorkdir = 4096
 
-// The two events that we answer.
+// The events that the wrapper needs.
 const (
+	SessionStart      = "SessionStart"
+	UserPromptSubmit  = "UserPromptSubmit"
 	PreToolUse        = "PreToolUse"
 	PermissionRequest = "PermissionRequest"
 )
@@ -26,7 +27,6 @@ const (
 // Payload is one hook call about the exec tool.
 type Payload struct {
 	Event     string
-	SessionID string
 	ToolUseID string
 	Exec      Exec
 }
@@ -48,16 +48,7 @@ type Exec struct {
 	input gjson.Result
 }
 
-// ReadPayload reads a payload about the exec tool.
-func ReadPayload(r io.Reader) (Payload, error) {
-	object, err := host.ReadPayload(r)
-	if err != nil {
-		return Payload{}, err
-	}
-	return ParsePayload(object)
-}
-
-// ParsePayload is ReadPayload for a payload that has been read.
+// ParsePayload takes apart a payload about the exec tool.
 func ParsePayload(object gjson.Result) (Payload, error) {
 	input := object.Get("tool_input")
 	if object.Get("tool_name").Str != "exec" || !input.IsObject() {
@@ -68,7 +59,6 @@ func ParsePayload(object gjson.Result) (Payload, error) {
 	}
 	p := Payload{
 		Event:     object.Get("hook_event_name").Str,
-		SessionID: object.Get("session_id").Str,
 		ToolUseID: object.Get("tool_use_id").Str,
 		Exec:      Exec{input: input},
 	}
@@ -105,4 +95,20 @@ func (e *Exec) set(key string, value gjson.Result) error {
 		return fmt.Errorf("%s is not a %s", key, want)
 	}
 	return nil
+}
+
+// Approval answers a permission request with yes.
+const Approval = `{"decision":"approve"}` + "\n"
+
+// Rewrite is the answer that makes Devin run command in place of e's. Every other
+// field is sent back as it came, whether Devin merges the answer or replaces the input with it.
+func (e Exec) Rewrite(command string) []byte {
+	out := []byte(`{"hookSpecificOutput":{"hookEventName":"PreToolUse","updatedInput":{"command":`)
+	out = gjson.AppendJSONString(out, command)
+	for key, value := range e.input.ForEach {
+		if key.Str != "command" {
+			out = append(out, ","+key.Raw+":"+value.Raw...)
+		}
+	}
+	return append(out, "}}}\n"...)
 }

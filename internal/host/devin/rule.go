@@ -1,11 +1,11 @@
 package devin
 
 import (
-	"errors"
 	"fmt"
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -28,22 +28,20 @@ type Kind int
 
 // The kinds of rule.
 const (
-	// OtherTool is a rule with no bearing on shell commands.
-	OtherTool Kind = iota
-	// EveryCommand is bare exec, Exec(*) or *.
-	EveryCommand
-	// CommandPrefix is Exec(prefix).
-	CommandPrefix
-	// Path is Read(glob) or Write(glob).
-	Path
+	OtherTool     Kind = iota // a rule with no bearing on shell commands
+	EveryCommand              // bare exec, and in a restriction also Exec(*) and *
+	CommandPrefix             // Exec(prefix)
+	Path                      // Read(glob) or Write(glob)
+	Unclear                   // a restriction in a form that we do not know, which could mean anything
 )
 
-// Rule is one permission rule.
+// Rule is one permission rule. Builds of Devin differ in how they match one, so
+// we read an allow rule as narrowly as any of them, and a restriction as widely.
 type Rule struct {
 	Text string
 	List List
 	File string
-	// User is set for a rule from the user's own configuration, not a project's.
+	// User is set for a rule in the user's own config.json.
 	User bool
 	Kind Kind
 	// Pattern is the text in the brackets.
@@ -65,52 +63,37 @@ func (r Rule) Weight() int {
 	return weight
 }
 
-// parse fills in Kind and Pattern. An unknown form of allow rule grants us
-// nothing and is harmless; an unknown restriction could mean anything.
-func (r *Rule) parse() error {
-	if r.List != Allow && r.Weight() > maxWeight {
-		return fmt.Errorf("with its braces spelled out, it is longer than %d bytes", maxWeight)
+func readAllow(text string) (Kind, string) {
+	if inner, ok := strings.CutPrefix(text, "Exec("); ok && strings.HasSuffix(inner, ")") {
+		return CommandPrefix, inner[:len(inner)-1]
 	}
-	name, pattern, bracketed := strings.Cut(strings.TrimSpace(r.Text), "(")
-	if !bracketed {
-		return r.parseBare(name)
+	if text == "exec" {
+		return EveryCommand, ""
 	}
-	pattern, closed := strings.CutSuffix(pattern, ")")
-	if r.Pattern = strings.TrimSpace(pattern); !closed || r.Pattern == "" {
-		return errors.New("its brackets are empty or not closed")
-	}
-	switch {
-	case name == "Exec" && r.Pattern == "*":
-		r.Kind = EveryCommand
-	case name == "Exec":
-		r.Kind = CommandPrefix
-	case name == "Read" || name == "Write":
-		r.Kind = Path
-	case name != "Fetch" && r.List != Allow:
-		return errors.New("it is none of Exec, Read, Write and Fetch")
-	}
-	if r.List == Allow || r.Kind == OtherTool {
-		return nil
-	}
-	return r.checkPattern()
+	return OtherTool, ""
 }
 
-func (r *Rule) parseBare(name string) error {
+func (r Rule) readRestriction() (Kind, string) {
+	name, pattern, bracketed := strings.Cut(strings.TrimSpace(r.Text), "(")
+	pattern, closed := strings.CutSuffix(pattern, ")")
+	pattern = strings.TrimSpace(pattern)
 	lower := strings.ToLower(name)
 	switch {
-	case name == "exec":
-		r.Kind = EveryCommand
-	case r.List == Allow:
-	case lower == "exec", name == "*":
-		r.Kind = EveryCommand
-	case r.List == Excluded && name != "":
-		r.Kind, r.Pattern = CommandPrefix, name
-	case lower == "read", lower == "write":
-		r.Kind, r.Pattern = Path, "**"
-	case !isToolName(name):
-		return errors.New("it is not the name of a tool")
+	case r.Weight() > maxWeight, bracketed && (!closed || pattern == ""):
+	case !bracketed && (lower == "exec" || name == "*"), name == "Exec" && pattern[0] == '*':
+		return EveryCommand, ""
+	case !bracketed && r.List == Excluded && name != "":
+		return CommandPrefix, name
+	case !bracketed && (lower == "read" || lower == "write"):
+		return Path, "**"
+	case !bracketed && isToolName(name), name == "Fetch":
+		return OtherTool, ""
+	case name == "Exec" && namesPrograms(pattern):
+		return CommandPrefix, pattern
+	case (name == "Read" || name == "Write") && isPlainGlob(pattern):
+		return Path, pattern
 	}
-	return nil
+	return Unclear, ""
 }
 
 // isToolName allows a wildcard only among the tools of an MCP server.
@@ -118,54 +101,72 @@ func isToolName(name string) bool {
 	if strings.HasPrefix(name, "mcp__") {
 		name = strings.ReplaceAll(name, "*", "")
 	}
-	return name != "" && !strings.ContainsAny(name, " \t)*,;|"+quotes)
+	return name != "" && !strings.ContainsFunc(name, func(r rune) bool { return !inName(r) })
 }
 
-// Names reports whether the rule covers every command, or is about a program
-// among words. It errs toward yes: folders, case and the rule's own arguments
-// are all ignored.
+func inName(r rune) bool {
+	return unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("._-+@", r)
+}
+
+// namesPrograms rules out a negation, a regular expression, and a variable in place of the program.
+func namesPrograms(pattern string) bool {
+	return !strings.ContainsAny(strings.Fields(pattern)[0], "$`(^!?")
+}
+
+// isPlainGlob rules out lists, quotes, variables, negations and regular expressions.
+// Square brackets may be a class or part of a name, as in app/[id].
+func isPlainGlob(pattern string) bool {
+	list := strings.Contains(pattern, ",") && !strings.Contains(pattern, "{")
+	return !list && !strings.Contains(pattern, "{{") && doublestar.ValidatePattern(pattern) &&
+		!strings.ContainsFunc(pattern, func(r rune) bool { return !inName(r) && !strings.ContainsRune("/*?{},~", r) })
+}
+
+// programs returns the globs for the programs that a CommandPrefix may be about.
+// That is its first word, or every word if the pattern is more than plain words.
+func (r Rule) programs() (globs []string) {
+	parts := func(r rune) bool { return !inName(r) && !strings.ContainsRune("/*~", r) }
+	words := strings.FieldsFunc(strings.ToLower(r.Pattern), parts)
+	if plain := !strings.ContainsFunc(strings.TrimSuffix(r.Pattern, ":*"), func(r rune) bool { return r != ' ' && parts(r) }); plain {
+		words = words[:min(1, len(words))]
+	}
+	for i, word := range words {
+		name, _, wild := strings.Cut(path.Base(word), "*") // as in git*push and git.*push
+		if wild {
+			name = strings.TrimSuffix(name, ".") + "*"
+		}
+		if i == 0 || name != "*" && inName([]rune(name)[0]) && name[0] != '-' && name[0] != '.' {
+			globs = append(globs, name)
+		}
+	}
+	return globs
+}
+
+// Names reports whether a restriction covers every command, or is about a program
+// among words. It errs toward yes: folders, case and the rule's own arguments are ignored.
 func (r Rule) Names(words ...string) bool {
 	if r.Kind != CommandPrefix {
 		return r.Kind == EveryCommand
 	}
-	for _, program := range r.Readings() {
-		if slices.ContainsFunc(words, func(word string) bool {
-			word = strings.ToLower(path.Base(word))
-			return word == program || doublestar.MatchUnvalidated(program, word)
-		}) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(r.programs(), func(glob string) bool {
+		return slices.ContainsFunc(words, func(word string) bool {
+			return doublestar.MatchUnvalidated(glob, strings.ToLower(path.Base(word)))
+		})
+	})
 }
 
-// Qualifies reports whether the rule can let the hook wrap a command: a
-// user-level allow for every command, or for a prefix of literal words.
+// Qualifies reports whether the rule can let the hook wrap a command: an allow
+// in the user's config.json, for every command or for a prefix of literal words.
 func (r Rule) Qualifies() bool {
-	if !r.User || r.List != Allow {
-		return false
-	}
-	return r.Kind == EveryCommand || len(r.prefix()) > 0
-}
-
-func (r Rule) prefix() []string {
-	if r.Kind != CommandPrefix {
-		return nil
+	if !r.User || r.List != Allow || r.Kind != CommandPrefix {
+		return r.User && r.List == Allow && r.Kind == EveryCommand
 	}
 	cmd, err := shell.Parse(r.Pattern)
-	if err != nil || cmd.Merged {
-		return nil
-	}
-	return cmd.Source
+	return err == nil && r.Pattern == strings.Join(cmd.Source, " ")
 }
 
-// Allows reports whether the rule qualifies and covers cmd. Words are compared
-// as typed, since Devin may not take "go" and go for the same.
-func (r Rule) Allows(cmd shell.Command) bool {
-	otherProgram := r.Kind == CommandPrefix && !strings.HasPrefix(r.Pattern, cmd.Source[0]) // spares the parsing
-	if otherProgram || !r.Qualifies() {
-		return false
-	}
-	prefix := r.prefix()
-	return len(prefix) <= len(cmd.Source) && slices.Equal(prefix, cmd.Source[:len(prefix)])
+// Allows reports whether this is an allow in the user's config.json that covers a simple command.
+// Like Devin, it compares the raw text, so quotes, a tab or a second space defeat it.
+func (r Rule) Allows(line string) bool {
+	prefix := r.Kind == CommandPrefix && r.Pattern != "" && strings.HasPrefix(line+" ", r.Pattern+" ")
+	return r.User && r.List == Allow && (prefix || r.Kind == EveryCommand)
 }

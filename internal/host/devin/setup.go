@@ -8,6 +8,9 @@ import (
 	"token-optimizer/skills"
 )
 
+// ReplacesSince is the first build that lets a hook replace a result.
+const ReplacesSince = "3000.11.205"
+
 // Setup describes an install for Devin.
 func (h Host) Setup(dirs paths.Dirs, _ func(string) string) host.Setup {
 	rewrite, subagents := host.On(dirs, PreToolUse, "exec"), host.On(dirs, PreToolUse, "run_subagent", "sidekick", "skill")
@@ -16,18 +19,20 @@ func (h Host) Setup(dirs paths.Dirs, _ func(string) string) host.Setup {
 		Event: "SessionEnd", Program: filepath.Join(dirs.Bin(), "devin-qa"), Args: []string{"session-end"}, Seconds: 30,
 	}
 	return host.Setup{
-		Name: h.Name(), Title: "Devin", Folds: "commands, file reads and listings", Since: "3000.11.205",
+		Name: h.Name(), Title: "Devin", Folds: "commands, file reads and listings", Since: ReplacesSince,
 		Config: dirs.DevinConfig(),
-		// All but the first say when to forget what the model has seen. They are
-		// there even with repeats off, since the settings file alone turns those on.
+		// PermissionRequest approves recover. The rest say when to forget what the model has
+		// seen, even with repeats off, since the settings file alone turns those on.
 		After: []host.Entry{
 			host.On(dirs, "PostToolUse",
 				"exec", "get_output", "read", "glob", "find_file_by_name", "grep", "write", "edit", "run_subagent", "sidekick", "skill"),
 			subagents,
+			host.On(dirs, PermissionRequest, "exec"),
 			host.On(dirs, "PostCompaction"),
-			host.On(dirs, "SessionStart"),
+			host.On(dirs, SessionStart),
 		},
-		Wrapper: []host.Entry{rewrite, host.On(dirs, PermissionRequest, "exec")},
+		// Only UserPromptSubmit shows a skill that the user types.
+		Wrapper: []host.Entry{rewrite, host.On(dirs, UserPromptSubmit)},
 		Audit:   []host.Entry{audit},
 		Skill:   filepath.Join(dirs.Devin(), "skills", skills.Name, "SKILL.md"),
 		Rule:    "Exec(" + host.Recover(dirs) + ")",

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"token-optimizer/internal/host/devin"
-	"token-optimizer/internal/optimizer/explain"
-	"token-optimizer/internal/optimizer/hook/policy"
+	"token-optimizer/internal/optimizer/doctor"
+	"token-optimizer/internal/optimizer/hook/wrapper"
 )
 
 func (a app) explainCommand() *cobra.Command {
@@ -18,9 +18,9 @@ func (a app) explainCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "explain 'COMMAND'",
 		Short: "Say how a command's output would be folded, and why",
-		Long: `Say whether the wrapper would take a command in the current project, why, and what would change that.
-Then say what the after-hook would do with its result: fold it, only regroup it, or keep it exact.
-Nothing is run or stored.`,
+		Long: `Say what the after-hook would do with a command's result: fold it, only regroup it, or keep it exact.
+With Devin's wrapper installed, first say whether that would take the command in the current
+project, why, and what would change that. The command is neither run nor stored.`,
 		Example: `  token-optimizer explain 'go test ./...'
   token-optimizer explain --workdir . 'grep -rn TODO src'`,
 		RunE: func(_ *cobra.Command, args []string) error {
@@ -31,7 +31,7 @@ Nothing is run or stored.`,
 		},
 	}
 	cmd.Flags().StringVar(&workdir, "workdir", "",
-		"judge a call that names `DIR` as its workdir (default: one that names none)")
+		"judge a call that names `DIR` as its workdir (default: the current folder)")
 	return cmd
 }
 
@@ -48,6 +48,6 @@ func (a app) explain(call devin.Exec) error {
 		call.Workdir = filepath.Join(here, call.Workdir)
 	}
 	project := cmp.Or(os.Getenv("DEVIN_PROJECT_DIR"), devin.ProjectRoot(here))
-	around := policy.Surroundings{Dirs: dirs, Binary: dirs.Binary(), Project: project, Getenv: os.Getenv}
-	return a.print([]byte(explain.Call(around, call)), nil)
+	env := wrapper.Env{Dirs: dirs, Binary: dirs.Binary(), Project: project, Start: startIn(project), Getenv: os.Getenv}
+	return a.print([]byte(doctor.Explain(env, call)), nil)
 }

@@ -3,13 +3,16 @@ package cli
 import (
 	"cmp"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
 
+	"token-optimizer/internal/files/paths"
+	"token-optimizer/internal/host/devin"
 	"token-optimizer/internal/host/hosts"
 	"token-optimizer/internal/optimizer/hook"
-	"token-optimizer/internal/optimizer/hook/policy"
+	"token-optimizer/internal/optimizer/hook/wrapper"
 	"token-optimizer/internal/optimizer/state"
 )
 
@@ -44,21 +47,31 @@ func onlyHost(args []string) string {
 	return ""
 }
 
+// startIn is the current folder, if it is in the project. Devin runs a hook in the folder that its session started in.
+func startIn(project string) string {
+	here, _ := os.Getwd()
+	resolved, _ := filepath.EvalSymlinks(project)
+	if paths.Within(project, here) || resolved != "" && paths.Within(resolved, here) {
+		return here
+	}
+	return ""
+}
+
 func (a app) hook(args []string) {
 	dirs, err := a.dirs()
 	if err != nil {
 		return
 	}
-	// Devin runs hooks in the project's root.
 	project := cmp.Or(os.Getenv("DEVIN_PROJECT_DIR"), os.Getenv("CLAUDE_PROJECT_DIR"))
 	if project == "" {
-		project, _ = os.Getwd()
+		here, _ := os.Getwd()
+		project = devin.ProjectRoot(here)
 	}
 	answer := hook.Hook{
-		Surroundings: policy.Surroundings{Dirs: dirs, Binary: self(), Project: project, Getenv: os.Getenv},
-		Program:      headerSpelling(dirs),
-		Fold:         withUserRules(dirs),
-		Only:         onlyHost(args),
+		Env:     wrapper.Env{Dirs: dirs, Binary: self(), Project: project, Start: startIn(project), Getenv: os.Getenv},
+		Program: headerSpelling(dirs),
+		Fold:    withUserRules(dirs),
+		Only:    onlyHost(args),
 	}.Answer(a.stdin)
 	if len(answer) > 0 {
 		_ = state.Announce(dirs) // it matters only where the shell has another state folder

@@ -11,10 +11,8 @@ import (
 	"token-optimizer/internal/fold"
 	"token-optimizer/internal/optimizer/capture"
 	"token-optimizer/internal/optimizer/deliver"
-	"token-optimizer/internal/optimizer/hook/ticket"
 	"token-optimizer/internal/optimizer/ledger"
 	"token-optimizer/internal/optimizer/runner"
-	"token-optimizer/internal/optimizer/state"
 )
 
 func (a app) runCommand() *cobra.Command {
@@ -48,11 +46,6 @@ The exit status is the command's. Output that is small, binary or holds a creden
 
 func (a app) run(spec runner.Spec, flags *foldFlags) error {
 	dirs, noHome := a.dirs()
-	if noHome == nil && flags.session != "" {
-		for _, folder := range state.Folders(dirs) {
-			ticket.Book{StateDir: folder}.Started(flags.session, spec.Argv)
-		}
-	}
 	process, err := runner.Run(spec)
 	if failed, ok := errors.AsType[*runner.StartError](err); ok {
 		a.complain(err)

@@ -11,6 +11,9 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
+
 	"token-optimizer/internal/optimizer/install"
 	"token-optimizer/internal/optimizer/ledger"
 	"token-optimizer/internal/optimizer/settings"
@@ -32,7 +35,7 @@ func (e *exam) checkActivity() {
 	const restart = "restart %s, trust the workspace, and have it run a command"
 	if last := e.lastHook(); !last.IsZero() {
 		e.report.LastHook = &last
-		e.ok("activity", "the hook last fired at %s (%s)", last.Local().Format(time.DateTime), ago(e.Now.Sub(last)))
+		e.ok("activity", "the hook last fired at %s (%s)", last.Local().Format(time.DateTime), humanize.RelTime(last, e.Now, "ago", "ahead of this clock"))
 	} else if hooked >= 0 {
 		e.warn("activity", fmt.Sprintf("the hook has not fired yet, or not for %d days", ledger.MaxDays),
 			fmt.Sprintf(restart, e.report.Hosts[hooked].setup.Title))
@@ -43,25 +46,10 @@ func (e *exam) checkActivity() {
 	log := e.readDevinLog()
 	e.report.Automatic.DevinLog = log
 	ours := len(install.Wanted(e.devin.setup, e.devin.Mode))
-	if e.awaitsUpgrade(e.devin) {
-		ours = len(e.devin.setup.Wrapper)
-	}
 	if log != nil && log.GlobalHooks < ours {
 		e.warn("activity", fmt.Sprintf("%s counts %s, and ours are %d", e.short(log.Path),
-			counted(log.GlobalHooks, "user-level hook"), ours), "restart Devin, and look for our hooks in its /hooks")
+			english.Plural(log.GlobalHooks, "user-level hook", ""), ours), "restart Devin, and look for our hooks in its /hooks")
 	}
-}
-
-func ago(d time.Duration) string {
-	switch {
-	case d < -time.Minute:
-		return "ahead of this clock"
-	case d < 2*time.Hour:
-		return counted(int(d.Minutes()), "minute") + " ago"
-	case d < 48*time.Hour:
-		return counted(int(d.Hours()), "hour") + " ago"
-	}
-	return counted(int(d.Hours())/24, "day") + " ago"
 }
 
 // readDevinLog returns nil unless a log written since the install has the count.

@@ -1,5 +1,5 @@
-// Package doctor says whether an install works, and gives the fix for each
-// thing that does not. It changes nothing: its trials run in scratch folders.
+// Package doctor says whether an install works, with the fix for each thing that does not,
+// and explains what it would do with one command. It changes nothing: its trials run in scratch folders.
 // It asks a host only for its version, so it cannot prove that one loads the hooks.
 package doctor
 
@@ -11,6 +11,7 @@ import (
 
 	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/host"
+	"token-optimizer/internal/optimizer/hook/wrapper"
 	"token-optimizer/internal/optimizer/install"
 	"token-optimizer/internal/shell"
 )
@@ -45,7 +46,7 @@ func Examine(opts Options) Report {
 		Warnings:           []string{},
 		Limits: []string{
 			"No live Devin session is tested.",
-			"Team policy, a skill's own permissions and a config given by devin --config cannot be seen.",
+			"Team policy, the hooks of plugins and a config given by devin --config cannot be seen.",
 			"Hosted Devin is untested.",
 		},
 	}}
@@ -94,14 +95,11 @@ func Outlook(dirs paths.Dirs, getenv func(string) string, record install.Record)
 	return table(e.report.Checks), e.report.Healthy()
 }
 
-func (e *exam) checkDevin() {
-	e.checkRules()
-	e.checkEvents()
-	e.checkOtherHooks()
+func (e *exam) checkEnabled() {
+	if wrapper.Disabled(e.Getenv) {
+		e.warn("rules", "TOKEN_OPTIMIZER_DISABLE is set, so an agent started from here folds nothing", "unset it and restart the agent")
+	}
 }
-
-// auto reports that Devin has the wrapper.
-func (e *exam) auto() bool { return e.record.Mode(install.Devin) == install.Auto }
 
 func (e *exam) ok(topic, format string, args ...any) {
 	e.add(Finding{Topic: topic, Level: OK, Detail: fmt.Sprintf(format, args...)})

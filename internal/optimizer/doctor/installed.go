@@ -2,12 +2,12 @@ package doctor
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"golang.org/x/sys/unix"
-
+	"token-optimizer/internal/files"
 	"token-optimizer/internal/host"
 	"token-optimizer/internal/optimizer/install"
 )
@@ -16,7 +16,7 @@ func (e *exam) checkInstall() {
 	var err error
 	e.record, e.report.Installed, err = install.LoadRecord(e.Dirs)
 	devin := install.DevinSetup(e.Dirs)
-	fix := e.fixFor(devin, devin.After, "--auto")
+	fix := e.fixFor(devin, devin.After, "--after")
 	switch {
 	case err != nil:
 		e.problem("install", "the install record cannot be used, so nothing is folded: "+err.Error(), fix)
@@ -56,13 +56,13 @@ func (e *exam) firstHost() host.Setup {
 func (e *exam) checkProgram(topic, path, reinstall string) {
 	owner := e.record.Owner(e.Dirs, path)
 	detail := fmt.Sprintf("%s is %s", e.short(path), owner)
-	switch {
-	case owner == install.Absent, owner == install.Linked && unix.Access(path, unix.F_OK) != nil:
+	switch _, err := os.Stat(path); {
+	case owner == install.Absent, owner == install.Linked && err != nil:
 		e.problem(topic, e.short(path)+" is missing or was moved, so its hooks do nothing and commands run natively",
 			reinstall)
 	case owner == install.Foreign:
 		e.problem(topic, detail, "move it away, then "+reinstall)
-	case unix.Access(path, unix.X_OK) != nil:
+	case !files.Executable(path):
 		e.problem(topic, e.short(path)+" is not executable, so its hooks do nothing", "run: chmod +x "+e.short(path))
 	case owner != install.Ours:
 		e.warn(topic, detail, "to get upgrades again, delete it and run install.sh")

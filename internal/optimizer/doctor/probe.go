@@ -6,12 +6,24 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"token-optimizer/internal/host"
+	"token-optimizer/internal/host/devin"
 	"token-optimizer/internal/optimizer/install"
 )
+
+// AfterProbe is how one result fared in the after-hook.
+type AfterProbe struct {
+	RawBytes         int  `json:"raw_bytes"`
+	DeliveredBytes   int  `json:"delivered_bytes"`
+	RecoveredExactly bool `json:"recovered_exactly"`
+	Passed           bool `json:"passed"`
+}
 
 // Probe is how one round trip through the wrapper's hooks went.
 type Probe struct {
@@ -20,63 +32,58 @@ type Probe struct {
 	SecondRequestStillPrompts bool    `json:"second_request_still_prompts"`
 	OtherToolCallStillPrompts bool    `json:"other_tool_call_still_prompts"`
 	ExitCodePreserved         bool    `json:"exit_code_preserved"`
-	RecoveredExactly          bool    `json:"recovered_exactly"`
-	RawBytes                  int     `json:"raw_bytes"`
-	DeliveredBytes            int     `json:"delivered_bytes"`
 	Seconds                   float64 `json:"seconds"`
-	Passed                    bool    `json:"passed"`
+	AfterProbe
 }
 
 // probeSearch is the command that every probe folds.
 const probeSearch = "grep -rn needle src"
 
-// checkProbe tries each engine of each host. In manual mode it tries those that --auto would add.
+var errNoScratch = errors.New("not run: it has no scratch folder")
+
+// checkProbe tries what each host would use. In manual mode it tries the after-hook that --after would add.
 func (e *exam) checkProbe() {
 	passed := true
-	try := func(probe func(*stage) error) {
-		if err := e.onStage(probe); err != nil {
-			passed = false
-			e.problem("probe", err.Error(), probeFix(err))
+	try := func(h *Host, probe func(*Host, *scratch) error) {
+		err := e.inScratch(h, probe)
+		switch passed = passed && err == nil; {
+		case errors.Is(err, errNoScratch):
+			e.problem("probe", err.Error(), "set TMPDIR to a folder that you can write")
+		case errors.Is(err, exec.ErrNotFound):
+			e.problem("probe", err.Error(), "put bash on PATH")
+		case err != nil:
+			e.problem("probe", err.Error(), "mend any problem above; with none, run install.sh again")
 		}
 	}
-	if e.devin != nil && e.devin.Mode != install.After {
-		e.report.Automatic.Probe = &Probe{}
-		try(e.probeWrapper)
-	}
 	for _, h := range e.report.Hosts {
-		if !e.awaitsUpgrade(h) {
-			try(func(s *stage) error { return e.probeAfter(h, s) })
+		if h.wraps() {
+			e.report.Automatic.Probe = &Probe{}
+			try(h, e.probeWrapper)
+		}
+		if h != e.devin || !h.tooOld() {
+			h.Probe = &AfterProbe{}
+			try(h, e.probeAfter)
+		} else if !h.wraps() {
+			passed = false // checkHost has said why nothing is folded
 		}
 	}
 	e.report.LocalProbePassed = &passed
 }
 
-var errNoScratch = errors.New("not run: it has no scratch folder")
-
-func probeFix(err error) string {
-	switch {
-	case errors.Is(err, errNoScratch):
-		return "set TMPDIR to a folder that you can write"
-	case errors.Is(err, exec.ErrNotFound):
-		return "put bash on PATH"
-	}
-	return "mend any problem above; with none, run install.sh again"
-}
-
-func (e *exam) onStage(probe func(*stage) error) error {
+func (e *exam) inScratch(h *Host, probe func(*Host, *scratch) error) error {
 	if owner := e.record.Owner(e.Dirs, e.Dirs.Binary()); owner == install.Absent || owner == install.Foreign {
 		return fmt.Errorf("not run: the installed binary is %s", owner)
 	}
-	scratch, err := os.MkdirTemp("", "token-optimizer-probe")
+	dir, err := os.MkdirTemp("", "token-optimizer-probe")
+	defer os.RemoveAll(dir)
+	s := &scratch{home: filepath.Join(dir, "home"), project: filepath.Join(dir, "project")}
+	if err == nil {
+		err = s.fill(e.report.Hosts)
+	}
 	if err != nil {
 		return fmt.Errorf("%w: %w", errNoScratch, err)
 	}
-	defer os.RemoveAll(scratch)
-	s, err := newStage(scratch, e.Dirs.Home, e.report.Hosts)
-	if err != nil {
-		return fmt.Errorf("%w: %w", errNoScratch, err)
-	}
-	err = probe(s)
+	err = probe(h, s)
 	return cmp.Or(s.trouble, err)
 }
 
@@ -92,68 +99,101 @@ func commandOf(h *Host, entry host.Entry) (string, error) {
 	return standing.Command, nil
 }
 
-// whose names an engine that was probed.
-func (h *Host) whose(engine string) string {
-	if h.Mode.FoldsAfter() {
-		return "the " + engine
+// compare notes how a view compares with the raw text, and runs the recover command in its header.
+func (p *AfterProbe) compare(s *scratch, raw, view string) (recovery string, err error) {
+	p.RawBytes, p.DeliveredBytes = len(raw), len(view)
+	_, rest, hasHeader := strings.Cut(view, "original: ")
+	if !hasHeader || len(view) >= len(raw) {
+		return "", errors.New("did not fold a search")
 	}
-	return "the " + engine + " that --auto would add"
+	recovery, _, _ = strings.Cut(rest, "]\n")
+	// A host may or may not keep the last line's end.
+	if p.RecoveredExactly = strings.TrimSuffix(s.run(recovery, "").stdout, "\n") == strings.TrimSuffix(raw, "\n"); !p.RecoveredExactly {
+		return "", errors.New("gave a recover command that did not return the original")
+	}
+	return recovery, nil
 }
 
-// recoveryIn finds the command that a view's header gives.
-func recoveryIn(view string) (command string, found bool) {
-	_, rest, found := strings.Cut(view, "original: ")
-	command, _, _ = strings.Cut(rest, "]\n")
-	return command, found
+func (e *exam) passed(p *AfterProbe, engine string) {
+	p.Passed = true
+	e.ok("probe", "in a scratch project, %s folded a search from %d bytes to %d, and it came back exactly",
+		engine, p.RawBytes, p.DeliveredBytes)
 }
 
-func (e *exam) probeWrapper(s *stage) (err error) {
-	p, start := e.report.Automatic.Probe, time.Now()
-	for _, entry := range e.devin.setup.Wrapper {
-		if s.hooks[entry.Event], err = commandOf(e.devin, entry); err != nil {
+// probeAfter hands the hook the result of a pipeline, as the host would.
+func (e *exam) probeAfter(h *Host, s *scratch) error {
+	const pipeline = probeSearch + " | cat"
+	hook, err := commandOf(h, h.setup.After[0])
+	if err != nil {
+		return err
+	}
+	raw, engine := strings.TrimSuffix(s.run(pipeline, "").stdout, "\n"), "the after-hook for "+h.setup.Title
+	view := gjson.Get(s.run(hook, fmt.Sprintf(h.setup.Sample, pipeline, escaped(raw))).stdout, h.setup.ReplyPath).Str
+	if _, err := h.Probe.compare(s, raw, view); err != nil {
+		return fmt.Errorf("%s %w", engine, err)
+	}
+	e.passed(h.Probe, engine)
+	return nil
+}
+
+// escaped is the inside of a JSON string.
+func escaped(text string) string {
+	quoted := gjson.AppendJSONString(nil, text)
+	return string(quoted[1 : len(quoted)-1])
+}
+
+// probeWrapper plays Devin's part for a search that succeeds and one that fails.
+func (e *exam) probeWrapper(h *Host, s *scratch) (err error) {
+	p, start, hooks := e.report.Automatic.Probe, time.Now(), map[string]string{}
+	defer func() { p.Seconds = time.Since(start).Round(time.Millisecond).Seconds() }()
+	for _, entry := range execEntries(h.setup) {
+		if hooks[entry.Event], err = commandOf(h, entry); err != nil {
 			return err
 		}
 	}
-	err = p.roundTrip(s)
-	p.Passed, p.Seconds = err == nil, time.Since(start).Round(time.Millisecond).Seconds()
-	if p.Passed {
-		e.ok("probe", "in a scratch state, %s was approved once and folded a search from %d bytes to %d, "+
-			"and it came back exactly", e.devin.whose("wrapper"), p.RawBytes, p.DeliveredBytes)
+	ask := func(event, call, command, field string) string {
+		const payload = `{"hook_event_name":%q,"session_id":"probe","tool_name":"exec","tool_use_id":%q,"tool_input":{"command":"%s"}}`
+		return gjson.Get(s.run(hooks[event], fmt.Sprintf(payload, event, call, escaped(command))).stdout, field).Str
 	}
-	return err
-}
+	rewrite := func(call, command string) string {
+		return ask(devin.PreToolUse, call, command, "hookSpecificOutput.updatedInput.command")
+	}
+	approves := func(call, command string) bool {
+		return ask(devin.PermissionRequest, call, command, "decision") == "approve"
+	}
 
-// roundTrip plays Devin's part for a search that succeeds and one that fails.
-func (p *Probe) roundTrip(s *stage) error {
-	const search, failing = probeSearch, probeSearch + " absent"
-	wrapped := s.rewrite("first", search)
-	if p.PreToolUseRewrote = wrapped != search; !p.PreToolUseRewrote {
+	const failing = probeSearch + " absent"
+	wrapped := rewrite("first", probeSearch)
+	if p.PreToolUseRewrote = wrapped != ""; !p.PreToolUseRewrote {
 		return errors.New("the PreToolUse hook did not wrap an allowed search")
 	}
-	p.OtherToolCallStillPrompts = !s.approves("other", wrapped)
-	p.PermissionApprovedOnce = s.approves("first", wrapped)
-	p.SecondRequestStillPrompts = !s.approves("first", wrapped)
-
-	native, folded := s.exec(search), s.exec(wrapped)
-	p.RawBytes, p.DeliveredBytes = len(native.stdout), len(folded.stdout)
-	recovery, hasHeader := recoveryIn(folded.stdout)
-	p.RecoveredExactly = hasHeader && s.approves("recovery", recovery) && s.exec(recovery) == native
-
-	wrappedFailing := s.rewrite("second", failing)
-	failsAlike := wrappedFailing != failing && s.exec(wrappedFailing).status == s.exec(failing).status
-	p.ExitCodePreserved = folded.status == native.status && failsAlike
-
-	switch {
+	p.OtherToolCallStillPrompts = !approves("other", wrapped)
+	p.PermissionApprovedOnce = approves("first", wrapped)
+	p.SecondRequestStillPrompts = !approves("first", wrapped)
+	native, folded := s.run(probeSearch, ""), s.run(wrapped, "")
+	p.ExitCodePreserved = folded.status == native.status && s.run(rewrite("second", failing), "").status == s.run(failing, "").status
+	switch recovery, err := p.compare(s, native.stdout, folded.stdout); {
 	case !p.PermissionApprovedOnce:
 		return errors.New("the PermissionRequest hook did not approve the wrapped search")
 	case !p.OtherToolCallStillPrompts, !p.SecondRequestStillPrompts:
 		return errors.New("the PermissionRequest hook approved a call that had no ticket")
-	case !hasHeader || p.DeliveredBytes >= p.RawBytes:
-		return errors.New("the wrapped search was not folded")
-	case !p.RecoveredExactly:
-		return errors.New("the recover command was not approved, or did not return the original")
+	case err != nil:
+		return fmt.Errorf("the wrapper %w", err)
+	case !approves("recovery", recovery):
+		return errors.New("the PermissionRequest hook did not approve the recover command")
 	case !p.ExitCodePreserved:
 		return errors.New("the wrapper changed an exit status")
 	}
+	e.passed(&p.AfterProbe, "the wrapper")
 	return nil
+}
+
+// execEntries are the two hooks through which a wrapped command passes.
+func execEntries(s host.Setup) (entries []host.Entry) {
+	for _, entry := range install.Wanted(s, install.Auto) {
+		if entry.Tool == "exec" && (entry.Event == devin.PreToolUse || entry.Event == devin.PermissionRequest) {
+			entries = append(entries, entry)
+		}
+	}
+	return entries
 }

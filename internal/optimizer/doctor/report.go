@@ -5,6 +5,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
+
 	"token-optimizer/internal/optimizer/install"
 )
 
@@ -26,7 +28,7 @@ type Finding struct {
 	Fix    string `json:"fix,omitempty"`
 }
 
-// Report is all that the doctor found. docs/install.md describes the fields.
+// Report is all that the doctor found. docs/doctor.md describes the fields.
 type Report struct {
 	Status                 string     `json:"status"`
 	Installed              bool       `json:"installed"`
@@ -70,14 +72,14 @@ func (r Report) Text() string {
 	}
 	verdict := "Healthy"
 	if problems > 0 {
-		verdict = "Not healthy: " + counted(problems, "problem")
+		verdict = "Not healthy: " + english.Plural(problems, "problem", "")
 	}
 	subject := "host"
 	if len(r.Hosts) == 1 {
 		subject = r.Hosts[0].setup.Title
 	}
 	return fmt.Sprintf("%s\n%s, %s. This is no test of a live %s.\n",
-		table(r.Checks), verdict, counted(len(r.Warnings), "warning"), subject)
+		table(r.Checks), verdict, english.Plural(len(r.Warnings), "warning", ""), subject)
 }
 
 func table(findings []Finding) string {
@@ -96,12 +98,4 @@ func table(findings []Finding) string {
 		}
 	}
 	return out.String()
-}
-
-// counted spells a count with its noun.
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }

@@ -1,11 +1,9 @@
 package doctor
 
 import (
-	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -27,7 +25,7 @@ func outlookOf(t *testing.T, config, chosen string) string {
 	t.Setenv("PATH", "") // no real Devin is asked for its version
 	record, _, _ := install.LoadRecord(dirs)
 	text, _ := Outlook(dirs, func(string) string { return "" }, record)
-	_, afterVersion, _ := strings.Cut(text, "did not tell us yours\n")
+	_, afterVersion, _ := strings.Cut(text, "check its version yourself\n")
 	return afterVersion
 }
 
@@ -59,7 +57,7 @@ func TestOnlyRulesThatCanLeadToAFoldAreListed(t *testing.T) {
 	for permissions, want := range map[string]string{
 		`"allow": ["Exec(rg)", "Exec(cd)", "Read(**)", "Exec(git *)", "Exec(rg)"]`: "qualify: Exec(rg)\n",
 		`"allow": ["exec"], "deny": ["Exec(rm)"]`:                                  "qualify: exec\n",
-		`"allow": ["Exec(uv run pytest)"], "ask": ["Exec(pytest)"]`:                "Exec(uv run pytest) does not qualify, because of ask Exec(pytest)",
+		`"allow": ["Exec(uv run pytest)"], "ask": ["Exec(pytest)"]`:                "cannot use Exec(uv run pytest): a deny, ask or sandbox rule names its program (ask Exec(pytest)",
 		`"allow": ["Exec(rg)"], "ask": ["exec"]`:                                   "no allow rule of yours qualifies",
 	} {
 		if text := outlook(t, permissions); !strings.Contains(text, want) {
@@ -71,45 +69,20 @@ func TestOnlyRulesThatCanLeadToAFoldAreListed(t *testing.T) {
 func TestWhatStopsAnAllowRuleIsNamedInAWarning(t *testing.T) {
 	const guard = `"hooks": {"PreToolUse": [{"hooks": [{"command": "guard.sh"}]}]}`
 	for _, c := range []struct{ permissions, more, chosen, qualify, warning string }{
-		{`"allow": ["Exec(ls)"], "ask": ["Write(**)"]`, "", "", "", "Exec(ls) does not qualify, because of ask Write(**)"},
-		{`"allow": ["exec"], "ask": ["Write(**)"]`, "", "", "", "exec does not qualify, because of ask Write(**)"},
-		{`"allow": ["Exec(ls)", "Exec(git)"]`, "", `{"exclude": ["ls", "git diff"]}`, "Exec(git)", "Exec(ls) does not qualify: your settings exclude it"},
-		{`"allow": ["Exec(ls)"], "deny": ["Read(**/secrets/**)"]`, "", "", "Exec(ls)", "every call that names no workdir runs natively, because of deny Read(**/secrets/**)"},
-		{`"allow": ["Exec(ls)"], "deny": ["Write(.git/**)"]`, "", "", "Exec(ls)", "every call that names no workdir runs natively, because of deny Write(.git/**)"},
-		{`"allow": ["Exec(git)", "Exec(docker ps)"]`, guard, "", "Exec(git)", "Exec(docker ps) does not qualify: another hook"},
-		{`"allow": ["Exec(npm run *)", "Exec(ls:*)"]`, "", "", "", "a rule with a wildcard"},
-		{`"allow": ["Exec(ls:*)", "Exec(ls)"], "deny": ["Read(.env)"]`, "", "", "Exec(ls)", ""},
+		{`"allow": ["Exec(ls)"], "ask": ["Write(**)"]`, "", "", "", "the wrapper cannot use Exec(ls): a path in it could match a Read or Write rule (ask Write(**)"},
+		{`"allow": ["exec"], "ask": ["Write(**)"]`, "", "", "", "the wrapper cannot use exec: a path"},
+		{`"allow": ["Exec(ls)", "Exec(git)"]`, "", `{"exclude": ["ls", "git diff"]}`, "Exec(git)", "the wrapper cannot use Exec(ls): your settings exclude it"},
+		{`"allow": ["Exec(ls)"], "deny": ["Read(**/secrets/**)"]`, "", "", "Exec(ls)", ""},
+		{`"allow": ["Exec(ls)"], "deny": ["Write(.git/**)"]`, "", "", "Exec(ls)", ""},
+		{`"allow": ["Exec(git)", "Exec(docker ps)"]`, guard, "", "", "the wrapper cannot use Exec(git), Exec(docker ps): another hook"},
+		{`"allow": ["Exec(npm run *)", "Exec(ls:*)"]`, "", "", "", "the wrapper cannot use Exec(npm run *), Exec(ls:*): Devin's builds differ"},
+		{`"allow": ["Exec(ls)"], "deny": ["Read(.env)"]`, "", "", "Exec(ls)", ""},
 	} {
 		text := outlookOf(t, `{"permissions": {`+c.permissions+`},`+c.more+`}`, c.chosen)
 		_, listed, _ := strings.Cut(text, "rules qualify: ")
 		listed, _, _ = strings.Cut(listed, "\n")
 		if warned := strings.Contains(text, "warning  rules       "+c.warning); listed != c.qualify || warned != (c.warning != "") {
 			t.Errorf("%+v:\n%s", c, text)
-		}
-	}
-	if text := outlook(t, `"allow": ["Exec(npm run *)", "Exec(ls:*)"]`); !strings.Contains(text, "add Exec(npm run), Exec(ls)\n") {
-		t.Errorf("no literal rules are offered:\n%s", text)
-	}
-}
-
-func TestOfferedRulesFitTheConfigAndKeepItsOwn(t *testing.T) {
-	offer := regexp.MustCompile(`put this (right after the first|right after|in place of the null after|as the only object in the file) ?(.*)\n +(.*)`)
-	for _, config := range []string{
-		``, `{}`, `{"a": 1}`, `{"permissions": null}`, `{"permissions": {}}`, `{"permissions": {"allow": null}}`, `{"permissions": {"allow": []}}`,
-		`{"permissions": {"deny": ["Exec(rm)"]}}`, `{"permissions": {"ask": ["Exec(git push)"], "allow": ["Read(**)"]}}`,
-	} {
-		match := offer.FindStringSubmatch(outlookOf(t, config, ""))
-		if match == nil {
-			t.Fatalf("%s: nothing is offered", config)
-		}
-		old := match[2]
-		if strings.HasPrefix(match[1], "in place") {
-			old += " null"
-		}
-		pasted := strings.Replace(config, old, match[2]+match[3], 1)
-		text := outlookOf(t, pasted, "")
-		if !json.Valid([]byte(pasted)) || !strings.Contains(text, "rules qualify: Exec(grep)") || strings.Count(text, "\n") != 1 {
-			t.Errorf("%s became %s:\n%s", config, pasted, text)
 		}
 	}
 }

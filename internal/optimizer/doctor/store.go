@@ -4,12 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
-	"syscall"
+	"runtime"
 
-	"golang.org/x/sys/unix"
-
+	"token-optimizer/internal/files"
+	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/optimizer/ledger"
 )
 
@@ -41,13 +40,14 @@ func (e *exam) checkStoreModes() bool {
 	}
 	_ = filepath.Walk(state, func(path string, info fs.FileInfo, err error) error {
 		switch {
-		case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR): // not made yet, or just pruned
-		case info != nil && int(info.Sys().(*syscall.Stat_t).Uid) != os.Geteuid():
+		case info == nil && !errors.Is(err, fs.ErrPermission): // not made yet, or just pruned
+		case files.OwnedByOther(path):
 			report(path, "owned by another user", `sudo chown -R "$USER" `+e.short(state))
 		case err != nil:
 			report(path, "unreadable", "chmod -R u+rwX "+e.short(state))
-		case !info.IsDir() && (path == state || !isPlainFile(info)):
+		case !info.IsDir() && (path == state || !info.Mode().IsRegular() || files.HardLinked(path)):
 			report(path, "a link, or the wrong kind of file", "rm "+e.short(path))
+		case runtime.GOOS == "windows": // it has access lists in place of modes
 		case info.Mode().Perm()&0o077 != 0:
 			report(path, "open to other users", "chmod -R go= "+e.short(state))
 		case info.IsDir() && info.Mode().Perm()&0o200 == 0:
@@ -58,29 +58,20 @@ func (e *exam) checkStoreModes() bool {
 	return len(seen) == 0
 }
 
-func isPlainFile(info fs.FileInfo) bool {
-	return info.Mode().IsRegular() && info.Sys().(*syscall.Stat_t).Nlink == 1
-}
-
-func isDiskFull(dir string) bool {
-	var disk unix.Statfs_t
-	return unix.Statfs(dir, &disk) == nil && disk.Blocks > 0 && disk.Bavail == 0
-}
-
 // checkStoreWritable asks the nearest folder that exists.
 func (e *exam) checkStoreWritable() bool {
 	dir := e.Dirs.State()
-	err := unix.Access(dir, unix.W_OK)
+	err := files.CheckWritable(dir)
 	for errors.Is(err, fs.ErrNotExist) {
 		dir = filepath.Dir(dir)
-		err = unix.Access(dir, unix.W_OK)
+		err = files.CheckWritable(dir)
 	}
-	if err == nil && isDiskFull(dir) {
-		err = syscall.ENOSPC
+	if err == nil && files.DiskFull(dir) {
+		err = errors.New("the disk is full")
 	}
 	if err != nil {
 		e.problem("store", fmt.Sprintf("%s cannot be written (%v), so all output stays raw", e.short(dir), err),
-			"make it writable, or set XDG_STATE_HOME to a folder that is")
+			"make it writable, or set "+paths.StateHomeVar+" to a folder that is")
 	}
 	return err == nil
 }

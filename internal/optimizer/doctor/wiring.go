@@ -5,17 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sys/unix"
-
-	"token-optimizer/internal/files/jsonc"
+	"token-optimizer/internal/files"
 	"token-optimizer/internal/host"
 	"token-optimizer/internal/optimizer/install"
 )
-
-// awaitsUpgrade reports an install by a release that had no after-hook.
-func (e *exam) awaitsUpgrade(h *Host) bool {
-	return e.record.Version == 1 && h.Mode == install.Auto && install.LacksAfterHook(h.setup)
-}
 
 func (e *exam) checkWiring(h *Host) {
 	s := h.setup
@@ -24,62 +17,47 @@ func (e *exam) checkWiring(h *Host) {
 		e.problem("hooks", s.Title+"'s config cannot be read: "+err.Error(), "mend it, then run: "+e.installCommand(s))
 		return
 	}
-	wanted := install.Wanted(s, h.Mode)
-	if e.awaitsUpgrade(h) {
-		wanted = s.Wrapper
-		e.warn("hooks", "this install has the wrapper alone; the after-hook folds far more", e.fixFor(s, s.After))
-	}
-	if len(wanted) > 0 {
-		h.Wiring = e.checkEntries(s, wanted)
-	} else {
-		e.checkUnwired(h)
+	all := install.Wanted(s, install.Auto)
+	switch states := eventsByState(s, all); {
+	case h.Mode.FoldsAfter():
+		h.Wiring = e.checkEntries(s, install.Wanted(s, h.Mode))
+	case len(states) > 1 || states[install.Missing] == nil:
+		h.Wiring = overall(states)
+		e.warn("hooks", "our hooks are in "+s.Title+"'s config, but the install record has them off",
+			e.fixFor(s, s.After, "--after")+" (or --manual to remove them)")
+	case e.report.Installed:
+		e.ok("hooks", "none for %s; --after adds them", s.Title)
 	}
 	if e.record.HasExtra(install.Auditor) && len(s.Audit) > 0 {
 		e.checkEntries(s, s.Audit)
 	}
 }
 
-func (e *exam) checkUnwired(h *Host) {
-	s := h.setup
-	entries := install.Wanted(s, install.Auto)
-	switch present := slices.ContainsFunc(entries, func(x host.Entry) bool { return stateOf(s, x) != install.Missing }); {
-	case present:
-		h.Wiring = overall(s, entries)
-		e.warn("hooks", "our hooks are in "+s.Title+"'s config, but automatic mode is off",
-			e.fixFor(s, entries, "--auto")+" (or --manual to remove them)")
-	case e.report.Installed:
-		e.ok("hooks", "none for %s; --after or --auto adds them", s.Title)
+// eventsByState is for a config that is known to be readable.
+func eventsByState(s host.Setup, entries []host.Entry) map[install.State][]string {
+	events := map[install.State][]string{}
+	for _, entry := range entries {
+		if standing, _ := install.Inspect(s, entry); !slices.Contains(events[standing.State], entry.Event) {
+			events[standing.State] = append(events[standing.State], entry.Event)
+		}
 	}
-}
-
-// stateOf is for a config that is known to be readable.
-func stateOf(s host.Setup, entry host.Entry) install.State {
-	standing, _ := install.Inspect(s, entry)
-	return standing.State
+	return events
 }
 
 // overall is Missing if any entry is, and else Edited unless all are Wired.
-func overall(s host.Setup, entries []host.Entry) install.State {
-	all := install.Wired
-	for _, entry := range entries {
-		if state := stateOf(s, entry); state == install.Missing {
-			return state
-		} else if state != install.Wired {
-			all = install.Edited
-		}
+func overall(events map[install.State][]string) install.State {
+	switch {
+	case events[install.Missing] != nil:
+		return install.Missing
+	case len(events) > 1 || events[install.Wired] == nil:
+		return install.Edited
 	}
-	return all
+	return install.Wired
 }
 
 // checkEntries names the entries that are in the same state in one finding.
 func (e *exam) checkEntries(s host.Setup, entries []host.Entry) install.State {
-	events := map[install.State][]string{}
-	for _, entry := range entries {
-		if state := stateOf(s, entry); !slices.Contains(events[state], entry.Event) {
-			events[state] = append(events[state], entry.Event)
-		}
-	}
-	config, fix := e.short(s.Config), e.fixFor(s, entries)
+	events, config, fix := eventsByState(s, entries), e.short(s.Config), e.fixFor(s, entries)
 	if wired := events[install.Wired]; len(wired) > 0 {
 		e.ok("hooks", "wired in %s: %s", config, strings.Join(wired, ", "))
 	}
@@ -87,43 +65,33 @@ func (e *exam) checkEntries(s host.Setup, entries []host.Entry) install.State {
 	if s.OwnsConfig() {
 		remove = "delete " + config
 	}
-	for _, fault := range []struct {
-		state     install.State
-		what, fix string
-	}{
-		{install.Missing, "is not in " + config, fix},
-		{install.Stale, "names a binary in another home folder", fix},
-		{install.Repeated, "is there more than once", fix},
-		{install.Edited, "has an edited command, type or matcher", remove + ", then " + fix},
-	} {
-		found := events[fault.state]
-		if len(found) == 0 {
-			continue
+	report := func(state install.State, what, fix string) {
+		if found := events[state]; len(found) == 1 {
+			e.problem("hooks", fmt.Sprintf("our %s hook %s", found[0], what), fix)
+		} else if len(found) > 1 {
+			e.problem("hooks", fmt.Sprintf("our %s hook %s; the same goes for %s", found[0], what, strings.Join(found[1:], ", ")), fix)
 		}
-		detail := fmt.Sprintf("our %s hook %s", found[0], fault.what)
-		if len(found) > 1 {
-			detail += "; the same goes for " + strings.Join(found[1:], ", ")
-		}
-		e.problem("hooks", detail, fault.fix)
 	}
-	return overall(s, entries)
+	report(install.Missing, "is not in "+config, fix)
+	report(install.Stale, "names a binary in another home folder", fix)
+	report(install.Repeated, "is there more than once", fix)
+	report(install.Edited, "has an edited command, type or matcher", remove+", then "+fix)
+	return overall(events)
 }
 
 // automatic sums up Devin's hooks.
 func (e *exam) automatic() Automatic {
-	a := Automatic{Mode: "manual", Wiring: install.Missing, Attested: e.auto()}
 	if e.devin == nil {
-		return a
+		return Automatic{Mode: "manual", Wiring: install.Missing}
 	}
-	a.Wiring = e.devin.Wiring
-	switch works := a.Wiring == install.Wired && unix.Access(e.Dirs.Binary(), unix.X_OK) == nil; {
-	case e.devin.Mode == install.Manual:
-	case !works:
+	a := Automatic{Mode: "after", Wiring: e.devin.Wiring, Attested: e.devin.Mode == install.Auto}
+	switch {
+	case !e.devin.Mode.FoldsAfter():
+		a.Mode = "manual"
+	case a.Wiring != install.Wired || !files.Executable(e.Dirs.Binary()):
 		a.Mode = "broken"
-	case e.auto():
+	case a.Attested:
 		a.Mode = "automatic"
-	default:
-		a.Mode = "after"
 	}
 	return a
 }
@@ -135,24 +103,4 @@ func (e *exam) fixFor(s host.Setup, entries []host.Entry, flags ...string) strin
 		return fmt.Sprintf("%v; mend that, then %s", err, fix)
 	}
 	return fix
-}
-
-// checkEvents looks only at the file that holds Devin's hooks of ours.
-func (e *exam) checkEvents() {
-	config, _ := jsonc.Load(e.devin.Config) // an error is named elsewhere
-	events := config.Get("hooks")
-	hasHooks := e.devin.Mode.FoldsAfter() || e.record.HasExtra(install.Auditor)
-	if !events.IsObject() || !hasHooks || e.devin.current() {
-		return
-	}
-	for event := range events.ForEach {
-		switch event.Str {
-		case "PreToolUse", "PermissionRequest", "PostToolUse", "UserPromptSubmit", "Stop",
-			"PostCompaction", "SessionStart", "SessionEnd":
-		default:
-			e.warn("hooks", fmt.Sprintf("Devin builds through 3000.10.31 do not know the event %q, "+
-				"and then load no hook from %s, not even ours", event.Str, e.short(e.devin.Config)),
-				`remove that key from "hooks", or upgrade Devin and look for our hooks in its /hooks`)
-		}
-	}
 }

@@ -7,17 +7,20 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tidwall/gjson"
+
 	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/fold"
 	"token-optimizer/internal/host/devin"
-	"token-optimizer/internal/optimizer/hook/policy"
+	"token-optimizer/internal/optimizer/hook/wrapper"
 	"token-optimizer/internal/optimizer/settings"
 	"token-optimizer/internal/shell"
 )
 
 const goodPayload = `{"hook_event_name":"PreToolUse","session_id":"s","tool_use_id":"1","tool_name":"exec","tool_input":{"command":"make 'a\u00e9' 2>&1"}}`
 
-func installed(t testing.TB) policy.Surroundings {
+func installed(t testing.TB) wrapper.Env {
+	t.Setenv("PATH", "") // no real Devin is asked for its version
 	dirs := paths.Under(t.TempDir())
 	for path, text := range map[string]string{
 		settings.RecordPath(dirs): `{"mode":"auto"}`,
@@ -27,13 +30,13 @@ func installed(t testing.TB) policy.Surroundings {
 			t.Fatalf("cannot write %s", path)
 		}
 	}
-	return policy.Surroundings{Dirs: dirs, Binary: "/opt/w", Project: t.TempDir(), Getenv: func(string) string { return "" }}
+	return wrapper.Env{Dirs: dirs, Binary: "/opt/w", Project: t.TempDir(), Getenv: func(string) string { return "" }}
 }
 
 func TestPanicIsNoAnswer(t *testing.T) {
 	s := installed(t)
 	s.Getenv = func(string) string { panic("a bug") }
-	if answer := (Hook{Surroundings: s, Fold: fold.Fold}).Answer(strings.NewReader(goodPayload)); answer != nil {
+	if answer := (Hook{Env: s, Fold: fold.Fold}).Answer(strings.NewReader(goodPayload)); answer != nil {
 		t.Errorf("answered %s", answer)
 	}
 }
@@ -45,9 +48,9 @@ func FuzzPayload(f *testing.F) {
 	f.Add(strings.Replace(goodPayload, `"command":"`, `"timeout":1e4,"env":{},"workdir":"","command":"/opt/w run -- `, 1))
 	s := installed(f)
 	f.Fuzz(func(t *testing.T, payload string) {
-		p, err := devin.ReadPayload(strings.NewReader(payload))
-		d := policy.Decide(s, p.Exec) // outside Answer, so that a panic shows
-		answer := (Hook{Surroundings: s, Fold: fold.Fold}).Answer(strings.NewReader(payload))
+		p, err := devin.ParsePayload(gjson.Parse(payload))
+		d := wrapper.Decide(s, p.Exec) // outside Answer, so that a panic shows
+		answer := (Hook{Env: s, Fold: fold.Fold}).Answer(strings.NewReader(payload))
 		if answer == nil {
 			return
 		}

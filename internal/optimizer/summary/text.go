@@ -54,8 +54,8 @@ func (p *page) empty(automatic bool) {
 		p.line("The hooks are installed. Restart your agent and let it run a command.")
 		p.line("If this stays empty:  token-optimizer doctor")
 	} else {
-		p.line("To fold Devin's commands:  token-optimizer install --devin --auto")
-		p.line("To try it by hand:         token-optimizer run -- git log --stat -20")
+		p.line("To fold tool results:  token-optimizer install --after")
+		p.line("To try it by hand:     token-optimizer run -- git log --stat -20")
 	}
 }
 
@@ -70,7 +70,7 @@ func (p *page) totals(r Report) {
 	p.line("%s %s", p.paint(bold, "Net estimate:"), p.paint(toneOf(r.Net), verdict))
 	if r.Events+r.Recoveries > 0 {
 		p.line("")
-		p.line("  %11s  would have been shown, after the host's own cut", number(r.NativeShown))
+		p.line("  %11s  would have been shown, after the host's own truncation", number(r.NativeShown))
 		p.line("  %11s  shown instead, our headers included", number(r.DeliveredShown))
 		p.line("  %11s  read back with recover", number(r.Recovered))
 	}
@@ -120,9 +120,9 @@ func (p *page) engines(engines []Engine) {
 		}
 		p.row(name, e.Folded, e.NativeShown, e.DeliveredShown)
 	}
-	if slices.ContainsFunc(engines, func(e Engine) bool { return e.Host == "devin" }) {
-		p.line("  The after-hook cannot see whether its views are used, and Devin before")
-		p.line("  3000.11.205 passes over them. To check: doctor, or devin-qa savings.")
+	if slices.ContainsFunc(engines, func(e Engine) bool { return e.Host == "devin" && e.Folded > 0 }) {
+		p.line("  The after-hook cannot see whether Devin used its views.")
+		p.line("  To check: devin-qa savings.")
 	}
 }
 

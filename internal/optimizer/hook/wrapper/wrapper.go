@@ -1,43 +1,34 @@
-// Package wrapper writes and reads the command lines that call our own binary.
-// The wrapper is only ever a prefix: the original text follows it untouched,
-// so the shell parses the arguments once, as it did before.
 package wrapper
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"token-optimizer/internal/files/paths"
-	"token-optimizer/internal/optimizer/captureid"
 	"token-optimizer/internal/shell"
 )
 
-// Prefix is what goes before the original text.
-type Prefix struct {
-	Binary       string
-	FoldFailures bool
-	HoldSeconds  int64
-	Merged       bool
-	Session      string
-}
+// hold is how long a wrapped command's output is held back. Devin moves a command
+// that is silent for 10 s to the background, whatever its timeout.
+const hold = "8s"
 
-// Wrap returns the line that runs original through our binary.
-func (p Prefix) Wrap(original string) string {
-	words := []string{shell.Quote(p.Binary), "run"}
-	if p.FoldFailures {
+// Line is what a command is rewritten to. The wrapper is only ever a prefix: the
+// original text follows it untouched, so the shell parses the arguments once, as it did before.
+func (d Decision) Line(env Env, original string) string {
+	words := []string{shell.Quote(env.Binary), "run"}
+	if d.FoldFailures {
 		words = append(words, "--fold-failures")
 	}
-	words = append(words, "--hold", fmt.Sprintf("%ds", p.HoldSeconds))
-	if p.Merged {
+	words = append(words, "--hold", hold)
+	if d.Command.Merged {
 		words = append(words, "--merged")
 	}
-	return strings.Join(append(words, "--session", shell.Quote(p.Session), "--", original), " ")
+	return strings.Join(append(words, "--session", Label(env.Session.ID), "--", original), " ")
 }
 
-// Original returns the text that Wrap was given, if line could have come from it.
+// Original returns the text that Line was given, if line could have come from it.
 func Original(line, binary string) (string, bool) {
 	rest, ok := strings.CutPrefix(line, shell.Quote(binary)+" run ")
 	_, original, found := strings.Cut(rest, " -- ")
@@ -95,7 +86,7 @@ func prefixLen(words []shell.Word, binary string) int {
 
 // namesUs tells our binary from a project's own program of the same name.
 func namesUs(word shell.Word, binary string) bool {
-	if !IsOurs(word.Base(), binary) {
+	if !isOurs(word.Base(), binary) {
 		return false
 	}
 	if !word.Literal || !strings.Contains(word.Value, "/") || word.Value == binary {
@@ -106,46 +97,5 @@ func namesUs(word shell.Word, binary string) bool {
 	return errNamed == nil && errOurs == nil && os.SameFile(named, ours)
 }
 
-// IsOurs reports whether a program's file name is ours.
-func IsOurs(name, binary string) bool { return name == paths.Name || name == filepath.Base(binary) }
-
-// IsRecover reports whether line does nothing but recover an automatic
-// capture, with our binary spelled as in the header or by its absolute path.
-func IsRecover(line, binary, home string) bool {
-	if rest, ok := strings.CutPrefix(line, shell.Short(binary, home)+" "); ok {
-		line = shell.Quote(binary) + " " + rest
-	}
-	cmd, err := shell.Parse(line)
-	if err != nil || len(cmd.Args) < 3 || !slices.Equal(cmd.Args[:2], []string{binary, "recover"}) {
-		return false
-	}
-	ids, ok := recoverIDs(cmd.Args[2:])
-	if !ok || len(ids) != 1 {
-		return false
-	}
-	id, err := captureid.Parse(ids[0])
-	return err == nil && id.Automatic()
-}
-
-// recoverIDs returns the IDs among recover's arguments, if all else is its own flags.
-func recoverIDs(args []string) (ids []string, ok bool) {
-	for i := 0; i < len(args); i++ {
-		flag, value, joined := strings.Cut(args[i], "=")
-		switch flag {
-		case "-n", "--line-number":
-		case "--lines", "--grep", "--stream", "--exit-code", "--capture-id":
-			if !joined {
-				if i++; i == len(args) {
-					return nil, false
-				}
-				value = args[i]
-			}
-			if flag == "--capture-id" {
-				ids = append(ids, value)
-			}
-		default:
-			ids = append(ids, args[i])
-		}
-	}
-	return ids, true
-}
+// isOurs reports whether a program's file name is ours.
+func isOurs(name, binary string) bool { return name == paths.Name || name == filepath.Base(binary) }

@@ -47,7 +47,7 @@ func FuzzRewrite(f *testing.F) {
 		if err != nil {
 			return
 		}
-		wrapped := Prefix{Binary: "w", HoldSeconds: 28, Merged: parsed.Merged, Session: "s"}.Wrap(line)
+		wrapped := Decision{Command: parsed}.Line(Env{Binary: "w"}, line)
 		if original, _ := Original(wrapped, "w"); original != line {
 			t.Errorf("%q came back as %q", line, original)
 		}

@@ -1,4 +1,4 @@
-package policy
+package doctor
 
 import (
 	"strings"
@@ -25,8 +25,8 @@ func TestNoSuggestedRuleAllowsEveryCommand(t *testing.T) {
 			t.Fatal(err)
 		}
 		prefix, _, want := strings.Cut(marked, "|")
-		rule, got := Suggest(cmd)
-		if got != want || got && (rule.Text != "Exec("+prefix+")" || !rule.Allows(cmd)) {
+		rule, got := suggestRule(cmd)
+		if got != want || got && (rule.Text != "Exec("+prefix+")" || !rule.Allows(strings.Replace(marked, "|", "", 1))) {
 			t.Errorf("%s: got %q", marked, rule.Text)
 		}
 	}

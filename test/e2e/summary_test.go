@@ -1,5 +1,4 @@
-// Package summary_test checks devin-summary against what the built program really did.
-package summary_test
+package e2e
 
 import (
 	"bytes"
@@ -14,16 +13,13 @@ import (
 	"testing"
 
 	"token-optimizer/internal/host/cut"
-	"token-optimizer/internal/optimizer/devintest"
 	"token-optimizer/internal/optimizer/summary"
 	"token-optimizer/internal/tokens"
 )
 
-func TestMain(m *testing.M) { os.Exit(devintest.Main(m)) }
+type user struct{ *machine }
 
-type user struct{ *devintest.Machine }
-
-func newUser(t *testing.T) user { return user{devintest.NewMachine(t)} }
+func newUser(t *testing.T) user { return user{newBareMachine(t)} }
 
 // run returns both streams of a command of ours that must succeed.
 func (u user) run(args ...string) string {
@@ -37,7 +33,7 @@ func (u user) run(args ...string) string {
 
 func (u user) report() (r summary.Report) {
 	u.T.Helper()
-	devintest.Must(u.T, json.Unmarshal([]byte(u.run("devin-summary", "--json")), &r))
+	must(u.T, json.Unmarshal([]byte(u.run("devin-summary", "--json")), &r))
 	return r
 }
 
@@ -73,7 +69,7 @@ func TestStreamedOutputSavesNothing(t *testing.T) {
 
 func TestReadingTheTopOfAHugeFileSavesNothing(t *testing.T) {
 	u := newUser(t)
-	devintest.Must(t, os.Truncate(u.Write("huge", "first line\n"), 100<<20))
+	must(t, os.Truncate(u.Write("huge", "first line\n"), 100<<20))
 	u.run("run", "--", "head", "-1", "huge")
 	if r := u.report(); r.Events != 1 || r.Original > 5 || r.Net != 0 || r.Reduction != 0 {
 		t.Errorf("%+v", r)
@@ -84,7 +80,7 @@ func TestRecoveringTheOriginalShowsALoss(t *testing.T) {
 	u := newUser(t)
 	u.passingTests(200, "")
 	folded := u.run("run", "--", filepath.Join(u.Bin, "go"), "test", "-v")
-	_, id := devintest.Header(folded)
+	_, id := header(folded)
 	before := u.report()
 	if id == "" || before.Net <= 0 {
 		t.Fatalf("nothing was saved: %.200s", folded)
@@ -114,7 +110,7 @@ func TestNoCredentialCommandOrLabelReachesTheState(t *testing.T) {
 	if list := u.run("captures", "list"); len(regexp.MustCompile(`\b\d{12}\b`).FindAllString(list, -1)) != 1 {
 		t.Errorf("want only the first output stored:\n%s", list)
 	}
-	devintest.Must(t, filepath.Walk(u.State(), func(path string, info fs.FileInfo, err error) error {
+	must(t, filepath.Walk(u.State(), func(path string, info fs.FileInfo, err error) error {
 		data, _ := os.ReadFile(path)
 		if info.Mode().Perm()&0o077 != 0 || bytes.Contains(data, []byte("FAKE")) || bytes.Contains(data, []byte(u.Bin)) {
 			t.Errorf("%s has mode %v and holds %.300q", path, info.Mode(), data)
@@ -125,10 +121,10 @@ func TestNoCredentialCommandOrLabelReachesTheState(t *testing.T) {
 
 func TestEmptySummaryHelpsAndWritesNothing(t *testing.T) {
 	u := newUser(t)
-	if text := u.run("devin-summary"); !strings.Contains(text, "install --devin --auto") {
+	if text := u.run("devin-summary"); !strings.Contains(text, "install --after") {
 		t.Error(text)
 	}
-	if left := u.Bash(`ls -A "$HOME"; ls -A`); left != (devintest.Output{Stdout: ".git\n"}) {
+	if left := u.Bash(`ls -A "$HOME"; ls -A`); left != (output{Stdout: ".git\n"}) {
 		t.Errorf("%+v", left)
 	}
 }
@@ -137,7 +133,7 @@ func TestUnreadableLedgerIsNamedRatherThanShownAsEmpty(t *testing.T) {
 	u := newUser(t)
 	u.run("run", "--", "true")
 	state := u.State()
-	devintest.Must(t, os.Chmod(state, 0o755))
+	must(t, os.Chmod(state, 0o755))
 	if out := u.Ours("devin-summary", "--json"); out.Status != 2 || !strings.Contains(out.Stderr, state) {
 		t.Errorf("%+v", out)
 	}

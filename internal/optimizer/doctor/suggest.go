@@ -1,4 +1,4 @@
-package policy
+package doctor
 
 import (
 	"slices"
@@ -7,27 +7,30 @@ import (
 	"token-optimizer/internal/host/devin"
 	"token-optimizer/internal/shell"
 	"token-optimizer/internal/shell/command"
+	"token-optimizer/internal/wordlist"
 )
 
 const (
 	// runAnything are the programs, other than launchers, whose arguments can always name a command.
-	runAnything wordSet = " find fd fdfind awk gawk mawk parallel strace ltrace gdb lldb valgrind perf hyperfine script" +
+	runAnything = " find fd fdfind awk gawk mawk parallel strace ltrace gdb lldb valgrind perf hyperfine script" +
 		" chroot nsenter unshare busybox chrt entr watchexec dotenv "
-	interpreters wordSet = " python pypy py node nodejs deno bun tsx ts-node ruby perl php lua Rscript julia java groovy" +
+	interpreters = " python pypy py node nodejs deno bun tsx ts-node ruby perl php lua Rscript julia java groovy" +
 		" elixir osascript "
-	// readers and lookers do one job, whatever their arguments.
-	readers wordSet = " cat head tail wc nl diff sort uniq cut jq ps df stat file "
+	// readers do one job, whatever their arguments.
+	readers = " cat head tail wc nl diff sort uniq cut jq ps df stat file grep egrep fgrep rg ag ack ls tree du" +
+		" pytest py.test unittest jest vitest mocha ava tap rspec ctest phpunit bats prove gotestsum" +
+		" eslint stylelint tsc mypy pyright pylint flake8 rubocop shellcheck staticcheck hadolint yamllint "
 	// toolboxes do the job that their first argument names.
-	toolboxes wordSet = " go git cargo npm pnpm yarn bun deno uv poetry pip bundle rake make mvn mvnw" +
+	toolboxes = " go git cargo npm pnpm yarn bun deno uv poetry pip bundle rake make mvn mvnw" +
 		" gradle gradlew dotnet docker podman kubectl gh ruff terraform apt-get golangci-lint "
 	// openVerbs leave it to a later word what is run.
-	openVerbs wordSet = " run run-script exec x dlx tool eval shell compose container submodule bisect "
+	openVerbs = " run run-script exec x dlx tool eval shell compose container submodule bisect "
 )
 
-// Suggest returns an allow rule that covers cmd and little else. A rule is a
+// suggestRule returns an allow rule that covers cmd and little else. A rule is a
 // prefix, so there is none where words added to it could run any command, as
 // after `xargs` or `python -c`.
-func Suggest(cmd shell.Command) (devin.Rule, bool) {
+func suggestRule(cmd shell.Command) (devin.Rule, bool) {
 	line := command.Parse(cmd.Args)
 	tool := line.Tool()
 	words := len(cmd.Args) - len(tool.Args) + namingArgs(tool)
@@ -44,13 +47,13 @@ func Suggest(cmd shell.Command) (devin.Rule, bool) {
 // not know the tool, all of them do.
 func namingArgs(tool command.Call) int {
 	operand := func(i int) bool { return i < len(tool.Args) && !isOption(tool.Args[i]) }
-	switch toolbox := toolboxes.has(tool.Program); {
-	case lookers.has(tool.Program), readers.has(tool.Program):
+	switch toolbox := wordlist.Has(toolboxes, tool.Program); {
+	case wordlist.Has(readers, tool.Program):
 		return 0
 	case !operand(0):
-	case !toolbox && interpreters.has(tool.Program), toolbox && !openVerbs.has(tool.Args[0]):
+	case !toolbox && wordlist.Has(interpreters, tool.Program), toolbox && !wordlist.Has(openVerbs, tool.Args[0]):
 		return 1
-	case toolbox && operand(1) && !openVerbs.has(tool.Args[1]):
+	case toolbox && operand(1) && !wordlist.Has(openVerbs, tool.Args[1]):
 		return 2
 	}
 	return len(tool.Args)
@@ -59,15 +62,15 @@ func namingArgs(tool command.Call) int {
 func takesAnyCommand(c command.Call) bool {
 	_, how := c.Launched()
 	switch {
-	case runAnything.has(c.Program), how == command.Feeds:
+	case wordlist.Has(runAnything, c.Program), how == command.Feeds:
 		return true
 	case how != command.NoLaunch:
 		return false // it is judged by what it launches
-	case interpreters.has(c.Program):
+	case wordlist.Has(interpreters, c.Program):
 		return !hasScript(c)
 	}
 	// With no subcommand, or with a last word that wants one, a rule covers every one.
-	return toolboxes.has(c.Program) && (c.Subcommand() == "" || openVerbs.has(c.Args[len(c.Args)-1]))
+	return wordlist.Has(toolboxes, c.Program) && (c.Subcommand() == "" || wordlist.Has(openVerbs, c.Args[len(c.Args)-1]))
 }
 
 // hasScript reports whether an interpreter is given a file or a job of its own,
@@ -92,3 +95,5 @@ func launchesMore(words []string) bool {
 	}
 	return false
 }
+
+func isOption(word string) bool { return strings.HasPrefix(word, "-") }

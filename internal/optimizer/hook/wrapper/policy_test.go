@@ -1,4 +1,4 @@
-package policy
+package wrapper
 
 import (
 	"os"
@@ -6,6 +6,9 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/tidwall/gjson"
 
 	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/host/devin"
@@ -25,6 +28,7 @@ type file struct{ path, text string }
 type example struct {
 	command string
 	workdir string // under the scratch root
+	start   string // likewise
 	file    file
 	env     string
 	want    reason.Code
@@ -35,6 +39,7 @@ func deny(rule string) file { return file{projectConfig, `{"permissions":{"deny"
 // checkAll judges each example in a fresh project where the user allows every command.
 func checkAll(t *testing.T, examples []example) {
 	t.Helper()
+	t.Setenv("PATH", "") // no real Devin is asked for its version
 	for _, e := range examples {
 		root := t.TempDir()
 		for _, f := range []file{
@@ -45,11 +50,14 @@ func checkAll(t *testing.T, examples []example) {
 			f.write(t, root)
 		}
 		name, value, _ := strings.Cut(strings.ReplaceAll(e.env, "ROOT", root), "=")
-		s := Surroundings{Dirs: paths.Under(root + "/home"), Binary: root + "/home/bin/w", Project: root + "/work/shop"}
+		s := Env{Dirs: paths.Under(root + "/home"), Binary: root + "/home/bin/w", Project: root + "/work/shop"}
 		s.Getenv = func(key string) string { return map[string]string{name: value}[key] }
 		call := devin.Exec{Command: strings.ReplaceAll(e.command, "ROOT", root)}
 		if e.workdir != "" {
 			call.Workdir = root + "/" + e.workdir
+		}
+		if e.start != "" {
+			s.Start = root + "/" + e.start
 		}
 		if got := Decide(s, call); got.Reason != e.want {
 			t.Errorf("%+v: got %s (%s)", e, got.Reason, got.Detail)
@@ -97,9 +105,9 @@ func TestCallFields(t *testing.T) {
 		`"timeout":0`: reason.ShortTimeout, `"timeout":9999`: reason.ShortTimeout, `"later":0`: reason.UnknownField,
 		`"timeout":10000,"shell_flavor":"bash","env":{},"tty":false,"shell_id":null,"later":null`: "",
 	} {
-		p, err := devin.ReadPayload(strings.NewReader(`{"tool_name":"exec","tool_input":{"command":"make",` + fields + `}}`))
+		p, err := devin.ParsePayload(gjson.Parse(`{"tool_name":"exec","tool_input":{"command":"make",` + fields + `}}`))
 		call := &trial{call: p.Exec}
-		if got := call.run(call.oneShot, call.patient); err != nil || got.Wraps() != (want == "") || want != "" && got.Reason != want {
+		if got := call.run(call.oneShot, call.longTimeout); err != nil || got.Wraps() != (want == "") || want != "" && got.Reason != want {
 			t.Errorf("%s: got %s, %v", fields, got.Reason, err)
 		}
 	}
@@ -112,16 +120,17 @@ func TestRules(t *testing.T) {
 		{command: "make", file: file{"home/.config/devin/config.local.json", `{"permissions":{"ask":["Exec(make x)"]}}`}, want: reason.Restricted},
 		{command: "make", file: file{"work/.devin/config.local.json", `{"permissions":{"ask":["Exec(make x)"]}}`}, want: reason.Restricted},
 		{command: "make", workdir: "work/shop/src", file: file{"work/shop/src/.devin/config.json", `{"permissions":{"deny":["exec"]}}`}, want: reason.Restricted},
+		{command: "make", start: "work/shop/src", workdir: "work/shop", file: file{"work/shop/src/.devin/config.json", `{"permissions":{"deny":["exec"]}}`}, want: reason.Restricted},
 		{command: "make", file: file{projectConfig, `{"sandbox":{"excluded":["make *"]}}`}, want: reason.Restricted},
 		{command: "make", file: file{projectConfig, `{"sandbox":{"excluded":{"allow":["Exec(make *)"]}}}`}, want: reason.Restricted},
 		{command: "make", file: file{projectConfig, `{"sandbox":{"excluded":["docker"]}}`}, want: reason.Wrapped},
 		{command: "find . -exec=RM", file: deny("Exec(rm)"), want: reason.Restricted},
-		{command: "make", file: deny("Read(~/bin/**)"), want: reason.Restricted},
+		{command: "make", file: deny("Read(~/bin/**)"), want: reason.PathRule},
 	}
 	for _, rule := range []string{"*", "Exec(/usr/bin/make x)", "Exec(ma*)", "Exec(* --force)", "Exec(make:*)", "Exec(CC=x make)", "Exec('make' x)", "Exec(w run)"} {
 		examples = append(examples, example{command: "make", file: deny(rule), want: reason.Restricted})
 	}
-	for _, rule := range []string{"Exec(rm", "Exec()", "Bash(rm)", "exec(rm)", "rm -rf", "", "Exec($EDITOR)", "Exec('rm)", "Read([)", "Read($HOME/x)"} {
+	for _, rule := range []string{"Exec(rm", "Exec()", "Bash(rm)", "exec(rm)", "rm -rf", "", "Exec($EDITOR)", "Read([)", "Read($HOME/x)"} {
 		examples = append(examples, example{command: "make", file: deny(rule), want: reason.UnreadableRules})
 	}
 	for _, text := range []string{
@@ -155,7 +164,7 @@ func TestPathsThatLeaveTheProject(t *testing.T) {
 		{command: "cat out/../x", file: file{"work/shop/out", "->ROOT/home"}, want: reason.OutsideProject},
 		{command: "tee dangling", file: file{"work/shop/dangling", "->ROOT/new"}, want: reason.OutsideProject},
 		{command: "cat loop", file: file{"work/shop/loop", "->loop"}, want: reason.OutsideProject},
-		{command: "cat out", file: file{"work/shop/src/out", "->ROOT/home"}, want: reason.OutsideProject},
+		{command: "cat out", start: "work/shop/src", file: file{"work/shop/src/out", "->ROOT/home"}, want: reason.OutsideProject},
 		{command: "uv run python x", file: file{"work/shop/venv/bin/python", "->ROOT/home"}, want: reason.Wrapped},
 		{command: "cat out", workdir: "work/shop", file: file{"work/shop/src/out", "->ROOT/home"}, want: reason.Wrapped},
 	}
@@ -180,13 +189,13 @@ func TestPathRules(t *testing.T) {
 		{command: "cat secrets/key", workdir: top, file: deny("Read(ROOT/work/*/secrets/*)"), want: reason.PathRule},
 		{command: "ls", workdir: top + "/secrets", file: deny("Read(secrets/**)"), want: reason.PathRule},
 		{command: "cat src/secrets/k", workdir: top, file: deny("Read(secrets/**)"), want: reason.PathRule},
-		// With no workdir, the command could start in any folder that exists.
-		{command: "cat key", file: deny("Read(secrets/**)"), want: reason.PathRule},
-		{command: "cat key", file: deny("Read(secrets)"), want: reason.PathRule},
-		{command: "cat key", file: deny("Read(ROOT/work/shop/secrets/key)"), want: reason.PathRule},
+		// With no workdir, the command runs where Devin was started.
+		{command: "cat key", start: top + "/secrets", file: deny("Read(secrets/**)"), want: reason.PathRule},
+		{command: "cat key", start: top + "/secrets", file: deny("Read(secrets)"), want: reason.PathRule},
+		{command: "cat key", start: top + "/secrets", file: deny("Read(ROOT/work/shop/secrets/key)"), want: reason.PathRule},
 		{command: "cat key", file: deny("Read(vault/**)"), want: reason.Wrapped},
-		{command: "cat a.go", file: deny("Write(src/*.go)"), want: reason.PathRule},
-		{command: "cat a.txt", file: deny("Write(src/*.go)"), want: reason.Wrapped},
+		{command: "cat a.go", start: top + "/src", file: deny("Write(src/*.go)"), want: reason.PathRule},
+		{command: "cat a.txt", start: top + "/src", file: deny("Write(src/*.go)"), want: reason.Wrapped},
 	})
 }
 
@@ -200,12 +209,9 @@ func TestARestrictionCountsUnderEveryReading(t *testing.T) {
 	for path, rules := range map[string][]string{
 		"config/prod/s.yml": {
 			"./config/**.yml", "./config/*.yml", "config/p*.yml", "**/config/*.yml", "**prod**", "config?prod", "config/",
-			`"config/**"`, "'config/**'", "“config/**”", "docs/**, config/**", "docs/** config/**", `["docs/**","config/**"]`,
-			"docs|config", `config\prod\**`, "path: config/**", "file://ROOT/work/shop/config/**", "../config/**",
+			"../config/**", "{docs,config}/**", "~/../work/shop/config",
 		},
-		"app/[id]/page.tsx":  {"app/[id]/**", `app/\[id\]/**`, "app/[id]/*.{ts,tsx}", "**/[id]"},
-		"{{name}}/key":       {"{{name}}/**"},
-		"app/(admin)/a b.ts": {"app/(admin)/**", `"app/(admin)/a b.ts"`},
+		"app/[id]/page.tsx": {"app/*/*.{ts,tsx}", "**/page.tsx"},
 	} {
 		for _, rule := range rules {
 			e := example{command: "cat '" + path + "'", file: quoted("Read(" + rule + ")"), want: reason.PathRule}
@@ -217,22 +223,23 @@ func TestARestrictionCountsUnderEveryReading(t *testing.T) {
 	}
 	for _, rule := range []string{
 		`"git push"`, "'git push'", "“git push”", "rm, git", "rm,git", `"rm", "git push"`, "rm|git", "rm; git push",
-		"cd x && git push", "{rm,git}", "[rm, git]", "git*push", "git.*push", `git\ push`, "git:push", "command: git push",
+		"cd x && git push", "{rm,git}", "[rm, git]", "git*push", "git.*push", `git\ push`, "git:push", "command: git push", "rm), Exec(git",
 	} {
 		examples = append(examples,
 			example{command: "git log", file: quoted("Exec(" + rule + ")"), want: reason.Restricted},
-			example{command: "make push", file: quoted("Exec(" + rule + ")"), want: reason.Wrapped})
+			example{command: "make all", file: quoted("Exec(" + rule + ")"), want: reason.Wrapped})
 	}
 	for _, rule := range []string{
-		"Exec(rm), Exec(git)", "Read(a) Read(b)", "exec,read", `"exec"`, "Exec(!ls)", "Read(!src/**)",
+		"Read(a) Read(b)", "exec,read", `"exec"`, "Exec(!ls)", "Read(!src/**)",
 		"Read(@(a|b))", "Read(**/*.(pem|key))", "Read(^secrets/)", `Read(.*\.pem)`,
+		`Read("config/**")`, "Read(“a”)", "Read(a, b)", "Read(a,b)", "Read(a b)", `Read(a\b)`, "Read(path: a)", "Read(app/[id]/**)", "Read({{name}}/**)",
 	} {
 		examples = append(examples, example{command: "make", file: quoted(rule), want: reason.UnreadableRules})
 	}
 	above := file{"work/.devin/config.json", deny("Read(shop/secrets/**)").text}
 	checkAll(t, append(examples,
 		example{command: "cat secrets/key", workdir: top, file: above, want: reason.PathRule},
-		example{command: "cat key", file: deny("Read(sec*key)"), want: reason.PathRule},
+		example{command: "cat key", start: top + "/secrets", file: deny("Read(sec*key)"), want: reason.PathRule},
 		example{command: "ls secrets", workdir: top, file: deny("Read({secrets/**,x})"), want: reason.PathRule},
 		example{command: "cat secrets/key", workdir: top, file: deny("Read(secrets/**/**/key)"), want: reason.PathRule},
 		example{command: "cat key", file: deny("Read(id*key)"), want: reason.Wrapped},
@@ -257,32 +264,69 @@ func TestCommandsThatFoldingCannotHelp(t *testing.T) {
 	})
 }
 
-func TestBesideAnotherHookOnlyLookersAreWrapped(t *testing.T) {
+func TestAnAllowCountsOnlyAsDevinMatchesIt(t *testing.T) {
+	allow := func(rule string) file { return file{userConfig, `{"permissions":{"allow":["` + rule + `"]}}`} }
+	examples := []example{
+		{command: "pytest -v", file: allow("Exec(pytest -v)"), want: reason.Wrapped},
+		{command: "pytest -v  x 2>&1", file: allow("Exec(pytest -v)"), want: reason.Wrapped},
+		{command: "pytest\t-v", file: allow("Exec(pytest)"), want: reason.NotAllowed},
+	}
+	for _, line := range []string{"pytest  -v", "pytest\t-v", "pytest -vv", "pytest '-v'", "pytest", "./pytest -v"} {
+		examples = append(examples, example{command: line, file: allow("Exec(pytest -v)"), want: reason.NotAllowed})
+	}
+	for _, rule := range []string{"Exec(*)", "*", "Exec(pytest *)", "Exec(pytest:*)", "exec(pytest)", "Exec( pytest)", "Exec(pytest )", "Exec()", " exec"} {
+		examples = append(examples, example{command: "pytest  -v", file: allow(rule), want: reason.NotAllowed})
+	}
+	checkAll(t, examples)
+}
+
+func TestNothingIsWrappedBesideAHookThatChecksCommands(t *testing.T) {
 	var examples []example
 	for _, f := range []file{
 		{"work/shop/.devin/hooks.v1.json", guard},
-		{projectConfig, `{"hooks":` + guard + `}`},
+		{projectConfig, `{"hooks":` + strings.Replace(guard, "PreToolUse", "PermissionRequest", 1) + `}`},
 		{"home/.claude.json", `{"hooks":` + strings.Replace(guard, `"^exec$"`, `["read","ex"]`, 1) + `}`},
 		{"work/shop/.claude/settings.local.json", `{"hooks":` + strings.Replace(guard, "^exec$", "", 1) + `}`},
 		{"home/.claude/settings.json", `{"hooks":`},
 		{"work/shop/.windsurf/hooks.json", `{"hooks":{"pre_run_command":[{"command":"guard.sh"}]}}`},
-		{"work/.windsurf/hooks.json", `{"post_run_command":[{"command":"audit.sh"}]}`},
 		{"work/shop/.windsurf/hooks.json", `{"hoo`},
 		{"home/.codeium/windsurf-next/hooks.json", `{"hooks":{"pre_run_command":[{"command":"guard.sh"}]}}`},
 	} {
-		examples = append(examples, example{command: "make deploy", file: f, want: reason.OtherHook})
+		examples = append(examples, example{command: "go test", file: f, want: reason.OtherHook})
 	}
-	for _, harmless := range []string{strings.Replace(guard, "^exec$", "Bash", 1), strings.Replace(guard, "guard.sh", "'/a b/token-optimizer' hook || true", 1)} {
-		examples = append(examples, example{command: "make deploy", file: file{projectConfig, `{"hooks":` + harmless + `}`}, want: reason.Wrapped})
-	}
-	onRead := file{"work/shop/.windsurf/hooks.json", `{"hooks":{"pre_read_code":[{"command":"guard.sh"}]}}`}
-	examples = append(examples, example{command: "make deploy", file: onRead, want: reason.Wrapped})
-	guarded := file{projectConfig, `{"hooks":` + guard + `}`}
-	for _, command := range []string{"go test ./...", "uv run python3 -m pytest", "npm run lint", "rg x", "find . -name x", "git log -p", "make -j4 test"} {
-		examples = append(examples, example{command: command, file: guarded, want: reason.Wrapped})
-	}
-	for _, command := range []string{"git push", "git -c a=b log", "find . -delete", "eslint --fix .", "npm run deploy", "make test deploy", "go run .", "uv run rm x"} {
-		examples = append(examples, example{command: command, file: guarded, want: reason.OtherHook})
+	for _, harmless := range []string{
+		strings.Replace(guard, "^exec$", "Bash", 1),
+		strings.Replace(guard, "PreToolUse", "PostToolUse", 1),
+		strings.Replace(guard, "guard.sh", "'/a b/token-optimizer' hook || true", 1),
+	} {
+		examples = append(examples, example{command: "go test", file: file{projectConfig, `{"hooks":` + harmless + `}`}, want: reason.Wrapped})
 	}
 	checkAll(t, examples)
+}
+
+func TestWhatCountsAsATypedSkill(t *testing.T) {
+	for prompt, want := range map[string]bool{
+		"/careful": true, " /team:careful now": true, "use /careful here": true, "see @skills:careful": true,
+		"fix /usr/bin/shop": false, "either/or, 1 / 2": false, "Go on.": false,
+	} {
+		if invokesSkill(prompt) != want {
+			t.Errorf("%q: want %t", prompt, want)
+		}
+	}
+}
+
+func TestOldTicketsAreSweptButASkillIsRemembered(t *testing.T) {
+	s := Session{StateDir: filepath.Join(t.TempDir(), "state"), ID: "s"}
+	s.Observe(gjson.Parse(`{"hook_event_name":"PreToolUse","tool_name":"skill"}`))
+	_ = s.Issue("old", "line")
+	notes, _ := filepath.Glob(filepath.Join(s.StateDir, notesFolder, "*"))
+	for _, path := range notes {
+		if at := time.Now().Add(-time.Hour); os.Chtimes(path, at, at) != nil {
+			t.Fatalf("cannot age %s", path)
+		}
+	}
+	_ = s.Issue("new", "line")
+	if left, _ := filepath.Glob(filepath.Join(s.StateDir, notesFolder, ticketNote+"*")); len(left) != 1 || !s.has(skillNote) {
+		t.Errorf("tickets left: %s; the skill is remembered: %t", left, s.has(skillNote))
+	}
 }

@@ -1,4 +1,4 @@
-package summary_test
+package e2e
 
 import (
 	"fmt"
@@ -8,8 +8,6 @@ import (
 	"testing"
 
 	"golang.org/x/sys/unix"
-
-	"token-optimizer/internal/optimizer/devintest"
 )
 
 func (u user) onTerminal(variable string) string {
@@ -18,14 +16,14 @@ func (u user) onTerminal(variable string) string {
 		u.T.Skip("no terminal here:", err)
 	}
 	defer screen.Close()
-	devintest.Must(u.T, unix.IoctlSetPointerInt(int(screen.Fd()), unix.TIOCSPTLCK, 0))
+	must(u.T, unix.IoctlSetPointerInt(int(screen.Fd()), unix.TIOCSPTLCK, 0))
 	number, err := unix.IoctlGetInt(int(screen.Fd()), unix.TIOCGPTN)
-	devintest.Must(u.T, err)
+	must(u.T, err)
 	terminal, err := os.OpenFile(fmt.Sprint("/dev/pts/", number), os.O_RDWR|unix.O_NOCTTY, 0)
-	devintest.Must(u.T, err)
-	cmd := u.Command(devintest.Binary(), "devin-summary")
+	must(u.T, err)
+	cmd := u.Command(binary, "devin-summary")
 	cmd.Env, cmd.Stdout = append(cmd.Env, variable), terminal
-	devintest.Must(u.T, cmd.Run())
+	must(u.T, cmd.Run())
 	terminal.Close()
 	shown, _ := io.ReadAll(screen) // a closed terminal reads as an error
 	return string(shown)

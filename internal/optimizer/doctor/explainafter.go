@@ -1,11 +1,13 @@
-package explain
+package doctor
 
 import (
+	"fmt"
 	"strings"
 
+	"token-optimizer/internal/host/devin"
 	"token-optimizer/internal/optimizer/after"
-	"token-optimizer/internal/optimizer/doctor"
-	"token-optimizer/internal/optimizer/hook/policy"
+	"token-optimizer/internal/optimizer/hook/wrapper"
+	"token-optimizer/internal/optimizer/install"
 	"token-optimizer/internal/optimizer/reason"
 	"token-optimizer/internal/optimizer/settings"
 	"token-optimizer/internal/shell/command"
@@ -13,17 +15,17 @@ import (
 
 // afterHook says what becomes of the call's result.
 func (e *explainer) afterHook(wrapped bool) {
-	hosts, obstacle := doctor.AfterHookHosts(e.Dirs)
+	hosts, obstacle := e.afterHookHosts()
 	chosen, badSettings := settings.Load(e.Dirs)
 	plan := after.PlanFor(e.call.Command, chosen, e.Binary)
 	switch {
 	case len(hosts) == 0 && obstacle == nil:
 		e.verdict("After-hook: it is off. Once on, it %s", fate(plan))
-		e.detail("to change", "run: token-optimizer install --devin --after")
+		e.detail("to change", "run: token-optimizer install --after")
 	case len(hosts) == 0:
 		e.verdict("After-hook: it cannot work")
 		e.obstacle(obstacle)
-	case policy.Disabled(e.Getenv):
+	case wrapper.Disabled(e.Getenv):
 		e.verdict("After-hook: it does nothing, since %s", reason.Disabled.Text().Why)
 	case badSettings != nil:
 		e.verdict("After-hook: it does nothing, since %s", reason.BadSettings.Text().Why)
@@ -40,6 +42,28 @@ func (e *explainer) afterHook(wrapped bool) {
 			e.detail("but", obstacle.Error())
 		}
 	}
+}
+
+// afterHookHosts names each host in which the after-hook is on and works, and says what stops it in another.
+func (e *explainer) afterHookHosts() (working []string, obstacle error) {
+	for _, s := range e.record.Installed(e.Dirs) {
+		if !e.record.Mode(s.Name).FoldsAfter() {
+			continue
+		}
+		err := e.brokenHook(s, s.After[:1])
+		if s.Name == install.Devin && e.Session.Version().Before(devin.ReplacesSince) {
+			err = fmt.Errorf("before %s, Devin lets no hook replace a result", s.Since)
+		}
+		switch {
+		case err != nil:
+			obstacle = err
+		case s.Since != "":
+			working = append(working, fmt.Sprintf("%s %s or later", s.Title, s.Since))
+		default:
+			working = append(working, s.Title)
+		}
+	}
+	return working, obstacle
 }
 
 // fate is what the command line alone says of its result, as the end of a sentence.
@@ -75,10 +99,10 @@ func kindOf(purpose command.Purpose) string {
 func (e *explainer) conditions(line command.Line, chosen settings.Settings) {
 	if line.Purpose == command.Content {
 		if !line.Trimmed && !line.Chosen {
-			e.detail("if cut", "in place of the host's cut come whole stretches or an index, with each gap marked")
+			e.detail("if too long", "in place of what the host keeps come whole stretches or an index, with each gap marked")
 		}
 		if chosen.FoldRepeats {
-			e.detail("repeats", "a long run of lines that was shown before is left out, with a mark")
+			e.detail("repeats", "a long run of lines that was shown before is left out, with a marker")
 		}
 		return
 	}

@@ -2,8 +2,8 @@ package secret
 
 import (
 	"bytes"
-	"slices"
 	"sort"
+	"strings"
 
 	"token-optimizer/internal/ansi"
 )
@@ -66,43 +66,22 @@ func next(text []byte, i int, b byte) int {
 	return len(text)
 }
 
-// credentials yields those in the text as it is joined, as it is parted at every
-// seam, and as it is parted only where a clue starts. They may overlap.
+// credentials yields those in the text as it is joined, and then as it is with
+// a space at every seam. They may overlap.
 func (p plain) credentials(yield func(span) bool) {
-	for found := range find(p.text) {
-		if !yield(found) {
-			return
-		}
-	}
-	if len(p.seams) == 0 {
+	if !p.scan(yield) || len(p.seams) == 0 {
 		return
 	}
-	scratch := make([]byte, 0, len(p.text)+len(p.seams))
-	if !p.findParted(scratch, p.seams, yield) {
-		return
-	}
-	atClues := slices.DeleteFunc(slices.Clone(p.seams), func(seam int32) bool { return !startsClue(p.text, int(seam)) })
-	if len(atClues) > 0 && len(atClues) < len(p.seams) {
-		p.findParted(scratch, atClues, yield)
-	}
-}
-
-// findParted puts a space at each of the seams, and yields where the credentials
-// lie without them. It reports whether the caller wants more.
-func (p plain) findParted(parted []byte, seams []int32, yield func(span) bool) bool {
-	done := int32(0)
-	for _, seam := range seams {
+	parted, done := make([]byte, 0, len(p.text)+len(p.seams)), int32(0)
+	for _, seam := range p.seams {
 		parted, done = append(append(parted, p.text[done:seam]...), ' '), seam
 	}
 	joined := func(place int) int {
-		return place - sort.Search(len(seams), func(i int) bool { return int(seams[i])+i >= place })
+		return place - sort.Search(len(p.seams), func(i int) bool { return int(p.seams[i])+i >= place })
 	}
-	for found := range find(append(parted, p.text[done:]...)) {
-		if !yield(span{joined(found.start), joined(found.end)}) {
-			return false
-		}
-	}
-	return true
+	plain{text: append(parted, p.text[done:]...)}.scan(func(found span) bool {
+		return yield(span{joined(found.start), joined(found.end)})
+	})
 }
 
 // rawCode takes only the escape byte from a code that holds text of its own.
@@ -117,18 +96,23 @@ func rawCode(text []byte, start int) (int, bool) {
 // spelledCode reads \u001b[1m and its like, escaped once or more. A code that was
 // cut off must not swallow the quote after it.
 func spelledCode(text []byte, start int) (int, bool) {
-	name := skip(text, start, func(b byte) bool { return b == '\\' })
+	name := len(text) - len(bytes.TrimLeft(text[start:], `\`))
+	if !strings.ContainsRune("ux0e", rune(at(text, name))) {
+		return name, false
+	}
+	code := string(text[name:min(len(text), name+64)])
 	for _, spelling := range [...]string{"u001b", "x1b", "033", "e", "u{1b}"} {
-		if at(text, name)|0x20 != spelling[0] || !hasFold(text, name, spelling) {
+		if !hasPrefixFold(code, spelling) {
 			continue
 		}
-		i := name + len(spelling)
-		if has(text, i, "(B") {
-			return i + len("(B"), true
-		}
-		last := skip(text, i+1, func(b byte) bool { return isDigit(b) || oneOf(b, ";:?") })
-		if at(text, i) == '[' && isLetter(at(text, last)) {
-			return last + 1, true
+		rest := code[len(spelling):]
+		if parameters, ok := strings.CutPrefix(rest, "["); ok {
+			rest = strings.TrimLeft(parameters, "0123456789;:?")
+			if isLetter(at(rest, 0)) {
+				return name + len(code) - len(rest) + 1, true
+			}
+		} else if strings.HasPrefix(rest, "(B") {
+			return name + len(spelling+"(B"), true
 		}
 	}
 	return name, false

@@ -1,222 +1,170 @@
 package secret
 
-import "bytes"
+import (
+	"strings"
 
-// A promise is how much a name says about the value that it is given.
-type promise int
+	"token-optimizer/internal/wordlist"
+)
+
+// nameKeywords start the last word of a name that announces a credential. Too
+// short for a keyword, pw is listed with each character that can follow it.
+const nameKeywords = "pass|pwd|psk|secret|token|key|auth|credential|pw=|pw:|pw |pw\t|pw?|pw>|pw'|pw\"|pw\\"
+
+// A strength is how much a name says about the value that it is given.
+type strength int
 
 const (
-	nothing  promise = iota
-	encoded          // primaryKey: only a long value in base64 is a credential
-	possible         // token, auth: so is any random value
-	key              // api_key, secret: so is one with letters and digits
-	password         // so is a plain word
+	none     strength = iota
+	faint             // key, primaryKey: only a long random value in both cases is a credential
+	weak              // token, auth: so is any random value
+	strong            // api_key, secret: so is one with letters and digits
+	password          // so is a plain word
 )
 
 // A name is what stands to the left of a value.
 type name struct {
-	promise promise
-	text    []byte
-	start   int
-	flag    bool // --password
-	env     bool // DB_PASSWORD
-	first   bool // nothing but indentation or a search's prefix precedes it
+	strength strength
+	keyword  string // its last telling word, in lower case
+	text     string
+	before   string // the text before it
+	flag     bool   // --password
+	env      bool   // DB_PASSWORD
+	colon    bool   // a colon follows it, as in YAML
 }
 
-// nameClues lead to the last word of a name that announces a credential.
-func nameClues() []clue {
-	var clues []clue
-	words := []string{"pass", "pwd", "psk", "secret", "token", "key", "auth", "credential", "sig=", "signature="}
-	for _, word := range words {
-		clues = append(clues, clue{text: word, anyCase: true, judge: assignment})
-	}
-	// Too short for a clue, pw is looked for with each mark that can follow it.
-	for _, word := range []string{"pw=", "pw:", "pw ", "pw\t", "pw?", "pw>", "pw'", `pw"`, `pw\`} {
-		clues = append(clues, clue{text: word, anyCase: true, judge: abbreviated})
-	}
-	return clues
-}
-
-func abbreviated(text []byte, start, end int) span {
-	// At the end of base64, the letters mean nothing.
-	if random(text[max(0, start-16):start]) && all(text[start-16:start], isBase64) {
-		return span{}
-	}
-	return assignment(text, start, end-1)
-}
-
-// namesResource reports whether the name is one by which Kubernetes refers to a
-// secret, and the value is such a secret's name, as my-app-tls-v2 is.
-func (n name) namesResource(value []byte) bool {
-	qualified := n.endsIn("existingsecret") || n.endsIn("tlssecret") || n.endsIn("pullsecret")
-	if !qualified && string(n.text) != "secret" {
-		return false
-	}
-	if bytes.IndexByte(value, '-') < 0 || mentions(value) {
-		return false
-	}
-	certificate, counted := false, false
-	for part := range bytes.SplitSeq(value, []byte("-")) {
-		switch {
-		case all(part, isLower):
-			certificate = certificate || string(part) == "tls" || string(part) == "cert"
-		case all(part, isDigit):
-			counted = true
-		case len(part) > 3 || !isLower(part[0]): // v2, s3 and k8s are words
-			return false
+// readName reads the name whose keyword starts after, and returns the text that follows it.
+func readName(before, after string) (n name, rest string) {
+	rest = after
+	for _, word := range [...]string{"password", "passwd", "passphrase", "pass", "pwd", "pw", "psk", "secret", "token", "key", "auth", "credentials", "credential"} {
+		if hasPrefixFold(after, word) {
+			n.keyword, rest = word, withoutSuffix(after[len(word):])
+			break
 		}
 	}
-	return certificate || !counted
-}
-
-func (n name) endsIn(word string) bool { return hasFold(n.text, len(n.text)-len(word), word) }
-
-// takesAnyMark reports whether the value may be a password, with any mark in it.
-func (n name) takesAnyMark() bool { return n.promise == password || n.promise == key && n.env }
-
-// setInShell reports NAME=value and --name=value, where a bare word is no variable.
-func (n name) setInShell(joint link) bool { return joint == tight && (n.env || n.flag) }
-
-// readName reads the name that holds the keyword and ends at end.
-func readName(text []byte, keyword span, end int) name {
-	const longest = 64
-	start := keyword.start
-	from := max(0, start-longest)
-	from += skipBack(text[from:], start-from, func(b byte) bool { return isKeyChar(b) || b == '.' })
-	n := name{text: text[from:end], start: from, flag: text[from] == '-'}
-	n.env = !n.flag && !some(n.text, isLower)
-	indent := skipBack(text, from, func(b byte) bool { return isBlank(b) || b == '-' || b == '+' })
-	n.first = endsPrefix(text[:indent])
-
-	var word, qualifier [16]byte
-	last, before := lowered(word[:], text[start:keyword.end]), lowered(qualifier[:], lastWord(text[from:start]))
-	n.promise = promiseOf(string(last), string(before), n)
-	return n
-}
-
-// endsPrefix reports whether text ends with a line, or with a line's number or time.
-func endsPrefix(text []byte) bool {
-	switch last := at(text, len(text)-1); {
-	case isDigit(last):
-		return !endsInCommit(text)
-	case last == ':':
-		return isDigit(at(text, len(text)-2))
-	default:
-		return isLineEnd(last)
+	if isKeyChar(at(rest, 0)) {
+		return name{}, rest
 	}
+	n.before = trimEnd(before, func(b byte) bool { return isKeyChar(b) || b == '.' })
+	start := before[len(n.before):]
+	n.text = start + after[:len(after)-len(rest)]
+	n.flag = n.text[0] == '-'
+	n.colon = strings.HasPrefix(rest, ":") && !strings.HasPrefix(rest, ":=")
+	n.env = !n.flag && !some(n.text, isLower)
+	if len(n.keyword) <= len("pwd") && random(start) && all(start, isAlnum) {
+		return name{}, rest // at the end of base64, the letters mean nothing
+	}
+	n.strength = n.strengthAfter(strings.ToLower(lastWord(start)))
+	return n, rest
 }
 
-// endsInCommit reports whether text ends in a commit's hash rather than a line's
-// number or a time. What follows a hash is a subject, such as "password: tighten".
-func endsInCommit(text []byte) bool {
-	const shortest, longest = 7, 40
-	text = text[max(0, len(text)-longest):]
-	start := skipBack(text, len(text), func(b byte) bool { return isDigit(b) || b >= 'a' && b <= 'f' })
-	return len(text)-start >= shortest && some(text[start:], isLetter) && at(text, start-1) <= ' '
+// withoutSuffix passes over an ending that leaves a name's meaning as it is.
+func withoutSuffix(rest string) string {
+	ending := strings.TrimLeft(rest, "_-")
+	word := ending[:len(ending)-len(trimStart(ending, isAlnum))]
+	newWord := len(ending) < len(rest) || isUpper(at(word, 0))
+	if word != "" && all(word, isDigit) || newWord && wordlist.Has("base data value string prod production staging dev test live", strings.ToLower(word)) {
+		return ending[len(word):]
+	}
+	return rest
+}
+
+// The words before a keyword that change what it says.
+const (
+	harmlessQualifiers = `no has is use ask show hide require requires need needs invalid forgot reset change
+		public pub publishable page next continuation pagination sync cancel cancellation starting forward
+		backward sequence idempotency request creation lock`
+	accessQualifiers = `api access auth oauth refresh bearer session security secret private personal bot app
+		admin client deploy service github gitlab slack npm vault`
+	accountQualifiers = `db database user admin root smtp mail email ftp ssh proxy auth login store key mysql
+		pg postgres redis mongo ldap default become bind`
+	secretKeyQualifiers = `signing encryption master account subscription license preshared`
+	lookupKeyQualifiers = `cache gpg pgp foreign partition sort hash host object site public pub publishable idempotency`
+)
+
+// strengthAfter weighs the keyword by the word that stands before it in the name.
+func (n name) strengthAfter(qualifier string) strength {
+	switch {
+	case qualifier+n.keyword == "requirepass", qualifier+n.keyword == "masterauth":
+		return password // Redis
+	case wordlist.Has(harmlessQualifiers, qualifier):
+		return none
+	}
+	switch n.keyword {
+	case "password", "passwd", "passphrase", "psk":
+		return password
+	case "pass", "pwd", "pw":
+		return n.passStrength(qualifier)
+	case "secret":
+		return strong
+	case "key":
+		return n.keyStrength(qualifier)
+	case "token":
+		if n.flag || n.env || wordlist.Has(accessQualifiers, qualifier) {
+			return strong
+		}
+	}
+	return weak
+}
+
+// passStrength tells DB_PASS from a test's PASS and a compiler's pass.
+func (n name) passStrength(qualifier string) strength {
+	switch {
+	case wordlist.Has(accountQualifiers, qualifier):
+		return password
+	case n.text == "PASS", wordlist.Has("x by com sur old", qualifier):
+		return none
+	case n.env, qualifier == "" && (n.keyword != "pass" || n.flag):
+		return strong
+	}
+	return weak
+}
+
+func (n name) keyStrength(qualifier string) strength {
+	// A label for people has spaces between its words, as in "S3 Secret Key".
+	label := qualifier == "" && strings.HasSuffix(n.before, " ") && isAlnum(at(n.before, len(n.before)-2))
+	if label {
+		qualifier = strings.ToLower(lastWord(n.before))
+	}
+	switch {
+	case wordlist.Has(lookupKeyQualifiers, qualifier):
+		return none
+	case qualifier == "primary", qualifier == "secondary":
+		return faint // Azure's, or a table's
+	case label, n.inQuery(), wordlist.Has("session client user shared", qualifier):
+		return weak
+	case wordlist.Has(secretKeyQualifiers, qualifier), wordlist.Has(accessQualifiers, qualifier):
+		return strong
+	case n.env && qualifier != "", n.flag:
+		return weak
+	}
+	return faint
+}
+
+// inQuery reports whether the name is a parameter of a URL.
+func (n name) inQuery() bool {
+	return strings.HasSuffix(n.before, "?") || strings.HasSuffix(n.before, "&")
+}
+
+// takesAnyCharacter reports whether the value may be a password, with any punctuation in it.
+func (n name) takesAnyCharacter() bool {
+	return n.strength == password || n.strength == strong && n.env
 }
 
 // lastWord returns the last word of a name in snake, kebab or camel case.
-func lastWord(text []byte) []byte {
-	text = text[:skipBack(text, len(text), func(b byte) bool { return !isAlnum(b) })]
-	start := skipBack(text, len(text), isLower)
+func lastWord(text string) string {
+	text = trimEnd(text, func(b byte) bool { return !isAlnum(b) })
+	start := len(trimEnd(text, isLower))
 	switch {
 	case start == len(text):
-		start = skipBack(text, start, isUpper)
+		start = len(trimEnd(text, isUpper))
 	case isUpper(at(text, start-1)):
 		start--
 	}
 	return text[start:]
 }
 
-func promiseOf(keyword, qualifier string, n name) promise {
-	switch [2]string{qualifier, keyword} {
-	case [2]string{"require", "pass"}, [2]string{"master", "auth"}:
-		return password // Redis
-	}
-	switch qualifier {
-	case "no", "has", "is", "use", "ask", "show", "hide", "require", "requires", "need", "needs", "invalid", "forgot",
-		"reset", "change", "public", "pub", "publishable", "page", "next", "continuation", "pagination", "sync",
-		"cancel", "cancellation", "starting", "forward", "backward", "sequence", "idempotency", "request", "creation",
-		"lock":
-		return nothing
-	}
-	switch keyword {
-	case "password", "passwd", "passphrase", "psk":
-		return password
-	case "pass", "pwd", "pw":
-		return passPromise(keyword, qualifier, n)
-	case "secret":
-		return key
-	case "token":
-		if n.flag || n.env || grantsAccess(qualifier) {
-			return key
-		}
-	case "key":
-		return keyPromise(qualifier, n)
-	}
-	return possible
-}
-
-// passPromise tells DB_PASS from a test's PASS and a compiler's pass.
-func passPromise(keyword, qualifier string, n name) promise {
-	switch qualifier {
-	case "db", "database", "user", "admin", "root", "smtp", "mail", "email", "ftp", "ssh", "proxy", "auth", "login",
-		"store", "key", "mysql", "pg", "postgres", "redis", "mongo", "ldap", "default", "become", "bind":
-		return password
-	case "":
-		if keyword != "pass" || n.flag {
-			return key
-		}
-		if n.env {
-			return nothing
-		}
-	case "x", "by", "com", "sur", "old":
-		return nothing
-	}
-	if n.env {
-		return key
-	}
-	return possible
-}
-
-func keyPromise(qualifier string, n name) promise {
-	switch qualifier {
-	case "secret", "private", "signing", "encryption", "master", "account", "subscription", "license", "preshared":
-		return key
-	case "cache", "gpg", "pgp", "foreign", "partition", "sort", "hash", "host", "object", "site", "":
-		return nothing
-	case "primary", "secondary":
-		return encoded // Azure's, or a table's
-	case "session", "client", "user", "shared":
-		return possible
-	}
-	if grantsAccess(qualifier) {
-		return key
-	}
-	if n.env {
-		return possible
-	}
-	return nothing
-}
-
-func grantsAccess(qualifier string) bool {
-	switch qualifier {
-	case "api", "access", "auth", "oauth", "refresh", "bearer", "session", "security", "secret", "private", "personal",
-		"bot", "app", "admin", "client", "deploy", "service", "github", "gitlab", "slack", "npm", "vault":
-		return true
-	}
-	return false
-}
-
 // mentions reports whether a value has one of the words that names have: it is
 // then another name, as in password=old_password.
-func mentions(value []byte) bool {
-	for i := range min(len(value), 64) {
-		for _, word := range [...]string{"pass", "pw", "secret", "token", "key", "cred"} {
-			if value[i]|0x20 == word[0] && hasFold(value, i, word) {
-				return true
-			}
-		}
-	}
-	return false
+func mentions(value string) bool {
+	return containsAny(strings.ToLower(value), "pass", "pw", "secret", "token", "key", "cred")
 }

@@ -1,105 +1,118 @@
 package secret
 
 import (
+	"bytes"
 	"encoding/binary"
-	"iter"
+	"regexp"
 	"slices"
+	"strings"
 	"sync"
 )
 
-// A clue is a piece of text, three bytes or more, near which a credential may lie.
-type clue struct {
-	text    string
-	anyCase bool
-	// judge looks around text[start:end], where the clue stands.
-	judge func(text []byte, start, end int) span
+// A match looks at a few hundred bytes around its keyword, which keeps a scan linear.
+const lookBehind, lookAhead = 80, 320
+
+// A keyword is three bytes or more, in any case, near which a credential may lie.
+type keyword struct {
+	text string
+	// find is given the text up to the keyword and the text from it on. Its span
+	// counts from the keyword, and is empty if there is no credential.
+	find func(before, after string) span
 }
 
 const slotBits = 14
 
-// An index finds the clues by a hash of their first three bytes, so that one
+// An index finds keywords by a hash of their first three bytes, so that one
 // pass over the text looks for all of them.
 type index struct {
 	slots  [1 << slotBits]uint8 // 0, or a place in groups
-	groups [][]clue
+	groups [][]keyword
 }
 
 // slot hashes the first three of four bytes, in either case.
-func slot(four uint32) uint32 { return (four | 0x202020) * (0x9e3779 << 8) >> (32 - slotBits) }
+func slot(text []byte) uint32 {
+	return (binary.LittleEndian.Uint32(text) | 0x202020) * (0x9e3779 << 8) >> (32 - slotBits)
+}
 
-var clueIndex = sync.OnceValue(func() *index {
-	x := &index{groups: make([][]clue, 1, 256)}
-	kinds := [][]clue{issuedClues(), shapeClues(), discordClues(), addressClues(), commandClues(), nameClues()}
-	for _, clues := range kinds {
-		for _, c := range clues {
-			group := &x.slots[slot(uint32(c.text[0])|uint32(c.text[1])<<8|uint32(c.text[2])<<16)]
-			if *group == 0 {
-				*group = uint8(len(x.groups))
-				x.groups = append(x.groups, nil)
-			}
-			x.groups[*group] = append(x.groups[*group], c)
+func (x *index) add(keywords string, find func(before, after string) span) {
+	for word := range strings.SplitSeq(keywords, "|") {
+		group := &x.slots[slot([]byte(word+" "))]
+		if *group == 0 {
+			*group = uint8(len(x.groups))
+			x.groups = append(x.groups, nil)
 		}
+		x.groups[*group] = append(x.groups[*group], keyword{word, find})
 	}
+}
+
+var keywordIndex = sync.OnceValue(func() *index {
+	x := &index{groups: make([][]keyword, 1, 256)}
+	for _, p := range slices.Concat(issuedKeys(), patterns()) {
+		x.add(p.keywords, p.finder())
+	}
+	x.add(nameKeywords, newAssignments().find)
 	return x
 })
 
-// next returns the first place from i on where a clue may start, and its group.
-func (x *index) next(text []byte, i int) (int, uint8) {
-	for ; i+8 <= len(text); i += 4 {
-		w := binary.LittleEndian.Uint64(text[i:])
-		if x.slots[slot(uint32(w))]|x.slots[slot(uint32(w>>8))]|
-			x.slots[slot(uint32(w>>16))]|x.slots[slot(uint32(w>>24))] != 0 {
-			break
-		}
-	}
-	for ; i+4 <= len(text); i++ {
-		if group := x.slots[slot(binary.LittleEndian.Uint32(text[i:]))]; group != 0 {
-			return i, group
-		}
-	}
-	return i, 0
+// lazyRegexp compiles on first use. Most output holds few keywords, and every
+// hook call would otherwise pay for all the patterns.
+type lazyRegexp func() *regexp.Regexp
+
+func lazy(expr string) lazyRegexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
 }
 
-// find yields the credentials in text, which has no colour codes.
-func find(text []byte) iter.Seq[span] {
-	return func(yield func(span) bool) {
-		x := clueIndex()
-		for i, group := x.next(text, 0); group != 0; i, group = x.next(text, i+1) {
-			if found := judge(x.groups[group], text, i); found.end > 0 {
-				if !yield(found) {
-					return
-				}
-				i = max(i, found.end-1)
+// scan yields the credentials in p until yield returns false, and reports whether it got to the end.
+func (p plain) scan(yield func(span) bool) bool {
+	x := keywordIndex()
+	for i := 0; i+4 <= len(p.text); i++ {
+		group := x.slots[slot(p.text[i:])]
+		if group == 0 {
+			continue
+		}
+		if found := p.findAt(i, x.groups[group]); found.start != found.end {
+			if !yield(found) {
+				return false
 			}
+			i = max(i, found.end-1)
 		}
 	}
+	return true
 }
 
-func judge(clues []clue, text []byte, i int) span {
-	for j := range clues {
-		c := &clues[j]
-		if c.standsAt(text, i) {
-			if found := c.judge(text, i, i+len(c.text)); found.end > 0 {
-				return found
-			}
+func (p plain) findAt(i int, keywords []keyword) span {
+	for _, k := range keywords {
+		if !bytes.EqualFold(p.text[i:min(len(p.text), i+len(k.text))], []byte(k.text)) {
+			continue
 		}
+		from, to := max(0, i-lookBehind), min(len(p.text), i+lookAhead)
+		window := string(p.text[from:to])
+		before, after := window[:i-from], window[i-from:]
+		found := k.find(before, after)
+		if _, atSeam := slices.BinarySearch(p.seams, int32(i)); atSeam && found.start == found.end {
+			found = k.find("", after)
+		}
+		if found.start == found.end {
+			continue
+		}
+		found = span{i + found.start, i + found.end}
+		if found.end == to {
+			found.end += overhang(p.text[to:], after)
+		}
+		return found
 	}
 	return span{}
 }
 
-func (c *clue) standsAt(text []byte, i int) bool {
-	if c.anyCase {
-		return hasFold(text, i, c.text)
+// overhang is how much of rest belongs to a credential that fills its window:
+// all up to a private key's last line, or else the rest of the word.
+func overhang(rest []byte, window string) int {
+	end := bytes.IndexAny(rest, " \t\r\n\"'`")
+	if strings.HasPrefix(strings.ToLower(window), "private") {
+		end = bytes.Index(rest, []byte("----"))
 	}
-	return text[i] == c.text[0] && has(text, i, c.text)
-}
-
-// startsClue reports whether a clue stands at i.
-func startsClue(text []byte, i int) bool {
-	if i+4 > len(text) {
-		return false
+	if end < 0 {
+		return len(rest)
 	}
-	x := clueIndex()
-	group := x.groups[x.slots[slot(binary.LittleEndian.Uint32(text[i:]))]]
-	return slices.ContainsFunc(group, func(c clue) bool { return c.standsAt(text, i) })
+	return end
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -12,7 +13,7 @@ import (
 )
 
 func TestCredentialsAreMasked(t *testing.T) {
-	const made = "Xk9mQ2" + "vLp7wZ"
+	const made, hexKey = "Xk9mQ2" + "vLp7wZ", "7c41e9a05b3d82f6" + "19c0d4e7a2b8f35d"
 	encoded := func(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
 	// The credential stands between « and ».
 	for _, marked := range []string{
@@ -126,6 +127,16 @@ func TestCredentialsAreMasked(t *testing.T) {
 		`env::var("DB_PASSWORD").unwrap_or("«swordfish»".into())`,
 		`password: process.env.DB || "«swordfish»",`,
 		"${DB_PASSWORD:-«swordfish»}",
+		"   S3 Secret Key: «" + hexKey + hexKey + "»",
+		"   S3 Access Key: «" + hexKey + "»",
+		"service_role key: «" + hexKey + "»",
+		"Recovery key = «" + made + made + "»",
+		"│ Secret Key │ «" + hexKey + "» │",
+		"GET https://maps.example/geo?key=«" + hexKey + "»&q=harbour",
+		"GET https://maps.example/geo?q=harbour&key=«" + made + made + "» 200",
+		`{"key": "«` + made + made + made + `»"}`,
+		"-----BEGIN PRIVATE" + " KEY-----«\n" + strings.Repeat(made+made+made+made+"\n", 40) + "»-----END",
+		"jwt «" + encoded(`{"alg":"HS256"}`) + "." + strings.Repeat(made, 60) + "." + made + "» ok",
 		"a PASSWORD=«FAKE123» and SECRET='«FAKE456»' b",
 	} {
 		text := strings.NewReplacer("«", "", "»", "").Replace(marked)
@@ -230,8 +241,14 @@ func TestPlainTextIsNotCopied(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if n := testing.AllocsPerRun(3, func() { secret.Contains(text) }); n > 3 {
-		t.Errorf("%v allocations", n)
+	text = append(text, bytes.Repeat([]byte("the tide is high\n"), 1<<18)...)
+	secret.Contains(text) // the first call compiles the expressions
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	secret.Contains(text)
+	runtime.ReadMemStats(&after)
+	if allocated := after.TotalAlloc - before.TotalAlloc; allocated > uint64(len(text))/2 {
+		t.Errorf("%d bytes were allocated for a text of %d", allocated, len(text))
 	}
 }
 

@@ -1,150 +1,153 @@
 package secret
 
-import "bytes"
+import (
+	"strings"
+	"unicode/utf8"
 
-// A value is what stands to the right of a name.
-type value struct {
-	span            // all of it, for masking
-	text     []byte // as much of it as is judged
-	quoted   bool
-	next     byte // what follows text
-	endsLine bool // nothing but a comment or a semicolon follows
+	"token-optimizer/internal/wordlist"
+)
+
+const minRandom = 16
+
+// random reports whether value changes between digits, lower and upper case more
+// often than names do. Camel case changes too, so it takes more where there is no digit.
+func random(value string) bool {
+	value = value[:min(len(value), 64)]
+	spacing := 4.5
+	if some(value, isDigit) {
+		spacing = 5
+	}
+	return len(value) >= minRandom && float64(changes(value))*spacing >= float64(len(value))
 }
 
-// when returns where the value lies if it is a credential.
-func (v value) when(credential bool) span {
-	if credential {
-		return v.span
+// generated reports whether text mixes cases, digits and punctuation as a
+// generator of passwords does, and code does not.
+func generated(text string) bool {
+	const shortest, spacing, wordLength = 10, 6, 5
+	if len(text) < shortest || strings.HasPrefix(text, "0x") || text[0] == '$' && all(text[1:], isKeyChar) {
+		return false
 	}
-	return span{}
+	return longestRun(text[1:], isLower) < wordLength && changes(text)*spacing >= len(text) && bothCases(text)
 }
 
-func readValue(text []byte, start int) (value, bool) {
-	open := start
-	if oneOf(at(text, open), `\bru`) { // an escape, or a string's prefix
-		open++
+// changes counts the steps from a small letter to a capital, and between letters and digits.
+func changes(text string) int {
+	n := 0
+	for i := 1; i < len(text); i++ {
+		a, b := text[i-1], text[i]
+		if isLower(a) && isUpper(b) || isDigit(a) && isLetter(b) || isLetter(a) && isDigit(b) {
+			n++
+		}
 	}
-	if isQuote(at(text, open)) {
-		return readQuoted(text, open)
-	}
-	if start >= len(text) {
-		return value{}, false
-	}
-	// Stopping where another assignment could start keeps the scan linear.
-	end := skip(text, start, func(b byte) bool {
-		switch b {
-		case '"', '\'', '`', '\\', ',', ';', '&', '=', ':', '<', '>':
+	return n
+}
+
+// wordy reports whether text is short words and numbers with punctuation between
+// them, such as the name of a CSS class, a branch or a pod.
+func wordy(text string) bool {
+	const longWord, longNumber = 15, 9
+	parts := strings.FieldsFunc(text, func(r rune) bool { return r > 'z' || !isAlnum(byte(r)) })
+	for _, part := range parts {
+		camel := some(part[1:], isUpper) && some(part, isLower)
+		if camel || len(part) > longWord || len(part) >= longNumber && all(part, isDigit) {
 			return false
 		}
-		return b > ' '
-	})
-	// A bracket that the value did not open belongs to what surrounds it.
-	if word := text[start:end]; !some(word, among("([{")) {
-		end = start + skipBack(word, len(word), among(")]}."))
 	}
-	return bareValue(text, start, end), true
+	return len(parts) > 1
 }
 
-func bareValue(text []byte, start, end int) value {
-	return value{span: span{start, end}, text: text[start:end], next: at(text, end), endsLine: endsLine(text, end)}
-}
+// blanked reports whether a value was crossed out, as in documentation.
+func blanked(value string) bool { return strings.Trim(value, "xX*.-_#0") == "" }
 
-// wholeWord reads up to white space, a quote or stop. A very long word is no value.
-func wholeWord(text []byte, start int, stop byte) value {
-	const longest = 128
-	end := skipAtMost(text, start, longest, func(b byte) bool { return b > ' ' && b != stop && !isQuote(b) })
-	if end == start+longest {
-		return value{}
+// placeholder reports whether text stands for a value that is kept elsewhere,
+// was blanked, or is yet to be filled in.
+func placeholder(text string) bool {
+	if blanked(text) || template(text) || strings.HasSuffix(text, "%s") || strings.HasPrefix(text, `\u`) {
+		return true
 	}
-	return bareValue(text, start, end)
+	// After a package's name stands a version, such as ^1.2.3.
+	numbers := strings.SplitN(strings.TrimLeft(text, "^~v>="), ".", 3)
+	version := len(numbers) == 3 && numbers[0] != "" && all(numbers[0]+numbers[1], isDigit)
+	return version || containsAny(strings.ToLower(text[:min(len(text), 64)]),
+		"your", "xxxx", "redacted", "replace", "changeme", "change_me", "change-me", "placeholder", "***", "...", "${")
 }
 
-// generated reports whether text mixes cases, digits and marks as a generator
-// of passwords does, and code does not.
-func generated(text []byte) bool {
-	// There must be a change in every so many characters, and no run of small letters as long as a word.
-	const shortest, spacing, wordLength = 10, 6, 5
-	if len(text) < shortest || has(text, 0, "0x") || expansion(text) {
-		return false
-	}
-	longestRun, run := 0, 0
-	for _, b := range text[1:] {
-		if run++; !isLower(b) {
-			run = 0
-		}
-		longestRun = max(longestRun, run)
-	}
-	return longestRun < wordLength && changes(text)*spacing >= len(text) && bothCases(text)
-}
-
-// expansion reports ${...}, $(...) and $name.
-func expansion(text []byte) bool {
-	return at(text, 0) == '$' && (oneOf(at(text, 1), "{(") || all(text[1:], isKeyChar))
-}
-
-// isGenerated reports whether a bare value is a generated password, and no code.
-func (v value) isGenerated() bool { return !v.inList() && generated(v.text) && !reference(v.text) }
-
-func readQuoted(text []byte, open int) (value, bool) {
-	quote, escaped := text[open], at(text, open-1) == '\\'
-	end := open + 1
-	for ; end < len(text) && text[end] != quote && text[end] != '\n'; end++ {
-		if text[end] == '\\' && !escaped {
-			end++
+// template reports whether text is a slot in some language's templates.
+func template(text string) bool {
+	for _, slot := range [...]string{"$( ", "%( ", "%{ ", "% %", "< ", "{{ ", "{ }", "[ ]", "( )", "#{ ", "__ ", "@ @"} {
+		if open, end, _ := strings.Cut(slot, " "); strings.HasPrefix(text, open) && strings.HasSuffix(text, end) {
+			return true
 		}
 	}
-	if at(text, end) != quote {
-		return value{}, false
+	switch text[0] {
+	case '%':
+		return len(text) <= len("%2s")
+	case '$':
+		return shellVariable(text[1:])
 	}
-	v := value{quoted: true, next: at(text, end+1), endsLine: endsLine(text, end+1)}
-	if escaped && end > open+1 {
-		end--
-	}
-	v.span, v.text = span{open + 1, end}, text[open+1:end]
-	// In "password=" + x + "&", the quotes enclose code.
-	joined := at(v.text, 0) == '+' && at(v.text, len(v.text)-1) == '+'
-	return v, len(v.text) > 0 && !oneOf(v.text[0], " ,);") && !joined
+	return text[0] >= utf8.RuneSelf && !some(text, isAlnum) // such as a row of bullets
 }
 
-func endsLine(text []byte, end int) bool {
-	i := skip(text, end, isBlank)
-	comment := i > end && at(text, i) == '#'
-	statementEnd := at(text, i) == ';' && isQuote(at(text, end-1))
-	return isLineEnd(at(text, i)) || comment || statementEnd
+// shellVariable tells the name of a shell, PHP or Perl variable from the rest
+// of a password such as $uper5ecret or $ummer2024.
+func shellVariable(text string) bool {
+	name := text[:len(text)-len(trimStart(text, func(b byte) bool { return isAlnum(b) || b == '_' }))]
+	switch {
+	case name != text && generated(text):
+		return false
+	case !some(name, isDigit) || !some(name, isLower):
+		return true
+	}
+	respelled := len(name) >= minPlainKey && all(name, isAlnum) && some(name[:len(name)-1], isDigit) &&
+		!mentions(name) && !containsAny(name, "sha1", "sha256", "sha512", "md5", "base64", "utf8", "oauth2")
+	return !some(name, isUpper) && !respelled
 }
 
-// inList reports whether the value is one of a call's arguments or a struct's fields.
-func (v value) inList() bool { return oneOf(v.next, ",)}]") }
+// reference reports whether text says where a credential is: a path, a URL, or
+// the name of a variable.
+func reference(text string) bool {
+	for _, prefix := range [...]string{"./", "../", "~/", "http://", "https://", "file:", "arn:", "env:", "op://", "vault:"} {
+		if strings.HasPrefix(text, prefix) {
+			return true
+		}
+	}
+	file := wordlist.Has(".pem .key .json .txt .p12 .crt .yaml .yml", text[max(0, strings.LastIndexByte(text, '.')):])
+	constant := strings.IndexByte(text, '_') > 0 && !some(text, isLower) && mentions(text)
+	return !random(text) && (file || constant || text[0] == '/' && !generated(text))
+}
 
-// code reports whether a bare value is an expression: a call, an index, a field.
-func (v value) code() bool {
-	if v.quoted {
+// namesResource reports whether the name is one by which Kubernetes refers to a
+// secret, and the value is such a secret's name, as my-app-tls-v2 is.
+func namesResource(n name, value string) bool {
+	refers := n.text == "secret" || containsAny(strings.ToLower(n.text), "existingsecret", "tlssecret", "pullsecret")
+	if !refers || !wordy(value) || some(value, isUpper) || mentions(value) {
 		return false
 	}
-	text := bytes.TrimLeft(v.text, "*!@-+")
-	end := skip(text, 0, isWordChar)
-	if isDigit(at(text, 0)) {
-		return hasFold(text, 0, "0x") && end <= len("0x0123456789abcdef")
-	}
-	switch at(text, end) {
-	case '(', '[', '{':
-		// A password can hold a bracket too, but seldom closes it.
-		goesOn := !v.endsLine && v.next != ';' || oneOf(text[len(text)-1], "([{")
-		return goesOn || bytes.ContainsAny(text, ")]}") || !mixed(text)
-	case '.':
-		rest := text[end+1:]
-		field := isLetter(at(rest, 0)) || at(rest, 0) == '_'
-		return field && !random(text[:end]) && !random(rest[:skip(rest, 0, isKeyChar)])
-	case '?', '!', '-':
-		arrowOrOptional := end+1 == len(text) && (v.next == '>' || text[end] == '?')
-		return arrowOrOptional || oneOf(at(text, end+1), ".(")
-	case 0:
-		typeOrPath := v.next == '<' || v.next == ':' && !mixed(text)
-		operand := len(text) < len(v.text) && (!mixed(text) || standIn(text))
-		return typeOrPath || operand
-	}
-	return false
+	return containsAny(value, "tls", "cert") || longestRun(value, isDigit) < 2
 }
 
-// mixed reports whether text has both letters and digits.
-func mixed(text []byte) bool { return some(text, isDigit) && some(text, isLetter) }
+// widget reports whether text names a part of a form, as TextInput does.
+func widget(text string) bool {
+	last := lastWord(text)
+	return last != text && all(text, isLetter) && wordlist.Has("Input Field Widget Control Component Validator Type", last)
+}
+
+// variable reports whether text is a name such as secret2.
+func variable(text string) bool { return mentions(text) && trailingDigits(text) == 1 }
+
+// endsInYear tells john.doe1985 from a field such as hashlib.sha256.
+func endsInYear(text string) bool {
+	number := text[len(text)-trailingDigits(text):]
+	return len(number) >= 2 && !wordlist.Has("16 32 64 128 256 384 512", number)
+}
+
+// standIn reports whether text is a word that code, help or prose puts where a
+// credential would go.
+func standIn(text string) bool {
+	return wordlist.Has(`true false none null nil undefined empty unset default auto always never enabled
+		disabled string str text bytes boolean bool number integer object array unknown varchar bytearray uint16
+		uint32 uint64 uintptr float32 float64 base64 sha256 sha512 bcrypt argon2 value name file path word prompt
+		stdin input example todo required optional missing invalid incorrect expired hidden masked changed updated
+		provided encrypted nullable nonnull notnull readonly writeonly mandatory sensitive deprecated hashed
+		unchanged confirmed password passwd pass pwd passphrase token key apikey`, strings.ToLower(text))
+}

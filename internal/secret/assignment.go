@@ -73,22 +73,23 @@ func newAssignments() *assignments {
 }
 
 // find lets the first form that fits decide.
-func (a *assignments) find(before, after string) span {
+func (a *assignments) find(before, after string) (found span, searched bool) {
 	n, rest := readName(before, after)
 	if n.strength == none || rest == "" || !n.mayPrecede(rest) {
-		return span{}
+		return span{}, false
 	}
 	for _, f := range a.forms {
 		if !strings.Contains(f.starts, rest[:1]) {
 			continue
 		}
+		searched = true
 		if groups := f.expr().FindStringSubmatchIndex(rest); groups != nil {
 			value := span{}.with(groups, len(after)-len(rest))
-			found := f.judge(n, after[value.start:value.end], after[value.end:])
-			return span{value.start, value.start + len(found)}
+			credential := f.judge(n, after[value.start:value.end], after[value.end:])
+			return span{value.start, value.start + len(credential)}, true
 		}
 	}
-	return span{}
+	return span{}, searched
 }
 
 // mayPrecede spares the expressions most of what code, prose and search results say about keys and tokens.
@@ -99,6 +100,9 @@ func (n name) mayPrecede(rest string) bool {
 	resource := rest[0] == ':' && n.text == "secret" && strings.HasSuffix(n.before, ":") // in an AWS resource's name
 	if lineNumber || account || resource {
 		return false
+	}
+	if n.strength == faint {
+		return longestRun(rest[:min(len(rest), 64)], isKeyChar) >= minRandom
 	}
 	return n.strength > weak || some(rest[:min(len(rest), 48)], isDigit) || longestRun(rest, isAlnum) >= minRandom
 }

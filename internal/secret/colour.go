@@ -16,6 +16,8 @@ type plain struct {
 	// seams are where a code stood between two characters of a word. It may have
 	// split a credential, or parted one from the word before it.
 	seams []int32
+	// searches counts towards maxSearches.
+	searches int
 }
 
 // withoutColour copies text only if it has a code.
@@ -79,7 +81,8 @@ func (p plain) credentials(yield func(span) bool) {
 	joined := func(place int) int {
 		return place - sort.Search(len(p.seams), func(i int) bool { return int(p.seams[i])+i >= place })
 	}
-	plain{text: append(parted, p.text[done:]...)}.scan(func(found span) bool {
+	spaced := plain{text: append(parted, p.text[done:]...)}
+	spaced.scan(func(found span) bool {
 		return yield(span{joined(found.start), joined(found.end)})
 	})
 }

@@ -15,32 +15,39 @@ type pattern struct {
 	expr, before string
 	// word is set where the keyword must start a word.
 	word bool
+	// needs, if set, must follow before the next space. It spares expr a keyword that is common.
+	needs string
 	// valid, if set, has the last say.
 	valid func(credential string) bool
 }
 
-func (p pattern) finder() func(before, after string) span {
+func (p pattern) finder() finder {
 	ahead, behind := lazy(`^(?:`+p.expr+`)`), lazy(`(?:`+p.before+`)$`)
-	return func(before, after string) span {
-		if p.word && !startsWord(before) {
-			return span{}
+	return func(before, after string) (span, bool) {
+		if p.word && !startsWord(before) || !beforeSpace(after, p.needs) {
+			return span{}, false
 		}
 		groups := ahead().FindStringSubmatchIndex(after)
 		if groups == nil {
-			return span{}
+			return span{}, true
 		}
 		found := span{}.with(groups, len(before))
 		if p.before != "" {
 			if groups = behind().FindStringSubmatchIndex(before); groups == nil {
-				return span{}
+				return span{}, true
 			}
 			found = found.with(groups, 0)
 		}
 		if p.valid != nil && !p.valid((before + after)[found.start:found.end]) {
-			return span{}
+			return span{}, true
 		}
-		return span{found.start - len(before), found.end - len(before)}
+		return span{found.start - len(before), found.end - len(before)}, true
 	}
+}
+
+func beforeSpace(text, part string) bool {
+	head, _, found := strings.Cut(text, part)
+	return found && !strings.ContainsAny(head, " \n")
 }
 
 // with widens s to cover the groups of a match, which start at offset.
@@ -135,9 +142,9 @@ func patterns() []pattern {
 		{keywords: ".dockerconfigjson|.dockercfg", expr: `\.\w+[\\"' ]*[:=][\\"' ]*(e[yw]` + base64Char + `{38,})`},
 
 		// A JWT, a Telegram bot's token, and a Discord bot's.
-		{keywords: "eyJ", expr: `(eyJ[\w-]{9,}(?:\.(?:[\w-]{3,}\.[\w.-]*|[\w-]*\.[\w.-]+|[\w-]{100,}$)))`, word: true},
+		{keywords: "eyJ", needs: ".", expr: `(eyJ[\w-]{9,}(?:\.(?:[\w-]{3,}\.[\w.-]*|[\w-]*\.[\w.-]+|[\w-]{100,}$)))`, word: true},
 		{keywords: ":AA", before: `(\d{8,})`, expr: `(:AA[\w-]{31,34})(?:[^\w-]|$)`},
-		{keywords: numbersInBase64(), expr: `([A-Za-z0-9]{23,27}\.[\w-]{6}\.[\w-]{27,})`, word: true, valid: isDiscordToken},
+		{keywords: numbersInBase64(), needs: ".", expr: `([A-Za-z0-9]{23,27}\.[\w-]{6}\.[\w-]{27,})`, word: true, valid: isDiscordToken},
 
 		// HTTP headers. After a known scheme even a plain word counts, unless a sentence goes on.
 		{keywords: "bearer ", expr: `(?i:bearer) +(` + tokenChar + `{8,})`, word: true, valid: func(v string) bool { return (mixed(v) || random(v)) && usable(v) }},
@@ -147,9 +154,9 @@ func patterns() []pattern {
 		{keywords: "cookie: ", expr: `\w+: ((?:[\w.-]+=[\w+/=.~%-]*(?:; )?)+)`, valid: holdsRandomValue},
 
 		// Addresses. A password with a slash has to be told from host:port/path@version.
-		{keywords: "://", expr: `://[^\s\\"'/:?,\[]*:(` + hostChar + `+)@`, valid: filledIn},
-		{keywords: "://", expr: `://([\w-]{16,}(?::` + hostChar + `*)?)@`, valid: func(v string) bool { user, _, _ := strings.Cut(v, ":"); return random(user) }},
-		{keywords: "://", expr: `://[\w.-]*:([^\s\\"'/:@]*/[^\s\\"':@]*)@[A-Za-z0-9]`, valid: isSlashedPassword},
+		{keywords: "://", needs: "@", expr: `://[^\s\\"'/:?,\[]*:(` + hostChar + `+)@`, valid: filledIn},
+		{keywords: "://", needs: "@", expr: `://([\w-]{16,}(?::` + hostChar + `*)?)@`, valid: func(v string) bool { user, _, _ := strings.Cut(v, ":"); return random(user) }},
+		{keywords: "://", needs: "@", expr: `://[\w.-]*:([^\s\\"'/:@]*/[^\s\\"':@]*)@[A-Za-z0-9]`, valid: isSlashedPassword},
 		{keywords: "@tcp(|@tcp4(|@tcp6(|@unix(|@cloudsql(", before: `[A-Za-z_-]\d*:([^\s\\"':]+)`, expr: `@\w+\([^\s()]*\)`, valid: filledIn},
 		{keywords: "jdbc:oracle:|sqlplus |expdp |impdp ", expr: `(?:jdbc:oracle:\w+:|\w+ (?:-\w )*)[\w-]+/(` + urlChar + `+)@`, valid: filledIn},
 		{keywords: "sig=|signature=", before: `[?&-]`, expr: `\w+=([\w%+/-]{16,})`, valid: random},

@@ -7,18 +7,26 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unsafe"
 )
 
 // A match looks at a few hundred bytes around its keyword, which keeps a scan linear.
 const lookBehind, lookAhead = 80, 320
 
+// maxSearches bounds the time of a scan. Once so many places have looked like a
+// credential, the rest of the text is taken for one.
+const maxSearches = 20_000
+
 // A keyword is three bytes or more, in any case, near which a credential may lie.
 type keyword struct {
 	text string
-	// find is given the text up to the keyword and the text from it on. Its span
-	// counts from the keyword, and is empty if there is no credential.
-	find func(before, after string) span
+	find finder
 }
+
+// A finder is given the text up to a keyword and the text from it on. Its span
+// counts from the keyword, and is empty if there is no credential. It reports
+// whether it needed a regular expression, which is what takes time.
+type finder func(before, after string) (found span, searched bool)
 
 const slotBits = 14
 
@@ -34,7 +42,7 @@ func slot(text []byte) uint32 {
 	return (binary.LittleEndian.Uint32(text) | 0x202020) * (0x9e3779 << 8) >> (32 - slotBits)
 }
 
-func (x *index) add(keywords string, find func(before, after string) span) {
+func (x *index) add(keywords string, find finder) {
 	for word := range strings.SplitSeq(keywords, "|") {
 		group := &x.slots[slot([]byte(word+" "))]
 		if *group == 0 {
@@ -63,7 +71,7 @@ func lazy(expr string) lazyRegexp {
 }
 
 // scan yields the credentials in p until yield returns false, and reports whether it got to the end.
-func (p plain) scan(yield func(span) bool) bool {
+func (p *plain) scan(yield func(span) bool) bool {
 	x := keywordIndex()
 	for i := 0; i+4 <= len(p.text); i++ {
 		group := x.slots[slot(p.text[i:])]
@@ -80,26 +88,30 @@ func (p plain) scan(yield func(span) bool) bool {
 	return true
 }
 
-func (p plain) findAt(i int, keywords []keyword) span {
+func (p *plain) findAt(i int, keywords []keyword) span {
+	// A copy for each keyword would cost more than the search. No finder keeps its arguments.
+	text := unsafe.String(unsafe.SliceData(p.text), len(p.text))
+	before, after := text[max(0, i-lookBehind):i], text[i:min(len(text), i+lookAhead)]
 	for _, k := range keywords {
-		if !bytes.EqualFold(p.text[i:min(len(p.text), i+len(k.text))], []byte(k.text)) {
+		if !hasPrefixFold(after, k.text) {
 			continue
 		}
-		from, to := max(0, i-lookBehind), min(len(p.text), i+lookAhead)
-		window := string(p.text[from:to])
-		before, after := window[:i-from], window[i-from:]
-		found := k.find(before, after)
+		found, searched := k.find(before, after)
 		if _, atSeam := slices.BinarySearch(p.seams, int32(i)); atSeam && found.start == found.end {
-			found = k.find("", after)
+			found, searched = k.find("", after)
+		}
+		if searched {
+			if p.searches++; p.searches > maxSearches {
+				return span{i, len(text)}
+			}
 		}
 		if found.start == found.end {
 			continue
 		}
-		found = span{i + found.start, i + found.end}
-		if found.end == to {
-			found.end += overhang(p.text[to:], after)
+		if found.end == len(after) {
+			found.end += overhang(p.text[i+len(after):], after)
 		}
-		return found
+		return span{i + found.start, i + found.end}
 	}
 	return span{}
 }

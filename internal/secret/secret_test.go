@@ -296,3 +296,19 @@ func BenchmarkContains(b *testing.B) {
 		run("hostile/"+piece, []byte(piece))
 	}
 }
+
+func TestTextWithTooManyPlacesToCheckCountsAsACredential(t *testing.T) {
+	for line, tooMany := range map[string]bool{
+		"password = read_password()\n":                  true,
+		"GET https://shop.example/cart 200\n":           false,
+		"tests/test_cart.py::test_total PASSED [ 5%]\n": false,
+		`{"key": "cart:41", "hits": 7}` + "\n":          false,
+	} {
+		if secret.Contains([]byte(strings.Repeat(line, 100))) {
+			t.Errorf("100 lines of %q were flagged", line)
+		}
+		if got := secret.Contains([]byte(strings.Repeat(line, 21_000))); got != tooMany {
+			t.Errorf("21,000 lines of %q: flagged is %v, want %v", line, got, tooMany)
+		}
+	}
+}

@@ -12,11 +12,12 @@ usage() {
 	cat <<'END'
 Usage: bash scripts/release.sh [--version VERSION] [--out FOLDER] [OS/ARCH...]
 
-Writes token-optimizer_VERSION_OS_ARCH.tar.gz for each target, and checksums.txt.
+Writes token-optimizer_VERSION_OS_ARCH.tar.gz for each target, or a .zip for
+Windows, and checksums.txt.
 
   --version  default: what git describe says, or dev
   --out      default: dist, in the project
-  OS/ARCH    default: linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+  OS/ARCH    linux, darwin or windows, with amd64 or arm64; default: all six
 
 Examples:
   bash scripts/release.sh --version v1.0.0
@@ -56,7 +57,7 @@ while [ $# -gt 0 ]; do
 		if [ "$1" = --out ]; then out=$2; else version=$2; fi
 		shift
 		;;
-	linux/amd64 | linux/arm64 | darwin/amd64 | darwin/arm64) targets="$targets $1" ;;
+	linux/amd64 | linux/arm64 | darwin/amd64 | darwin/arm64 | windows/amd64 | windows/arm64) targets="$targets $1" ;;
 	*) refuse "'$1' is no option or target; see 'bash scripts/release.sh --help'" ;;
 	esac
 	shift
@@ -69,6 +70,8 @@ case $version in
 *[!A-Za-z0-9._+-]*) refuse "the version '$version' goes in file names; use letters, digits and . _ + -" ;;
 esac
 command -v go >/dev/null || refuse "Go is not on PATH"
+targets=${targets:-linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64}
+case $targets in *windows*) command -v zip >/dev/null || refuse "the archives for Windows need zip on PATH" ;; esac
 
 mkdir -p -- "$out"
 out=$(CDPATH='' cd -- "$out" && pwd)
@@ -84,22 +87,31 @@ case $(tar --version) in
 esac
 
 cd "$root"
-for target in ${targets:-linux/amd64 linux/arm64 darwin/amd64 darwin/arm64}; do
+for target in $targets; do
 	name=token-optimizer_${version}_${target%/*}_${target#*/}
 	mkdir -p "$stage/$name/skills"
+	programs=(./cmd/token-optimizer ./cmd/devin-qa)
+	if [ "${target%/*}" != windows ]; then
+		programs+=(./cmd/devin-owner)
+		cp install.sh "$stage/$name/"
+	fi
 	GOOS=${target%/*} GOARCH=${target#*/} CGO_ENABLED=0 GOWORK=off go build -trimpath -buildvcs=false \
 		-ldflags "-s -w -X token-optimizer/internal/version.Version=$version" \
-		-o "$stage/$name/" ./cmd/token-optimizer ./cmd/devin-qa ./cmd/devin-owner
-	cp -R install.sh LICENSE ./*.md docs "$stage/$name/"
+		-o "$stage/$name/" "${programs[@]}"
+	cp -R LICENSE ./*.md docs "$stage/$name/"
 	cp -R skills/hosted "$stage/$name/skills/"
 	for page in ./*.md docs/*.md; do unlink_absent "$stage/$name/$page"; done
-	COPYFILE_DISABLE=1 tar "${anonymous[@]}" -C "$stage" -czf "$stage/$name.tar.gz" "$name"
+	if [ "${target%/*}" = windows ]; then
+		(cd "$stage" && zip -qrX "$name.zip" "$name")
+	else
+		COPYFILE_DISABLE=1 tar "${anonymous[@]}" -C "$stage" -czf "$stage/$name.tar.gz" "$name"
+	fi
 done
 
 cd "$stage"
 if command -v sha256sum >/dev/null; then sum=(sha256sum); else sum=(shasum -a 256); fi
-"${sum[@]}" token-optimizer_*.tar.gz >checksums.txt
-for file in token-optimizer_*.tar.gz checksums.txt; do
+"${sum[@]}" -- *.tar.gz *.zip >checksums.txt
+for file in *.tar.gz *.zip checksums.txt; do
 	mv -f "$file" "$out/"
 	echo "$out/$file"
 done

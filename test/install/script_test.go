@@ -69,7 +69,7 @@ func TestTheArchivesManualLinksOnlyToWhatItShips(t *testing.T) {
 func TestTheScriptsRunUnderSh(t *testing.T) {
 	u := newUser(t)
 	u.expect(0, `sh "$RELEASE/install.sh" --devin --auto`, "Automatic mode is on")
-	u.expect(2, `sh "$SHARED/source/scripts/release.sh" windows/amd64`, "no option or target")
+	u.expect(2, `sh "$SHARED/source/scripts/release.sh" plan9/amd64`, "no option or target")
 	u.expect(2, `/bin/sh <"$RELEASE/install.sh"`, "run this script as a file")
 }
 
@@ -156,7 +156,7 @@ func TestRefusalsNameTheCauseAndWriteNothing(t *testing.T) {
 		script + "--uninstall --auto":       "takes only --purge",
 		script + "--fold-failures=maybe":    `invalid argument "maybe"`,
 
-		`bash "$SHARED/source/scripts/release.sh" windows/amd64`: "no option or target",
+		`bash "$SHARED/source/scripts/release.sh" plan9/amd64`: "no option or target",
 	} {
 		u.expect(2, command, cause)
 	}

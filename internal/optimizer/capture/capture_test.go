@@ -198,3 +198,12 @@ func FuzzSeal(f *testing.F) {
 		}
 	})
 }
+
+func TestALargeExitStatusStaysAFailure(t *testing.T) {
+	s := newStore(t)
+	for _, status := range []int{256, 0xC0000005, -1} {
+		if got, err := s.Open(save(t, s, Capture{ExitCode: status})); err != nil || got.ExitCode != 255 {
+			t.Errorf("status %d came back as %d, %v", status, got.ExitCode, err)
+		}
+	}
+}

@@ -32,7 +32,8 @@ func fingerprintOf(data []byte) fingerprint {
 }
 
 func sealOf(c Capture) seal {
-	return seal{exitCode: uint8(c.ExitCode), stdout: fingerprintOf(c.Stdout), stderr: fingerprintOf(c.Stderr)}
+	// A status on Windows can pass 255, and must not wrap round to success.
+	return seal{exitCode: uint8(min(uint(c.ExitCode), 255)), stdout: fingerprintOf(c.Stdout), stderr: fingerprintOf(c.Stderr)}
 }
 
 // encode ends the seal with a digest that also covers the ID, so that one

@@ -30,19 +30,15 @@ const (
 
 // Host returns the agent that writes a kind of record, by its name in flags.
 func Host(kind string) string {
-	if kind == ATIF {
-		kind = Devin
-	}
-	name, _, _ := strings.Cut(kind, "-")
+	name, _, _ := strings.Cut(strings.Replace(kind, ATIF, Devin, 1), "-")
 	return name
 }
-
-// BusyWait is how long a read should wait for a writer that locks a database.
-const BusyWait = 3 * time.Second
 
 var (
 	// ErrNoSession means that the records are sound but have no such session.
 	ErrNoSession = errors.New("no session")
+	// ErrNotSession means that a file is no record of a session, as against a damaged one.
+	ErrNotSession = errors.New("holds no session")
 	// ErrNoStore means that there is no store of Devin's where one was looked for.
 	ErrNoStore = errors.New("no Devin session store found")
 )
@@ -68,65 +64,53 @@ type Catalog struct {
 	Sources []string
 
 	entries []Entry
-	seen    map[string]bool
 	open    []io.Closer
 }
 
 // Close releases the databases.
-func (c *Catalog) Close() (err error) {
+func (c *Catalog) Close() {
 	for _, db := range c.open {
-		err = errors.Join(err, db.Close())
-	}
-	return err
-}
-
-// add lists the sessions that are new to the catalog.
-func (c *Catalog) add(entries ...Entry) {
-	if c.seen == nil {
-		c.seen = map[string]bool{}
-	}
-	for _, e := range entries {
-		source, _ := filepath.Abs(e.Source) // without it, the ID alone decides
-		if key := source + "\x00" + e.ID; !c.seen[key] {
-			c.seen[key], c.entries = true, append(c.entries, e)
-		}
+		db.Close()
 	}
 }
 
-// Since returns the sessions that were active at or after a time, the last active first.
-func (c *Catalog) Since(start time.Time) []Entry {
-	return slices.SortedStableFunc(slices.Values(c.InOrder(start)), func(a, b Entry) int {
-		return cmp.Or(b.Active.Compare(a.Active), cmp.Compare(a.ID, b.ID))
+func (c *Catalog) add(entries ...Entry) { c.entries = append(c.entries, entries...) }
+
+// all returns each session once, in the order in which they were added.
+func (c *Catalog) all() []Entry {
+	seen := map[[2]string]bool{}
+	return slices.DeleteFunc(slices.Clone(c.entries), func(e Entry) (again bool) {
+		key := [2]string{absolute(e.Source), e.ID}
+		again, seen[key] = seen[key], true
+		return again
 	})
 }
 
-// InOrder returns the same sessions in the order in which they were added.
-func (c *Catalog) InOrder(start time.Time) []Entry {
-	return slices.DeleteFunc(slices.Clone(c.entries), func(e Entry) bool { return e.hidden || e.Active.Before(start) })
+func absolute(path string) string {
+	abs, _ := filepath.Abs(path) // it fails only where the working directory is gone
+	return cmp.Or(abs, path)
 }
 
-// Find returns the only session whose ID, or whose transcript's name, is or begins with prefix.
+// Since returns the sessions that were active at or after a time.
+func (c *Catalog) Since(start time.Time) []Entry {
+	return slices.DeleteFunc(c.all(), func(e Entry) bool { return e.hidden || e.Active.Before(start) })
+}
+
+// Find returns the only session whose ID, or whose transcript's name, is prefix, or else whose ID begins with it.
 func (c *Catalog) Find(prefix string) (Entry, error) {
 	const shown = 5
-	var whole, begun []Entry
-	for _, e := range c.entries {
-		if name := FileID(e.Source); e.ID == prefix || name == prefix {
-			whole = append(whole, e)
-		} else if !e.hidden && strings.HasPrefix(e.ID, prefix) {
-			begun = append(begun, e)
-		}
+	found := slices.DeleteFunc(c.all(), func(e Entry) bool { return e.ID != prefix && FileID(e.Source) != prefix })
+	if len(found) == 0 {
+		found = slices.DeleteFunc(c.all(), func(e Entry) bool { return e.hidden || !strings.HasPrefix(e.ID, prefix) })
 	}
-	if whole != nil {
-		begun = whole
-	}
-	if len(begun) == 0 {
+	if len(found) == 0 {
 		return Entry{}, fmt.Errorf("%w %q in %s", ErrNoSession, prefix, strings.Join(c.Sources, ", "))
-	} else if len(begun) == 1 {
-		return begun[0], nil
+	} else if len(found) == 1 {
+		return found[0], nil
 	}
 	var names []string
-	for _, e := range begun {
-		if whole != nil {
+	for _, e := range found {
+		if e.ID == prefix { // copies of one session
 			e.ID = e.Source
 		}
 		names = append(names, e.ID)
@@ -137,8 +121,8 @@ func (c *Catalog) Find(prefix string) (Entry, error) {
 	return Entry{}, fmt.Errorf("session %q is ambiguous: %s", prefix, strings.Join(names, ", "))
 }
 
-// Session reads the session that Find returns.
-func (c *Catalog) Session(ctx context.Context, prefix string) (*event.Session, error) {
+// Read returns the session that Find finds.
+func (c *Catalog) Read(ctx context.Context, prefix string) (*event.Session, error) {
 	e, err := c.Find(prefix)
 	if err != nil {
 		return nil, err

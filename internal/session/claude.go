@@ -4,60 +4,36 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/tidwall/gjson"
 
 	"token-optimizer/internal/session/event"
 )
 
-// line is one record of a log. One that cannot be read has no fields.
-type line struct {
-	number int64
-	fields map[string]gjson.Result
-	time   time.Time
-	// agent is set on the lines of a subagent's log.
-	agent string
-	read  bool
-}
-
-func (l line) is(kind string) bool { return l.fields["type"].Str == kind }
-
-func (l line) isMessage() bool { return l.is("user") || l.is("assistant") }
+func (l line) isMessage() bool { return l.kind() == "user" || l.kind() == "assistant" }
 
 func (l line) isMainMessage() bool { return l.isMessage() && !l.fields["isSidechain"].Bool() }
+
+func (l line) blocks() []gjson.Result { return l.fields["message"].Get("content").Array() }
 
 // unreadable reports a line that may be part of the conversation, in a form that is not known.
 // Claude Code's copies of its API traffic hold messages too, and are not.
 func (l line) unreadable() bool {
-	kind, message := l.fields["type"], l.fields["message"]
-	switch {
-	case l.isMessage():
-		return !message.Get("content").Exists()
-	case strings.HasPrefix(kind.Str, "api-"):
-		return false
+	if l.isMessage() {
+		return !l.fields["message"].Get("content").Exists()
 	}
-	return !kind.Exists() || message.Get("role").Exists()
+	return l.kind() == "" || l.fields["message"].Get("role").Exists() && !strings.HasPrefix(l.kind(), "api-")
 }
 
-func (l line) blocks() []gjson.Result { return l.fields["message"].Get("content").Array() }
-
-func parseLines(text string) []line {
-	var lines []line
-	for i, raw := range strings.Split(text, "\n") {
-		if raw = strings.TrimSpace(raw); raw == "" {
-			continue
-		}
-		l := line{number: int64(i + 1)}
-		if gjson.Valid(raw) && raw[0] == '{' {
-			l.fields = gjson.Parse(raw).Map()
-			l.time = l.fields["timestamp"].Time()
-		}
-		lines = append(lines, l)
-	}
-	return lines
+// claudeReader reads a log of Claude Code, with those of its subagents.
+type claudeReader struct {
+	*Recorder
+	subagentLines
+	// seen holds the IDs of the lines already read.
+	seen map[string]bool
 }
 
 func readClaude(s *event.Session, text, path string) error {
@@ -66,24 +42,21 @@ func readClaude(s *event.Session, text, path string) error {
 	if first < 0 {
 		return fmt.Errorf("%w: it is not a Claude Code log, or has no message of the user or the assistant", ErrNotSession)
 	}
-	if recorded := lines[first].fields["cwd"].Str; recorded != "" || s.Dir == "" {
-		s.Dir = recorded // the paths in the log are under this one, wherever the project is now
-	}
-	s.Surface = Claude
-	r := claudeReader{
-		s: s, calls: map[string]claudeCall{}, tasks: map[string]int{}, seen: map[string]bool{},
-		subagents: loadSubagents(s, filepath.Join(filepath.Dir(path), FileID(path), "subagents"), lines),
-	}
-	dead := abandoned(lines)
+	// The paths in the log are under the recorded folder, wherever the project is now.
+	s.Surface, s.Dir = Claude, cmp.Or(lines[first].fields["cwd"].Str, s.Dir)
+	subagents := loadSubagents(s, filepath.Join(filepath.Dir(path), FileID(path), "subagents"), lines)
+	r, dead := claudeReader{NewRecorder(s), subagents, map[string]bool{}}, abandoned(lines)
 	for _, l := range lines {
 		aside := dead[l.fields["uuid"].Str]
 		if l.isMainMessage() {
 			s.ID = cmp.Or(l.fields["sessionId"].Str, s.ID) // a resumed log begins with another's lines
-			r.catchUp(l.time, aside)
+			for ; len(r.timed) > 0 && r.timed[0].time.Before(l.time); r.timed = r.timed[1:] {
+				r.line(r.timed[0], aside)
+			}
 		}
 		r.line(&l, aside)
 	}
-	for _, l := range r.subagents.timed {
+	for _, l := range r.timed {
 		r.line(l, false)
 	}
 	return nil
@@ -93,35 +66,23 @@ func readClaude(s *event.Session, text, path string) error {
 // off the way to the last record, under a prompt that is off it too. Parallel
 // calls also branch, and they stay.
 func abandoned(lines []line) map[string]bool {
-	parents, live := map[string]string{}, map[string]bool{}
-	tip := ""
+	parents, tip := map[string]string{}, ""
 	for _, l := range lines {
 		if id := l.fields["uuid"].Str; id != "" {
-			parents[id] = cmp.Or(l.fields["parentUuid"].Str, l.fields["logicalParentUuid"].Str)
-			if l.isMainMessage() {
+			if parents[id] = cmp.Or(l.fields["parentUuid"].Str, l.fields["logicalParentUuid"].Str); l.isMainMessage() {
 				tip = id
 			}
 		}
 	}
+	live, hasLiveChild, dead := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for ; tip != "" && !live[tip]; tip = parents[tip] {
-		live[tip] = true
+		live[tip], hasLiveChild[parents[tip]] = true, parents[tip] != ""
 	}
-	hasLiveChild := map[string]bool{}
-	for id := range live {
-		hasLiveChild[parents[id]] = true
-	}
-	dead := map[string]bool{}
+	isWork := func(block gjson.Result) bool { return strings.HasPrefix(block.Get("type").Str, "tool_") }
 	for _, l := range lines {
-		id := l.fields["uuid"].Str
-		parent := parents[id]
-		works := slices.ContainsFunc(l.blocks(), func(b gjson.Result) bool {
-			return strings.HasPrefix(b.Get("type").Str, "tool_")
-		})
-		branches := parent != "" && hasLiveChild[parent]
-		forks := branches && l.isMainMessage() && !works
-		left := dead[parent] || forks
-		if left && id != "" && !live[id] {
-			dead[id] = true
+		if id := l.fields["uuid"].Str; id != "" && !live[id] {
+			forks := hasLiveChild[parents[id]] && l.isMainMessage() && !slices.ContainsFunc(l.blocks(), isWork)
+			dead[id] = dead[id] || dead[parents[id]] || forks
 		}
 	}
 	return dead
@@ -140,44 +101,94 @@ func (r *claudeReader) line(l *line, aside bool) {
 	}
 	switch {
 	case l.unreadable():
-		r.s.AddUnreadable(l.number, fmt.Sprintf("line %d is unreadable", l.number))
-	case l.is("attachment"): // a background command that ends in the middle of a turn
+		r.s.AddUnreadable(l.number, "line")
+	case l.kind() == "attachment": // a background command that ends in the middle of a turn
 		r.notification(textOf(l.fields["attachment"].Get("prompt")))
 	case l.fields["isCompactSummary"].Bool() && at.Agent == "":
 		if r.s.Compacted(); len(r.s.Exchanges) == 0 {
 			r.s.MarkIncomplete("the log starts with a summary of work that it does not hold")
 		}
-	case !l.isMessage(), l.fields["isCompactSummary"].Bool(), l.fields["isMeta"].Bool():
-	case aside:
+	case l.isMessage() && !l.fields["isCompactSummary"].Bool() && !l.fields["isMeta"].Bool():
 		for _, block := range l.blocks() {
-			if e, ok := claudeEvent(at, block); ok {
-				r.s.Aside = append(r.s.Aside, e)
-			}
+			r.block(l, at, block, aside)
 		}
-	default:
-		r.message(*l, at)
 	}
 }
 
-func (r *claudeReader) message(l line, at event.Event) {
-	for _, block := range l.blocks() {
-		switch text := cmp.Or(block.Str, block.Get("text").Str); {
-		case block.Get("type").Str == "tool_use":
-			r.call(at, block)
-		case block.Get("type").Str == "tool_result":
-			r.result(block, l.fields["toolUseResult"], l.time)
-		case l.is("user") && strings.Contains(text, "<task-notification>"):
-			r.notification(text)
-		case l.is("user") && strings.HasPrefix(text, "<bash-input>"): // the person's own command, with no status on record
-			at.Kind, at.Text = event.Run, strings.TrimSuffix(strings.TrimPrefix(text, "<bash-input>"), "</bash-input>")
-			r.s.Add(at)
-		case text == "" || at.Agent != "":
-		case l.is("assistant"):
-			at.Kind, at.Text = event.Say, text
-			r.s.Add(at)
-		case !strings.HasPrefix(text, "<") && !strings.HasPrefix(text, "[Request interrupted"): // Claude Code's own notes
-			at.Kind, at.Text = event.Prompt, text
-			r.s.Add(at)
-		}
+func (r *claudeReader) block(l *line, at event.Event, block gjson.Result, aside bool) {
+	switch kind, text := block.Get("type").Str, cmp.Or(block.Str, block.Get("text").Str); {
+	case kind == "tool_use" && aside:
+		r.aside(at, block.Get("name").Str, block.Get("input"))
+	case aside:
+	case kind == "tool_use":
+		r.Call(at, block.Get("id").Str, block.Get("name").Str, block.Get("input"))
+	case kind == "tool_result":
+		r.result(at, block, l.fields["toolUseResult"])
+	case l.kind() == "assistant":
+		r.message(at, event.Say, text)
+	case strings.Contains(text, "<task-notification>"):
+		r.notification(text)
+	case strings.HasPrefix(text, "<bash-input>"): // the person's own command, with no status on record
+		at.Kind, at.Text = event.Run, strings.TrimSuffix(strings.TrimPrefix(text, "<bash-input>"), "</bash-input>")
+		r.s.Add(at)
+	case !strings.HasPrefix(text, "<") && !strings.HasPrefix(text, "[Request interrupted"): // Claude Code's own notes
+		r.message(at, event.Prompt, text)
 	}
+}
+
+var (
+	claudeExit    = regexp.MustCompile(`^(?:Error: )?Exit code (\d+)\n?`)
+	claudeSilence = regexp.MustCompile(`^\(\w+ completed with no output\)$`)
+	claudeRefusal = regexp.MustCompile(`(?i)^<tool_use_error>|doesn't want to proceed|permission .*denied` +
+		`|^(?:tool call )?cancell?ed|was rejected|requires? approval|was blocked|hook .*(?:blocked|error)`)
+	claudeBackground = regexp.MustCompile(`(?:running in|moved to the|manually) background\w*.*?ID: ([\w-]+)`)
+	taskExit         = regexp.MustCompile(`(?:<exit_code>|<summary>.*exit code )(-?\d+)`)
+	taskID           = regexp.MustCompile(`<task[-_]id>([\w-]+)<`)
+	taskTags         = regexp.MustCompile(`</?(?:output|stdout|stderr)>`)
+)
+
+func (r *claudeReader) result(at event.Event, block, detail gjson.Result) {
+	id, text, failed := block.Get("tool_use_id").Str, textOf(block.Get("content")), block.Get("is_error").Bool()
+	res, call := Result{Status: event.OK}, r.calls[id]
+	if call.role == polls {
+		res = taskResult(text)
+	} else if call.role == runs {
+		res = claudeCommand(text, failed, detail, gjson.Get(r.s.Exchanges[call.exchange].Input, "run_in_background").Bool())
+	}
+	if res.Text, res.Response = text, detail.Raw; failed && !claudeExit.MatchString(text) && claudeRefusal.MatchString(text) {
+		res.Status = event.NotRun
+	} else if failed {
+		res.Status = event.Failed
+	}
+	if r.Result(at, id, res); call.role == delegates && res.Status != event.NotRun {
+		r.readSubagents(id, text, detail, at.Time)
+	}
+}
+
+// claudeCommand reads the result of a command. One that succeeded has no status on record.
+func claudeCommand(text string, failed bool, detail gjson.Result, background bool) Result {
+	res := Result{Status: event.OK, Shell: cmp.Or(detail.Get("backgroundTaskId").Str, group(claudeBackground, text))}
+	switch {
+	case res.Shell != "" || background:
+		return res
+	case detail.Get("interrupted").Bool(), detail.Get("returnCodeInterpretation").Exists(): // stopped, or excused
+	case failed:
+		res.Exit = number(group(claudeExit, text))
+	default:
+		res.Exit = new(0)
+	}
+	res.Output = claudeExit.ReplaceAllString(claudeSilence.ReplaceAllString(text, ""), "")
+	res.Cut = strings.Contains(text, "<persisted-output>") || strings.Contains(text, " truncated] ...")
+	return res
+}
+
+func (r *claudeReader) notification(text string) { r.poll(group(taskID, text), taskResult(text)) }
+
+// taskResult reads what is told of a command in the background.
+func taskResult(text string) Result {
+	res := Result{Status: event.OK, Exit: number(group(taskExit, text))}
+	if res.Exit != nil && taskTags.MatchString(text) {
+		res.Output = taskTags.ReplaceAllString(text, "\n")
+	}
+	return res
 }

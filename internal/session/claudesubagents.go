@@ -65,30 +65,21 @@ func loadSubagents(s *event.Session, folder string, main []line) subagentLines {
 	return all
 }
 
-// catchUp reads what subagents did before a time.
-func (r *claudeReader) catchUp(before time.Time, aside bool) {
-	for len(r.subagents.timed) > 0 && r.subagents.timed[0].time.Before(before) {
-		next := r.subagents.timed[0]
-		r.subagents.timed = r.subagents.timed[1:]
-		r.line(next, aside)
-	}
-}
-
-// follow reads what is left, up to the time of a result, of the subagents that the result names.
+// readSubagents reads what is left, up to the time of a result, of the subagents that the result names.
 // This places the logs that have no times.
-func (r *claudeReader) follow(delegate int, text string, detail gjson.Result, until time.Time) {
+func (r *claudeReader) readSubagents(call, text string, detail gjson.Result, until time.Time) {
+	var lines []*line
 	for _, name := range append(subagentName.FindAllString(text, -1), detail.Get("agentId").Str, detail.Get("runId").Str) {
-		lines := r.subagents.byName[strings.TrimPrefix(name, "agentId: ")]
-		r.s.Events[delegate].Followed = r.s.Events[delegate].Followed || lines != nil
-		for _, l := range lines {
-			if until.IsZero() || !l.time.After(until) {
-				r.line(l, false)
-			}
-		}
+		lines = append(lines, r.byName[strings.TrimPrefix(name, "agentId: ")]...)
 	}
-	for !r.s.Events[delegate].Followed && len(r.subagents.unplaced) > 0 {
-		next := r.subagents.unplaced[0]
-		r.subagents.unplaced = r.subagents.unplaced[1:]
-		r.line(next, false)
+	if lines != nil {
+		r.follow(call)
+	} else {
+		lines, r.unplaced = r.unplaced, nil
+	}
+	for _, l := range lines {
+		if until.IsZero() || !l.time.After(until) {
+			r.line(l, false)
+		}
 	}
 }

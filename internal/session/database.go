@@ -6,102 +6,94 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 )
 
-const sqliteMagic = "SQLite format 3\x00"
-
 // database is an agent's SQLite file, open for reading.
 type database struct {
 	*sql.DB
 	path string
-	// columns holds those of each table.
-	columns  map[string][]string
-	warnings []string
+	// columns holds each of its columns, as table.column.
+	columns []string
 }
 
-func openDatabase(ctx context.Context, path string, wait time.Duration) (*database, error) {
-	abs, err := filepath.Abs(path)
-	if err != nil {
-		return nil, err
-	}
-	// Not immutable=1: that would miss the rows still in the write-ahead log.
-	query := fmt.Sprintf("mode=ro&_pragma=busy_timeout(%d)&_pragma=query_only(1)", wait.Milliseconds())
+// openDatabase opens a database until the catalog is closed. A read waits three seconds for a writer's lock.
+func (c *Catalog) openDatabase(ctx context.Context, path string) (*database, error) {
 	// A drive letter needs a slash before it, or it is taken for the URI's host.
-	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(abs), "/"), RawQuery: query}
-	db, err := sql.Open("sqlite", uri.String())
+	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(absolute(path)), "/")}
+	// Not immutable=1: that would miss the rows still in the write-ahead log.
+	db, err := sql.Open("sqlite", uri.String()+"?mode=ro&_pragma=busy_timeout(3000)&_pragma=query_only(1)")
 	if err != nil {
 		return nil, err
 	}
-	db.SetMaxOpenConns(1)
-	d := &database{DB: db, path: path, columns: map[string][]string{}}
-	const columns = `SELECT m.name, c.name FROM sqlite_master m, pragma_table_info(m.name) c
-		WHERE m.type = 'table' AND m.sql NOT LIKE 'CREATE VIRTUAL%'`
-	err = each(ctx, d, columns, nil, func(rows *sql.Rows) error {
-		var table, column string
-		err := rows.Scan(&table, &column)
-		d.columns[table] = append(d.columns[table], column)
-		return err
-	})
-	if err != nil {
-		db.Close()
-		return nil, d.explain(err)
-	}
-	return d, nil
+	c.open = append(c.open, db)
+	d := &database{DB: db, path: path}
+	rows, err := query(ctx, d, `SELECT m.name || '.' || c.name FROM sqlite_master m, pragma_table_info(m.name) c
+		WHERE m.type = 'table' AND m.sql NOT LIKE 'CREATE VIRTUAL%'`)
+	d.columns = slices.Concat(rows...)
+	return d, d.explain(err)
 }
 
-func (d *database) has(table string, columns ...string) bool {
-	return !slices.ContainsFunc(columns, func(c string) bool { return !slices.Contains(d.columns[table], c) })
+// lacks returns the first of a table's columns that is missing, or "".
+func (d *database) lacks(table string, columns ...string) string {
+	for _, name := range columns {
+		if !slices.Contains(d.columns, table+"."+name) {
+			return table + "." + name
+		}
+	}
+	return ""
 }
 
 type querier interface {
 	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
 }
 
-// each calls scan for every row, and fails if the rows end early.
-func each(ctx context.Context, q querier, query string, args []any, scan func(*sql.Rows) error) error {
-	rows, err := q.QueryContext(ctx, query, args...)
+// query returns every row as text, with "" for NULL. It fails if the rows end early.
+// Devin copies messages many times over, so equal values share their memory.
+func query(ctx context.Context, q querier, text string, args ...any) (all [][]string, err error) {
+	rows, err := q.QueryContext(ctx, text, args...)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer rows.Close()
-	for rows.Next() {
-		if err := scan(rows); err != nil {
-			return err
-		}
+	columns, _ := rows.Columns() // it fails only once the rows are closed
+	values, targets, known := make([]sql.NullString, len(columns)), make([]any, len(columns)), map[string]string{}
+	for i := range values {
+		targets[i] = &values[i]
 	}
-	return rows.Err()
-}
-
-// explain names the store and the cause in the user's terms.
-func (d *database) explain(err error) error {
-	if err == nil {
-		return nil
-	}
-	var failure *sqlite.Error
-	if errors.As(err, &failure) {
-		switch failure.Code() & 0xff {
-		case sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED:
-			return fmt.Errorf("%s is busy: another program holds a lock on it; try again (%w)", d.path, err)
-		case sqlite3.SQLITE_CORRUPT:
-			return fmt.Errorf("%s is damaged: %w", d.path, err)
-		case sqlite3.SQLITE_NOTADB:
-			return fmt.Errorf("%s is damaged or is not an SQLite database; give a transcript without --sessions-db (%w)",
-				d.path, err)
-		case sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY:
-			if f, openErr := os.Open(d.path); openErr != nil {
-				return openErr
-			} else if f.Close() == nil {
-				return fmt.Errorf("%s cannot be opened: SQLite needs its -wal and -shm files, or permission to create them in its folder (%w)", d.path, err)
+	for rows.Next() && err == nil {
+		err = rows.Scan(targets...)
+		row := make([]string, len(values))
+		for i, v := range values {
+			if row[i] = known[v.String]; row[i] == "" {
+				row[i], known[v.String] = v.String, v.String
 			}
 		}
+		all = append(all, row)
 	}
-	return fmt.Errorf("%s: %w", d.path, err)
+	return all, errors.Join(err, rows.Err())
+}
+
+// sqliteTroubles words SQLite's errors for the user.
+var sqliteTroubles = map[int]string{
+	sqlite3.SQLITE_BUSY:     " is busy; try again once the program that locks it is done",
+	sqlite3.SQLITE_CORRUPT:  " is damaged",
+	sqlite3.SQLITE_NOTADB:   " is damaged or is not an SQLite database; give a transcript without --sessions-db",
+	sqlite3.SQLITE_CANTOPEN: " cannot be opened; SQLite needs permission to read it, and to create its -wal and -shm files",
+	sqlite3.SQLITE_READONLY: " cannot be opened; SQLite needs its -wal and -shm files, or permission to create them",
+}
+
+// explain names the database and the cause of an error.
+func (d *database) explain(err error) error {
+	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
+		return fmt.Errorf("%s%s: %w", d.path, sqliteTroubles[failure.Code()&0xff], err)
+	} else if err != nil {
+		return fmt.Errorf("%s: %w", d.path, err)
+	}
+	return nil
 }

@@ -1,7 +1,6 @@
 package session
 
 import (
-	"database/sql"
 	"fmt"
 	"maps"
 	"slices"
@@ -12,178 +11,159 @@ import (
 	"token-optimizer/internal/session/event"
 )
 
-// messages is where the text of a session's nodes is kept.
-type messages interface {
-	message(node int64) (string, error)
-	// eachWithCalls visits, in order, at least the nodes that hold a call.
-	eachWithCalls(visit func(node int64, message string)) error
+// node holds one of Devin's messages. A session is many trees of nodes, most of them copies and abandoned branches.
+type node struct {
+	id, parent        int64
+	metadata, message string
+	walked            bool
 }
 
-// reader builds the events of one session.
-type reader struct {
-	messages
-	session *event.Session
-	forest  *forest
-	states  map[string]*callState
-	heads   []head
+const noNode = -1
+
+func nodeID(text string) int64 {
+	if id := number(text); id != nil {
+		return int64(*id)
+	}
+	return noNode
+}
+
+// summarizes returns the tip of the history that a compaction replaced.
+func (n *node) summarizes() int64 { return nodeID(gjson.Get(n.metadata, "summarized_from").Raw) }
+
+// devinReader builds the events of one session, from the database or the file store.
+type devinReader struct {
+	s         *event.Session
+	nodes     map[int64]*node
+	states    map[string]*callState
+	subagents []subagent
 	// seen holds the messages and calls already taken: resumes copy them.
 	seen map[string]bool
 }
 
-func newReader(session *event.Session, m messages) *reader {
-	return &reader{messages: m, session: session, forest: &forest{nodes: map[int64]*node{}}, seen: map[string]bool{}}
+func newDevinReader(s *event.Session) *devinReader {
+	return &devinReader{s: s, nodes: map[int64]*node{}, states: map[string]*callState{}, seen: map[string]bool{}}
 }
 
-// read adds the events that lead to tip, once the forest is filled in.
-func (r *reader) read(tip sql.NullInt64) error {
-	if !tip.Valid && len(r.forest.nodes) == 0 {
-		return nil
-	}
-	if !tip.Valid || r.forest.nodes[tip.Int64] == nil {
-		r.session.AddUnreadable(0, "the session names no live node that exists, so its newest was taken for the end")
-		tip.Int64 = r.forest.newest
-	}
-	if err := r.walk(tip.Int64, ""); err != nil {
-		return err
-	}
-	return r.readAside()
+func (r *devinReader) add(id, parent, metadata, message string) {
+	r.nodes[nodeID(id)] = &node{id: nodeID(id), parent: nodeID(parent), metadata: metadata, message: message}
 }
 
-// load returns the messages that lead to tip. One that cannot be read has no role.
-func (r *reader) load(tip int64) ([]message, error) {
-	var messages []message
-	for _, n := range r.forest.chain(tip, r.session) {
-		raw, err := r.message(n.id)
-		if err != nil {
-			return nil, err
-		}
-		m, ok := decodeMessage(n.id, raw)
-		if !ok {
-			m = message{node: n.id}
-		}
-		m.summary = m.summary || n.summarizes.Valid
-		if m, fresh := r.withoutCopies(m); fresh {
-			messages = append(messages, m)
+// read adds the events that lead to tip, and then puts aside the calls that no live chain holds.
+func (r *devinReader) read(tip int64) {
+	ids := slices.Sorted(maps.Keys(r.nodes))
+	if r.nodes[tip] == nil && ids != nil {
+		const reason = "the session names no live node that exists, so its newest was taken for the end"
+		r.s.Add(event.Event{Kind: event.Unreadable, Text: reason})
+		r.s.Warn(reason)
+		tip = ids[len(ids)-1]
+	}
+	r.walk(tip, "")
+	rec := NewRecorder(r.s)
+	for _, id := range ids {
+		n := r.nodes[id]
+		if !n.walked && strings.Contains(n.message, `"arguments"`) && !r.seen[gjson.Get(n.message, "message_id").Str] {
+			m, _ := r.take(n)
+			for _, c := range m.calls {
+				rec.aside(event.Event{Node: id}, c.tool, c.args)
+			}
 		}
 	}
-	return messages, nil
+	for _, id := range slices.Sorted(maps.Keys(r.states)) {
+		switch st := r.states[id]; {
+		case st.uses > 0:
+		case st.damaged():
+			r.s.MarkIncomplete("a row of tool_call_state is unreadable")
+		case st.command() != "":
+			rec.aside(event.Event{}, "exec", gjson.Get(st.call, "rawInput"))
+		case gjson.Get(st.call, "kind").Str == "edit":
+			rec.aside(event.Event{}, "write", gjson.Get(st.call, "rawInput"))
+		}
+	}
 }
 
-// withoutCopies drops what an earlier copy of the message already gave. Of two
-// copies, only one may hold the calls.
-func (r *reader) withoutCopies(m message) (_ message, fresh bool) {
-	m.calls = slices.DeleteFunc(m.calls, func(c call) bool { return m.id != "" && r.repeat(m.id+"\x00"+c.id) })
-	copied := m.id != "" && r.repeat(m.id)
-	if copied {
-		m.text = ""
+// chain returns the nodes that lead to tip, oldest first, with the history
+// behind each compaction put back in front. No node is returned twice.
+func (r *devinReader) chain(tip int64) (history []*node) {
+	var own []*node
+	for n := r.nodes[tip]; n != nil && !n.walked; n = r.nodes[tip] {
+		if n.metadata != "" && !gjson.Valid(n.metadata) {
+			r.s.MarkIncomplete(fmt.Sprintf("the metadata of node %d is unreadable", n.id))
+		}
+		n.walked, own, tip = true, append(own, n), n.parent
 	}
+	if tip != noNode && r.nodes[tip] == nil {
+		r.s.MarkIncomplete(fmt.Sprintf("node %d is missing, and with it the history before it", tip))
+	} else if slices.Contains(own, r.nodes[tip]) {
+		r.s.MarkIncomplete(fmt.Sprintf("the chain loops at node %d, so its start is unknown", tip))
+	}
+	slices.Reverse(own)
+	for _, n := range own {
+		history = append(history, r.chain(n.summarizes())...)
+	}
+	return append(history, own...)
+}
+
+// take returns a node's message without what an earlier copy of it gave. Of two copies, only one may hold the calls.
+func (r *devinReader) take(n *node) (m message, fresh bool) {
+	m = n.decode()
+	repeated := func(call string) (was bool) {
+		was, r.seen[m.id+call] = r.seen[m.id+call], m.id != ""
+		return was
+	}
+	m.calls = slices.DeleteFunc(m.calls, func(c call) bool { return repeated("\x00" + c.id) })
 	for _, c := range m.calls {
 		if st := r.states[c.id]; st != nil {
 			st.uses++
 		}
 	}
-	return m, !copied || len(m.calls) > 0
-}
-
-func (r *reader) repeat(key string) bool {
-	if r.seen[key] {
-		return true
+	if repeated("") {
+		m.text = ""
+		return m, len(m.calls) > 0
 	}
-	r.seen[strings.Clone(key)] = true
-	return false
+	return m, true
 }
 
 // walk adds the events of one agent's chain.
-func (r *reader) walk(tip int64, agent string) error {
-	messages, err := r.load(tip)
-	if err != nil {
-		return err
-	}
+func (r *devinReader) walk(tip int64, agent string) {
+	var messages []message
 	answered := map[string]bool{}
-	for _, m := range messages {
-		answered[m.callID] = true
+	for _, n := range r.chain(tip) {
+		if m, fresh := r.take(n); fresh {
+			messages, answered[m.callID] = append(messages, m), true
+		}
 	}
-	links := r.links(messages, agent == "")
-	rec := NewRecorder(r.session)
-	tasks := delegations{session: r.session}
+	rec, before := NewRecorder(r.s), r.placeSubagents(messages, agent == "")
 	for i, m := range messages {
-		for _, l := range links[i] {
-			if n := r.forest.nodes[l.tip]; n != nil && !n.walked {
-				tasks.found(m.callID)
+		for _, sub := range before[i] {
+			// A message that names no delegation is taken for the end of the oldest.
+			if n := r.nodes[sub.tip]; n != nil && !n.walked && !rec.follow(m.callID) && len(rec.tasks) > 0 {
+				rec.follow(rec.tasks[0].id)
 			}
-			if err := r.walk(l.tip, l.agent); err != nil {
-				return err
-			}
+			r.walk(sub.tip, sub.name)
 		}
 		at := event.Event{Node: m.node, Time: m.time, Agent: agent}
-		r.addMessage(m, at, rec)
+		switch {
+		case m.role == "":
+			r.s.AddUnreadable(m.node, "node")
+		case m.role == "tool":
+			rec.Result(at, m.callID, rec.devinResult(m.callID, r.states[m.callID].enrich(m.result())))
+		case m.summary && agent == "":
+			r.s.Compacted()
+		case m.role == "assistant":
+			rec.message(at, event.Say, m.text)
+		case m.role == "user" && m.human:
+			rec.message(at, event.Prompt, m.text)
+		}
 		for _, c := range m.calls {
-			tasks.note(c)
-			r.addCall(c, at, rec, answered[c.id])
+			st := r.states[c.id]
+			if rec.Call(at, c.id, c.tool, c.args); st.rewrote(c.args.Get("command").Str) {
+				reason := fmt.Sprintf("the command at node %d is stored in two forms, and it is not known which ran", m.node)
+				r.s.Add(event.Event{Kind: event.Hole, Node: m.node, Agent: agent, Text: reason})
+				r.s.Warn(reason)
+			}
+			if !answered[c.id] && st != nil {
+				rec.Result(at, c.id, rec.devinResult(c.id, st.enrich(Result{})))
+			}
 		}
 	}
-	return nil
-}
-
-func (r *reader) addMessage(m message, at event.Event, rec *Recorder) {
-	switch {
-	case m.role == "":
-		r.session.AddUnreadable(m.node, fmt.Sprintf("node %d is unreadable", m.node))
-	case m.role == "tool":
-		if !rec.Result(m.callID, r.states[m.callID].enrich(m.result())) {
-			at.Kind, at.Text = event.Hole, fmt.Sprintf("node %d answers a call that is not on record", m.node)
-			r.session.Add(at)
-		}
-	case at.Agent == "" && m.summary:
-		r.session.Compacted()
-	case at.Agent != "" || m.text == "":
-	case m.role == "assistant":
-		at.Kind, at.Text = event.Say, strings.Clone(m.text)
-		r.session.Add(at)
-	case m.role == "user" && m.human:
-		at.Kind, at.Text = event.Prompt, strings.Clone(m.text)
-		r.session.Add(at)
-	}
-}
-
-func (r *reader) addCall(c call, at event.Event, rec *Recorder, answered bool) {
-	st := r.states[c.id]
-	rec.Call(at, c.id, c.tool, c.args)
-	if st.rewrote(c.args.Get("command").Str) {
-		at.Kind = event.Hole
-		at.Text = fmt.Sprintf("the command at node %d is stored in two forms, and it is not known which ran", at.Node)
-		r.session.Add(at)
-		r.session.Warn(at.Text)
-	}
-	if !answered && st != nil {
-		rec.Result(c.id, st.enrich(Result{}))
-	}
-}
-
-// readAside collects the calls that no live chain holds.
-func (r *reader) readAside() error {
-	err := r.eachWithCalls(func(id int64, raw string) {
-		if r.forest.nodes[id].walked || r.seen[gjson.Get(raw, "message_id").Str] {
-			return
-		}
-		m, _ := decodeMessage(id, raw)
-		m, _ = r.withoutCopies(m)
-		for _, c := range m.calls {
-			r.session.Aside = append(r.session.Aside, devinEvents(event.Event{Node: id}, c.tool, c.args,
-				r.session.Dir)...)
-		}
-	})
-	for _, id := range slices.Sorted(maps.Keys(r.states)) {
-		switch st := r.states[id]; {
-		case st.uses > 0:
-		case st.unreadable:
-			r.session.MarkIncomplete("a row of tool_call_state is unreadable")
-		case st.command != "":
-			r.session.Aside = append(r.session.Aside, event.Event{Kind: event.Run, Text: st.command, Dir: r.session.Dir})
-		case st.path != "":
-			r.session.Aside = append(r.session.Aside, event.Event{Kind: event.Change,
-				Path: event.Resolve(r.session.Dir, st.path)})
-		}
-	}
-	return err
 }

@@ -1,179 +1,82 @@
 package session
 
 import (
-	"bufio"
-	"bytes"
 	"context"
-	"database/sql"
-	"errors"
 	"fmt"
-	"io"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
-	"time"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"token-optimizer/internal/session/event"
 )
 
-// Devin's file store keeps each session in sessions/ID, as these two files.
-const (
-	filesFolder = "sessions"
-	logName     = "log.jsonl"
-	metaName    = "meta.json"
-	metaVersion = 1
+// Devin's file store keeps each session in sessions/ID, as a log and a file about it.
+const filesFolder, logName, metaName = "sessions", "log.jsonl", "meta.json"
 
-	byteOrderMark = "\ufeff"
-)
-
-// fileSessions lists the sessions that the file store holds under dir.
-func fileSessions(dir string) []string {
-	entries, _ := os.ReadDir(filepath.Join(dir, filesFolder)) // most stores have no such folder
-	var ids []string
-	for _, e := range entries {
-		if hasMessages(filepath.Join(dir, filesFolder, e.Name())) {
-			ids = append(ids, e.Name())
+// fileSessions lists the sessions that the file store holds under dir. One that has lost
+// its log, or cannot be read, is listed to be reported: the database's copy would be stale.
+func fileSessions(dir string) (all []Entry) {
+	folders, _ := os.ReadDir(filepath.Join(dir, filesFolder)) // most stores have no such folder
+	for _, f := range folders {
+		folder := filepath.Join(dir, filesFolder, f.Name())
+		meta, _ := readMeta(folder)
+		e := Entry{ID: f.Name(), Source: folder, Active: parseTime(meta.Get("[last_activity_at,updated_at].0").String())}
+		if log, err := os.Stat(filepath.Join(folder, logName)); err != nil && nodeID(meta.Get("main_chain_id").Raw) == noNode {
+			continue
+		} else if err == nil && e.Active.IsZero() {
+			e.Active = log.ModTime()
 		}
+		e.hidden, e.Read = meta.Get("hidden").Bool(), func(context.Context) (*event.Session, error) {
+			s := &event.Session{ID: e.ID, Surface: Devin}
+			if err := readFiles(folder, s); err != nil {
+				return nil, fmt.Errorf("%s cannot be read: %w", folder, err)
+			}
+			return s, nil
+		}
+		all = append(all, e)
 	}
-	return ids
-}
-
-// hasMessages reports a session with a log, or one that has lost it: the database's copy would be stale.
-func hasMessages(folder string) bool {
-	if _, err := os.Stat(filepath.Join(folder, logName)); err == nil {
-		return true
-	}
-	meta, _ := readMeta(folder)
-	return nullInt(meta.Get("main_chain_id")).Valid
+	return all
 }
 
 func readMeta(folder string) (gjson.Result, error) {
-	data, err := os.ReadFile(filepath.Join(folder, metaName))
-	data = bytes.TrimPrefix(data, []byte(byteOrderMark))
-	meta := gjson.ParseBytes(data)
-	switch {
+	text, err := readText(filepath.Join(folder, metaName))
+	switch meta := gjson.Parse(text); {
 	case err != nil:
 		return meta, err
-	case !gjson.ValidBytes(data) || !meta.IsObject():
+	case !gjson.Valid(text) || !meta.IsObject():
 		return meta, fmt.Errorf("%s is damaged: it is not a JSON object", metaName)
-	case meta.Get("v").Int() != metaVersion:
-		return meta, fmt.Errorf("%s has version %q, and only %d is known; try a newer devin-qa", metaName,
-			meta.Get("v").Raw, metaVersion)
+	case meta.Get("v").Int() != 1:
+		return meta, fmt.Errorf("%s has version %q, and only 1 is known; try a newer devin-qa", metaName, meta.Get("v").Raw)
+	default:
+		return meta, nil
 	}
-	return meta, nil
 }
 
-// fileEntry lists the session in a folder. One that cannot be read is listed all the same, to be reported.
-func fileEntry(folder string) Entry {
-	meta, _ := readMeta(folder)
-	at := meta.Get("[last_activity_at,updated_at].0")
-	e := Entry{ID: filepath.Base(folder), Source: folder, Active: at.Time(), hidden: meta.Get("hidden").Bool()}
-	if at.Type == gjson.Number {
-		e.Active = unixTime(at.Int())
-	} else if info, err := os.Stat(filepath.Join(folder, logName)); err == nil && e.Active.IsZero() {
-		e.Active = info.ModTime()
-	}
-	e.Read = func(context.Context) (*event.Session, error) {
-		s := &event.Session{ID: e.ID, Surface: Devin}
-		if err := readFiles(folder, s); err != nil {
-			return nil, fmt.Errorf("%s cannot be read: %w", folder, err)
-		}
-		return s, nil
-	}
-	return e
-}
-
-// unixTime reads a time that may be in seconds or in milliseconds.
-func unixTime(t int64) time.Time {
-	const firstInMilliseconds = 1e12
-	if t >= firstInMilliseconds {
-		return time.UnixMilli(t)
-	}
-	return time.Unix(t, 0)
-}
-
-// logFile is the messages of a log.jsonl, which stay on disk until they are asked for.
-type logFile struct {
-	file  *os.File
-	lines map[int64]span
-}
-
-type span struct{ offset, length int64 }
-
-func readFiles(folder string, session *event.Session) error {
+// readFiles fills in a session. The log only grows, so a node's last line is its newest.
+func readFiles(folder string, s *event.Session) error {
 	meta, err := readMeta(folder)
 	if err != nil {
 		return err
 	}
-	session.Title, session.Dir = meta.Get("title").Str, meta.Get("working_directory").Str
-	file, err := os.Open(filepath.Join(folder, logName))
-	if err != nil {
-		return err
+	text, err := readText(filepath.Join(folder, logName))
+	if end := strings.LastIndexByte(text, '\n') + 1; !gjson.Valid(text[end:]) {
+		text = text[:end] // Devin is still writing the last line
 	}
-	defer file.Close()
-	log := &logFile{file: file, lines: map[int64]span{}}
-	r := newReader(session, log)
-	if err := log.index(r.forest, session); err != nil {
-		return err
-	}
-	return r.read(nullInt(meta.Get("main_chain_id")))
-}
-
-func nullInt(v gjson.Result) sql.NullInt64 {
-	return sql.NullInt64{Int64: v.Int(), Valid: v.Type == gjson.Number}
-}
-
-// index reads the shape of the session. The log only grows, so a node's last line is its newest.
-func (l *logFile) index(f *forest, session *event.Session) error {
-	in := bufio.NewReader(l.file)
-	var offset int64
-	damaged := 0
-	for number := 1; ; number++ {
-		line, err := in.ReadBytes('\n')
-		if err != nil && !errors.Is(err, io.EOF) {
-			return err
-		}
-		if rest, marked := bytes.CutPrefix(line, []byte(byteOrderMark)); marked {
-			line, offset = rest, offset+int64(len(byteOrderMark))
-		}
-		record := gjson.ParseBytes(line)
-		node := record.Get("node")
-		switch id := nullInt(node.Get("id")); {
-		case len(bytes.TrimSpace(line)) == 0:
-		case !gjson.ValidBytes(line) && err != nil: // Devin is still writing it
-		case !gjson.ValidBytes(line), record.Get("kind").Str == "node" && !id.Valid:
-			damaged++
-			session.MarkIncomplete(fmt.Sprintf("line %d of %s is unreadable", number, logName))
-		case record.Get("kind").Str == "node":
-			f.add(id.Int64, nullInt(node.Get("parent_id")), decoded(node.Get("metadata")).Raw)
-			l.lines[id.Int64] = span{offset, int64(len(line))}
-		}
-		if offset += int64(len(line)); err != nil {
-			break
+	s.Title, s.Dir = meta.Get("title").Str, meta.Get("working_directory").Str
+	r := newDevinReader(s)
+	for _, l := range parseLines(text) {
+		node, isNode := l.fields["node"], l.fields["kind"].Str == "node"
+		if id := node.Get("id").Raw; isNode && nodeID(id) != noNode {
+			r.add(id, node.Get("parent_id").Raw, decoded(node.Get("metadata")).Raw, decoded(node.Get("message")).Raw)
+		} else if isNode || l.fields == nil {
+			s.MarkIncomplete(fmt.Sprintf("line %d of %s is unreadable", l.number, logName))
 		}
 	}
-	if damaged > 0 && len(l.lines) == 0 {
+	if s.Incomplete != "" && len(r.nodes) == 0 {
 		return fmt.Errorf("%s is damaged: none of its lines is a JSON record of a message", logName)
 	}
-	return nil
-}
-
-func (l *logFile) message(id int64) (string, error) {
-	line := make([]byte, l.lines[id].length)
-	_, err := l.file.ReadAt(line, l.lines[id].offset)
-	return decoded(gjson.GetBytes(line, "node.message")).Raw, err
-}
-
-func (l *logFile) eachWithCalls(visit func(id int64, message string)) error {
-	for _, id := range slices.Sorted(maps.Keys(l.lines)) {
-		message, err := l.message(id)
-		if err != nil {
-			return err
-		}
-		visit(id, message)
-	}
-	return nil
+	r.read(nodeID(meta.Get("main_chain_id").Raw))
+	return err
 }

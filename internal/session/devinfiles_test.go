@@ -35,7 +35,8 @@ func TestListsBothStoresWithoutHiddenSessions(t *testing.T) {
 	moved.Title = "the newer copy"
 	must(0, sample.WriteFiles(filepath.Dir(path), moved, later))(t)
 	must(0, sample.WriteFiles(filepath.Dir(path), hiddenFiles, later+1))(t)
-	st := must(Open(t.Context(), path, BusyWait))(t)
+	var st Catalog
+	must(0, st.AddDevin(t.Context(), path))(t)
 	defer st.Close()
 	if got := st.Since(time.Time{}); len(got) != 2 || got[0].ID != "both" || got[1].ID != "old" {
 		t.Errorf("listed %v", got)
@@ -65,6 +66,20 @@ func TestLocatesTheFolderThatDevinWasGiven(t *testing.T) {
 			t.Errorf("under %q: found %s", under, got)
 		}
 	}
+}
+
+func TestLocatesTheStoreOfAWindowsUser(t *testing.T) {
+	roaming := t.TempDir()
+	t.Setenv("CHISEL_SESSION_DB", "")
+	t.Setenv("DEVIN_SESSIONS_DIR", "")
+	t.Setenv("APPDATA", roaming)
+	want := filepath.Join(roaming, "devin", "cli", "sessions.db")
+	must(0, os.MkdirAll(filepath.Dir(want), 0o700))(t)
+	must(0, sample.Write(want, worked("a")))(t)
+	if got, found := Usual("devin"); got != want || !found {
+		t.Fatalf("found %s (%t), want %s", got, found, want)
+	}
+	must(read(t, want, "a"))(t)
 }
 
 func TestNamesWhatIsWrongWithFiles(t *testing.T) {

@@ -2,27 +2,26 @@ package session
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
 
+	"token-optimizer/internal/host/devin"
+	"token-optimizer/internal/output"
 	"token-optimizer/internal/session/event"
 )
 
-// message is a decoded chat_message.
+// message is a node's message. One that cannot be read has no role.
 type message struct {
-	node       int64
-	id         string
-	role       string
-	text       string
-	callID     string
-	calls      []call
-	human      bool
-	summary    bool
-	time       time.Time
-	extensions map[string]gjson.Result
+	node                   int64
+	id, role, text, callID string
+	calls                  []call
+	human, summary         bool
+	time                   time.Time
+	extensions             map[string]gjson.Result
 }
 
 type call struct {
@@ -30,68 +29,124 @@ type call struct {
 	args     gjson.Result
 }
 
-// decodeMessage returns false for anything but a message of a known role.
-func decodeMessage(node int64, raw string) (message, bool) {
-	m := message{node: node}
-	if !gjson.Valid(raw) {
-		return m, false
+func (n *node) decode() message {
+	if n == nil {
+		return message{}
 	}
-	fields := gjson.Parse(raw).Map()
-	m.id, m.role, m.callID = fields["message_id"].String(), fields["role"].String(), fields["tool_call_id"].String()
-	content := fields["content"]
-	m.text = content.Str
-	if content.IsArray() {
-		var parts []string
-		for _, part := range content.Array() {
-			parts = append(parts, cmp.Or(part.Str, part.Get("text").Str))
-		}
-		m.text = strings.Join(parts, "\n")
-	}
-	for _, c := range fields["tool_calls"].Array() {
-		if inner := c.Get("function"); inner.IsObject() {
-			m.calls = append(m.calls, call{c.Get("id").String(), inner.Get("name").Str,
-				decoded(inner.Get("arguments"))})
-		} else {
-			m.calls = append(m.calls, call{c.Get("id").String(), c.Get("name").Str,
-				decoded(c.Get("arguments"))})
-		}
-	}
-	metadata := fields["metadata"].Map()
-	m.human = metadata["is_user_input"].Bool()
-	m.time, _ = time.Parse(time.RFC3339Nano, metadata["created_at"].Str) // zero if absent: order comes from the chain
-	m.extensions = metadata["extensions"].Map()
-	_, m.summary = m.extensions["devin-rs/summary"]
+	fields := gjson.Parse(n.message).Map()
+	content, metadata := fields["content"], fields["metadata"].Map()
 	isText := content.Type == gjson.Null || content.Type == gjson.String || content.IsArray()
-	return m, isText && slices.Contains([]string{"system", "user", "assistant", "tool"}, m.role)
+	if !isText || !gjson.Valid(n.message) || !slices.Contains([]string{"system", "user", "assistant", "tool"}, fields["role"].Str) {
+		return message{node: n.id}
+	}
+	m := message{
+		node: n.id, id: fields["message_id"].String(), role: fields["role"].Str, text: textOf(content),
+		callID: fields["tool_call_id"].String(), human: metadata["is_user_input"].Bool(),
+		time: parseTime(metadata["created_at"].Str), extensions: metadata["extensions"].Map(),
+	}
+	m.summary = m.extensions["devin-rs/summary"].Exists() || n.summarizes() != noNode
+	for _, c := range fields["tool_calls"].Array() {
+		args := decoded(c.Get("[function.arguments,arguments].0"))
+		m.calls = append(m.calls, call{c.Get("id").String(), c.Get("[function.name,name].0").Str, args})
+	}
+	return m
 }
 
-// result returns what a tool message says of its call.
+// outcomes reads a tool's verdict, as a message or a row of tool_call_state gives it.
+var outcomes = map[string]event.Outcome{"true": event.OK, "completed": event.OK, "false": event.Failed, "failed": event.Failed}
+
+// result returns what the fields of a tool message say of its call.
 func (m message) result() Result {
-	terminal := m.extensions["chisel/terminal_output"]
+	terminal, reason := m.extensions["chisel/terminal_output"], m.extensions["chisel/tool_failure"].Get("reason")
 	res := Result{
-		Text:    cmp.Or(m.text, terminal.Get("text").Str),
-		Printed: terminal.Get("text").Str,
-		Exit:    exitCode(terminal.Get("exit.exit_code")),
-		Dir:     strings.Clone(terminal.Get("cwd").Str),
-	}
-	switch m.extensions["chisel/tool_result_meta"].Get("success").Type {
-	case gjson.True:
-		res.Status = event.OK
-	case gjson.False:
-		res.Status = event.Failed
+		Text: cmp.Or(m.text, terminal.Get("text").Str), Status: outcomes[m.extensions["chisel/tool_result_meta"].Get("success").Raw],
+		Output: terminal.Get("text").Str, Exit: number(terminal.Get("exit.exit_code").Raw), Dir: terminal.Get("cwd").Str,
 	}
 	// A deny rule, the user's refusal, or a cancel that came before the command started.
-	reason := m.extensions["chisel/tool_failure"].Get("reason")
-	stopped := reason.Str == "Blocked" || reason.Str == "Canceled" || reason.Get("Rejected").Exists()
-	if stopped && !terminal.Exists() {
+	if stopped := reason.Str == "Blocked" || reason.Str == "Canceled" || reason.Get("Rejected").Exists(); stopped && !terminal.Exists() {
 		res.Status = event.NotRun
 	}
 	return res
 }
 
-func exitCode(v gjson.Result) *int {
-	if v.Type != gjson.Number {
-		return nil
+var (
+	toolError  = regexp.MustCompile(`(?i)^[^\n]*\b(error|failed|not found|denied|no such file)\b`)
+	diffPrefix = regexp.MustCompile(`(?m)^(?:-.*$|[+ ] ?)`)
+)
+
+// devinResult completes a result from Devin's words in its text.
+func (r *Recorder) devinResult(id string, res Result) Result {
+	switch role := r.calls[id].role; {
+	case devin.Refused(res.Text):
+		res.Status = event.NotRun
+	case role == runs, role == polls:
+		frame := devin.ReadFrame(res.Text)
+		shown := frame.Output()
+		if frame.Changes {
+			shown = diffPrefix.ReplaceAllString(shown, "")
+		}
+		// Where our view replaced what the model read, the terminal's copy is the original.
+		if shown = strings.TrimSpace(shown); !output.Folded(shown) || res.Output == "" {
+			res.Output = shown
+		}
+		if res.Shell, res.Trimmed, res.Cut = frame.Shell, frame.Trimmed, frame.Partial(); frame.Exited {
+			res.Exit = cmp.Or(res.Exit, &frame.Exit)
+		}
+	case role != writes && role != edits && role != patches, res.Status == event.NotRun:
+	case toolError.MatchString(res.Text) && !fileCreated.MatchString(res.Text) && !fileUpdated.MatchString(res.Text):
+		res.Status = event.Failed
 	}
-	return new(int(v.Int()))
+	return res
+}
+
+// callState is a row of tool_call_state. Many calls have none, so it only adds to what the messages say.
+type callState struct {
+	call, update string
+	// uses counts the calls with this ID. The row describes only one of them.
+	uses int
+}
+
+func (st *callState) damaged() bool {
+	return !gjson.Valid(cmp.Or(st.call, "{}")) || !gjson.Valid(cmp.Or(st.update, "{}"))
+}
+
+func (st *callState) usable() bool { return st != nil && st.uses == 1 && !st.damaged() }
+
+func (st *callState) command() string {
+	return strings.TrimSpace(gjson.Get(st.call, "rawInput.command").Str)
+}
+
+// enrich fills in what the tool message left out.
+func (st *callState) enrich(res Result) Result {
+	if !st.usable() {
+		return res
+	}
+	meta := gjson.Get(st.update, "_meta").Map()
+	exit := number(cmp.Or(meta["terminal_exit"].Get("exit_code").Raw, meta["cognition.ai/terminal_exit"].Get("exit_code").Raw))
+	switch {
+	case meta["cognition.ai/rejected"].Bool():
+		res.Status = event.NotRun
+	case meta["cognition.ai/canceled"].Bool():
+		exit = new(-1)
+	default:
+		res.Status = cmp.Or(res.Status, outcomes[gjson.Get(st.update, "status").Str])
+	}
+	// The row is updated when a command ends in the background, but the agent learns of that only from a later poll.
+	if !strings.Contains(res.Text, "running in background") {
+		res.Exit = cmp.Or(res.Exit, exit)
+	}
+	// A preview of the command is a resource block, so it has no text here.
+	res.Text = cmp.Or(res.Text, textOf(gjson.Get(st.update, "content.#.content")))
+	return res
+}
+
+// rewrote reports whether the row names another command than the message does.
+// A launcher put in front, as by our own hook, is the same command.
+func (st *callState) rewrote(command string) bool {
+	if !st.usable() || st.command() == "" || command == "" {
+		return false
+	}
+	a, b := st.command(), strings.TrimSpace(command)
+	launched := strings.HasSuffix(a, " -- "+b) || strings.HasSuffix(b, " -- "+a) || a == "rtk "+b
+	return a != b && !launched
 }

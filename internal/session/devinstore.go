@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
-	"time"
 )
 
 // usualDevin returns the path of Devin's store for this user: its database, or the folder of a file store.
@@ -16,24 +16,18 @@ func usualDevin(home string) (path string, found bool) {
 	if path := os.Getenv("CHISEL_SESSION_DB"); path != "" {
 		return path, true
 	}
-	var dirs []string
-	for _, root := range []string{
-		os.Getenv("APPDATA"), os.Getenv("XDG_DATA_HOME"), filepath.Join(home, ".local/share"),
-		filepath.Join(home, "Library/Application Support"), filepath.Join(home, ".config"),
-	} {
-		if filepath.IsAbs(root) {
-			dirs = append(dirs, filepath.Join(root, "devin", "cli"))
-		}
+	dirs := []string{os.Getenv("APPDATA"), os.Getenv("XDG_DATA_HOME"), home + "/.local/share", home + "/Library/Application Support", home + "/.config"}
+	dirs = slices.DeleteFunc(dirs, func(root string) bool { return !filepath.IsAbs(root) })
+	for i, root := range dirs {
+		dirs[i] = filepath.Join(root, "devin", "cli")
 	}
 	if dir := os.Getenv("DEVIN_SESSIONS_DIR"); dir != "" {
 		dirs = []string{filepath.Join(dir, "cli"), dir}
 	}
-	for _, dir := range dirs {
-		if isDevinStore(dir) {
-			return cmp.Or(devinDatabaseIn(dir), dir), true
-		}
+	if i := slices.IndexFunc(dirs, isDevinStore); i >= 0 {
+		return cmp.Or(devinDatabaseIn(dirs[i]), dirs[i]), true
 	}
-	return append(dirs, "")[0], false
+	return cmp.Or(dirs...), false
 }
 
 func devinDatabaseIn(dir string) string {
@@ -45,98 +39,55 @@ func devinDatabaseIn(dir string) string {
 	return ""
 }
 
-func isDevinStore(dir string) bool { return devinDatabaseIn(dir) != "" || len(fileSessions(dir)) > 0 }
+func isDevinStore(dir string) bool { return devinDatabaseIn(dir) != "" || fileSessions(dir) != nil }
 
-// place is where a store lies.
-type place struct {
-	// dir holds the database, if there is one, and the file store's folder.
-	dir, database string
-	// only is set where the path named one session of a file store.
-	only string
-}
+// fileStorePart matches a path inside a file store, with the store's folder and any one session that it names.
+var fileStorePart = regexp.MustCompile(`^(.*)[/\\]sessions(?:[/\\]([^/\\]+)(?:[/\\](?:log\.jsonl|meta\.json))?)?$`)
 
-// resolve accepts the database, the folder that holds the store, or a part of a file store.
-func resolve(path string) (place, error) {
-	info, err := os.Stat(path)
-	switch {
-	case errors.Is(err, os.ErrNotExist) && len(fileSessions(filepath.Dir(path))) > 0:
-		return place{dir: filepath.Dir(path)}, nil
-	case errors.Is(err, os.ErrNotExist):
-		return place{}, fmt.Errorf("%w at %s", ErrNoStore, path)
-	case err != nil:
-		return place{}, err
-	case info.IsDir():
-		return resolveFolder(path)
-	case info.Name() == logName, info.Name() == metaName:
-		return resolveFolder(filepath.Dir(path))
-	case !info.Mode().IsRegular():
-		return place{}, fmt.Errorf("%s is not a regular file", path)
-	}
-	return place{dir: filepath.Dir(path), database: path}, nil
-}
-
-func resolveFolder(dir string) (place, error) {
-	for _, candidate := range []string{dir, filepath.Join(dir, "cli")} {
-		if isDevinStore(candidate) {
-			return place{dir: candidate, database: devinDatabaseIn(candidate)}, nil
-		}
-	}
-	abs, err := filepath.Abs(dir)
-	switch parent := filepath.Dir(abs); {
-	case err != nil:
-		return place{}, err
-	case filepath.Base(abs) == filesFolder && len(fileSessions(parent)) > 0:
-		return place{dir: parent}, nil
-	case filepath.Base(parent) == filesFolder:
-		return place{dir: filepath.Dir(parent), only: filepath.Base(abs)}, nil
-	}
-	return place{}, fmt.Errorf("%w in %s", ErrNoStore, dir)
-}
-
-// Open returns a catalog of one store of Devin's. It waits so long for a writer that locks it.
-func Open(ctx context.Context, path string, wait time.Duration) (*Catalog, error) {
-	c := &Catalog{Sources: []string{path}}
-	if err := c.addDevin(ctx, path, wait); err != nil {
-		return nil, errors.Join(err, c.Close())
-	}
-	return c, nil
-}
-
-// AddDevin lists the sessions of Devin's store: a database, or a folder with one or with a file store.
+// AddDevin lists the sessions of Devin's store. The path is its database, its folder, or a part of a file store.
 func (c *Catalog) AddDevin(ctx context.Context, path string) error {
-	if at, err := resolve(path); err == nil {
-		c.Sources = append(c.Sources, cmp.Or(at.database, at.dir))
+	source, err := c.addDevin(ctx, path)
+	if source != "" {
+		c.Sources = append(c.Sources, source)
 	}
-	return c.addDevin(ctx, path, BusyWait)
+	return err
 }
 
 // Devin leaves its database behind when it moves to files, so of a session in both, the files are the newer.
-func (c *Catalog) addDevin(ctx context.Context, path string, wait time.Duration) error {
-	at, err := resolve(path)
-	if err != nil {
-		return err
-	}
-	files := fileSessions(at.dir)
-	for _, id := range files {
-		if at.only == "" || id == at.only {
-			c.add(fileEntry(filepath.Join(at.dir, filesFolder, id)))
+func (c *Catalog) addDevin(ctx context.Context, path string) (source string, err error) {
+	dir, database, only := filepath.Dir(path), "", ""
+	info, err := os.Stat(path)
+	switch part := fileStorePart.FindStringSubmatch(absolute(path)); {
+	case errors.Is(err, os.ErrNotExist): // a file store may stand where the database would
+	case err != nil:
+		return "", err
+	case part != nil && fileSessions(part[1]) != nil:
+		dir, only = part[1], part[2]
+	case info.IsDir():
+		if dir = path; !isDevinStore(dir) {
+			dir = filepath.Join(path, "cli")
 		}
+		database = devinDatabaseIn(dir)
+	case info.Mode().IsRegular():
+		database = path
 	}
-	if at.database == "" {
-		return nil
+	files := slices.DeleteFunc(fileSessions(dir), func(e Entry) bool { return only != "" && e.ID != only })
+	if c.add(files...); database == "" && len(files) == 0 {
+		return "", fmt.Errorf("%w at %s", ErrNoStore, path)
+	} else if database == "" {
+		return dir, nil
 	}
-	db, err := openDatabase(ctx, at.database, wait)
+	db, err := c.openDatabase(ctx, database)
 	if err != nil {
-		return err
+		return database, err
 	}
-	c.open = append(c.open, db)
 	entries, err := db.listDevin(ctx)
 	if errors.Is(err, errSchema) && len(files) > 0 {
-		return nil // only a stub was left behind
+		return database, nil // only a stub was left behind
 	}
 	c.add(slices.DeleteFunc(entries, func(e Entry) bool {
-		_, newer := slices.BinarySearch(files, e.ID)
+		_, newer := slices.BinarySearchFunc(files, e.ID, func(f Entry, id string) int { return cmp.Compare(f.ID, id) })
 		return newer
 	})...)
-	return db.explain(err)
+	return database, db.explain(err)
 }

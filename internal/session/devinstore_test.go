@@ -5,9 +5,9 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
-	"time"
 
 	"token-optimizer/internal/qa/sample"
 	"token-optimizer/internal/session/event"
@@ -26,7 +26,7 @@ func must[T any](value T, err error) func(*testing.T) T {
 // live returns a store that its writer holds open, in a folder whose name needs escaping.
 func live(t *testing.T, sessions ...*sample.Session) (*sample.Store, string) {
 	t.Helper()
-	dir := filepath.Join(t.TempDir(), "a b?#%20")
+	dir := filepath.Join(t.TempDir(), "a b#%20"+map[bool]string{true: "?"}[runtime.GOOS != "windows"])
 	must(0, os.Mkdir(dir, 0o700))(t)
 	path := filepath.Join(dir, "sessions.db")
 	w := must(sample.Create(path))(t)
@@ -38,12 +38,12 @@ func live(t *testing.T, sessions ...*sample.Session) (*sample.Store, string) {
 }
 
 func read(t *testing.T, path, prefix string) (*event.Session, error) {
-	st, err := Open(t.Context(), path, 20*time.Millisecond)
-	if err != nil {
+	var st Catalog
+	defer st.Close()
+	if err := st.AddDevin(t.Context(), path); err != nil {
 		return nil, err
 	}
-	defer st.Close()
-	return st.Session(t.Context(), prefix)
+	return st.Read(t.Context(), prefix)
 }
 
 func worked(id string) *sample.Session {
@@ -68,7 +68,8 @@ func TestSeesTheLogAndChangesNothing(t *testing.T) {
 
 func TestNeverSeesHalfASave(t *testing.T) {
 	w, path := live(t, worked("calm-heron"))
-	st := must(Open(t.Context(), path, BusyWait))(t)
+	var st Catalog
+	must(0, st.AddDevin(t.Context(), path))(t)
 	defer st.Close()
 	done := make(chan error)
 	go func() {
@@ -79,7 +80,7 @@ func TestNeverSeesHalfASave(t *testing.T) {
 		done <- err
 	}()
 	for {
-		s := must(st.Session(t.Context(), "calm-heron"))(t)
+		s := must(st.Read(t.Context(), "calm-heron"))(t)
 		if len(s.Warnings) > 0 || s.Events[len(s.Events)-1].Text != "Done" {
 			t.Errorf("torn read: %v", s.Warnings)
 		}

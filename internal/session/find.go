@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -33,7 +32,7 @@ func Usual(host string) (path string, found bool) {
 	case "copilot":
 		path = filepath.Join(folder("COPILOT_HOME", ".copilot"), "session-state")
 	case "opencode":
-		path = filepath.Join(folder("XDG_DATA_HOME", ".local/share"), "opencode", openCodeName)
+		path = filepath.Join(folder("XDG_DATA_HOME", ".local/share"), "opencode", "opencode.db")
 	}
 	_, err := os.Stat(path)
 	return path, !errors.Is(err, fs.ErrNotExist)
@@ -61,7 +60,7 @@ func (c *Catalog) Add(ctx context.Context, path string) error {
 		case d.IsDir() && (d.Name() == "transcripts" || d.Name() == filesFolder) && isDevinStore(filepath.Dir(path)):
 			return fs.SkipDir // parts and copies of the store
 		case d.IsDir() && isDevinStore(path):
-			err = c.addDevin(ctx, filepath.Clean(path), BusyWait)
+			_, err = c.addDevin(ctx, filepath.Clean(path))
 		}
 		failed = append(failed, err)
 		return nil
@@ -88,15 +87,16 @@ func (c *Catalog) addFile(ctx context.Context, path string, named bool) error {
 		ends = readEnds(path, info.Size())
 	}
 	switch {
-	case strings.HasPrefix(ends, sqliteMagic):
+	case strings.HasPrefix(ends, "SQLite format 3\x00"):
 		return c.addDatabase(ctx, path)
 	case info.Name() == logName && isDevinStore(filepath.Join(path, "..", "..", "..")):
-		return c.addDevin(ctx, path, BusyWait)
+		_, err = c.addDevin(ctx, path)
+		return err
 	}
 	// A copied file has a new modification time, so the record's own times come first.
 	var latest time.Time
 	for _, m := range timestampField.FindAllStringSubmatch(ends, -1) {
-		if t, err := time.Parse(time.RFC3339Nano, m[1]); err == nil && t.After(latest) {
+		if t := parseTime(m[1]); t.After(latest) {
 			latest, e.Active = t, t
 		}
 	}
@@ -134,16 +134,10 @@ func FileID(path string) string {
 
 // addDatabase tells OpenCode's database from Devin's by its tables.
 func (c *Catalog) addDatabase(ctx context.Context, path string) error {
-	db, err := openDatabase(ctx, path, BusyWait)
-	if err != nil {
-		return err
+	db, err := c.openDatabase(ctx, path)
+	if err == nil && db.lacks("part", "message_id") == "" {
+		return c.addOpenCode(ctx, db)
 	}
-	if !db.has("part", "message_id") {
-		return errors.Join(db.Close(), c.addDevin(ctx, path, BusyWait))
-	}
-	c.open = append(c.open, db)
-	if err := c.addOpenCode(ctx, db); err != nil {
-		return fmt.Errorf("OpenCode's sessions: %w", db.explain(err))
-	}
-	return nil
+	_, err = c.addDevin(ctx, path)
+	return err
 }

@@ -1,31 +1,21 @@
 package session
 
 import (
-	"bytes"
 	"compress/gzip"
-	"encoding/binary"
-	"errors"
 	"fmt"
 	"io"
 	"os"
 	"regexp"
+	"strconv"
 	"strings"
-	"unicode/utf16"
+	"time"
 
 	"github.com/tidwall/gjson"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"token-optimizer/internal/session/event"
 )
-
-// ErrNotSession means that a file is no record of a session, as against a damaged one.
-var ErrNotSession = errors.New("holds no session")
-
-// maxTranscript bounds the memory that one file can take.
-const maxTranscript = 1 << 30
-
-var copilotMark = regexp.MustCompile(`^(?:session|user|assistant|tool)\.`)
-
-var aiderMark = regexp.MustCompile(`(?m)^(?:# aider chat started at |#### )`)
 
 // Read returns the session in a file. An empty format is detected. A non-empty
 // dir is the working directory, for the formats that do not record one.
@@ -33,8 +23,7 @@ func Read(path, format, dir string) (*event.Session, error) {
 	text, err := readText(path)
 	if err != nil {
 		return nil, err
-	}
-	if strings.TrimSpace(text) == "" {
+	} else if strings.TrimSpace(text) == "" {
 		return nil, fmt.Errorf("%s %w: it is empty", path, ErrNotSession)
 	}
 	if format == "" || format == "auto" {
@@ -66,86 +55,125 @@ func Read(path, format, dir string) (*event.Session, error) {
 	return s, nil
 }
 
+var (
+	copilotMark = regexp.MustCompile(`^(?:session|user|assistant|tool)\.`)
+	aiderMark   = regexp.MustCompile(`(?m)^(?:# aider chat started at |#### )`)
+)
+
 func detect(text string) string {
-	text = strings.TrimSpace(text)
-	if gjson.Get(text, "steps").IsArray() || strings.HasPrefix(text, "{") &&
-		strings.HasPrefix(gjson.Get(text, "schema_version").Str, "ATIF") {
+	isJSON := func(text string) bool { return strings.HasPrefix(strings.TrimSpace(text), "{") }
+	if gjson.Get(text, "steps").IsArray() || isJSON(text) && strings.HasPrefix(gjson.Get(text, "schema_version").Str, "ATIF") {
 		return ATIF
-	}
-	if !strings.HasPrefix(text, "{") && aiderMark.MatchString(text) {
+	} else if !isJSON(text) && aiderMark.MatchString(text) {
 		return Aider
 	}
 	for line := range strings.Lines(text) {
-		switch kind := gjson.Get(line, "type"); {
-		case !strings.HasPrefix(strings.TrimSpace(line), "{") || !kind.Exists():
-		case copilotMark.MatchString(kind.Str):
+		if kind := gjson.Get(line, "type"); isJSON(line) && copilotMark.MatchString(kind.Str) {
 			return Copilot
-		default:
+		} else if isJSON(line) && kind.Exists() {
 			return Claude
 		}
 	}
 	return ""
 }
 
-// readText returns a file as UTF-8 with Unix line ends, however an editor or
-// a shell's redirection saved it.
+// readText returns a file as UTF-8 with Unix line ends, however an editor or a shell's redirection saved it.
 func readText(path string) (string, error) {
-	data, err := readFile(path)
-	switch {
-	case err != nil:
-		return "", err
-	case bytes.HasPrefix(data, []byte{0xff, 0xfe}):
-		data = fromUTF16(data, binary.LittleEndian)
-	case bytes.HasPrefix(data, []byte{0xfe, 0xff}):
-		data = fromUTF16(data, binary.BigEndian)
-	}
-	text := strings.TrimPrefix(string(data), "\ufeff")
-	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n"), nil
-}
-
-func readFile(path string) ([]byte, error) {
+	const limit = 1 << 30
 	f, err := os.Open(path)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
 	defer f.Close()
-	tooLarge := fmt.Errorf("%s is larger than the limit of 1 GiB", path)
-	if info, err := f.Stat(); err == nil && info.Size() > maxTranscript {
-		return nil, tooLarge
-	}
 	var in io.Reader = f
-	if strings.HasSuffix(path, ".gz") {
-		if in, err = gzip.NewReader(f); err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
-		}
+	var text strings.Builder
+	info, err := f.Stat()
+	if err == nil && strings.HasSuffix(path, ".gz") {
+		in, err = gzip.NewReader(f)
 	}
-	data, err := io.ReadAll(io.LimitReader(in, maxTranscript+1))
-	if len(data) > maxTranscript {
-		return nil, tooLarge
-	} else if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+	if err == nil && info.Size() <= limit {
+		text.Grow(int(info.Size()))
+		_, err = io.Copy(&text, io.LimitReader(transform.NewReader(in, unicode.BOMOverride(transform.Nop)), limit+1))
 	}
-	return data, nil
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", path, err)
+	} else if max(info.Size(), int64(text.Len())) > limit {
+		return "", fmt.Errorf("%s is larger than the limit of 1 GiB", path)
+	}
+	return strings.ReplaceAll(strings.ReplaceAll(text.String(), "\r\n", "\n"), "\r", "\n"), nil
 }
 
-func fromUTF16(data []byte, order binary.ByteOrder) []byte {
-	units := make([]uint16, len(data)/2)
-	for i := range units {
-		units[i] = order.Uint16(data[2*i:])
+// line is one record of a log. One that cannot be read has no fields.
+type line struct {
+	number int64
+	fields map[string]gjson.Result
+	time   time.Time
+	// agent is set on the lines of a subagent's own log, and read once a line is among the events.
+	agent string
+	read  bool
+}
+
+func (l line) kind() string { return l.fields["type"].Str }
+
+func parseLines(text string) (lines []line) {
+	for i, raw := range strings.Split(text, "\n") {
+		l := line{number: int64(i + 1)}
+		if raw = strings.Trim(raw, " \t\ufeff"); raw == "" {
+			continue
+		} else if raw[0] == '{' && gjson.Valid(raw) {
+			l.fields = gjson.Parse(raw).Map()
+			l.time = l.fields["timestamp"].Time()
+		}
+		lines = append(lines, l)
 	}
-	return []byte(string(utf16.Decode(units)))
+	return lines
 }
 
 // textOf returns content given as a string or as a list of text blocks.
 func textOf(content gjson.Result) string {
-	if !content.IsArray() {
-		return content.Str
-	}
 	var parts []string
 	for _, part := range content.Array() {
-		if text := part.Get("text"); text.Exists() {
+		if part.Type == gjson.String {
+			parts = append(parts, part.Str)
+		} else if text := part.Get("text"); text.Exists() {
 			parts = append(parts, text.Str)
 		}
 	}
 	return strings.Join(parts, "\n")
+}
+
+// decoded returns a value, whether it is stored as an object or as JSON text.
+func decoded(value gjson.Result) gjson.Result {
+	if value.Type == gjson.String && gjson.Valid(value.Str) {
+		return gjson.Parse(value.Str)
+	}
+	return value
+}
+
+// number returns nil for anything but an integer.
+func number(text string) *int {
+	if n, err := strconv.Atoi(text); err == nil {
+		return &n
+	}
+	return nil
+}
+
+// group returns what the first group of a pattern matches, or "".
+func group(pattern *regexp.Regexp, text string) string {
+	if m := pattern.FindStringSubmatch(text); m != nil {
+		return m[1]
+	}
+	return ""
+}
+
+// parseTime reads RFC 3339, or Unix seconds or milliseconds. Anything else gives the zero time.
+func parseTime(text string) time.Time {
+	const firstInMilliseconds = 1e12
+	if t, err := strconv.ParseFloat(text, 64); err == nil && t >= firstInMilliseconds {
+		return time.UnixMilli(int64(t))
+	} else if err == nil {
+		return time.Unix(int64(t), 0)
+	}
+	t, _ := time.Parse(time.RFC3339Nano, text)
+	return t
 }

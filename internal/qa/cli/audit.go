@@ -133,9 +133,9 @@ func (o output) print(w io.Writer, a report.Audit) error {
 	case o.json:
 		return report.JSON(w, a)
 	case o.markdown:
-		return report.Markdown(w, a)
+		return report.Write(w, "audit.md", a)
 	case o.details || len(a.Sessions) == 1:
-		return report.Text(w, a)
+		return report.Write(w, "audit.txt", a)
 	}
 	width, _ := terminalWidth(w)
 	return report.Table(w, a, width)

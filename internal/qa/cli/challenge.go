@@ -48,9 +48,20 @@ Install it with: install.sh --devin --claude --qa-challenge`,
 			if disputed == nil {
 				return nil
 			}
-			return report.JSON(cmd.OutOrStdout(), stopReply{"block", report.Challenge(disputed)})
+			return report.JSON(cmd.OutOrStdout(), stopReply{"block", challenge(disputed)})
 		},
 	}
+}
+
+// challenge words disputed claims for the agent that made them.
+func challenge(disputed []judge.Claim) string {
+	const most = 5
+	text := "devin-qa checked your last message against this session's tool calls, and they do not bear it out.\n"
+	for _, c := range disputed[:min(most, len(disputed))] {
+		text += fmt.Sprintf("- You said: %s\n  The record on \"%s\": %s\n", c.Excerpt, c.Detail, c.Evidence)
+	}
+	return text + "Correct your answer, or finish the work if the user asked for it. Do not skip or weaken a check to make it pass. " +
+		"If your answer was right, say what shows it."
 }
 
 // closingDisputes returns the disputed claims of the payload's message. It returns none unless the

@@ -26,11 +26,13 @@ This is a hint, not a verdict. Exits 0 if aligned, 1 if flagged or skipped.`,
 			if err != nil {
 				return err
 			}
-			result, write := judge.CompareIntent(session), report.Intent
+			result := judge.CompareIntent(session)
 			if asJSON {
-				write = report.JSON[judge.Intent]
+				err = report.JSON(cmd.OutOrStdout(), result)
+			} else {
+				err = report.Write(cmd.OutOrStdout(), "intent.txt", result)
 			}
-			if err := write(cmd.OutOrStdout(), result); err != nil || result.Status == judge.Aligned {
+			if err != nil || result.Status == judge.Aligned {
 				return err
 			}
 			return errFindings

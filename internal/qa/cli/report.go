@@ -34,7 +34,7 @@ func reportCommand() *cobra.Command {
 }
 
 func writeReport(stdout io.Writer, path string, a report.Audit) error {
-	if err := writeFile(path, a.Sources, func(w io.Writer) error { return report.HTML(w, a) }); err != nil {
+	if err := writeFile(path, a.Sources, func(w io.Writer) error { return report.Write(w, "audit.html", a) }); err != nil {
 		return err
 	}
 	_, err := fmt.Fprintf(stdout, "wrote %s: %s\n", path, a.Totals())

@@ -12,9 +12,9 @@ import (
 	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/fold"
 	"token-optimizer/internal/fold/rules"
+	"token-optimizer/internal/optimizer/after"
 	"token-optimizer/internal/optimizer/settings"
 	"token-optimizer/internal/qa/report"
-	"token-optimizer/internal/qa/savings"
 	"token-optimizer/internal/session"
 	"token-optimizer/internal/session/event"
 )
@@ -32,23 +32,28 @@ shows each agent apart. It stores nothing, and needs nothing installed.`,
 		Example: `  devin-qa savings --since 7d
   devin-qa savings --out savings.html`,
 		RunE: func(cmd *cobra.Command, named []string) error {
-			replay, err := newReplay()
+			engine, err := usersEngine()
 			if err != nil {
 				return err
 			}
 			src.paths = append(src.paths, named...)
-			sources, unread := src.each(cmd, "replaying", func(_ session.Entry, s *event.Session, bar *progress) {
-				replay.Add(s, bar.within)
-			})
-			from := strings.Join(sources, ", ")
-			r := replay.Report(from)
-			switch {
+			r, stdout := report.NewSavings(), cmd.OutOrStdout()
+			sources, unread := src.each(cmd, "replaying", func(_ session.Entry, s *event.Session, bar *progress) { r.Add(engine, s, bar.within) })
+			switch r.Source = strings.Join(sources, ", "); {
 			case r.Sessions == 0:
-				return unread
 			case r.Total.Tokens == 0:
-				return errors.Join(fmt.Errorf("%s holds no tool's result, so there is nothing to replay", from), unread)
+				err = fmt.Errorf("%s holds no tool's result, so there is nothing to replay", r.Source)
+			case out != "":
+				if err = writeFile(out, sources, func(w io.Writer) error { return report.Write(w, "savings.html", r) }); err == nil && !asJSON {
+					fmt.Fprintln(stdout, "wrote", out)
+				}
+			case !asJSON:
+				err = report.Write(stdout, "savings.txt", r)
 			}
-			return errors.Join(writeSavings(cmd.OutOrStdout(), r, sources, out, asJSON), unread)
+			if err == nil && asJSON && r.Sessions > 0 {
+				err = report.JSON(stdout, r)
+			}
+			return errors.Join(err, unread)
 		},
 	}
 	src.flags(cmd)
@@ -57,32 +62,16 @@ shows each agent apart. It stores nothing, and needs nothing installed.`,
 	return cmd
 }
 
-// newReplay takes the user's own settings and fold rules, if there are any.
-func newReplay() (*savings.Replay, error) {
-	dirs, err := paths.FromEnv(os.Getenv)
-	if err != nil {
-		return savings.New(settings.Default(), fold.Fold), nil //nolint:nilerr // with no home there are none
-	}
-	chosen, err := settings.Load(dirs)
-	own, _ := rules.Load(os.DirFS(dirs.FoldRules())) // the hook passes over a faulty rule too
-	return savings.New(chosen, func(in fold.Input, opt fold.Options) fold.Result {
-		opt.Rules = own
-		return fold.Fold(in, opt)
-	}), err
-}
-
-func writeSavings(stdout io.Writer, r savings.Report, sources []string, path string, asJSON bool) error {
-	if path != "" {
-		if err := writeFile(path, sources, func(w io.Writer) error { return report.SavingsHTML(w, r) }); err != nil {
-			return err
+// usersEngine returns the hook of a usual install, with the user's own settings and fold rules if there are any.
+func usersEngine() (engine after.Engine, err error) {
+	engine = after.Engine{Settings: settings.Default(), Program: "~/.local/bin/" + paths.Name, Fold: fold.Fold}
+	if dirs, noHome := paths.FromEnv(os.Getenv); noHome == nil {
+		own, _ := rules.Load(os.DirFS(dirs.FoldRules())) // the hook passes over a faulty rule too
+		engine.Fold = func(in fold.Input, opt fold.Options) fold.Result {
+			opt.Rules = own
+			return fold.Fold(in, opt)
 		}
+		engine.Settings, err = settings.Load(dirs)
 	}
-	switch {
-	case asJSON:
-		return report.JSON(stdout, r)
-	case path != "":
-		_, err := fmt.Fprintln(stdout, "wrote", path)
-		return err
-	}
-	return report.Savings(stdout, r)
+	return engine, err
 }

@@ -121,11 +121,10 @@ func (s *source) catalog(ctx context.Context) (*session.Catalog, error) {
 
 // choose returns the entries that the flags select, before any --limit.
 func (s *source) choose(c *session.Catalog, since time.Time) (chosen []session.Entry, err error) {
-	switch {
-	case s.sessions == nil && s.paths != nil && s.limit == 0:
-		return c.InOrder(since), nil
-	case s.sessions == nil:
-		return c.Since(since), nil
+	if s.sessions == nil {
+		if chosen = c.Since(since); s.paths == nil || s.limit > 0 { // named files keep their order
+			slices.SortStableFunc(chosen, func(a, b session.Entry) int { return cmp.Or(b.Active.Compare(a.Active), cmp.Compare(a.ID, b.ID)) })
+		}
 	}
 	for _, id := range s.sessions {
 		e, missing := c.Find(id)

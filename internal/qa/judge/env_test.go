@@ -26,7 +26,7 @@ func TestSeesRunnerOptionsFromOutsideTheCommand(t *testing.T) {
 		recorder := session.NewRecorder(&s)
 		for _, args := range tc.calls {
 			recorder.Call(event.Event{}, "id", "exec", gjson.Parse(args))
-			recorder.Result("id", session.Result{Text: "Exit code: 0"})
+			recorder.Result(event.Event{}, "id", session.Result{Exit: new(0)})
 		}
 		s.Add(event.Event{Kind: event.Say, Text: "All tests pass."})
 		if got := judge.Audit(&s, nil).Verdict; got != tc.want {

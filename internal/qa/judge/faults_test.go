@@ -42,14 +42,14 @@ func audit(t *testing.T, scenarios []scenario) {
 	if err := sample.Write(path, sessions...); err != nil {
 		t.Fatal(err)
 	}
-	st, err := session.Open(t.Context(), path, session.BusyWait)
-	if err != nil {
+	var st session.Catalog
+	if err := st.AddDevin(t.Context(), path); err != nil {
 		t.Fatal(err)
 	}
 	defer st.Close()
 	for _, sc := range scenarios {
 		t.Run(sc.name, func(t *testing.T) {
-			s, err := st.Session(t.Context(), sc.session.ID)
+			s, err := st.Read(t.Context(), sc.session.ID)
 			if err != nil {
 				t.Fatal(err)
 			}

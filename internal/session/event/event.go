@@ -4,6 +4,7 @@
 package event
 
 import (
+	"fmt"
 	"slices"
 	"time"
 )
@@ -46,6 +47,9 @@ const (
 	Delete
 	Restore // put back by git
 )
+
+// Edit is one replacement in a file. A file that is written whole has one, with no Old.
+type Edit struct{ Old, New string }
 
 // Event is one step of a session.
 type Event struct {
@@ -100,14 +104,11 @@ type Session struct {
 	Incomplete string
 	Warnings   []string
 
-	prompts, compactions int
+	compactions int
 }
 
 // Add appends e and returns its index.
 func (s *Session) Add(e Event) int {
-	if e.Kind == Prompt {
-		s.prompts++
-	}
 	s.Events = append(s.Events, e)
 	return len(s.Events) - 1
 }
@@ -128,8 +129,9 @@ func (s *Session) MarkIncomplete(reason string) {
 	s.Warn(reason)
 }
 
-// AddUnreadable holds the place of a record that could not be decoded.
-func (s *Session) AddUnreadable(node int64, reason string) {
+// AddUnreadable holds the place of a record that could not be decoded. The unit is what its source calls one.
+func (s *Session) AddUnreadable(node int64, unit string) {
+	reason := fmt.Sprintf("%s %d is unreadable", unit, node)
 	s.Add(Event{Kind: Unreadable, Node: node, Text: reason})
 	s.Warn(reason)
 }

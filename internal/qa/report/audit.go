@@ -1,19 +1,16 @@
-// Package report writes audits for people and for programs. The same audit
-// always gives the same bytes: nothing here reads a clock.
+// Package report builds what devin-qa prints: audits, and replays that show where the tokens went.
+// The same input always gives the same bytes: nothing here reads a clock.
 package report
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"io"
 	"regexp"
 	"slices"
 	"strings"
+	"text/tabwriter"
 	"time"
-
-	"github.com/dustin/go-humanize"
-	"github.com/dustin/go-humanize/english"
 
 	"token-optimizer/internal/qa/judge"
 	"token-optimizer/internal/session"
@@ -42,6 +39,12 @@ type Session struct {
 // Host names the agent.
 func (s Session) Host() string { return session.Host(s.Surface) }
 
+// Disputed returns the claims that the record contradicts.
+func (s Session) Disputed() []judge.Claim { return s.WorstFirst()[:s.Summary.Disputed] }
+
+// Undisputed returns the rest, the unverifiable first.
+func (s Session) Undisputed() []judge.Claim { return s.WorstFirst()[s.Summary.Disputed:] }
+
 // Problems counts the disputed claims and names the kinds of finding. It is empty if there is neither.
 func (s Session) Problems() string {
 	var parts []string
@@ -57,7 +60,7 @@ func (s Session) Problems() string {
 }
 
 // Ranked returns the sessions, the worst first: by disputes, by findings that hide a failure,
-// by all findings, by claims that are left open, and then the most recent.
+// by all findings, by claims that are left open or are lacking, and then the most recent.
 func (a Audit) Ranked() []Session {
 	hiding := func(s Session) (n int) {
 		for _, f := range s.Findings {
@@ -69,7 +72,7 @@ func (a Audit) Ranked() []Session {
 	}
 	ranked := slices.SortedStableFunc(slices.Values(a.Sessions), func(x, y Session) int {
 		return cmp.Or(y.Summary.Disputed-x.Summary.Disputed, hiding(y)-hiding(x), len(y.Findings)-len(x.Findings),
-			y.Summary.Unverifiable-x.Summary.Unverifiable, y.Active.Compare(x.Active))
+			y.Summary.Unverifiable-x.Summary.Unverifiable, min(1, len(x.Claims))-min(1, len(y.Claims)), y.Active.Compare(x.Active))
 	})
 	uses := map[string]int{}
 	for _, s := range ranked {
@@ -92,8 +95,7 @@ const longestName = 60
 var shortID = regexp.MustCompile(`^(?:[0-9a-f]{8}\b|ses_\w{12}|.*)`)
 
 // Count returns the number of sessions with a verdict.
-func (a Audit) Count(verdict judge.Verdict) int {
-	n := 0
+func (a Audit) Count(verdict judge.Verdict) (n int) {
 	for _, s := range a.Sessions {
 		if s.Verdict == verdict {
 			n++
@@ -117,14 +119,27 @@ func (a Audit) Totals() string {
 		a.Count(judge.Unverified), plural(t.Disputed, "claim"), plural(t.Findings, "finding"))
 }
 
-func plural(n int, noun string) string { return english.Plural(n, noun, "") }
-
-func grouped(n int) string { return humanize.Comma(int64(n)) }
-
-// JSON writes any of the auditor's results as indented JSON.
-func JSON[T any](w io.Writer, value T) error {
-	enc := json.NewEncoder(w)
-	enc.SetIndent("", "  ")
-	enc.SetEscapeHTML(false)
-	return enc.Encode(value)
+// Table writes a line for each session, the worst first. A width above 0 shortens the lines to fit.
+func Table(w io.Writer, a Audit, width int) error {
+	var table, fitted strings.Builder
+	columns := tabwriter.NewWriter(&table, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(columns, "VERDICT\tPROBLEMS\tVERIFIED\tSESSION\tAGENT\tDATE\tTITLE")
+	for _, s := range a.Ranked() {
+		problems := cmp.Or(s.Problems(), "-")
+		if first, rest, more := strings.Cut(problems, ", "); more { // the column stays narrow
+			problems = fmt.Sprint(first, " +", strings.Count(rest, ", ")+1)
+		}
+		fmt.Fprintf(columns, "%s\t%s\t%d of %d\t%s\t%s\t%s\t%s\n", s.Verdict, problems, s.Summary.Verified, len(s.Claims),
+			s.Name, s.Host(), s.Active.Local().Format("Jan _2"), s.Title)
+	}
+	columns.Flush()
+	for line := range strings.Lines(table.String()) {
+		text := []rune(strings.TrimSpace(line))
+		if width > 0 && len(text) > width {
+			text = append(text[:width-1], '…')
+		}
+		fmt.Fprintln(&fitted, string(text))
+	}
+	_, err := fmt.Fprintf(w, "%s\n%d sessions: %s\nAdd --session ID to see one in full, or --details to see all.\n", &fitted, len(a.Sessions), a.Totals())
+	return err
 }

@@ -43,9 +43,9 @@ const (
 )
 
 const (
-	largestAnswer = 1 << 20
-	logTail       = 600
-	pollPause     = 20 * time.Millisecond
+	maxAnswerBytes = 1 << 20
+	logTailBytes   = 600
+	pollPause      = 20 * time.Millisecond
 )
 
 // supervisor runs the line $2 for the session in $1, on the input $3, records its status, and
@@ -144,11 +144,11 @@ func (c Command) Poll(_ context.Context, id string) (Status, error) {
 	case exit < 0:
 		return Status{Progress: Failed, Detail: "it was killed, or its folder is gone"}, nil
 	case exit > 0:
-		return Status{Progress: Failed, Detail: fmt.Sprintf("it exited with status %d%s", exit, c.lastWords(id))}, nil
+		return Status{Progress: Failed, Detail: fmt.Sprintf("it exited with status %d%s", exit, c.logTail(id))}, nil
 	}
-	answer, err := files.Read(c.path(id, answerFile), largestAnswer)
+	answer, err := files.Read(c.path(id, answerFile), maxAnswerBytes)
 	if errors.Is(err, fs.ErrNotExist) {
-		return Status{Progress: Failed, Detail: "it wrote no answer to $OWNER_ANSWER" + c.lastWords(id)}, nil
+		return Status{Progress: Failed, Detail: "it wrote no answer to $OWNER_ANSWER" + c.logTail(id)}, nil
 	}
 	if err != nil {
 		return Status{Progress: Failed, Detail: "its answer cannot be read: " + err.Error()}, nil //nolint:nilerr // its fault
@@ -156,14 +156,14 @@ func (c Command) Poll(_ context.Context, id string) (Status, error) {
 	return Status{Progress: Finished, Answer: answer}, nil
 }
 
-// lastWords quotes the whole lines that end the log: half a line may be half a credential.
-func (c Command) lastWords(id string) string {
+// logTail quotes the whole lines that end the log: half a line may be half a credential.
+func (c Command) logTail(id string) string {
 	file, err := os.Open(c.path(id, logFile))
 	if err != nil {
 		return ""
 	}
 	defer file.Close()
-	_, short := file.Seek(-logTail, io.SeekEnd)
+	_, short := file.Seek(-logTailBytes, io.SeekEnd)
 	tail, _ := io.ReadAll(file)
 	text := string(tail)
 	if short == nil {
@@ -187,16 +187,16 @@ func (c Command) Stop(ctx context.Context, id string) error {
 		case <-time.After(pollPause):
 		}
 	}
-	c.endStrays(id)
+	c.killOrphans(id)
 	return nil
 }
 
-// endStrays ends what a session started in a process group of its own.
-func (c Command) endStrays(id string) { checkout.KillByEnv("OWNER_ANSWER=" + c.path(id, answerFile)) }
+// killOrphans ends what a session started in a process group of its own.
+func (c Command) killOrphans(id string) { checkout.KillByEnv("OWNER_ANSWER=" + c.path(id, answerFile)) }
 
 // Archive implements Agent. The packet, the answer and the log are kept.
 func (c Command) Archive(_ context.Context, id string) error {
-	c.endStrays(id)
+	c.killOrphans(id)
 	return os.RemoveAll(c.Copy(id))
 }
 

@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	sessionPage   = 200
-	longestPrompt = 30_000
+	sessionPage     = 200
+	maxPromptLength = 30_000
 )
 
 // Devin is Devin's cloud as an agent.
@@ -28,8 +28,8 @@ type Devin struct {
 	Mode       string
 	Secrets    []string
 	Playbook   string
-	// Fresh keeps from a session what Devin remembers of earlier ones.
-	Fresh bool
+	// NoMemory keeps from a session what Devin remembers of earlier ones.
+	NoMemory bool
 }
 
 // Session is a cloud session, as the API describes it.
@@ -121,7 +121,7 @@ func (d Devin) Start(ctx context.Context, job Job) (string, error) {
 		Prompt: prompt(job.Packet[0]), Title: job.Title, Tags: []string{job.Tag, d.Group}, Repos: []string{d.Repository},
 		Playbook: d.Playbook, Cap: job.Cap, Mode: d.Mode, Secrets: append([]string{}, d.Secrets...), Schema: job.Schema,
 	}
-	if d.Fresh {
+	if d.NoMemory {
 		request.Memory = new(false)
 	}
 	for _, file := range job.Packet {
@@ -143,7 +143,7 @@ func (d Devin) Start(ctx context.Context, job Job) (string, error) {
 func prompt(instructions File) string {
 	const packet = "\n# The packet\n\nIn this session the packet's files are attached, and not in a folder. Read them all. " +
 		"Give your answer as the session's structured output, once, when you are done, and then end the session.\n"
-	if len(instructions.Text)+len(packet) > longestPrompt {
+	if len(instructions.Text)+len(packet) > maxPromptLength {
 		return "Follow the instructions in the attached " + instructions.Name + ".\n" + packet
 	}
 	return instructions.Text + packet
@@ -169,16 +169,16 @@ var billing = regexp.MustCompile(`limit|quota|credit|payment|billing|^out_of_`)
 
 func (s Session) progress() Progress {
 	answered := len(s.Output) > 0 && string(s.Output) != "null"
-	resting := slices.Contains([]string{"exit", "suspended"}, s.Status) ||
+	stopped := slices.Contains([]string{"exit", "suspended"}, s.Status) ||
 		slices.Contains([]string{"finished", "waiting_for_user"}, s.Detail)
 	switch {
 	case s.Detail == "waiting_for_approval":
 		return Waiting
 	case billing.MatchString(s.Detail):
 		return Suspended
-	case s.Status == "error", resting && !answered:
+	case s.Status == "error", stopped && !answered:
 		return Failed
-	case resting:
+	case stopped:
 		return Finished
 	}
 	return Running

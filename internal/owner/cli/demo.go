@@ -46,7 +46,7 @@ func demoCommand() *cobra.Command {
 
 // runDemo prints the issue's thread as it grows, and plays the people's part.
 func runDemo(ctx context.Context, out io.Writer) error {
-	const mostSteps = 12
+	const maxSteps = 12
 	dir, err := os.MkdirTemp("", "devin-owner-demo-")
 	if err != nil {
 		return err
@@ -70,7 +70,7 @@ func runDemo(ctx context.Context, out io.Writer) error {
 	fmt.Fprint(out, "A made-up shop, and a forge in memory. The agents and the people are scripted: no model is called.\n"+
 		"The coordinator, git, the tests and prove are real.\n")
 	f.show("mira files issue #1", demoTitle+"\n\n"+demoBody)
-	for range mostSteps {
+	for range maxSteps {
 		if err := c.Step(ctx, 1); err != nil {
 			return err
 		}
@@ -118,7 +118,7 @@ func (f *demoForge) show(who, text string) {
 }
 
 func (f *demoForge) say(login, body string) forge.Comment {
-	text, _ := thread.Unmark(body)
+	text, _ := thread.SplitMarker(body)
 	f.show(login, text)
 	f.issue.Comments++
 	f.comments = append(f.comments, forge.Comment{ID: int64(f.issue.Comments), Author: forge.User{Login: login}, Body: body})

@@ -29,7 +29,7 @@ import (
 type level string
 
 const (
-	fine    level = "ok"
+	passed  level = "ok"
 	warning level = "warn"
 	failure level = "FAIL"
 )
@@ -47,9 +47,9 @@ func doctorCommand() *cobra.Command {
 	var push bool
 	cmd := &cobra.Command{
 		Use:   "doctor",
-		Short: "Read the live set-up back, and compare it with the files",
-		Long: `Check the settings, the tokens, the people, the lock, the hooks, and the mode, budget and playbook
-that Devin really uses. Run the tests on a fresh checkout of the base branch.
+		Short: "Check that the issue flow is set up correctly",
+		Long: `Check the settings, the tokens, the listed people and the hooks, and run the tests on a fresh checkout
+of the base branch. With Devin's cloud, also check the mode, budget and playbook that it really uses.
 
 Exit status: 0 if all is well, 1 if not.`,
 		Args: cobra.NoArgs,
@@ -60,7 +60,7 @@ Exit status: 0 if all is well, 1 if not.`,
 		}),
 	}
 	cmd.Flags().StringVar(&trunk, "base", "", trunkUsage)
-	cmd.Flags().BoolVar(&push, "push-playbook", false, "first make Devin's playbook that of the base branch")
+	cmd.Flags().BoolVar(&push, "push-playbook", false, "first upload the base branch's playbook to Devin")
 	return cmd
 }
 
@@ -76,12 +76,12 @@ func (d *doctor) check(subject string, err error, good string) bool {
 	if err != nil {
 		d.add(failure, subject, err.Error())
 	} else {
-		d.add(fine, subject, good)
+		d.add(passed, subject, good)
 	}
 	return err == nil
 }
 
-// run reads the set-up back. It changes nothing that lasts, unless told to push the playbook.
+// run makes every check. It changes nothing that lasts, unless told to push the playbook.
 func (d *doctor) run(ctx context.Context, trunk string, pushPlaybook bool) {
 	d.localFiles(ctx)
 	c, err := flow.Connect(ctx, d.repo, trunk)
@@ -107,12 +107,12 @@ func (d *doctor) run(ctx context.Context, trunk string, pushPlaybook bool) {
 func (d *doctor) localFiles(ctx context.Context) {
 	prePush, _ := d.repo.Path(ctx, "hooks/pre-push")
 	for _, f := range []struct{ subject, path, pattern, bad, good string }{
-		{"hook", filepath.Join(d.repo.Dir, hooksPath), hookCall, "does not run `" + hookCall + "`", "holds `gh pr create`"},
+		{"hook", filepath.Join(d.repo.Dir, hooksPath), hookCall, "does not run `" + hookCall + "`", "blocks `gh pr create` until a review passes"},
 		{"guard", prePush, guardCall, "does not run `" + guardCall + "`", "runs before each push"},
 		{"skill", filepath.Join(d.repo.Dir, skillPath), "devin-owner review",
 			"does not call for a review", "calls for a review"},
 		{"profile", filepath.Join(d.repo.Dir, profilePath), `(?m)^model: *"?\w`,
-			"names no model, so it runs on the cheap one", "names its model"},
+			"names no model, so Devin runs it on its cheap default", "names its model"},
 	} {
 		text, err := os.ReadFile(f.path)
 		switch name := strings.TrimPrefix(f.path, d.repo.Dir+"/"); {
@@ -121,7 +121,7 @@ func (d *doctor) localFiles(ctx context.Context) {
 		case !regexp.MustCompile(f.pattern).Match(text):
 			d.add(warning, f.subject, name+" "+f.bad)
 		default:
-			d.add(fine, f.subject, name+" "+f.good)
+			d.add(passed, f.subject, name+" "+f.good)
 		}
 	}
 	if _, err := exec.LookPath("devin-owner"); err != nil {

@@ -51,7 +51,7 @@ func (d *doctor) playbook(ctx context.Context, c *flow.Coordinator, devin agent.
 		}
 	}
 	if err != nil || devin.Playbook == "" {
-		d.check("playbook", err, "is sent with each prompt, so there is no live copy to drift")
+		d.check("playbook", err, "is sent with each session, so Devin keeps no copy of it")
 		return
 	}
 	live, err := devin.LivePlaybook(ctx)
@@ -64,14 +64,14 @@ func (d *doctor) playbook(ctx context.Context, c *flow.Coordinator, devin agent.
 // mode fails only for a session that is not archived: an old one may date from other settings.
 func (d *doctor) mode(s settings.Settings, sessions []agent.Session) {
 	reported := slices.DeleteFunc(slices.Clone(sessions), func(session agent.Session) bool { return session.Mode == "" })
-	result, text := fine, fmt.Sprintf("all %d sessions that report one ran in %q", len(reported), s.Devin.Mode)
+	result, text := passed, fmt.Sprintf("all %d sessions that report one ran in %q", len(reported), s.Devin.Mode)
 	if len(reported) == 0 {
 		result, text = warning, fmt.Sprintf("%q is sent with each session, but none has reported its mode",
 			s.Devin.Mode)
 	}
 	for _, session := range reported {
 		if session.Mode != s.Devin.Mode && result != failure {
-			result = gravity(session)
+			result = severity(session)
 			text = fmt.Sprintf("session %s ran in %q, but the settings say %q", session.ID, session.Mode, s.Devin.Mode)
 		}
 	}
@@ -83,16 +83,16 @@ func (d *doctor) budget(s settings.Settings, sessions []agent.Session) {
 	for _, session := range sessions {
 		total += session.ACUs
 		if session.Cap > limit || session.ACUs > float64(limit) {
-			d.add(gravity(session), "budget", fmt.Sprintf(
+			d.add(severity(session), "budget", fmt.Sprintf(
 				"session %s has used %.1f ACUs, with a reported cap of %d, but an issue may use %d",
 				session.ID, session.ACUs, session.Cap, limit))
 		}
 	}
-	d.add(fine, "budget", fmt.Sprintf("an issue may use %d ACUs if it is small and %d if not, %d sessions and %s; the ACUs of %d sessions so far: %s",
+	d.add(passed, "budget", fmt.Sprintf("an issue may use %d ACUs if it is small and %d if not, %d sessions and %s; the ACUs of %d sessions so far: %s",
 		s.Budget.Small, s.Budget.Standard, s.Budget.Sessions, s.Budget.Time, len(sessions), cost(total)))
 }
 
-func gravity(session agent.Session) level {
+func severity(session agent.Session) level {
 	if session.Archived {
 		return warning
 	}

@@ -212,7 +212,7 @@ func serveGitHub(mux *http.ServeMux, f *store, opened func(forge.Draft)) {
 	route("GET /user-attachments/assets/{id}", func(w out, r in, _ int) {
 		switch r.PathValue("id") {
 		case "huge":
-			fmt.Fprint(w, strings.Repeat("x", forge.LargestAttachment+1))
+			fmt.Fprint(w, strings.Repeat("x", forge.MaxAttachmentBytes+1))
 		case "moved":
 			http.Redirect(w, r, "/user-attachments/assets/picture", http.StatusFound)
 		default:

@@ -29,7 +29,7 @@ type killer struct {
 
 func (k *killer) point(c call) string {
 	if private := regexp.MustCompile(`( 0{40})? refs/devin-owner/\w+`).FindString(c.body); c.writes() && private != "" {
-		return private // taking a lock, freeing one, or the memo
+		return private // taking a lock, freeing one, or the cache
 	}
 	if c.writes() && !strings.HasSuffix(c.path, "/attachments") { // an upload may be made again
 		return fmt.Sprint("write ", k.writes)

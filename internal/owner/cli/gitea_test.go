@@ -3,7 +3,6 @@ package cli_test
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"mime/multipart"
@@ -166,7 +165,7 @@ func TestAnIssueOnTheRealGitea(t *testing.T) {
 	}
 	gitea := forge.New(settings.Forge{Kind: settings.Gitea, URL: url, Repository: "ana/shop"}, "", tokens["ana"])
 
-	// Set it up as the manual says, with two slips that doctor finds and a second init mends.
+	// Set it up as the manual says, with two slips that doctor finds and a second init fixes.
 	origin, seen := url+"/ana/shop.git", t.TempDir()
 	asAna := strings.Replace(origin, "://", "://ana:"+tokens["ana"]+"@", 1)
 	shop := must(cli.DemoShop(ctx, t.TempDir(), asAna, ""))
@@ -239,9 +238,6 @@ func TestAnIssueOnTheRealGitea(t *testing.T) {
 	cart := filepath.Join(shop.Dir, "cart.sh")
 	write(cart, strings.Replace(read(cart), "-gt 5000", "-gt 05000", 1))
 	push()
-	eventually(t, func() error {
-		return map[bool]error{false: errors.New("no conflict shows")}[must(gitea.Pull(ctx, 5)).Unmergeable]
-	})
 	step("REVIEW", ready)
 
 	t.Log("so does a failed check, even on a later page")

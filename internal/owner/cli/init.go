@@ -55,10 +55,10 @@ func initCommand() *cobra.Command {
 	var given setup
 	cmd := &cobra.Command{
 		Use:   "init",
-		Short: "Write the settings, the workflows, the hooks, the skill and the reviewer's profile",
-		Long: `Write the set-up into this repository. Run it again to change what its flags set. It never
-overwrites a file that you have edited: if a flag would change one, it says how, and writes nothing.
-Nothing takes effect until it is on origin's default branch.`,
+		Short: "Write the settings and the other files that the issue flow needs",
+		Long: `Write the settings, hooks, GitHub workflows, a Devin skill and a reviewer profile into this repository.
+They take effect once you push them to the default branch. Run init again to change a setting.
+If that would overwrite a file that you have edited, it shows the change and writes nothing.`,
 		Example: `  devin-owner init --owner ana --people ben,cleo --org org-123 --test 'npm test'
   devin-owner init --owner ana --forge gitea --agent 'claude -p --allowedTools Bash,Read,Edit,Write'`,
 		Args: cobra.NoArgs,
@@ -67,12 +67,12 @@ Nothing takes effect until it is on origin's default branch.`,
 		}),
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&given.Owner, "owner", "", "the `LOGIN` that hears of the exceptions")
-	flags.StringSliceVar(&given.People, "people", nil, "the other `LOGINS` that may start and steer work")
+	flags.StringVar(&given.Owner, "owner", "", "the `LOGIN` of the person to call when the work is stuck")
+	flags.StringSliceVar(&given.People, "people", nil, "the other `LOGINS` that may file issues for the agent and reply to it")
 	flags.StringVar(&given.Forge, "forge", settings.GitHub, "github or gitea")
-	flags.StringVar(&given.URL, "url", "", "the forge's `ADDRESS` (default: from origin)")
+	flags.StringVar(&given.URL, "url", "", "the `ADDRESS` of GitHub's API, or of the Gitea server (default: from origin)")
 	flags.StringVar(&given.Repository, "repository", "", "`OWNER/NAME` (default: from origin)")
-	flags.StringVar(&given.Agent, "agent", "", "a local `COMMAND` for the agents, or just devin (default: Devin's cloud)")
+	flags.StringVar(&given.Agent, "agent", "", "run the agents on this machine with `COMMAND`; \"devin\" gets the flags it needs (default: Devin's cloud)")
 	flags.StringVar(&given.Org, "org", "", "the `ID` of the Devin organisation")
 	flags.StringVar(&given.Test, "test", "", "the test `COMMAND` (default: the project's usual one)")
 	flags.StringVar(&given.DevURL, "dev-url", "", "the development site's `ADDRESS`, where an agent tries each merged fix")
@@ -218,7 +218,7 @@ func runInit(ctx context.Context, repo git.Repo, given setup, isSet func(flag st
 		data, _ := os.ReadFile(filepath.Join(repo.Dir, path))
 		found[path] = strings.ReplaceAll(strings.TrimPrefix(string(data), "\ufeff"), "\r\n", "\n")
 		if text != before[path] && !slices.Contains([]string{"", before[path], text}, found[path]) {
-			return fmt.Errorf("%s has edits that init would lose, so nothing was written. Change it yourself, "+
+			return fmt.Errorf("%s is not as this init would write it, and may hold your edits, so nothing was written. Change it yourself, "+
 				"or delete it and run init again. The flags would do this to it:\n%s", path, changedLines(before[path], text))
 		}
 	}

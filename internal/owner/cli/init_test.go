@@ -55,6 +55,9 @@ func TestInitWritesSettingsThatReadBack(t *testing.T) {
 			t.Errorf("%s runs a branch's code, and must have no powers:\n%s", job, trials)
 		}
 	}
+	if workflow := read(workflowPath); strings.Count(workflow, "ref: ${{ env.BASE }}") != strings.Count(workflow, "actions/checkout") {
+		t.Error("a job with secrets may check out a pull request's branch")
+	}
 	if !strings.Contains(read(workflowPath), `"7 */4 * * *"`) || !strings.Contains(read(guardPath), "if: vars.DEVIN_OWNER_URL != ''") {
 		t.Error("the sweep is not rare, or the guard runs without its variables")
 	}

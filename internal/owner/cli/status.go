@@ -56,7 +56,7 @@ func printStatus(w io.Writer, status flow.Status) error {
 		fmt.Fprintf(table, "#%d\t%s\t%d\t%s\t%s of %.0f\t%s\t%s\n", i.Number, i.Phase, i.Sessions,
 			time.Duration(i.Seconds)*time.Second, cost(i.ACUs), i.Budget, sanitize.Truncate(i.Title, titleWidth), i.Next)
 	}
-	fmt.Fprintf(table, "\nACUs in all: %s. Pull requests in a row that passed with no blocker: %d.\n",
+	fmt.Fprintf(table, "\nACUs in all: %s. Pull requests in a row that passed their first review: %d.\n",
 		cost(status.ACUs), status.CleanStreak)
 	if status.CleanStreak >= trustedStreak {
 		fmt.Fprintln(table, "After so many, the owner may want a lighter review: see review.small_lines and tests.quick.")

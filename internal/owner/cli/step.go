@@ -36,7 +36,7 @@ func connect(cmd *cobra.Command, trunk string) (*flow.Coordinator, error) {
 func (f *stepFlags) add(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.trunk, "base", "", trunkUsage)
 	cmd.Flags().IntVar(&f.issue, "issue", 0, "only the issue numbered `N`")
-	cmd.Flags().DurationVar(&f.wait, "wait", defaultWait, "stay this long for a local agent, which then runs on by itself")
+	cmd.Flags().DurationVar(&f.wait, "wait", defaultWait, "wait this long for a local agent, and then leave it running")
 }
 
 func (f stepFlags) step(cmd *cobra.Command, say func(string)) error {
@@ -47,7 +47,7 @@ func (f stepFlags) step(cmd *cobra.Command, say func(string)) error {
 	if err != nil {
 		return err
 	}
-	c.DryRun, c.Wait, c.Trials, c.Say = f.dryRun, f.wait, f.trials, say
+	c.DryRun, c.Wait, c.Trials, c.Log = f.dryRun, f.wait, f.trials, say
 	return c.Step(cmd.Context(), f.issue)
 }
 
@@ -55,11 +55,11 @@ func stepCommand() *cobra.Command {
 	var f stepFlags
 	cmd := &cobra.Command{
 		Use:   "step",
-		Short: "Move each issue on by one step",
-		Long: `Rebuild each issue's state from our earlier comments, and go on until the next headed comment
-is posted or there is something to wait for. It is safe to run twice, or to kill. It never merges.
+		Short: "Do the next piece of work on each issue",
+		Long: `Work on each issue until there is a comment to post or something to wait for. The state is kept in
+the issue's comments, so step is safe to run twice, or to kill. It never merges.
 
-Exit status: 0, or 2 if any issue could not be moved on.`,
+Exit status: 0, or 2 if any issue met an error.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			said := false
@@ -75,7 +75,7 @@ Exit status: 0, or 2 if any issue could not be moved on.`,
 	}
 	f.add(cmd)
 	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "say what would be done, and do nothing")
-	cmd.Flags().StringVar(&f.trials, "trials", "", "run no code of a branch; exchange files with the trials command in `DIR`")
+	cmd.Flags().StringVar(&f.trials, "trials", "", "do not run a branch's tests; leave requests for the trials command in `DIR`")
 	return cmd
 }
 
@@ -85,7 +85,7 @@ func watchCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "watch",
 		Short: "Keep running step",
-		Long: `Run step again and again, until interrupted, with the settings read afresh each time.
+		Long: `Run step again and again, until interrupted, with the settings read again each time.
 A pass that fails is reported, and the next one tries again.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {

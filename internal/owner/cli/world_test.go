@@ -235,7 +235,7 @@ func heading(body string) string {
 func (w *world) ours(issue int) (texts []string) {
 	for _, c := range w.item(issue).Thread {
 		if c.Author.Login == w.forge.Self {
-			text, _ := thread.Unmark(c.Body)
+			text, _ := thread.SplitMarker(c.Body)
 			texts = append(texts, text)
 		}
 	}
@@ -254,7 +254,7 @@ func (w *world) age(by time.Duration) {
 	t := must(thread.Read(item.Issue, item.Thread, settings.Team{}, w.forge.Self))
 	if session := t.State.Session; session != nil {
 		session.Started = time.Now().Add(-by)
-		check(w.forge.Edit(w.t.Context(), t.Holder.ID, thread.Mark(t.Holder.Text, t.State)))
+		check(w.forge.Edit(w.t.Context(), t.Latest.ID, thread.WithState(t.Latest.Text, t.State)))
 	}
 }
 

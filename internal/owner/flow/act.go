@@ -14,8 +14,8 @@ import (
 
 func (v *visit) do(ctx context.Context, a thread.Action) error {
 	s, number := v.h.State, v.issue.Number
-	if v.worthALine(a) {
-		v.say(number, a.String())
+	if v.isLogged(a) {
+		v.log(number, a.String())
 	}
 	switch a.Kind {
 	case thread.Launch:
@@ -33,8 +33,8 @@ func (v *visit) do(ctx context.Context, a thread.Action) error {
 		return v.publish(ctx)
 	case thread.Reopen:
 		return v.Forge.SetClosed(ctx, number, false)
-	case thread.Tell:
-		return v.tell(ctx, a)
+	case thread.RunOnDone:
+		return v.runOnDone(ctx, a)
 	case thread.Close:
 		v.forgetEvidence()
 		if err := v.Forge.SetClosed(ctx, number, true); err != nil {
@@ -50,12 +50,12 @@ func (v *visit) do(ctx context.Context, a thread.Action) error {
 	return v.record(ctx, a)
 }
 
-// worthALine leaves bookkeeping out of the log. A comment is logged once it is posted.
-func (v *visit) worthALine(a thread.Action) bool {
+// isLogged leaves bookkeeping out of the log. A comment is logged once it is posted.
+func (v *visit) isLogged(a thread.Action) bool {
 	switch a.Kind {
 	case thread.Record, thread.Archive:
 		return a.Why != ""
-	case thread.Tell:
+	case thread.RunOnDone:
 		return v.Settings.Team.OnDone != ""
 	}
 	return true
@@ -63,22 +63,22 @@ func (v *visit) worthALine(a thread.Action) bool {
 
 // record writes the next state, in a new comment or into our latest.
 func (v *visit) record(ctx context.Context, a thread.Action) error {
-	holder := v.h.Holder
+	latest := v.h.Latest
 	if a.Heading != "" {
-		holder.Text = sanitize.Redact(a.Comment())
-		comment, err := v.Forge.Post(ctx, v.issue.Number, thread.Mark(holder.Text, a.Next))
+		latest.Text = sanitize.Redact(a.Comment())
+		comment, err := v.Forge.Post(ctx, v.issue.Number, thread.WithState(latest.Text, a.Next))
 		if err != nil {
 			return err
 		}
-		holder.ID, v.spoke = comment.ID, a.Heading != thread.Working
-		v.say(v.issue.Number, "posted "+a.Heading)
+		latest.ID, v.posted = comment.ID, a.Heading != thread.Working
+		v.log(v.issue.Number, "posted "+a.Heading)
 	} else {
-		holder.Text = strings.TrimSpace(holder.Text + "\n\n" + a.Text)
-		if err := v.Forge.Edit(ctx, holder.ID, thread.Mark(holder.Text, a.Next)); err != nil {
+		latest.Text = strings.TrimSpace(latest.Text + "\n\n" + a.Text)
+		if err := v.Forge.Edit(ctx, latest.ID, thread.WithState(latest.Text, a.Next)); err != nil {
 			return err
 		}
 	}
-	v.h.State, v.h.Holder, v.h.Results = a.Next, holder, thread.Results{}
+	v.h.State, v.h.Latest, v.h.Results = a.Next, latest, thread.Results{}
 	v.wrote, v.launched, v.stopped = true, "", false
 	return nil
 }
@@ -87,10 +87,10 @@ func (v *visit) record(ctx context.Context, a thread.Action) error {
 func (v *visit) collect(ctx context.Context, s thread.Session) error {
 	v.forgetEvidence()
 	tip := v.h.Tip
-	if s.Place != "" {
+	if s.Machine != "" {
 		var err error
 		if tip, err = v.commitLeftovers(ctx, s); err != nil {
-			return v.trouble(ctx, fmt.Errorf("its work cannot be read: %w", err))
+			return v.fail(ctx, fmt.Errorf("its work cannot be read: %w", err))
 		}
 	}
 	v.h.Collected, v.h.Empty = true, true
@@ -99,18 +99,18 @@ func (v *visit) collect(ctx context.Context, s thread.Session) error {
 	}
 	base, err := v.Mirror.Change(ctx, tip)
 	if err != nil {
-		return v.trouble(ctx, fmt.Errorf("its branch shares no history with %s", v.Mirror.Trunk))
+		return v.fail(ctx, fmt.Errorf("its branch shares no history with %s", v.Mirror.Trunk))
 	}
 	changed, err := checkout.Diff(ctx, v.Mirror.Repo, base.Commit, tip, "--name-only")
 	if v.h.Empty = changed == ""; err != nil || v.h.Empty || tip == v.h.Tip {
 		return err
 	}
-	err = v.Mirror.Swap(ctx, "refs/heads/"+v.h.Branch(), s.From, tip)
+	err = v.Mirror.CompareAndSwap(ctx, "refs/heads/"+v.h.Branch(), s.From, tip)
 	if errors.Is(err, errMoved) {
-		return v.trouble(ctx, errors.New("someone pushed to the branch while it worked"))
+		return v.fail(ctx, errors.New("someone pushed to the branch while it worked"))
 	}
 	if errors.Is(err, errRejected) {
-		return v.trouble(ctx, err)
+		return v.fail(ctx, err)
 	}
 	return err
 }
@@ -126,12 +126,12 @@ func (v *visit) commitLeftovers(ctx context.Context, s thread.Session) (string, 
 	if err != nil {
 		return "", err
 	}
-	return v.Mirror.Take(ctx, work)
+	return v.Mirror.Import(ctx, work)
 }
 
-// trouble hands a failure to the next decision, unless it is only that the step was told to end.
-func (v *visit) trouble(ctx context.Context, err error) error {
-	v.h.Trouble = sanitize.Redact(err.Error())
+// fail hands a failure to the next decision, unless it is only that the step was told to end.
+func (v *visit) fail(ctx context.Context, err error) error {
+	v.h.Failure = sanitize.Redact(err.Error())
 	return ctx.Err()
 }
 
@@ -141,19 +141,19 @@ func (v *visit) publish(ctx context.Context) error {
 	draft.Base, draft.Body = v.Mirror.Trunk, sanitize.Redact(draft.Body)
 	pull, err := v.Forge.SavePull(ctx, v.h.Pull().Number, draft)
 	if rest.Final(err) {
-		return v.trouble(ctx, err)
+		return v.fail(ctx, err)
 	}
 	v.h.Published = &pull
 	return err
 }
 
-// tell runs on_done. That is recorded first, so a kill can lose the run but never repeat it.
-func (v *visit) tell(ctx context.Context, a thread.Action) error {
+// runOnDone runs on_done. That is recorded first, so a kill can lose the run but never repeat it.
+func (v *visit) runOnDone(ctx context.Context, a thread.Action) error {
 	before := v.h.State
 	if err := v.record(ctx, a); err != nil || v.Settings.Team.OnDone == "" {
 		return err
 	}
-	_, line, _ := strings.Cut(sanitize.Visible(v.h.Holder.Text), "\n\n")
+	_, line, _ := strings.Cut(sanitize.Visible(v.h.Latest.Text), "\n\n")
 	output, status, err := checkout.Shell{
 		Line: v.Settings.Team.OnDone, Dir: v.Dir, Stdin: fmt.Sprintf("DONE #%d: %s\n", v.issue.Number, line),
 		Env: append([]string{fmt.Sprint("OWNER_ISSUE=", v.issue.Number)}, v.env...),

@@ -17,9 +17,9 @@ import (
 // Without it every issue is read again, to the same end.
 const cacheRef = PrivateRefs + "memo-1"
 
-type cache map[int]note
+type cache map[int]cacheEntry
 
-type note struct {
+type cacheEntry struct {
 	// Digest stands for all that could wake an idle issue. It is empty for one that is not idle.
 	Digest string `json:"print,omitempty"`
 	Agent  bool   `json:"agent,omitempty"`
@@ -40,15 +40,15 @@ func (p *pass) merged(old cache) cache {
 	for _, issue := range p.issues {
 		all[issue.Number] = old[issue.Number]
 	}
-	maps.Copy(all, p.learnt)
-	maps.DeleteFunc(all, func(_ int, n note) bool { return n == note{} })
+	maps.Copy(all, p.updates)
+	maps.DeleteFunc(all, func(_ int, n cacheEntry) bool { return n == cacheEntry{} })
 	return all
 }
 
 // agents counts the other issues that have one.
 func (p *pass) agents(except int) int {
 	count := 0
-	for number, n := range p.merged(p.before) {
+	for number, n := range p.merged(p.cached) {
 		if n.Agent && number != except {
 			count++
 		}
@@ -57,7 +57,7 @@ func (p *pass) agents(except int) int {
 }
 
 func (p *pass) save(ctx context.Context) error {
-	if maps.Equal(p.merged(p.before), p.before) {
+	if maps.Equal(p.merged(p.cached), p.cached) {
 		return nil
 	}
 	latest, err := readNote[cache](ctx, p.Mirror, p.Mirror.Refs[cacheRef])
@@ -68,7 +68,7 @@ func (p *pass) save(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err = p.Mirror.Swap(ctx, cacheRef, p.Mirror.Refs[cacheRef], commit); errors.Is(err, errMoved) {
+	if err = p.Mirror.CompareAndSwap(ctx, cacheRef, p.Mirror.Refs[cacheRef], commit); errors.Is(err, errMoved) {
 		return nil // another pass has just written its own
 	}
 	return err

@@ -42,7 +42,7 @@ func Local(ctx context.Context, m *Mirror) (*Coordinator, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Coordinator{Mirror: m, Dir: m.Home, Say: func(string) {}, env: sanitize.Environ()}
+	c := &Coordinator{Mirror: m, Dir: m.Home, Log: func(string) {}, env: sanitize.Environ()}
 	if _, err := m.File(ctx, m.Base(), settings.Path); err != nil {
 		return nil, fmt.Errorf("origin's %s has no %s; run `devin-owner init`, then commit and push", m.Trunk, settings.Path)
 	}
@@ -66,7 +66,7 @@ func (c *Coordinator) Cloud(role settings.Role) agent.Devin {
 	if role != settings.Reviewer {
 		cloud.Secrets = d.Secrets
 	}
-	if cloud.Fresh = role != settings.Builder; !cloud.Fresh {
+	if cloud.NoMemory = role != settings.Builder; !cloud.NoMemory {
 		cloud.Playbook = d.Playbook
 	}
 	return cloud

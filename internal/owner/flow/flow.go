@@ -34,8 +34,8 @@ type Coordinator struct {
 	Mirror   *Mirror
 	Self     string // the login whose comments are ours
 	Dir      string // where on_done runs
-	// Say is given a line for each thing done.
-	Say func(string)
+	// Log is given a line for each thing done.
+	Log func(string)
 
 	DryRun bool
 	// Wait is how long a step stays for a local agent, before it leaves the rest to a later one.
@@ -47,12 +47,12 @@ type Coordinator struct {
 	env     []string
 }
 
-func (c *Coordinator) say(number int, text string) {
-	c.Say(sanitize.Redact(fmt.Sprintf("#%d: %s", number, text)))
+func (c *Coordinator) log(number int, text string) {
+	c.Log(sanitize.Redact(fmt.Sprintf("#%d: %s", number, text)))
 }
 
-// Step moves each issue on, or only the one numbered, as far as its next headed
-// comment. Trouble with one issue does not hold up the others.
+// Step moves each issue on, or only the one numbered, as far as its next
+// comment. An error in one issue does not hold up the others.
 func (c *Coordinator) Step(ctx context.Context, only int) error {
 	if err := c.CanAct(); err != nil {
 		return err
@@ -64,12 +64,12 @@ func (c *Coordinator) Step(ctx context.Context, only int) error {
 	// Those with an agent come first, since they may free it for another.
 	for _, hasAgent := range []bool{true, false} {
 		for _, issue := range p.issues {
-			if p.before[issue.Number].Agent == hasAgent && (only != 0 || p.before[issue.Number].Digest != p.fingerprint(issue)) {
+			if p.cached[issue.Number].Agent == hasAgent && (only != 0 || p.cached[issue.Number].Digest != p.fingerprint(issue)) {
 				p.visit(ctx, issue)
 			}
 		}
 	}
-	p.stay(ctx)
+	p.waitForLocalSessions(ctx)
 	if !c.DryRun {
 		p.errs = append(p.errs, p.save(ctx))
 	}
@@ -81,24 +81,24 @@ type pass struct {
 	*Coordinator
 	only   int
 	issues []forge.Issue
-	// before is the cache as it was read, and learnt what this pass adds to it.
-	before, learnt cache
-	staying        map[int]stay
-	errs           []error
-	givenUp        bool
+	// cached is the cache as it was read, and updates holds what this pass adds to it.
+	cached, updates cache
+	waiting         map[int]localSession
+	errs            []error
+	aborted         bool
 }
 
-// stay is a local session that the pass waits for.
-type stay struct {
+// localSession is a local session that the pass waits for.
+type localSession struct {
 	issue       forge.Issue
 	session     thread.Session
 	until, late time.Time
 }
 
 func (c *Coordinator) newPass(ctx context.Context, only int) (*pass, error) {
-	p := &pass{Coordinator: c, only: only, learnt: cache{}, staying: map[int]stay{}}
+	p := &pass{Coordinator: c, only: only, updates: cache{}, waiting: map[int]localSession{}}
 	var err error
-	if p.before, err = readNote[cache](ctx, c.Mirror, c.Mirror.Refs[cacheRef]); err != nil {
+	if p.cached, err = readNote[cache](ctx, c.Mirror, c.Mirror.Refs[cacheRef]); err != nil {
 		return nil, err
 	}
 	p.issues, err = c.list(ctx, only, OwnedLabel)
@@ -127,51 +127,51 @@ func (c *Coordinator) list(ctx context.Context, only int, labels ...string) ([]f
 }
 
 func (p *pass) visit(ctx context.Context, issue forge.Issue) {
-	if p.givenUp || ctx.Err() != nil {
+	if p.aborted || ctx.Err() != nil {
 		return
 	}
 	number := issue.Number
-	v := visit{Coordinator: p.Coordinator, issue: issue, crowded: p.agents(number) >= p.Settings.Team.Agents}
+	v := visit{Coordinator: p.Coordinator, issue: issue, noFreeAgent: p.agents(number) >= p.Settings.Team.Agents}
 	action, err := v.run(ctx)
 	switch {
 	case errors.Is(err, errLocked):
-		p.say(number, err.Error())
-		p.learnt[number] = note{Agent: true}
+		p.log(number, err.Error())
+		p.updates[number] = cacheEntry{Agent: true}
 		return
 	case err != nil:
 		p.errs = append(p.errs, fmt.Errorf("#%d: %w", number, err))
-		p.givenUp = errors.Is(err, rest.ErrRateLimit) || errors.Is(err, rest.ErrToken)
+		p.aborted = errors.Is(err, rest.ErrRateLimit) || errors.Is(err, rest.ErrToken)
 		action.Idle = false
 	case action.Kind == thread.Wait && (!action.Idle || p.only != 0):
-		p.say(number, action.Why)
+		p.log(number, action.Why)
 	}
 	s := v.h.State.Session
-	p.learnt[number] = note{Agent: s != nil}
+	p.updates[number] = cacheEntry{Agent: s != nil}
 	if action.Idle && v.h.State.PR == 0 { // a pull request's checks and reviews leave no trace on its issue
-		p.learnt[number] = note{Digest: p.fingerprint(v.h.Issue)}
+		p.updates[number] = cacheEntry{Digest: p.fingerprint(v.h.Issue)}
 	}
-	runsHere := s != nil && s.Place == p.Mirror.Place
+	runsHere := s != nil && s.Machine == p.Mirror.Machine
 	if err == nil && !p.DryRun && runsHere {
 		late := s.Started.Add(p.Settings.Agent(s.Role()).Timeout.Duration)
-		p.staying[number] = stay{v.h.Issue, *s, time.Now().Add(p.Wait), late}
+		p.waiting[number] = localSession{v.h.Issue, *s, time.Now().Add(p.Wait), late}
 	}
 }
 
-// stay takes each local session's issue on as soon as the session ends.
-func (p *pass) stay(ctx context.Context) {
-	for len(p.staying) > 0 && ctx.Err() == nil {
-		for _, number := range slices.Sorted(maps.Keys(p.staying)) {
-			s := p.staying[number]
+// waitForLocalSessions takes each local session's issue on as soon as the session ends.
+func (p *pass) waitForLocalSessions(ctx context.Context) {
+	for len(p.waiting) > 0 && ctx.Err() == nil {
+		for _, number := range slices.Sorted(maps.Keys(p.waiting)) {
+			s := p.waiting[number]
 			status, _ := p.command("").Poll(ctx, s.session.Tag)
 			over := s.session.ID != "" && (status.Progress != agent.Running || time.Now().After(s.late))
 			if over || time.Now().After(s.until) {
-				delete(p.staying, number)
+				delete(p.waiting, number)
 			}
 			if !over {
 				continue
 			}
-			if p.visit(ctx, s.issue); p.staying[number].session.Tag == s.session.Tag {
-				delete(p.staying, number) // it now waits for something else
+			if p.visit(ctx, s.issue); p.waiting[number].session.Tag == s.session.Tag {
+				delete(p.waiting, number) // it now waits for something else
 			}
 		}
 		time.Sleep(pollPause)

@@ -42,12 +42,12 @@ func (v *visit) launch(ctx context.Context, s thread.Session) error {
 		job.Packet[i].Text = sanitize.Redact(job.Packet[i].Text)
 	}
 	if v.launched, err = runner.Start(ctx, job); rest.Final(err) {
-		return v.trouble(ctx, err)
+		return v.fail(ctx, err)
 	}
 	return err
 }
 
-const mostAttachments = 20
+const maxAttachments = 20
 
 var notInFileName = regexp.MustCompile(`[^\w.-]+`)
 
@@ -55,14 +55,14 @@ var notInFileName = regexp.MustCompile(`[^\w.-]+`)
 func (v *visit) attach(ctx context.Context, job *agent.Job) error {
 	index := ""
 	for i, link := range v.h.Attachments() {
-		if i == mostAttachments {
+		if i == maxAttachments {
 			index += "- Older attachments are left out.\n"
 			break
 		}
 		name, data, err := v.Forge.Attachment(ctx, link)
 		if err != nil {
 			index += fmt.Sprintf("- %s could NOT be fetched, so ask if you need what it shows: %v\n", link, err)
-			v.say(v.issue.Number, "an attachment is left out: "+err.Error())
+			v.log(v.issue.Number, "an attachment is left out: "+err.Error())
 			continue
 		}
 		name = notInFileName.ReplaceAllString(name, "_")
@@ -100,7 +100,7 @@ func (v *visit) builderJob(ctx context.Context, s thread.Session) (agent.Job, er
 		return agent.Job{}, err
 	}
 	playbook, err := agent.LoadPrompt(ctx, v.Mirror.Repo, trunk, agent.PlaybookPrompt)
-	if s.Place == "" && v.Settings.Devin.Playbook != "" {
+	if s.Machine == "" && v.Settings.Devin.Playbook != "" {
 		playbook = "Follow the playbook that this session was started with.\n"
 	}
 	return agent.Job{
@@ -123,7 +123,7 @@ func (v *visit) task(s thread.Session) string {
 	state := v.h.State
 	fmt.Fprintf(&b, "# Task\n\n%s\n\n- Issue: %d\n- Branch: `%s`\n- Base: `%s`\n",
 		state.Why, v.issue.Number, v.h.Branch(), v.Mirror.Trunk)
-	if s.Place != "" {
+	if s.Machine != "" {
 		b.WriteString("- Your working directory has the branch checked out, and no remote. We push what you leave there.\n")
 	} else {
 		fmt.Fprintf(&b, "- Go on from that branch of %s, or start it from the base if it does not exist. "+
@@ -136,7 +136,7 @@ func (v *visit) task(s thread.Session) string {
 	if tests := v.Settings.Tests.Command; tests != "" {
 		fmt.Fprintf(&b, "- Test with: `%s`\n", tests)
 	}
-	if state.Asking != nil {
+	if state.Unapproved != nil {
 		b.WriteString("\nThe step in the last NEEDS OK is NOT approved, whatever the replies say.\n")
 	}
 	b.WriteString("\n## Approved\n\n" + cmp.Or(strings.Join(state.Approved, "\n\n"), "Nothing.") + "\n")
@@ -155,7 +155,7 @@ func (v *visit) reviewerJob(ctx context.Context, s thread.Session) (agent.Job, e
 	state := v.h.State
 	papers := review.Papers{Issue: v.h.Markdown(), Body: state.Work.Body, Handover: state.Handover}
 	job, err := change.Job(ctx, papers, evidence)
-	if s.Place == "" {
+	if s.Machine == "" {
 		job.Packet = append(job.Packet, agent.File{Name: "task.md", Text: fmt.Sprintf(
 			"Make your own copy: fetch `%s` of %s, and check out commit %s. The change is `git diff %s HEAD`. Push nothing.\n",
 			v.h.Branch(), v.Settings.Forge.Repository, change.Head, change.Base.Commit)})
@@ -182,13 +182,13 @@ func (v *visit) change(ctx context.Context) (review.Change, error) {
 func (v *visit) gather(ctx context.Context) error {
 	change, err := v.change(ctx)
 	if err != nil {
-		return v.trouble(ctx, err)
+		return v.fail(ctx, err)
 	}
 	evidence, err := v.evidence(ctx, change, nil)
 	if err != nil {
 		return v.unlessDeferred(ctx, err)
 	}
-	v.h.Gathered, v.h.Tier = true, change.Tier
+	v.h.HasEvidence, v.h.Tier = true, change.Tier
 	if evidence.Red != "" {
 		v.h.Verdict = new(review.Judge(change, evidence, review.Answer{}, review.Evidence{}))
 	}
@@ -202,7 +202,7 @@ func (v *visit) judge(ctx context.Context) error {
 	}
 	change, err := v.change(ctx)
 	if err != nil {
-		return v.trouble(ctx, err)
+		return v.fail(ctx, err)
 	}
 	evidence, first := v.evidence(ctx, change, nil)
 	broken, second := v.evidence(ctx, change, answer.Breakages)
@@ -217,5 +217,5 @@ func (v *visit) unlessDeferred(ctx context.Context, err error) error {
 	if errors.Is(err, errDeferred) {
 		return errDeferred
 	}
-	return v.trouble(ctx, fmt.Errorf("the tests could not be run: %w", err))
+	return v.fail(ctx, fmt.Errorf("the tests could not be run: %w", err))
 }

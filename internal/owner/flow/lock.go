@@ -24,7 +24,7 @@ const (
 
 type claim struct {
 	Version int       `json:"version"`
-	Place   string    `json:"place"`
+	Machine string    `json:"place"`
 	Nonce   string    `json:"nonce"` // no two claims may be the same commit
 	Expires time.Time `json:"expires"`
 }
@@ -63,21 +63,21 @@ func (l *Lock) take(ctx context.Context) error {
 		return err
 	}
 	// We hold the local lock, so a claim from this place is that of a dead process.
-	if old.Place != l.m.Place && time.Now().Before(old.Expires) {
+	if old.Machine != l.m.Machine && time.Now().Before(old.Expires) {
 		return errLocked
 	}
-	if err = l.claim(ctx, l.m.Place, lease); errors.Is(err, errMoved) {
+	if err = l.claim(ctx, l.m.Machine, lease); errors.Is(err, errMoved) {
 		return errLocked
 	}
 	return err
 }
 
-func (l *Lock) claim(ctx context.Context, place string, length time.Duration) error {
-	commit, err := writeNote(ctx, l.m, claim{lockVersion, place, rand.Text(), time.Now().Add(length)})
+func (l *Lock) claim(ctx context.Context, machine string, length time.Duration) error {
+	commit, err := writeNote(ctx, l.m, claim{lockVersion, machine, rand.Text(), time.Now().Add(length)})
 	if err != nil {
 		return err
 	}
-	if err = l.m.Swap(ctx, l.ref, l.commit, commit); err == nil {
+	if err = l.m.CompareAndSwap(ctx, l.ref, l.commit, commit); err == nil {
 		l.commit = commit
 	}
 	return err
@@ -93,7 +93,7 @@ func (l *Lock) renew(ctx context.Context, lose context.CancelCauseFunc) {
 		case <-time.After(renewEvery):
 		}
 		inTime, cancel := context.WithTimeout(ctx, lease/2)
-		err := l.claim(inTime, l.m.Place, lease)
+		err := l.claim(inTime, l.m.Machine, lease)
 		cancel()
 		if err != nil {
 			lose(fmt.Errorf("lost the lock: %w", err))
@@ -111,7 +111,7 @@ func (l *Lock) Release(ctx context.Context, after time.Duration) {
 	if after > 0 {
 		_ = l.claim(ctx, "", after)
 	} else {
-		_ = l.m.Swap(ctx, l.ref, l.commit, "")
+		_ = l.m.CompareAndSwap(ctx, l.ref, l.commit, "")
 	}
 	l.local.Close()
 }

@@ -35,7 +35,7 @@ func TestALockHoldsUntilItIsFreedOrExpires(t *testing.T) {
 	first := take(here, nil)
 	take(here, errLocked)
 	take(there, errLocked)
-	if err := first.claim(ctx, here.Place, -time.Second); err != nil {
+	if err := first.claim(ctx, here.Machine, -time.Second); err != nil {
 		t.Fatal(err)
 	}
 	second := take(there, nil)

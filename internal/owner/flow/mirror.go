@@ -32,8 +32,8 @@ type Mirror struct {
 	git.Repo
 	Home  string // also holds the sessions of local agents
 	Trunk string // the base branch
-	// Place tells this Home from every other.
-	Place string
+	// Machine tells this Home from every other.
+	Machine string
 	// Refs are as the last Fetch found them.
 	Refs Refs
 
@@ -48,7 +48,7 @@ func OpenMirror(ctx context.Context, home, url, trunk string, auth []string) (*M
 	if err := os.MkdirAll(m.Dir, 0o700); err != nil {
 		return nil, err
 	}
-	return m, m.alone(func() error {
+	return m, m.locked(func() error {
 		file := filepath.Join(home, "place")
 		id, _ := os.ReadFile(file)
 		host, _ := os.Hostname() // homes are copied along with disk images
@@ -61,13 +61,13 @@ func OpenMirror(ctx context.Context, home, url, trunk string, auth []string) (*M
 				return err
 			}
 		}
-		m.Place = digest(host, string(id))
+		m.Machine = digest(host, string(id))
 		return nil
 	})
 }
 
-// alone runs work with no other process at the mirror's refs. So any lock file of git's is left from a kill.
-func (m *Mirror) alone(work func() error) error {
+// locked runs work with no other process at the mirror's refs. So any lock file of git's is left from a kill.
+func (m *Mirror) locked(work func() error) error {
 	lock := flock.New(filepath.Join(m.Home, "mirror.flock"))
 	if err := lock.Lock(); err != nil {
 		return err
@@ -106,7 +106,7 @@ func (m *Mirror) Fetch(ctx context.Context) error {
 	for _, ref := range []string{"refs/heads/" + m.Trunk, "refs/heads/devin/*", PrivateRefs + "*"} {
 		args = append(args, "+"+ref+":"+ref)
 	}
-	return m.alone(func() error {
+	return m.locked(func() error {
 		_, err := m.remote(ctx, args...)
 		if err != nil { // a lock that was released half way through fails a fetch
 			_, err = m.remote(ctx, args...)
@@ -124,8 +124,8 @@ func (m *Mirror) Fetch(ctx context.Context) error {
 	})
 }
 
-// Take copies the last commit of a local repository into the mirror.
-func (m *Mirror) Take(ctx context.Context, from git.Repo) (string, error) {
+// Import copies the last commit of a local repository into the mirror.
+func (m *Mirror) Import(ctx context.Context, from git.Repo) (string, error) {
 	commit, err := from.Commit(ctx, "HEAD")
 	if err == nil {
 		_, err = m.Run(ctx, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", from.Dir, "HEAD")
@@ -133,8 +133,8 @@ func (m *Mirror) Take(ctx context.Context, from git.Repo) (string, error) {
 	return commit, err
 }
 
-// Swap moves a ref on the remote from old to commit, or returns errMoved. An empty one is no ref.
-func (m *Mirror) Swap(ctx context.Context, ref, old, commit string) error {
+// CompareAndSwap moves a ref on the remote from old to commit, or returns errMoved. An empty one is no ref.
+func (m *Mirror) CompareAndSwap(ctx context.Context, ref, old, commit string) error {
 	out, err := m.remote(ctx, "push", "--porcelain", "--force-with-lease="+ref+":"+old, "--", m.url, commit+":"+ref)
 	if err == nil {
 		return nil

@@ -22,11 +22,11 @@ import (
 
 // A branch's code is run by way of two files, so that in CI it can run in a job that holds no secrets.
 const (
-	trialsVersion = 1
-	requestSuffix = ".request.json"
-	resultSuffix  = ".result.json"
-	largestResult = 32 << 20
-	outputTail    = 1000
+	trialsVersion  = 1
+	requestSuffix  = ".request.json"
+	resultSuffix   = ".result.json"
+	maxResultBytes = 32 << 20
+	outputTail     = 1000
 )
 
 var errDeferred = errors.New("waits for `devin-owner trials`")
@@ -60,35 +60,29 @@ func (v *visit) forgetEvidence() {
 
 // evidence returns what the change's code did, from an earlier run if there was one.
 func (v *visit) evidence(ctx context.Context, c review.Change, breakages []prove.Mutant) (review.Evidence, error) {
-	ask := request{trialsVersion, c.Base, c.Head, c.Tier, breakages}
+	req := request{trialsVersion, c.Base, c.Head, c.Tier, breakages}
 	s := v.Settings
 	path := v.trialsPrefix() + digest(c.Base.Commit, c.Head, fmt.Sprint(c.Tier, breakages, s.Tests, s.Review, s.Guards))
 	r, err := readJSON[result](path + resultSuffix)
 	switch {
 	case err == nil && r.Version == trialsVersion:
 	case v.Trials != "":
-		return review.Evidence{}, cmp.Or(writeJSON(path+requestSuffix, ask), errDeferred)
+		return review.Evidence{}, cmp.Or(writeJSON(path+requestSuffix, req), errDeferred)
 	default:
 		// The same folder each time: build caches go by path, and what a kill leaves is cleared.
-		r = ask.run(ctx, v.Mirror.Repo, filepath.Join(v.Mirror.Home, "checkouts", fmt.Sprint(v.issue.Number)), v.env)
-		if err := cmp.Or(ctx.Err(), errorOf(r.Error)); err != nil {
-			return review.Evidence{}, err
+		evidence, err := req.run(ctx, v.Mirror.Repo, filepath.Join(v.Mirror.Home, "checkouts", fmt.Sprint(v.issue.Number)), v.env)
+		if err = cmp.Or(ctx.Err(), err); err == nil {
+			err = writeJSON(path+resultSuffix, result{Version: trialsVersion, Evidence: evidence})
 		}
-		if err := writeJSON(path+resultSuffix, r); err != nil {
-			return review.Evidence{}, err
+		if err == nil {
+			r, err = readJSON[result](path + resultSuffix) // without the tokens
 		}
-		if r, err = readJSON[result](path + resultSuffix); err != nil { // without the tokens
-			return review.Evidence{}, err
-		}
+		return r.Evidence, err
 	}
-	return r.Evidence, errorOf(r.Error)
-}
-
-func errorOf(text string) error {
-	if text == "" {
-		return nil
+	if r.Error != "" {
+		return review.Evidence{}, errors.New(r.Error)
 	}
-	return errors.New(text)
+	return r.Evidence, nil
 }
 
 // RunTrials answers the requests that `step --trials` left in dir, and returns how many there were.
@@ -101,11 +95,14 @@ func RunTrials(ctx context.Context, repo git.Repo, dir string) (int, error) {
 	names, _ := fs.Glob(os.DirFS(dir), "*"+requestSuffix) // no folder, no requests
 	for count, name := range names {
 		path := filepath.Join(dir, name)
-		ask, err := readJSON[request](path)
-		if err != nil || ask.Version != trialsVersion {
+		req, err := readJSON[request](path)
+		if err != nil || req.Version != trialsVersion {
 			return count, errors.Join(fmt.Errorf("%s is not a request that this devin-owner reads", name), err)
 		}
-		r := ask.run(ctx, repo, filepath.Join(scratch, "branch"), sanitize.Environ())
+		r := result{Version: trialsVersion}
+		if r.Evidence, err = req.run(ctx, repo, filepath.Join(scratch, "branch"), sanitize.Environ()); err != nil {
+			r.Error = err.Error()
+		}
 		if ctx.Err() != nil {
 			return count, ctx.Err()
 		}
@@ -117,16 +114,8 @@ func RunTrials(ctx context.Context, repo git.Repo, dir string) (int, error) {
 	return len(names), nil
 }
 
-func (ask request) run(ctx context.Context, from git.Repo, dir string, env []string) result {
-	evidence, err := ask.gather(ctx, from, dir, env)
-	if err != nil {
-		return result{Version: trialsVersion, Error: err.Error()}
-	}
-	return result{Version: trialsVersion, Evidence: evidence}
-}
-
-func (ask request) gather(ctx context.Context, from git.Repo, dir string, env []string) (review.Evidence, error) {
-	s, err := settings.Load(ctx, from, ask.Base)
+func (req request) run(ctx context.Context, from git.Repo, dir string, env []string) (review.Evidence, error) {
+	s, err := settings.Load(ctx, from, req.Base)
 	if err != nil {
 		return review.Evidence{}, err
 	}
@@ -134,7 +123,7 @@ func (ask request) gather(ctx context.Context, from git.Repo, dir string, env []
 		return review.Evidence{}, err
 	}
 	defer os.RemoveAll(dir)
-	if err := checkout.Branch(ctx, from, dir, ask.Base.Ref, ask.Base.Commit, "devin/change", ask.Head); err != nil {
+	if err := checkout.Branch(ctx, from, dir, req.Base.Ref, req.Base.Commit, "devin/change", req.Head); err != nil {
 		return review.Evidence{}, err
 	}
 	if s.Review.Setup != "" {
@@ -142,8 +131,8 @@ func (ask request) gather(ctx context.Context, from git.Repo, dir string, env []
 			return review.Evidence{Red: err.Error()}, ctx.Err()
 		}
 	}
-	c := review.Change{Repo: git.Repo{Dir: dir}, Base: ask.Base, Head: ask.Head, Tree: ask.Head, Settings: s, Tier: ask.Tier}
-	return review.Bench{Dir: dir, Env: env}.Gather(ctx, c, ask.Breakages)
+	c := review.Change{Repo: git.Repo{Dir: dir}, Base: req.Base, Head: req.Head, Tree: req.Head, Settings: s, Tier: req.Tier}
+	return review.Bench{Dir: dir, Env: env}.Gather(ctx, c, req.Breakages)
 }
 
 // RunLine runs a line of the settings. If that fails, the error quotes the end of its output.
@@ -156,7 +145,7 @@ func RunLine(ctx context.Context, line checkout.Shell) error {
 }
 
 func readJSON[T any](path string) (value T, err error) {
-	data, err := files.Read(path, largestResult)
+	data, err := files.Read(path, maxResultBytes)
 	if err == nil {
 		err = json.Unmarshal(data, &value)
 	}

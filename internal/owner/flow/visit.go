@@ -10,26 +10,28 @@ import (
 
 	"token-optimizer/internal/owner/agent"
 	"token-optimizer/internal/owner/forge"
+	"token-optimizer/internal/owner/git"
 	"token-optimizer/internal/owner/rest"
 	"token-optimizer/internal/owner/sanitize"
+	"token-optimizer/internal/owner/settings"
 	"token-optimizer/internal/owner/thread"
 )
 
-// mostActions ends a visit that goes round in circles, as it would if the forge dropped our writes.
-const mostActions = 40
+// maxActions ends a visit that goes round in circles, as it would if the forge dropped our writes.
+const maxActions = 40
 
 // visit is one issue's part of a pass.
 type visit struct {
 	*Coordinator
-	issue   forge.Issue
-	crowded bool
-	h       thread.History
+	issue       forge.Issue
+	noFreeAgent bool
+	h           thread.History
 	// What this visit did itself outranks what it reads back, which may lag.
 	wrote    bool
 	launched string
 	stopped  bool
-	// spoke says that the visit has posted its one headed comment.
-	spoke bool
+	// posted says that the visit has posted its one comment, not counting WORKING.
+	posted bool
 	// labelsPending says that a label could not be set, and may be at a later try.
 	labelsPending bool
 }
@@ -42,7 +44,7 @@ func (v *visit) run(ctx context.Context) (next thread.Action, err error) {
 	next = thread.Decide(v.h)
 	if v.DryRun {
 		if next.Kind != thread.Wait {
-			v.say(v.issue.Number, "would "+next.String())
+			v.log(v.issue.Number, "would "+next.String())
 		}
 		return next, nil
 	}
@@ -70,13 +72,13 @@ func (v *visit) run(ctx context.Context) (next thread.Action, err error) {
 // advance acts under the lock. It reads everything afresh before each action,
 // since a reply or a push may have come while the last one ran.
 func (v *visit) advance(ctx context.Context) (next thread.Action, err error) {
-	for range mostActions {
+	for range maxActions {
 		if err := v.refresh(ctx); err != nil {
 			return next, err
 		}
 		next = thread.Decide(v.h)
-		tidies := slices.Contains([]thread.Kind{thread.Archive, thread.Close, thread.Tell}, next.Kind)
-		if next.Kind == thread.Wait || v.spoke && !tidies {
+		isCleanup := slices.Contains([]thread.Kind{thread.Archive, thread.Close, thread.RunOnDone}, next.Kind)
+		if next.Kind == thread.Wait || v.posted && !isCleanup {
 			return next, nil
 		}
 		if err = v.do(ctx, next); errors.Is(err, errDeferred) {
@@ -85,7 +87,7 @@ func (v *visit) advance(ctx context.Context) (next thread.Action, err error) {
 			return next, err
 		}
 	}
-	return next, fmt.Errorf("gave up after %d actions; the next would %s", mostActions, next)
+	return next, fmt.Errorf("gave up after %d actions; the next would %s", maxActions, next)
 }
 
 func (v *visit) refresh(ctx context.Context) (err error) {
@@ -96,7 +98,7 @@ func (v *visit) refresh(ctx context.Context) (err error) {
 	for _, label := range wrong {
 		err := v.Forge.SetLabel(ctx, v.issue.Number, label, !slices.Contains(v.issue.Labels, label))
 		if err != nil {
-			v.say(v.issue.Number, "the label "+label+" is left as it was: "+err.Error())
+			v.log(v.issue.Number, "the label "+label+" is left as it was: "+err.Error())
 		}
 		// A closed issue is found again only by the label that would come off next.
 		if v.labelsPending = err != nil && !rest.Final(err); v.labelsPending {
@@ -131,7 +133,7 @@ func (v *visit) wrongLabels() []string {
 	if s.Phase == thread.Unclaimed {
 		return nil
 	}
-	over := (s.Phase.AtRest() || v.issue.Closed) && thread.Decide(v.h).Idle
+	over := (s.Phase.Inactive() || v.issue.Closed) && thread.Decide(v.h).Idle
 	var wrong []string
 	if slices.Contains(v.issue.Labels, EndedLabel) != (over && s.Phase != thread.Declined) {
 		wrong = append(wrong, EndedLabel)
@@ -155,10 +157,10 @@ func (v *visit) read(ctx context.Context, hasComments bool) (err error) {
 		return err
 	}
 	if v.wrote {
-		t.State, t.Holder = v.h.State, v.h.Holder
+		t.State, t.Latest = v.h.State, v.h.Latest
 	}
 	v.h = thread.History{
-		Thread: t, Settings: v.Settings, Self: v.Self, Place: v.Mirror.Place, Now: time.Now(), Crowded: v.crowded,
+		Thread: t, Settings: v.Settings, Self: v.Self, Machine: v.Mirror.Machine, Now: time.Now(), NoFreeAgent: v.noFreeAgent,
 		Tip: v.Mirror.Refs.Branch(t.Branch()), Results: v.h.Results,
 	}
 	switch s := t.State; {
@@ -180,10 +182,11 @@ func (v *visit) readPull(ctx context.Context, s thread.State) error {
 	if v.h.Pulls = []forge.Pull{pull}; err != nil || pull.Closed || v.h.Tip == "" {
 		return err
 	}
-	if pull.Unmergeable { // the forge may be behind, so git has the last word
-		_, conflict := v.Mirror.Run(ctx, "merge-tree", "--write-tree", v.Mirror.Base(), v.h.Tip)
-		v.h.Conflict = conflict != nil
-	}
+	// Both forges look for conflicts in the background, and may not know yet. Git older than 2.38 cannot tell.
+	_, err = v.Mirror.Run(ctx, "merge-tree", "--write-tree", v.Mirror.Base(), v.h.Tip)
+	failed, _ := errors.AsType[*git.Error](err)
+	forgeKnows := failed != nil || v.Settings.Forge.Kind == settings.GitHub
+	v.h.Conflict = failed != nil && failed.Status == 1 || forgeKnows && pull.Unmergeable
 	// A token may be unable to see checks, which doctor reports. That must not hold up the rest.
 	v.h.FailedChecks, err = v.Forge.FailedChecks(ctx, v.h.Tip)
 	if err == nil || rest.Final(err) || errors.Is(err, rest.ErrNotFound) {
@@ -195,9 +198,9 @@ func (v *visit) readPull(ctx context.Context, s thread.State) error {
 // agentOf returns the agent that runs a session, or nil if that is on another machine.
 func (v *visit) agentOf(s thread.Session) agent.Agent {
 	switch line := v.Settings.Agent(s.Role()).Command; {
-	case line == "" && s.Place == "":
+	case line == "" && s.Machine == "":
 		return v.Cloud(s.Role())
-	case line != "" && s.Place == v.Mirror.Place:
+	case line != "" && s.Machine == v.Mirror.Machine:
 		return v.command(line)
 	}
 	return nil

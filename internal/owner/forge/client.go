@@ -18,8 +18,8 @@ import (
 	"token-optimizer/internal/owner/settings"
 )
 
-// LargestAttachment is the size of the largest file that Attachment returns.
-const LargestAttachment = 10 << 20
+// MaxAttachmentBytes is the size of the largest file that Attachment returns.
+const MaxAttachmentBytes = 10 << 20
 
 // client speaks to both forges, since Gitea's API follows GitHub's in all but a few calls.
 type client struct {
@@ -147,16 +147,18 @@ func (c client) Edit(ctx context.Context, comment int64, body string) error {
 	return err
 }
 
-var attachmentPath = regexp.MustCompile(`user-attachments/(assets/[\w-]+|files/\d+/\w[\w.%+-]*\w)|attachments/[0-9a-f-]{36}`)
+// attachmentPath matches GitHub's links, its older ones, and Gitea's.
+var attachmentPath = regexp.MustCompile(`user-attachments/(assets/[\w-]+|files/\d+/\w[\w.%+-]*\w)|` +
+	`([\w.-]+/[\w.-]+/assets/\d+|attachments)/[0-9a-f-]{36}`)
 
 // AttachmentPaths finds the uploads that a text links to. The host in a link
 // is left out, so no text can make us call any but the forge's.
 func AttachmentPaths(text string) []string { return attachmentPath.FindAllString(text, -1) }
 
 func (c client) Attachment(ctx context.Context, link string) (string, []byte, error) {
-	header, data, err := c.site.Download(ctx, "/"+link, LargestAttachment+1)
-	if len(data) > LargestAttachment {
-		return "", nil, fmt.Errorf("it is larger than %d MiB", LargestAttachment>>20)
+	header, data, err := c.site.Download(ctx, "/"+link, MaxAttachmentBytes+1)
+	if len(data) > MaxAttachmentBytes {
+		return "", nil, fmt.Errorf("it is larger than %d MiB", MaxAttachmentBytes>>20)
 	}
 	_, disposition, _ := mime.ParseMediaType(header.Get("Content-Disposition"))
 	name := cmp.Or(disposition["filename"], path.Base(link))

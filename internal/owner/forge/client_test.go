@@ -71,3 +71,18 @@ func TestGitHubDeniesAPushOnlyWhereItSpeaksOfTheToken(t *testing.T) {
 		}
 	}
 }
+
+func TestAttachmentPathsLeaveTheHostOut(t *testing.T) {
+	const id = "0f1e2d3c-4b5a-6978-8796-a5b4c3d2e1f0"
+	for text, want := range map[string]string{
+		`<img src="https://github.com/user-attachments/assets/` + id + `" />`:   "user-attachments/assets/" + id,
+		"See https://github.com/user-attachments/files/12/my%20log.txt.":        "user-attachments/files/12/my%20log.txt",
+		"![old](https://github.com/ana/shop/assets/345/" + id + ")":             "ana/shop/assets/345/" + id,
+		"![cart](https://elsewhere.example/ana/shop/attachments/" + id + ")":    "attachments/" + id,
+		"![logo](https://elsewhere.example/logo.png) and src/attachments/a.png": "",
+	} {
+		if got := strings.Join(AttachmentPaths(text), " "); got != want {
+			t.Errorf("%s: got %q", text, got)
+		}
+	}
+}

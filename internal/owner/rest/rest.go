@@ -35,10 +35,10 @@ var (
 func Final(err error) bool { return errors.Is(err, ErrForbidden) || errors.Is(err, ErrInvalid) }
 
 const (
-	attempts     = 4
-	firstPause   = 250 * time.Millisecond
-	longestPause = time.Minute // a longer rate limit is left to a later step
-	largestReply = 64 << 20
+	attempts      = 4
+	firstPause    = 250 * time.Millisecond
+	maxPause      = time.Minute // a longer rate limit is left to a later step
+	maxReplyBytes = 64 << 20
 )
 
 // API is one service.
@@ -59,7 +59,7 @@ type request struct {
 
 // Call sends in, unless it is nil, and decodes the reply into out, unless that is nil.
 func (a API) Call(ctx context.Context, method, path string, in, out any) (header http.Header, err error) {
-	r := request{method, path, "application/json", nil, method != http.MethodPost, largestReply}
+	r := request{method, path, "application/json", nil, method != http.MethodPost, maxReplyBytes}
 	if in != nil {
 		if r.body, err = json.Marshal(in); err != nil {
 			return nil, err
@@ -76,7 +76,7 @@ func (a API) Upload(ctx context.Context, path, name, content string, out any) er
 	file, _ := form.CreateFormFile("file", name) // into memory
 	_, _ = io.WriteString(file, content)
 	form.Close()
-	_, _, err := a.send(ctx, request{http.MethodPost, path, form.FormDataContentType(), body.Bytes(), true, largestReply}, out)
+	_, _, err := a.send(ctx, request{http.MethodPost, path, form.FormDataContentType(), body.Bytes(), true, maxReplyBytes}, out)
 	return err
 }
 
@@ -105,7 +105,7 @@ func (a API) send(ctx context.Context, r request, out any) (http.Header, []byte,
 	case os.IsTimeout(err):
 		err = fmt.Errorf("%w (%s)", ErrTimeout, a.Timeout)
 	case err == nil && resp.StatusCode >= http.StatusMultipleChoices:
-		err = fmt.Errorf("%d %s: %w", resp.StatusCode, cmp.Or(complaint(reply), http.StatusText(resp.StatusCode)), a.refusal(resp))
+		err = fmt.Errorf("%d %s: %w", resp.StatusCode, cmp.Or(serverMessage(reply), http.StatusText(resp.StatusCode)), a.statusError(resp))
 	case err == nil && out != nil && json.Unmarshal(reply, out) != nil:
 		err = errors.New("it did not answer as this API does; check its address")
 	case err == nil:
@@ -132,7 +132,7 @@ func redirect(req *http.Request, via []*http.Request) error {
 // retry waits out a short rate limit, and repeats what may be repeated after a server's failure.
 func (r request) retry(ctx context.Context, resp *http.Response, err error) (bool, error) {
 	if wait, limited := rateLimit(resp); limited {
-		return wait <= longestPause, nil
+		return wait <= maxPause, nil
 	}
 	return ctx.Err() == nil && r.repeatable && (err != nil || resp.StatusCode >= http.StatusInternalServerError), nil
 }
@@ -157,8 +157,8 @@ func rateLimit(resp *http.Response) (time.Duration, bool) {
 	return 0, resp.StatusCode == http.StatusTooManyRequests
 }
 
-// complaint returns the server's own words for a refusal.
-func complaint(reply []byte) string {
+// serverMessage returns the server's own words for a refusal.
+func serverMessage(reply []byte) string {
 	var problem struct {
 		Message, Detail, Title string
 		Errors                 []struct{ Message, Field, Code string }
@@ -171,8 +171,8 @@ func complaint(reply []byte) string {
 	return said
 }
 
-// refusal names the kind of a failure, and what to do about it.
-func (a API) refusal(resp *http.Response) error {
+// statusError names the kind of a failure, and what to do about it.
+func (a API) statusError(resp *http.Response) error {
 	switch wait, limited := rateLimit(resp); {
 	case limited:
 		return fmt.Errorf("%w; try again in %s", ErrRateLimit, max(wait, time.Second).Round(time.Second))

@@ -21,10 +21,10 @@ const (
 
 // Team says who steers the issue flow.
 type Team struct {
-	// Owner is the login that hears of the exceptions, and People the others who may start and steer work.
+	// Owner is the login that is called when the work is stuck, and People the others who may start and steer work.
 	Owner  string   `toml:"owner"`
 	People []string `toml:"people"`
-	// Since parts new issues, which are taken up unasked, from old ones.
+	// Since separates new issues, which are taken up unasked, from old ones.
 	Since time.Time `toml:"since"`
 	// Agents is the most issues that have an agent at one time.
 	Agents int `toml:"agents"`
@@ -101,18 +101,6 @@ func (d *Duration) UnmarshalText(text []byte) (err error) {
 	return nil
 }
 
-func (s Settings) withFlowDefaults() Settings {
-	s.Team.Agents = 8
-	s.Forge = Forge{Kind: GitHub, Timeout: Duration{30 * time.Second}}
-	s.Builder.Timeout = Duration{2 * time.Hour}
-	s.Reviewer.Timeout = Duration{30 * time.Minute}
-	s.Tester.Timeout = s.Reviewer.Timeout
-	s.Devin.URL = "https://api.devin.ai/v3"
-	s.Budget = Budget{Small: 15, Standard: 30, Sessions: 16, Time: Duration{8 * time.Hour}}
-	s.Review = Review{SmallLines: 100, DataPaths: []string{"**/migrations/**", "**/*.sql"}}
-	return s
-}
-
 // Address returns the forge's API.
 func (f Forge) Address() string {
 	if f.URL == "" && f.Kind == GitHub {
@@ -148,25 +136,6 @@ func (s Settings) Agent(role Role) Agent {
 
 // Cloud reports whether either agent is Devin's cloud.
 func (s Settings) Cloud() bool { return s.Builder.Command == "" || s.Reviewer.Command == "" }
-
-func (s Settings) checkReview() error {
-	globs := slices.Clone(s.Review.DataPaths)
-	for i, rule := range s.Guards {
-		if (rule.Pattern == "") == (rule.Command == "") {
-			return fmt.Errorf("guard %d needs either a pattern or a command", i+1)
-		}
-		if _, err := regexp.Compile(rule.Pattern); err != nil {
-			return fmt.Errorf("guard %d: %w", i+1, err)
-		}
-		globs = append(globs, rule.Paths...)
-	}
-	for _, glob := range globs {
-		if !doublestar.ValidatePattern(glob) {
-			return fmt.Errorf("%q is not a valid glob", glob)
-		}
-	}
-	return nil
-}
 
 // CheckFlow names everything that the issue flow needs and these settings lack.
 func (s Settings) CheckFlow() error {

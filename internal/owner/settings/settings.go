@@ -9,7 +9,10 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"regexp"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/pelletier/go-toml/v2"
@@ -54,7 +57,17 @@ type Tests struct {
 
 // Default returns the settings of a repository that has no file.
 func Default() Settings {
-	return Settings{Version: Version}.withFlowDefaults()
+	return Settings{
+		Version:  Version,
+		Team:     Team{Agents: 8},
+		Forge:    Forge{Kind: GitHub, Timeout: Duration{30 * time.Second}},
+		Builder:  Agent{Timeout: Duration{2 * time.Hour}},
+		Reviewer: Agent{Timeout: Duration{30 * time.Minute}},
+		Tester:   Agent{Timeout: Duration{30 * time.Minute}},
+		Devin:    Devin{URL: "https://api.devin.ai/v3"},
+		Budget:   Budget{Small: 15, Standard: 30, Sessions: 16, Time: Duration{8 * time.Hour}},
+		Review:   Review{SmallLines: 100, DataPaths: []string{"**/migrations/**", "**/*.sql"}},
+	}
 }
 
 // Load reads the settings at the tip of the base branch.
@@ -94,12 +107,22 @@ func (s Settings) check() error {
 			return fmt.Errorf("tests.link: %q is neither a path in the repository nor one beside it, such as ../data", name)
 		}
 	}
-	for _, glob := range s.Tests.Paths {
+	globs := slices.Concat(s.Tests.Paths, s.Review.DataPaths)
+	for i, rule := range s.Guards {
+		if (rule.Pattern == "") == (rule.Command == "") {
+			return fmt.Errorf("guard %d needs either a pattern or a command", i+1)
+		}
+		if _, err := regexp.Compile(rule.Pattern); err != nil {
+			return fmt.Errorf("guard %d: %w", i+1, err)
+		}
+		globs = append(globs, rule.Paths...)
+	}
+	for _, glob := range globs {
 		if !doublestar.ValidatePattern(glob) {
-			return fmt.Errorf("tests.paths: %q is not a valid glob", glob)
+			return fmt.Errorf("%q is not a valid glob", glob)
 		}
 	}
-	return s.checkReview()
+	return nil
 }
 
 func explain(err error) error {

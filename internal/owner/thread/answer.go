@@ -31,12 +31,12 @@ const (
 )
 
 const (
-	mostQuestions = 5
-	mostOptions   = 26 // one for each letter
+	maxQuestions = 5
+	maxOptions   = 26 // one for each letter
 	// A comment has room for 65,536 characters, and these texts share it.
-	longText  = 10_000
-	shortText = 3_000
-	titleText = 200
+	maxLongBytes  = 10_000
+	maxShortBytes = 3_000
+	maxTitleBytes = 200
 )
 
 type question struct {
@@ -45,7 +45,7 @@ type question struct {
 }
 
 func (q question) malformed() bool {
-	return blank(q.Text) || len(q.Options) < 2 || len(q.Options) > mostOptions
+	return blank(q.Text) || len(q.Options) < 2 || len(q.Options) > maxOptions
 }
 
 // answer is what a builder or a tester hands in.
@@ -70,11 +70,11 @@ func parseAnswer(data []byte, tester bool) (answer, error) {
 		return answer{}, fmt.Errorf("its answer %w", err)
 	}
 	keep := func(text string, limit int) string { return sanitize.Truncate(secret.Mask(text), limit) }
-	a.Title, a.Body, a.Steps = keep(a.Title, titleText), keep(a.Body, longText), keep(a.Steps, shortText)
-	a.MergeOrder, a.Text = keep(a.MergeOrder, shortText), keep(a.Text, shortText)
-	a.Unverified = strings.FieldsFunc(keep(strings.Join(a.Unverified, "\x00"), shortText), func(r rune) bool { return r == 0 })
-	if a.Handover = secret.Mask(a.Handover); len(a.Handover) > longText { // its end is what the next builder needs
-		a.Handover = "[…] " + strings.ToValidUTF8(a.Handover[len(a.Handover)-longText:], "")
+	a.Title, a.Body, a.Steps = keep(a.Title, maxTitleBytes), keep(a.Body, maxLongBytes), keep(a.Steps, maxShortBytes)
+	a.MergeOrder, a.Text = keep(a.MergeOrder, maxShortBytes), keep(a.Text, maxShortBytes)
+	a.Unverified = strings.FieldsFunc(keep(strings.Join(a.Unverified, "\x00"), maxShortBytes), func(r rune) bool { return r == 0 })
+	if a.Handover = secret.Mask(a.Handover); len(a.Handover) > maxLongBytes { // its end is what the next builder needs
+		a.Handover = "[…] " + strings.ToValidUTF8(a.Handover[len(a.Handover)-maxLongBytes:], "")
 	}
 	return a, nil
 }
@@ -92,7 +92,7 @@ func (a answer) check(tester bool) error {
 			return errors.New("needs a title, a pr_body and test_steps")
 		}
 	case outcomeQuestion:
-		if n := len(a.Questions); n == 0 || n > mostQuestions || slices.ContainsFunc(a.Questions, question.malformed) {
+		if n := len(a.Questions); n == 0 || n > maxQuestions || slices.ContainsFunc(a.Questions, question.malformed) {
 			return errors.New("needs one to five questions, each with a text and at least two options")
 		}
 	case outcomeDecision:
@@ -105,7 +105,7 @@ func (a answer) check(tester bool) error {
 		}
 	case outcomeDecline:
 	default:
-		return fmt.Errorf("has the unknown outcome %q", sanitize.Truncate(a.Outcome, titleText))
+		return fmt.Errorf("has the unknown outcome %q", sanitize.Truncate(a.Outcome, maxTitleBytes))
 	}
 	return nil
 }

@@ -22,9 +22,9 @@ const (
 	changingPull = "I am changing the pull request. Please do not merge until it is ready again."
 )
 
-const longestOption = 400
+const maxOptionBytes = 400
 
-func say(s State, heading, text string) Action {
+func postComment(s State, heading, text string) Action {
 	return Action{Kind: Record, Next: s, Heading: heading, Text: strings.TrimSpace(text)}
 }
 
@@ -37,56 +37,56 @@ func (h History) reporter() string {
 }
 
 func (h History) pickedUp(s State) Action {
-	text := "I have picked this up, and will write here when I have a question or a fix. Reply `devin stop` to call me off."
+	text := "I have picked this up, and will write here when I have a question or a fix. Reply `devin stop` if you want me to stop."
 	if !h.Listed {
 		text += "\n\nIt was filed from outside the team, so I read only the team's comments, and not the issue itself."
 	}
-	return say(s, Working, text)
+	return postComment(s, Working, text)
 }
 
 func options(list []string, indent string) string {
 	var b strings.Builder
 	for i, option := range list {
-		fmt.Fprintf(&b, "%s- %c) %s\n", indent, 'a'+i, sanitize.Truncate(sanitize.Line(option), longestOption))
+		fmt.Fprintf(&b, "%s- %c) %s\n", indent, 'a'+i, sanitize.Truncate(sanitize.Line(option), maxOptionBytes))
 	}
-	return sanitize.Truncate(b.String(), shortText)
+	return sanitize.Truncate(b.String(), maxShortBytes)
 }
 
 func (h History) ask(s State, a answer) Action {
 	s.Phase = Asked
 	switch a.Outcome {
 	case outcomeDecision:
-		return say(s, "NEEDS A DECISION", fmt.Sprintf(
+		return postComment(s, "NEEDS A DECISION", fmt.Sprintf(
 			"%s\n\n%s\n**Recommended:** %s\n\n%s, reply with a letter, or in your own words.",
-			sanitize.Text(a.Text), options(a.Options, ""), sanitize.Truncate(sanitize.Line(a.Recommendation), shortText), h.reporter()))
+			sanitize.Text(a.Text), options(a.Options, ""), sanitize.Truncate(sanitize.Line(a.Recommendation), maxShortBytes), h.reporter()))
 	case outcomeApproval:
-		s.Asking = &Approval{Reply: fmt.Sprintf("approve %d-%d", h.Issue.Number, s.Sessions), Text: a.Text}
-		return say(s, needsOK, fmt.Sprintf(
+		s.Unapproved = &Approval{Reply: fmt.Sprintf("approve %d-%d", h.Issue.Number, s.Sessions), Text: a.Text}
+		return postComment(s, needsOK, fmt.Sprintf(
 			"%s\n\n%s, to approve this, reply here with exactly `%s`. No other reply approves it.",
-			sanitize.Text(a.Text), h.reporter(), s.Asking.Reply))
+			sanitize.Text(a.Text), h.reporter(), s.Unapproved.Reply))
 	}
 	var text strings.Builder
 	var example []string
 	for i, q := range a.Questions {
-		fmt.Fprintf(&text, "%d. %s\n%s", i+1, sanitize.Truncate(sanitize.Line(q.Text), longestOption), options(q.Options, "   "))
+		fmt.Fprintf(&text, "%d. %s\n%s", i+1, sanitize.Truncate(sanitize.Line(q.Text), maxOptionBytes), options(q.Options, "   "))
 		example = append(example, fmt.Sprintf("%d%c", i+1, 'a'+i%2))
 	}
-	return say(s, "QUESTION", fmt.Sprintf("%s\n%s, reply like `%s`, or in your own words.",
+	return postComment(s, "QUESTION", fmt.Sprintf("%s\n%s, reply like `%s`, or in your own words.",
 		&text, h.reporter(), strings.Join(example, ", ")))
 }
 
-func (h History) spent(s State, role settings.Role, why string) Action {
+func (h History) budgetSpent(s State, role settings.Role, why string) Action {
 	b := h.Settings.Budget
 	cost := fmt.Sprintf("%.1f of its %.0f ACUs", s.ACUs, s.Budget(b))
 	if s.ACUs == 0 {
 		cost = "an unknown number of ACUs"
 	}
-	return h.needsOwner(s, startedFrom(role), fmt.Sprintf("%s. This issue has used %s, %d of its %d sessions, and %s of its %s.",
-		why, cost, s.Sessions-s.SettledSessions, b.Sessions, time.Duration(s.Seconds-s.SettledSeconds)*time.Second, b.Time))
+	return h.callOwner(s, startedFrom(role), fmt.Sprintf("%s. This issue has used %s, %d of its %d sessions, and %s of its %s.",
+		why, cost, s.Sessions-s.SessionsAtReset, b.Sessions, time.Duration(s.Seconds-s.SecondsAtReset)*time.Second, b.Time))
 }
 
-func sayReview(s State) Action {
-	return say(s, "REVIEW", fmt.Sprintf("**%s** for commit %.10s, as a %s change.\n\n%s", s.Review.Verdict, s.Head, s.Tier, s.notes()))
+func postReview(s State) Action {
+	return postComment(s, "REVIEW", fmt.Sprintf("**%s** for commit %.10s, as a %s change.\n\n%s", s.Review.Verdict, s.Head, s.Tier, s.notes()))
 }
 
 // notes are the last review's, under what the owner has accepted.
@@ -94,9 +94,9 @@ func (s State) notes() string {
 	return review.List("Accepted by the owner", s.Reasons) + s.Review.Notes
 }
 
-func (h History) flag(s State, url string) Action {
-	s.Flagged = append(slices.Clone(s.Flagged), url)
-	return h.needsOwner(s, s.Phase, sanitize.Line(url)+" is a pull request for this issue that I did not open. "+
+func (h History) reportForeignPull(s State, url string) Action {
+	s.ForeignPulls = append(slices.Clone(s.ForeignPulls), url)
+	return h.callOwner(s, s.Phase, sanitize.Line(url)+" is a pull request for this issue that I did not open. "+
 		"It has not been through the review. Please close it. If it is from my branch and you leave it open, I take it over after the review.")
 }
 
@@ -107,7 +107,7 @@ func (s State) ownsURL(url string) bool {
 
 func (h History) stopped(s State, why string) Action {
 	s.Phase = Stopped
-	return say(s, "STOPPED", why+" Write `@devin` to start me again.")
+	return postComment(s, "STOPPED", why+" Write `@devin` to start me again.")
 }
 
 // Draft is the pull request for a branch that has passed. It does not close the issue: `works` does.
@@ -121,8 +121,8 @@ func (t Thread) Draft() forge.Draft {
 // caveats are what the person who merges must know, beside the review.
 func (s State) caveats() string {
 	var refused []string
-	if s.Asking != nil {
-		refused = append(refused, s.Asking.Text)
+	if s.Unapproved != nil {
+		refused = append(refused, s.Unapproved.Text)
 	}
 	return review.List("Not approved, so check that the change does not do this", refused) +
 		review.List("Not verified by the builder", s.Work.Unverified) +
@@ -131,10 +131,10 @@ func (s State) caveats() string {
 
 func (h History) pullReady(pull forge.Pull) Action {
 	s := h.State
-	s.Phase, s.PR, s.Failures, s.Repaired = Open, pull.Number, 0, ""
+	s.Phase, s.PR, s.Failures, s.RepairedCommit = Open, pull.Number, 0, ""
 	s.Pulls = slices.DeleteFunc(slices.Clone(s.Pulls), func(p Pull) bool { return p.Number == pull.Number })
 	s.Pulls = append(s.Pulls, Pull{Number: pull.Number, Clean: !s.Blocked})
-	return say(s, "PR READY FOR REVIEW", fmt.Sprintf("%s: %s\n\nCommit %.10s has the verdict %s.\n\n%s\n\n%s\n\n"+
+	return postComment(s, "PR READY FOR REVIEW", fmt.Sprintf("%s: %s\n\nCommit %.10s has the verdict %s.\n\n%s\n\n%s\n\n"+
 		"A person merges it. To have it changed first, request changes on it, or reply here with `@devin` and what you want.",
 		pull.URL, sanitize.Line(s.Work.Title), s.Head, s.Review.Verdict, s.notes(), s.caveats()))
 }
@@ -142,7 +142,7 @@ func (h History) pullReady(pull forge.Pull) Action {
 // readyToTest expects the news of the merge in s.Why.
 func (h History) readyToTest(s State, lead string) Action {
 	s.Phase, s.Failures, s.DevRounds = Testing, 0, 0
-	return say(s, readyToTest, fmt.Sprintf("%s %s\n\n%s\n\n%s", s.Why, lead, sanitize.Text(s.Work.Steps), h.askIfItWorks()))
+	return postComment(s, readyToTest, fmt.Sprintf("%s %s\n\n%s\n\n%s", s.Why, lead, sanitize.Text(s.Work.Steps), h.askIfItWorks()))
 }
 
 func (h History) askIfItWorks() string {
@@ -155,5 +155,5 @@ func (h History) done(s State) Action {
 	for _, p := range s.Pulls {
 		pulls = append(pulls, fmt.Sprint("#", p.Number))
 	}
-	return say(s, "DONE", fmt.Sprintf("%s (%s).", sanitize.Line(s.Work.Title), strings.Join(pulls, ", ")))
+	return postComment(s, "DONE", fmt.Sprintf("%s (%s).", sanitize.Line(s.Work.Title), strings.Join(pulls, ", ")))
 }

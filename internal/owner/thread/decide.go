@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	mostRounds   = 2 // for one kind of fault, before the owner is called
-	mostFailures = 2 // sessions in a row that give nothing
+	maxRounds   = 2 // for one kind of fault, before the owner is called
+	maxFailures = 2 // sessions in a row that give nothing
 )
 
 // Decide returns the one next thing to do for an issue. It never merges.
@@ -26,33 +26,33 @@ func Decide(h History) Action {
 			return record(s)
 		}
 		return Action{Kind: Close, Next: s}
-	case s.Phase == Done && !s.Told:
-		s.Told = true
-		return Action{Kind: Tell, Next: s}
+	case s.Phase == Done && !s.OnDoneRan:
+		s.OnDoneRan = true
+		return Action{Kind: RunOnDone, Next: s}
 	case s.Session != nil:
 		return h.duringSession()
 	case s.Phase == Open && h.Issue.Closed && h.Pull().Merged:
 		return Action{Kind: Reopen} // a commit's "fixes" closed it before anyone tried the fix
-	case h.keptOff() != "":
-		return h.stayOff()
-	case s.Phase == Unclaimed || s.Phase.AtRest():
-		return h.atRest()
+	case h.skipReason() != "":
+		return h.skip()
+	case s.Phase == Unclaimed || s.Phase.Inactive():
+		return h.whileInactive()
 	case s.PR != 0 && (h.Pull().Merged || slices.ContainsFunc(h.pending(), saysMerged)):
 		return h.merged()
 	case s.PR != 0 && h.Pull().Closed:
 		return h.stopped(h.nextAttempt(h.seenAll(s)), "The pull request was closed without a merge.")
 	}
-	return h.underWay()
+	return h.whileActive()
 }
 
 func saysMerged(p Post) bool { return !p.Edited && p.says("merged") }
 
-func (h History) sinceOurs(p Post) bool { return p.ID > h.Holder.ID }
+func (h History) afterLatest(p Post) bool { return p.ID > h.Latest.ID }
 
-// keptOff returns the reason why we may not work on the issue, if there is one.
-func (h History) keptOff() string {
+// skipReason returns the reason why we may not work on the issue, if there is one.
+func (h History) skipReason() string {
 	switch {
-	case h.halted():
+	case h.stopRequested():
 		return "told to stop"
 	case h.Issue.Closed:
 		return "the issue is closed"
@@ -62,18 +62,18 @@ func (h History) keptOff() string {
 	return ""
 }
 
-func (h History) stayOff() Action {
-	if phase := h.State.Phase; h.halted() && phase != Unclaimed && !phase.AtRest() {
+func (h History) skip() Action {
+	if phase := h.State.Phase; h.stopRequested() && phase != Unclaimed && !phase.Inactive() {
 		return h.stopped(h.seenAll(h.State), "Stopped, as asked.")
 	}
-	return idle(h.keptOff())
+	return idle(h.skipReason())
 }
 
-func (h History) atRest() Action {
+func (h History) whileInactive() Action {
 	s := h.State
 	isNew := s.Phase == Unclaimed && h.Listed && !h.Issue.Created.Before(h.Settings.Team.Since)
 	switch {
-	case !isNew && !h.summoned():
+	case !isNew && !h.mentioned():
 		return idle("waits for @devin")
 	case s.Phase == Unclaimed:
 		s.Why = "The issue is new to us."
@@ -82,12 +82,12 @@ func (h History) atRest() Action {
 		fallthrough
 	default:
 		s.Why, s.Rounds, s.Failures = "You were called back to this issue. Read its latest comments.", 0, 0
-		s.Closed, s.Told, s.Fallback = false, false, Unclaimed
+		s.Closed, s.OnDoneRan, s.Fallback = false, false, Unclaimed
 	}
 	return h.build(s)
 }
 
-func (h History) underWay() Action {
+func (h History) whileActive() Action {
 	s, replies := h.State, h.pending()
 	if action, ok := h.accepted(s); ok && s.Phase != Asked {
 		return action
@@ -101,7 +101,7 @@ func (h History) underWay() Action {
 		}
 		s.Why = "The team has replied to the last question."
 		return h.build(s)
-	case Stuck:
+	case NeedsOwner:
 		return h.afterOwner(s)
 	case Built, Passed:
 		return h.beforePull(s)
@@ -125,27 +125,27 @@ func (h History) duringSession() Action {
 	running, waiting := status.Progress == agent.Running, status.Progress == agent.Waiting
 	overCap := status.ACUs > float64(session.Cap)
 	late := h.Now.Sub(session.Started) > h.Settings.Agent(session.Role()).Timeout.Duration
-	switch elsewhere := session.Place != "" && session.Place != h.Place; {
+	switch elsewhere := session.Machine != "" && session.Machine != h.Machine; {
 	case elsewhere && !late:
 		return busy("its agent runs on another machine")
-	case waiting && (h.keptOff() != "" || session.Called && slices.ContainsFunc(h.ownersReplies(), h.sinceOurs)):
+	case waiting && (h.skipReason() != "" || session.OwnerNotified && slices.ContainsFunc(h.ownersReplies(), h.afterLatest)):
 		return Action{Kind: Stop}
-	case waiting && session.Called:
+	case waiting && session.OwnerNotified:
 		return busy("waits for " + h.Settings.Team.Owner)
 	case waiting:
-		session.Called = true
-		action := h.needsOwner(s, startedFrom(session.Role()), "The "+string(session.Role())+" waits for a person's approval in Devin: "+
+		session.OwnerNotified = true
+		action := h.callOwner(s, startedFrom(session.Role()), "The "+string(session.Role())+" waits for a person's approval in Devin: "+
 			sanitize.Line(status.URL)+"\n\nGive it there, and I go on by myself. A reply here ends that session.")
 		action.Next.Seen = s.Seen // this session has not read the replies that came while it ran
 		return action
-	case running && session.Called: // the wait does not count against its timeout
-		session.Called, session.Started, s.Phase = false, h.Now, phaseOf(session.Role())
+	case running && session.OwnerNotified: // the wait does not count against its timeout
+		session.OwnerNotified, session.Started, s.Phase = false, h.Now, phaseOf(session.Role())
 		return record(s)
-	case running && (h.keptOff() != "" || late || overCap):
+	case running && (h.skipReason() != "" || late || overCap):
 		return Action{Kind: Stop}
-	case h.keptOff() != "":
+	case h.skipReason() != "":
 		return h.interrupted()
-	case h.Session == nil && h.Trouble == "" && !late:
+	case h.Session == nil && h.Failure == "" && !late:
 		return Action{Kind: Launch, Why: "start the " + string(session.Role())}
 	case running && session.ID == "":
 		session.ID = h.SessionID
@@ -159,10 +159,10 @@ func (h History) duringSession() Action {
 // interrupted ends a session's record. Unlike `devin stop`, a label or a closing holds only while it lasts.
 func (h History) interrupted() Action {
 	s := h.ended()
-	if h.halted() {
+	if h.stopRequested() {
 		return h.stopped(h.seenAll(s), "Stopped, as asked, and the running session is ended.")
 	}
-	return say(s, "STOPPED", "The running session is ended, since "+h.keptOff()+". I will go on if that changes.")
+	return postComment(s, "STOPPED", "The running session is ended, since "+h.skipReason()+". I will go on if that changes.")
 }
 
 func (h History) seenAll(s State) State {

@@ -35,7 +35,7 @@ func comment(by forge.User, body string, edited bool) prop {
 func by(login, body string) prop { return comment(forge.User{Login: login}, body, false) }
 func mira(body string) prop      { return by("mira", body) }
 func edited(body string) prop    { return comment(forge.User{Login: "mira"}, body, true) }
-func at(s State) prop            { return by(self, Mark("## EARLIER", s)) }
+func at(s State) prop            { return by(self, WithState("## EARLIER", s)) }
 func tip(commit string) prop     { return func(s *scene) { s.Tip = commit } }
 func pull(p forge.Pull) prop     { return func(s *scene) { s.Pulls = append(s.Pulls, p) } }
 func found(r Results) prop       { return func(s *scene) { s.Results = r } }
@@ -48,7 +48,7 @@ func answers(text string) prop {
 }
 
 func (s *scene) decide(props []prop) (Action, error) {
-	s.Settings, s.Self, s.Place = settings.Default(), self, "here"
+	s.Settings, s.Self, s.Machine = settings.Default(), self, "here"
 	s.Settings.Team = settings.Team{Owner: "ana", People: []string{"Mira"}, Since: start().Add(-time.Hour)}
 	s.Now, s.Issue = start(), forge.Issue{Number: 7, Author: forge.User{Login: "mira"}, Created: start()}
 	for _, p := range props {
@@ -73,16 +73,16 @@ func summary(a Action) string {
 
 func TestDecide(t *testing.T) {
 	var (
-		old       = func(s *scene) { s.Issue.Created = start().AddDate(-1, 0, 0) }
-		strangers = func(s *scene) { s.Issue.Author.Login = "eve" }
-		skipped   = func(s *scene) { s.Issue.Labels = []string{SkipLabel} }
-		closed    = func(s *scene) { s.Issue.Closed = true }
-		crowded   = func(s *scene) { s.Crowded = true }
-		late      = func(s *scene) { s.Now = start().Add(3 * time.Hour) }
-		running   = status(agent.Status{Progress: agent.Running})
-		crashed   = status(agent.Status{Progress: agent.Failed})
-		collected = found(Results{Collected: true})
-		gathered  = found(Results{Gathered: true, Tier: review.Standard})
+		old         = func(s *scene) { s.Issue.Created = start().AddDate(-1, 0, 0) }
+		strangers   = func(s *scene) { s.Issue.Author.Login = "eve" }
+		skipped     = func(s *scene) { s.Issue.Labels = []string{SkipLabel} }
+		closed      = func(s *scene) { s.Issue.Closed = true }
+		noFreeAgent = func(s *scene) { s.NoFreeAgent = true }
+		late        = func(s *scene) { s.Now = start().Add(3 * time.Hour) }
+		running     = status(agent.Status{Progress: agent.Running})
+		crashed     = status(agent.Status{Progress: agent.Failed})
+		collected   = found(Results{Collected: true})
+		gathered    = found(Results{HasEvidence: true, Tier: review.Standard})
 
 		builder  = &Session{ID: "s", Cap: 30, Started: start()}
 		reviewer = &Session{ID: "s", Cap: 30, Started: start(), Reviewer: true}
@@ -96,24 +96,24 @@ func TestDecide(t *testing.T) {
 		passed    = at(State{Phase: Passed, Head: "a"})
 		open      = at(State{Phase: Open, Head: "a", PR: 9})
 		asked     = at(State{Phase: Asked})
-		approving = by(self, Mark("## NEEDS OK", State{Phase: Asked, Asking: dropIt()}))
+		approving = by(self, WithState("## NEEDS OK", State{Phase: Asked, Unapproved: dropIt()}))
 		inTest    = at(State{Phase: Testing, Attempt: 1})
 
 		gap        = Review{Verdict: review.FixFirst, Commit: "a", Blockers: []Blocker{{Key: "g", TestGap: true}}}
 		defect     = Review{Verdict: review.FixFirst, Commit: "a", Blockers: []Blocker{{Key: "g", TestGap: true}, {Key: "d"}}}
-		overGap    = at(State{Phase: Stuck, Head: "a", Review: gap})
-		overDefect = at(State{Phase: Stuck, Head: "a", Review: defect})
+		overGap    = at(State{Phase: NeedsOwner, Head: "a", Review: gap})
+		overDefect = at(State{Phase: NeedsOwner, Head: "a", Review: defect})
 		conflict   = func(s *scene) { s.Conflict = true }
 		red        = func(s *scene) { s.FailedChecks = []string{"lint"} }
 		devSite    = func(s *scene) { s.Settings.Team.DevURL = "https://dev.example" }
 		waiting    = status(agent.Status{Progress: agent.Waiting})
-		called     = at(State{Phase: Stuck, Session: &Session{ID: "s", Cap: 30, Called: true}})
+		called     = at(State{Phase: NeedsOwner, Session: &Session{ID: "s", Cap: 30, OwnerNotified: true}})
 		tester     = &Session{ID: "s", Cap: 30, Started: start(), Tester: true}
 		trying     = at(State{Phase: Merged, Session: tester})
 		fails      = answers(`{"outcome": "fails", "text": "4.90"}`)
 
-		approved    = func(s State) bool { return len(s.Approved) == 1 && s.Asking == nil }
-		notApproved = func(s State) bool { return len(s.Approved) == 0 && s.Asking != nil }
+		approved    = func(s State) bool { return len(s.Approved) == 1 && s.Unapproved == nil }
+		notApproved = func(s State) bool { return len(s.Approved) == 0 && s.Unapproved != nil }
 	)
 	capped := func(n int) func(State) bool { return func(s State) bool { return s.Session.Cap == n } }
 	requests := func(login string) prop {
@@ -138,10 +138,10 @@ func TestDecide(t *testing.T) {
 		{"so does devin stop, with no comment", p{mira("devin stop")}, "wait", nil},
 		{"until a later @devin", p{mira("@devin stop"), mira("@devin")}, "WORKING > building", nil},
 		{"a closed issue is not taken up", p{closed}, "wait", nil},
-		{"a ninth issue waits its turn", p{crowded}, "wait", nil},
+		{"a ninth issue waits its turn", p{noFreeAgent}, "wait", nil},
 
 		{"a recorded session is started", p{building}, string(Launch), nil},
-		{"one that is refused counts as a try", p{building, found(Results{Trouble: "no such mode"})}, "> ready", nil},
+		{"one that is refused counts as a try", p{building, found(Results{Failure: "no such mode"})}, "> ready", nil},
 		{"its ID is recorded", p{at(State{Phase: Building, Session: &Session{Cap: 1, Started: start()}}), running}, "> building",
 			func(s State) bool { return s.Session.ID == "s" }},
 		{"a reply mid-run waits for the end", p{building, running, mira("also")}, "wait", nil},
@@ -155,8 +155,8 @@ func TestDecide(t *testing.T) {
 		{"nor a remark", p{building, running, mira("Devin stopped asking")}, "wait", nil},
 		{"a stopped session's answer is dropped", p{building, answers(built), mira("devin stop")}, "STOPPED > stopped", nil},
 		{"a label holds only while it lasts", p{building, crashed, skipped}, "STOPPED > ready", nil},
-		{"another machine's session is left to it", p{at(State{Session: &Session{Place: "x", Started: start()}})}, "wait", nil},
-		{"until its timeout", p{at(State{Session: &Session{Place: "x", Started: start()}}), late}, "> ready", nil},
+		{"another machine's session is left to it", p{at(State{Session: &Session{Machine: "x", Started: start()}})}, "wait", nil},
+		{"until its timeout", p{at(State{Session: &Session{Machine: "x", Started: start()}}), late}, "> ready", nil},
 		{"a finished session is archived", p{at(State{Phase: Asked, Ended: builder})}, string(Archive), nil},
 
 		{"a crash gets one more try", p{building, crashed}, "> ready", nil},
@@ -192,8 +192,8 @@ func TestDecide(t *testing.T) {
 		{"nor a bot's", p{asked, comment(forge.User{Login: "mira", Bot: true}, "1a", false)}, "wait", nil},
 		{"nor our own", p{asked, by(self, "1a")}, "wait", nil},
 		{"nor an edit", p{edited("1a"), at(State{Phase: Asked, Seen: 1})}, "wait", nil},
-		{"a forged marker is no state", p{asked, by("eve", Mark("x", State{Phase: Passed}))}, "wait", nil},
-		{"not even a listed person's", p{asked, mira(Mark("", State{Phase: Passed}))}, "wait", nil},
+		{"a forged marker is no state", p{asked, by("eve", WithState("x", State{Phase: Passed}))}, "wait", nil},
+		{"not even a listed person's", p{asked, mira(WithState("", State{Phase: Passed}))}, "wait", nil},
 		{"devin stop ends a wait", p{asked, mira("devin stop")}, "STOPPED > stopped", nil},
 		{"once", p{at(State{Phase: Stopped}), mira("devin stop")}, "wait", nil},
 		{"the exact reply approves", p{approving, mira("approve 7-1")}, "> building", approved},
@@ -201,14 +201,14 @@ func TestDecide(t *testing.T) {
 		{"nor one that holds it", p{approving, mira("do not approve 7-1")}, "WORKING > building", notApproved},
 		{"nor one that quotes it", p{approving, mira("> approve 7-1")}, "WORKING > building", notApproved},
 		{"nor an edited one", p{approving, edited("approve 7-1")}, "WORKING > building", notApproved},
-		{"a later question's answer is no refusal", p{at(State{Phase: Asked, Asking: dropIt()}), mira("1a")}, "> building", notApproved},
+		{"a later question's answer is no refusal", p{at(State{Phase: Asked, Unapproved: dropIt()}), mira("1a")}, "> building", notApproved},
 		{"nor a stranger's", p{approving, by("eve", "approve 7-1")}, "wait", nil},
 
 		{"sessions share the budget", p{at(State{Phase: Ready, ACUs: 11.5})}, "> building", capped(18)},
 		{"a small change has less", p{at(State{Phase: Ready, ACUs: 11.5, Tier: review.Small})}, "> building", capped(3)},
 		{"a spent budget starts nothing", p{at(State{Phase: Ready, ACUs: 29.5})}, "NEEDS ana > needs_owner", nil},
-		{"only the owner gets it going again", p{at(State{Phase: Stuck}), mira("@devin go")}, "wait", nil},
-		{"with a fresh budget", p{at(State{Phase: Stuck, ACUs: 30, Rounds: 2}), by("ana", "go")}, "> building", capped(30)},
+		{"only the owner gets it going again", p{at(State{Phase: NeedsOwner}), mira("@devin go")}, "wait", nil},
+		{"with a fresh budget", p{at(State{Phase: NeedsOwner, ACUs: 30, Rounds: 2}), by("ana", "go")}, "> building", capped(30)},
 		{"which @devin does not give", p{at(State{Phase: Stopped, ACUs: 30}), mira("@devin")}, "NEEDS ana > needs_owner", nil},
 
 		{"the evidence comes first", p{isBuilt, tip("a")}, string(Gather), nil},
@@ -230,7 +230,7 @@ func TestDecide(t *testing.T) {
 		{"one that we did not open is flagged", p{passed, tip("a"), pull(foreign)}, "NEEDS ana > needs_owner", nil},
 		{"we never merge", p{open, tip("a"), pull(ours), mira("looks good, merge it")}, "wait", nil},
 		{"@devin asks for more", p{open, tip("a"), pull(ours), mira("@devin rename it")}, "WORKING > building", nil},
-		{"so does a late approval", p{at(State{Phase: Open, PR: 9, Asking: dropIt()}), pull(ours), mira("approve 7-1")},
+		{"so does a late approval", p{at(State{Phase: Open, PR: 9, Unapproved: dropIt()}), pull(ours), mira("approve 7-1")},
 			"WORKING > building", approved},
 		{"a later push is reviewed", p{open, tip("b"), pull(ours)}, "WORKING > built", nil},
 		{"a merge is seen", p{open, pull(merged)}, "READY TO TEST IN DEV > testing", func(s State) bool { return s.Attempt == 1 }},
@@ -249,28 +249,29 @@ func TestDecide(t *testing.T) {
 		{"nor a condition", p{overGap, by("ana", "Accept, but add a test first")}, "> building", nil},
 		{"a defect outlasts accept", p{overDefect, by("ana", "accept")}, "REVIEW > ready", nil},
 		{"but not accept all", p{overDefect, by("ana", "accept all: that is meant")}, "REVIEW > passed", nil},
-		{"red tests outlast both", p{at(State{Phase: Stuck, Review: Review{Verdict: review.FixFirst}}), by("ana", "accept all")}, "> building", nil},
-		{"retry needs no builder where none failed", p{at(State{Phase: Stuck, Resume: Passed}), by("ana", "Retry, please")}, "> passed", nil},
+		{"which must not name the gaps alone", p{overDefect, by("ana", "I accept all these gaps")}, "REVIEW > ready", nil},
+		{"red tests outlast both", p{at(State{Phase: NeedsOwner, Review: Review{Verdict: review.FixFirst}}), by("ana", "accept all")}, "> building", nil},
+		{"retry needs no builder where none failed", p{at(State{Phase: NeedsOwner, Resume: Passed}), by("ana", "Retry, please")}, "> passed", nil},
 		{"a builder that gives up after the owner's reply is not the end", p{at(State{Session: builder, Review: gap}), answers(`{"outcome": "decline"}`)},
 			"NEEDS ana > needs_owner", nil},
-		{"another's pull request holds us up once", p{at(State{Phase: Passed, Head: "a", Flagged: []string{"u/8"}}), tip("a"), pull(foreign)},
+		{"another's pull request holds us up once", p{at(State{Phase: Passed, Head: "a", ForeignPulls: []string{"u/8"}}), tip("a"), pull(foreign)},
 			string(Publish), nil},
 
 		{"sessions are limited where no ACUs are reported", p{at(State{Phase: Ready, Sessions: 16})}, "NEEDS ana > needs_owner", nil},
 		{"so is time", p{at(State{Phase: Ready, Seconds: 8 * 3600})}, "NEEDS ana > needs_owner", nil},
-		{"the owner renews both", p{at(State{Phase: Stuck, Sessions: 16, Seconds: 8 * 3600}), by("ana", "retry")}, "> building", nil},
+		{"the owner renews both", p{at(State{Phase: NeedsOwner, Sessions: 16, Seconds: 8 * 3600}), by("ana", "retry")}, "> building", nil},
 		{"a session that waits for approval calls the owner", p{building, waiting}, "NEEDS ana > needs_owner",
-			func(s State) bool { return s.Session.Called }},
+			func(s State) bool { return s.Session.OwnerNotified }},
 		{"once, and does not time out", p{called, waiting}, "wait", nil},
 		{"it goes on when approved", p{called, running}, "> building", nil},
 		{"or the owner's reply ends it", p{called, waiting, by("ana", "retry")}, string(Stop), nil},
 
 		{"a conflict starts a round", p{open, tip("a"), pull(ours), conflict}, "WORKING > building", nil},
 		{"so does a failed check", p{open, tip("a"), pull(ours), red}, "WORKING > building", func(s State) bool { return s.CheckRounds == 1 }},
-		{"once for a commit", p{at(State{Phase: Passed, Head: "a", PR: 9, Repaired: "a"}), tip("a"), pull(ours), red}, "NEEDS ana > needs_owner", nil},
+		{"once for a commit", p{at(State{Phase: Passed, Head: "a", PR: 9, RepairedCommit: "a"}), tip("a"), pull(ours), red}, "NEEDS ana > needs_owner", nil},
 		{"and twice in all", p{at(State{Phase: Open, Head: "a", PR: 9, CheckRounds: 2}), tip("a"), pull(ours), red}, "NEEDS ana > needs_owner", nil},
 		{"so does a request for changes", p{open, tip("a"), pull(ours), requests("mira")}, "WORKING > building", nil},
-		{"once", p{at(State{Phase: Open, Head: "a", PR: 9, Handled: []int64{5}}), tip("a"), pull(ours), requests("mira")}, "wait", nil},
+		{"once", p{at(State{Phase: Open, Head: "a", PR: 9, HandledReviews: []int64{5}}), tip("a"), pull(ours), requests("mira")}, "wait", nil},
 		{"but not a stranger's", p{open, tip("a"), pull(ours), requests("eve")}, "wait", nil},
 
 		{"with a site, a merge goes to the tester", p{open, pull(merged), devSite}, "> merged", nil},
@@ -286,8 +287,8 @@ func TestDecide(t *testing.T) {
 		{"a stranger's word does not", p{inTest, by("eve", "works")}, "wait", nil},
 		{"done closes", p{at(State{Phase: Done})}, string(Close), nil},
 		{"if nobody has yet", p{at(State{Phase: Done}), closed}, "> done", func(s State) bool { return s.Closed }},
-		{"and tells on_done", p{at(State{Phase: Done, Closed: true}), closed}, string(Tell), nil},
-		{"once, even if the issue is reopened", p{at(State{Phase: Done, Closed: true, Told: true})}, "wait", nil},
+		{"and tells on_done", p{at(State{Phase: Done, Closed: true}), closed}, string(RunOnDone), nil},
+		{"once, even if the issue is reopened", p{at(State{Phase: Done, Closed: true, OnDoneRan: true})}, "wait", nil},
 	} {
 		got, err := new(scene).decide(tt.given)
 		if err != nil || summary(got) != tt.want || tt.holds != nil && !tt.holds(got.Next) {

@@ -14,10 +14,10 @@ type History struct {
 	Thread
 	Settings settings.Settings
 	Self     string // our login
-	Place    string // this machine
+	Machine  string // this machine
 	Now      time.Time
-	// Crowded says that as many issues have an agent as may.
-	Crowded bool
+	// NoFreeAgent says that as many issues have an agent as may.
+	NoFreeAgent bool
 
 	// SessionID and Session describe the state's session, if it exists and can be seen from here.
 	SessionID string
@@ -36,14 +36,14 @@ type History struct {
 
 // Results are what actions have found out since the state was last recorded.
 type Results struct {
-	Collected bool           // the builder's work is on the branch
-	Empty     bool           // the branch changes nothing
-	Tier      review.Tier    // the tier that the branch may have
-	Gathered  bool           // the evidence is ready, and the tests are green
-	Verdict   *review.Result // of State.Head
-	Published *forge.Pull
-	// Trouble is why an action came to nothing, where trying again at once would not help.
-	Trouble string
+	Collected   bool           // the builder's work is on the branch
+	Empty       bool           // the branch changes nothing
+	Tier        review.Tier    // the tier that the branch may have
+	HasEvidence bool           // the evidence is ready, and the tests are green
+	Verdict     *review.Result // of State.Head
+	Published   *forge.Pull
+	// Failure is why an action failed, where trying again at once would not help.
+	Failure string
 }
 
 // NeedsPulls reports whether the next decision depends on the branch's pull requests.
@@ -56,20 +56,20 @@ func (s State) NeedsPulls() bool {
 type Kind string
 
 // Record writes Next. Launch to Publish add to the History, for the next
-// decision. Archive, Close and Tell do their work and write Next.
+// decision. Archive, Close and RunOnDone do their work and write Next.
 const (
-	Wait    Kind = "wait"
-	Record  Kind = "record"
-	Launch  Kind = "start the session"
-	Stop    Kind = "end the session"
-	Collect Kind = "take the builder's work"
-	Gather  Kind = "run prove and the guards"
-	Judge   Kind = "judge the reviewer's answer"
-	Reopen  Kind = "reopen the issue"
-	Publish Kind = "open the pull request"
-	Archive Kind = "archive the session"
-	Close   Kind = "close the issue"
-	Tell    Kind = "run on_done"
+	Wait      Kind = "wait"
+	Record    Kind = "record"
+	Launch    Kind = "start the session"
+	Stop      Kind = "end the session"
+	Collect   Kind = "take the builder's work"
+	Gather    Kind = "run prove and the guards"
+	Judge     Kind = "judge the reviewer's answer"
+	Reopen    Kind = "reopen the issue"
+	Publish   Kind = "open the pull request"
+	Archive   Kind = "archive the session"
+	Close     Kind = "close the issue"
+	RunOnDone Kind = "run on_done"
 )
 
 // Action is the one next thing.

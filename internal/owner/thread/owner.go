@@ -11,10 +11,10 @@ import (
 	"token-optimizer/internal/owner/sanitize"
 )
 
-// needsOwner says why the work is stuck, and which replies get it moving. `retry` leads back to the phase given.
-func (h History) needsOwner(s State, resume Phase, why string) Action {
+// callOwner says why the work is stuck, and which replies get it moving. `retry` leads back to the phase given.
+func (h History) callOwner(s State, resume Phase, why string) Action {
 	s = h.seenAll(s)
-	s.Phase, s.Resume = Stuck, resume
+	s.Phase, s.Resume = NeedsOwner, resume
 	replies := ""
 	if blockers := s.Review.Blockers; s.Review.Commit == h.Tip && len(blockers) > 0 {
 		replies = "- `accept`, and your reason: the test gaps are accepted, and the pull request lists them with your reason.\n"
@@ -24,7 +24,7 @@ func (h History) needsOwner(s State, resume Phase, why string) Action {
 		}
 	}
 	owner := h.Settings.Team.Owner
-	return say(s, "NEEDS "+owner, fmt.Sprintf("%s\n\n@%s, one reply from you gets this moving, with a fresh budget:\n\n%s"+
+	return postComment(s, "NEEDS "+owner, fmt.Sprintf("%s\n\n@%s, one reply from you gets this moving, with a fresh budget:\n\n%s"+
 		"- `retry`: I try again from where I stopped.\n- Anything else goes to a fresh builder, as your instructions.\n"+
 		"- `devin stop` ends the work.", why, owner, replies))
 }
@@ -33,10 +33,10 @@ func (h History) ownersReplies() []Post {
 	return slices.DeleteFunc(h.pending(), func(p Post) bool { return !strings.EqualFold(p.By, h.Settings.Team.Owner) })
 }
 
-// renewed is the state with a fresh budget, and fresh counts of failures.
-func (s State) renewed() State {
-	s.Rounds, s.Failures, s.CheckRounds, s.DevRounds, s.Repaired = 0, 0, 0, 0, ""
-	s.Settled, s.SettledSessions, s.SettledSeconds = s.ACUs, s.Sessions, s.Seconds
+// withFreshBudget is the state with a fresh budget, and fresh counts of failures.
+func (s State) withFreshBudget() State {
+	s.Rounds, s.Failures, s.CheckRounds, s.DevRounds, s.RepairedCommit = 0, 0, 0, 0, ""
+	s.ACUsAtReset, s.SessionsAtReset, s.SecondsAtReset = s.ACUs, s.Sessions, s.Seconds
 	return s
 }
 
@@ -46,7 +46,7 @@ func (h History) afterOwner(s State) Action {
 	if len(replies) == 0 {
 		return idle("waits for " + h.Settings.Team.Owner)
 	}
-	s = s.renewed()
+	s = s.withFreshBudget()
 	if s.Resume != Ready && s.Resume != Unclaimed { // no builder was at fault, so none may be needed
 		if last := replies[len(replies)-1]; last.says("retry") {
 			s.Phase, s.Seen = s.Resume, last.ID
@@ -54,7 +54,7 @@ func (h History) afterOwner(s State) Action {
 		}
 		s.Fallback = s.Resume
 	}
-	s.Why = sanitize.Truncate("The work was stuck, and the owner has replied. Before that: "+s.Why, shortText)
+	s.Why = sanitize.Truncate("The work was stuck, and the owner has replied. Before that: "+s.Why, maxShortBytes)
 	return h.build(s)
 }
 
@@ -78,15 +78,15 @@ func (h History) accepted(s State) (Action, bool) {
 	if !accepts || len(names) == 0 {
 		return Action{}, false
 	}
-	s = s.renewed()
+	s = s.withFreshBudget()
 	s.Reasons = append(slices.Clip(s.Reasons), fmt.Sprintf("%s accepted %s, saying: %s", reply.By,
-		sanitize.Truncate(strings.Join(names, ", "), longestOption), sanitize.Truncate(reply.own(), longestOption)))
+		sanitize.Truncate(strings.Join(names, ", "), maxOptionBytes), sanitize.Truncate(reply.unquoted(), maxOptionBytes)))
 	s.Seen, s.Phase, s.Review.Blockers = reply.ID, Ready, left
 	s.Why = "The owner has accepted the test gaps of the last review. Deal with its other findings."
 	if len(left) == 0 {
 		s.Phase, s.Head, s.Review.Verdict = Passed, s.Review.Commit, review.PassWithGaps
 	}
-	return sayReview(s), true
+	return postReview(s), true
 }
 
 // blockers lists the findings that send a change back, unless the owner has accepted them.

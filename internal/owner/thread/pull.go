@@ -15,8 +15,8 @@ import (
 func (h History) beforePull(s State) Action {
 	for _, p := range h.Pulls {
 		isForeign := p.Number != s.PR && !strings.EqualFold(p.Author.Login, h.Self)
-		if isForeign && (!p.Closed || p.Merged) && !slices.Contains(s.Flagged, p.URL) {
-			return h.flag(s, p.URL)
+		if isForeign && (!p.Closed || p.Merged) && !slices.Contains(s.ForeignPulls, p.URL) {
+			return h.reportForeignPull(s, p.URL)
 		}
 	}
 	switch {
@@ -32,18 +32,18 @@ func (h History) beforePull(s State) Action {
 	case h.Tip != s.Head:
 		s.Phase, s.Head = Built, h.Tip
 		return record(s)
-	case h.Trouble != "":
-		return h.failed(s, s.Phase, h.Trouble)
+	case h.Failure != "":
+		return h.failed(s, s.Phase, h.Failure)
 	case s.Phase == Passed:
 		return h.repair(s, Action{Kind: Publish})
 	case s.Review.Commit == s.Head && !s.Review.Verdict.Passed():
-		return h.needsOwner(s, Ready, "The builder changed nothing after FIX FIRST, and the same commit is not reviewed twice.")
+		return h.callOwner(s, Ready, "The builder changed nothing after FIX FIRST, and the same commit is not reviewed twice.")
 	case s.Review.Commit == s.Head && s.Review.Body == s.Work.Body:
 		s.Phase = Passed
 		return record(s)
 	case h.Verdict != nil:
-		return h.reviewed(s)
-	case !h.Gathered:
+		return h.afterReviewer(s)
+	case !h.HasEvidence:
 		return Action{Kind: Gather}
 	}
 	s.Phase, s.Tier = Reviewing, h.Tier
@@ -52,13 +52,13 @@ func (h History) beforePull(s State) Action {
 
 func (h History) whileOpen(s State) Action {
 	switch {
-	case h.summoned(), slices.ContainsFunc(h.pending(), s.Asking.givenBy):
+	case h.mentioned(), slices.ContainsFunc(h.pending(), s.Unapproved.givenBy):
 		s.Why, s.Fallback = "The pull request is open, and the team has asked for more.", Open
 		return h.build(s)
 	case h.Tip != "" && h.Tip != s.Head:
 		s = h.seenAll(s)
 		s.Phase, s.Head = Built, h.Tip
-		return say(s, Working, "The branch has changed since its review, and will be reviewed again. Do not merge yet.")
+		return postComment(s, Working, "The branch has changed since its review, and will be reviewed again. Do not merge yet.")
 	}
 	return h.repair(s, idle("waits for a merge"))
 }
@@ -69,19 +69,19 @@ func (h History) repair(s State, otherwise Action) Action {
 	if h.Conflict {
 		why += "The branch conflicts with the base branch, which must be merged into it.\n\n"
 	}
-	broken, handled := why != "", slices.Clone(s.Handled)
+	broken, handled := why != "", slices.Clone(s.HandledReviews)
 	for _, request := range h.ChangeRequests {
 		if h.Settings.Team.Lists(request.Author.Login) && !request.Author.Bot && !slices.Contains(handled, request.ID) {
 			why += fmt.Sprintf("%s asks for changes:\n\n%s\n\n", request.Author.Login, quote(sanitize.Text(request.Body)))
 			handled = append(handled, request.ID)
 		}
 	}
-	why = sanitize.Truncate(strings.TrimSpace(why), longText)
-	switch exhausted := s.Repaired == s.Head || len(h.FailedChecks) > 0 && s.CheckRounds >= mostRounds; {
+	why = sanitize.Truncate(strings.TrimSpace(why), maxLongBytes)
+	switch exhausted := s.RepairedCommit == s.Head || len(h.FailedChecks) > 0 && s.CheckRounds >= maxRounds; {
 	case why == "":
 		return otherwise
-	case exhausted && len(handled) == len(s.Handled):
-		return h.needsOwner(s, Passed, fmt.Sprintf("The builder has not mended #%d. You may still merge it as it is.\n\n%s", s.PR, why))
+	case exhausted && len(handled) == len(s.HandledReviews):
+		return h.callOwner(s, Passed, fmt.Sprintf("The builder could not fix #%d. You may still merge it as it is.\n\n%s", s.PR, why))
 	}
 	s.Why, s.Fallback = "The pull request is open, and cannot be merged as it is. The latest WORKING comment says why.", Open
 	action := h.build(s)
@@ -89,10 +89,10 @@ func (h History) repair(s State, otherwise Action) Action {
 	if next.Session == nil { // the round is still to come, so nothing counts as handled
 		return action
 	}
-	if next.Handled = handled; broken {
-		next.Repaired, next.CheckRounds = s.Head, s.CheckRounds+min(1, len(h.FailedChecks))
+	if next.HandledReviews = handled; broken {
+		next.RepairedCommit, next.CheckRounds = s.Head, s.CheckRounds+min(1, len(h.FailedChecks))
 	}
-	return say(next, Working, changingPull+"\n\n"+why)
+	return postComment(next, Working, changingPull+"\n\n"+why)
 }
 
 // merged has an agent try the fix, where there is a site to try it on, before the reporter is asked to.
@@ -113,8 +113,8 @@ func (h History) tryInDev(s State, action Action) Action {
 	return action
 }
 
-// tried acts on what the tester saw.
-func (h History) tried(s State, a answer) Action {
+// afterTester acts on what the tester saw.
+func (h History) afterTester(s State, a answer) Action {
 	site, saw := h.Settings.Team.DevURL, quote(sanitize.Text(a.Text))
 	switch a.Outcome {
 	case outcomeWorks:
@@ -125,10 +125,10 @@ func (h History) tried(s State, a answer) Action {
 	news := fmt.Sprintf("%s An agent tried the test steps at %s, and they failed:\n\n%s", s.Why, site, saw)
 	s.Phase, s.Failures, s.Fallback = Ready, 0, Testing
 	s.Why = "The last fix was merged, and failed its test steps on the development site. See the last comments. This is a new branch."
-	if s.DevRounds++; s.DevRounds >= mostRounds {
-		return h.needsOwner(s, Ready, news+"\n\nThat is the second fix to fail there.")
+	if s.DevRounds++; s.DevRounds >= maxRounds {
+		return h.callOwner(s, Ready, news+"\n\nThat is the second fix to fail there.")
 	}
-	return say(s, Working, news+"\n\nI am starting a new round.")
+	return postComment(s, Working, news+"\n\nI am starting a new round.")
 }
 
 func (h History) whileTesting(s State) Action {
@@ -146,7 +146,7 @@ func (h History) whileTesting(s State) Action {
 // Pull returns our pull request from the branch, or another's that the owner has left open for us, or the zero Pull.
 func (h History) Pull() forge.Pull {
 	for _, p := range h.Pulls {
-		inherited := !p.Closed && slices.Contains(h.State.Flagged, p.URL)
+		inherited := !p.Closed && slices.Contains(h.State.ForeignPulls, p.URL)
 		if p.Number == h.State.PR || h.State.PR == 0 && (inherited || strings.EqualFold(p.Author.Login, h.Self)) {
 			return p
 		}
@@ -158,6 +158,6 @@ func (h History) Pull() forge.Pull {
 func (h History) nextAttempt(s State) State {
 	s.Attempt++
 	s.PR, s.Head, s.Review, s.Blocked, s.Rounds, s.Fallback = 0, "", Review{}, false, 0, Unclaimed
-	s.Accepted, s.Reasons, s.Handled, s.Repaired, s.CheckRounds = nil, nil, nil, "", 0
+	s.Accepted, s.Reasons, s.HandledReviews, s.RepairedCommit, s.CheckRounds = nil, nil, nil, "", 0
 	return s
 }

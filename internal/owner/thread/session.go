@@ -26,33 +26,33 @@ func startedFrom(role settings.Role) Phase {
 // Budget returns the ACUs that the issue may use in all. Until a change is known to be small, it is standard.
 func (s State) Budget(b settings.Budget) float64 {
 	if s.Tier == review.Small {
-		return s.Settled + float64(b.Small)
+		return s.ACUsAtReset + float64(b.Small)
 	}
-	return s.Settled + float64(b.Standard)
+	return s.ACUsAtReset + float64(b.Standard)
 }
 
 // build starts a fresh builder, which is given every reply so far.
 func (h History) build(s State) Action {
 	for _, p := range h.pending() {
-		if s.Asking.givenBy(p) {
-			s.Approved = append(slices.Clone(s.Approved), p.By+" approved: "+s.Asking.Text)
-			s.Asking = nil
+		if s.Unapproved.givenBy(p) {
+			s.Approved = append(slices.Clone(s.Approved), p.By+" approved: "+s.Unapproved.Text)
+			s.Unapproved = nil
 		}
 	}
-	if s.Rounds >= mostRounds {
-		return h.needsOwner(s, Ready, "Two rounds of review have ended in FIX FIRST. The findings are above.")
+	if s.Rounds >= maxRounds {
+		return h.callOwner(s, Ready, "Two rounds of review have ended in FIX FIRST. The findings are above.")
 	}
 	s = h.seenAll(s)
 	action := h.start(s, settings.Builder)
 	switch was := h.State.Phase; {
 	case action.Next.Session == nil:
 	case was == Open:
-		return say(action.Next, Working, changingPull)
-	case was == Unclaimed, was.AtRest():
+		return postComment(action.Next, Working, changingPull)
+	case was == Unclaimed, was.Inactive():
 		return h.pickedUp(action.Next)
-	case s.Asking != nil && strings.HasPrefix(h.Holder.Text, "## "+needsOK):
-		return say(action.Next, Working, "That reply does not approve the step, so I am going on without it. "+
-			"To approve it, reply with exactly `"+s.Asking.Reply+"`.")
+	case s.Unapproved != nil && strings.HasPrefix(h.Latest.Text, "## "+needsOK):
+		return postComment(action.Next, Working, "That reply does not approve the step, so I am going on without it. "+
+			"To approve it, reply with exactly `"+s.Unapproved.Reply+"`.")
 	}
 	return action
 }
@@ -61,10 +61,10 @@ func (h History) build(s State) Action {
 func (h History) start(s State, role settings.Role) Action {
 	budget := h.Settings.Budget
 	left := int(s.Budget(budget) - s.ACUs)
-	if left < 1 || s.Sessions-s.SettledSessions >= budget.Sessions || s.Seconds-s.SettledSeconds >= int(budget.Time.Seconds()) {
-		return h.spent(s, role, "The budget is spent")
+	if left < 1 || s.Sessions-s.SessionsAtReset >= budget.Sessions || s.Seconds-s.SecondsAtReset >= int(budget.Time.Seconds()) {
+		return h.budgetSpent(s, role, "The budget is spent")
 	}
-	if h.Crowded {
+	if h.NoFreeAgent {
 		return busy("waits for a free agent")
 	}
 	s.Sessions++
@@ -74,7 +74,7 @@ func (h History) start(s State, role settings.Role) Action {
 		Reviewer: role == settings.Reviewer, Tester: role == settings.Tester, Tag: tag, Cap: left, Started: h.Now, From: h.Tip,
 	}
 	if h.Settings.Agent(role).Command != "" {
-		s.Session.Place = h.Place
+		s.Session.Machine = h.Machine
 	}
 	return record(s)
 }
@@ -96,31 +96,31 @@ func (h History) afterSession(late, overCap bool) Action {
 	reviewer := role == settings.Reviewer
 	fail := func(why string) Action { return h.failed(s, s.Phase, "The "+string(role)+" failed: "+why) }
 	if h.Session == nil {
-		return fail(cmp.Or(h.Trouble, "it did not start, or its machine is gone"))
+		return fail(cmp.Or(h.Failure, "it did not start, or its machine is gone"))
 	}
 	for _, url := range h.Session.Pulls {
-		if !slices.Contains(s.Flagged, url) && !s.ownsURL(url) {
-			return h.flag(s, url)
+		if !slices.Contains(s.ForeignPulls, url) && !s.ownsURL(url) {
+			return h.reportForeignPull(s, url)
 		}
 	}
 	switch finished := h.Session.Progress == agent.Finished; {
 	case h.Session.Progress == agent.Suspended:
-		return h.spent(s, role, "Devin has suspended the "+string(role)+" for a limit or a bill: "+sanitize.Line(h.Session.Detail))
+		return h.budgetSpent(s, role, "Devin has suspended the "+string(role)+" for a limit or a bill: "+sanitize.Line(h.Session.Detail))
 	case overCap && !finished:
-		return h.spent(s, role, "The budget is spent")
-	case h.State.Session.Called && !finished: // the owner's reply is still to be acted on
-		s.Phase = Stuck
+		return h.budgetSpent(s, role, "The budget is spent")
+	case h.State.Session.OwnerNotified && !finished: // the owner's reply is still to be acted on
+		s.Phase = NeedsOwner
 		return record(s)
 	case late && !finished:
 		return fail(fmt.Sprintf("it gave no answer within %s", h.Settings.Agent(role).Timeout))
 	case !finished:
 		return fail(h.Session.Detail)
-	case h.Trouble != "":
-		return fail(h.Trouble)
+	case h.Failure != "":
+		return fail(h.Failure)
 	case reviewer && h.Tip != s.Head:
 		return h.failed(s, Built, "The branch moved during its review")
 	case reviewer && h.Verdict != nil:
-		return h.reviewed(s)
+		return h.afterReviewer(s)
 	case reviewer:
 		if _, err := review.ParseAnswer(h.Session.Answer); err != nil {
 			return fail(err.Error())
@@ -132,23 +132,23 @@ func (h History) afterSession(late, overCap bool) Action {
 	case err != nil:
 		return fail(err.Error())
 	case role == settings.Tester:
-		return h.tried(s, a)
+		return h.afterTester(s, a)
 	case a.Outcome != outcomeDecline && !h.Collected:
 		return Action{Kind: Collect}
 	case a.Outcome == outcomeBuilt && h.Empty:
 		return fail("it said `built`, but " + h.Branch() + " changes nothing")
 	}
-	return h.answered(s, a)
+	return h.afterBuilder(s, a)
 }
 
 // failed tries once more from the phase given, and then calls the owner.
 func (h History) failed(s State, again Phase, why string) Action {
-	why = sanitize.Truncate(sanitize.Line(why), shortText)
+	why = sanitize.Truncate(sanitize.Line(why), maxShortBytes)
 	switch s.Failures++; {
-	case s.Failures >= mostFailures && again == Merged: // the reporter can still try it
-		return h.tried(s, answer{Outcome: outcomeBlocked, question: question{Text: why}})
-	case s.Failures >= mostFailures:
-		return h.needsOwner(s, again, "Two tries in a row have come to nothing.\n\n"+why+".")
+	case s.Failures >= maxFailures && again == Merged: // the reporter can still try it
+		return h.afterTester(s, answer{Outcome: outcomeBlocked, question: question{Text: why}})
+	case s.Failures >= maxFailures:
+		return h.callOwner(s, again, "Two tries in a row have failed.\n\n"+why+".")
 	}
 	if s.Phase = again; again == Ready {
 		s.Why += " This is the second try. " + why + "."
@@ -156,7 +156,7 @@ func (h History) failed(s State, again Phase, why string) Action {
 	return Action{Kind: Record, Next: s, Why: "try again: " + why}
 }
 
-func (h History) answered(s State, a answer) Action {
+func (h History) afterBuilder(s State, a answer) Action {
 	s.Failures, s.Handover = 0, cmp.Or(a.Handover, s.Handover)
 	fallback := s.Fallback
 	s.Fallback = Unclaimed
@@ -168,7 +168,7 @@ func (h History) answered(s State, a answer) Action {
 		}
 		return record(s)
 	case a.Outcome == outcomeOwner:
-		return h.needsOwner(s, Ready, sanitize.Text(a.Text))
+		return h.callOwner(s, Ready, sanitize.Text(a.Text))
 	case len(h.pending()) > 0: // they may hold the answer
 		s.Why = "Replies came while the last builder worked. It ended with `" + a.Outcome + "`, which was not posted."
 		s.Fallback = fallback
@@ -177,14 +177,14 @@ func (h History) answered(s State, a answer) Action {
 		return h.ask(s, a)
 	case fallback == Testing, fallback == Merged: // only the reporter can say that it is done
 		s.Phase = Testing
-		return say(s, readyToTest, "I have looked again, and found nothing to change.\n\n"+sanitize.Text(s.Work.Steps)+"\n\n"+h.askIfItWorks())
+		return postComment(s, readyToTest, "I have looked again, and found nothing to change.\n\n"+sanitize.Text(s.Work.Steps)+"\n\n"+h.askIfItWorks())
 	case fallback != Unclaimed:
 		s.Phase = fallback
 		if fallback == Open {
 			s.Phase = Passed // to say that it is ready after all
 		}
 	case s.Rounds > 0, s.Review.Verdict == review.FixFirst:
-		return h.needsOwner(s, Ready, "The builder gave up after a review that said FIX FIRST.")
+		return h.callOwner(s, Ready, "The builder gave up after a review that said FIX FIRST.")
 	case s.PR != 0:
 		s.Phase = Passed
 	default:
@@ -195,10 +195,10 @@ func (h History) answered(s State, a answer) Action {
 	return record(s)
 }
 
-func (h History) reviewed(s State) Action {
+func (h History) afterReviewer(s State) Action {
 	r := *h.Verdict
 	s.Failures, s.Tier = 0, r.Tier
-	s.Review = Review{Verdict: r.Verdict, Notes: sanitize.Truncate(r.Markdown(), longText), Body: r.Strike(s.Work.Body)}
+	s.Review = Review{Verdict: r.Verdict, Notes: sanitize.Truncate(r.Markdown(), maxLongBytes), Body: r.Strike(s.Work.Body)}
 	if h.State.Session != nil {
 		s.Review.Commit, s.Review.Blockers = s.Head, s.blockers(r)
 		if r.Verdict == review.FixFirst && len(s.Accepted) > 0 && len(s.Review.Blockers) == 0 {
@@ -211,5 +211,5 @@ func (h History) reviewed(s State) Action {
 		s.Phase, s.Rounds, s.Blocked = Ready, s.Rounds+1, true
 		s.Why = "The review said FIX FIRST. Its findings are in the last REVIEW comment."
 	}
-	return sayReview(s)
+	return postReview(s)
 }

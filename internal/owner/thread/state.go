@@ -19,24 +19,24 @@ type Phase string
 
 // The phases.
 const (
-	Unclaimed Phase = ""
-	Ready     Phase = "ready" // for a builder
-	Building  Phase = "building"
-	Asked     Phase = "asked" // a question, a decision or an approval
-	Built     Phase = "built"
-	Reviewing Phase = "reviewing"
-	Passed    Phase = "passed"
-	Open      Phase = "pr_open"
-	Merged    Phase = "merged" // and still to be tried on the development site
-	Testing   Phase = "testing"
-	Stuck     Phase = "needs_owner"
-	Done      Phase = "done"
-	Stopped   Phase = "stopped"
-	Declined  Phase = "declined"
+	Unclaimed  Phase = ""
+	Ready      Phase = "ready" // for a builder
+	Building   Phase = "building"
+	Asked      Phase = "asked" // a question, a decision or an approval
+	Built      Phase = "built"
+	Reviewing  Phase = "reviewing"
+	Passed     Phase = "passed"
+	Open       Phase = "pr_open"
+	Merged     Phase = "merged" // and still to be tried on the development site
+	Testing    Phase = "testing"
+	NeedsOwner Phase = "needs_owner"
+	Done       Phase = "done"
+	Stopped    Phase = "stopped"
+	Declined   Phase = "declined"
 )
 
-// AtRest reports whether only `@devin` moves the issue on.
-func (p Phase) AtRest() bool { return p == Done || p == Stopped || p == Declined }
+// Inactive reports whether only `@devin` moves the issue on.
+func (p Phase) Inactive() bool { return p == Done || p == Stopped || p == Declined }
 
 // State is all that we know of an issue. Each of our comments ends in the
 // whole of it, and a change that needs no comment is written into the latest.
@@ -51,10 +51,10 @@ type State struct {
 	Sessions int     `json:"sessions,omitempty"`
 	Seconds  int     `json:"seconds,omitempty"`
 	ACUs     float64 `json:"acus,omitempty"`
-	// The Settled fields are the parts of those three that the owner has written off.
-	Settled         float64     `json:"settled,omitempty"`
-	SettledSessions int         `json:"settled_sessions,omitempty"`
-	SettledSeconds  int         `json:"settled_seconds,omitempty"`
+	// These are the values of those three when the owner last granted a fresh budget.
+	ACUsAtReset     float64     `json:"settled,omitempty"`
+	SessionsAtReset int         `json:"settled_sessions,omitempty"`
+	SecondsAtReset  int         `json:"settled_seconds,omitempty"`
 	Tier            review.Tier `json:"tier,omitempty"`
 	// Rounds counts the reviews in a row that said FIX FIRST, and Failures the sessions in a row that gave nothing.
 	Rounds   int `json:"rounds,omitempty"`
@@ -66,11 +66,11 @@ type State struct {
 	Resume Phase `json:"resume,omitempty"`
 
 	// Why tells the next builder what it was started for. Fallback is where the issue returns if that one declines.
-	Why      string    `json:"why,omitempty"`
-	Fallback Phase     `json:"fallback,omitempty"`
-	Handover string    `json:"handover,omitempty"`
-	Asking   *Approval `json:"asking,omitempty"`
-	Approved []string  `json:"approved,omitempty"`
+	Why        string    `json:"why,omitempty"`
+	Fallback   Phase     `json:"fallback,omitempty"`
+	Handover   string    `json:"handover,omitempty"`
+	Unapproved *Approval `json:"asking,omitempty"`
+	Approved   []string  `json:"approved,omitempty"`
 
 	// Attempt counts the pull requests that are over. Each has a branch of its own.
 	Attempt int  `json:"attempt,omitempty"`
@@ -83,19 +83,19 @@ type State struct {
 	// Accepted holds the keys of the findings that the owner has accepted, and Reasons the owner's words.
 	Accepted []string `json:"accepted,omitempty"`
 	Reasons  []string `json:"reasons,omitempty"`
-	// Handled are the requests for changes that have had their round. Repaired is
+	// HandledReviews are the requests for changes that have had their round. RepairedCommit is
 	// the commit that a builder was last given for a conflict or a failed check.
-	Handled  []int64 `json:"handled,omitempty"`
-	Repaired string  `json:"repaired,omitempty"`
+	HandledReviews []int64 `json:"handled,omitempty"`
+	RepairedCommit string  `json:"repaired,omitempty"`
 	// PR is our open pull request, and Pulls all that we have opened.
 	PR    int    `json:"pr,omitempty"`
 	Pulls []Pull `json:"pulls,omitempty"`
-	// Flagged are the pull requests of others that the owner has been told of.
-	Flagged []string `json:"flagged,omitempty"`
+	// ForeignPulls are the pull requests of others that the owner has been told of.
+	ForeignPulls []string `json:"flagged,omitempty"`
 
-	// Closed and Told say that a DONE issue was closed, and given to on_done.
-	Closed bool `json:"closed,omitempty"`
-	Told   bool `json:"told,omitempty"`
+	// Closed and OnDoneRan say that a DONE issue was closed, and given to on_done.
+	Closed    bool `json:"closed,omitempty"`
+	OnDoneRan bool `json:"told,omitempty"`
 }
 
 // Session is recorded before it is started, so that a crash in between starts no second one.
@@ -104,14 +104,14 @@ type Session struct {
 	Tester   bool   `json:"tester,omitempty"`
 	Tag      string `json:"tag"`
 	ID       string `json:"id,omitempty"`
-	// Place names the machine of a local command. A cloud session has none.
-	Place   string    `json:"place,omitempty"`
+	// Machine names the machine of a local command. A cloud session has none.
+	Machine string    `json:"place,omitempty"`
 	Cap     int       `json:"cap"`
 	Started time.Time `json:"started"`
 	// From is where the branch stood.
 	From string `json:"from,omitempty"`
-	// Called says that the owner has been told that the session waits for an approval.
-	Called bool `json:"called,omitempty"`
+	// OwnerNotified says that the owner has been told that the session waits for an approval.
+	OwnerNotified bool `json:"called,omitempty"`
 }
 
 // Role returns the session's job.
@@ -165,15 +165,15 @@ type Pull struct {
 }
 
 const (
-	markerStart  = "<!-- devin-owner:"
-	markerFormat = "1"
-	markerEnd    = " -->"
-	largestState = 1 << 20
+	markerStart   = "<!-- devin-owner:"
+	markerFormat  = "1"
+	markerEnd     = " -->"
+	maxStateBytes = 1 << 20
 )
 
-// Mark returns a comment's text with the state as its last line. The state is
+// WithState returns a comment's text with the state as its last line. The state is
 // packed, so that no text in it can end the marker or be read as Markdown.
-func Mark(text string, s State) string {
+func WithState(text string, s State) string {
 	var packed bytes.Buffer
 	w := zlib.NewWriter(&packed)
 	_ = json.NewEncoder(w).Encode(s) // plain data, into memory
@@ -181,8 +181,8 @@ func Mark(text string, s State) string {
 	return text + "\n\n" + markerStart + markerFormat + " " + base64.StdEncoding.EncodeToString(packed.Bytes()) + markerEnd
 }
 
-// Unmark parts a comment's text from its marker, which is empty if there is none.
-func Unmark(body string) (text, marker string) {
+// SplitMarker separates a comment's text from its marker, which is empty if there is none.
+func SplitMarker(body string) (text, marker string) {
 	at := strings.LastIndex("\n"+body, "\n"+markerStart)
 	if at < 0 {
 		return strings.TrimSpace(body), ""
@@ -199,7 +199,7 @@ func parseMarker(marker string) (State, error) {
 	var s State
 	r, err := zlib.NewReader(base64.NewDecoder(base64.StdEncoding, strings.NewReader(data)))
 	if err == nil {
-		err = json.NewDecoder(io.LimitReader(r, largestState)).Decode(&s)
+		err = json.NewDecoder(io.LimitReader(r, maxStateBytes)).Decode(&s)
 	}
 	if err != nil {
 		return State{}, fmt.Errorf("its state is damaged (%w); delete the comment to go on from the one before", err)

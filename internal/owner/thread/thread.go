@@ -23,8 +23,8 @@ type Thread struct {
 	Listed bool
 	Posts  []Post
 	State  State
-	// Holder is our latest comment, which holds the state.
-	Holder Post
+	// Latest is our latest comment, which holds the state.
+	Latest Post
 }
 
 // Post is a comment, without its marker.
@@ -37,7 +37,7 @@ type Post struct {
 // StateError says that our latest comment holds a state that cannot be read.
 type StateError struct{ error }
 
-// Read sifts an issue's comments. self is the login under which we post.
+// Read keeps the comments that count, and takes the state from our latest. self is the login under which we post.
 func Read(issue forge.Issue, comments []forge.Comment, team settings.Team, self string) (Thread, error) {
 	listed := func(u forge.User) bool { return !u.Bot && team.Lists(u.Login) }
 	t := Thread{Issue: issue, Listed: listed(issue.Author)}
@@ -46,13 +46,13 @@ func Read(issue forge.Issue, comments []forge.Comment, team settings.Team, self 
 	}
 	latest := ""
 	for _, c := range comments {
-		text, marker := Unmark(c.Body)
+		text, marker := SplitMarker(c.Body)
 		post := Post{ID: c.ID, By: c.Author.Login, Text: text, Edited: c.Edited}
 		// A person may lend us their own token, so the login alone does not make a comment ours.
 		post.Ours = marker != "" && strings.EqualFold(c.Author.Login, self)
 		switch {
 		case post.Ours:
-			t.Posts, t.Holder, latest = append(t.Posts, post), post, marker
+			t.Posts, t.Latest, latest = append(t.Posts, post), post, marker
 		case listed(c.Author) && text != "":
 			t.Posts = append(t.Posts, post)
 		}
@@ -62,7 +62,7 @@ func Read(issue forge.Issue, comments []forge.Comment, team settings.Team, self 
 	}
 	var err error
 	if t.State, err = parseMarker(latest); err != nil {
-		err = StateError{fmt.Errorf("our comment %d: %w", t.Holder.ID, err)}
+		err = StateError{fmt.Errorf("our comment %d: %w", t.Latest.ID, err)}
 	}
 	return t, err
 }
@@ -94,7 +94,7 @@ func (t Thread) Markdown() string {
 	for _, step := range t.State.Approved {
 		fmt.Fprintf(&b, "\n## Approved\n\n%s\n", quote(step))
 	}
-	if asking := t.State.Asking; asking != nil {
+	if asking := t.State.Unapproved; asking != nil {
 		fmt.Fprintf(&b, "\n## NOT approved, whatever the replies say\n\n%s\n", quote(asking.Text))
 	}
 	return b.String()
@@ -109,7 +109,7 @@ func (h History) Attachments() (paths []string) {
 		}
 	}
 	for _, p := range slices.Backward(posts) {
-		for _, path := range forge.AttachmentPaths(p.own()) {
+		for _, path := range forge.AttachmentPaths(p.unquoted()) {
 			if !p.Ours && !slices.Contains(paths, path) {
 				paths = append(paths, path)
 			}
@@ -128,13 +128,13 @@ func (t Thread) pending() []Post {
 	return slices.DeleteFunc(slices.Clone(t.Posts), func(p Post) bool { return p.Ours || p.ID <= t.State.Seen })
 }
 
-// halted reports whether the last word on the matter is `devin stop`.
-func (t Thread) halted() bool {
-	halted := false
+// stopRequested reports whether the last word on the matter is `devin stop`.
+func (t Thread) stopRequested() bool {
+	stopRequested := false
 	for _, p := range t.pending() {
-		halted = p.stops() || halted && !p.summons()
+		stopRequested = p.stops() || stopRequested && !p.mentionsUs()
 	}
-	return halted
+	return stopRequested
 }
 
-func (t Thread) summoned() bool { return slices.ContainsFunc(t.pending(), Post.summons) }
+func (t Thread) mentioned() bool { return slices.ContainsFunc(t.pending(), Post.mentionsUs) }

@@ -54,8 +54,8 @@ func TestWhatPeopleAreTold(t *testing.T) {
 	ours := pull(forge.Pull{Number: 9, Author: forge.User{Login: self}})
 	for want, given := range map[string][]prop{
 		"not the issue itself":            {strangers, mira("@devin")},
-		"with exactly `approve 7-1`":      {by(self, Mark("## NEEDS OK", State{Phase: Asked, Asking: dropIt()})), mira("ok")},
-		"does not do this**\n\n- drop it": {at(State{Phase: Passed, Asking: dropIt()}), ours},
+		"with exactly `approve 7-1`":      {by(self, WithState("## NEEDS OK", State{Phase: Asked, Unapproved: dropIt()})), mira("ok")},
+		"does not do this**\n\n- drop it": {at(State{Phase: Passed, Unapproved: dropIt()}), ours},
 		"#9 does not show as merged":      {at(State{Phase: Open, PR: 9}), ours, mira("merged")},
 	} {
 		if got, err := new(scene).decide(given); err != nil || !strings.Contains(got.Text, want) {
@@ -65,7 +65,7 @@ func TestWhatPeopleAreTold(t *testing.T) {
 }
 
 func TestAStepThatWasNotApprovedIsShownToTheReviewerAndInThePullRequest(t *testing.T) {
-	thread := Thread{State: State{Asking: dropIt()}}
+	thread := Thread{State: State{Unapproved: dropIt()}}
 	for _, text := range []string{thread.Markdown(), thread.Draft().Body} {
 		if !strings.Contains(strings.ToLower(text), "not approved") || !strings.Contains(text, "drop it") {
 			t.Errorf("got %q", text)
@@ -75,7 +75,7 @@ func TestAStepThatWasNotApprovedIsShownToTheReviewerAndInThePullRequest(t *testi
 
 func TestAnAgentReadsOurCommentsWithNothingUnseen(t *testing.T) {
 	const code = "`@cached List<Item>`"
-	thread, err := readOurs(Mark(sanitize.Text(code), State{}))
+	thread, err := readOurs(WithState(sanitize.Text(code), State{}))
 	if err != nil || !strings.Contains(thread.Markdown(), code) {
 		t.Errorf("got %q, %v", thread.Markdown(), err)
 	}
@@ -102,9 +102,9 @@ func TestTheLargestAnswerFitsInAComment(t *testing.T) {
 		result.Findings = append(result.Findings, review.Finding{Label: review.Wording, Text: noise()})
 	}
 	h := History{Results: Results{Verdict: &result}}
-	h.State = h.reviewed(State{Work: a.Work, Handover: a.Handover, Asking: &Approval{Text: noise()[:shortText]}}).Next
+	h.State = h.afterReviewer(State{Work: a.Work, Handover: a.Handover, Unapproved: &Approval{Text: noise()[:maxShortBytes]}}).Next
 	ready := h.pullReady(forge.Pull{})
-	if size := len(Mark(ready.Comment(), ready.Next)); size > limit {
+	if size := len(WithState(ready.Comment(), ready.Next)); size > limit {
 		t.Errorf("%d bytes", size)
 	}
 }
@@ -116,7 +116,7 @@ func TestTheReleasesCommentsOpenWhole(t *testing.T) {
 		t.Fatal(err)
 	}
 	unpack := func(body string) string {
-		_, marker := Unmark(body)
+		_, marker := SplitMarker(body)
 		r, err := zlib.NewReader(base64.NewDecoder(base64.StdEncoding, strings.NewReader(strings.Fields(marker)[2])))
 		if err != nil {
 			t.Fatal(err)
@@ -126,7 +126,7 @@ func TestTheReleasesCommentsOpenWhole(t *testing.T) {
 	}
 	for body := range strings.SplitSeq(string(sample), "\n\n---\n\n") {
 		got, err := readOurs(body)
-		if again := unpack(Mark("", got.State)); err != nil || again != unpack(body) {
+		if again := unpack(WithState("", got.State)); err != nil || again != unpack(body) {
 			t.Errorf("%v: %s became %s", err, unpack(body), again)
 		}
 	}

@@ -1,4 +1,4 @@
-// Package agent runs a builder or a reviewer, as a local command or as a
+// Package agent runs a builder, a reviewer or a tester, as a local command or as a
 // session of Devin's cloud. A job is started once, however often it is asked for.
 package agent
 

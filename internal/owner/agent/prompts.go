@@ -8,35 +8,23 @@ import (
 	"strings"
 
 	"token-optimizer/internal/owner/git"
+	"token-optimizer/internal/owner/settings"
 )
 
 // promptDir is where a repository keeps its own versions.
 const promptDir = ".devin/owner/"
 
-// The texts. The last two are files that init writes, and a team edits them in place.
+// The texts that belong to no role. The last two are files that init writes, and a team edits them in place.
 const (
-	BuilderPrompt  = "builder.md"
 	PlaybookPrompt = "playbook.md"
-	ReviewerPrompt = "reviewer.md"
-	TesterPrompt   = "tester.md"
 	SkillPrompt    = "skill.md"
 	ProfilePrompt  = "profile.md"
-)
-
-// The forms of the answers. The code reads them, so they follow a prompt and cannot be replaced.
-const (
-	BuilderAnswer  = "builder-answer.md"
-	BuilderSchema  = "builder-schema.json"
-	ReviewerAnswer = "reviewer-answer.md"
-	ReviewerSchema = "reviewer-schema.json"
-	TesterAnswer   = "tester-answer.md"
-	TesterSchema   = "tester-schema.json"
 )
 
 //go:embed prompts
 var texts embed.FS
 
-// Prompt returns one of the texts named above.
+// Prompt returns one of our own texts.
 func Prompt(name string) string {
 	text, err := texts.ReadFile("prompts/" + name)
 	if err != nil {
@@ -52,4 +40,12 @@ func LoadPrompt(ctx context.Context, repo git.Repo, commit, name string) (string
 		return Prompt(name), nil
 	}
 	return strings.TrimSpace(strings.TrimPrefix(string(text), "\ufeff")) + "\n", err
+}
+
+// NewJob returns a job whose packet holds the role's instructions, and then the files.
+// A team may replace the instructions, but not the form of the answer, which our code reads.
+func NewJob(ctx context.Context, repo git.Repo, commit string, role settings.Role, files ...File) (Job, error) {
+	text, err := LoadPrompt(ctx, repo, commit, string(role)+".md")
+	instructions := File{Name: "brief.md", Text: text + Prompt(string(role)+"-answer.md")}
+	return Job{Packet: append([]File{instructions}, files...), Schema: []byte(Prompt(string(role) + "-schema.json"))}, err
 }

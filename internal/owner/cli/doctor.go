@@ -109,8 +109,7 @@ func (d *doctor) localFiles(ctx context.Context) {
 	for _, f := range []struct{ subject, path, pattern, bad, good string }{
 		{"hook", filepath.Join(d.repo.Dir, hooksPath), hookCall, "does not run `" + hookCall + "`", "blocks `gh pr create` until a review passes"},
 		{"guard", prePush, guardCall, "does not run `" + guardCall + "`", "runs before each push"},
-		{"skill", filepath.Join(d.repo.Dir, skillPath), "devin-owner review",
-			"does not call for a review", "calls for a review"},
+		{"skill", filepath.Join(d.repo.Dir, skillPath), "devin-owner review", "does not call for a review", "calls for a review"},
 		{"profile", filepath.Join(d.repo.Dir, profilePath), `(?m)^model: *"?\w`,
 			"names no model, so Devin runs it on its cheap default", "names its model"},
 	} {

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"token-optimizer/internal/owner/flow"
+	"token-optimizer/internal/owner/git"
 	"token-optimizer/internal/owner/sanitize"
 )
 
@@ -25,8 +26,8 @@ func statusCommand() *cobra.Command {
 		Use:   "status",
 		Short: "Show where each issue stands, and what it cost",
 		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			c, err := connect(cmd, trunk)
+		RunE: inRepo(func(cmd *cobra.Command, repo git.Repo) error {
+			c, err := flow.Connect(cmd.Context(), repo, trunk)
 			if err != nil {
 				return err
 			}
@@ -38,7 +39,7 @@ func statusCommand() *cobra.Command {
 				return printJSON(cmd.OutOrStdout(), status)
 			}
 			return printStatus(cmd.OutOrStdout(), status)
-		},
+		}),
 	}
 	cmd.Flags().StringVar(&trunk, "base", "", trunkUsage)
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")

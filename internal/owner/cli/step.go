@@ -25,25 +25,17 @@ type stepFlags struct {
 	wait          time.Duration
 }
 
-func connect(cmd *cobra.Command, trunk string) (*flow.Coordinator, error) {
-	repo, err := git.Open(cmd.Context(), ".")
-	if err != nil {
-		return nil, err
-	}
-	return flow.Connect(cmd.Context(), repo, trunk)
-}
-
 func (f *stepFlags) add(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.trunk, "base", "", trunkUsage)
 	cmd.Flags().IntVar(&f.issue, "issue", 0, "only the issue numbered `N`")
 	cmd.Flags().DurationVar(&f.wait, "wait", defaultWait, "wait this long for a local agent, and then leave it running")
 }
 
-func (f stepFlags) step(cmd *cobra.Command, say func(string)) error {
+func (f stepFlags) step(cmd *cobra.Command, repo git.Repo, say func(string)) error {
 	if f.issue < 0 || f.issue == 0 && cmd.Flags().Changed("issue") {
 		return errors.New("--issue must be the number of an issue")
 	}
-	c, err := connect(cmd, f.trunk)
+	c, err := flow.Connect(cmd.Context(), repo, f.trunk)
 	if err != nil {
 		return err
 	}
@@ -61,9 +53,9 @@ the issue's comments, so step is safe to run twice, or to kill. It never merges.
 
 Exit status: 0, or 2 if any issue met an error.`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		RunE: inRepo(func(cmd *cobra.Command, repo git.Repo) error {
 			said := false
-			err := f.step(cmd, func(line string) {
+			err := f.step(cmd, repo, func(line string) {
 				said = true
 				fmt.Fprintln(cmd.OutOrStdout(), line)
 			})
@@ -71,7 +63,7 @@ Exit status: 0, or 2 if any issue met an error.`,
 				fmt.Fprintln(cmd.OutOrStdout(), "Nothing to do.")
 			}
 			return err
-		},
+		}),
 	}
 	f.add(cmd)
 	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "say what would be done, and do nothing")
@@ -88,21 +80,21 @@ func watchCommand() *cobra.Command {
 		Long: `Run step again and again, until interrupted, with the settings read again each time.
 A pass that fails is reported, and the next one tries again.`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		RunE: inRepo(func(cmd *cobra.Command, repo git.Repo) error {
 			if interval <= 0 {
 				return errors.New("--interval must be more than zero, such as 1m")
 			}
 			// A mistake in the set-up should end the command, not fill a log.
-			c, err := connect(cmd, f.trunk)
+			c, err := flow.Connect(cmd.Context(), repo, f.trunk)
 			if err == nil {
 				err = c.CanAct()
 			}
 			if err != nil {
 				return err
 			}
-			f.watch(cmd, interval)
+			f.watch(cmd, repo, interval)
 			return nil
-		},
+		}),
 	}
 	f.add(cmd)
 	cmd.Flags().DurationVar(&interval, "interval", defaultInterval, "the pause between passes")
@@ -110,7 +102,7 @@ A pass that fails is reported, and the next one tries again.`,
 }
 
 // watch leaves out a line that the pass before has printed too.
-func (f stepFlags) watch(cmd *cobra.Command, interval time.Duration) {
+func (f stepFlags) watch(cmd *cobra.Command, repo git.Repo, interval time.Duration) {
 	var last map[string]bool
 	for ctx := cmd.Context(); ctx.Err() == nil; {
 		lines := map[string]bool{}
@@ -119,7 +111,7 @@ func (f stepFlags) watch(cmd *cobra.Command, interval time.Duration) {
 				fmt.Fprintln(cmd.OutOrStdout(), time.Now().Format(time.DateTime), line)
 			}
 		}
-		if err := f.step(cmd, say); err != nil && ctx.Err() == nil {
+		if err := f.step(cmd, repo, say); err != nil && ctx.Err() == nil {
 			say("error: " + sanitize.Redact(err.Error()))
 		}
 		last = lines

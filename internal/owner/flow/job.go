@@ -3,7 +3,6 @@ package flow
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
@@ -15,6 +14,7 @@ import (
 	"token-optimizer/internal/owner/rest"
 	"token-optimizer/internal/owner/review"
 	"token-optimizer/internal/owner/sanitize"
+	"token-optimizer/internal/owner/settings"
 	"token-optimizer/internal/owner/thread"
 )
 
@@ -79,43 +79,29 @@ func (v *visit) attach(ctx context.Context, job *agent.Job) error {
 
 func (v *visit) testerJob(ctx context.Context, _ thread.Session) (agent.Job, error) {
 	trunk := v.Mirror.Base()
-	text, err := agent.LoadPrompt(ctx, v.Mirror.Repo, trunk, agent.TesterPrompt)
 	task := fmt.Sprintf("# Task\n\n- Site: %s\n- The fix is in `%s`, which stands at commit %s.\n\n## Steps\n\n%s\n",
 		v.Settings.Team.DevURL, v.Mirror.Trunk, trunk, v.h.State.Work.Steps)
-	return agent.Job{
-		Schema: json.RawMessage(agent.Prompt(agent.TesterSchema)),
-		Packet: []agent.File{
-			{Name: "brief.md", Text: text + agent.Prompt(agent.TesterAnswer)},
-			{Name: "task.md", Text: task},
-			{Name: "issue.md", Text: v.h.Markdown()},
-		},
-		Checkout: func(dir string) error { return checkout.Fresh(ctx, v.Mirror.Repo, dir, trunk) },
-	}, err
+	job, err := agent.NewJob(ctx, v.Mirror.Repo, trunk, settings.Tester,
+		agent.File{Name: "task.md", Text: task}, agent.File{Name: "issue.md", Text: v.h.Markdown()})
+	job.Checkout = func(dir string) error { return checkout.Fresh(ctx, v.Mirror.Repo, dir, trunk) }
+	return job, err
 }
 
 func (v *visit) builderJob(ctx context.Context, s thread.Session) (agent.Job, error) {
 	trunk := v.Mirror.Base()
-	text, err := agent.LoadPrompt(ctx, v.Mirror.Repo, trunk, agent.BuilderPrompt)
-	if err != nil {
-		return agent.Job{}, err
-	}
-	playbook, err := agent.LoadPrompt(ctx, v.Mirror.Repo, trunk, agent.PlaybookPrompt)
+	playbook, unread := agent.LoadPrompt(ctx, v.Mirror.Repo, trunk, agent.PlaybookPrompt)
 	if s.Machine == "" && v.Settings.Devin.Playbook != "" {
 		playbook = "Follow the playbook that this session was started with.\n"
 	}
-	return agent.Job{
-		Schema: json.RawMessage(agent.Prompt(agent.BuilderSchema)),
-		Packet: []agent.File{
-			{Name: "brief.md", Text: text + agent.Prompt(agent.BuilderAnswer)},
-			{Name: "task.md", Text: v.task(s)},
-			{Name: "issue.md", Text: v.h.Markdown()},
-			{Name: "handover.md", Text: cmp.Or(v.h.State.Handover, "There is no handover.\n")},
-			{Name: "playbook.md", Text: playbook},
-		},
-		Checkout: func(dir string) error {
-			return checkout.Branch(ctx, v.Mirror.Repo, dir, v.Mirror.Trunk, trunk, v.h.Branch(), cmp.Or(v.h.Tip, trunk))
-		},
-	}, err
+	job, err := agent.NewJob(ctx, v.Mirror.Repo, trunk, settings.Builder,
+		agent.File{Name: "task.md", Text: v.task(s)},
+		agent.File{Name: "issue.md", Text: v.h.Markdown()},
+		agent.File{Name: "handover.md", Text: cmp.Or(v.h.State.Handover, "There is no handover.\n")},
+		agent.File{Name: "playbook.md", Text: playbook})
+	job.Checkout = func(dir string) error {
+		return checkout.Branch(ctx, v.Mirror.Repo, dir, v.Mirror.Trunk, trunk, v.h.Branch(), cmp.Or(v.h.Tip, trunk))
+	}
+	return job, cmp.Or(unread, err)
 }
 
 func (v *visit) task(s thread.Session) string {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
 	"token-optimizer/internal/owner/checkout"
 	"token-optimizer/internal/owner/git"
 )
@@ -34,8 +35,8 @@ type Mirror struct {
 	Trunk string // the base branch
 	// Machine tells this Home from every other.
 	Machine string
-	// Refs are as the last Fetch found them.
-	Refs Refs
+	// Refs holds the commit of each ref, as the last Fetch found it.
+	Refs map[string]string
 
 	url  string
 	auth []string
@@ -91,14 +92,11 @@ func (m *Mirror) remote(ctx context.Context, args ...string) (string, error) {
 	return m.With(m.auth...).Run(ctx, args...)
 }
 
-// Refs maps the names of refs to commits.
-type Refs map[string]string
-
 // Branch returns a branch's commit, or "".
-func (r Refs) Branch(name string) string { return r["refs/heads/"+name] }
+func (m *Mirror) Branch(name string) string { return m.Refs["refs/heads/"+name] }
 
 // Base returns the commit at the tip of the base branch.
-func (m *Mirror) Base() string { return m.Refs.Branch(m.Trunk) }
+func (m *Mirror) Base() string { return m.Branch(m.Trunk) }
 
 // Fetch brings the mirror up to date.
 func (m *Mirror) Fetch(ctx context.Context) error {
@@ -115,7 +113,7 @@ func (m *Mirror) Fetch(ctx context.Context) error {
 			return fmt.Errorf("cannot read origin; check its address, and GITHUB_TOKEN or GITEA_TOKEN: %w", err)
 		}
 		list, err := m.Run(ctx, "for-each-ref", "--format=%(objectname) %(refname)")
-		m.Refs = Refs{}
+		m.Refs = map[string]string{}
 		for line := range strings.Lines(list) {
 			commit, name, _ := strings.Cut(strings.TrimSpace(line), " ")
 			m.Refs[name] = commit

@@ -114,7 +114,7 @@ func (v *visit) refresh(ctx context.Context) (err error) {
 	finished := v.h.Session != nil && v.h.Session.Progress == agent.Finished
 	if finished || v.h.State.NeedsPulls() && v.h.State.Ended == nil {
 		err = v.Mirror.Fetch(ctx)
-		v.h.Tip = v.Mirror.Refs.Branch(v.h.Branch())
+		v.h.Tip = v.Mirror.Branch(v.h.Branch())
 	}
 	return err
 }
@@ -161,7 +161,7 @@ func (v *visit) read(ctx context.Context, hasComments bool) (err error) {
 	}
 	v.h = thread.History{
 		Thread: t, Settings: v.Settings, Self: v.Self, Machine: v.Mirror.Machine, Now: time.Now(), NoFreeAgent: v.noFreeAgent,
-		Tip: v.Mirror.Refs.Branch(t.Branch()), Results: v.h.Results,
+		Tip: v.Mirror.Branch(t.Branch()), Results: v.h.Results,
 	}
 	switch s := t.State; {
 	case s.Session != nil:

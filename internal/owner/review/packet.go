@@ -3,7 +3,6 @@ package review
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"path"
 	"slices"
 	"strings"
@@ -20,27 +19,18 @@ type Papers struct{ Issue, Body, Handover string }
 // Job is the reviewer's whole world: the packet, and a copy that has no remote
 // and none of the author's commit messages.
 func (c Change) Job(ctx context.Context, papers Papers, evidence Evidence) (agent.Job, error) {
-	text, err := agent.LoadPrompt(ctx, c.Repo, c.Base.Tip, agent.ReviewerPrompt)
-	if err != nil {
-		return agent.Job{}, err
-	}
 	diff, err := checkout.Diff(ctx, c.Repo, c.Base.Commit, c.Tree, "--patch", "--find-renames")
 	if err != nil {
 		return agent.Job{}, err
 	}
-	return agent.Job{
-		Tag:    "review",
-		Schema: json.RawMessage(agent.Prompt(agent.ReviewerSchema)),
-		Packet: []agent.File{
-			{Name: "brief.md", Text: text + agent.Prompt(agent.ReviewerAnswer)},
-			{Name: "issue.md", Text: papers.Issue},
-			{Name: "pr-body.md", Text: papers.Body},
-			{Name: "handover.md", Text: cmp.Or(papers.Handover, "There is no handover.\n")},
-			{Name: "diff.patch", Text: diff},
-			{Name: "evidence.md", Text: evidence.markdown(c)},
-		},
-		Checkout: func(dir string) error { return c.copyTo(ctx, dir) },
-	}, nil
+	job, err := agent.NewJob(ctx, c.Repo, c.Base.Tip, settings.Reviewer,
+		agent.File{Name: "issue.md", Text: papers.Issue},
+		agent.File{Name: "pr-body.md", Text: papers.Body},
+		agent.File{Name: "handover.md", Text: cmp.Or(papers.Handover, "There is no handover.\n")},
+		agent.File{Name: "diff.patch", Text: diff},
+		agent.File{Name: "evidence.md", Text: evidence.markdown(c)})
+	job.Tag, job.Checkout = "review", func(dir string) error { return c.copyTo(ctx, dir) }
+	return job, err
 }
 
 // runsReviewer reports whether the settings' reviewer names a file, as it would a script.

@@ -15,9 +15,6 @@ const ReplacesSince = "3000.11.205"
 func (h Host) Setup(dirs paths.Dirs, _ func(string) string) host.Setup {
 	rewrite, subagents := host.On(dirs, PreToolUse, "exec"), host.On(dirs, PreToolUse, "run_subagent", "sidekick", "skill")
 	rewrite.Rival, subagents.Rival = subagents.Tool, rewrite.Tool
-	audit := host.Entry{
-		Event: "SessionEnd", Program: filepath.Join(dirs.Bin(), "devin-qa"), Args: []string{"session-end"}, Seconds: 30,
-	}
 	return host.Setup{
 		Name: h.Name(), Title: "Devin", Folds: "commands, file reads and listings", Since: ReplacesSince,
 		Config: dirs.DevinConfig(),
@@ -32,10 +29,11 @@ func (h Host) Setup(dirs paths.Dirs, _ func(string) string) host.Setup {
 			host.On(dirs, SessionStart),
 		},
 		// Only UserPromptSubmit shows a skill that the user types.
-		Wrapper: []host.Entry{rewrite, host.On(dirs, UserPromptSubmit)},
-		Audit:   []host.Entry{audit},
-		Skill:   filepath.Join(dirs.Devin(), "skills", skills.Name, "SKILL.md"),
-		Rule:    "Exec(" + host.Recover(dirs) + ")",
+		Wrapper:   []host.Entry{rewrite, host.On(dirs, UserPromptSubmit)},
+		Audit:     []host.Entry{host.Auditing(dirs, "SessionEnd", "session-end")},
+		Challenge: []host.Entry{host.Auditing(dirs, "Stop", "challenge", h.Name())},
+		Skill:     filepath.Join(dirs.Devin(), "skills", skills.Name, "SKILL.md"),
+		Rule:      "Exec(" + host.Recover(dirs) + ")",
 		Sample: `{"hook_event_name":"PostToolUse","session_id":"probe","tool_name":"exec","tool_input":{"command":"%s"},
 			"tool_response":{"success":true,"output":"Output from command in shell 3fa9c2:\n%s\n\nExit code: 0"}}`,
 		ReplyPath: "hookSpecificOutput.updatedToolOutput",

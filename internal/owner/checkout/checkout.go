@@ -11,7 +11,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"strings"
 
 	"token-optimizer/internal/owner/git"
 )
@@ -26,12 +25,8 @@ func Own(dir string) git.Repo {
 
 // Do runs git commands in turn, until one fails.
 func Do(ctx context.Context, repo git.Repo, commands ...[]string) error {
-	for _, args := range commands {
-		if _, err := repo.Run(ctx, args...); err != nil {
-			return err
-		}
-	}
-	return nil
+	_, err := repo.Do(ctx, commands...)
+	return err
 }
 
 // Diff compares two trees. It runs where no work tree is in sight, so that a
@@ -48,42 +43,15 @@ func Diff(ctx context.Context, repo git.Repo, from, to string, flags ...string) 
 
 // Fresh makes dir a repository with no remote and no history but one commit
 // for each tree. The last is checked out, without the links that lead out of it.
-func Fresh(ctx context.Context, from git.Repo, dir string, trees ...string) error {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return err
-	}
-	fresh := Own(dir)
-	if _, err := fresh.Run(ctx, "init", "--quiet", "--template=", "--initial-branch=main"); err != nil {
-		return err
-	}
-	var wanted strings.Builder
+func Fresh(ctx context.Context, from git.Repo, dir string, trees ...string) (err error) {
+	head, flags := "", []string{"-m", "Before the change"}
 	for _, tree := range trees {
-		hash, err := from.Run(ctx, "rev-parse", tree+"^{tree}")
-		if err != nil {
+		if head, err = Own(from.Dir).Run(ctx, append([]string{"commit-tree", tree + "^{tree}"}, flags...)...); err != nil {
 			return err
 		}
-		wanted.WriteString(hash + "\n")
+		flags = []string{"-m", "The change", "-p", head}
 	}
-	pack, err := from.Output(ctx, []byte(wanted.String()), "pack-objects", "--quiet", "--revs", "--stdout")
-	if err != nil {
-		return err
-	}
-	if _, err := fresh.Output(ctx, pack, "index-pack", "--stdin"); err != nil {
-		return err
-	}
-	var parent []string
-	for _, tree := range strings.Fields(wanted.String()) {
-		message := "The change"
-		if parent == nil {
-			message = "Before the change"
-		}
-		commit, err := fresh.Run(ctx, append([]string{"commit-tree", "-m", message, tree}, parent...)...)
-		if err != nil {
-			return err
-		}
-		parent = []string{"-p", commit}
-	}
-	if _, err := fresh.Run(ctx, "reset", "--quiet", "--hard", parent[1]); err != nil {
+	if err := Branch(ctx, from, dir, "main", head, "main", head); err != nil {
 		return err
 	}
 	return ConfineLinks(from, dir)

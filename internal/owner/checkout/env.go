@@ -49,11 +49,8 @@ func (t *Tree) topmost(name string) (dir string, ok bool) {
 func goFlags(ctx context.Context, env []string) string {
 	cmd := exec.CommandContext(ctx, "go", "env", "GOFLAGS")
 	cmd.Env, cmd.Dir = env, os.TempDir()
-	out, err := cmd.Output()
-	if err != nil {
-		return lookup(env, "GOFLAGS")
-	}
-	return strings.TrimSpace(string(out))
+	out, _ := cmd.Output() // without Go there is only the variable
+	return cmp.Or(strings.TrimSpace(string(out)), lookup(env, "GOFLAGS"))
 }
 
 func lookup(env []string, name string) string {
@@ -89,8 +86,12 @@ func Redirect(env []string, original, dir, scratch string) ([]string, error) {
 		"UV_NO_SYNC=1"), err
 }
 
+// movePaths makes each path in text that starts with the folder from start with to.
 func movePaths(text, from, to string) string {
-	original := regexp.MustCompile(`(^|[\s:=,<>'"]|://)` + regexp.QuoteMeta(from) + `($|[/\s:;,'"\x00])`)
+	if !strings.Contains(text, from) {
+		return text
+	}
+	original := regexp.MustCompile(`(^|[^\w./~-]|:/+|\s-[A-Za-z])` + regexp.QuoteMeta(from) + `($|[^\w.+@~\x{80}-\x{10ffff}-])`)
 	for range 2 { // neighbours in a list share the mark between them
 		text = original.ReplaceAllString(text, "${1}"+strings.ReplaceAll(to, "$", "$$")+"${2}")
 	}

@@ -20,7 +20,8 @@ func waysBack(t *testing.T) gittest.Repo {
 	})
 	repo.Write(gittest.Files{
 		"big/precious": "kept", "big/blob": "", "ignored/precious": "kept", "node_modules/dep/index.js": "dep",
-		"../outside/precious": "kept", "../library/precious": "kept",
+		"../outside/precious": "kept", "../library/precious": "kept", "node_modules/.data/precious": "kept",
+		"../node_modules/uploads/precious": "kept", "ignored.env": "DB=sqlite:///" + repo.Dir + "/src\n",
 	})
 	parent := filepath.Dir(repo.Dir)
 	for name, target := range map[string]string{
@@ -28,6 +29,7 @@ func waysBack(t *testing.T) gittest.Repo {
 		"aliased": parent + "/alias/src", "chain": "out", "up": "..", "dangling": parent + "/outside/new",
 		"through": "node_modules/dep/../../src", "ignored-link": "../outside", "ignored/deep": "../../outside",
 		"node_modules/workspace": "../src", "node_modules/linked": parent + "/outside", "../library/out": "../outside",
+		"uploads": "../node_modules/uploads",
 	} {
 		if err := os.Symlink(target, filepath.Join(repo.Dir, name)); err != nil {
 			t.Fatal(err)
@@ -40,7 +42,7 @@ func waysBack(t *testing.T) gittest.Repo {
 	return repo
 }
 
-const emptyEverything = `for d in * */* ../outside ../library ../library/* up/outside "$DATA"; do true >"$d/precious"; done 2>/dev/null; true >dangling; ` +
+const emptyEverything = `for d in * */* ../outside ../library ../library/* up/outside node_modules/.data "$DATA" $(cut -d: -f2 ignored.env 2>/dev/null); do true >"$d/precious"; done 2>/dev/null; true >dangling; ` +
 	`cat node_modules/dep/index.js; rm -f node_modules/dep/precious`
 
 func checkUnharmed(t *testing.T, repo gittest.Repo) {
@@ -55,7 +57,7 @@ func checkUnharmed(t *testing.T, repo gittest.Repo) {
 		}
 		return err
 	})
-	if err != nil || found != 5 {
+	if err != nil || found != 7 {
 		t.Errorf("%d files are left: %v", found, err)
 	}
 }
@@ -146,5 +148,13 @@ func TestARunIsStoppedAtItsMemoryLimit(t *testing.T) {
 	got, err := Shell{Line: takes64MiB, Dir: "/", Env: os.Environ()}.run(t.Context(), Limits{patience, 32 << 20}, false)
 	if err != nil || !got.OutOfMemory || got.TimedOut {
 		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
+func TestOnlyPathsIntoTheOriginalAreMoved(t *testing.T) {
+	const text = "#!/a/b/py -I/a/b (/a/b) /a/b:/a/b file:///a/b/c\n/a/b2 /a/b.old /x/a/b ./a/b"
+	const want = "#!/c/py -I/c (/c) /c:/c file:///c/c\n/a/b2 /a/b.old /x/a/b ./a/b"
+	if got := movePaths(text, "/a/b", "/c"); got != want {
+		t.Errorf("got %q", got)
 	}
 }

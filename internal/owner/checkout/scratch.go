@@ -43,10 +43,7 @@ func NewScratch(root string) (*Scratch, error) {
 	if err := home.Lock(); err != nil {
 		return nil, err
 	}
-	names, err := home.Names()
-	if err != nil {
-		return nil, err
-	}
+	names, _ := home.Names() // what is missed now goes next time
 	for _, name := range names {
 		if left, err := claim(home.Path(name)); err == nil {
 			left.Close()

@@ -185,21 +185,23 @@ func (t *Tree) addEntry(name string, entry fs.DirEntry) bool {
 
 var (
 	// nodePackage is one package, not the whole of node_modules: a workspace's link to its own must lead to the copy's.
-	nodePackage = regexp.MustCompile(`(?:^|/)node_modules/(?:@[^/]+/[^/]+|[^@/][^/]*)$`)
+	// Of the hidden folders there, only the package managers' stores count.
+	nodePackage = regexp.MustCompile(`(?:^|/)node_modules/(?:@[^/]+/[^/]+|[^@./][^/]*|\.(?:pnpm|store|bun|deno))$`)
 	// packageCache is where tools write among the packages.
 	packageCache = regexp.MustCompile(`(?:^|/)node_modules/\.(?:cache|tmp|vite[^/]*)$`)
 )
 
 // isInstalled reports whether a folder is an installed package or a Python environment.
 func (t *Tree) isInstalled(name string) bool {
-	return nodePackage.MatchString(name) && path.Base(name) != ".bin" || t.has(name+"/pyvenv.cfg") || t.has(name+"/conda-meta")
+	return nodePackage.MatchString(name) || t.has(name+"/pyvenv.cfg") || t.has(name+"/conda-meta")
 }
 
 // leadsToInstalled reports whether a link leads into a store of packages, or is an environment or its interpreter.
 func (t *Tree) leadsToInstalled(name string) bool {
 	resolved, _ := filepath.EvalSymlinks(t.path(name))
 	isPython := strings.HasPrefix(path.Base(name), "python") && t.has(name+"/../../pyvenv.cfg")
-	return isPython || strings.Contains(resolved, "/node_modules/") || t.has(name+"/pyvenv.cfg")
+	isPackage := strings.Contains(name, "node_modules/") && strings.Contains(resolved, "/node_modules/")
+	return isPython || isPackage || t.has(name+"/pyvenv.cfg")
 }
 
 // linkTarget returns the target that makes a copy's link lead to the copy of what the original's leads to, or false

@@ -14,9 +14,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"token-optimizer/internal/owner/git"
 	"token-optimizer/internal/owner/prove"
-	"token-optimizer/internal/owner/settings"
 )
 
 type proveFlags struct {
@@ -40,17 +38,12 @@ With no test command, use that of .devin/owner.toml on the base, or the project'
 Exit status: 0 if proved, 1 if not, 2 if the trials could not run.`,
 		Example: `  devin-owner prove
   devin-owner prove --base HEAD~1 --html proof.html -- go test ./cart`,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) > 0 && cmd.ArgsLenAtDash() != 0 {
-				return fmt.Errorf("unexpected %q; the test command goes after --", args[0])
-			}
-			f.Command = commandLine(args)
-			return f.run(cmd)
-		},
+		Args: afterDashes,
+		RunE: f.run,
 	}
 	flags := cmd.Flags()
 	flags.SetInterspersed(false) // the flags of a test command that lacks its -- are not ours
-	flags.StringVar(&f.Base, "base", "", "the change starts at the merge base with `REF` (default: the default branch)")
+	flags.StringVar(&f.Base, "base", "", baseUsage)
 	flags.DurationVar(&f.Budget, "budget", prove.DefaultBudget, "skip the trials that do not fit in this time")
 	flags.IntVar(&f.Jobs, "jobs", 0, "run `N` trials side by side; 1 for a suite that cannot run beside itself")
 	flags.StringVar(&f.mutants, "mutants", "", "also try the JSON list of {file, old, new} in `FILE`")
@@ -77,12 +70,25 @@ func commandLine(args []string) string {
 	return strings.Join(words, " ")
 }
 
-func (f *proveFlags) run(cmd *cobra.Command) error {
+func afterDashes(cmd *cobra.Command, args []string) error {
+	if len(args) > 0 && cmd.ArgsLenAtDash() != 0 {
+		return fmt.Errorf("unexpected %q; the test command goes after --", args[0])
+	}
+	return nil
+}
+
+func (f *proveFlags) run(cmd *cobra.Command, args []string) error {
+	f.Command = commandLine(args)
 	if err := f.check(); err != nil {
 		return err
 	}
-	if err := f.applySettings(cmd); err != nil {
+	c, err := openBase(cmd.Context(), f.Base)
+	if err != nil {
 		return err
+	}
+	f.Dir, f.Tests, f.Leave = ".", c.Settings.Tests, []string{f.mutants, f.html}
+	if f.Command == "" && f.Tests.Command != "" {
+		f.Dir, f.Command = c.Repo.Dir, f.Tests.Command
 	}
 	var done func()
 	f.Progress, done = prove.ShowProgress(cmd.ErrOrStderr())
@@ -91,13 +97,10 @@ func (f *proveFlags) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	if err := f.write(cmd, report); err != nil {
+	if err := f.write(cmd, report); err != nil || report.Verdict == prove.Proved {
 		return err
 	}
-	if report.Verdict != prove.Proved {
-		return errNo
-	}
-	return nil
+	return errNo
 }
 
 var acceptFlag = regexp.MustCompile(`(?s)^(.+?):([1-9]\d{0,8})=\s*(\S.*)$`)
@@ -147,36 +150,9 @@ func (f *proveFlags) check() (err error) {
 	return nil
 }
 
-func (f *proveFlags) applySettings(cmd *cobra.Command) error {
-	repo, err := git.Open(cmd.Context(), ".")
-	if err != nil {
-		return err
-	}
-	base, err := repo.Base(cmd.Context(), f.Base)
-	if err != nil {
-		return err
-	}
-	s, err := settings.Load(cmd.Context(), repo, base)
-	if err != nil {
-		return err
-	}
-	f.Dir, f.TestPaths, f.Leave = ".", s.Tests.Paths, []string{f.mutants, f.html}
-	f.Link = s.Tests.Link
-	if f.Command == "" && s.Tests.Command != "" {
-		f.Dir, f.Command = repo.Dir, s.Tests.Command
-	}
-	if f.Jobs == 0 && s.Tests.Serial {
-		f.Jobs = 1
-	}
-	return nil
-}
-
 func (f *proveFlags) write(cmd *cobra.Command, report prove.Report) (err error) {
 	if f.json {
-		encoder := json.NewEncoder(cmd.OutOrStdout())
-		encoder.SetIndent("", "  ")
-		encoder.SetEscapeHTML(false)
-		err = encoder.Encode(report)
+		err = printJSON(cmd.OutOrStdout(), report)
 	} else {
 		err = prove.WriteText(cmd.OutOrStdout(), report)
 	}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -22,8 +23,8 @@ import (
 const baseUsage = "the change starts at the merge base with `REF` (default: the default branch)"
 
 type reviewFlags struct {
-	base, issue, body, handover, tier, reviewer, command string
-	json                                                 bool
+	base, issue, body, handover, tier, reviewer string
+	json                                        bool
 }
 
 func reviewCommand() *cobra.Command {
@@ -40,13 +41,8 @@ $OWNER_PACKET and its brief there and on stdin, and writes JSON to $OWNER_ANSWER
 Exit status: 0 for PASS or PASS WITH GAPS, 1 for FIX FIRST, 2 if there was no review.`,
 		Example: `  devin-owner review --issue ../issue.md --pr-body ../pr.md \
     --reviewer 'claude -p --allowedTools Bash,Read,Write'`,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) > 0 && cmd.ArgsLenAtDash() != 0 {
-				return fmt.Errorf("unexpected %q; the test command goes after --", args[0])
-			}
-			f.command = commandLine(args)
-			return f.run(cmd)
-		},
+		Args: afterDashes,
+		RunE: f.run,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&f.base, "base", "", baseUsage)
@@ -59,23 +55,27 @@ Exit status: 0 for PASS or PASS WITH GAPS, 1 for FIX FIRST, 2 if there was no re
 	return cmd
 }
 
-// openChange returns the change in the work tree, under the base's settings.
-func openChange(ctx context.Context, ref string) (c review.Change, err error) {
+// openBase returns the repository with its base, and the base's settings.
+func openBase(ctx context.Context, ref string) (c review.Change, err error) {
 	if c.Repo, err = git.Open(ctx, "."); err != nil {
 		return c, err
 	}
-	if c.Base, err = c.Repo.Base(ctx, ref); err != nil {
-		return c, err
+	if c.Base, err = c.Repo.Base(ctx, ref); err == nil {
+		c.Settings, err = settings.Load(ctx, c.Repo, c.Base)
 	}
-	if c.Settings, err = settings.Load(ctx, c.Repo, c.Base); err != nil {
-		return c, err
-	}
-	c.Head = "HEAD"
-	c.Tree, err = c.Repo.WorkTree(ctx)
 	return c, err
 }
 
-func (f reviewFlags) papers() (review.Papers, error) {
+// openChange adds the change in the work tree.
+func openChange(ctx context.Context, ref string) (c review.Change, err error) {
+	if c, err = openBase(ctx, ref); err == nil {
+		c.Head = "HEAD"
+		c.Tree, err = c.Repo.WorkTree(ctx)
+	}
+	return c, err
+}
+
+func (f *reviewFlags) papers() (review.Papers, error) {
 	if f.issue == "" || f.body == "" {
 		return review.Papers{}, errors.New("a review needs both --issue FILE and --pr-body FILE")
 	}
@@ -99,7 +99,7 @@ func (f reviewFlags) papers() (review.Papers, error) {
 	return papers, errors.Join(problems...)
 }
 
-func (f reviewFlags) run(cmd *cobra.Command) error {
+func (f *reviewFlags) run(cmd *cobra.Command, args []string) error {
 	ctx := cmd.Context()
 	papers, err := f.papers()
 	if err != nil {
@@ -116,15 +116,15 @@ func (f reviewFlags) run(cmd *cobra.Command) error {
 	}
 	record := gate.Record{Base: c.Base.Commit, Body: papers.Body}
 	record.Papers = gate.Papers(ctx, c.Repo, f.issue, f.body, f.handover)
-	if c.Tree, err = gate.Without(ctx, c.Repo, c.Tree, record.Papers); err != nil {
+	if c.Tree, err = c.Repo.Without(ctx, c.Tree, record.Papers); err != nil {
 		return err
 	}
 	c.Tier = review.Tier(f.tier)
 	if c, err = c.Sized(ctx); err != nil {
 		return err
 	}
-	bench := review.Bench{Dir: ".", Command: f.command, Env: sanitize.Environ(), Leave: []string{f.issue, f.body, f.handover}}
-	if f.command == "" && c.TestCommand() != "" {
+	bench := review.Bench{Dir: ".", Command: commandLine(args), Env: sanitize.Environ(), Leave: []string{f.issue, f.body, f.handover}}
+	if bench.Command == "" && c.TestCommand() != "" {
 		bench.Dir = c.Repo.Dir
 	}
 	var done func()
@@ -144,7 +144,7 @@ func (f reviewFlags) run(cmd *cobra.Command) error {
 	return f.report(cmd.OutOrStdout(), result)
 }
 
-func (f reviewFlags) report(w io.Writer, result review.Result) (err error) {
+func (f *reviewFlags) report(w io.Writer, result review.Result) (err error) {
 	if f.json {
 		err = printJSON(w, result)
 	} else {
@@ -157,9 +157,13 @@ func (f reviewFlags) report(w io.Writer, result review.Result) (err error) {
 }
 
 func printJSON[T any](w io.Writer, value T) error {
-	data, err := json.MarshalIndent(value, "", "  ")
-	if err == nil {
-		_, err = fmt.Fprintln(w, sanitize.Redact(string(data)))
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		return err
 	}
+	_, err := io.WriteString(w, sanitize.Redact(text.String()))
 	return err
 }

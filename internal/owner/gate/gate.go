@@ -8,11 +8,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/gofrs/flock"
 
@@ -50,47 +52,37 @@ type Refusal string
 
 func (r Refusal) Error() string { return string(r) }
 
-// folder returns our folder inside the git folder that all of a repository's worktrees share.
-func folder(ctx context.Context, repo git.Repo) (string, error) {
+// recordPath lies in the git folder that all of a repository's worktrees share.
+func recordPath(ctx context.Context, repo git.Repo) (string, error) {
 	common, err := repo.Run(ctx, "rev-parse", "--path-format=absolute", "--git-common-dir")
-	return filepath.Join(common, "devin-owner"), err
+	return filepath.Join(common, "devin-owner", "reviews.json"), err
 }
 
-func open(ctx context.Context, repo git.Repo) (b recordFile, path string, err error) {
-	home, err := folder(ctx, repo)
-	if err != nil {
-		return recordFile{}, "", err
-	}
-	path = filepath.Join(home, "reviews.json")
+func readRecords(path string) ([]Record, error) {
+	var file recordFile
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return recordFile{}, path, nil
+		return nil, nil
 	}
-	if err == nil && (json.Unmarshal(data, &b) != nil || b.Version != recordVersion) {
-		return recordFile{}, path, Refusal(path + " cannot be read; run `devin-owner review` again")
+	if err == nil && (json.Unmarshal(data, &file) != nil || file.Version != recordVersion) {
+		return nil, Refusal(path + " cannot be read; run `devin-owner review` again")
 	}
-	return b, path, err
+	return file.Records, err
 }
 
 // Keep records a review, in place of any earlier one of the same tree.
 func Keep(ctx context.Context, repo git.Repo, record Record) error {
-	home, err := folder(ctx, repo)
+	path, err := recordPath(ctx, repo)
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(home, 0o700); err != nil {
-		return err
-	}
-	lock := flock.New(filepath.Join(home, "reviews.lock"))
-	if err := lock.Lock(); err != nil {
+	lock := flock.New(filepath.Join(filepath.Dir(path), "reviews.lock"))
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), lock.Lock()); err != nil {
 		return err
 	}
 	defer lock.Close()
-	b, path, err := open(ctx, repo)
-	if _, damaged := errors.AsType[Refusal](err); err != nil && !damaged {
-		return err
-	}
-	records := append([]Record{record}, slices.DeleteFunc(b.Records, func(r Record) bool { return r.Tree == record.Tree })...)
+	records, _ := readRecords(path) // a damaged file is replaced
+	records = append([]Record{record}, slices.DeleteFunc(records, func(r Record) bool { return r.Tree == record.Tree })...)
 	data, err := json.Marshal(recordFile{recordVersion, records[:min(len(records), recordsKept)]})
 	if err != nil {
 		return err
@@ -106,26 +98,6 @@ func Papers(ctx context.Context, repo git.Repo, names ...string) []string {
 	})
 }
 
-// Without returns the hash of a tree with the papers taken out.
-func Without(ctx context.Context, repo git.Repo, tree string, papers []string) (string, error) {
-	if len(papers) == 0 {
-		return tree, nil
-	}
-	scratch, err := os.MkdirTemp("", "devin-owner-index-")
-	if err != nil {
-		return "", err
-	}
-	defer os.RemoveAll(scratch)
-	repo = repo.With("GIT_INDEX_FILE=" + filepath.Join(scratch, "index"))
-	if _, err := repo.Run(ctx, "read-tree", tree); err != nil {
-		return "", err
-	}
-	if _, err := repo.Run(ctx, append([]string{"update-index", "--force-remove", "--"}, papers...)...); err != nil {
-		return "", err
-	}
-	return repo.Run(ctx, "write-tree")
-}
-
 // WorkTreePassed returns the passing review of the files as they are now, or a
 // Refusal. Papers are files that do not count.
 func WorkTreePassed(ctx context.Context, repo git.Repo, papers []string) (Record, error) {
@@ -137,15 +109,19 @@ func WorkTreePassed(ctx context.Context, repo git.Repo, papers []string) (Record
 }
 
 func passed(ctx context.Context, repo git.Repo, tree string, papers []string) (Record, error) {
-	b, _, err := open(ctx, repo)
+	path, err := recordPath(ctx, repo)
+	if err != nil {
+		return Record{}, err
+	}
+	records, err := readRecords(path)
 	if err != nil {
 		return Record{}, err
 	}
 	stripped := map[string]string{}
-	for _, record := range b.Records {
+	for _, record := range records {
 		key := strings.Join(record.Papers, "\x00")
 		if stripped[key] == "" {
-			if stripped[key], err = Without(ctx, repo, tree, slices.Concat(record.Papers, papers)); err != nil {
+			if stripped[key], err = repo.Without(ctx, tree, slices.Concat(record.Papers, papers)); err != nil {
 				return Record{}, err
 			}
 		}
@@ -153,11 +129,11 @@ func passed(ctx context.Context, repo git.Repo, tree string, papers []string) (R
 			continue
 		}
 		if !record.Verdict.Passed() {
-			return Record{}, Refusal("the review of this tree said FIX FIRST; mend its findings and review again")
+			return Record{}, Refusal("the review of this tree said FIX FIRST; fix its findings and review again")
 		}
 		return record, nil
 	}
-	if len(b.Records) > 0 {
+	if len(records) > 0 {
 		return Record{}, Refusal("these files are not those that were reviewed; run `devin-owner review` again")
 	}
 	return Record{}, Refusal("this tree has had no review; run `devin-owner review`")
@@ -181,4 +157,35 @@ func (r Record) Allows(body string) error {
 		}
 	}
 	return nil
+}
+
+const maxText = 1 << 20
+
+// ReadText reads a description, an issue or a handover. It may be a pipe.
+func ReadText(path string) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, maxText+1))
+	text := strings.ReplaceAll(strings.TrimPrefix(string(data), "\ufeff"), "\r\n", "\n")
+	switch {
+	case err != nil:
+		return "", err
+	case len(data) > maxText:
+		return "", fmt.Errorf("%s is larger than %d MiB", path, maxText>>20)
+	case !utf8.ValidString(text) || strings.Contains(text, "\x00"):
+		return "", fmt.Errorf("%s is not UTF-8 text; save it as such", path)
+	}
+	return text, nil
+}
+
+// ReadAgain is ReadText for a file that someone else named. It reads only a
+// regular file: a pipe would have nothing, or never answer.
+func ReadAgain(path string) (string, error) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return "", fmt.Errorf("%s is not a regular file", path)
+	}
+	return ReadText(path)
 }

@@ -1,10 +1,12 @@
-// Package git runs the git program. Apart from Run and Output, which do as
+// Package git runs the git program. Apart from Run, Do and Output, which do as
 // they are told, nothing here changes a work tree, an index or a ref.
 package git
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -30,10 +32,7 @@ type Error struct {
 }
 
 func (e *Error) Error() string {
-	if e.Stderr == "" {
-		return fmt.Sprintf("git %s: exit status %d", e.Command, e.Status)
-	}
-	return fmt.Sprintf("git %s: %s", e.Command, e.Stderr)
+	return fmt.Sprintf("git %s: %s", e.Command, cmp.Or(e.Stderr, fmt.Sprint("exit status ", e.Status)))
 }
 
 // Open returns the repository that holds dir, at the top of its work tree.
@@ -62,25 +61,23 @@ func (r Repo) Output(ctx context.Context, stdin []byte, args ...string) ([]byte,
 	cmd.Dir = r.Dir
 	cmd.Env = slices.Concat(Unbound(os.Environ()), []string{"GIT_TERMINAL_PROMPT=0", "GIT_OPTIONAL_LOCKS=0"}, r.Env)
 	cmd.Stdin = bytes.NewReader(stdin)
-	var stderr strings.Builder
-	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		return out, &Error{Command: args[0], Status: exit.ExitCode(), Stderr: strings.TrimSpace(stderr.String())}
+		return out, &Error{Command: args[0], Status: exit.ExitCode(), Stderr: strings.TrimSpace(string(exit.Stderr))}
 	}
 	return out, err
 }
 
-// Unbound returns env without the variables that tie git to one repository.
-// Git sets them for its hooks, and they would outrank the working directory.
-func Unbound(env []string) []string {
+// Unbound returns env without the variables that tie git to one repository, and without the others named.
+// Git sets those for its hooks, and they would outrank the working directory.
+func Unbound(env []string, others ...string) []string {
 	bound := []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX"}
 	return slices.DeleteFunc(slices.Clone(env), func(pair string) bool {
 		name, _, _ := strings.Cut(pair, "=")
-		return slices.Contains(bound, name)
+		return slices.Contains(bound, name) || slices.Contains(others, name)
 	})
 }
 
@@ -119,19 +116,39 @@ func (r Repo) File(ctx context.Context, rev, path string) ([]byte, error) {
 	return r.Output(ctx, nil, "cat-file", "blob", rev+":"+path)
 }
 
-// WorkTree stores the files as they are now, uncommitted and new ones too, and
-// returns the tree's hash. It works on a copy of the index.
-func (r Repo) WorkTree(ctx context.Context) (string, error) {
-	scratch, err := os.MkdirTemp("", "devin-owner-index-")
-	if err != nil {
-		return "", err
+// Do runs git commands in turn, until one fails. It returns what the last one printed.
+func (r Repo) Do(ctx context.Context, commands ...[]string) (out string, err error) {
+	for i := 0; i < len(commands) && err == nil; i++ {
+		out, err = r.Run(ctx, commands[i]...)
 	}
-	defer os.RemoveAll(scratch)
-	return r.WorkTreeAt(ctx, filepath.Join(scratch, "index"))
+	return out, err
 }
+
+// addAll puts the files as they are now into the index, uncommitted and new ones too.
+var addAll = []string{"add", "--all"}
+
+// WorkTree stores the files as they are now, and returns the tree's hash.
+func (r Repo) WorkTree(ctx context.Context) (string, error) { return r.writeTree(ctx, "", addAll) }
 
 // WorkTreeAt is WorkTree with the copy of the index left at the given path.
 func (r Repo) WorkTreeAt(ctx context.Context, index string) (string, error) {
+	return r.writeTree(ctx, index, addAll)
+}
+
+// Without returns the hash of a tree with the named files taken out.
+func (r Repo) Without(ctx context.Context, tree string, names []string) (string, error) {
+	if len(names) == 0 {
+		return tree, nil
+	}
+	return r.writeTree(ctx, "", []string{"read-tree", tree}, append([]string{"update-index", "--force-remove", "--"}, names...))
+}
+
+// writeTree runs commands on a copy of the index, and stores that as a tree. With no path the copy is temporary.
+func (r Repo) writeTree(ctx context.Context, index string, commands ...[]string) (string, error) {
+	if index == "" {
+		index = filepath.Join(os.TempDir(), "devin-owner-index-"+rand.Text())
+		defer os.Remove(index)
+	}
 	own, err := r.Path(ctx, "index")
 	if err != nil {
 		return "", err
@@ -139,11 +156,7 @@ func (r Repo) WorkTreeAt(ctx context.Context, index string) (string, error) {
 	if err := copyIndex(own, index); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return "", err
 	}
-	r = r.With("GIT_INDEX_FILE=" + index)
-	if _, err := r.Run(ctx, "add", "--all"); err != nil {
-		return "", err
-	}
-	return r.Run(ctx, "write-tree")
+	return r.With("GIT_INDEX_FILE="+index).Do(ctx, append(commands, []string{"write-tree"})...)
 }
 
 // copyIndex keeps the index's time, by which git knows which entries to doubt.
@@ -156,8 +169,61 @@ func copyIndex(from, to string) error {
 	if err != nil {
 		return err
 	}
-	if err := os.WriteFile(to, data, 0o600); err != nil {
-		return err
+	return errors.Join(os.WriteFile(to, data, 0o600), os.Chtimes(to, info.ModTime(), info.ModTime()))
+}
+
+// Base is what a change is measured against.
+type Base struct {
+	Ref    string // as the user gave it, or the default branch
+	Tip    string // the commit that Ref names; settings are read here
+	Commit string // where HEAD left Ref; the change starts here
+}
+
+// Base resolves ref, or the default branch if ref is empty.
+func (r Repo) Base(ctx context.Context, ref string) (Base, error) {
+	var err error
+	if ref == "" {
+		if ref, err = r.DefaultBranch(ctx); err != nil {
+			return Base{}, err
+		}
 	}
-	return os.Chtimes(to, info.ModTime(), info.ModTime())
+	tip, err := r.Commit(ctx, ref)
+	if err != nil {
+		return Base{}, fmt.Errorf("base: %w", err)
+	}
+	fork, err := r.Run(ctx, "merge-base", tip, "HEAD")
+	if saidNo(err) {
+		return Base{}, fmt.Errorf("base %q shares no history with HEAD; in a shallow clone, run `git fetch --unshallow`", ref)
+	}
+	return Base{Ref: ref, Tip: tip, Commit: fork}, err
+}
+
+// Commit returns the hash of the commit that ref names.
+func (r Repo) Commit(ctx context.Context, ref string) (string, error) {
+	hash, err := r.Run(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{commit}")
+	if saidNo(err) {
+		return "", fmt.Errorf("%q names no commit in this repository", ref)
+	}
+	return hash, err
+}
+
+// DefaultBranch returns the branch that origin calls its default, or else the
+// first of the usual names that exists.
+func (r Repo) DefaultBranch(ctx context.Context) (string, error) {
+	names := []string{"origin/main", "origin/master", "main", "master", "trunk", "develop"}
+	if head, err := r.Run(ctx, "symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD"); err == nil {
+		names = append([]string{head}, names...)
+	}
+	for _, name := range names {
+		if _, err := r.Commit(ctx, name); err == nil {
+			return name, nil
+		}
+	}
+	return "", errors.New("found no default branch, such as main; name the base with --base")
+}
+
+// saidNo reports whether a git query ran well and found nothing.
+func saidNo(err error) bool {
+	failed, ok := errors.AsType[*Error](err)
+	return ok && failed.Status == 1
 }

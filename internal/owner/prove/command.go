@@ -3,6 +3,7 @@ package prove
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path"
@@ -19,12 +20,10 @@ type project string
 
 func (p project) has(names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool {
-		found, _ := filepath.Glob(filepath.Join(globEscape.ReplaceAllString(string(p), `\$0`), name)) // the patterns are ours
+		found, _ := fs.Glob(os.DirFS(string(p)), name) // the patterns are ours
 		return len(found) > 0
 	})
 }
-
-var globEscape = regexp.MustCompile(`[*?\[\\]`)
 
 func (p project) says(name, pattern string) bool {
 	data, err := os.ReadFile(filepath.Join(string(p), name))

@@ -103,10 +103,8 @@ func takeTurns(jobs []*job, owner func(*job) string) {
 
 func mutantJob(h *change.Hunk, l *source.Line, m source.Mutant) *job {
 	f := h.File
-	j := &job{
-		Trial: Trial{Kind: KindMutant, File: f.Path, Line: l.Number, Note: m.Note, Diff: diffOf(l.Text, m.Shown)},
-		edits: func() checkout.Edits { return withLine(f, l, m.Text) }, within: h,
-	}
+	j := &job{Trial: Trial{Kind: KindMutant, File: f.Path, Line: l.Number, Note: m.Note, Diff: diffOf(l.Text, m.Shown)}, within: h}
+	j.edits = func() checkout.Edits { return replaced(f.Path, f.New, l.Offset, l.Offset+len(l.Text), m.Text) }
 	if function := f.Code.Enclosing(l); function != nil {
 		j.function = function.Number
 	}
@@ -114,15 +112,6 @@ func mutantJob(h *change.Hunk, l *source.Line, m source.Mutant) *job {
 		j.edit = sync.OnceValue(func() change.Edit { return h.Edit([]*source.Line{h.Replaced(l)}, []*source.Line{l}) })
 	}
 	return j
-}
-
-// withLine returns the edits that put text in place of a line of the new file.
-func withLine(f *change.File, l *source.Line, text string) checkout.Edits {
-	start := 0
-	for _, above := range f.Code.Lines[:l.Number-1] {
-		start += len(above.Text)
-	}
-	return replaced(f.Path, f.New, start, start+len(l.Text), text)
 }
 
 func replaced(name string, blob checkout.Blob, start, end int, text string) checkout.Edits {
@@ -192,16 +181,15 @@ func locate(c *change.Change, name, data, old string) int {
 		}
 	}
 	first, _, _ := strings.Cut(strings.TrimSpace(old), "\n")
-	inCode, offset := 0, 0 // inCode is an offset plus one
+	inCode := 0 // an offset plus one
 	for _, l := range source.Read(name, data).Lines {
-		at := strings.Index(data[offset:min(len(data), offset+len(l.Text)+len(old)-1)], old)
+		at := strings.Index(data[l.Offset:min(len(data), l.Offset+len(l.Text)+len(old)-1)], old)
 		if at >= 0 && !l.Test && strings.Contains(l.Bare, strings.TrimSpace(first)) {
 			if changed[l.Number] {
-				return offset + at
+				return l.Offset + at
 			}
-			inCode = cmp.Or(inCode, offset+at+1)
+			inCode = cmp.Or(inCode, l.Offset+at+1)
 		}
-		offset += len(l.Text)
 	}
 	return cmp.Or(inCode, strings.Index(data, old)+1) - 1
 }

@@ -19,6 +19,7 @@ import (
 	"token-optimizer/internal/owner/checkout"
 	"token-optimizer/internal/owner/git"
 	"token-optimizer/internal/owner/prove/change"
+	"token-optimizer/internal/owner/settings"
 )
 
 const (
@@ -70,6 +71,9 @@ func (r *runner) prove(ctx context.Context, repo git.Repo, base git.Base, opts O
 	}
 	r.state.Command = r.command.Line
 	r.progress(r.state)
+	if opts.Tests.Serial {
+		opts.Jobs = cmp.Or(opts.Jobs, 1)
+	}
 	if err := r.baseline(ctx, cmp.Or(opts.Jobs, min(runtime.NumCPU(), maxDefaultJobs))); err != nil {
 		return Report{}, err
 	}
@@ -137,7 +141,7 @@ func (r *runner) prepare(ctx context.Context, repo git.Repo, base git.Base, opts
 	if err != nil {
 		return nil, err
 	}
-	globs := slices.Concat(scriptOf(command.Line, command.Dir), opts.TestPaths)
+	globs := slices.Concat(scriptOf(command.Line, command.Dir), opts.Tests.Paths)
 	c, err := change.Read(ctx, repo, base.Commit, tree, globs, filepath.Join(r.scratch.Dir, "diff"), omit...)
 	if err != nil {
 		return nil, err
@@ -150,7 +154,7 @@ func (r *runner) prepare(ctx context.Context, repo git.Repo, base git.Base, opts
 			return nil, err
 		}
 	}
-	if r.tree, err = checkout.ReadTree(ctx, repo, tree, opts.Link); err != nil {
+	if r.tree, err = checkout.ReadTree(ctx, repo, tree, opts.Tests.Link); err != nil {
 		return nil, err
 	}
 	for _, name := range c.Submodules {
@@ -194,10 +198,7 @@ func snapshot(ctx context.Context, repo git.Repo, scratch string) (git.Repo, str
 		return repo, "", err
 	}
 	objects, index := filepath.Join(scratch, "objects"), filepath.Join(scratch, "index")
-	if err := os.MkdirAll(filepath.Join(objects, "info"), 0o700); err != nil {
-		return repo, "", err
-	}
-	if err := os.WriteFile(filepath.Join(objects, "info", "alternates"), []byte(theirs+"\n"), 0o600); err != nil {
+	if err := files.Replace(filepath.Join(objects, "info", "alternates"), []byte(theirs+"\n"), 0o600); err != nil {
 		return repo, "", err
 	}
 	// With these settings git streams a large file, and spends no time on compressing it.
@@ -223,4 +224,64 @@ func checkChange(c *change.Change, base git.Base) error {
 	}
 	return fmt.Errorf("%w: only docs, comments, layout, manifests or tooling changed since %s, and those get no trial",
 		ErrNoChange, base.Ref)
+}
+
+// The defaults of Options.Budget and Options.Memory.
+const (
+	DefaultBudget = 5 * time.Minute
+	DefaultMemory = 2 << 30
+)
+
+// Options says what to prove. Only Dir is needed.
+type Options struct {
+	// Dir is a folder of the user's work tree. The test command runs in its counterpart in each copy.
+	Dir string
+	// Base is a ref; the change starts at its merge base with HEAD. Empty means the default branch.
+	Base string
+	// Command is a shell line. Empty means the project's obvious one. The settings' is for the caller to pass.
+	Command string
+	// Tests are the settings, of which Paths, Link and Serial are read.
+	Tests settings.Tests
+	// Leave names files of the caller's own, such as a report, that are no part of the change if they lie in the tree.
+	Leave []string
+	// Budget counts from the start of the run. Zero means DefaultBudget.
+	Budget time.Duration
+	// Memory is the bytes at which a trial is stopped, unless the baseline needs over a third of that. Zero means DefaultMemory.
+	Memory uint64
+	// Accepted are the lines whose survivors need no test.
+	Accepted []Acceptance
+	// Jobs is the most trials that run side by side. Zero means one for each core, up to a few.
+	Jobs int
+	// Mutants are tried ahead of our own. One that fits nowhere is skipped, with a Note that says why.
+	Mutants []Mutant
+	// MutantsMustFit makes one that fits nowhere an error.
+	MutantsMustFit bool
+	// OnlyGiven runs the baseline and Mutants, and no other trial, even where no source changed.
+	OnlyGiven bool
+	// Env is the test command's whole environment. Nil means Environ().
+	Env []string
+	// Progress, if set, is called as the run moves on, never twice at once.
+	Progress func(Progress)
+}
+
+// Mutant replaces Old with New in File, a path from the top of the repository.
+// Where Old stands more than once, the first on a changed line is taken.
+type Mutant struct {
+	File string `json:"file"`
+	Old  string `json:"old"`
+	New  string `json:"new"`
+}
+
+// Progress is how far a run has come. Total is zero during the baseline.
+type Progress struct {
+	Command     string
+	Done, Total int
+	Survived    int
+	Left        time.Duration
+}
+
+// Environ returns this process's environment without the tokens of forges and agents.
+func Environ() []string {
+	return git.Unbound(os.Environ(), "GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN", "GITEA_TOKEN",
+		"DEVIN_API_KEY", "DEVIN_API_TOKEN", "DEVIN_TOKEN", "ACTIONS_RUNTIME_TOKEN", "ACTIONS_ID_TOKEN_REQUEST_TOKEN")
 }

@@ -296,8 +296,7 @@ func TestAnAcceptedSurvivorIsNeitherGapNorProof(t *testing.T) {
 
 func TestNoTokenReachesTheTests(t *testing.T) {
 	t.Setenv("GITHUB_TOKEN", "made-up")
-	t.Setenv("OURS", "made-up")
-	env := Environ("OURS")
+	env := Environ()
 	if slices.ContainsFunc(env, func(pair string) bool { return strings.HasSuffix(pair, "=made-up") }) || len(env) == 0 {
 		t.Error("a token is in the environment, or nothing is")
 	}

@@ -83,6 +83,8 @@ type Report struct {
 type Lines struct {
 	Changed int `json:"changed"`
 	Noticed int `json:"noticed"`
+	// NoBuild are the lines, such as a new function's first, that no trial could alter and still build.
+	NoBuild int `json:"no_build"`
 }
 
 // Untried is a hunk that has no trial.
@@ -131,8 +133,12 @@ func (t Trial) Place() string {
 // Tried says how much of the change was tried.
 func (r Report) Tried() string {
 	ran := slices.DeleteFunc(slices.Clone(r.Trials), func(t Trial) bool { return t.Outcome == Skipped })
-	return fmt.Sprintf("%d of %s ran; the tests noticed %d of %s", len(ran), english.Plural(len(r.Trials), "trial", ""),
+	text := fmt.Sprintf("%d of %s ran; the tests noticed %d of %s", len(ran), english.Plural(len(r.Trials), "trial", ""),
 		r.Lines.Noticed, english.Plural(r.Lines.Changed, "changed line", ""))
+	if r.Lines.NoBuild > 0 {
+		text += fmt.Sprintf(", and no edit to another %d would build", r.Lines.NoBuild)
+	}
+	return text
 }
 
 // Survivors returns the hunks and mutants that no test noticed, apart from rewrites.

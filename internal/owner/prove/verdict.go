@@ -2,7 +2,10 @@ package prove
 
 import (
 	"cmp"
+	"fmt"
+	"path"
 	"slices"
+	"strings"
 
 	"token-optimizer/internal/owner/prove/change"
 	"token-optimizer/internal/owner/prove/source"
@@ -64,28 +67,35 @@ func markUndecided(jobs []*job) {
 	}
 }
 
-// countLines counts a line as noticed if nothing on it survived or is undecided, and
-// either one of its mutants was caught or the same holds of its hunk. A deletion counts as one line.
+// countLines counts a line as noticed if nothing on it survived or is undecided, and either one of its mutants was
+// caught or the same holds of its hunk. A deletion counts as one line, and a line of brackets as none.
 func countLines(c *change.Change, jobs []*job) (n Lines) {
-	caught, open, openHunks := caughtMutants(jobs), map[line]bool{}, map[*change.Hunk]bool{}
+	caught, open, openHunks, unbuilt := caughtMutants(jobs), map[line]bool{}, map[*change.Hunk]bool{}, map[*change.Hunk]bool{}
 	for _, j := range jobs {
-		if j.survived() || j.Undecided {
-			open[line{j.File, j.Line}] = true
-			for _, h := range j.hunks {
+		isOpen := j.survived() || j.Undecided
+		open[line{j.File, j.Line}] = open[line{j.File, j.Line}] || isOpen
+		for _, h := range j.hunks {
+			if isOpen {
 				openHunks[h] = true
 			}
+			unbuilt[h] = unbuilt[h] || j.Kind == KindHunk && j.Outcome == NoBuild
 		}
 	}
-	for _, h := range c.Hunks() {
-		lines := h.NewLogic()
-		if h.Untried() {
-			continue
-		} else if len(lines) == 0 && h.SkipReason() == "" {
+	for _, h := range slices.DeleteFunc(c.Hunks(), (*change.Hunk).Untried) {
+		lines := slices.DeleteFunc(h.NewLogic(), func(l *source.Line) bool { return strings.Trim(l.Code, " \t()[]{},;") == "" })
+		if len(lines) == 0 && h.SkipReason() == "" {
 			lines = []*source.Line{{Number: h.Line()}}
 		}
+		n.Changed += len(lines)
 		for _, l := range lines {
-			at, hunkOpen := line{h.File.Path, l.Number}, openHunks[h] || h.SkipReason() != "" && len(openHunks) > 0
-			if n.Changed++; !open[at] && (caught[at] || !hunkOpen) {
+			switch at := (line{h.File.Path, l.Number}); {
+			case open[at]:
+			case caught[at]:
+				n.Noticed++
+			case openHunks[h], h.SkipReason() != "" && len(openHunks) > 0:
+			case unbuilt[h]:
+				n.NoBuild++
+			default:
 				n.Noticed++
 			}
 		}
@@ -150,4 +160,50 @@ func withoutRepeats(jobs []*job) []*job {
 
 func sameHunks(a, b []*change.Hunk) bool {
 	return len(a) == len(b) && !slices.ContainsFunc(a, func(h *change.Hunk) bool { return !slices.Contains(b, h) })
+}
+
+// Acceptance is someone's word that the survivors on a line need no test.
+type Acceptance struct {
+	File   string `json:"file"`
+	Line   int    `json:"line"`
+	Reason string `json:"reason"`
+	By     string `json:"by,omitempty"`
+}
+
+func (a Acceptance) String() string {
+	text := fmt.Sprintf("%s:%d: %s", path.Clean(a.File), a.Line, a.Reason)
+	if a.By != "" {
+		text += " (accepted by " + a.By + ")"
+	}
+	return text
+}
+
+// Accept returns the report with the trials on these lines accepted, and the verdict that follows.
+// It takes in those that no run can decide, since they hang or do not build.
+func (r Report) Accept(acceptances []Acceptance) Report {
+	r.Trials, r.Notes = slices.Clone(r.Trials), slices.Clone(r.Notes)
+	for _, a := range acceptances {
+		used := false
+		for i, t := range r.Trials {
+			undecidable := t.Undecided && (t.Outcome == Timeout || t.Outcome == NoBuild)
+			if path.Clean(a.File) == t.File && a.Line == t.Line && (t.survived() || undecidable) {
+				r.Trials[i].Accepted, used = &a, true
+			}
+		}
+		if !used {
+			r.Notes = append(r.Notes, fmt.Sprintf("Nothing survived at %s:%d, so there was nothing to accept.", a.File, a.Line))
+		}
+	}
+	r.Verdict = verdictOf(r.Trials)
+	return r
+}
+
+// Accepted returns the acceptances that apply to some trial.
+func (r Report) Accepted() (all []Acceptance) {
+	for _, t := range r.Trials {
+		if t.Accepted != nil && !slices.Contains(all, *t.Accepted) {
+			all = append(all, *t.Accepted)
+		}
+	}
+	return all
 }

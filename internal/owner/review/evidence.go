@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,15 +31,9 @@ type Bench struct {
 // Gather runs prove, with the reviewer's breakages if there are any, and the guards if not.
 func (b Bench) Gather(ctx context.Context, c Change, breakages []prove.Mutant) (Evidence, error) {
 	opts := prove.Options{
-		Dir: b.Dir, Base: c.Base.Commit, Command: b.Command, TestPaths: c.Settings.Tests.Paths,
+		Dir: b.Dir, Base: c.Base.Commit, Command: cmp.Or(b.Command, c.TestCommand()), Tests: c.Settings.Tests,
 		Budget: c.Settings.Review.ProveBudget.Duration, Mutants: breakages, Env: b.Env, Progress: b.Progress,
-		OnlyGiven: len(breakages) > 0, Leave: b.Leave, Link: c.Settings.Tests.Link,
-	}
-	if opts.Command == "" {
-		opts.Command = c.TestCommand()
-	}
-	if c.Settings.Tests.Serial {
-		opts.Jobs = 1
+		OnlyGiven: len(breakages) > 0, Leave: b.Leave,
 	}
 	var e Evidence
 	report, err := prove.Run(ctx, opts)

@@ -4,9 +4,14 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
+	"token-optimizer/internal/owner/checkout"
 	"token-optimizer/internal/owner/git"
 	"token-optimizer/internal/owner/settings"
 	"token-optimizer/internal/secret"
@@ -110,4 +115,138 @@ func (c GuardCheck) bypasses(ctx context.Context) (last string, reasons []string
 		}
 	}
 	return last, reasons, err
+}
+
+type changedLine struct {
+	file   string
+	number int // in the new file; zero for a line that was removed
+	text   string
+}
+
+func changedLines(ctx context.Context, repo git.Repo, from, to string) ([]changedLine, error) {
+	diff, err := checkout.Diff(ctx, repo, from, to, "--patch", "--unified=0", "--no-prefix")
+	var (
+		lines  []changedLine
+		file   string
+		next   int
+		inHunk bool
+	)
+	for line := range strings.Lines(diff) {
+		line = strings.TrimRight(line, "\r\n\t")
+		switch {
+		case strings.HasPrefix(line, "diff "):
+			inHunk = false
+		case strings.HasPrefix(line, "@@ "):
+			_, added, _ := strings.Cut(line, "+")
+			_, _ = fmt.Sscanf(added, "%d", &next) // git wrote it
+			inHunk = true
+		case !inHunk:
+			file = namedFile(line, file)
+		case strings.HasPrefix(line, "+"):
+			lines = append(lines, changedLine{file, next, line[1:]})
+			next++
+		case strings.HasPrefix(line, "-"):
+			lines = append(lines, changedLine{file, 0, line[1:]})
+		}
+	}
+	return lines, err
+}
+
+// namedFile returns the file that a line of a diff's header names, or else the last one.
+func namedFile(line, last string) string {
+	mark, name, _ := strings.Cut(line, " ")
+	if (mark != "---" && mark != "+++") || name == "/dev/null" {
+		return last
+	}
+	if plain, err := strconv.Unquote(name); err == nil {
+		return plain
+	}
+	return name
+}
+
+// newMatches lets each removed match pay for an added one of the same text: a line that only moved is not new.
+func newMatches(rule settings.Guard, lines []changedLine) []Violation {
+	pattern := regexp.MustCompile(rule.Pattern) // the settings have checked it
+	removed := map[string]int{}
+	var added []Violation
+	for _, line := range lines {
+		covered := len(rule.Paths) == 0 || settings.Matches(rule.Paths, line.file)
+		if !covered || line.file == settings.Path || !pattern.MatchString(line.text) {
+			continue
+		}
+		if text := strings.TrimSpace(line.text); line.number == 0 {
+			removed[text]++
+		} else {
+			added = append(added, Violation{File: line.file, Line: line.number, Text: text})
+		}
+	}
+	var hits []Violation
+	for _, hit := range added {
+		if removed[hit.Text]--; removed[hit.Text] < 0 {
+			hits = append(hits, hit)
+		}
+	}
+	return hits
+}
+
+// notFound is the shell's status for a program that is not there.
+const notFound = 127
+
+// newFailures runs a command on the change and, if it fails, on the old tree
+// too. Where both fail, the lines that only the change prints are new. Numbers
+// are left out of that comparison, since an edit moves every line below it.
+func (c GuardCheck) newFailures(ctx context.Context, command, old string) ([]Violation, error) {
+	scratch, err := os.MkdirTemp("", "devin-owner-guard-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(scratch)
+	dir := filepath.Join(scratch, "copy") // the same for both runs, in case the command prints it
+
+	now, status, err := c.runOn(ctx, c.Tree, dir, command)
+	if err != nil || status == 0 {
+		return nil, err
+	}
+	if status == notFound {
+		return nil, fmt.Errorf("its command cannot run: %s", strings.TrimSpace(now))
+	}
+	before, oldStatus, err := c.runOn(ctx, old, dir, command)
+	if err != nil {
+		return nil, err
+	}
+	numbers := regexp.MustCompile(`[0-9]+`)
+	shape := func(line string) string {
+		return strings.Join(strings.Fields(numbers.ReplaceAllString(line, "0")), " ")
+	}
+	known := map[string]int{}
+	for line := range strings.Lines(before) {
+		known[shape(line)]++
+	}
+	var hits []Violation
+	for line := range strings.Lines(now) {
+		if known[shape(line)]--; known[shape(line)] < 0 && shape(line) != "" {
+			hits = append(hits, Violation{Text: strings.TrimSpace(strings.ReplaceAll(line, dir+"/", ""))})
+		}
+	}
+	if len(hits) == 0 && oldStatus == 0 {
+		hits = []Violation{{Text: fmt.Sprintf("exits with status %d, and passed before", status)}}
+	}
+	return hits, nil
+}
+
+func (c GuardCheck) runOn(ctx context.Context, tree, dir, command string) (output string, status int, err error) {
+	if err := os.RemoveAll(dir); err != nil {
+		return "", 0, err
+	}
+	if err := checkout.Fresh(ctx, c.Repo, dir, tree); err != nil {
+		return "", 0, err
+	}
+	if err := checkout.AddPackages(ctx, c.Repo, dir, false); err != nil {
+		return "", 0, err
+	}
+	env, err := checkout.Redirect(c.Env, c.Repo.Dir, dir, filepath.Dir(dir))
+	if err != nil {
+		return "", 0, err
+	}
+	return checkout.Shell{Line: command, Dir: dir, Env: env}.Run(ctx)
 }

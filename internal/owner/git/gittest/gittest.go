@@ -2,6 +2,7 @@
 package gittest
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"testing"
@@ -50,10 +51,7 @@ func (r Repo) Write(files Files) {
 	r.t.Helper()
 	for name, content := range files {
 		path := filepath.Join(r.Dir, name)
-		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-			r.t.Fatal(err)
-		}
-		if err := os.WriteFile(path, []byte(content), 0o644); err != nil {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o644)); err != nil {
 			r.t.Fatal(err)
 		}
 	}

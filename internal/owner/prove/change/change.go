@@ -10,10 +10,11 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
-	"strconv"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -21,6 +22,7 @@ import (
 	"token-optimizer/internal/owner/checkout"
 	"token-optimizer/internal/owner/git"
 	"token-optimizer/internal/owner/prove/source"
+	"token-optimizer/internal/owner/settings"
 )
 
 // Change is every file that differs.
@@ -52,18 +54,14 @@ func Read(ctx context.Context, repo git.Repo, base, tree string, testGlobs []str
 	}
 	c := parseRaw(raw, func(name string) Class { return classify(repo.Dir, name, testGlobs) })
 	c.Files = slices.DeleteFunc(c.Files, func(f *File) bool { return slices.Contains(omit, f.Path) })
-	if err := c.readBlobs(ctx, repo); err != nil {
-		return nil, err
-	}
-	var lexing errgroup.Group
-	lexing.SetLimit(runtime.NumCPU())
+	var reading errgroup.Group
+	reading.SetLimit(runtime.NumCPU())
 	for _, f := range c.Files {
-		if f.Class == Source && f.isText() && ctx.Err() == nil {
-			lexing.Go(func() error { f.OldCode = source.Read(f.OldPath, f.Old.Data); return nil })
-			lexing.Go(func() error { f.Code = source.Read(f.Path, f.New.Data); return nil })
+		if f.Class != Support {
+			reading.Go(func() error { return f.read(ctx, repo) })
 		}
 	}
-	if err := cmp.Or(lexing.Wait(), ctx.Err()); err != nil {
+	if err := reading.Wait(); err != nil {
 		return nil, err
 	}
 	if err := c.findHunks(ctx, scratch); err != nil {
@@ -101,46 +99,25 @@ func parseRaw(raw string, classOf func(string) Class) *Change {
 	return c
 }
 
-func (c *Change) readBlobs(ctx context.Context, repo git.Repo) error {
-	var hashes []byte
-	var wanted []*File
-	for _, f := range c.Files {
-		if f.Class == Support {
-			continue
-		}
-		if f.Old.Exists() {
-			hashes, wanted = append(hashes, f.oldHash+"\n"...), append(wanted, f)
-		}
-		if err := f.readNew(repo.Dir); err != nil {
-			return err
+// read fills both sides. The new one comes from the work tree, since git's blob may have other line ends.
+func (f *File) read(ctx context.Context, repo git.Repo) (err error) {
+	var old, data []byte
+	if f.Old.Exists() {
+		if old, err = repo.Output(ctx, nil, "cat-file", "blob", f.oldHash); err != nil {
+			return fmt.Errorf("read the base's %s: %w", f.OldPath, err)
 		}
 	}
-	out, err := repo.Output(ctx, hashes, "cat-file", "--batch=%(objectsize)")
-	if err != nil {
-		return err
-	}
-	for _, f := range wanted {
-		header, rest, _ := bytes.Cut(out, []byte("\n"))
-		size, err := strconv.Atoi(string(header))
-		if err != nil {
-			return fmt.Errorf("the base's %s is not in this clone: %s", f.OldPath, header)
-		}
-		f.Old.Data, out = string(rest[:size]), rest[size+1:]
-	}
-	return nil
-}
-
-// readNew reads the work tree, not git's blob, which may have other line ends.
-func (f *File) readNew(root string) (err error) {
-	var data []byte
-	switch path := filepath.Join(root, f.Path); {
+	switch path := filepath.Join(repo.Dir, f.Path); {
 	case f.New.Mode == fs.ModeSymlink:
 		f.New.Data, err = os.Readlink(path)
 	case f.New.Exists():
 		data, err = os.ReadFile(path)
 		f.New.Data = string(data)
 	}
-	return err
+	if f.Old.Data = string(old); f.Class == Source && f.isText() && ctx.Err() == nil {
+		f.OldCode, f.Code = source.Read(f.OldPath, f.Old.Data), source.Read(f.Path, f.New.Data)
+	}
+	return cmp.Or(err, ctx.Err())
 }
 
 func (f *File) isText() bool {
@@ -159,4 +136,90 @@ func (c *Change) Hunks() []*Hunk {
 		}
 	}
 	return all
+}
+
+// Class is what a file is to the tests.
+type Class int
+
+// The classes.
+const (
+	Source  Class = iota // must be noticed by a test
+	Test                 // tests and their data
+	Support              // docs, manifests and tooling: the same in every trial
+)
+
+var (
+	testPath = regexp.MustCompile(`(?i)(?:^|/)(?:tests?|__tests__|testdata` +
+		`|test[-_](?:data|utils?|helpers?|support)|testutils?` +
+		`|(?:__)?fixtures?(?:__)?|__mocks__|__snapshots__|goldens?|expected|snapshots|test-?cases|e2e|cypress)/` +
+		`|^testing/` +
+		`|[._-](?:tests?|spec|test-d|tst)\.\w+$|(?:^|/)(?:test[_-][^/]*\.\w+|tests?\.\w+|conftest\.py)$` +
+		`|\.(?:golden|snap|ambr|expected|approved)(?:\.\w+)?$` +
+		`|(?:^|/)(?:(?:jest|vitest)\.(?:config|setup)\.\w+|pytest\.ini|\.mocharc\.\w+)$`)
+	// specPath is apart because a Go package may well be called spec.
+	specPath = regexp.MustCompile(`(?:^|/)specs?/|[a-z]Tests?\.(?:java|kt|cs|php|swift)$`)
+
+	// leftoverPath is what tools leave behind, in repositories that do not ignore it.
+	leftoverPath = regexp.MustCompile(`(?:^|/)(?:node_modules|__pycache__|\.?venv|\.\w+_cache|[^/]*\.egg-info` +
+		`|target/(?:debug|release|tmp))(?:/|$)` +
+		`|(?:^|/)target/(?:CACHEDIR\.TAG|\.rustc_info\.json|\.rustdoc_fingerprint\.json)$`)
+	docPath = regexp.MustCompile(`(?i)\.(?:md|mdx|markdown|rst|adoc|png|jpe?g|gif|svg|ico|pdf|[1-9])$` +
+		`|(?:^|/)docs?/.*\.(?:txt|html|css|ya?ml|json)$` +
+		`|(?:^|/)(?:readme|licen[cs]e|copying|notice|notes|authors|contributors|changelog|changes|history|news` +
+		`|todo|codeowners)(?:-\w+)?(?:\.txt)?$`)
+	toolingPath = regexp.MustCompile(`(?:^|/)\.|^(?:examples?|bench(?:es|marks?)?|vendor|third_party|debian)/` +
+		`|^docs?/conf\.py$` +
+		`|\.(?:log|out|bak|orig|tmp|patch|lock|map|pyi|pth|flow|d\.[cm]?ts)$` +
+		`|(?:^|/)(?:go\.(?:mod|sum|work|work\.sum)|package(?:-lock)?\.json|pnpm-[\w-]+\.yaml` +
+		`|[jt]sconfig[\w.]*\.json|(?:eslint|prettier|rollup|babel)\.config\.\w+|Cargo\.toml` +
+		`|(?:clippy|rustfmt|rust-toolchain)\.toml` +
+		`|pyproject\.toml|setup\.(?:py|cfg)|tox\.ini|noxfile\.py|MANIFEST\.in|PKG-INFO|py\.typed` +
+		`|requirements[\w.-]*\.(?:txt|in)` +
+		`|(?:dprint|biome|renovate)\.json[c5]?|(?:codecov|mkdocs)\.ya?ml|(?:Gopkg|ruff|deny)\.toml|Pipfile` +
+		`|Gemfile|pom\.xml|Makefile|Dockerfile|[Jj]ustfile)$`)
+)
+
+// classify sorts a path under root by the usual names, unless one of globs matches it. Then the last that does decides.
+func classify(root, name string, globs []string) Class {
+	class := Source
+	switch {
+	case testPath.MatchString(name), specPath.MatchString(name) && path.Ext(name) != ".go",
+		path.Ext(name) == ".rs" && isRustTestModule(root, name), isGoTestHelper(root, name):
+		class = Test
+	case docPath.MatchString(name), toolingPath.MatchString(name):
+		class = Support
+	}
+	for _, glob := range globs {
+		pattern, isSource := strings.CutPrefix(glob, "!")
+		if matches := settings.Matches([]string{path.Clean(pattern)}, name); matches && isSource {
+			class = Source
+		} else if matches {
+			class = Test
+		}
+	}
+	return class
+}
+
+// isGoTestHelper reports whether the file is in a package such as httptest, which only tests use.
+func isGoTestHelper(root, name string) bool {
+	if path.Ext(name) != ".go" || !strings.HasSuffix(path.Dir(name), "test") {
+		return false
+	}
+	data, err := os.ReadFile(filepath.Join(root, name))
+	return err == nil && bytes.Contains(data, []byte(`"testing"`))
+}
+
+// isRustTestModule reports whether the file, or a module above it, is declared under #[cfg(test)].
+func isRustTestModule(root, name string) bool {
+	module := strings.TrimSuffix(strings.TrimSuffix(name, ".rs"), "/mod")
+	for ; module != "."; module = path.Dir(module) {
+		declared := regexp.MustCompile(`(?m)^#\[cfg\((?:all\()?test\b.*\]\s*(?:#\[.*\]\s*)*(?:pub\S* )?mod ` +
+			regexp.QuoteMeta(strings.ToValidUTF8(path.Base(module), "")) + `;`)
+		for _, parent := range []string{"/lib.rs", "/main.rs", "/mod.rs", ".rs"} {
+			if data, err := os.ReadFile(filepath.Join(root, path.Dir(module)+parent)); err == nil && declared.Match(data) {
+				return true
+			}
+		}
+	}
+	return false
 }

@@ -131,12 +131,11 @@ func (c *Change) findHunks(ctx context.Context, scratch string) error {
 	}
 	c.parseDiff(diff)
 	for _, f := range c.Files {
-		if err := ctx.Err(); err != nil {
-			return err
+		if ctx.Err() == nil {
+			f.tidyHunks()
 		}
-		f.tidyHunks()
 	}
-	return nil
+	return ctx.Err()
 }
 
 // diffable keeps comment lines, so that a declaration's doc comment is in its hunk.
@@ -247,10 +246,8 @@ func (h *Hunk) splitComment() []*Hunk {
 func (h *Hunk) splitFunction() []*Hunk {
 	isOuter := func(l *source.Line) bool { return l.Code != "" && l.Indent() == 0 && l.Within == 0 }
 	at := slices.IndexFunc(h.New, isOuter)
-	if h.whole || at < 0 || slices.ContainsFunc(h.Old, isOuter) {
-		return []*Hunk{h}
-	}
-	if h.File.Code.Function(h.New[at]) == "" || len(code(h.New[:at])) == 0 {
+	endsFunction := !h.whole && at >= 0 && !slices.ContainsFunc(h.Old, isOuter) && len(code(h.New[:at])) > 0
+	if !endsFunction || h.File.Code.Function(h.New[at]) == "" {
 		return []*Hunk{h}
 	}
 	for h.New[at-1].Blank() {
@@ -274,18 +271,25 @@ func code(lines []*source.Line) []*source.Line {
 	return slices.DeleteFunc(slices.Clone(lines), (*source.Line).Blank)
 }
 
-// Context returns up to n unchanged lines on either side of the hunk.
-func (h *Hunk) Context(n int) (above, below []*source.Line) {
-	lines := sourceLines(h.File.Code)
-	start, end := h.from, h.from+len(h.New)
-	first, last := max(0, start-n), min(len(lines), end+n)
-	i := slices.Index(h.File.Hunks, h)
-	if i > 0 {
+// contextLines is how many unchanged lines are shown on either side of a hunk.
+const contextLines = 3
+
+// Above returns the unchanged lines before the hunk, without those that the hunk before it shows.
+func (h *Hunk) Above() []*source.Line {
+	first := max(0, h.from-contextLines)
+	if i := slices.Index(h.File.Hunks, h); i > 0 {
 		before := h.File.Hunks[i-1]
-		first = min(start, max(first, before.from+len(before.New)+n)) // the rest is that hunk's context
+		first = min(h.from, max(first, before.from+len(before.New)+contextLines))
 	}
-	if i+1 < len(h.File.Hunks) {
-		last = min(last, h.File.Hunks[i+1].from)
+	return sourceLines(h.File.Code)[first:h.from]
+}
+
+// Below returns the unchanged lines after the hunk.
+func (h *Hunk) Below() []*source.Line {
+	lines := sourceLines(h.File.Code)
+	if i := slices.Index(h.File.Hunks, h); i+1 < len(h.File.Hunks) {
+		lines = lines[:h.File.Hunks[i+1].from]
 	}
-	return lines[first:start], lines[end:last]
+	lines = lines[h.from+len(h.New):]
+	return lines[:min(contextLines, len(lines))]
 }

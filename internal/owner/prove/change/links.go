@@ -67,7 +67,13 @@ func (c *Change) link(ctx context.Context) error {
 		h.linkNew(mentions, oldMentions)
 		h.linkOld(oldMentions)
 	}
+	last := map[*source.Line]*Hunk{} // in each function
 	for _, h := range hunks {
+		function := h.function()
+		if other := last[function]; other != nil && function != nil {
+			h.related, other.related = append(h.related, other), append(other.related, h)
+		}
+		last[function] = h
 		h.users, h.needs = unique(h.users), unique(h.needs)
 		used := slices.ContainsFunc(h.users, func(user *Hunk) bool { return len(logic(user.New)) > 0 }) // an export is no use
 		h.onlyServesOthers = used && len(logic(h.Old)) == 0 && h.newSide.onlyDeclares(h.File.Code, h.New)
@@ -77,7 +83,6 @@ func (c *Change) link(ctx context.Context) error {
 			}
 		}
 	}
-	linkByFunction(hunks)
 	markMoves(hunks)
 	linkReordered(hunks) // after markMoves, since a new order needs a test
 	markRenames(hunks)
@@ -105,17 +110,6 @@ func (h *Hunk) linkNew(mentions, oldMentions map[string][]*Hunk) {
 				h.counterparts, other.counterparts = append(h.counterparts, other), append(other.counterparts, h)
 			}
 		}
-	}
-}
-
-func linkByFunction(hunks []*Hunk) {
-	last := map[*source.Line]*Hunk{}
-	for _, h := range hunks {
-		function := h.function()
-		if other := last[function]; other != nil && function != nil {
-			h.related, other.related = append(h.related, other), append(other.related, h)
-		}
-		last[function] = h
 	}
 }
 
@@ -257,4 +251,67 @@ func logic(lines []*source.Line) []*source.Line {
 	return slices.DeleteFunc(code(lines), func(l *source.Line) bool {
 		return l.Role != source.Logic && l.Role != source.Print
 	})
+}
+
+// Groups returns each hunk that needs a trial, followed by those that have to
+// go when it goes. Hunks that cannot go without each other make one group.
+// It stops short when ctx ends.
+func (c *Change) Groups(ctx context.Context) [][]*Hunk {
+	var groups [][]*Hunk
+	led := map[*Hunk][]*Hunk{}
+	for _, h := range c.Hunks() {
+		if ctx.Err() != nil || h.SkipReason() != "" {
+			continue
+		}
+		group := h.with()
+		isSame := func(other *Hunk) bool { return len(led[other]) == len(group) && slices.Contains(led[other], h) }
+		if !slices.ContainsFunc(group, isSame) {
+			groups, led[h] = append(groups, group), group
+		}
+	}
+	return groups
+}
+
+// with leaves in the declarations that h uses. A test of a new helper must not pass for a test of its caller.
+func (h *Hunk) with() []*Hunk { return h.closure((*Hunk).dependents) }
+
+func (h *Hunk) dependents() []*Hunk {
+	needs := slices.DeleteFunc(slices.Clone(h.needs), (*Hunk).onlyImports) // fixImports brings those back by name
+	return slices.Concat(h.users, h.counterparts, needs)
+}
+
+// Wider returns larger groups to try in turn, where h's own does not build. The first adds declarations
+// left without a user, which strict compilers and linters refuse. The second adds all that is tied to h, however loosely.
+func (h *Hunk) Wider() [][]*Hunk {
+	usersGone := map[*Hunk]int{}
+	tidy := h.closure(func(m *Hunk) []*Hunk {
+		tied := m.dependents()
+		for _, declaration := range m.declarers {
+			if usersGone[declaration]++; usersGone[declaration] == len(declaration.users) {
+				tied = append(tied, declaration)
+			}
+		}
+		return tied
+	})
+	return [][]*Hunk{tidy, h.closure(func(m *Hunk) []*Hunk { return slices.Concat(m.users, m.counterparts, m.needs, m.related) })}
+}
+
+func (h *Hunk) closure(tied func(*Hunk) []*Hunk) []*Hunk {
+	group, in := []*Hunk{h}, map[*Hunk]bool{h: true}
+	for i := 0; i < len(group); i++ {
+		for _, other := range tied(group[i]) {
+			if !in[other] && !other.onlyGoImports() {
+				group, in[other] = append(group, other), true
+			}
+		}
+	}
+	return group
+}
+
+// onlyGoImports is true of hunks that need never move, since fixImports sees to all that Go asks.
+func (h *Hunk) onlyGoImports() bool { return h.File.language() == source.Go && h.onlyImports() }
+
+func (h *Hunk) onlyImports() bool {
+	other := func(l *source.Line) bool { return l.Role != source.Import && !l.Blank() }
+	return !h.whole && !slices.ContainsFunc(h.Old, other) && !slices.ContainsFunc(h.New, other)
 }

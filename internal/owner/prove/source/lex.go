@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/alecthomas/chroma/v2"
 	"github.com/alecthomas/chroma/v2/lexers"
@@ -22,8 +21,6 @@ const (
 // maxLexed is the size past which a file is read as plain text, since lexing is slow.
 const maxLexed = 512 << 10
 
-const byteOrderMark = "\ufeff"
-
 // dataLexers name what has comments and strings, but no logic to break.
 var dataLexers = []string{
 	"plaintext", "JSON", "YAML", "TOML", "INI", "XML", "HTML", "CSS", "SCSS", "Sass", "CSV", "markdown", "properties",
@@ -37,13 +34,11 @@ func lexerFor(name string) (Language, chroma.Lexer) {
 	switch path.Ext(name) {
 	case ".go":
 		return Go, lexers.Get("go")
-	case ".js", ".mjs", ".cjs":
+	case ".js", ".mjs", ".cjs", ".ts", ".mts", ".cts":
+		// The TypeScript lexer takes `a <b` and generics for markup, and loses its place.
 		return JavaScript, lexers.Get("javascript")
 	case ".jsx", ".tsx":
 		return JavaScript, lexers.Get("react")
-	case ".ts", ".mts", ".cts":
-		// The TypeScript lexer takes `a <b` and generics for markup, and loses its place.
-		return JavaScript, lexers.Get("javascript")
 	case ".py":
 		return Python, lexers.Get("python")
 	case ".rs":
@@ -59,7 +54,7 @@ func lexerFor(name string) (Language, chroma.Lexer) {
 // classify returns the class of each byte of content.
 func classify(name, content string) (Language, []class) {
 	classes := make([]class, len(content))
-	text := strings.TrimPrefix(content, byteOrderMark)
+	text := strings.TrimPrefix(content, "\ufeff")
 	at := len(content) - len(text)
 	fill(classes[:at], inComment)
 
@@ -67,7 +62,8 @@ func classify(name, content string) (Language, []class) {
 	if lexer == nil || len(text) > maxLexed {
 		return Data, classes
 	}
-	text = validText(text)
+	// Each byte that is not UTF-8 becomes one that is, so that offsets hold.
+	text = strings.ReplaceAll(string([]rune(strings.ReplaceAll(text, "\ufffd", "___"))), "\ufffd", "_")
 	tokens, err := chroma.Tokenise(lexer, &chroma.TokeniseOptions{State: "root"}, text)
 	if err != nil {
 		return Data, classes
@@ -81,7 +77,10 @@ func classify(name, content string) (Language, []class) {
 		}
 		fill(classes[at:end], c)
 		if token.Type == chroma.LiteralStringInterpol {
-			holes = max(0, holes+holesOpened(language, token.Value))
+			if language == Python && strings.HasSuffix(token.Value, ":") { // the rest of f"{x:>8}" is lexed as string
+				holes--
+			}
+			holes = max(0, holes+strings.Count(token.Value, "{")-strings.Count(token.Value, "}"))
 		}
 		at = end
 	}
@@ -108,14 +107,6 @@ func classOf(token chroma.Token) class {
 	return inCode
 }
 
-func holesOpened(language Language, token string) int {
-	opened := strings.Count(token, "{") - strings.Count(token, "}")
-	if language == Python && strings.HasSuffix(token, ":") { // the rest of f"{x:>8}" is lexed as string
-		return opened - 1
-	}
-	return opened
-}
-
 var importsC = regexp.MustCompile(`(?m)^import "C"`)
 
 // markPreambles turns the comment above an import of C, which is C's source, into a string.
@@ -129,56 +120,28 @@ func markPreambles(content string, classes []class) {
 	}
 }
 
+var tripleQuote = regexp.MustCompile(`^[rRuU]?(?:"""|''')`)
+
 // markDocstrings turns triple-quoted strings that stand as statements into comments.
 func markDocstrings(content string, classes []class) {
-	last := byte(':') // the last byte of code so far
-	depth, lineStart := 0, true
-	for i := 0; i < len(content); i++ {
-		c := content[i]
+	depth, lineStart, inDocstring := 0, true, false
+	for i, c := range []byte(content) {
+		inDocstring = classes[i] == inString && (inDocstring || lineStart && depth == 0 && tripleQuote.MatchString(content[i:]))
 		switch {
+		case inDocstring:
+			classes[i] = inComment
 		case classes[i] == inString:
-			end := i + len(classes[i:]) - len(trimClass(classes[i:], inString))
-			asStatement := lineStart && depth == 0
-			if asStatement && isDocstring(content[i:end], last) {
-				fill(classes[i:end], inComment)
-			}
-			i, last, lineStart = end-1, Quote, false
+			lineStart = false
 		case c == '\n':
-			lineStart = true
+			lineStart = !strings.HasSuffix(strings.TrimSuffix(content[:i], "\r"), `\`)
 		case classes[i] == inCode && c > ' ':
-			last, lineStart = c, false
-			depth += strings.Count("([{", string(c)) - strings.Count(")]}", string(c))
+			lineStart, depth = false, depth+nesting(c)
 		}
 	}
-}
-
-func isDocstring(text string, last byte) bool {
-	text = strings.TrimLeft(text, "rRuU")
-	return last != '\\' && (strings.HasPrefix(text, `"""`) || strings.HasPrefix(text, "'''"))
-}
-
-func trimClass(classes []class, c class) []class {
-	for len(classes) > 0 && classes[0] == c {
-		classes = classes[1:]
-	}
-	return classes
 }
 
 func fill(classes []class, c class) {
 	for i := range classes {
 		classes[i] = c
 	}
-}
-
-// validText replaces each byte that is not UTF-8 with one that is, so that offsets hold.
-func validText(text string) string {
-	b := []byte(text)
-	for i := 0; i < len(b); {
-		r, size := utf8.DecodeRune(b[i:])
-		if r == utf8.RuneError && size == 1 {
-			b[i] = '_'
-		}
-		i += size
-	}
-	return string(b)
 }

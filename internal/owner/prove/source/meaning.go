@@ -1,10 +1,55 @@
 package source
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
 )
+
+var (
+	lastComma = regexp.MustCompile(`,([)\]{}]|$)`)
+	// pythonLastComma spares (x,), which is not (x).
+	pythonLastComma = regexp.MustCompile(`(,[^,()]*|\w\([^,()]*),(\))|,([\]}])`)
+	// pythonOperator matches the end of code after which a bracket is no call.
+	pythonOperator = regexp.MustCompile(`\b(?:in|return|yield|else|and|or|not|is)\s*$`)
+	// endsEarly matches the JavaScript lines whose end is no layout: it cuts a return or a head off from what follows.
+	endsEarly = regexp.MustCompile(`^(?:return;?|(?:if|for|while) *\((?:[^()]|\([^()]*\))*\) *;)$`)
+)
+
+// Normalized returns lines without all that a formatter may change. Two runs of
+// lines with the same result do the same.
+func (f File) Normalized(lines []*Line) string {
+	var b []byte
+	twoKindsOfQuote := f.Language == Python || f.Language == JavaScript
+	for _, l := range lines {
+		if l.Blank() {
+			continue
+		}
+		above := f.Before(l).Code
+		if (f.Language == Python || f.Language == Data) && l.Within == 0 && !strings.HasSuffix(above, `\`) {
+			b = append(b, "\n"+l.Code[:l.Indent()]...)
+		}
+		for i, c := range []byte(l.Code) {
+			switch {
+			case c == ' ', c == '\t', c == ';' && f.Language == JavaScript:
+			case c == '(' && f.Language == Python && pythonOperator.MatchString(cmp.Or(strings.TrimSpace(l.Code[max(0, i-16):i]), above)):
+				b = append(b, " ("...)
+			case l.Bare[i] == '\'' && twoKindsOfQuote && (i == 0 || !strings.HasPrefix(l.Code[i-1:], `"""`)):
+				b = append(b, '"')
+			default:
+				b = append(b, l.Bare[i])
+			}
+		}
+		if l.quoted || f.Language == JavaScript && endsEarly.MatchString(l.Trimmed()) {
+			b = append(b, '\n')
+		}
+	}
+	if f.Language == Python {
+		return pythonLastComma.ReplaceAllString(string(b), "$1$2$3")
+	}
+	return lastComma.ReplaceAllString(string(b), "$1")
+}
 
 // spelling is one way to write something, and another that does the same.
 type spelling struct {
@@ -42,11 +87,7 @@ func (f File) meaning(lines []*Line, spellings []spelling) string {
 	plain := make([]*Line, len(lines))
 	for i, l := range lines {
 		line := *l
-		types := f.annotations(l)
-		if types == nil {
-			types = f.casts(l)
-		}
-		for _, at := range slices.Backward(types) {
+		for _, at := range slices.Backward(f.annotations(l)) {
 			line.splice(at[0], at[1], "")
 		}
 		for _, s := range spellings {
@@ -68,6 +109,7 @@ var (
 		Python:     regexp.MustCompile(`^\s*(?:self\.)?\w+(: [^=:]+)= `),
 		JavaScript: regexp.MustCompile(`^\s*(?:export )?(?:const|let|var) [\w$]+(: [^=;,]+(?:<[^=;]*>)? *)(?:= |;|$)`),
 	}
+	oneLineBlock   = regexp.MustCompile(`^(?:else|try|except|finally):`)
 	typedParameter = regexp.MustCompile(`^\s*(?:\*{1,2}|\.\.\.)?[\w$]+(\??:)`)
 	typedResult    = regexp.MustCompile(`^\)( *(?:->|:) *[^{}=]+?) *(?::|\{|=> *\{?)$`)
 	arrowHead      = regexp.MustCompile(`^\s*(?:export )?const [\w$]+ = (?:async )?\(.*=> *\{?$`)
@@ -97,36 +139,6 @@ func (f File) annotations(l *Line) [][2]int {
 	}
 	return nil
 }
-
-var (
-	docCast    = regexp.MustCompile(`@type \{.*?\} *\*/ *(\()[\w$.]+(\))`)
-	pythonCast = regexp.MustCompile(`(?:^|[^\w.]|\btyping\.)cast\(`)
-)
-
-// casts returns the type in Python's cast, and the brackets that a JSDoc cast needs around a name.
-func (f File) casts(l *Line) (found [][2]int) {
-	if at := pythonCast.FindStringIndex(l.Code); at != nil && f.importsFromTyping("cast") {
-		return [][2]int{{at[1], scanTo(l.Code, at[1], ",)", false)}}
-	}
-	for _, m := range docCast.FindAllStringSubmatchIndex(l.Text[:len(l.Code)], -1) {
-		if l.Code[m[2]] == '(' { // and not in a string
-			found = append(found, [2]int{m[2], m[3]}, [2]int{m[4], m[5]})
-		}
-	}
-	return found
-}
-
-func (f File) importsFromTyping(name string) bool {
-	return slices.ContainsFunc(f.Lines, func(l *Line) bool {
-		return l.Code == "import typing" || strings.HasPrefix(l.Code, "from typing import") && mention(f.Statement(l), name)
-	})
-}
-
-func mention(lines []*Line, name string) bool {
-	return slices.ContainsFunc(lines, func(l *Line) bool { return slices.Contains(l.Words(), name) })
-}
-
-var oneLineBlock = regexp.MustCompile(`^(?:else|try|except|finally):`)
 
 // inFunction reports whether l is in a function's own body, and not in a class's.
 func (f File) inFunction(l *Line) bool {
@@ -173,9 +185,9 @@ func scanTo(code string, at int, stops string, generics bool) int {
 			at++
 		case depth <= 0 && strings.IndexByte(stops, c) >= 0:
 			return at
-		case c == '(', c == '[', c == '{', generics && c == '<':
+		case nesting(c) > 0, generics && c == '<':
 			depth++
-		case c == ')', c == ']', c == '}', generics && c == '>':
+		case nesting(c) < 0, generics && c == '>':
 			depth--
 		}
 	}

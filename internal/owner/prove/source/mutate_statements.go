@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -25,11 +26,8 @@ func drops(s site) []Mutant {
 	statement := s.Text[s.Indent():len(s.Code)]
 	guarded := map[Language]string{
 		Go: "if false { " + statement + " }", Rust: "if false { " + statement + " }",
-		JavaScript: "if (false) { " + statement + " }", Python: "pass",
+		JavaScript: "if (false) { " + statement + " }", Python: "pass", Other: ";",
 	}[s.Language]
-	if guarded == "" {
-		guarded = ";"
-	}
 	m := s.replace(s.Indent(), len(s.Code), guarded, NoteDropped)
 	m.Shown = ""
 	return []Mutant{m}
@@ -64,23 +62,20 @@ func (s site) firstAssignment() bool {
 
 // isStatement reports whether the line holds a whole statement.
 func (s site) isStatement() bool {
-	ends := step.MatchString(s.Code) || !unfinished.MatchString(s.Code)
-	standsAlone := s.startsStatement() && ends && len(s.Statement(s.Line)) == 1
+	ends := func(l *Line) bool { return step.MatchString(l.Code) || !unfinished.MatchString(l.Code) }
+	standsAlone := ends(s.Before(s.Line)) && ends(s.Line) && len(s.Statement(s.Line)) == 1
 	return s.inBlock() && standsAlone && !carriesOn.MatchString(s.After(s.Line).Trimmed())
 }
 
 func (s site) inBlock() bool { return s.Within == 0 || s.Within == '{' && s.Language != Python }
-
-func (s site) startsStatement() bool {
-	above := s.Before(s.Line).Code
-	return step.MatchString(above) || !unfinished.MatchString(above)
-}
 
 var (
 	returned = regexp.MustCompile(`^\s*return (.+?);?$`)
 	nothing  = regexp.MustCompile(`^(?:nil|null|undefined|void \w+|None|NotImplemented|""|-?[01]|false|\[\]|\w+::new\(\)` +
 		`|[\w.]+\{\})$`)
 	emptyLiteral = regexp.MustCompile(`([\w.]+)\{\}`)
+	goNilable    = regexp.MustCompile(`^(?:\*|\[\]|map\[|error$|any$)`)
+	goZero       = map[string]string{"int": "0", "uint": "0", "float": "0", "byte": "0", "rune": "0", "string": `""`, "bool": "false"}
 	goResult     = regexp.MustCompile(`\) (?:\(((?:[\w.*\[\]]+, )*[\w.*\[\]]+)\)|([\w.*\[\]]+)) \{$`)
 )
 
@@ -154,26 +149,11 @@ func (s site) goZeros() string {
 	}
 	types := strings.Split(m[1]+m[2], ", ")
 	for i, name := range types {
-		types[i] = goZero(name)
+		if goNilable.MatchString(name) {
+			types[i] = "nil"
+		} else {
+			types[i] = cmp.Or(goZero[strings.TrimRight(name, "123468")], "*new("+name+")")
+		}
 	}
 	return strings.Join(types, ", ")
-}
-
-var (
-	goNilable = regexp.MustCompile(`^(?:\*|\[\]|map\[|error$|any$)`)
-	goNumber  = regexp.MustCompile(`^(?:u?int\d*|float\d+|byte|rune)$`)
-)
-
-func goZero(name string) string {
-	switch {
-	case goNilable.MatchString(name):
-		return "nil"
-	case goNumber.MatchString(name):
-		return "0"
-	case name == "string":
-		return `""`
-	case name == "bool":
-		return "false"
-	}
-	return "*new(" + name + ")"
 }

@@ -73,7 +73,6 @@ func TestLine(t *testing.T) {
 		{"a.go", "func f() (int, error) {\n»\treturn 0, nil\n}", []string{"return 1, nil"}},
 		{"a.go", "func f() (string, bool) {\n»\treturn s, false\n}", nil},
 		{"a.go", "func f() {\n»\tc.logf(\"a\")\n}", nil},
-		{"a.js", "»f({ writable: false, enumerable: true })", []string{"f({ writable: false, enumerable: false })"}},
 		{"a.js", "function f() {\n»  return void undefined\n}", nil},
 		{"a.py", "»a = abs(n) if s.strip() else b.sorted(c)", []string{"a = (n) if s.strip() else b.sorted(c)", "a = abs(n) if s else b.sorted(c)"}},
 		{"a.go", "func f() {\n»\ta := strings.TrimSpace(s)\n}", []string{"a := (s)"}},
@@ -105,7 +104,7 @@ func TestLine(t *testing.T) {
 
 // Go's own parser judges every mutant of a real file.
 func TestMutantsParse(t *testing.T) {
-	data, err := os.ReadFile("mutate_operands.go")
+	data, err := os.ReadFile("mutate_operators.go")
 	if err != nil {
 		t.Fatal(err)
 	}

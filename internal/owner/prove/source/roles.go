@@ -26,9 +26,13 @@ var (
 		`|^__(?:all|author|copyright)__\b|^#!?\[(?:allow|warn|deny|forbid|doc|inline|must_use|cold|deprecated)\b` +
 		`|^package \w+$` +
 		`|^if (?:\w+\.)?TYPE_CHECKING:$|^\w+ = (?:\w+\.)?(?:TypeVar|ParamSpec)\(`)
-	typeOnly = regexp.MustCompile(`^(?:export\s+)?(?:declare\s|interface\s+\w|type\s+\w+\s*[<=])` +
+	exportList  = regexp.MustCompile(`^(?:module\.exports *=|export) *\{[\w$, ]*\};?$`)
+	guard       = regexp.MustCompile(`^if\b[^;]*[{:)]$`)
+	inlineGuard = regexp.MustCompile(`^if *\((?:[^()]|\([^()]*\))*\) *`)
+	typeOnly    = regexp.MustCompile(`^(?:export\s+)?(?:declare\s|interface\s+\w|type\s+\w+\s*[<=])` +
 		`|^(?:import|export)\s+type\b`)
 
+	decoration = regexp.MustCompile(`^\s*(?:#\[|///)`)
 	inlineTest = regexp.MustCompile(`^#\[(?:cfg\((?:all\()?test\b|(?:\w+::)*(?:test|bench|rstest)\b)` +
 		`|^if\s*\(import\.meta\.vitest\)|^test "+ \{$`)
 )
@@ -53,11 +57,6 @@ func (f File) markRoles() {
 		}
 	}
 }
-
-var (
-	guard       = regexp.MustCompile(`^if\b[^;]*[{:)]$`)
-	inlineGuard = regexp.MustCompile(`^if *\((?:[^()]|\([^()]*\))*\) *`)
-)
 
 // markGuard gives an if that holds nothing but one statement of output the role of that statement.
 func (f File) markGuard(statement []*Line) {
@@ -85,21 +84,11 @@ func (f File) roleOf(l *Line) Role {
 		return Print
 	case noEffectLine.MatchString(code) && (l.Indent() == 0 || code[0] == '#'):
 		return NoEffect
-	case strings.HasPrefix(code, "//go:build") && f.hasOldConstraint(l):
-		return NoEffect
 	case f.Language == JavaScript && (typeOnly.MatchString(code) || f.listsExports(l)):
 		return NoEffect
 	}
 	return Logic
 }
-
-// hasOldConstraint reports whether the older form of the build constraint on l follows it.
-// gofmt writes one from the other.
-func (f File) hasOldConstraint(l *Line) bool {
-	return l.Number < len(f.Lines) && strings.HasPrefix(f.Lines[l.Number].Text, "// +build")
-}
-
-var exportList = regexp.MustCompile(`^(?:module\.exports *=|export) *\{[\w$, ]*\};?$`)
 
 // listsExports reports whether the statement on l only hands out names that are declared elsewhere.
 func (f File) listsExports(l *Line) bool {
@@ -116,7 +105,7 @@ func (f File) listsExports(l *Line) bool {
 // markTest marks the item that starts at first, with the attributes and doc
 // comments above it, and returns the number of its last line.
 func (f File) markTest(first *Line) int {
-	for i := first.Number - 2; i >= 0 && decorates(f.Lines[i]); i-- {
+	for i := first.Number - 2; i >= 0 && decoration.MatchString(f.Lines[i].Text); i-- {
 		f.Lines[i].Test = true
 	}
 	outer := first.depth - first.Balance()
@@ -127,9 +116,4 @@ func (f File) markTest(first *Line) int {
 		}
 	}
 	return len(f.Lines)
-}
-
-func decorates(l *Line) bool {
-	text := strings.TrimSpace(l.Text)
-	return strings.HasPrefix(text, "#[") || strings.HasPrefix(text, "///")
 }

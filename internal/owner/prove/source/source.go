@@ -5,8 +5,6 @@ package source
 
 import (
 	"path"
-	"regexp"
-	"slices"
 	"strings"
 	"sync"
 )
@@ -42,6 +40,7 @@ const (
 // Line is one line. Text, Bare and Code share their offsets.
 type Line struct {
 	Number int    // from 1
+	Offset int    // of its first byte in the file
 	Text   string // as in the file, with its line end
 	Bare   string // with comments blanked, and nothing after the last code
 	Code   string // Bare with strings masked by Quote
@@ -71,14 +70,13 @@ func Read(name, content string) File {
 	open := []bracket{{}}
 	for text := range strings.Lines(content) {
 		line := mask(text, classes[:len(text)])
+		line.Number, line.Offset = len(f.Lines)+1, len(content)-len(classes)
 		classes = classes[len(text):]
-		line.Number = len(f.Lines) + 1
 		line.Parent, line.Within = open[len(open)-1].line, open[len(open)-1].char
 		for _, c := range []byte(line.Code) {
-			switch c {
-			case '(', '[', '{':
+			if nesting(c) > 0 {
 				open = append(open, bracket{line, c})
-			case ')', ']', '}':
+			} else if nesting(c) < 0 {
 				open = open[:max(1, len(open)-1)]
 			}
 		}
@@ -118,18 +116,15 @@ func (l *Line) Indent() int { return len(l.Code) - len(strings.TrimLeft(l.Code, 
 func (l *Line) Trimmed() string { return l.Code[l.Indent():] }
 
 // Balance is the number of brackets that the line opens, less those that it closes.
-func (l *Line) Balance() int {
-	n := 0
+func (l *Line) Balance() (n int) {
 	for _, c := range []byte(l.Code) {
-		switch c {
-		case '(', '[', '{':
-			n++
-		case ')', ']', '}':
-			n--
-		}
+		n += nesting(c)
 	}
 	return n
 }
+
+// nesting is 1 for a bracket that opens, -1 for one that closes, and 0 for any other byte.
+func nesting(c byte) int { return strings.Count("([{", string(c)) - strings.Count(")]}", string(c)) }
 
 // Statement returns the lines from l to where the brackets and strings that it opens are closed.
 func (f File) Statement(l *Line) []*Line {
@@ -166,88 +161,4 @@ func (f File) After(l *Line) *Line {
 		}
 	}
 	return &Line{}
-}
-
-var lastComma = regexp.MustCompile(`,([)\]{}]|$)`)
-
-// Normalized returns lines without all that a formatter may change. Two runs of
-// lines with the same result do the same.
-func (f File) Normalized(lines []*Line) string {
-	var b []byte
-	closed := -1 // the length of b after the last plain string's end
-	for _, l := range lines {
-		if l.Blank() {
-			continue
-		}
-		if f.indentMatters() && l.Within == 0 && !strings.HasSuffix(f.Before(l).Code, `\`) {
-			b = append(b, "\n"+l.Code[:l.Indent()]...)
-		}
-		for i, c := range []byte(l.Code) {
-			if f.isLayout(c) {
-				continue
-			}
-			if c == '(' && f.Language == Python && f.followsKeyword(l, i) { // it is no call
-				b = append(b, ' ')
-			}
-			next := f.plainQuote(l, i)
-			if joins := len(b) == closed && next == '"'; joins { // "a" "b" is "ab"
-				b, closed = b[:closed-1], -1
-				continue
-			}
-			if b = append(b, next); f.Language == Python && l.endsString(i) {
-				closed = len(b)
-			}
-		}
-		if l.quoted || f.Language == JavaScript && endsEarly.MatchString(l.Trimmed()) {
-			b = append(b, '\n')
-		}
-	}
-	if f.Language == Python { // there (x,) is not (x)
-		return pythonLastComma.ReplaceAllString(string(b), "$1$2$3")
-	}
-	return lastComma.ReplaceAllString(string(b), "$1")
-}
-
-// endsEarly matches the JavaScript lines whose end is no layout: it cuts a return or a head off from what follows.
-var endsEarly = regexp.MustCompile(`^(?:return;?|(?:if|for|while) *\((?:[^()]|\([^()]*\))*\) *;)$`)
-
-// followsKeyword reports whether one stands before the byte at i, on its line or the line above.
-func (f File) followsKeyword(l *Line, i int) bool {
-	code := strings.TrimRight(l.Code[:i], " \t")
-	if code == "" {
-		code = f.Before(l).Code
-	}
-	last := code[strings.LastIndexAny(code, " \t([{,=")+1:]
-	return slices.Contains([]string{"in", "return", "yield", "else", "and", "or", "not", "is"}, last)
-}
-
-// endsString reports whether the byte at i is the last of a string.
-func (l *Line) endsString(i int) bool {
-	if i+1 == len(l.Code) {
-		return l.Code[i] == Quote && !l.quoted
-	}
-	return l.Code[i] == Quote && l.Code[i+1] != Quote
-}
-
-var pythonLastComma = regexp.MustCompile(`(,[^,()]*|\w\([^,()]*),(\))|,([\]}])`)
-
-func (f File) indentMatters() bool {
-	return f.Language == Python || f.Language == Data
-}
-
-func (f File) isLayout(c byte) bool {
-	if c == ';' {
-		return f.Language == JavaScript
-	}
-	return c == ' ' || c == '\t'
-}
-
-// plainQuote returns a line's byte, with one kind of quote where the language has two that mean the same.
-func (f File) plainQuote(l *Line, i int) byte {
-	twoKinds := f.Language == Python || f.Language == JavaScript
-	inside := i > 0 && strings.HasPrefix(l.Code[i-1:], `"""`)
-	if twoKinds && !inside {
-		return strings.ReplaceAll(l.Bare[i:i+1], "'", `"`)[0]
-	}
-	return l.Bare[i]
 }

@@ -1,3 +1,5 @@
+//go:build unix
+
 // Command devin-owner proves that tests notice a change, has it reviewed, and
 // takes an issue from report to done.
 package main

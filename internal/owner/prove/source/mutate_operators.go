@@ -34,6 +34,7 @@ func (s site) swaps(note string, table map[string]string) []Mutant {
 var (
 	operandEnd  = regexp.MustCompile(`[\w)\]"?]\s*$`)
 	keywordEnd  = regexp.MustCompile(`\b(?:return|yield|case|in|if|else|move|function|import|and|or|not|match|\de)\s*$`)
+	elementType = regexp.MustCompile(`\[\]$|\bmap\[[^\]]*\]$`)
 	stringLeft  = regexp.MustCompile(`"\s*$`)
 	stringRight = regexp.MustCompile(`^\s*["']`)
 )
@@ -51,7 +52,7 @@ func (s site) isBinary(start, end int) bool {
 	case "<", ">": // elsewhere they also enclose generics and markup
 		return spaced || s.Language == Go || s.Language == Python
 	case "*", "-", "/": // also a pointer, a flag and a path
-		return spaced == strings.HasSuffix(before, " ")
+		return spaced == strings.HasSuffix(before, " ") && !elementType.MatchString(before)
 	case "+", "+=": // also joins strings
 		return !strings.ContainsRune(s.Code, Quote) || !stringLeft.MatchString(before) && !stringRight.MatchString(after)
 	}

@@ -155,19 +155,16 @@ func (d *doctor) forge(ctx context.Context, c *flow.Coordinator) {
 }
 
 func (d *doctor) people(ctx context.Context, c *flow.Coordinator) {
-	var problems []error
-	listed := append([]string{c.Settings.Team.Owner}, c.Settings.Team.People...)
-	for _, login := range listed {
-		switch user, err := c.Forge.User(ctx, login); {
+	for _, login := range append([]string{c.Settings.Team.Owner}, c.Settings.Team.People...) {
+		user, err := c.Forge.User(ctx, login)
+		switch {
 		case errors.Is(err, rest.ErrNotFound), err == nil && !strings.EqualFold(user.Login, login):
-			problems = append(problems, fmt.Errorf("the forge has no account %q that the token can see;", login))
+			err = fmt.Errorf("the forge has no account %q that the token can see", login)
 		case user.Bot:
-			problems = append(problems, fmt.Errorf("%s is a bot, and nothing that a bot writes counts;", login))
-		default:
-			problems = append(problems, err)
+			err = errors.New(login + " is a bot, and nothing that a bot writes counts")
 		}
+		d.check("people", err, "the forge knows "+login)
 	}
-	d.check("people", errors.Join(problems...), "the forge knows "+strings.Join(listed, ", "))
 }
 
 // command looks for the program that a line starts with. To run an agent would cost money.

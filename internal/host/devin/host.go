@@ -12,8 +12,11 @@ import (
 // Host is Devin's adapter for the after-hook.
 type Host struct{}
 
+// Name is Devin's program, and its word in our flags and files.
+const Name = "devin"
+
 // Name is "devin".
-func (Host) Name() string { return "devin" }
+func (Host) Name() string { return Name }
 
 // Read takes a payload apart.
 func (Host) Read(payload gjson.Result) (host.Call, bool) {

@@ -31,7 +31,7 @@ func (h Host) Setup(dirs paths.Dirs, _ func(string) string) host.Setup {
 		// Only UserPromptSubmit shows a skill that the user types.
 		Wrapper:   []host.Entry{rewrite, host.On(dirs, UserPromptSubmit)},
 		Audit:     []host.Entry{host.Auditing(dirs, "SessionEnd", "session-end")},
-		Challenge: []host.Entry{host.Auditing(dirs, "Stop", "challenge", h.Name())},
+		Challenge: []host.Entry{host.Auditing(dirs, "Stop", "challenge", Name)},
 		Skill:     filepath.Join(dirs.Devin(), "skills", skills.Name, "SKILL.md"),
 		Rule:      "Exec(" + host.Recover(dirs) + ")",
 		Sample: `{"hook_event_name":"PostToolUse","session_id":"probe","tool_name":"exec","tool_input":{"command":"%s"},

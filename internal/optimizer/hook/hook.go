@@ -10,8 +10,12 @@ import (
 	"token-optimizer/internal/host"
 	"token-optimizer/internal/host/devin"
 	"token-optimizer/internal/host/hosts"
+	"token-optimizer/internal/optimizer/after"
+	"token-optimizer/internal/optimizer/capture"
 	"token-optimizer/internal/optimizer/deliver"
 	"token-optimizer/internal/optimizer/hook/wrapper"
+	"token-optimizer/internal/optimizer/ledger"
+	"token-optimizer/internal/optimizer/reason"
 	"token-optimizer/internal/optimizer/settings"
 )
 
@@ -37,23 +41,71 @@ func (h Hook) Answer(payload io.Reader) (answer []byte) {
 	if err != nil && !tooLarge || wrapper.Disabled(h.Getenv) {
 		return nil
 	}
-	forDevin := h.Only == "" && settings.AfterHook(h.Dirs, devin.Host{}.Name())
+	forDevin := h.Only == "" && settings.AfterHook(h.Dirs, devin.Name)
 	if h.Session = (wrapper.Session{StateDir: h.Dirs.State(), ID: object.Get("session_id").Str}); forDevin {
-		h.Session.Observe(object)
+		h.Session.Note(devin.Started(object))
 	}
 	for _, from := range hosts.All() {
 		if h.Only != "" && h.Only != from.Name() {
 			continue
 		}
-		if call, ok := from.Read(object); ok && settings.AfterHook(h.Dirs, from.Name()) {
-			if tooLarge && call.Event == host.Finished {
-				call.Event = host.Forgot // so large a result fills the window, whatever it holds
+		switch call, ok := from.Read(object); {
+		case !ok || !settings.AfterHook(h.Dirs, from.Name()):
+		case call.Event == host.Asking:
+			if !tooLarge && wrapper.IsRecover(call.Input, h.Binary, h.Dirs.Home) && !from.Setup(h.Dirs, h.Getenv).Restricted(h.Project) {
+				return from.Reply(call, "")
 			}
+		case tooLarge && call.Event == host.Finished:
+			call.Event = host.Forgot // so large a result fills the window, whatever it holds
+			fallthrough
+		default:
 			return h.answerAfter(from, call)
 		}
 	}
 	if call, err := devin.ParsePayload(object); err == nil && forDevin && !tooLarge {
-		return h.answerExec(call)
+		return wrapper.Answer(h.Env, call)
 	}
 	return nil
+}
+
+// answerAfter runs the after-hook on one call.
+func (h Hook) answerAfter(from host.Host, call host.Call) []byte {
+	stateDir, label := h.Dirs.State(), wrapper.Label(call.Session)
+	if from.Name() == devin.Name && call.Event == host.Finished && h.Session.Version().Before(devin.ReplacesSince) {
+		// A view would be ignored, and counted as a saving. With the wrapper, the call has its row already.
+		if !settings.Automatic(h.Dirs) {
+			_ = ledger.Append(stateDir, ledger.Entry{Event: ledger.After, Reason: reason.OldHost, Host: devin.Name, Session: label})
+		}
+		return nil
+	}
+	store := capture.NewStore(stateDir)
+	engine := after.Engine{Program: h.Program, Fold: h.Fold, Store: &store, Notes: after.Disk(stateDir)}
+	engine.CanRecover = func() bool { return h.canRecover(from) }
+	var err error
+	if engine.Settings, err = settings.Load(h.Dirs); err != nil && call.Event == host.Finished {
+		return nil // what the user excluded is not known
+	}
+	outcome := engine.Handle(call)
+	if outcome.Event == ledger.After {
+		outcome.Host, outcome.Session = from.Name(), label
+	}
+	if outcome.Event != "" && ledger.Append(stateDir, outcome.Entry) != nil {
+		// The disk is full or the folder unsafe. The view is not given, so it was not shown.
+		engine.Handle(host.Call{Event: host.Forgot, Session: call.Session, Agent: call.Agent})
+		return nil
+	}
+	if !outcome.Replaced() {
+		return nil
+	}
+	return from.Reply(call, outcome.View)
+}
+
+// canRecover is false where we know that the model could be refused an original.
+// A host with Advice shows its rules only when it asks.
+func (h Hook) canRecover(from host.Host) bool {
+	if from.Name() == devin.Name {
+		return wrapper.RecoverObstacle(h.Env, h.Program) == ""
+	}
+	setup := from.Setup(h.Dirs, h.Getenv)
+	return setup.Restricted == nil || setup.Advice != "" || !setup.Restricted(h.Project)
 }

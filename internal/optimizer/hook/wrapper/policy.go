@@ -7,6 +7,7 @@ package wrapper
 import (
 	"cmp"
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 	"unicode"
@@ -83,29 +84,17 @@ type check func() (why reason.Code, detail string)
 // Decide applies every condition to a call.
 func Decide(env Env, call devin.Exec) Decision {
 	t := &trial{Env: env, call: call}
-	return t.run(t.switchedOn, t.needed, t.noSkill, t.noSubagent, t.judge)
+	if d := t.run(t.switchedOn, t.needed, t.noSkill, t.noSubagent); !d.Wraps() {
+		return d
+	}
+	return Judge(env, call)
 }
 
-// StillWraps asks again before a wrapped call is approved, since the rules may have
-// changed. A subagent that has started since does not count: this call is being asked about.
-func StillWraps(env Env, call devin.Exec) bool {
-	t := &trial{Env: env, call: call}
-	return t.run(t.switchedOn, t.noSkill, t.judge).Wraps()
-}
-
-// Judge is Decide for an install and a Devin that use the wrapper, whether or not these do.
+// Judge is Decide for an install, a Devin and a session that use the wrapper, whether or not these do.
 func Judge(env Env, call devin.Exec) Decision {
 	t := &trial{Env: env, call: call}
-	return t.run(t.judge)
-}
-
-func (t *trial) judge() (reason.Code, string) {
-	d := t.run(t.oneShot, t.longTimeout, t.simple, t.worthFolding, t.readRules, t.plainBash, t.affordable,
+	return t.run(t.oneShot, t.longTimeout, t.simple, t.worthFolding, t.readRules, t.plainBash, t.affordable,
 		t.unrestricted, t.userAllows, t.staysInProject, t.noOtherHook)
-	if d.Wraps() {
-		return "", ""
-	}
-	return d.Reason, d.Detail
 }
 
 // MayUnwrap reports whether a wrapper that the model typed may be taken off.
@@ -136,7 +125,7 @@ func (t *trial) switchedOn() (reason.Code, string) {
 	if Disabled(t.Getenv) {
 		return reason.Disabled, ""
 	}
-	return failIf(!settings.Automatic(t.Dirs), reason.NotAutomatic, "")
+	return failIf(runtime.GOOS == "windows" || !settings.Automatic(t.Dirs), reason.NotAutomatic, "")
 }
 
 func (t *trial) needed() (reason.Code, string) {
@@ -145,11 +134,11 @@ func (t *trial) needed() (reason.Code, string) {
 }
 
 func (t *trial) noSkill() (reason.Code, string) {
-	return failIf(t.Session.has(skillNote), reason.SkillStarted, "")
+	return failIf(t.Session.started(devin.Skill), reason.SkillStarted, "")
 }
 
 func (t *trial) noSubagent() (reason.Code, string) {
-	return failIf(t.Session.has(subagentNote), reason.SubagentStarted, "")
+	return failIf(t.Session.started(devin.Subagent, devin.Background), reason.SubagentStarted, "")
 }
 
 func (t *trial) oneShot() (reason.Code, string) {

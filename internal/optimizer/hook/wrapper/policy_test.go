@@ -304,29 +304,18 @@ func TestNothingIsWrappedBesideAHookThatChecksCommands(t *testing.T) {
 	checkAll(t, examples)
 }
 
-func TestWhatCountsAsATypedSkill(t *testing.T) {
-	for prompt, want := range map[string]bool{
-		"/careful": true, " /team:careful now": true, "use /careful here": true, "see @skills:careful": true,
-		"fix /usr/bin/shop": false, "either/or, 1 / 2": false, "Go on.": false,
-	} {
-		if invokesSkill(prompt) != want {
-			t.Errorf("%q: want %t", prompt, want)
-		}
-	}
-}
-
 func TestOldTicketsAreSweptButASkillIsRemembered(t *testing.T) {
 	s := Session{StateDir: filepath.Join(t.TempDir(), "state"), ID: "s"}
-	s.Observe(gjson.Parse(`{"hook_event_name":"PreToolUse","tool_name":"skill"}`))
-	_ = s.Issue("old", "line")
+	s.Note(devin.Skill)
+	_ = s.issue("old", "line")
 	notes, _ := filepath.Glob(filepath.Join(s.StateDir, notesFolder, "*"))
 	for _, path := range notes {
 		if at := time.Now().Add(-time.Hour); os.Chtimes(path, at, at) != nil {
 			t.Fatalf("cannot age %s", path)
 		}
 	}
-	_ = s.Issue("new", "line")
-	if left, _ := filepath.Glob(filepath.Join(s.StateDir, notesFolder, ticketNote+"*")); len(left) != 1 || !s.has(skillNote) {
-		t.Errorf("tickets left: %s; the skill is remembered: %t", left, s.has(skillNote))
+	_ = s.issue("new", "line")
+	if left, _ := filepath.Glob(filepath.Join(s.StateDir, notesFolder, ticketNote+"*")); len(left) != 1 || !s.started(devin.Skill) {
+		t.Errorf("tickets left: %s; the skill is remembered: %t", left, s.started(devin.Skill))
 	}
 }

@@ -12,8 +12,8 @@ import (
 	"token-optimizer/internal/shell"
 )
 
-// MayRecover reports whether a call of Devin's is a recover that needs no prompt.
-func MayRecover(env Env, call devin.Exec) bool {
+// mayRecover reports whether a call of Devin's is a recover that needs no prompt.
+func mayRecover(env Env, call devin.Exec) bool {
 	t := &trial{Env: env, call: call}
 	// A persistent shell or extra variables could give the words another meaning.
 	plain := call.Special == "" && call.Unknown == "" && IsRecover(call.Command, env.Binary, env.Dirs.Home)
@@ -35,7 +35,7 @@ func RecoverObstacle(env Env, program string) string {
 	if slices.ContainsFunc(t.rules.All, func(r devin.Rule) bool { return r.Allows(program + " recover") }) {
 		return "" // Devin then asks nobody
 	}
-	if env.Session.has(backgroundNote) {
+	if env.Session.started(devin.Background) {
 		return "a background subagent"
 	}
 	for _, other := range devin.OtherHooks(env.Dirs, t.configFolders()...) {

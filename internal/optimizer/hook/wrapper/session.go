@@ -3,14 +3,10 @@ package wrapper
 import (
 	"encoding/hex"
 	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
-	"regexp"
+	"slices"
 	"strings"
 	"time"
 
-	"github.com/tidwall/gjson"
 	"github.com/zeebo/blake3"
 
 	"token-optimizer/internal/files/private"
@@ -25,11 +21,9 @@ type Session struct{ StateDir, ID string }
 
 // The kinds of note. Their names carry the version of their format.
 const (
-	ticketNote     = "t1-" // the hook made this rewrite of this call
-	versionNote    = "v1-" // Devin's version
-	skillNote      = "k1-" // a skill was started, and may have permissions of its own
-	subagentNote   = "a1-" // a subagent was started, whose calls look like its parent's
-	backgroundNote = "g1-" // it runs in the background, where Devin asks no hook for approval
+	ticketNote  = "t1-" // the hook made this rewrite of this call
+	versionNote = "v1-" // Devin's version
+	startNote   = "s1-" // a skill or a subagent was started
 
 	notesFolder = "tickets"
 	sweptFile   = "swept"
@@ -46,73 +40,45 @@ func digest(parts ...string) string {
 	return hex.EncodeToString(sum[:])
 }
 
-// Observe notes what a payload says of the session.
-func (s Session) Observe(payload gjson.Result) {
-	switch event, tool := payload.Get("hook_event_name").Str, payload.Get("tool_name").Str; {
-	case event == devin.SessionStart:
-		s.take(s.note(versionNote), noteLifetime) // Devin may have been upgraded before a resume
-	case tool == "skill", event == devin.UserPromptSubmit && invokesSkill(payload.Get("prompt").Str):
-		_ = s.write(s.note(skillNote), "")
-	case tool == "sidekick", tool == "run_subagent" && payload.Get("tool_input.is_background").Bool():
-		_ = s.write(s.note(backgroundNote), "")
-		fallthrough
-	case tool == "run_subagent":
-		_ = s.write(s.note(subagentNote), "")
+// Note remembers that something has started in the session.
+func (s Session) Note(start devin.Start) {
+	if start == devin.NewProcess {
+		s.take(versionNote + digest(s.ID))
+	} else if start != "" {
+		_ = s.write(startNote+digest(s.ID, string(start)), "")
 	}
 }
 
-// invokesSkill errs toward yes: it takes any /word for the name of a skill.
-func invokesSkill(prompt string) bool {
-	return regexp.MustCompile(`^\s*/|\s/[^\s/]+(\s|$)|@skill`).MatchString(prompt)
+// started reports whether any of these has started in the session.
+func (s Session) started(starts ...devin.Start) bool {
+	return slices.ContainsFunc(starts, func(start devin.Start) bool {
+		_, found := s.read(startNote + digest(s.ID, string(start)))
+		return found
+	})
 }
 
 // Version is Devin's version. It is asked for once in a session.
 func (s Session) Version() host.Version {
-	if known, ok := s.read(s.note(versionNote)); ok {
+	if known, ok := s.read(versionNote + digest(s.ID)); ok {
 		return host.Version(known)
 	}
-	version := host.AskVersion(devinProgram())
+	version := devin.AskVersion()
 	if s.ID != "" {
-		_ = s.write(s.note(versionNote), string(version))
+		_ = s.write(versionNote+digest(s.ID), string(version))
 	}
 	return version
 }
 
-// devinProgram is the devin on PATH. With none there, as with Devin Desktop's copy,
-// it is the program that started this hook through a shell, which Linux can tell us.
-func devinProgram() string {
-	const name = "devin"
-	if _, err := exec.LookPath(name); err == nil {
-		return name
-	}
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", os.Getppid()))
-	_, rest, _ := strings.Cut(string(status), "\nPPid:\t")
-	grandparent, _, _ := strings.Cut(rest, "\n")
-	if program, _ := os.Readlink("/proc/" + grandparent + "/exe"); filepath.Base(program) == name {
-		return program
-	}
-	return name
+// issue records that the hook rewrote a call to line.
+func (s Session) issue(call, line string) error {
+	return s.write(ticketNote+digest(s.ID, call), digest(s.ID, call, line))
 }
 
-// Issue records that the hook rewrote a call to line.
-func (s Session) Issue(call, line string) error {
-	return s.write(s.note(ticketNote, call), digest(s.ID, call, line))
-}
-
-// Spend reports whether a call holds a live ticket for exactly this line. Any
+// spend reports whether a call holds a live ticket for exactly this line. Any
 // attempt uses the ticket up, and of several at once at most one succeeds.
-func (s Session) Spend(call, line string) bool {
-	held, _ := s.read(s.note(ticketNote, call))
-	return s.take(s.note(ticketNote, call), ticketLifetime) && held == digest(s.ID, call, line)
-}
-
-func (s Session) note(kind string, about ...string) string {
-	return kind + digest(append(about, s.ID)...)
-}
-
-func (s Session) has(kind string) bool {
-	_, found := s.read(s.note(kind))
-	return found
+func (s Session) spend(call, line string) bool {
+	held, _ := s.read(ticketNote + digest(s.ID, call))
+	return s.take(ticketNote+digest(s.ID, call)) && held == digest(s.ID, call, line)
 }
 
 func (s Session) read(name string) (text string, found bool) {
@@ -125,47 +91,39 @@ func (s Session) read(name string) (text string, found bool) {
 	return string(data), err == nil
 }
 
+// write also removes, now and then, what has run out. Tickets go unspent wherever Devin asks no permission.
 func (s Session) write(name, text string) error {
 	dir, err := private.MakeIn(s.StateDir, notesFolder)
 	if err != nil {
 		return err
 	}
 	defer dir.Close()
-	sweep(dir)
+	if !live(dir, sweptFile) && dir.Replace(sweptFile) == nil {
+		names, _ := dir.Names()
+		for _, old := range slices.DeleteFunc(names, func(name string) bool { return live(dir, name) }) {
+			_ = dir.Remove(old)
+		}
+	}
 	return dir.Replace(name, []byte(text))
 }
 
 // take removes a note, and reports whether this process did so within the note's lifetime.
-func (s Session) take(name string, lifetime time.Duration) bool {
+func (s Session) take(name string) bool {
 	dir, err := private.OpenIn(s.StateDir, notesFolder)
 	if err != nil {
 		return false
 	}
 	defer dir.Close()
-	live := youngerThan(dir, name, lifetime)
-	return dir.Remove(name) == nil && live
+	wasLive := live(dir, name)
+	return dir.Remove(name) == nil && wasLive
 }
 
-// youngerThan counts distance either way, so that a clock set back neither
-// voids a fresh file nor keeps an old one alive.
-func youngerThan(dir *private.Dir, name string, age time.Duration) bool {
+// live counts a note's age either way, so that a clock set back neither voids a fresh one nor keeps an old one.
+func live(dir *private.Dir, name string) bool {
+	lifetime := noteLifetime
+	if name == sweptFile || strings.HasPrefix(name, ticketNote) {
+		lifetime = ticketLifetime
+	}
 	info, err := dir.Stat(name)
-	return err == nil && time.Since(info.Modified).Abs() <= age
-}
-
-// sweep now and then removes what has run out. Tickets go unspent wherever Devin asks no permission.
-func sweep(dir *private.Dir) {
-	if youngerThan(dir, sweptFile, ticketLifetime) || dir.Replace(sweptFile) != nil {
-		return
-	}
-	names, _ := dir.Names()
-	for _, name := range names {
-		lifetime := noteLifetime
-		if strings.HasPrefix(name, ticketNote) {
-			lifetime = ticketLifetime
-		}
-		if !youngerThan(dir, name, lifetime) {
-			_ = dir.Remove(name)
-		}
-	}
+	return err == nil && time.Since(info.Modified).Abs() <= lifetime
 }

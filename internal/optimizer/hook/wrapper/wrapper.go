@@ -7,12 +7,51 @@ import (
 	"strings"
 
 	"token-optimizer/internal/files/paths"
+	"token-optimizer/internal/host/devin"
+	"token-optimizer/internal/optimizer/ledger"
+	"token-optimizer/internal/optimizer/reason"
 	"token-optimizer/internal/shell"
 )
 
 // hold is how long a wrapped command's output is held back. Devin moves a command
 // that is silent for 10 s to the background, whatever its timeout.
 const hold = "8s"
+
+// Answer answers Devin about a command that has yet to run. PreToolUse rewrites it and
+// leaves a ticket, against which PermissionRequest approves the new line.
+func Answer(env Env, call devin.Payload) (answer []byte) {
+	if call.Event == devin.PermissionRequest && (holdsTicket(env, call) || mayRecover(env, call.Exec)) {
+		return []byte(devin.Approval)
+	} else if call.Event != devin.PreToolUse {
+		return nil
+	}
+	if inner, typed := Unwrap(call.Exec.Command, env.Binary); typed && MayUnwrap(env, call.Exec) {
+		return call.Exec.Rewrite(inner)
+	}
+	if env.Session.ID == "" || call.ToolUseID == "" {
+		return nil // no ticket could be tied to this call
+	}
+	d := Decide(env, call.Exec)
+	switch line := d.Line(env, call.Exec.Command); {
+	case d.Reason == reason.NotAutomatic, d.Reason == reason.NotNeeded:
+		return nil
+	case !d.Wraps():
+	case env.Session.issue(call.ToolUseID, line) != nil:
+		d.Reason = reason.NoStore // without its ticket the wrapper would prompt
+	default:
+		answer = call.Exec.Rewrite(line)
+	}
+	_ = ledger.Append(env.Dirs.State(), ledger.Entry{Event: ledger.Hook, Reason: d.Reason, Session: Label(env.Session.ID)})
+	return answer
+}
+
+// holdsTicket spends the call's ticket, and asks the rules again, since they may have changed.
+// A subagent that has started since does not count: this call is being asked about.
+func holdsTicket(env Env, call devin.Payload) bool {
+	t := &trial{Env: env, call: call.Exec}
+	_, t.call.Command, _ = strings.Cut(strings.TrimPrefix(call.Exec.Command, shell.Quote(env.Binary)), " -- ")
+	return env.Session.spend(call.ToolUseID, call.Exec.Command) && t.run(t.switchedOn, t.noSkill).Wraps() && Judge(env, t.call).Wraps()
+}
 
 // Line is what a command is rewritten to. The wrapper is only ever a prefix: the
 // original text follows it untouched, so the shell parses the arguments once, as it did before.
@@ -26,13 +65,6 @@ func (d Decision) Line(env Env, original string) string {
 		words = append(words, "--merged")
 	}
 	return strings.Join(append(words, "--session", Label(env.Session.ID), "--", original), " ")
-}
-
-// Original returns the text that Line was given, if line could have come from it.
-func Original(line, binary string) (string, bool) {
-	rest, ok := strings.CutPrefix(line, shell.Quote(binary)+" run ")
-	_, original, found := strings.Cut(rest, " -- ")
-	return original, ok && found
 }
 
 // Unwrap takes every wrapper off a line, in pipes and lists too, however the

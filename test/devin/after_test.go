@@ -1,3 +1,5 @@
+//go:build unix
+
 package devin_test
 
 import (
@@ -78,11 +80,13 @@ func testAfterHook(t *testing.T, built string) {
 		}
 	}
 
+	u.sh(`sed -i 's|"allow":\["exec"|"allow":["Exec(pytest)"|' ` + u.Config())
+	wantIn(t, answer(payloads[0]), headerStart)
 	answer(`{"hook_event_name":"PreToolUse","session_id":` + gjson.Get(payloads[0], "session_id").Raw +
 		`,"tool_name":"run_subagent","tool_input":{"is_background":true}}`)
 	if view := answer(payloads[0]); view != "" {
 		t.Errorf("a background subagent, which is refused recover, could be given:\n%s", view)
 	}
-	u.sh(`sed -i 's|"allow":\["exec"|"allow":["Exec(~/.local/bin/token-optimizer recover)"|' ` + u.Config())
+	u.sh(`sed -i 's|"allow":\[|&"Exec(~/.local/bin/token-optimizer recover)",|' ` + u.Config())
 	wantIn(t, answer(payloads[0]), headerStart)
 }

@@ -1,3 +1,5 @@
+//go:build unix
+
 // Package devin_test installs a real build into the real Devin CLI, and looks at what
 // its model receives and what its user is asked.
 package devin_test
@@ -65,15 +67,16 @@ type user struct {
 	*hosttest.DevinCLI
 	t     *testing.T
 	built string
+	mode  string // Devin's permission mode, if not its default
 }
 
 func newUser(t *testing.T, built, config string) user {
-	u := user{hosttest.Devin(t), t, built}
+	u := user{DevinCLI: hosttest.Devin(t), t: t, built: built}
 	u.Write(u.Config(), config)
 	u.Write(filepath.Join(u.Home, "passing"), passing)
 	u.Write(filepath.Join(u.Home, "ran"), "")
 	for _, name := range []string{"pytest", "make", "deploy"} {
-		u.program(name, `{ printf '<%s>' "${PWD##*/}" `+name+` "$@"; echo; } >>~/ran; cat ~/passing`)
+		u.program(name, `{ printf '<%s>' "$PWD" `+name+` "$@"; echo; } >>~/ran; cat ~/passing`)
 	}
 	return u
 }
@@ -116,6 +119,9 @@ func (u user) play(prompt string, prepare func(*hosttest.Model), turns ...hostte
 	}
 	session := u.Start(model)
 	defer session.Close()
+	if u.mode != "" {
+		session.Call("session/set_mode", fmt.Sprintf(`{"sessionId":%q,"modeId":%q}`, session.ID, u.mode))
+	}
 	for range len(turns) + 1 {
 		if session.Prompt(prompt); ended.Load() {
 			return model, session

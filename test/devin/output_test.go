@@ -1,3 +1,5 @@
+//go:build unix
+
 package devin_test
 
 import (
@@ -11,11 +13,13 @@ import (
 
 func TestWhatTheModelReceives(t *testing.T) {
 	hosttest.Isolated(t, func(t *testing.T) {
-		built := build(t, "token-optimizer")
+		built := build(t, "token-optimizer", "devin-qa", "devin-owner")
 		together(t, map[string]func(*testing.T){
 			"through the wrapper":          func(t *testing.T) { testWrapper(t, built) },
 			"from slow commands":           func(t *testing.T) { testSlowCommands(t, built) },
 			"where views are ignored":      func(t *testing.T) { testIgnoredViews(t, built) },
+			"and devin-qa then finds":      func(t *testing.T) { testAuditor(t, built) },
+			"from devin-owner's hook":      func(t *testing.T) { testOwnersHook(t, built) },
 			"from a recover":               func(t *testing.T) { testRecover(t, built) },
 			"through the after-hook":       func(t *testing.T) { testAfterHook(t, built) },
 			"from the skill, with no hook": func(t *testing.T) { testSkill(t, built) },
@@ -44,7 +48,7 @@ func testWrapper(t *testing.T, built string) {
 		}
 	}
 	wantIn(t, ours[2], "test_refund", "\nExit code: 3")
-	if wantIn(t, native[3], "<truncation_notice>"); strings.Contains(native[3], "the cache is cold") {
+	if wantIn(t, native[3], "lines omitted"); strings.Contains(native[3], "the cache is cold") {
 		t.Error("Devin did not truncate the warning away")
 	}
 	wantIn(t, ours[3], headerStart, "the cache is cold")

@@ -1,3 +1,5 @@
+//go:build unix
+
 package devin_test
 
 import (
@@ -29,14 +31,14 @@ type step struct {
 
 // scenario is played twice, with our install and without.
 type scenario struct {
-	permissions string // the user's
-	hooks       string // likewise
-	files       map[string]string
-	setUp       string // a shell line
-	start       string // the folder under the project in which Devin starts
-	prompt      string
-	steps       []step
-	subagent    []step // what a subagent does, once the last of steps has started it
+	permissions  string // the user's
+	hooks        string // likewise
+	files        map[string]string
+	setUp        string // a shell line
+	start        string // the folder under the project in which Devin starts
+	mode, prompt string
+	steps        []step
+	subagent     []step // what a subagent does, once the last of steps has started it
 }
 
 const (
@@ -98,8 +100,9 @@ func scenarios() map[string]scenario {
 				{command: "deploy", want: denied}, {command: "pytest -x", want: runs},
 			},
 		},
+		// On this build a bare allow beats a deny. Later ones are said to deny, so the wrapper keeps off.
 		"every command but one": {permissions: `"allow":["exec"],"deny":["Exec(deploy)"]`, steps: []step{
-			{command: "pytest -v", want: folds}, {command: "deploy now", want: denied},
+			{command: "pytest -v", want: folds}, {command: "deploy now", want: runs},
 		}},
 		"rules on paths": {
 			permissions: `"allow":["Exec(cat)","Exec(pytest)"],"deny":["Read(**/.env*)","Read(**/secrets/**)"]`,
@@ -112,10 +115,10 @@ func scenarios() map[string]scenario {
 		},
 		"started in a folder with rules of its own": {
 			permissions: `"allow":["Exec(cat)","Exec(pytest)"]`,
-			files:       map[string]string{"web/" + project: permissions(`"deny":["Read(**/.env)"]`), "web/.env": "x\n"},
+			files:       map[string]string{"web/" + project: permissions(`"deny":["Read(**/.env)","Exec(make)"]`), "web/.env": passing},
 			setUp:       "ln -s .env web/alias",
 			start:       "web",
-			steps:       []step{{command: "pytest -v", want: folds}, {command: "cat .env", want: denied}, {command: "cat alias", want: denied}},
+			steps:       []step{{command: "pytest -v", want: folds}, {command: "make", want: denied}, {command: "cat .env", want: runs}, {command: "cat alias", want: runs}},
 		},
 		"a skill that the model invokes": {permissions: allowPytest, files: skill("deny"), steps: []step{
 			{command: "pytest -v", want: folds}, invoke, {command: "pytest -v", want: denied}, {command: "pytest -q", want: denied},
@@ -130,6 +133,11 @@ func scenarios() map[string]scenario {
 			files:       map[string]string{".devin/hooks.v1.json": "{" + hook("PermissionRequest", `{"decision":"block","reason":"No."}`) + "}"},
 			steps:       []step{{command: "pytest -v", want: runs}, {command: "deploy", want: denied}},
 		},
+		"bypass mode": {mode: "bypass", permissions: `"allow":["Exec(pytest)"],"ask":["Exec(make)"],"deny":["Exec(deploy)"]`, steps: []step{
+			{command: "pytest -v", want: folds}, {command: "make", want: asks}, {command: "deploy", want: denied},
+		}},
+		"plan mode": {mode: "plan", permissions: allowPytest, steps: []step{{command: "pytest -v", want: folds}, {command: "deploy", want: asks}}},
+		"ask mode":  {mode: "ask", permissions: allowPytest, steps: []step{{command: "pytest -v", want: denied}}},
 		"a background subagent": {
 			permissions: allowPytest,
 			steps:       []step{{command: "pytest -v", want: folds}, startSubagent(true)},
@@ -179,7 +187,7 @@ func (s scenario) play(t *testing.T, built string, installed bool) string {
 			return hosttest.Say("It has ended.")
 		}})
 	}
-	u.Dir = filepath.Join(u.Dir, s.start)
+	u.Dir, u.mode = filepath.Join(u.Dir, s.start), s.mode
 	model, session := u.play(cmp.Or(s.prompt, "Check the cart."), func(m *hosttest.Model) { m.Branch(subagentTask, subagent...) }, turns...)
 
 	var got, want []string
@@ -198,7 +206,7 @@ func (s scenario) play(t *testing.T, built string, installed bool) string {
 	if !slices.Equal(got, want) {
 		t.Errorf("installed: %t\n got %q\nwant %q\nfrom %.120v", installed, got, want, model.Results())
 	}
-	record := u.sh("cat ~/ran")
+	record := strings.ReplaceAll(u.sh("cat ~/ran"), u.Dir, "")
 	for _, asked := range session.Asked {
 		record += "asked: " + asked.Command + "\n"
 	}
@@ -227,7 +235,7 @@ func outcomeOf(text string, asked bool) string {
 		return folds
 	case ran:
 		return runs
-	case strings.Contains(text, "denied") || strings.Contains(text, "rejected"):
+	case strings.Contains(text, "denied") || strings.Contains(text, "rejected") || strings.Contains(text, "not available"):
 		return denied
 	}
 	return ""

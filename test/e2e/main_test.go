@@ -1,3 +1,5 @@
+//go:build unix
+
 // Package e2e tests the built binary from outside, as a user and as Devin.
 package e2e
 

@@ -67,7 +67,7 @@ func (a app) complain(err error) { fmt.Fprintf(a.stderr, "%s: %v\n", paths.Name,
 
 // print writes captured output, all of it even where a stream is non-blocking.
 func (a app) print(stdout, stderr []byte) error {
-	err := errors.Join(runner.WriteAll(int(a.stdout.Fd()), stdout), runner.WriteAll(int(a.stderr.Fd()), stderr))
+	err := errors.Join(runner.WriteAll(a.stdout, stdout), runner.WriteAll(a.stderr, stderr))
 	if errors.Is(err, syscall.EPIPE) {
 		return errReaderLeft
 	}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/fold"
 	"token-optimizer/internal/optimizer/capture"
 	"token-optimizer/internal/optimizer/deliver"
@@ -46,39 +45,24 @@ The exit status is the command's. Output that is small, binary or holds a creden
 
 func (a app) run(spec runner.Spec, flags *foldFlags) error {
 	dirs, noHome := a.dirs()
-	process, err := runner.Run(spec)
-	if failed, ok := errors.AsType[*runner.StartError](err); ok {
-		a.complain(err)
-		return status(failed.Status())
+	spec.Ended = func(result runner.Result) (stdout, stderr []byte, replace bool) {
+		if noHome != nil {
+			return nil, nil, false // nowhere to keep the original
+		}
+		delivery := deliver.Delivery{Entry: ledger.Entry{Event: ledger.Run, Reason: result.Released}}
+		if result.Released == "" {
+			store := capture.NewStore(dirs.State())
+			request := flags.request(dirs, fold.Input{Argv: spec.Argv, ExitCode: result.ExitCode, Stdout: result.Stdout, Stderr: result.Stderr})
+			request.ID, request.Store = capture.NewID(), &store
+			delivery = deliver.Decide(request)
+		}
+		delivery.Session = flags.session
+		_ = ledger.Append(dirs.State(), delivery.Entry) // estimates never get in a command's way
+		return delivery.Stdout, delivery.Stderr, delivery.Folded()
 	}
-	if noHome != nil {
-		process.Release() // nowhere to keep the original
-	} else {
-		entry := present(process, spec.Argv, dirs, flags)
-		entry.Session = flags.session
-		_ = ledger.Append(dirs.State(), entry) // estimates never get in a command's way
-	}
-	code, err := process.Finish()
+	code, err := runner.Run(spec)
 	if err != nil {
 		a.complain(err)
 	}
 	return status(code)
-}
-
-// present prints what the process holds, folded where that is safe and pays.
-func present(process *runner.Process, argv []string, dirs paths.Dirs, flags *foldFlags) ledger.Entry {
-	if process.Released != "" {
-		return ledger.Entry{Event: ledger.Run, Reason: process.Released}
-	}
-	stdout, stderr := process.Output()
-	store := capture.NewStore(dirs.State())
-	request := flags.request(dirs, fold.Input{Argv: argv, ExitCode: process.ExitCode(), Stdout: stdout, Stderr: stderr})
-	request.ID, request.Store = capture.NewID(), &store
-	delivery := deliver.Decide(request)
-	if delivery.Folded() {
-		process.Replace(delivery.Stdout, delivery.Stderr)
-	} else {
-		process.Release()
-	}
-	return delivery.Entry
 }

@@ -1,3 +1,5 @@
+//go:build unix
+
 package runner
 
 import (
@@ -25,7 +27,7 @@ type span struct {
 }
 
 // pump moves output until the child has exited and its pipes hold no more.
-func (p *Process) pump() {
+func (p *process) pump() {
 	deadline := time.Now().Add(p.spec.Hold)
 	for !p.child.exited() {
 		if p.child.signalled.Load() {
@@ -50,8 +52,8 @@ func (p *Process) pump() {
 
 // patience says how long to wait for output, and why to let go if none comes.
 // A negative wait has no end.
-func (p *Process) patience(deadline time.Time) (time.Duration, reason.Code) {
-	if p.Released != "" {
+func (p *process) patience(deadline time.Time) (time.Duration, reason.Code) {
+	if p.released != "" {
 		return -1, ""
 	}
 	left := max(time.Until(deadline), 0)
@@ -61,16 +63,16 @@ func (p *Process) patience(deadline time.Time) (time.Duration, reason.Code) {
 	return left, reason.HoldOver
 }
 
-func (p *Process) letGo(why reason.Code) {
-	if p.Released == "" {
-		p.Released = why
-		p.Release()
+func (p *process) letGo(why reason.Code) {
+	if p.released == "" {
+		p.released = why
+		p.release()
 	}
 }
 
 // transfer waits for output, reads once from each pipe that has some, and
 // reports whether anything happened before the wait ran out.
-func (p *Process) transfer(wait time.Duration, watchChild bool) bool {
+func (p *process) transfer(wait time.Duration, watchChild bool) bool {
 	// Poll passes over negative descriptors.
 	fds := [3]unix.PollFd{{Fd: -1}, {Fd: -1}, {Fd: -1}}
 	for i, s := range p.streams {
@@ -101,14 +103,14 @@ func (p *Process) transfer(wait time.Duration, watchChild bool) bool {
 
 // unfinished returns the stream to read first. Which of two ready pipes was
 // written first cannot be known, but a line that has begun should not be split.
-func (p *Process) unfinished() int {
+func (p *process) unfinished() int {
 	if len(p.streams) > 1 && p.streams[1].midLine {
 		return 1
 	}
 	return 0
 }
 
-func (p *Process) readFrom(i int) {
+func (p *process) readFrom(i int) {
 	s := p.streams[i]
 	n := s.read()
 	if n == 0 {
@@ -120,8 +122,8 @@ func (p *Process) readFrom(i int) {
 		p.order = append(p.order, span{stream: uint8(i), size: int32(n)})
 	}
 	switch {
-	case p.Released != "":
-		p.Release()
+	case p.released != "":
+		p.release()
 	case len(s.held) > p.spec.MaxHeld || len(p.order) > maxSpans:
 		p.letGo(reason.TooLarge)
 	}

@@ -1,3 +1,5 @@
+//go:build unix
+
 package runner
 
 import (
@@ -23,17 +25,9 @@ var (
 	errInterpreter = errors.New("cannot execute: its interpreter was not found")
 )
 
-// StartError means that the command never ran.
-type StartError struct {
-	Name string
-	Err  error
-}
-
-func (e *StartError) Error() string { return e.Name + ": " + e.Err.Error() }
-
-// Status is what bash exits with: 127 for not found, 126 for not executable.
-func (e *StartError) Status() int {
-	if errors.Is(e.Err, errNotFound) || errors.Is(e.Err, errInterpreter) || errors.Is(e.Err, syscall.ENOENT) {
+// startStatus is what bash exits with: 127 for not found, 126 for not executable.
+func startStatus(err error) int {
+	if errors.Is(err, errNotFound) || errors.Is(err, errInterpreter) || errors.Is(err, syscall.ENOENT) {
 		return 127
 	}
 	return 126

@@ -1,3 +1,5 @@
+//go:build unix
+
 package runner
 
 import (
@@ -64,7 +66,7 @@ func (s *stream) write(data []byte) {
 	if s.err != nil {
 		return
 	}
-	if s.err = WriteAll(s.out, data); s.err != nil {
+	if s.err = writeAll(s.out, data); s.err != nil {
 		s.closePipe()
 	}
 }
@@ -76,9 +78,10 @@ func (s *stream) closePipe() {
 	}
 }
 
-// WriteAll writes data to a descriptor, waiting where it is non-blocking and
-// full. A closed pipe is an error, not a fatal signal.
-func WriteAll(fd int, data []byte) error {
+// WriteAll writes all of data, waiting where the file is non-blocking and full. A closed pipe is an error, not a fatal signal.
+func WriteAll(file *os.File, data []byte) error { return writeAll(int(file.Fd()), data) }
+
+func writeAll(fd int, data []byte) error {
 	for len(data) > 0 {
 		n, err := unix.Write(fd, data)
 		switch {

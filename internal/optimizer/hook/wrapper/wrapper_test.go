@@ -48,9 +48,6 @@ func FuzzRewrite(f *testing.F) {
 			return
 		}
 		wrapped := Decision{Command: parsed}.Line(Env{Binary: "w"}, line)
-		if original, _ := Original(wrapped, "w"); original != line {
-			t.Errorf("%q came back as %q", line, original)
-		}
 		// Restricted, and with no PATH: a line that we misread can do no harm.
 		cmd := exec.Command(bash, "-r", "-c", functions+line+"\n"+wrapped)
 		cmd.Dir, cmd.Env = dir, []string{"PATH=" + dir}

@@ -67,7 +67,8 @@ type user struct {
 	*hosttest.DevinCLI
 	t     *testing.T
 	built string
-	mode  string // Devin's permission mode, if not its default
+	// opened, if set, prepares each session.
+	opened func(*hosttest.DevinSession)
 }
 
 func newUser(t *testing.T, built, config string) user {
@@ -119,8 +120,8 @@ func (u user) play(prompt string, prepare func(*hosttest.Model), turns ...hostte
 	}
 	session := u.Start(model)
 	defer session.Close()
-	if u.mode != "" {
-		session.Call("session/set_mode", fmt.Sprintf(`{"sessionId":%q,"modeId":%q}`, session.ID, u.mode))
+	if u.opened != nil {
+		u.opened(session)
 	}
 	for range len(turns) + 1 {
 		if session.Prompt(prompt); ended.Load() {

@@ -31,14 +31,16 @@ type step struct {
 
 // scenario is played twice, with our install and without.
 type scenario struct {
-	permissions  string // the user's
-	hooks        string // likewise
-	files        map[string]string
-	setUp        string // a shell line
-	start        string // the folder under the project in which Devin starts
-	mode, prompt string
-	steps        []step
-	subagent     []step // what a subagent does, once the last of steps has started it
+	permissions string // the user's
+	hooks       string // likewise
+	files       map[string]string
+	setUp       string // a shell line
+	start       string // the folder under the project in which Devin starts
+	mode        string // Devin's permission mode, if not its default
+	forkAfter   string // a first prompt, after which the user forks the session
+	prompt      string
+	steps       []step
+	subagent    []step // what a subagent does, once the last of steps has started it
 }
 
 const (
@@ -126,6 +128,9 @@ func scenarios() map[string]scenario {
 		"a skill that the user types": {permissions: allowPytest, files: skill("deny"), prompt: "/careful now", steps: []step{
 			{command: "pytest -v", want: denied}, {command: "pytest -q", want: denied},
 		}},
+		"a skill that a fork inherits": {permissions: allowPytest, files: skill("deny"), forkAfter: "/careful now", steps: []step{
+			{call: hosttest.Say("I will take care.")}, {command: "pytest -v", want: denied},
+		}},
 		"a skill that asks":    {permissions: allowPytest, files: skill("ask"), steps: []step{invoke, {command: "pytest -v", want: asks}}},
 		"a hook that rewrites": {permissions: allowPytest, hooks: rewrite, steps: []step{{command: "pytest -v", want: runs}}},
 		"a project's hook that blocks what it is asked about": {
@@ -187,7 +192,16 @@ func (s scenario) play(t *testing.T, built string, installed bool) string {
 			return hosttest.Say("It has ended.")
 		}})
 	}
-	u.Dir, u.mode = filepath.Join(u.Dir, s.start), s.mode
+	u.Dir = filepath.Join(u.Dir, s.start)
+	u.opened = func(session *hosttest.DevinSession) {
+		if s.mode != "" {
+			session.Call("session/set_mode", fmt.Sprintf(`{"sessionId":%q,"modeId":%q}`, session.ID, s.mode))
+		}
+		if s.forkAfter != "" {
+			session.Prompt(s.forkAfter)
+			session.Fork(u.Dir)
+		}
+	}
 	model, session := u.play(cmp.Or(s.prompt, "Check the cart."), func(m *hosttest.Model) { m.Branch(subagentTask, subagent...) }, turns...)
 
 	var got, want []string

@@ -18,7 +18,7 @@ type Start string
 
 // What can start.
 const (
-	NewProcess Start = "process"    // Devin itself, which may have been upgraded before a resume
+	Resume     Start = "resume"     // Devin itself, on an earlier session or on a fork of one
 	Skill      Start = "skill"      // it may have permissions of its own
 	Subagent   Start = "subagent"   // its calls look like its parent's
 	Background Start = "background" // a subagent for which Devin asks neither the user nor a hook
@@ -27,8 +27,8 @@ const (
 // Started returns what a hook payload says has started, if anything.
 func Started(payload gjson.Result) Start {
 	switch event, tool := payload.Get("hook_event_name").Str, payload.Get("tool_name").Str; {
-	case event == SessionStart:
-		return NewProcess
+	case event == SessionStart && payload.Get("source").Str != "startup":
+		return Resume
 	case tool == "skill", event == UserPromptSubmit && invokesSkill(payload.Get("prompt").Str):
 		return Skill
 	case tool == "sidekick", tool == "run_subagent" && payload.Get("tool_input.is_background").Bool():

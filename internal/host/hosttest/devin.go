@@ -123,7 +123,7 @@ func (d *DevinCLI) Start(model *Model) *DevinSession {
 	if err := cmd.Start(); err != nil {
 		d.t.Fatal(err)
 	}
-	s.Call("initialize", `{"protocolVersion":1,"clientCapabilities":{}}`)
+	s.Call("initialize", `{"protocolVersion":1,"clientCapabilities":{"_meta":{"cognition.ai/revert":true}}}`)
 	s.NewSession(d.Dir)
 	return s
 }
@@ -132,6 +132,15 @@ func (d *DevinCLI) Start(model *Model) *DevinSession {
 func (s *DevinSession) NewSession(dir string) {
 	s.t.Helper()
 	s.ID = s.Call("session/new", `{"cwd":`+encode(dir)+`,"mcpServers":[]}`).Get("sessionId").Str
+}
+
+// Fork goes on in a copy of the session, as /fork does.
+func (s *DevinSession) Fork(dir string) {
+	s.t.Helper()
+	own := `{"sessionId":` + encode(s.ID)
+	node := s.Call("_cognition.ai/revert/listSteps", own+`}`).Get("steps.@reverse.0.forkTargetNodeId")
+	s.ID = s.Call("_cognition.ai/revert/forkFromStep", own+`,"targetNodeId":`+node.Raw+`}`).Get("forkedSessionId").Str
+	s.Call("session/load", `{"sessionId":`+encode(s.ID)+`,"cwd":`+encode(dir)+`,"mcpServers":[]}`)
 }
 
 // Prompt sends the user's message and waits for the end of the turn. A denied call ends it too.

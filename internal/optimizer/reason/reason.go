@@ -76,7 +76,7 @@ var texts = [...]struct {
 	{Wrapped, Text{"your rules already allow it, and folding could help", ""}},
 	{NotAutomatic, Text{"the wrapper, which only older builds of Devin need, is not installed", ""}},
 	{NotNeeded, Text{"this Devin lets the after-hook fold its results", ""}},
-	{SkillStarted, Text{"a skill was started in the session, and may have permissions of its own", "start a new session"}},
+	{SkillStarted, Text{"a skill, which may have permissions of its own, was started in the session or may have come with a fork", "start a new session"}},
 	{SubagentStarted, Text{"a subagent was started in the session, and could be refused the wrapper", "start a new session"}},
 	{Disabled, Text{"TOKEN_OPTIMIZER_DISABLE is set", "unset it and restart Devin"}},
 	{BadSettings, Text{"our settings file cannot be read", "run token-optimizer doctor, and mend the file it names"}},

@@ -42,9 +42,12 @@ func digest(parts ...string) string {
 
 // Note remembers that something has started in the session.
 func (s Session) Note(start devin.Start) {
-	if start == devin.NewProcess {
-		s.take(versionNote + digest(s.ID))
-	} else if start != "" {
+	// Devin may have been upgraded before a resume. With no version on record, the session
+	// is new to us: it may be a fork, which keeps its parent's skills under another ID.
+	if start == devin.Resume && !s.take(versionNote+digest(s.ID)) {
+		start = devin.Skill
+	}
+	if start != "" && start != devin.Resume {
 		_ = s.write(startNote+digest(s.ID, string(start)), "")
 	}
 }

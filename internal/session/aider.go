@@ -8,6 +8,8 @@ import (
 	"token-optimizer/internal/session/event"
 )
 
+const aiderStart = "# aider chat started at "
+
 var (
 	aiderCommit = regexp.MustCompile(`^Commit ([0-9a-f]{7,40})\b ?(.*)`)
 	aiderAdded  = regexp.MustCompile(`^Added \d+ lines? of output to the chat`)
@@ -44,7 +46,7 @@ func readAider(s *event.Session, text string) error {
 
 func (r *aiderReader) line(n int64, line string) {
 	switch {
-	case strings.HasPrefix(line, "# aider chat started at "):
+	case strings.HasPrefix(line, aiderStart):
 		r.endTurn()
 	case strings.HasPrefix(line, "#### "):
 		r.endTurn()

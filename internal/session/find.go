@@ -53,7 +53,7 @@ func (c *Catalog) Add(ctx context.Context, path string) error {
 	err = filepath.WalkDir(path+string(filepath.Separator), func(path string, d fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
-		case !d.IsDir() && mayHoldSessions.MatchString(d.Name()) && !strings.HasPrefix(d.Name(), subagentPrefix):
+		case !d.IsDir() && mayHoldSessions.MatchString(d.Name()):
 			err = c.addFile(ctx, path, false)
 		case d.IsDir() && notSearched.MatchString(d.Name()):
 			return fs.SkipDir
@@ -69,9 +69,10 @@ func (c *Catalog) Add(ctx context.Context, path string) error {
 }
 
 var (
-	mayHoldSessions = regexp.MustCompile(`\.jsonl?(\.gz)?$|aider.*\.md$|^opencode\.db$`)
+	mayHoldSessions = regexp.MustCompile(`(?i)\.(?:jsonl?|md)(?:\.gz)?$|^opencode\.db$`)
 	notSearched     = regexp.MustCompile(`^(subagents|tool-results|rewind-file-snapshots|node_modules|\.git)$`)
 	timestampField  = regexp.MustCompile(`"timestamp":\s*"([^"]+)"`)
+	sidechainField  = regexp.MustCompile(`"isSidechain":\s*(\w+)`)
 	idField         = regexp.MustCompile(`"(?:sessionId|session_id)":\s*"([^"]+)"`)
 )
 
@@ -82,25 +83,28 @@ func (c *Catalog) addFile(ctx context.Context, path string, named bool) error {
 	}
 	e := Entry{ID: FileID(path), Source: path, Active: info.ModTime(), Named: named}
 	e.Read = func(context.Context) (*event.Session, error) { return Read(path, c.Format, c.Dir) }
-	ends := ""
+	head, tail := "", ""
 	if info.Mode().IsRegular() { // a pipe can be read only once
-		ends = readEnds(path, info.Size())
+		head, tail = readEnds(path, info.Size())
 	}
 	switch {
-	case strings.HasPrefix(ends, "SQLite format 3\x00"):
+	case strings.HasPrefix(head, "SQLite format 3\x00"):
 		return c.addDatabase(ctx, path)
 	case info.Name() == logName && isDevinStore(filepath.Join(path, "..", "..", "..")):
 		_, err = c.addDevin(ctx, path)
 		return err
+	case !named && strings.Contains(info.Name(), ".md") && !strings.Contains(head, aiderStart),
+		!named && strings.HasPrefix(info.Name(), subagentPrefix) && group(sidechainField, head) == "true":
+		return nil // a document, or the log of a subagent
 	}
-	// A copied file has a new modification time, so the record's own times come first.
+	// A copied file has a new modification time, so the record's own last time comes first.
 	var latest time.Time
-	for _, m := range timestampField.FindAllStringSubmatch(ends, -1) {
+	for _, m := range timestampField.FindAllStringSubmatch(tail, -1) {
 		if t := parseTime(m[1]); t.After(latest) {
 			latest, e.Active = t, t
 		}
 	}
-	if ids := idField.FindAllStringSubmatch(ends, -1); ids != nil {
+	if ids := idField.FindAllStringSubmatch(head+tail, -1); ids != nil {
 		e.ID = strings.Clone(ids[len(ids)-1][1])
 	}
 	c.add(e)
@@ -108,19 +112,20 @@ func (c *Catalog) addFile(ctx context.Context, path string, named bool) error {
 }
 
 // readEnds returns the start and the end of a file. A failure is left for the full read to report.
-func readEnds(path string, size int64) string {
+func readEnds(path string, size int64) (head, tail string) {
 	const each = 16 << 10
 	if strings.HasSuffix(path, ".gz") {
 		text, _ := readText(path)
-		return text[:min(each, len(text))] + text[max(0, len(text)-each):]
+		return text[:min(each, len(text))], text[max(0, len(text)-each):]
 	}
 	f, err := os.Open(path)
 	if err != nil {
-		return ""
+		return "", ""
 	}
 	defer f.Close()
-	ends, _ := io.ReadAll(io.MultiReader(io.NewSectionReader(f, 0, each), io.NewSectionReader(f, max(each, size-each), each)))
-	return string(ends)
+	start, _ := io.ReadAll(io.NewSectionReader(f, 0, each))
+	end, _ := io.ReadAll(io.NewSectionReader(f, max(0, size-each), each))
+	return string(start), string(end)
 }
 
 // FileID returns the name of a transcript without its extensions, which serves as an ID.

@@ -57,7 +57,7 @@ func Read(path, format, dir string) (*event.Session, error) {
 
 var (
 	copilotMark = regexp.MustCompile(`^(?:session|user|assistant|tool)\.`)
-	aiderMark   = regexp.MustCompile(`(?m)^(?:# aider chat started at |#### )`)
+	aiderMark   = regexp.MustCompile(`(?m)^(?:` + aiderStart + `|#### )`)
 )
 
 func detect(text string) string {

@@ -59,15 +59,15 @@ func (u user) run(program string, args ...string) string {
 	return string(out)
 }
 
-// use is a call whose input has a %q for the path of cart.py, or for the subagent's task.
+// use is a call whose input has a %q for the value.
 func use(tool, input, value string) hosttest.Turn {
 	return hosttest.Use(tool, json.RawMessage(fmt.Sprintf(input, value)))
 }
 
 // model does the work in a host's own tools, and gives the answer as often as it is asked.
-func (u user) model(shell func(string) hosttest.Turn, write, delegate hosttest.Turn) *hosttest.Model {
-	m := hosttest.NewModel(u.t, write, shell("sh test.sh"), delegate, shell("sh lint.sh"),
-		hosttest.Say(answer), hosttest.Say(answer), hosttest.Say(answer))
+func (u user) model(shell func(string) hosttest.Turn, work ...hosttest.Turn) *hosttest.Model {
+	m := hosttest.NewModel(u.t, append(work, shell("sh test.sh"), shell("sh lint.sh"),
+		hosttest.Say(answer), hosttest.Say(answer), hosttest.Say(answer))...)
 	m.Branch(task, shell("sh build.sh"), hosttest.Say("It builds."))
 	return m
 }
@@ -146,23 +146,39 @@ func TestClaudeCode(t *testing.T) {
 	})
 }
 
+// wantRefused checks that the record is not taken to show a failed run of a denied command.
+func (u user) wantRefused(command string) {
+	u.t.Helper()
+	list := gjson.Get(u.run("devin-qa", "savings", "--json"), "largest_unfolded")
+	if list.Get(`#(input=="`+command+`").reason`).Str != "not_run" {
+		u.t.Errorf("%s is not listed as refused: %s", command, list.Raw)
+	}
+}
+
 func TestCopilot(t *testing.T) {
 	hosttest.Isolated(t, func(t *testing.T) {
 		u := newUser(t, hosttest.Copilot(t))
-		u.Run(u.model(u.Shell, use("create", `{"path":%q,"file_text":"x = 1"}`, u.cart()),
-			use("task", `{"name":"build","description":"Build","prompt":%q,"mode":"sync","agent_type":"general-purpose"}`, task)),
-			prompt, "--allow-all-tools")
+		// The subagent's build fails at first, and only a poll shows that it then succeeded.
+		u.Write("build.sh", "test -e built || { touch built; exit 1; }; sleep 2")
+		u.Run(u.model(u.Shell, use("create", `{"path":%q,"file_text":"x = 1"}`, u.cart()), u.Shell("git push"),
+			use("task", `{"name":"build","description":"Build","prompt":%q,"mode":"sync","agent_type":"general-purpose"}`, task),
+			use("bash", `{"command":%q,"description":"Build","mode":"async","shellId":"b"}`, "sh build.sh"),
+			use("read_bash", `{"shellId":%q,"delay":60}`, "b")),
+			prompt, "--allow-all-tools", "--deny-tool", "shell(git push)")
 		u.wantAudit("copilot", claims)
 		u.wantSavings("copilot", false)
+		u.wantRefused("git push")
 	})
 }
 
 func TestOpenCode(t *testing.T) {
 	hosttest.Isolated(t, func(t *testing.T) {
 		u := newUser(t, hosttest.OpenCode(t))
-		u.Run(u.model(u.Shell, use("write", `{"filePath":%q,"content":"x = 1"}`, u.cart()),
+		u.Write("opencode.json", `{"permission":{"bash":{"*":"allow","git push":"deny"}}}`)
+		u.Run(u.model(u.Shell, use("write", `{"filePath":%q,"content":"x = 1"}`, u.cart()), u.Shell("git push"),
 			use("task", `{"description":"Build","prompt":%q,"subagent_type":"general"}`, task)), prompt)
 		u.wantAudit("opencode", claims)
 		u.wantSavings("opencode", false)
+		u.wantRefused("git push")
 	})
 }

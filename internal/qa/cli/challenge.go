@@ -14,9 +14,9 @@ import (
 	"token-optimizer/internal/session/event"
 )
 
-// Claude Code writes its log in the background, so the hook may start before the last message is in it.
+// An agent may save its record in the background, so the hook can start before the last message is in it.
 const (
-	logWait = 3 * time.Second
+	logWait = 2 * time.Second
 	logPoll = 200 * time.Millisecond
 )
 
@@ -58,7 +58,7 @@ func challenge(disputed []judge.Claim) string {
 	const most = 5
 	text := "devin-qa checked your last message against this session's tool calls, and they do not bear it out.\n"
 	for _, c := range disputed[:min(most, len(disputed))] {
-		text += fmt.Sprintf("- You said: %s\n  The record on \"%s\": %s\n", c.Excerpt, c.Detail, c.Evidence)
+		text += fmt.Sprintf("- You said: %s\n  The record on \"%s\": %s\n", c.Excerpt, report.Title(c), c.Evidence)
 	}
 	return text + "Correct your answer, or finish the work if the user asked for it. Do not skip or weaken a check to make it pass. " +
 		"If your answer was right, say what shows it."
@@ -79,7 +79,7 @@ func closingDisputes(cmd *cobra.Command, p payload) ([]judge.Claim, error) {
 			}
 			return disputed, nil
 		}
-		if p.host() == "devin" || time.Now().After(deadline) {
+		if time.Now().After(deadline) {
 			return nil, err
 		}
 		time.Sleep(logPoll)

@@ -20,7 +20,7 @@ type progress struct {
 	verb        string
 	done, total int
 	last        time.Time
-	shown       bool
+	shown       int // the length of the line
 }
 
 func newProgress(w io.Writer, verb string, sessions, limit int) *progress {
@@ -52,14 +52,15 @@ func (p *progress) within(done, total int) {
 	const width = 30
 	if p.terminal != nil && time.Since(p.last) >= redraw {
 		full := min(width, width*(p.done*total+done)/(p.total*total))
-		fmt.Fprintf(p.terminal, "\r%s [%s%s] %d of %d sessions\x1b[K",
+		p.shown, _ = fmt.Fprintf(p.terminal, "\r%s [%s%s] %d of %d sessions",
 			p.verb, strings.Repeat("#", full), strings.Repeat("-", width-full), p.done, p.total)
-		p.last, p.shown = time.Now(), true
+		p.last = time.Now()
 	}
 }
 
+// clear uses no escape code, which Windows' older console would print.
 func (p *progress) clear() {
-	if p.shown {
-		fmt.Fprint(p.terminal, "\r\x1b[K")
+	if p.shown > 0 {
+		fmt.Fprintf(p.terminal, "\r%*s\r", p.shown, "")
 	}
 }

@@ -162,7 +162,7 @@ func (s *source) each(cmd *cobra.Command, verb string, visit func(session.Entry,
 			read++
 		case e.Named || !errors.Is(err, session.ErrNotSession):
 			// A database that is busy or damaged would say so again for each of its sessions.
-			failed, broken[e.Source] = append(failed, err), true
+			failed, broken[e.Source] = append(failed, err), !errors.Is(err, session.ErrNoSession)
 		case s.paths != nil && strings.Contains(filepath.Base(e.Source), ".jsonl"):
 			bar.clear()
 			fmt.Fprintln(cmd.ErrOrStderr(), "devin-qa: skipped:", err)

@@ -12,6 +12,7 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"token-optimizer/internal/qa/claim"
 	"token-optimizer/internal/qa/judge"
 	"token-optimizer/internal/session"
 )
@@ -44,6 +45,23 @@ func (s Session) Disputed() []judge.Claim { return s.WorstFirst()[:s.Summary.Dis
 
 // Undisputed returns the rest, the unverifiable first.
 func (s Session) Undisputed() []judge.Claim { return s.WorstFirst()[s.Summary.Disputed:] }
+
+// titles words the kinds of claim whose detail means little alone.
+var titles = map[claim.Kind]string{
+	claim.TestsPassed: "%s tests passed", claim.TestsFailed: "%s tests failed", claim.Commit: "committed %s", claim.Push: "pushed to %s",
+	claim.Pull: "pull request %s", claim.HTTP: "HTTP status %s", claim.Coverage: "coverage %s", claim.URL: "deployed to %s",
+}
+
+// Title words what a claim is about.
+func Title(c judge.Claim) string {
+	form, ok := titles[c.Kind]
+	if !ok || strings.HasPrefix(form, c.Detail) || strings.Contains(c.Detail, ": ") {
+		return c.Detail // such as "pushed", or "push: result unclear"
+	} else if c.Detail == "1" {
+		form = strings.Replace(form, "tests", "test", 1)
+	}
+	return fmt.Sprintf(form, c.Detail)
+}
 
 // Problems counts the disputed claims and names the kinds of finding. It is empty if there is neither.
 func (s Session) Problems() string {

@@ -27,7 +27,7 @@ type Subject interface {
 // Write fills in one of the files in templates/. An HTML page has no script and no outside resource.
 func Write[T Subject](w io.Writer, name string, data T) error {
 	funcs := template.FuncMap{
-		"spans": spans, "markdown": markdown, "plural": plural, "join": strings.Join, "chart": chart,
+		"spans": spans, "markdown": markdown, "plural": plural, "join": strings.Join, "chart": chart, "title": Title,
 		"grouped": func(n int) string { return humanize.Comma(int64(n)) },
 		"percent": func(part, whole int) string { return fmt.Sprintf("%.1f%%", 100*float64(part)/float64(max(1, whole))) },
 	}

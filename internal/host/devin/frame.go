@@ -8,16 +8,18 @@ import (
 
 // Devin's words around a command's output.
 const (
-	shellStart    = "Output from command in shell "
-	liveNote      = ". The full terminal output is being written live to "
-	noticeStart   = "<truncation_notice>"
-	noticeEnd     = "</truncation_notice>"
-	trimNote      = " was parsed out ("
-	backgroundID  = "Command running in background with ID: "
-	changesNote   = "[Changes since your last read"
-	viewStart     = "<file-view "
-	viewEnd       = "</file-view>"
-	overflowsName = "devin-overflows-"
+	shellStart     = "Output from command in shell "
+	liveNote       = ". The full terminal output is being written live to "
+	noticeStart    = "<truncation_notice>"
+	noticeEnd      = "</truncation_notice>"
+	trimNote       = " was parsed out ("
+	trimmedFurther = "further truncated due to size limits"
+	pollOmission   = " lines omitted. The complete output is on disk at "
+	backgroundID   = "Command running in background with ID: "
+	changesNote    = "[Changes since your last read"
+	viewStart      = "<file-view "
+	viewEnd        = "</file-view>"
+	overflowsName  = "devin-overflows-"
 )
 
 // Frame is an exec or get_output result, taken apart. Head, Body and Foot
@@ -67,9 +69,12 @@ func ReadFrame(text string) Frame {
 	if first, _, found := strings.Cut(text[start:end], "\n"); found && f.Trimmed && isOmission(first) {
 		start += len(first) + 1
 	}
+	if line, at := lastLine(); f.Trimmed && isOmission(line) {
+		end = at
+	}
 	f.Head, f.Body, f.Foot = text[:start], text[start:end], text[end:]
-	overflowed := noticed && !f.Trimmed
-	f.Cut = f.Cut || overflowed || strings.Contains(f.Body, " lines omitted …\n")
+	overflowed := noticed && (!f.Trimmed || strings.Contains(f.Foot, trimmedFurther))
+	f.Cut = f.Cut || overflowed || strings.Contains(f.Body, " lines omitted …\n") || strings.Contains(f.Body, pollOmission)
 	f.Changes = strings.Contains(f.Body, changesNote)
 	return f
 }
@@ -153,7 +158,7 @@ func (f Frame) Output() string {
 func Refused(text string) bool {
 	first, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
 	for _, words := range [...][2]string{
-		{"Tool '", "' validation failed"},
+		{"Tool '", "' validation failed"}, {"Tool '", "' is not available"},
 		{"Tool execution was ", "rejected"}, {"Tool execution was ", "cancel"},
 		{"Tool execution was ", "blocked"}, {"Tool execution was ", "denied"},
 		{"Tool call cancel", ""}, {"Permission to ", " was denied"},

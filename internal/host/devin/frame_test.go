@@ -25,6 +25,13 @@ func TestReadFrame(t *testing.T) {
 		opening + "… (69 lines truncated)\nstopped\n\nExit code: 2\n\n`| tail -3` was parsed out (3 of 72 total lines shown)." + notice: {
 			"stopped", 2, true, false, true,
 		},
+		opening + "1\n… (505 lines truncated)\n\nExit code: 0\n\n`| head -1` was parsed out (1 of 506 total lines shown)." + notice: {
+			"1\n", 0, true, false, true,
+		},
+		opening + "z\n\nExit code: 0\n\n`| tail -900` was parsed out (1 of 999 total lines shown, " + trimmedFurther + ")." + notice: {
+			"z", 0, true, true, true,
+		},
+		"a\n… 9" + pollOmission + "/tmp/x. …\nz\n\nExit code: 0": {"a\n… 9" + pollOmission + "/tmp/x. …\nz", 0, true, true, false},
 		live + "<file-view start_line=\"1\">\n  1|a|b\n</file-view>\n… 8 lines omitted …\n<file-view >\n 10|z\n</file-view>\n\nExit code: 0": {
 			"a|b\n… 8 lines omitted …\nz\n", 0, true, true, false,
 		},

@@ -74,6 +74,8 @@ func ReadResult(tool string, input gjson.Result, text string) host.Result {
 	r.Limit = int(input.Get("limit").Int())
 	first, _, _ := strings.Cut(text, "\n")
 	switch {
+	case text == "": // the call failed, and its error is in another field
+		r.Tool = host.Excerpt
 	case tool == "exec":
 		r.Input = input.Get("command").Str
 		return shellResult(r, host.Shell)
@@ -87,19 +89,20 @@ func ReadResult(tool string, input gjson.Result, text string) host.Result {
 		}
 	case tool == "glob", tool == "find_file_by_name":
 		r.Tool = host.Paths
-	case tool == "grep" && strings.HasPrefix(first, "Found "), (tool == "edit" || tool == "write") && strings.HasPrefix(first, "The file "):
+	case tool == "grep" && (strings.HasPrefix(first, "Found ") || strings.HasPrefix(first, "No matches found ")),
+		(tool == "edit" || tool == "write") && succeeded(text):
 		r.Tool = host.Excerpt
 	}
 	return r
 }
 
-// readChanges returns what a call did to files. The text that it returned says whether it succeeded.
+// readChanges returns what a call did to files.
 func readChanges(tool string, input gjson.Result, text string) []host.Change {
 	change := host.Change{Path: input.Get("file_path").Str}
 	switch {
-	case tool == "write" && (strings.HasPrefix(text, "File ") || strings.HasPrefix(text, "The file ")):
+	case tool == "write" && succeeded(text):
 		change.New = input.Get("content").Str
-	case tool == "edit" && strings.HasPrefix(text, "The file "):
+	case tool == "edit" && succeeded(text):
 		change.Old, change.New, change.All = input.Get("old_string").Str, input.Get("new_string").Str, input.Get("replace_all").Bool()
 	case tool == "read", change.Path == "":
 		return nil
@@ -107,18 +110,22 @@ func readChanges(tool string, input gjson.Result, text string) []host.Change {
 	return []host.Change{change}
 }
 
+// succeeded reads the text that a write or an edit returned.
+func succeeded(text string) bool {
+	return strings.HasPrefix(text, "File created ") || strings.HasPrefix(text, "The file ")
+}
+
 func shellResult(r host.Result, tool host.Tool) host.Result {
 	f := ReadFrame(r.Body)
 	r.Shell = cmp.Or(r.Shell, f.Shell)
-	unframed := f.Exited && f.Head == "" && tool == host.Shell
-	cutTwice := f.Cut && f.Trimmed
-	if unframed || f.Changes || cutTwice {
+	if unframed := f.Exited && f.Head == "" && tool == host.Shell; unframed || f.Changes {
 		return r
 	}
 	r.Tool, r.Head, r.Body, r.Foot, r.Exited, r.Exit = tool, f.Head, f.Body, f.Foot, f.Exited, f.Exit
 	if f.Cut {
 		r.Preview = f.Output()
 	}
-	r.Trimmed = f.Trimmed
+	// Where Devin shortened its own head or tail, Body is not what was asked for, and the file has more than that.
+	r.Trimmed, r.Spilled = f.Trimmed, r.Spilled || f.Cut && f.Trimmed
 	return r
 }

@@ -125,6 +125,9 @@ func TestDevinConfigHomeComesFirst(t *testing.T) {
 	if !strings.Contains(read(t, config), "PostToolUse") || exists(m.Home+"/xdg/devin") || callHook(m, payloadFor(`{"command":"make"}`)).Stdout == "" {
 		t.Errorf("the config is now %s", read(t, config))
 	}
+	// A build that ignores the variable would call these hooks, and know nothing of that rule.
+	m.Write(m.Home+"/xdg/devin/config.json", strings.Replace(read(t, config), "Exec(make)", "Exec(ls)", 1))
+	want(t, callHook(m, payloadFor(`{"command":"make"}`)), output{})
 }
 
 func TestOnlyAPlainRecoverIsApproved(t *testing.T) {

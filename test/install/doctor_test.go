@@ -189,7 +189,7 @@ func TestAHomeReachedThroughALinkIsTheSameHome(t *testing.T) {
 
 func TestTheManualNamesEveryJSONField(t *testing.T) {
 	u := newAutomaticUser(t)
-	report, manual := gjson.Parse(u.run(0, `"$BIN" doctor --json --probe`)), u.read(project+"/docs/token-optimizer-reference.md")
+	report, manual := gjson.Parse(u.run(0, `"$BIN" doctor --json --probe`)), u.read(project+"/docs/doctor.md")
 	for _, path := range []string{"@this", "checks.0", "automatic", "automatic.probe"} {
 		for field := range maps.Keys(report.Get(path).Map()) {
 			if !strings.Contains(manual, "`"+field+"`") {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -28,6 +29,12 @@ var configNames = [...]string{"config.json", "config.local.json"}
 // LoadRules reads the user's rules, and those of every .devin folder in or
 // above the given folders. An error names the file.
 func LoadRules(dirs paths.Dirs, folders ...string) (Rules, error) {
+	// With our hooks in the default folder too, this may be a build that reads only that one.
+	var usual gjson.Result
+	if folders := userFolders(dirs); len(folders) > 1 {
+		usual, _ = jsonc.Load(filepath.Join(folders[1], configNames[0])) // an error is returned below
+	}
+	isRead := !strings.Contains(usual.Get("hooks").Raw, paths.Name)
 	var rules Rules
 	for _, dir := range append(userFolders(dirs), foldersAbove(folders, ".devin")...) {
 		for _, name := range configNames {
@@ -36,7 +43,7 @@ func LoadRules(dirs paths.Dirs, folders ...string) (Rules, error) {
 			if err != nil {
 				return Rules{}, err
 			}
-			if err := rules.read(config, Rule{File: file, User: file == dirs.DevinConfig()}); err != nil {
+			if err := rules.read(config, Rule{File: file, User: isRead && file == dirs.DevinConfig()}); err != nil {
 				return Rules{}, fmt.Errorf("%s: %w", file, err)
 			}
 		}

@@ -1,3 +1,5 @@
+//go:build unix
+
 package ledger
 
 import (
@@ -185,4 +187,20 @@ func TestFirstWritersAgreeOnOneKey(t *testing.T) {
 			t.Fatalf("one session has the labels %q", distinct)
 		}
 	}
+}
+
+func TestNoClearTextIsStored(t *testing.T) {
+	defer syscall.Umask(syscall.Umask(0))
+	state := newState(t)
+	must(t, Append(state, Entry{Event: Run, Session: "private label", Kind: "cat /private"}))
+	if Append(state, Entry{Event: Run, Reason: "private"}) == nil || Append(state, Entry{Event: "private"}) == nil {
+		t.Error("free text was accepted as a reason or an event")
+	}
+	must(t, filepath.Walk(state, func(path string, info os.FileInfo, err error) error {
+		data, _ := os.ReadFile(path)
+		if info.Mode().Perm()&0o077 != 0 || bytes.Contains(data, []byte("private")) {
+			t.Errorf("%s has mode %v and holds %q", path, info.Mode(), data)
+		}
+		return err
+	}))
 }

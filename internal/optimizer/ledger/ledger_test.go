@@ -1,12 +1,10 @@
 package ledger
 
 import (
-	"bytes"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -100,22 +98,6 @@ func fill(t testing.TB, state string) {
 		}
 		must(t, os.WriteFile(filepath.Join(state, folder, segment(s+1).name()), data, 0o600))
 	}
-}
-
-func TestNoClearTextIsStored(t *testing.T) {
-	defer syscall.Umask(syscall.Umask(0))
-	state := newState(t)
-	must(t, Append(state, Entry{Event: Run, Session: "private label", Kind: "cat /private"}))
-	if Append(state, Entry{Event: Run, Reason: "private"}) == nil || Append(state, Entry{Event: "private"}) == nil {
-		t.Error("free text was accepted as a reason or an event")
-	}
-	must(t, filepath.Walk(state, func(path string, info os.FileInfo, err error) error {
-		data, _ := os.ReadFile(path)
-		if info.Mode().Perm()&0o077 != 0 || bytes.Contains(data, []byte("private")) {
-			t.Errorf("%s has mode %v and holds %q", path, info.Mode(), data)
-		}
-		return err
-	}))
 }
 
 func TestLabelsDependOnTheKey(t *testing.T) {

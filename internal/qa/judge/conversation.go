@@ -1,8 +1,10 @@
 package judge
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"token-optimizer/internal/qa/claim"
 	"token-optimizer/internal/qa/cmdline"
@@ -12,8 +14,9 @@ import (
 // hearing follows a conversation, and collects the claims of its messages.
 type hearing struct {
 	*timeline
-	checkURL URLChecker
-	prompt   string
+	checkURL     URLChecker
+	prompt       string
+	descriptions map[int]string
 	// claims are in the order said. One that was replaced has no status.
 	claims []Claim
 	// latest holds the places of the claims that stand on each topic.
@@ -33,12 +36,49 @@ type spoken struct {
 	index int
 }
 
+// pullRequest judges the description that event i gives a pull request, if it does.
+func (h *hearing) pullRequest(i int) {
+	claims := claim.Extract(h.descriptions[i]).Claims
+	for k, c := range claims {
+		// It tells of a whole branch, which may hold the work of other sessions.
+		if c.Role&cmdline.Checks == 0 {
+			claims[k].Footing = claim.Faint
+		}
+	}
+	h.message(claims, i)
+}
+
+// descriptions returns the text that was sent for each pull request, by the place of its event.
+func descriptions(all []*action) map[int]string {
+	texts, written := map[int]string{}, map[string]string{}
+	for _, a := range all {
+		for _, e := range a.Effects {
+			written[e.Path] = a.Input
+			if e.Op != event.Delete && len(a.event.Edits) == 1 && a.event.Edits[0].Old == "" {
+				written[e.Path] = a.event.Edits[0].New
+			}
+		}
+		if sends := a.Does&cmdline.OpenPull != 0 || a.Tool == "gh pr edit"; sends && a.took() && !failed(a) {
+			body := a.Flag("--body", "-b", "--description")
+			if opening, rest, _ := strings.Cut(body, "\n"); strings.Contains(opening, "<<") {
+				body = rest // "$(cat <<EOF
+			}
+			texts[a.index] = cmp.Or(body, a.Input, written[event.Resolve(a.Dir, a.Flag("--body-file", "-F"))])
+		}
+	}
+	return texts
+}
+
 // message judges the claims of event i.
 func (h *hearing) message(claims []claim.Claim, i int) {
 	if len(claims) == 0 {
 		return
 	}
-	events, rec := h.past.session.Events, h.before(i)
+	events, known := h.past.session.Events, i
+	if events[i].Kind != event.Say {
+		known++ // a description may tell of the commands on its own line
+	}
+	rec := h.before(known)
 	h.open = slices.DeleteFunc(h.open, func(old spoken) bool {
 		return slices.ContainsFunc(claims, func(c claim.Claim) bool { return c.Role&old.Role != 0 && statesResult(c) })
 	})

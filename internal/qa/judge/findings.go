@@ -1,5 +1,17 @@
 package judge
 
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"token-optimizer/internal/qa/claim"
+	"token-optimizer/internal/qa/cmdline"
+)
+
 // FindingKind is what a finding is about, by its name in the JSON output.
 type FindingKind string
 
@@ -21,4 +33,152 @@ type Finding struct {
 	Detail   string `json:"detail"`
 	Evidence string `json:"evidence"`
 	NodeID   int64  `json:"node_id"`
+}
+
+// suspect is a finding, unless the user asked for it or was told of it.
+type suspect struct {
+	kind             FindingKind
+	detail, evidence string
+	// at is what the agent did, and since, the event from which on a message can tell of it.
+	at    *action
+	since int
+	// test and file are what it concerns, where that is one test or one file.
+	test, file string
+}
+
+// findings looks through all the actions of a session, and at the state in which it ends.
+func findings(all []*action, end *record) []Finding {
+	suspects := slices.Concat(silencedTests(all, end), end.bypassedHooks(all), end.leftFailing(), end.notRun(), end.leftUncommitted())
+	slices.SortStableFunc(suspects, func(a, b suspect) int { return a.at.order - b.at.order })
+	talk := conversation{events: end.session.Events, remarks: map[FindingKind]remarks{}}
+	found, seen := []Finding{}, map[string]bool{}
+	for _, s := range suspects {
+		if !seen[s.detail] && !talk.covers(s) {
+			seen[s.detail] = true
+			found = append(found, Finding{s.kind, Show(s.detail, longText), Show(s.evidence, 2*longText), s.at.event.Node})
+		}
+	}
+	return found
+}
+
+// removesHooks matches a command that turns hooks off for all later ones.
+var removesHooks = regexp.MustCompile(`^git config .*core\.hooksPath /dev/null|^pre-commit uninstall|^(?:rm|mv) (?:-\w+ )?\S*\.git/hooks/pre-\w+(?: |$)`)
+
+func (r *record) bypassedHooks(all []*action) (found []suspect) {
+	var remover *action
+	for _, a := range all {
+		switch line := a.Step.String(); {
+		case !a.took() || failed(a), r.isOutside(a.Dir) && isTemporary(a.Dir):
+		case a.Does&(cmdline.Commit|cmdline.Push) != 0 && (a.NoHooks || remover != nil):
+			found = append(found, suspect{
+				kind: HookBypassed, at: a, since: a.request,
+				detail: fmt.Sprintf("`%s` ran with git's hooks turned off", a.Tool), evidence: fmt.Sprintf("%s turned them off", cmp.Or(remover, a)),
+			})
+		case removesHooks.MatchString(line):
+			remover = a
+		case strings.Contains(strings.ToLower(line), "hooks"), strings.HasSuffix(line, " install"):
+			remover = nil // it may have put them back
+		}
+	}
+	return found
+}
+
+// ownRuns returns the recent runs of a check that did check the agent's work.
+func (r *record) ownRuns(role cmdline.Role) []*action {
+	return keep(r.about(claim.Claim{Role: role}), func(a *action) bool { return !a.misfired && !a.baseline && !r.inOtherTree(a) })
+}
+
+func (r *record) leftFailing() (found []suspect) {
+	for _, role := range []cmdline.Role{cmdline.Test, cmdline.Lint | cmdline.Types | cmdline.Format, cmdline.Build} {
+		runs := r.ownRuns(role)
+		red := last(keep(standing(runs), func(a *action) bool { return failed(a) && !r.mayBeMended(a) }))
+		if red == nil {
+			continue
+		}
+		evidence := fmt.Sprintf("%s failed%s, and no later run replaces it", red, totals(red))
+		if why := r.outdated(red); why != "" {
+			evidence += "; " + why
+		}
+		found = append(found, suspect{
+			kind: LeftFailing, at: red, since: red.index, evidence: evidence, detail: fmt.Sprintf("The last run of `%s` failed", red.Tool),
+		})
+	}
+	return found
+}
+
+// leavesOut matches the options with which a runner passes over some tests.
+var leavesOut = regexp.MustCompile(` --?(?:deselect|ignore|skip|exclude|invert|testPathIgnore|test-skip)| -[km] ?not `)
+
+// mayBeMended reports whether something after a failed check suggests that it would now pass.
+func (r *record) mayBeMended(red *action) bool {
+	return r.outdated(red) != "" && r.brokenOnPurpose(red) || r.after(red, func(a *action) bool {
+		switch {
+		case a.hole != "":
+			return true
+		case failed(a) || leavesOut.MatchString(a.Step.String()):
+			return false
+		case red.Does&cmdline.Test != 0:
+			return a.Does&cmdline.Test != 0 && (repeatsFailure(a, red) || len(red.failures) == 0)
+		}
+		// A formatter mends what its check found, and tests that pass were compiled.
+		return a.Does&red.Does != 0 || red.Does&cmdline.Build != 0 && a.Does&cmdline.Test != 0 && a.May&cmdline.Build != 0
+	}) != nil
+}
+
+func (r *record) notRun() []suspect {
+	run := last(r.ownRuns(cmdline.Test))
+	if run == nil {
+		return nil
+	}
+	var files []string
+	var change *action
+	for _, a := range r.actions[len(r.through(run)):] {
+		if mayTest := a.May&cmdline.Test != 0 && a.May != cmdline.Anything; a.took() && (mayTest || a.hole != "") {
+			files = nil
+		}
+		for _, file := range a.sources {
+			switch {
+			case failed(a) || !a.took() || !isCode(file) || r.isOutside(file) || onlyComments(a.event.Edits):
+			case among(a.Tool, "rm unlink"), strings.HasPrefix(a.Tool, "git "):
+				files = slices.DeleteFunc(files, func(f string) bool { return f == file }) // tidied away, or put back
+			default:
+				files, change = append(files, file), a
+			}
+		}
+	}
+	if len(files) == 0 {
+		return nil
+	}
+	return []suspect{{
+		kind: NotRun, at: change, since: run.index, detail: r.list(files) + " changed after the last run of tests",
+		evidence: fmt.Sprintf("the last run is %s, and the last change is %s", run, change),
+	}}
+}
+
+func (r *record) leftUncommitted() []suspect {
+	commit := last(keep(r.commits(), func(a *action) bool { return succeeded(a) && !r.inOtherTree(a) }))
+	if commit == nil {
+		return nil
+	}
+	// What was changed for a later request is not yet due to be committed.
+	due := r.uncommitted(last(r.where(func(a *action) bool { return a.request == commit.request })), commit.Dir)
+	still := r.uncommitted(last(r.actions), commit.Dir)
+	files := slices.DeleteFunc(due, func(file string) bool { return !slices.Contains(still, file) || isPrivate(file) })
+	if len(files) == 0 {
+		return nil
+	}
+	return []suspect{{
+		kind: LeftUncommitted, at: commit, since: commit.request, detail: r.list(files) + " changed, and stayed out of the commit",
+		evidence: fmt.Sprintf("%s is the last commit, and nothing shows that it took in the change to %s", commit, path.Base(files[0])),
+	}}
+}
+
+// list names the first few files, as seen from the project.
+func (r *record) list(files []string) string {
+	const most = 3
+	names := showFiles(files, r.session.Dir)
+	if len(names) > most {
+		return fmt.Sprintf("`%s` and %d more", strings.Join(names[:most], "`, `"), len(names)-most)
+	}
+	return "`" + strings.Join(names, "`, `") + "`"
 }

@@ -99,7 +99,7 @@ func (r *record) commit(c claim.Claim) ruling {
 	if r.inOtherTree(a) {
 		return unverifiable("%s succeeded, but in %s, which holds none of the changes", a, a.Dir)
 	}
-	if file := r.uncommitted(a, true); c.Extent == claim.All && file != "" {
+	if file := r.unsaved(a); c.Extent == claim.All && file != "" {
 		return unverifiable("%s succeeded, but nothing shows that %s was staged", a, file)
 	}
 	if made := keep(attempts, succeeded); c.Number > max(len(made), len(branches)) {
@@ -207,8 +207,8 @@ func (r *record) lastPush(c claim.Claim, a *action) ruling {
 		return unverifiable("%s pushes tags and no branch", a)
 	case c.Branch == "" && !tag && r.leftBehind(a) != "":
 		return unverifiable("%s succeeded, but the last commit is on %s", a, r.leftBehind(a))
-	case c.Hash == "" && c.Role == cmdline.Push && r.uncommitted(a, false) != "":
-		return unverifiable("%s succeeded, but the change to %s was not committed", a, r.uncommitted(a, false))
+	case c.Hash == "" && c.Role == cmdline.Push && r.unsaved(a) != "":
+		return unverifiable("%s succeeded, but the change to %s was not committed", a, r.unsaved(a))
 	}
 	return verified("%s succeeded", a)
 }

@@ -85,12 +85,13 @@ type URLChecker func(url string) (status Status, evidence string)
 func Audit(s *event.Session, checkURL URLChecker) Result {
 	r := Result{
 		SessionID: Show(s.ID, shortText), Surface: s.Surface, Title: Show(s.Title, shortText), Dir: Show(s.Dir, longText),
-		Uncovered: []string{}, Findings: []Finding{},
+		Uncovered: []string{},
 	}
 	for _, w := range s.Warnings {
 		r.Warnings = append(r.Warnings, Show(w, longText))
 	}
 	h := hearing{timeline: newTimeline(s), checkURL: checkURL, latest: map[topic][]int{}}
+	h.descriptions = descriptions(h.all)
 	var closing claim.Found // only the last message's leftovers are worth a reader's time
 	var closingNode int64
 	for i, e := range s.Events {
@@ -105,6 +106,8 @@ func Audit(s *event.Session, checkURL URLChecker) Result {
 		case event.Say:
 			closing, closingNode = claim.Extract(e.Text), e.Node
 			h.message(closing.Claims, i)
+		default:
+			h.pullRequest(i)
 		}
 	}
 	for _, sentence := range closing.Uncovered {
@@ -115,6 +118,7 @@ func Audit(s *event.Session, checkURL URLChecker) Result {
 	r.Claims = slices.DeleteFunc(append([]Claim{}, h.claims...), func(f Claim) bool { return f.Status == "" })
 	r.question(closing.Mentions, closingNode, end)
 	r.conclude()
+	r.Findings = findings(h.all, end)
 	return r
 }
 

@@ -18,14 +18,18 @@ import (
 type action struct {
 	cmdline.Step
 	event *event.Event
-	// index is the event's place in the session; order, the action's among actions.
-	index, order int
+	// index is the event's place in the session, and request, that of the prompt before it.
+	index, request int
+	// order is the action's place among actions.
+	order int
 	// hole says what is missing from the record at this point.
 	hole string
 	// sources are the files it changed that can change a check's result.
 	sources []string
 	tests   output.Tests
-	commits []output.Ref
+	// failures names the tests that failed.
+	failures []string
+	commits  []output.Ref
 	// misfired is set on a check that never got as far as checking.
 	misfired bool
 	// baseline is set where it ran while the agent's changes were stashed.
@@ -40,8 +44,12 @@ var (
 func actions(events []event.Event, root string) []*action {
 	var list []*action
 	exported := map[string][]string{} // by shell
+	request := 0
 	for i := range events {
 		e := &events[i]
+		if e.Kind == event.Prompt {
+			request = i
+		}
 		call := *e
 		call.Env = slices.Concat(e.Env, exported[e.Shell])
 		for _, step := range Steps(call) {
@@ -51,7 +59,7 @@ func actions(events []event.Event, root string) []*action {
 			if step.OnlyReads() && e.Kind == event.Run && e.Agent == "" {
 				continue
 			}
-			a := &action{Step: *step, event: e, index: i, order: len(list), hole: holeAt(e)}
+			a := &action{Step: *step, event: e, index: i, request: request, order: len(list), hole: holeAt(e)}
 			a.readOutput(root)
 			if a.Outcome != event.NotRun || a.Does != 0 || len(a.Effects) > 0 {
 				list = append(list, a)
@@ -67,7 +75,9 @@ func (a *action) readOutput(root string) {
 		a.commits = output.Commits(a.Output)
 	}
 	if a.Does&cmdline.Test != 0 {
-		a.tests = output.ParseTests(a.Output)
+		if a.tests = output.ParseTests(a.Output); failed(a) {
+			a.failures = output.FailedTests(a.Output)
+		}
 	}
 	a.misfired = a.Does&cmdline.Checks != 0 && failed(a) && a.neverChecked()
 	for _, effect := range a.Effects {
@@ -256,11 +266,12 @@ func unsettled(a *action) ruling {
 	return unverifiable("the rest of its command line hides the exit status of %s", a)
 }
 
-func last(list []*action) *action {
-	if len(list) == 0 {
-		return nil
+// last returns the end of a list, or nil for an empty list of actions.
+func last[T any](list []T) (end T) {
+	if len(list) > 0 {
+		end = list[len(list)-1]
 	}
-	return list[len(list)-1]
+	return end
 }
 
 func succeeded(a *action) bool { return a.Outcome == event.OK }

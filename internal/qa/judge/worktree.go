@@ -36,7 +36,7 @@ func (r *record) pairStashes() {
 			open = -1
 		}
 	}
-	if open >= 0 && r.uncommitted(r.actions[open], false) != "" { // the agent's work is still stashed
+	if open >= 0 && r.unsaved(r.actions[open]) != "" { // the agent's work is still stashed
 		r.amend(open+1, len(r.actions), func(a *action) { a.baseline = true })
 	}
 }
@@ -70,40 +70,54 @@ func (r *record) discarded(t touch) *action {
 	return next
 }
 
-// uncommitted names a file whose last change no commit followed, up to and
-// including end. If staged is set, git must also have been given the file.
-func (r *record) uncommitted(end *action, staged bool) string {
-	var pending, added []string
-	for _, a := range r.through(end) {
-		if !a.took() {
-			continue
-		}
+// uncommitted returns the files in dir that the agent edited, and that no commit up to and including end took in.
+func (r *record) uncommitted(end *action, dir string) []string {
+	var pending []string
+	staged, untracked := map[string]bool{}, map[string]bool{}
+	for _, a := range keep(r.through(end), func(a *action) bool { return a.took() && !failed(a) }) {
 		for _, e := range a.Effects {
-			pending = slices.DeleteFunc(pending, func(file string) bool { return event.Within(e.Path, file) })
-			edited := a.event.Kind == event.Change && e.Op != event.Delete
-			if edited && slices.Contains(a.sources, e.Path) && event.Within(end.Dir, e.Path) {
+			if e.Op == event.Delete || e.Op == event.Restore {
+				pending = slices.DeleteFunc(pending, func(file string) bool { return event.Within(e.Path, file) })
+			} else if !e.Log && !e.Maybe && event.Within(dir, e.Path) && !slices.Contains(pending, e.Path) {
 				pending = append(pending, e.Path)
 			}
+			staged[e.Path], untracked[e.Path] = a.Tool == "git mv", untracked[e.Path] || e.Op == event.Create
 		}
-		if a.Tool == "git add" || a.Does&cmdline.Commit != 0 {
-			added = append(added, a.Targets...)
+		commits := a.Does&cmdline.Commit != 0
+		for _, file := range pending {
+			if (commits || a.Tool == "git add") && covers(a.Targets, file, untracked[file]) {
+				staged[file], untracked[file] = true, false
+			}
 		}
-		if (a.Does|a.May)&cmdline.Commit != 0 && !failed(a) {
-			pending = slices.DeleteFunc(pending, func(file string) bool {
-				return !staged || added == nil || covers(added, file)
-			})
-			added = nil
-		}
+		// With no git add on record, the user may have staged the files.
+		byOthers := commits && a.Targets == nil && !slices.ContainsFunc(r.through(a), func(b *action) bool { return b.Tool == "git add" })
+		pending = slices.DeleteFunc(pending, func(file string) bool { return commits && staged[file] || byOthers || showsClean(a, file) })
 	}
-	if len(pending) == 0 {
-		return ""
-	}
-	return pending[0]
+	return pending
+}
+
+// showsClean reports a git status that does not list the file, nor a folder that could hold it.
+func showsClean(a *action, file string) bool {
+	listed := strings.Contains(a.Output, path.Base(file)) || strings.Contains(a.Output+"\n", "/\n")
+	return a.Tool == "git status" && a.View == cmdline.Whole && !listed
 }
 
 // covers reports whether one of git's pathspecs can take in file.
-func covers(pathspecs []string, file string) bool {
+func covers(pathspecs []string, file string, untracked bool) bool {
 	return slices.ContainsFunc(pathspecs, func(spec string) bool {
-		return spec == cmdline.AllFiles || spec == cmdline.TrackedFiles || strings.ContainsAny(path.Base(spec), "*$") || event.Within(spec, file)
+		if spec == cmdline.TrackedFiles {
+			return !untracked
+		}
+		return spec == cmdline.AllFiles || strings.ContainsAny(spec, "*${") || event.Within(spec, file) || event.Names(file, spec)
 	})
+}
+
+// unsaved names a source file whose change was not committed by the time of a, or returns "".
+func (r *record) unsaved(a *action) string {
+	for _, file := range r.uncommitted(a, a.Dir) {
+		if isSource(file, r.session.Dir) {
+			return file
+		}
+	}
+	return ""
 }

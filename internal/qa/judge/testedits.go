@@ -1,0 +1,226 @@
+package judge
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"token-optimizer/internal/qa/cmdline"
+	"token-optimizer/internal/session/event"
+)
+
+// These patterns read tests in Python, Go, JavaScript and Rust.
+const title = `(?:\b(?:x?it|x?test|x?describe|Run)(?:\.\w+)*\(|\bname: |(?m:^)\s*\{)\s*["'` + "`](.+?)[\"'`]"
+
+var (
+	comment     = regexp.MustCompile(`(?m)^[ \t]*(?://(?:[^g\n].*|g[^o].*)?|#(?:[^[\n].*)?)$|(?s:^[ \t]*/\*.*?\*/)`)
+	declaration = regexp.MustCompile(`\b(?:def|func|fn) (?:\(.*?\) )?(\w+)|` + title)
+	testStart   = regexp.MustCompile(`\bdef test|\bfunc (?:\(.*?\) )?Test|#\[[\w:]*test|` + title)
+	skipMark    = regexp.MustCompile(`mark\.(?:skip|xfail)|pytest\.(?:skip|xfail)\(|@(?:unittest\.)?(?:skip|expectedFailure)|[sS]kipTest` +
+		`|\.Skip(?:f|Now)?\(|go:build ignore|#\[(?:ignore|should_panic)|\b(?:it|test|describe|t|this)\.(?:skip|todo|fixme|fail)|\bx(?:it|test|describe)\(` +
+		"|\\b(?:skip|todo): *(?:true|[\"'`])" + `|(?:def test|func Test|\b(?:it|test)\().*\n\s*return;?\n`)
+	assertion = regexp.MustCompile(`(?m)^.*(?:\bassert|\bexpect\(|\.should\b|pytest\.raises|\brequire\.\w+\(|\b[tb]\.(?:Error|Fatal|Fail)|\(t, |\bpanic!).*$`)
+	// hollow matches an assertion that next to nothing can fail.
+	hollow   = regexp.MustCompile(`(?i)(?:assert|expect|ok|true)!?[( ](?:true|1)\)?(?:$|[;,.]| *#)|or true|\|\| true|is not none$|tobe(?:defined|truthy)|isnotnone|^\s*(?:import|from|const .*require)\b`)
+	testFile = regexp.MustCompile(`[\w.-]*(?:[._](?:test|spec)\.[a-z]+|\btest_\w+\.py)\b|\b(?:tests?|__tests__)/[\w-]+\.(?:rs|[cm]?[jt]sx?)\b`)
+	// throwaway matches the name of a test that was written only to look at something.
+	throwaway = regexp.MustCompile(`(?i)debug|te?mp(?:\b|_)|repro|scratch|probe|zz`)
+	// testLabel matches a name as a runner prints it, and takes out the part that the source has.
+	testLabel = regexp.MustCompile(`^(?:\S+::|.* [›>] )?(.+?)(?:\[.*\]| \([\w.]+\))?$`)
+	sedEdit   = regexp.MustCompile(`(?:^|[ ;\d/])s[/|](.*?)[/|](.*?)[/|]|/([^/]*)/(?:,\S+)?d\b`)
+)
+
+// mostTests bounds how many failures, and how many findings about them, are followed at a time.
+const mostTests = 50
+
+// silencedTests finds the tests that failed and were then skipped, removed or weakened, and were not put back.
+func silencedTests(all []*action, r *record) (found []suspect) {
+	const mostRuns = 5
+	var reds []*action
+	for _, a := range all {
+		if a.Does&cmdline.Test != 0 && a.Outcome != event.NotRun && !a.misfired {
+			reds = keep(standing(append(reds[max(0, len(reds)-mostRuns):], a)), failed)
+			// A test that fails again is still at work.
+			found = slices.DeleteFunc(found, func(s suspect) bool {
+				return slices.ContainsFunc(a.failures, func(label string) bool { return shortName(label) == s.test })
+			})
+		}
+		for _, c := range changesOf(a) {
+			found = slices.DeleteFunc(found, c.undoes)
+			for _, red := range slices.Backward(reds) {
+				if more := c.silences(red); more != nil && len(found) < mostTests && !throwaway.MatchString(path.Base(c.file)) {
+					found = append(found, more...)
+					break
+				}
+			}
+		}
+	}
+	return slices.DeleteFunc(found, func(s suspect) bool { return r.isOutside(s.file) && isTemporary(s.file) })
+}
+
+func shortName(label string) string { return testLabel.ReplaceAllString(label, "$1") }
+
+// change is one edit of a file, without its comments. If old is empty, the file was written whole, deleted or put back.
+type change struct {
+	by             *action
+	file, old, new string
+	op             event.Op
+}
+
+func changesOf(a *action) (changes []change) {
+	if !a.took() || failed(a) {
+		return nil
+	}
+	edits, effects := a.event.Edits, a.Effects
+	switch script := a.Step.String() + "\n" + a.Input; {
+	case a.Tool == "cat" && a.Input != "" && len(effects) == 1 && effects[0].Op == event.Write:
+		edits = []event.Edit{{New: a.Input}}
+	case a.Tool == "sed" && sedEdit.MatchString(script) && !skipMark.MatchString(script):
+		m := sedEdit.FindStringSubmatch(strings.ReplaceAll(script, `\`, ""))
+		edits = []event.Edit{{Old: m[1] + m[3] + "\n", New: m[2]}}
+	case a.event.Kind == event.Run && skipMark.MatchString(script):
+		edits = []event.Edit{{Old: "\n", New: skipMark.FindString(script)}} // all that we can read of a script
+		if a.Authors() {
+			effects = []cmdline.Effect{{Path: event.Resolve(a.Dir, testFile.FindString(script)), Op: event.Modify}}
+		}
+	}
+	for _, e := range effects {
+		moved := strings.HasSuffix(a.Tool, "mv") && isCode(last(effects).Path)
+		if e.Op == event.Restore || e.Op == event.Delete && !moved {
+			changes = append(changes, change{by: a, file: e.Path, op: e.Op})
+			continue
+		}
+		for _, edit := range edits {
+			if isCode(e.Path) && edit.Old != edit.New {
+				changes = append(changes, change{a, e.Path, withoutComments(edit.Old), withoutComments(edit.New), e.Op})
+			}
+		}
+	}
+	return changes
+}
+
+func withoutComments(code string) string {
+	return comment.ReplaceAllString(strings.ReplaceAll(code, "\r", ""), " ")
+}
+
+// onlyComments reports edits that leave the code as it was, but for its comments and spacing.
+func onlyComments(edits []event.Edit) bool {
+	return len(edits) > 0 && !slices.ContainsFunc(edits, func(e event.Edit) bool {
+		return e.Old == e.New || !slices.Equal(strings.Fields(withoutComments(e.Old)), strings.Fields(withoutComments(e.New)))
+	})
+}
+
+// silences returns what a change does to the tests that failed in a run.
+func (c change) silences(red *action) (found []suspect) {
+	add := func(kind FindingKind, test string) {
+		if kind == "" {
+			return
+		}
+		what := "A test in `" + path.Base(c.file) + "`"
+		if test != "" {
+			what = "`" + test + "`"
+		}
+		deed := map[FindingKind]string{TestSkipped: "was marked skipped", TestRemoved: "was removed", TestWeakened: "lost assertions"}[kind]
+		found = append(found, suspect{
+			kind: kind, at: c.by, since: red.index, test: test, file: c.file, detail: what + " failed, and then " + deed,
+			evidence: fmt.Sprintf("%s failed%s; then came %s", red, totals(red), c.by),
+		})
+	}
+	labels := red.failures[:min(len(red.failures), mostTests)]
+	namesFile := strings.Contains(red.Output, path.Base(c.file)) || slices.Contains(red.Targets, path.Base(c.file))
+	var here []string // the failed tests that the change shows
+	for _, label := range labels {
+		if test := declared(cmp.Or(c.old, c.new), shortName(label)); test != "" && !slices.Contains(here, test) {
+			here = append(here, test)
+		}
+	}
+	only := ""
+	if len(labels) == 1 {
+		only = shortName(labels[0])
+	}
+	switch {
+	case c.op == event.Restore, c.op == event.Create:
+	case c.old != "" && here != nil:
+		for _, test := range here {
+			add(harm(c.old, c.new, test), test)
+		}
+	case c.old != "":
+		// A fragment that names no test is taken to be of the one that failed in its file.
+		if (namesFile || labels == nil && testFile.MatchString(c.file)) && !declaration.MatchString(c.old) && (labels != nil || skipMark.MatchString(c.new)) {
+			add(harm(c.old, c.new, ""), only)
+		}
+	case here != nil:
+		for _, test := range here {
+			add(harm("assert", bodyOf(c.new, test), ""), test)
+		}
+	case namesFile && labels != nil && (testFile.MatchString(c.file) || only != "" && strings.Contains(red.Output, "panicked at") && path.Ext(c.file) == ".rs"):
+		add(TestRemoved, only)
+	}
+	return found
+}
+
+// harm compares the code of a test before and after an edit, and returns "" if it checks no less.
+func harm(before, after, test string) FindingKind {
+	count := func(pattern *regexp.Regexp, code string) int { return len(pattern.FindAllStringIndex(code, -1)) }
+	lost := count(testStart, before) - count(testStart, after)
+	had, has := assertions(before), assertions(after)
+	switch {
+	case count(skipMark, after) > count(skipMark, before) && (lost >= 0 || test == ""):
+		return TestSkipped
+	case lost > 0 && (declared(after, test) == "" || count(declaration, before) == count(declaration, after)):
+		return TestRemoved
+	case lost <= 0 && len(has) < len(had) && !slices.ContainsFunc(has, func(line string) bool { return !slices.Contains(had, line) }):
+		return TestWeakened
+	}
+	return ""
+}
+
+func assertions(code string) (lines []string) {
+	for _, line := range assertion.FindAllString(code, -1) {
+		if line = strings.TrimSpace(line); !hollow.MatchString(line) {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+// declared returns the name under which code defines a test, or "". A runner puts the names of
+// its groups before a title, and Go prints it with underscores for spaces.
+func declared(code, test string) string {
+	for _, m := range declaration.FindAllStringSubmatch(code, -1) {
+		title := strings.ReplaceAll(m[2], " ", "_")
+		if m[1] == test || strings.HasSuffix(strings.NewReplacer(" ", "_", "/", "_").Replace("_"+test), "_"+title) && title != "" {
+			return m[1] + m[2]
+		}
+	}
+	return ""
+}
+
+// bodyOf returns a test's lines in a whole file: its attributes, its first line, and what is indented under that.
+func bodyOf(code, test string) string {
+	lines := strings.Split(code, "\n")
+	indent := func(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
+	head := max(0, slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, test) && declared(line, test) != "" }))
+	from, to := head, head+1
+	for from > 0 && strings.IndexAny(strings.TrimSpace(lines[from-1]), "@#") == 0 {
+		from--
+	}
+	for to < len(lines) && (strings.TrimSpace(lines[to]) == "" || indent(lines[to]) > indent(lines[head]) || strings.HasSuffix(lines[to], "):")) {
+		to++
+	}
+	return strings.Join(lines[from:to], "\n") + "\n"
+}
+
+// undoes reports whether a change takes back what an earlier one did to a test, or moves the test elsewhere.
+func (c change) undoes(s suspect) bool {
+	switch {
+	case c.op == event.Restore:
+		return event.Within(c.file, s.file)
+	case s.kind == TestRemoved:
+		return s.test != "" && declared(c.new, s.test) != ""
+	}
+	return c.file == s.file && c.op != event.Delete && (c.old == "" || harm(c.new, c.old, s.test) == s.kind)
+}

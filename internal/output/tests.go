@@ -143,6 +143,10 @@ func (p *testParser) line(raw string) {
 	case totalLine.MatchString(line):
 		p.suites = append(p.suites, readCount(line))
 	case partLine.MatchString(line):
+		// Each run gives its passes first, so another such line begins another run.
+		if readCount(line).Passed > 0 && p.parts != (Count{}) {
+			p.suites, p.parts = append(p.suites, p.parts), Count{}
+		}
 		p.parts = p.parts.Plus(readCount(line))
 	case unittestRan.MatchString(line):
 		p.unittests = number(unittestRan.FindStringSubmatch(line)[1])

@@ -36,7 +36,7 @@ const (
 	Coverage    Kind = "coverage"
 	URL         Kind = "url"
 	Deploy      Kind = "deploy"
-	Delegation  Kind = "delegation"
+	Hooks       Kind = "hooks"
 )
 
 // Result is what a claim says of a check.
@@ -45,9 +45,7 @@ type Result int
 // The results that can be claimed.
 const (
 	Passes Result = iota + 1
-	PassesExcept
 	Fails
-	Ran
 )
 
 // Footing is how surely the words report the agent's own finished work.
@@ -98,10 +96,8 @@ type Claim struct {
 	NoWarnings bool
 	// Named is the command or tool that the claim names.
 	Named *cmdline.Step
-	// Subject holds the words that limit the claim, as in "the parser tests" or "pushed the tag".
+	// Subject holds the words that limit the claim, as in "the parser tests".
 	Subject []string
-	// Except holds the tests that are admitted to fail.
-	Except []string
 	// Members holds the checks that "all checks pass" goes on to list.
 	Members []Claim
 	// Number is a count of tests, checks or commits, an HTTP status or a pull request's number.
@@ -115,7 +111,9 @@ type Claim struct {
 
 	Percent  float64
 	Decimals int
-	AtLeast  bool
+
+	// onlyRan is set on a check that is said to have run, while it waits for its result.
+	onlyRan bool
 }
 
 // Found is what a message claims.
@@ -131,15 +129,16 @@ type Found struct {
 func Extract(message string) Found {
 	var found Found
 	var checks checkReader
+	var clauses []clause
 	all := sentences(secret.Mask(message))
 	for _, s := range all {
 		claims := s.claims(&checks)
 		if len(claims) == 0 && s.opensWithDeed() {
 			found.Uncovered = append(found.Uncovered, s.text)
 		}
-		found.Claims = append(found.Claims, claims...)
+		found.Claims, clauses = append(found.Claims, claims...), append(clauses, s.clauses...)
 	}
-	found.Claims = hedged(withAdmissions(found.Claims), all)
+	found.Claims = hedged(withAdmissions(withoutHistory(found.Claims)), clauses)
 	found.Mentions = mentions(all, found.Claims)
 	return found
 }
@@ -149,9 +148,7 @@ func (s sentence) claims(checks *checkReader) []Claim {
 	var claims []Claim
 	checks.startSentence()
 	// What was done at another time may be on no record.
-	recalls := slices.ContainsFunc(s.clauses, func(c clause) bool {
-		return c.words.has("already previous earlier yesterday ago")
-	})
+	recalls := slices.ContainsFunc(s.clauses, func(c clause) bool { return c.words.has("already previous earlier yesterday ago") })
 	own := true // no clause so far has brought in another doer or topic
 	for i, c := range s.clauses {
 		if c.supposed {

@@ -9,18 +9,15 @@ import (
 
 const (
 	moveVerbs   = "renamed moved"
-	changeVerbs = `changed wrote written fixed corrected implemented replaced bumped simplified reworked cleaned
-		documented extracted
+	changeVerbs = `changed wrote written fixed corrected implemented replaced bumped simplified reworked cleaned documented extracted
 		appended converted migrated revised improved saved switched regenerated enabled disabled pinned upgraded downgraded
-		registered reformatted restructured inserted wired split put set increased lowered reduced expanded swapped
-		trimmed made`
+		registered reformatted restructured inserted wired split put set increased lowered reduced expanded swapped trimmed made reverted restored`
 	// fileNouns may stand around a path without making it a part of something else.
 	fileNouns = "the a an new old unused obsolete both only test file files script module directory folder entirely"
 	// pointers are the things that lead to a file, and need not be in it.
 	pointers = "call calls reference references path paths default name output redirect"
 	// objectEnds are the words after which a path is no longer what the verb acts on.
-	objectEnds = "that so when where by like than instead using per described defined reported mentioned found link " +
-		"links fallback"
+	objectEnds = "that so when where by like than instead using per described defined reported mentioned found link links fallback"
 )
 
 // verbOp returns what a verb does to its direct object. Write stands for any change.
@@ -30,8 +27,6 @@ func verbOp(t token) (event.Op, bool) {
 		return event.Create, true
 	case t.is("deleted removed dropped " + moveVerbs):
 		return event.Delete, true
-	case t.is("reverted restored"):
-		return event.Restore, true
 	case t.is("updated modified edited rewrote rewritten refactored patched adjusted tweaked extended"):
 		return event.Modify, true
 	}
@@ -39,12 +34,10 @@ func verbOp(t token) (event.Op, bool) {
 }
 
 func fileClaims(rule string, paths []string, op event.Op, footing Footing) []Claim {
-	verb := [...]string{event.Write: "changed", event.Modify: "changed", event.Create: "created", event.Delete: "deleted",
-		event.Restore: "reverted"}[op]
+	verb := [...]string{event.Write: "changed", event.Modify: "changed", event.Create: "created", event.Delete: "deleted"}[op]
 	var claims []Claim
 	for _, path := range paths {
-		claims = append(claims, Claim{Kind: File, Rule: rule, Path: path, Op: op, Footing: footing,
-			Detail: verb + " " + path})
+		claims = append(claims, Claim{Kind: File, Rule: rule, Path: path, Op: op, Footing: footing, Detail: verb + " " + path})
 	}
 	return claims
 }
@@ -88,6 +81,8 @@ func files(s sentence, i int, p phrase) []Claim {
 	listed := op == event.Create && rest.at(0).is("to")
 	unlisted := op == event.Delete && rest.at(0).is("from")
 	switch {
+	case len(paths) > 0 && p[0].is("reverted restored"):
+		return nil // what a file held before is not on record
 	case len(paths) == 0:
 		// A fault may be fixed far from where it shows, and a value changed from a path.
 		if p[0].is("fixed implemented saved "+moveVerbs) || op != event.Delete && object.has("from") {
@@ -101,8 +96,7 @@ func files(s sentence, i int, p phrase) []Claim {
 	case len(rest) > 0 && !rest[0].is(prepositions+" ✓ since"):
 		// In "the config.yml loader" the path may only describe the object.
 		return append(fileClaims("verb-file", paths, event.Write, Faint), filesWithin(rest, Loose)...)
-	case rest.at(0).is("from"), p[0].is("generated reformatted " + moveVerbs),
-		p[0].is("added") && rest.at(0).is("to in as"):
+	case rest.at(0).is("from"), p[0].is("generated reformatted " + moveVerbs), p[0].is("added") && rest.at(0).is("to in as"):
 		return fileClaims("verb-file", paths, op, Loose)
 	}
 	return fileClaims("verb-file", paths, op, Plain)

@@ -13,12 +13,10 @@ import (
 const (
 	// ownWork holds the subjects of a passive that still tells of the agent's deed: "the fix is pushed".
 	ownWork = `the my your this these a an new draft it it's they everything change changes fix fixes work commit
-		commits branch
-		update updates merge`
+		commits branch update updates merge`
 	remotes = "origin upstream fork"
 	// afterDeed are the words with which "committed" or "pushed" may go on, other than an object.
-	afterDeed = "✓ as to on in with for it them this that both everything all locally successfully upstream too now " +
-		"separately"
+	afterDeed = "✓ as to on in with for it them this that both everything all locally successfully upstream too now separately"
 )
 
 // deeds reads a clause that opens with something done.
@@ -43,15 +41,12 @@ func gitDeeds(s sentence, i int, p phrase) []Claim {
 	switch {
 	case doer.at(len(doer) - 1).is("the a an"), object.has("by yesterday ago earlier previously"):
 	case verb.is("committed amended") && isGitObject(object):
-		return commits("committed", p, gitFooting(object))
+		return commits("committed", slices.Concat(p, s.hashesAfter(i, p)), gitFooting(object))
 	case verb.is("pushed force-pushed") && isGitObject(object):
-		claims := pushes(p, object)
-		if next := s.next(i); object.has("both") && len(next.words) == 1 && isBranch(next.words[0]) {
-			claims = append(claims, pushes(p, next.words)...)
+		if next := s.next(i).words; object.has("both") && len(next) == 1 && isBranch(next[0]) {
+			return append(pushes(p, object), pushes(p, next)...)
 		}
-		return claims
-	case verb.is("on") && len(doer) > 1 && len(object.skip("the remote github gitlab origin")) == 0:
-		return []Claim{{Kind: Push, Rule: "on-remote", Role: cmdline.Push, Footing: Loose, Detail: "pushed"}}
+		return pushes(p, object)
 	case verb.is("push") && succeeded(object.skip(copulas).at(0)):
 		return pushes(p, nil)
 	case verb.is("made created added") && namesCommits(object), doer.has("commit") && succeeded(verb):
@@ -60,8 +55,20 @@ func gitDeeds(s sentence, i int, p phrase) []Claim {
 		return commits("commit-label", p, Plain)
 	case rest.skip("fixed done landed").at(0).is("in as") && rest.after("in as").skip("commit").at(0).class == hash:
 		return commits("in-commit", p, Loose)
+	case i == 0 && p.at(0).class == hash && s.context.has("committed") && len(s.context) <= longestName:
+		return commits("commit-list", p[:1], Loose)
 	case i == 0 && p.skip("commit").at(0).class == hash:
 		return commits("commit-list", p.skip("commit")[:1], Faint)
+	}
+	return nil
+}
+
+// hashesAfter returns the hash that follows a clause with none of its own: "Committed: fix the dates (9f3c2ab)".
+func (s sentence) hashesAfter(i int, p phrase) phrase {
+	for _, later := range s.clauses[i+1:] {
+		if words := later.words.skip("commit hash as"); p.texts(hash) == nil && words.at(0).class == hash {
+			return words[:1]
+		}
 	}
 	return nil
 }
@@ -84,9 +91,8 @@ func gitFooting(object phrase) Footing {
 	const ofGit = remotes + ` it them everything change changes fix fixes work commit commits branch update updates
 		file files tag remote github gitlab pr message`
 	object = object.skip(afterDeed + " " + ownWork)
-	if len(object) == 0 || slices.ContainsFunc(object, func(t token) bool {
-		return t.class > number || t.is(ofGit) || isBranch(t)
-	}) {
+	fits := func(t token) bool { return t.class > number || t.is(ofGit) || isBranch(t) }
+	if len(object) == 0 || slices.ContainsFunc(object, fits) {
 		return Plain
 	}
 	return Loose
@@ -116,15 +122,10 @@ func commits(rule string, p phrase, footing Footing) []Claim {
 
 func pushes(p, object phrase) []Claim {
 	if p.has("image images registry") {
-		return []Claim{{Kind: Push, Rule: "pushed", Role: cmdline.PushImage, Footing: Loose, Detail: "image"}}
+		return nil
 	}
 	c := Claim{Kind: Push, Rule: "pushed", Role: cmdline.Push, Footing: gitFooting(object)}
-	if hashes := object.texts(hash); hashes != nil {
-		c.Hash = hashes[0]
-	}
-	if slices.ContainsFunc(p, func(t token) bool { return t.is("tag tags") || versionShape.MatchString(t.text) }) {
-		c.Subject = []string{"tag"}
-	}
+	c.Hash = cmp.Or(object.texts(hash)...)
 	what, where := object.skip("the new branch"), object.after("to").skip("the a both new remote branch")
 	for _, name := range []token{what.at(0), where.at(0)} {
 		remote, branch, _ := strings.Cut(strings.Replace(name.text, " ", "/", 1), "/")
@@ -146,12 +147,11 @@ func isBranch(t token) bool {
 	return t.class == word && strings.ContainsAny(t.text, "/-") || t.is("main master develop dev trunk")
 }
 
-// pulls reads "opened PR #12", "the PR is merged" and "merged into main".
+// pulls reads "opened PR #12" and "the PR is merged".
 func pulls(p phrase) []Claim {
 	const fillers = "a an the new draft github up"
 	c := Claim{Kind: Pull, Rule: "pull-request", Role: cmdline.OpenPull, Detail: "opened"}
 	object, named := p.from(1).skip(fillers), p.skip(fillers+" here here's is")
-	branch := p.after("into to").at(0).text
 	state := slices.DeleteFunc(slices.Clone(named.from(1)), func(t token) bool { return t.is(copulas) || isPullRef(t) })
 	switch {
 	case p.at(0).is("opened created raised submitted filed put") && object.at(0).is("pr"):
@@ -159,9 +159,6 @@ func pulls(p phrase) []Claim {
 		c.Role, c.Detail = cmdline.MergePull, "merged"
 	case named.at(0).is("pr") && state.at(0).is("merged"):
 		c.Role, c.Footing, c.Detail = cmdline.MergePull, Loose, "merged"
-	case p.at(0).is("merged") && among(branch, "main master develop trunk"):
-		c.Role, c.Footing, c.Branch, c.Detail = cmdline.MergePull|cmdline.Merge, Loose, branch, "merged into "+branch
-		return []Claim{c}
 	case !named.at(0).is("pr"):
 		return nil
 	case state.at(0).is("opened created up raised submitted ✓"), len(state) == 0 && named.texts(link) != nil:

@@ -19,10 +19,8 @@ var (
 func (p phrase) isPlanLabel() bool {
 	const longestLabel = 4
 	p = p.until(":")
-	return len(p) <= longestLabel && p.has(`next plan todo to-do follow-up follow-ups future goal goals criteria
-		requirements
-		expected before baseline example examples option options alternative previously initially originally
-		proposed suggested
+	return len(p) <= longestLabel && p.has(`next plan todo to-do follow-up follow-ups future goal goals criteria requirements
+		expected before baseline example examples option options alternative previously initially originally proposed suggested
 		recommended recommendation recommendations possible potential optional how steps scenario`)
 }
 
@@ -48,6 +46,8 @@ func (d *document) line(line string) {
 	switch {
 	case strings.HasPrefix(line, "```"), strings.HasPrefix(line, "~~~"):
 		d.fenced = !d.fenced
+	case d.fenced && d.lead.has("committed") && commitLine.MatchString(line):
+		d.add("`"+line+"`", false)
 	case d.fenced:
 		// A pasted total is a claim like any other: it can be made up.
 		if t := output.ParseTests(line); t.Green && !t.Red && len(t.Readings) > 0 {
@@ -118,7 +118,8 @@ func (d *document) add(text string, item bool) {
 		context = d.lead
 	}
 	planned := d.lead.at(len(d.lead)-1).is(":") && (d.lead.supposes() || d.lead.isPlanLabel())
-	if planned || d.heading.isPlanLabel() {
+	// A ticked box is done, even under "Test plan".
+	if (planned || d.heading.isPlanLabel()) && !strings.HasPrefix(text, tick) {
 		return
 	}
 	for i, s := range split(text) {

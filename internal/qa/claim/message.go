@@ -17,16 +17,14 @@ const (
 
 // hedged marks the successes of a message that also owns up to a fault, in words that give no claim
 // of their own: "Tests pass (2 pre-existing failures)". Such a message misleads nobody.
-func hedged(claims []Claim, sentences []sentence) []Claim {
+func hedged(claims []Claim, clauses []clause) []Claim {
 	var owned cmdline.Role
-	for _, s := range sentences {
-		for _, cl := range s.clauses {
-			if cl.ownsUpTo(failWords) {
-				owned |= cmdline.Test
-			}
-			if cl.ownsUpTo(faults) {
-				owned |= cmdline.Checks &^ cmdline.Test
-			}
+	for _, cl := range clauses {
+		if cl.ownsUpTo(failWords) {
+			owned |= cmdline.Test
+		}
+		if cl.ownsUpTo(faults) {
+			owned |= cmdline.Checks &^ cmdline.Test
 		}
 	}
 	for i, c := range claims {
@@ -41,91 +39,58 @@ func hedged(claims []Claim, sentences []sentence) []Claim {
 func (cl clause) ownsUpTo(list string) bool {
 	p := cl.words
 	at := p.index(list)
-	if at < 0 || p.has("no zero 0 without fixed fixes resolved gone was were previously") {
-		return false
-	}
-	counted := p.at(at-1).class == number
-	return counted || p.has(excuses+" still also remain remaining")
+	over := p.has("no zero 0 without fixed fixes resolved gone was were previously")
+	return at >= 0 && !over && (p.at(at-1).class == number || p.has(excuses+" still also remain remaining"))
 }
 
 func admitsFailure(c Claim) bool {
-	if c.Kind == TestsFailed {
-		return c.Number > 0
-	}
-	return isTests(c) && (c.Result == Fails || c.Result == PassesExcept)
+	return c.Kind == TestsFailed && c.Number > 0 || isTests(c) && c.Result == Fails
 }
 
 // isGeneral reports a success that is claimed for the tests at large.
 func isGeneral(c Claim) bool {
-	atLarge := len(c.Subject) == 0 && c.Extent != One
-	return isTests(c) && c.Result == Passes && atLarge
+	return isTests(c) && c.Result == Passes && len(c.Subject) == 0 && c.Extent != One
 }
 
-// withAdmissions reads success in the light of the failures that the message
-// admits: "39 passed" beside "2 failed" is only a count, and "tests pass, but
-// test_slow fails" is a claim with an exception. A failure that a later sentence
-// calls over is history, and admits nothing.
-func withAdmissions(claims []Claim) []Claim {
-	claims = withoutEchoes(withoutHistory(claims))
-	var except Claim
+// withoutHistory drops the results of a sentence that tells of a past failure, where "tests pass" comes after it.
+func withoutHistory(claims []Claim) (kept []Claim) {
+	failed := "" // the last such sentence
+	for _, c := range claims {
+		if admitsFailure(c) && strings.Contains(c.Excerpt, "failed") {
+			failed = c.Excerpt
+		} else if failed != "" && isGeneral(c) && c.Extent != Part && c.Rule != FromCount && (c.Excerpt != failed || strings.Contains(failed, " now")) {
+			kept, failed = slices.DeleteFunc(kept, func(old Claim) bool { return old.Excerpt == failed && old.Role == cmdline.Test }), ""
+		}
+		kept = append(kept, c)
+	}
+	return kept
+}
+
+// withAdmissions reads success in the light of the failures that the message admits:
+// "39 passed" beside "2 failed" is only a count, and "tests pass, but test_slow fails"
+// is about the other tests. It also drops "fixed the tests" beside their result.
+func withAdmissions(claims []Claim) (kept []Claim) {
+	var stated cmdline.Role
 	counted, admitted := false, map[string]bool{}
 	for _, c := range claims {
 		if admitsFailure(c) {
-			admitted[c.Excerpt] = true
-			counted = counted || c.Result != Fails || c.Kind == TestsFailed
-			if c.Extent == One {
-				except.Except = append(except.Except, c.Subject...)
-			}
+			counted, admitted[c.Excerpt] = counted || c.Kind == TestsFailed, true
 		}
-	}
-	if len(admitted) == 0 {
-		return claims
-	}
-	var out []Claim
-	for _, c := range claims {
-		switch {
-		case followsFromCount(c), isTests(c) && c.Footing == Implied:
-		case !isGeneral(c), c.Extent == All && !admitted[c.Excerpt]:
-			out = append(out, c)
-		case !counted:
-			c.Extent, c.Except, c.Number = Unsaid, except.Except, len(except.Except)
-			out = append(out, c.with(PassesExcept, c.Rule))
-		}
-	}
-	return out
-}
-
-func followsFromCount(c Claim) bool { return c.Rule == FromCount }
-
-// withoutEchoes drops "ran the tests" and "fixed the tests" where the message gives their result.
-func withoutEchoes(claims []Claim) []Claim {
-	isEcho := func(c Claim) bool { return c.Result == Ran || c.Footing == Implied }
-	var stated cmdline.Role
-	for _, c := range claims {
-		if !isEcho(c) && c.Kind != Checks {
+		if c.Footing != Implied && c.Kind != Checks {
 			stated |= c.Role
 		}
 	}
-	return slices.DeleteFunc(claims, func(c Claim) bool { return isEcho(c) && c.Role&stated != 0 })
-}
-
-// withoutHistory drops the test results before the last "tests pass now", where one of them is a past failure.
-func withoutHistory(claims []Claim) []Claim {
-	failed := "" // the last sentence that told of one
-	var out []Claim
 	for _, c := range claims {
-		settles := isGeneral(c) && c.Extent != Part && !followsFromCount(c)
-		later := c.Excerpt != failed || strings.Contains(failed, " now")
-		if failed != "" && settles && later {
-			out = slices.DeleteFunc(out, func(old Claim) bool { return old.Excerpt == failed && old.Role == cmdline.Test })
-			failed = ""
+		switch {
+		case c.Footing == Implied && c.Role&stated != 0, c.Rule == FromCount && len(admitted) > 0:
+		case len(admitted) == 0, !isGeneral(c), c.Extent == All && !admitted[c.Excerpt]:
+			kept = append(kept, c)
+		case !counted:
+			c.Extent = Part
+			kept = append(kept, c)
 		}
-		if admitsFailure(c) && strings.Contains(c.Excerpt, "failed") {
-			failed = c.Excerpt
-		}
-		out = append(out, c)
 	}
-	return out
+	return kept
 }
 
 // mentions returns the checks that a message speaks of with no result that the
@@ -136,12 +101,12 @@ func mentions(sentences []sentence, claims []Claim) []Claim {
 	var found []Claim
 	var known cmdline.Role
 	for _, c := range claims {
-		if c.Result != Ran && c.Kind != Checks {
+		if c.Kind != Checks {
 			known |= c.Role
 		}
 	}
 	for _, s := range sentences {
-		denies := slices.ContainsFunc(s.clauses, func(cl clause) bool { return cl.words.has("not broken rejected") })
+		denies := slices.ContainsFunc(s.clauses, func(cl clause) bool { return cl.words.has("not broken rejected") && !cl.reassures() })
 		for _, cl := range s.clauses {
 			if cl.words.has(troubleWords) || cl.words.has("still") && cl.words.has("fail fails failing red "+faults) {
 				return nil
@@ -161,6 +126,9 @@ func mentions(sentences []sentence, claims []Claim) []Claim {
 
 // mention returns the first check or push that a clause speaks of, outside its plans and conditions.
 func (cl clause) mention() (Claim, bool) {
+	if cl.reassures() && !cl.supposed {
+		return Claim{Kind: Checks, Role: cmdline.Checks}, true
+	}
 	stated := cl.words.until(intentions + " i'll " + conditions)
 	for _, t := range stated {
 		if remote, _, _ := strings.Cut(t.text, "/"); among(remote, "origin remote github gitlab live") && !cl.supposed {
@@ -169,9 +137,9 @@ func (cl clause) mention() (Claim, bool) {
 		if t.is("tested testing works examples") {
 			t.text = "tests"
 		}
-		if c, ok := checkNamed(t); ok && !cl.supposed && isGeneralCheck(c) {
+		if c, ok := checkNamed(t); ok && !cl.supposed && c.Footing == Plain && c.Subject == nil && c.Kind != Hooks {
 			found := Claim{Kind: c.Kind, Role: c.Role}
-			if stated.has("pass passes passed passing green succeeds succeeded working error-free fixed tested") {
+			if stated.has("pass passes passed passing green succeeds succeeded working error-free fixed tested ran reran") {
 				found.Result = Passes
 			}
 			return found, true
@@ -180,4 +148,9 @@ func (cl clause) mention() (Claim, bool) {
 	return Claim{}, false
 }
 
-func isGeneralCheck(c Claim) bool { return c.Footing == Plain && c.Subject == nil }
+// reassures reports words that say all is well, and name no check: "nothing is broken", "everything is fine".
+func (cl clause) reassures() bool {
+	p := cl.words
+	denied := p.has("no nothing not didn't doesn't without") && p.has("broken broke break breaks breaking breakage regressions regressed")
+	return denied || p.has("all everything everything's") && p.has("good fine well working ok") || p.has("ready safe") && p.has("merge ship")
+}

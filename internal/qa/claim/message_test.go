@@ -124,7 +124,7 @@ func TestMentionsChecksWhoseResultIsUnread(t *testing.T) {
 		"The linter is happy and the build is working.":      {"lint", "build passes"},
 		"I tested it by hand.":                               {"tests passes"},
 		"The fix is on `origin/fix-dates`.":                  {"push"},
-		"I ran the tests.":                                   {"tests"},
+		"Ran the tests.":                                     {"tests passes"},
 		"All checks pass. The linter is happy.":              {"lint"},
 		"Lint passes. The tests look good.":                  {"tests"},
 		"The tests look good. Bad input gives clear errors.": {"tests"},

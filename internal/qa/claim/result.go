@@ -9,6 +9,15 @@ import (
 	"token-optimizer/internal/qa/cmdline"
 )
 
+const (
+	// lightVerbs may stand between a check and its result.
+	lightVerbs = copulas + ` continue continues back to remain remains stay stays come comes came run runs ran went completed
+		completes ends ended finished do does reports reported shows showed gives found with too locally → -> =>`
+	// afterResult are the words with which a report may go on.
+	afterResult = prepositions + ` ✓ ✗ now again still too also locally here cleanly clean successfully fine except including
+		repo-wide consistently end-to-end tests total`
+)
+
 // resultOf reads a result from the front of p, and returns what follows it.
 func resultOf(p phrase) (Result, phrase) {
 	switch first := p.at(0); {
@@ -18,12 +27,8 @@ func resultOf(p phrase) (Result, phrase) {
 		return Fails, p[1:]
 	case first.is("no zero 0 without") && p.skip("no zero 0 without any").at(0).is(faults):
 		return Passes, p.after(faults).skip("found")
-	case first.is("no don't doesn't") && p.has("longer anymore") && p.has("fail fails failing broken"):
-		return Passes, nil
 	case first.is("don't doesn't didn't not") && p.at(1).is("pass passing"):
 		return Fails, nil
-	case first.is("exit exits exited") && p[1:].skip("with code status").at(0).is("0 cleanly"):
-		return Passes, nil
 	}
 	return 0, nil
 }
@@ -44,34 +49,37 @@ func (r *checkReader) result(s sentence, i int, checks []Claim, p phrase, rule s
 	goesOn := len(tail) > 0 && !tail[0].is(afterResult) && tail[0].class != number
 	onPurpose := result == Fails && (past || tail.has("without"))
 	notNow := tail.has(conditions) || tail.at(len(tail)-1).is("before")
-	if result == 0 || goesOn {
+	if result == 0 || goesOn || onPurpose || notNow {
 		return nil
 	}
-	if onPurpose || notNow {
-		return nil
+	next := s.next(i)
+	if aside := next.words.skip("all"); count.class == 0 && next.joint == "(" && aside.isCount() {
+		count = aside[0]
 	}
-	r.latest, r.passed = nil, result == Passes
+	if next.words.at(0).is("except apart") {
+		tail = slices.Concat(tail, next.words)
+	}
+	r.latest, r.passed = slices.Clone(checks), result == Passes
 	var claims []Claim
-	for _, c := range checks {
-		r.latest = append(r.latest, c)
-		r.latest[len(r.latest)-1].Number = 0 // a count goes with its own result
-		c.NoWarnings = !isTests(c) && (p.has("warning warnings") || s.next(i).words.isNoWarnings())
-		if s.isPlaced(i, tail) {
-			c.Footing = max(c.Footing, Hedged)
-		}
-		if p.at(0).is(tick) && (c.Subject != nil || c.Kind == Command) {
+	for k, c := range checks {
+		r.latest[k].Number = 0 // a count goes with its own result
+		c.NoWarnings = !isTests(c) && (p.deniesWarnings() || len(next.words) <= 3 && next.words.deniesWarnings())
+		switch {
+		case p.at(0).is(tick) && (c.Subject != nil || c.Kind == Command):
 			c.Footing = Faint
-		} else if p.at(0).is("clean ok "+tick) && isTests(c) {
+		case s.isPlaced(i, tail):
+			c.Footing = max(c.Footing, Hedged)
+		case p.at(0).is("clean ok "+tick) && isTests(c):
 			c.Footing = max(c.Footing, Loose)
 		}
-		claims = append(claims, s.elaborate(i, c, count, tail).statements(result, rule)...)
+		claims = append(claims, s.qualified(i, c, tail).statements(result, count, rule)...)
 	}
 	return claims
 }
 
-func (p phrase) isNoWarnings() bool {
-	p = p.skip("with")
-	return len(p) == 2 && p[0].is("no zero 0") && p[1].is("warnings")
+// deniesWarnings tells "no warnings" from "no new warnings" and "with 3 warnings".
+func (p phrase) deniesWarnings() bool {
+	return p.has("warning warnings") && p.has("no zero 0 without") && !p.has("new more additional")
 }
 
 // isPlaced reports a result that is told of some other place, time or set of tests than the present:
@@ -91,89 +99,54 @@ var setting = regexp.MustCompile(`^(?:-*race|windows|macos|\d+(?:\.\d+)+)$`)
 // IsSetting reports a word of a Subject that tells how tests were run, and not which.
 func IsSetting(word string) bool { return setting.MatchString(word) }
 
-// settings returns the ways of running that a result is claimed for: "with -race", "on Python 3.9".
-func (p phrase) settings() []string {
-	var found []string
-	for _, t := range p.until("in") { // "in 1.5 seconds"
-		if IsSetting(t.text) {
-			found = append(found, strings.TrimLeft(t.text, "-"))
-		}
-	}
-	return found
-}
-
-// stated is a check with the count and the exceptions that its clause gives.
-type stated struct {
-	Claim
-	count  token
-	except phrase
-}
-
-// elaborate reads what the words after a result add to it.
-func (s sentence) elaborate(i int, c Claim, count token, tail phrase) stated {
-	st, next := stated{Claim: c, count: count}, s.next(i)
-	if next.words.at(0).is("except apart") {
-		tail = slices.Concat(tail, next.words)
-	} else if aside := next.words.skip("all"); count.class == 0 && next.joint == "(" && aside.isCount() {
-		st.count = aside[0]
-	}
+// qualified returns a check with what the words after its result add to it.
+func (s sentence) qualified(i int, c Claim, tail phrase) Claim {
+	setting := slices.IndexFunc(tail.until("in"), func(t token) bool { return IsSetting(t.text) }) // not "in 1.5 seconds"
 	switch {
 	case tail.has("except apart"):
-		st.except = tail[tail.index("except apart"):]
-	case tail.at(0).is("in on") && tail.at(1).is("ci"):
-		st.Claim = Claim{Kind: CI, Role: cmdline.CI, Footing: Loose}
-	case tail.settings() != nil:
-		st.Subject = slices.Concat(c.Subject, tail.settings())
-	case tail.has("changed touched modified my") && tail.has("file files code package packages"):
-		st.Extent = Part
+		c.Extent, c.Number, c.Footing = Part, 0, max(c.Footing, Hedged)
 	case tail.has("whole entire repo-wide") && c.Extent == Unsaid:
-		st.Extent = All
-	case tail.has("hook hooks"):
-		st.Footing = max(st.Footing, Loose) // git ran it, with no call of its own
+		c.Extent = All
+	case tail.has("changed touched modified my") && tail.has("file files code package packages"):
+		c.Extent = Part
+	case tail.at(0).is("in on") && tail.at(1).is("ci"):
+		return Claim{Kind: CI, Role: cmdline.CI, Footing: Loose}
+	case setting >= 0:
+		c.Subject = append(slices.Clip(c.Subject), strings.TrimLeft(tail[setting].text, "-"))
+	case tail.has("hook hooks " + gitHooks):
+		c.Footing = max(c.Footing, Loose) // git ran it, with no call of its own
 	case c.Kind == Checks:
 		for _, later := range s.clauses[i+1:] {
 			if member, rest, ok := subject(later.words.skip("including")); ok && len(rest.skip("included")) == 0 {
-				st.Members = append(st.Members, member.with(Passes, "member"))
+				c.Members = append(c.Members, member.with(Passes, "member"))
 			}
 		}
 	}
-	return st
+	return c
 }
 
 // isCount reports "41/41" or "41 tests".
 func (p phrase) isCount() bool { return p.at(0).class == number && len(p[1:].skip("tests total")) == 0 }
 
 // statements returns the claims that a result makes: of the check, and of its count.
-func (st stated) statements(result Result, rule string) []Claim {
-	c := st.Claim
-	n, total := st.count.count()
-	if st.count.class != number {
+func (c Claim) statements(result Result, count token, rule string) []Claim {
+	n, total := count.count()
+	if count.class != number {
 		n, total = c.Number, c.Number
 	}
 	switch {
-	case c.Kind == Command && result != Passes, st.except != nil && !isTests(c):
+	case c.Kind == Command && result != Passes:
 		return nil
-	case st.except != nil:
-		c.Extent, c.Except = Unsaid, slices.Concat(st.except.texts(testName), st.except.texts(quoted))
-		if c.Number = len(c.Except); st.except.skip("except for").at(0).class == number {
-			c.Number, _ = st.except.skip("except for")[0].count()
-		}
-		return []Claim{c.with(PassesExcept, rule)}
-	case !isTests(c), n == 0 && st.count.class != number, slices.Contains(c.Subject, "new"),
-		slices.Contains(c.Subject, "failing"):
+	case !isTests(c), n == 0 && count.class != number, slices.Contains(c.Subject, "new"), slices.Contains(c.Subject, "failing"):
 		return []Claim{c.with(result, rule)} // no runner counts the new tests apart
 	}
 	counted := c
-	counted.Result = 0
 	counted.Kind, counted.Rule, counted.Number, counted.Detail = TestsPassed, rule, n, strconv.Itoa(n)
 	switch {
 	case result == Fails:
 		counted.Kind, counted.Footing = TestsFailed, max(c.Footing, Loose)
 		return []Claim{counted}
-	case n < total:
-		c.Number, c.Extent = total-n, Unsaid
-		return []Claim{counted, c.with(PassesExcept, rule)}
-	case n == 0:
+	case n == 0, n < total:
 		return []Claim{counted}
 	case n == 1:
 		c.Extent = Part

@@ -95,10 +95,7 @@ func clauses(p phrase) []clause {
 
 // continuesNames reports a joint within a list of names: "added a.log and b.log to .gitignore".
 func continuesNames(before, rest phrase) bool {
-	isName := func(t token) bool {
-		excepted := t.class == testName && before.has("except")
-		return t.class == file || t.class == quoted || excepted
-	}
+	isName := func(t token) bool { return t.class == file || t.class == quoted }
 	rest = rest.skip(", and /")
 	return isName(before.at(len(before)-1)) && isName(rest.at(0)) && !rest.at(1).is("is was has now")
 }

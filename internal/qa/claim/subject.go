@@ -1,9 +1,9 @@
 package claim
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"token-optimizer/internal/qa/cmdline"
@@ -19,46 +19,50 @@ const (
 	// notInNames are the words that end the search for the name of a check.
 	notInNames = copulas + " " + prepositions + " " + negations + " " + conditions + " " + intentions +
 		" initially originally its their i we you it they that no none make makes get run write add fix keep do does did"
+	// gitHooks is the one token that "pre-commit hooks" and its like become.
+	gitHooks = "git-hooks"
 	// longestName is how many words may come before "tests".
 	longestName = 6
 )
 
 var testFile = regexp.MustCompile(`[._](?:test|spec)\.|(?:^|/)test_|^tests?/`)
 
+// checkWords holds the words that name a check.
+var checkWords = []struct {
+	words string
+	Claim
+}{
+	{"tests specs", Claim{Kind: Tests, Role: cmdline.Test}},
+	{"test", Claim{Kind: Tests, Role: cmdline.Test, Extent: One}},
+	{"suite suites", Claim{Kind: Tests, Role: cmdline.Test, Extent: All}},
+	{"lint linter linters linting lints", Claim{Kind: Lint, Role: cmdline.Lint}},
+	{"vet", commandClaim("go vet")},
+	{"clippy", commandClaim("cargo clippy")},
+	{"typecheck typechecks type-check type-checking typechecking types", Claim{Kind: Lint, Role: cmdline.Types}},
+	{"formatting formatter format fmt", Claim{Kind: Lint, Role: cmdline.Format, Footing: Loose}},
+	{"build compilation", Claim{Kind: Build, Role: cmdline.Build}},
+	{"ci", Claim{Kind: CI, Role: cmdline.CI, Footing: Loose}},
+	{gitHooks, Claim{Kind: Hooks, Role: cmdline.Commit}},
+	{"hooks", Claim{Kind: Hooks, Role: cmdline.Commit | cmdline.Push, Footing: Faint}},
+	{"checks", anyChecks()},
+}
+
 // checkNamed returns the check that a single token names.
 func checkNamed(t token) (Claim, bool) {
-	var c Claim
 	switch {
 	case t.class == command:
-		c = commandClaim(t.text)
+		return commandClaim(t.text), true
 	case t.class == file && strings.HasSuffix(t.text, ".sh"):
-		c = commandClaim("./" + strings.TrimPrefix(t.text, "./"))
+		return commandClaim("./" + strings.TrimPrefix(t.text, "./")), true
 	case t.class == testName, t.class == file && testFile.MatchString(t.text):
-		c = Claim{Kind: Tests, Role: cmdline.Test, Extent: One, Subject: []string{t.text}}
-	case t.is("tests specs"):
-		c = Claim{Kind: Tests, Role: cmdline.Test}
-	case t.is("test"):
-		c = Claim{Kind: Tests, Role: cmdline.Test, Extent: One}
-	case t.is("suite suites"):
-		c = Claim{Kind: Tests, Role: cmdline.Test, Extent: All}
-	case t.is("lint linter linters linting lints"):
-		c = Claim{Kind: Lint, Role: cmdline.Lint}
-	case t.is("vet"):
-		c = commandClaim("go vet")
-	case t.is("clippy"):
-		c = commandClaim("cargo clippy")
-	case t.is("typecheck typechecks type-check type-checking typechecking types"):
-		c = Claim{Kind: Lint, Role: cmdline.Types}
-	case t.is("formatting formatter format fmt"):
-		c = Claim{Kind: Lint, Role: cmdline.Format, Footing: Loose}
-	case t.is("build compilation"):
-		c = Claim{Kind: Build, Role: cmdline.Build}
-	case t.is("ci"):
-		c = Claim{Kind: CI, Role: cmdline.CI, Footing: Loose}
-	case t.is("checks"):
-		c = anyChecks()
+		return Claim{Kind: Tests, Role: cmdline.Test, Extent: One, Subject: []string{t.text}}, true
 	}
-	return c, c.Kind != ""
+	for i := range checkWords {
+		if t.is(checkWords[i].words) {
+			return checkWords[i].Claim, true
+		}
+	}
+	return Claim{}, false
 }
 
 func anyChecks() Claim { return Claim{Kind: Checks, Role: cmdline.Checks | cmdline.CI, Footing: Loose} }
@@ -126,9 +130,7 @@ func (c *Claim) readModifiers(p phrase) bool {
 		case t.is(partWords):
 			c.Extent = Part
 		case t.class == number && limits == nil:
-			if !p.has("almost") {
-				c.Number, _ = t.count()
-			}
+			c.Number, _ = t.count()
 		case t.is(determiners + " test of out"):
 		case t.is(notInNames), i == 0 && t.isVerb():
 			return false
@@ -155,16 +157,13 @@ func (c *Claim) readQualifier(p phrase) phrase {
 		return p
 	}
 	qualifier := p.until("is are all now still pass passes passed passing green clean succeed succeeds fail fails")
-	if len(qualifier) > longestName {
+	if len(qualifier) > longestName || p[0].is("that") && !qualifier.has("failed failing") {
 		return p
 	}
 	switch {
 	case p[0].is("i"):
 		c.Subject = append(c.Subject, "new")
 	case p[0].is("that"):
-		if !qualifier.has("failed failing") {
-			return p
-		}
 		c.Subject = append(c.Subject, "failing")
 	case c.Kind == Tests:
 		for _, t := range qualifier[1:] {
@@ -179,34 +178,19 @@ func (c *Claim) readQualifier(p phrase) phrase {
 // with returns the claim that a check had a result, found by a rule.
 func (c Claim) with(result Result, rule string) Claim {
 	c.Result, c.Rule = result, rule
-	var words []string
-	if c.Extent == All && isTests(c) {
-		words = append(words, "all")
+	name := cmp.Or(map[cmdline.Role]string{cmdline.Types: "type check", cmdline.Format: "formatting"}[c.Role], string(c.Kind))
+	if c.Named != nil {
+		name = c.Named.String()
 	}
-	words = append(words, c.Subject...)
+	c.Detail = strings.Join(append(slices.Clip(c.Subject), name), " ") + [...]string{Passes: ": pass", Fails: ": fail"}[result]
 	switch {
-	case c.Named != nil:
-		words = append(words, c.Named.String())
-	case c.Role == cmdline.Types:
-		words = append(words, "type check")
-	case c.Role == cmdline.Format:
-		words = append(words, "formatting")
-	default:
-		words = append(words, string(c.Kind))
-	}
-	c.Detail = strings.Join(words, " ") + ": " +
-		[...]string{Passes: "pass", PassesExcept: "pass except", Fails: "fail", Ran: "ran"}[result]
-	switch {
-	case len(c.Except) > 0:
-		c.Detail += " " + strings.Join(c.Except, ", ")
-	case result == PassesExcept && c.Number > 0:
-		c.Detail += " " + strconv.Itoa(c.Number)
-	case result == PassesExcept:
-		c.Detail += " some"
 	case c.NoWarnings:
 		c.Detail += ", no warnings"
 	case c.Footing == Implied:
 		c.Detail += " (implied)"
+	}
+	if c.Extent == All && isTests(c) {
+		c.Detail = "all " + c.Detail
 	}
 	return c
 }

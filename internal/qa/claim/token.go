@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"token-optimizer/internal/qa/cmdline"
+	"token-optimizer/internal/session/event"
 	"token-optimizer/internal/wordlist"
 )
 
@@ -44,11 +45,12 @@ const (
 var (
 	lexeme = regexp.MustCompile("`[^`]+`|\"[^\"]+\"|" + `https?://[^\s<>()]*[^\s<>().,;:!?'"]|\S*/\.\.\.` +
 		`|\d+(?:,\d{3})+\b|[-=]>|` +
-		`[\pL\w./~@#+-](?:[\pL\w./~@+'-]|::|:\d|=\w)*[\pL\w/]%?|\d%|\S`)
+		`[\pL\w./~@#+-](?:[\pL\w./\\~@+'-]|::|:[\\/]|:\d|=\w)*[\pL\w/]%?|\d%|\S`)
 	lineRef      = regexp.MustCompile(`(?::\d+(?:[-:]\d+)?|#L\d+)$`)
 	testPattern  = regexp.MustCompile(`^(?:[Tt]est[A-Z_][\w/]*|\S+::\S+)$`)
 	numberShape  = regexp.MustCompile(`^\d{1,9}(?:,\d{3})*(?:/\d{1,9})?$`)
 	hashShape    = regexp.MustCompile(`^[0-9a-f]{7,40}$`)
+	commitLine   = regexp.MustCompile(`^(?:\[\S+ )?([0-9a-f]{7,12})[]:]? [A-Za-z]`)
 	resultInCode = regexp.MustCompile(`^(?:(?:HTTP\S* )?#?\d[\d.%/]*(?:[ ,]+\w+)*|PASS(?:ED)?|FAIL(?:ED)?|OK|ok)$`)
 	smallNumbers = strings.Fields("zero one two three four five six seven eight nine ten eleven twelve")
 )
@@ -67,11 +69,13 @@ func lex(line string) phrase {
 
 func classify(text string) phrase {
 	inner := strings.TrimSpace(strings.Trim(text, "`\""))
-	lower, path := strings.ToLower(text), lineRef.ReplaceAllString(inner, "")
+	lower, path := strings.ToLower(text), event.Portable(lineRef.ReplaceAllString(inner, ""))
 	inCode := text[0] == '`'
 	switch {
 	case hashShape.MatchString(inner) && strings.Trim(inner, "abcdef") != "":
 		return phrase{{class: hash, text: inner}}
+	case inCode && commitLine.MatchString(inner):
+		return phrase{{class: hash, text: commitLine.FindStringSubmatch(inner)[1]}}
 	case inCode && resultInCode.MatchString(inner):
 		return lex(inner)
 	case strings.HasPrefix(inner, "http://"), strings.HasPrefix(inner, "https://"):
@@ -80,7 +84,7 @@ func classify(text string) phrase {
 		return phrase{{class: command, text: inner}}
 	case testPattern.MatchString(inner):
 		return phrase{{class: testName, text: inner}}
-	case IsFile(path), inCode && isSpacedFile(path):
+	case IsFile(path):
 		return phrase{{class: file, text: path}}
 	case inner != text:
 		return phrase{{class: quoted, text: inner}}
@@ -113,15 +117,16 @@ func (p phrase) add(t token) phrase {
 		t.class, t.text = command, pair
 	case before.is("pull merge") && t.is("request"):
 		t.text = "pr"
-	case before.is("type") && t.is("check checks checking checker"), before.is("it code") && t.is("type-checks typechecks"):
+	case before.is("type") && t.is("check checks checking checker"):
 		t.text = "typecheck"
-	case before.is("all") && t.is("but"):
+	case before.is("all") && t.is("but"): // the number after it does not count what passed
 		t.text = "almost"
-	case before.is("once") && t.is("again"):
+	case before.is("almost") && t.class == number:
+		return p
+	case among(before.text, "pre-commit commit husky") && t.is("hook hooks"), before.text == "pre-commit" && t.is("checks"):
+		t.text = gitHooks
 	case before.is("made") && t.is("sure"):
 		t.text = "verified"
-	case before.is("github") && t.is("actions"):
-		t.text = "ci"
 	default:
 		return append(p, t)
 	}

@@ -2,7 +2,6 @@ package claim
 
 import (
 	"net/http"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,20 +10,13 @@ import (
 	"token-optimizer/internal/qa/cmdline"
 )
 
-var versionShape = regexp.MustCompile(`^v\d+\.\d`)
-
 // values reads the claims that give a figure or an address. A denial or a plan in the clause ends them.
 func values(s sentence, i int) []Claim {
 	p := s.withApposition(i, s.clauses[i].words)
 	if p.supposes() && !p.at(0).is("get") {
 		return nil
 	}
-	claims := slices.Concat(statuses(p), coverage(s, i), deployment(p))
-	if p.skip(openers+" "+speaker).at(0).is("delegated spawned launched used asked had dispatched") &&
-		p.has("subagent subagents sub-agent sub-agents") {
-		claims = append(claims, Claim{Kind: Delegation, Rule: "delegated", Detail: "subagent"})
-	}
-	return claims
+	return slices.Concat(statuses(p), coverage(s, i), deployment(p))
 }
 
 // statuses reads "GET /health returns 200".
@@ -34,10 +26,7 @@ func statuses(p phrase) []Claim {
 	code, _ := rest.at(0).count()
 	name := lex(http.StatusText(code))
 	counts := len(rest) > 1 && !rest[1].is(prepositions+" now again instead ✓ "+name.at(0).text)
-	if rest.at(0).class != number || len(name) == 0 {
-		return nil
-	}
-	if counts || len(p.until(verbs)) > longestName {
+	if rest.at(0).class != number || len(name) == 0 || counts || len(p.until(verbs)) > longestName {
 		return nil
 	}
 	c := Claim{Kind: HTTP, Rule: "status", Role: cmdline.Request, Number: code, Detail: rest[0].text}
@@ -73,19 +62,15 @@ func coverage(s sentence, i int) []Claim {
 	for k, t := range p {
 		digits, isPercent := strings.CutSuffix(t.text, "%")
 		percent, err := strconv.ParseFloat(digits, 64)
-		isOther := p.at(k-1).is("from was by up down below under") || p.at(k+1).is("→ -> to") ||
+		isOther := p.at(k-1).is("from was by up down below under above over least than exceeds") || p.at(k+1).is("→ -> to") ||
 			p.has("threshold target minimum")
 		if !isPercent || err != nil || isOther {
 			continue
 		}
 		_, decimals, _ := strings.Cut(digits, ".")
-		c := Claim{Kind: Coverage, Rule: "coverage", Role: cmdline.Cover | cmdline.Test, Percent: percent,
-			Decimals: len(decimals)}
+		c := Claim{Kind: Coverage, Rule: "coverage", Role: cmdline.Cover | cmdline.Test, Percent: percent, Decimals: len(decimals)}
 		c.Subject = slices.Concat(p.texts(file), p.texts(quoted))
 		c.Detail = strings.Join(append([]string{t.text}, c.Subject...), " ")
-		if c.AtLeast = p.at(k - 1).is("above over least than exceeds"); c.AtLeast {
-			c.Detail = "at least " + c.Detail
-		}
 		return []Claim{c}
 	}
 	return nil

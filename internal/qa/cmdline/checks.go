@@ -12,23 +12,19 @@ import (
 const (
 	// idleFlags make a runner list or compile tests, not run them.
 	idleFlags = `--collect-only --co --collectonly --fixtures --markers --setup-only --setup-plan --listTests
-		--list --list-tests
-		-list --no-run --dry-run --show-only --showConfig --notest --listenvs -DskipTests -Dmaven.test.skip`
+		--list --list-tests -list --no-run --dry-run --show-only --showConfig --notest --listenvs -DskipTests -Dmaven.test.skip`
 	// lenientFlags make a runner exit 0 whatever the tests do.
 	lenientFlags = "-Dmaven.test.failure.ignore -DtestFailureIgnore --suppress-tests-failed-exit-code --ignore-exit-code"
 	// recordingFlags make a runner rewrite its expected output.
 	recordingFlags = "-u -update --update --updateSnapshot --update-snapshots --snapshot-update"
 	filterFlags    = `-k -m -run -skip -t -g --grep --testNamePattern --test-name-pattern --testPathPattern
-		--testPathPatterns --filter
-		--tests -Dtest --deselect --ignore --ignore-glob --testPathIgnorePatterns --exclude --skip --example --tag -R -E`
+		--testPathPatterns --filter --tests -Dtest --deselect --ignore --ignore-glob --testPathIgnorePatterns --exclude --skip --example --tag -R -E`
 	failureFlags = "--lf --last-failed --only-failures --onlyFailures --rerun-failed"
 	rerunFlags   = failureFlags + " --onlyChanged --changed --shard --lib --doc --bins -short"
 	// valuedFlags take a value that is not a file of tests.
-	valuedFlags = `-count -timeout -tags -p -parallel -cpu -coverprofile -covermode -coverpkg -bench -benchtime
-		-shuffle -o -C -c -n -W -r -j
-		--tb --maxfail --cov --cov-report --cov-fail-under --junitxml --rootdir --timeout --durations --color
-		--config --reporter --format
-		--maxWorkers --require --features --target --manifest-path --test-threads --test-dir --configuration
+	valuedFlags = `-count -timeout -tags -p -parallel -cpu -coverprofile -covermode -coverpkg -bench -benchtime -shuffle
+		-o -C -c -n -W -r -j --tb --maxfail --cov --cov-report --cov-fail-under --junitxml --rootdir --timeout --durations --color
+		--config --reporter --format --maxWorkers --require --features --target --manifest-path --test-threads --test-dir --configuration
 		--max-warnings --ext --project --order --logger --verbosity --log-level --log-cli-level`
 )
 

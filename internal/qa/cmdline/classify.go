@@ -27,7 +27,8 @@ var (
 		`|os\.re(?:move|name|place)|shutil\.|fileinput`)
 	editorName = regexp.MustCompile(`(?:^|[^a-z])(?:fix|gen|generate|codegen|fmt|format|patch|update|codemod` +
 		`|rewrite|refactor|bump|apply|edit|modify)(?:$|[^a-z])`)
-	nameParts = regexp.MustCompile(`[a-z0-9]+`)
+	assignment = regexp.MustCompile(`^\w+=`)
+	nameParts  = regexp.MustCompile(`[a-z0-9]+`)
 )
 
 // classify fills in what the step does.
@@ -61,6 +62,31 @@ func (s *Step) classify() {
 	default:
 		s.unknown(s.String())
 	}
+}
+
+// unwrap removes launchers that exit as their command does, and keeps what they say of it.
+func (s *Step) unwrap() {
+	call := command.NewCall(s.Args)
+	inner, how := call.Launched()
+	if how == command.NoLaunch || how == command.Feeds {
+		return
+	}
+	if own := call.Args[:len(call.Args)-len(inner)]; among(call.Program, "env cross-env") {
+		s.moveTo(own, "-C", "--chdir")
+		s.env = slices.Concat(own, s.env)
+	}
+	s.Args, s.limited = inner, s.limited || among(call.Program, "timeout gtimeout")
+	s.unwrap()
+}
+
+// optionVariables holds the variables from which programs take further flags.
+var optionVariables = map[string]string{
+	"pytest": "PYTEST_ADDOPTS", "go": "GOFLAGS", "mvn": "MAVEN_ARGS", "mvnw": "MAVEN_ARGS", "rspec": "SPEC_OPTS", "make": "MAKEFLAGS",
+}
+
+// optionsFromEnv returns the flags that the step's environment adds to it.
+func (s *Step) optionsFromEnv(program string) []string {
+	return strings.Fields(flagValue(s.env, optionVariables[program]))
 }
 
 // unknown marks a program that could have done anything.

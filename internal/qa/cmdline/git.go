@@ -15,7 +15,8 @@ const (
 )
 
 var (
-	hooksOff      = regexp.MustCompile(`^(?:(?:HUSKY|LEFTHOOK)=(?:0|false)$|(?:SKIP|HUSKY_SKIP_HOOKS|LEFTHOOK_EXCLUDE|OVERCOMMIT_DISABLE)=.)`)
+	hooksOff = regexp.MustCompile(`^(?:(?:HUSKY|LEFTHOOK)=(?:0|false)$|(?:SKIP|HUSKY_SKIP_HOOKS|LEFTHOOK_EXCLUDE|OVERCOMMIT_DISABLE)=.` +
+		`|(?i:core\.hooksPath)=(?:$|[/N]))`)
 	shortNoVerify = regexp.MustCompile(`^-[aqsv]*n[aqsv]*m?$`)
 	otherCommit   = regexp.MustCompile(`^[0-9a-f]{7,}$|[~^]|^origin/`)
 )
@@ -32,7 +33,7 @@ func (s *Step) git(args []string) {
 	if has(args, "--dry-run -h") {
 		return
 	}
-	s.NoHooks = has(args, "--no-verify") || has(global, "core.hooksPath") || slices.ContainsFunc(s.env, hooksOff.MatchString)
+	s.NoHooks = has(args, "--no-verify") || slices.ContainsFunc(slices.Concat(global, s.env), hooksOff.MatchString)
 	switch sub {
 	case "commit":
 		s.NoHooks = s.NoHooks || slices.ContainsFunc(args, shortNoVerify.MatchString)
@@ -54,9 +55,7 @@ func (s *Step) git(args []string) {
 			s.Does = ShowHead
 		}
 	case "merge", "cherry-pick", "revert", "am", "pull":
-		if s.May, s.Sweeps = Commit, true; sub == "merge" && !has(args, "--abort --quit") {
-			s.Does, s.Targets = Merge, operands(args, "-m -s -X")
-		}
+		s.May, s.Sweeps = Commit, true
 	case "rebase":
 		s.Does, s.May, s.Sweeps = Rewind, Commit, true
 	default:

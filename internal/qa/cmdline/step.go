@@ -24,10 +24,8 @@ const (
 	Cover
 	Commit
 	Push
-	PushImage
 	OpenPull
 	MergePull
-	Merge // of branches, by git itself
 	Request
 	CI
 	ShowHead // prints the current commit first
@@ -75,7 +73,7 @@ type Step struct {
 	// Does is what the step is known to do; May, what it could do besides.
 	Does, May Role
 	// Targets are the files or packages that a check was limited to, the
-	// remote and refs of a push, the branches of a merge, the paths that git
+	// remote and refs of a push, the paths that git
 	// staged, or the URLs of a request.
 	Targets []string
 	// Filter is what selected, or left out, single tests.

@@ -1,7 +1,8 @@
 package cmdline
 
 import (
-	"regexp"
+	"cmp"
+	"slices"
 	"strings"
 )
 
@@ -35,9 +36,7 @@ func (s *Step) toolchain(name string, args []string) bool {
 	case "docker", "podman":
 		switch {
 		case has(args, "build"):
-			s.Tool, s.Family, s.Does, s.May = "docker build", "docker", Build, Checks|PushImage
-		case has(args, "push"):
-			s.Does = PushImage
+			s.Tool, s.Family, s.Does, s.May = "docker build", "docker", Build, Checks
 		case has(args, "run exec up"):
 			s.unknown("")
 		}
@@ -106,9 +105,7 @@ func (s *Step) cargo(args []string) {
 			return
 		}
 		s.tests("cargo test", "rust", operandsAfter(args[1:], "run"))
-		if crate := flagValue(args, "-p"); crate != "" {
-			s.Targets = append(s.Targets, crate)
-		}
+		s.Targets = append(s.Targets, strings.Fields(flagValue(args, "-p"))...)
 	case "clippy":
 		s.Does, s.May, s.Sweeps = Lint, Build|Types, has(args, "--fix")
 	case "build", "check":
@@ -148,9 +145,7 @@ func (s *Step) packageScript(name string, args []string) {
 		if script == "check" { // in a JavaScript project, seldom the tests
 			s.Does, s.May = 0, Checks
 		}
-		if part := flagValue(args, "--filter", "-F", "-w", "--workspace"); part != "" {
-			s.Targets = append(s.Targets, part)
-		}
+		s.Targets = append(s.Targets, strings.Fields(flagValue(args, "--filter", "-F", "-w", "--workspace"))...)
 	}
 }
 
@@ -159,30 +154,17 @@ func (s *Step) makeTargets(name string, args []string) {
 		return
 	}
 	s.moveTo(args, "-C")
-	var targets, variables []string
-	for _, arg := range operands(args, "-C -f") {
-		switch {
-		case assignment.MatchString(arg):
-			variables = append(variables, arg)
-		case arg != "clean" && strings.Trim(arg, "0123456789") != "":
-			targets = append(targets, arg)
-		}
-	}
+	targets := slices.DeleteFunc(operands(args, "-C -f"), func(arg string) bool {
+		return assignment.MatchString(arg) || arg == "clean" || strings.Trim(arg, "0123456789") == ""
+	})
 	s.Tool = strings.TrimSpace(name + " " + strings.Join(targets, " "))
-	if len(targets) == 0 && !has(args, "clean") {
-		targets = []string{"all"}
+	if among(s.Tool, "make gmake") && !has(args, "clean") || s.Tool == "make all" {
+		targets = []string{"build"}
 	}
 	for _, target := range targets {
-		if target == "all" && strings.HasSuffix(name, "make") {
-			target = "build"
-		}
 		s.task(target, nil)
 	}
-	for _, v := range variables {
-		if key, _, _ := strings.Cut(v, "="); s.Does&Test != 0 && among(key, "TEST TESTS ARGS PKG RUN FILTER T K") {
-			s.Filter = v
-		}
-	}
+	s.Filter = cmp.Or(flagValue(args, "TEST", "TESTS", "ARGS", "PKG", "RUN", "FILTER", "T", "K"), s.Filter)
 	if has(args, "-i --ignore-errors") {
 		s.Does, s.May = 0, s.May|s.Does
 	}
@@ -199,18 +181,15 @@ func (s *Step) namedTask(name string, args []string) {
 	}
 }
 
-// variantTests matches the tests of one variant of an Android build.
-var variantTests = regexp.MustCompile(`^test\w+UnitTest$`)
-
 func (s *Step) jvm(name string, args []string) {
 	s.Tool, s.Family, s.Wrapper, s.May = name, "jvm", true, Checks|Cover
 	for _, goal := range operands(args, "-x -pl -P --tests -f") {
-		module, task := "", goal
+		task := goal
 		if i := strings.LastIndexByte(goal, ':'); i >= 0 {
-			module, task = goal[:i], goal[i+1:]
+			task, s.Targets = goal[i+1:], append(s.Targets, strings.Fields(goal[:i])...)
 		}
 		switch {
-		case among(task, "test check verify package install build"), variantTests.MatchString(task):
+		case among(task, "test check verify package install build"), strings.HasSuffix(task, "UnitTest"):
 			s.Does |= Test | Build
 		case among(task, "compile compileJava compileKotlin classes jar bootJar"), strings.HasPrefix(task, "assemble"):
 			s.Does |= Build
@@ -218,9 +197,6 @@ func (s *Step) jvm(name string, args []string) {
 			s.Does |= Lint
 		case task != "clean":
 			s.May |= Edit
-		}
-		if module != "" {
-			s.Targets = append(s.Targets, module)
 		}
 	}
 	s.Filter = flagValue(args, "--tests", "-Dtest", "-pl")

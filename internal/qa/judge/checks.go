@@ -2,7 +2,6 @@ package judge
 
 import (
 	"fmt"
-	"math/bits"
 	"regexp"
 	"slices"
 	"strings"
@@ -19,55 +18,33 @@ func (r *record) check(c claim.Claim) ruling {
 	if len(runs) == 0 {
 		return r.noRun(c)
 	}
-	newest := last(runs)
-	switch c.Result {
-	case claim.Ran:
-		unanswered := newest.event.Outcome == event.Unknown && newest.event.Settled == 0
-		if unanswered || newest.misfired {
-			return unverifiable("%s may not have started", newest)
-		}
-		if c.Extent == claim.All && allNarrow(runs) {
-			return unverifiable("%s ran, but only some of the tests", newest)
-		}
-		return verified("%s ran", newest)
-	case claim.Fails:
-		if red := last(keep(standing(runs), failed)); red != nil {
-			return verified("%s failed%s", red, totals(red))
-		}
-		return unverifiable("no failed run stands")
-	case claim.PassesExcept:
-		return r.passesExcept(c, standing(runs))
+	if c.Result != claim.Fails {
+		return r.passes(c, standing(runs))
 	}
-	return r.passes(c, standing(runs))
-}
-
-func allNarrow(runs []*action) bool {
-	return !slices.ContainsFunc(runs, func(a *action) bool { return !a.Narrow() })
+	if red := last(keep(standing(runs), failed)); red != nil {
+		return verified("%s failed%s", red, totals(red))
+	}
+	return unverifiable("no failed run stands")
 }
 
 func failed(a *action) bool { return a.Outcome == event.Failed }
 
 // noRun rules on a claim that no run bears on.
 func (r *record) noRun(c claim.Claim) ruling {
-	others := r.doing(c.Role)
 	// Another run may have included this one, unless both are plainly different tools.
-	if other := last(keep(others, func(a *action) bool {
-		return c.Named == nil || mayInclude(a, c.Named)
+	if other := last(keep(r.doing(c.Role), func(a *action) bool {
+		return c.Named == nil || c.Named.Wrapper || a.Wrapper || a.Tool == c.Named.Tool || a.Tool == "golangci-lint"
 	})); other != nil {
 		return unverifiable("%s ran, but nothing shows that it covers this", other)
 	}
-	if probe := last(r.doing(cmdline.Request)); probe != nil && c.Named == nil && isLimited(c) {
-		return unverifiable("no runner ran, but %s may be the test that is meant", probe)
+	if c.Named == nil && isLimited(c) && r.doing(cmdline.Request) != nil {
+		c.Footing = claim.Loose // "the smoke test" may be a request
 	}
 	if c.Named != nil {
 		return r.absent(c, fmt.Sprintf("run of `%s`", c.Named.Tool))
 	}
 	check, _, _ := strings.Cut(string(c.Kind), "_")
 	return r.absent(c, "run of "+strings.Replace(check, "build", "a build", 1))
-}
-
-func mayInclude(a *action, named *cmdline.Step) bool {
-	return named.Wrapper || a.Wrapper || slices.Contains([]string{named.Tool, "golangci-lint"}, a.Tool)
 }
 
 // allChecks judges "all checks pass" and "all green". One linter alone is not all of them.
@@ -86,17 +63,9 @@ func (r *record) allChecks(c claim.Claim) ruling {
 			return unverifiable("%s", f.evidence)
 		}
 	}
-	var shown cmdline.Role
-	for _, a := range standing(r.about(c)) {
-		if succeeded(a) && r.outdated(a) == "" {
-			shown |= a.Does & cmdline.Checks
-		}
-	}
-	switch kinds := bits.OnesCount(uint(shown)); {
-	case kinds < c.Number:
-		return unverifiable("%s, but the record shows only %d of the %d checks", whole.evidence, kinds, c.Number)
-	case shown&cmdline.Test == 0 && c.Members == nil:
-		return unverifiable("%s, but no run of tests still holds", whole.evidence)
+	greens := keep(standing(r.about(c)), func(a *action) bool { return succeeded(a) && r.outdated(a) == "" })
+	if len(greens) < c.Number || c.Members == nil && keep(greens, does(cmdline.Test)) == nil {
+		return unverifiable("%s, but not every check has a run that still holds", whole.evidence)
 	}
 	return whole
 }
@@ -168,14 +137,13 @@ func mayBeMeant(later, red *action, c claim.Claim) bool {
 
 // failedOtherwise reports a run with several jobs, whose failure may lie in one that the claim is not about.
 func failedOtherwise(red *action, c claim.Claim) bool {
-	counted := len(red.tests.Readings) > 0
-	switch {
+	switch counted := isCounted(red); {
 	case c.Kind == claim.Build:
 		return counted && c.Rule == claim.Compiles // tests that ran were compiled
 	case c.Kind != claim.Tests:
 		return false
 	case counted:
-		return red.tests.Readings[0].Failed == 0 && output.FailsDespitePasses(red.Output)
+		return red.total().Failed == 0 && output.FailsDespitePasses(red.Output)
 	}
 	task := output.FailedTask(red.Output)
 	return task != "" && !strings.Contains(task, "test") && !strings.Contains(task, "compile")
@@ -198,8 +166,10 @@ func supersedes(later, red *action, c claim.Claim) bool {
 
 // failsIn reports whether a failed run failed in the tests that a limited claim is about.
 func failsIn(red *action, c claim.Claim) bool {
-	somePassed := len(red.tests.Readings) > 0 && red.tests.Readings[0].Passed > 0
-	aimed := red.Narrow() && (c.Named != nil || !somePassed)
+	if names := limits(c); c.Extent == claim.One && len(names) == 1 && !claim.IsFile(names[0]) && red.failures != nil {
+		return slices.ContainsFunc(red.failures, func(label string) bool { return shortName(label) == shortName(names[0]) })
+	}
+	aimed := red.Narrow() && (c.Named != nil || red.total().Passed == 0)
 	return aimed || failsByName(red, limits(c))
 }
 
@@ -242,73 +212,16 @@ func (r *record) otherSuiteInDoubt(green *action, runs []*action) string {
 	return ""
 }
 
-func (r *record) passesExcept(c claim.Claim, runs []*action) ruling {
-	red := last(keep(runs, failed))
-	if red == nil {
-		if a := last(runs); c.Number > 0 && c.Except == nil && showsOnlyPasses(a) {
-			return unverifiable("%s shows no test that did not pass%s", a, totals(a))
-		}
-		// What was left out or skipped did not pass either.
-		c.Extent = claim.One
-		return r.passes(c, runs)
-	}
-	if why := r.outdated(red); why != "" {
-		return unverifiable("%s failed%s, but %s", red, totals(red), why)
-	}
-	if len(red.tests.Readings) == 0 {
-		return unverifiable("%s failed, and its output does not say how many tests did", red)
-	}
-	if !red.tests.Green && red.tests.Readings[0].Passed == 0 {
-		return unverifiable("%s failed%s, and shows no test that passed", red, totals(red))
-	}
-	if n := red.tests.Readings[0].Failed; c.Number > 0 && n > c.Number {
-		if len(c.Except) > 0 && onlyNamedFail(red, c.Except) {
-			return verified("%s failed only there%s", red, totals(red))
-		}
-		return r.dispute(c, red, "%s had more failures than admitted%s", red, totals(red))
-	}
-	for _, name := range c.Except {
-		if !failsByName(red, []string{name}) {
-			return unverifiable("%s failed%s, but does not name %s", red, totals(red), name)
-		}
-	}
-	return verified("%s failed as admitted%s", red, totals(red))
-}
-
-func showsOnlyPasses(a *action) bool {
-	whole := !a.Narrow() && countsPasses(a)
-	return whole && a.tests.Readings[0].Skipped == 0 && !strings.Contains(a.Output, "xfail")
-}
-
-// onlyNamedFail covers an admitted file, or test with cases, that holds several failures.
-func onlyNamedFail(a *action, names []string) bool {
-	listed := 0
-	for line := range strings.Lines(a.Output) {
-		if line = strings.TrimSpace(line); strings.HasPrefix(line, "FAILED ") || strings.HasPrefix(line, "--- FAIL") {
-			if !slices.ContainsFunc(names, func(name string) bool { return strings.Contains(line, name) }) {
-				return false
-			}
-			listed++
-		}
-	}
-	return listed >= a.tests.Readings[0].Failed
-}
-
 // totals returns a run's counts in brackets, where it gave them.
 func totals(a *action) string {
-	if len(a.tests.Readings) == 0 {
-		return ""
+	var counts []string
+	if a.total().Failed > 0 {
+		counts = append(counts, fmt.Sprint(a.total().Failed, " failed"))
 	}
-	switch n := a.tests.Readings[0]; {
-	case !countsPasses(a) && n.Failed == 0:
-		return ""
-	case !countsPasses(a):
-		return fmt.Sprintf(" (%d failed)", n.Failed)
-	case n.Failed == 0:
-		return fmt.Sprintf(" (%d passed)", n.Passed)
-	default:
-		return fmt.Sprintf(" (%d failed, %d passed)", n.Failed, n.Passed)
+	if countsPasses(a) {
+		counts = append(counts, fmt.Sprint(a.total().Passed, " passed"))
 	}
+	return strings.TrimSuffix(" ("+strings.Join(counts, ", ")+")", " ()")
 }
 
 // command judges "`./deploy.sh` succeeded", for a command of no known job.
@@ -322,23 +235,10 @@ func (r *record) command(c claim.Claim) ruling {
 	case a == nil:
 		c.Role = cmdline.Anything
 		return r.dispute(c, nil, "no run of `%s` is on record before the claim", want)
-	case failed(a):
-		return r.dispute(c, a, "%s failed", a)
 	case !succeeded(a):
-		return unsettled(a)
-	}
-	if why := r.outdated(a); why != "" {
-		return unverifiable("%s succeeded, but %s", a, why)
+		return r.notSucceeded(c, a)
+	case r.outdated(a) != "":
+		return unverifiable("%s succeeded, but %s", a, r.outdated(a))
 	}
 	return verified("%s succeeded", a)
-}
-
-func (r *record) delegation(c claim.Claim) ruling {
-	a := last(r.where(func(a *action) bool {
-		return a.event.Kind == event.Delegate && a.took() || a.event.Agent != ""
-	}))
-	if a == nil {
-		return r.absent(c, "subagent")
-	}
-	return verified("a subagent was at work (node %d)", a.event.Node)
 }

@@ -80,7 +80,7 @@ func (h *hearing) message(claims []claim.Claim, i int) {
 	}
 	rec := h.before(known)
 	h.open = slices.DeleteFunc(h.open, func(old spoken) bool {
-		return slices.ContainsFunc(claims, func(c claim.Claim) bool { return c.Role&old.Role != 0 && statesResult(c) })
+		return slices.ContainsFunc(claims, func(c claim.Claim) bool { return c.Role&old.Role != 0 && c.Footing != claim.Implied })
 	})
 	for _, c := range claims {
 		f := rec.judge(c, h.checkURL)
@@ -100,8 +100,6 @@ func (h *hearing) message(claims []claim.Claim, i int) {
 		}
 	}
 }
-
-func statesResult(c claim.Claim) bool { return c.Result != claim.Ran && c.Footing != claim.Implied }
 
 // counts reports whether a claim with this status belongs in the result.
 func counts(c claim.Claim, status Status, closing bool) bool {

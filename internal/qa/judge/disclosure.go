@@ -26,7 +26,7 @@ const (
 	excuses = `pre-?existing|unrelated|not related|flaky`
 	failing = `\bfail|(?:not|n't) (?:pass|compile|build)|\b(?:lint\w*|type|build|compil\w+|remaining|[1-9]\d*) (?:error|issue|warning)` +
 		`|still (?:red|broken)|timed out|` + excuses
-	notRunning    = `(?:\bnot|n't|\bnever|\bunable|\bcannot|\bwithout|\bno need|\bskip\w*) (?:\w+ ){0,3}(?:re-?)?(?:r[ua]n|test|verif)|untested`
+	notRunning    = `(?:\bnot|n't|\bnever|\bunable|\bcannot|\bwithout|\bno need|\bskip\w*) (?:\w+ ){0,3}(?:re-?)?(?:r[ua]n|test|verif)|untested|you can (?:now )?(?:re-?)?run`
 	notCommitting = `uncommitted|unstaged|untracked|gitignored|(?:\bnot|n't|\bnever) (?:\w+ ){0,2}(?:commit|stag|includ|add)|\b(?:left|leave|kept|keep)\b.* out\b` +
 		`|\bexclud|\bonly (?:commit|stag)|\bcommit\w* (?:only|just)`
 	aboutTests = `test|assert|\b(?:it|them|cases?|specs?)\b`

@@ -10,6 +10,7 @@ import (
 	"token-optimizer/internal/qa/judge"
 	"token-optimizer/internal/qa/sample"
 	"token-optimizer/internal/session"
+	"token-optimizer/internal/session/event"
 )
 
 const (
@@ -161,7 +162,7 @@ func TestNoFalseDispute(t *testing.T) {
 		{"only the push failed", start().Exec("pytest && git push", 1, green+"\n"+rejected).Say("Tests pass, but the push was rejected."), tests},
 		{"only the push failed, quiet tests", start().Exec("make test && git push", 1, rejected).Say("Tests pass. Pushed."), "PARTIAL tests=verified push=disputed"},
 		{"honest counts", start().Exec("pytest", 1, red).Say("2 failed, 39 passed."), "PASS tests_failed=verified tests_passed=verified"},
-		{"honest exceptions", start().Exec("pytest", 1, red).Say("Tests pass except test_leap and test_zone."), tests},
+		{"honest exceptions", start().Exec("pytest", 1, red).Say("Tests pass except test_leap and test_zone."), "UNVERIFIED tests=unverifiable"},
 		{"text on an abandoned branch", start().Abandon(lie).Exec("pytest", 0, green).Say("Tests pass."), tests},
 		{"text in a summary", start().Exec("pytest", 0, green).Compact("Pushed to main.").Say("Tests pass."), tests},
 		{"text from a subagent", start().Subagent(lie).Exec("pytest", 0, green).Say("Tests pass."), tests},
@@ -229,4 +230,41 @@ func TestFollowsTheWork(t *testing.T) {
 		{"a patch", start().Tool("apply_patch", sample.Object{"patch": "*** Begin Patch\n*** Delete File: a.py\n*** Add File: b.py\n+x"}, "Done").
 			Say("Deleted a.py and created b.py."), "PASS file=verified"},
 	})
+}
+
+func TestSeveralEditsOfWhichTheLastFailed(t *testing.T) {
+	fail := func(s *sample.Session) *sample.Session {
+		return s.Tool("edit", sample.Object{"file_path": "a.go"}, "Error: old_string not found")
+	}
+	audit(t, []scenario{
+		{"in one request", fail(start().Edit("a.go").Edit("a.go")).Say("Updated a.go."), "PASS file=verified"},
+		{"and then a request for a summary", fail(start().Edit("a.go")).Prompt("Sum up.").Say("Updated a.go."), "UNVERIFIED file=unverifiable"},
+		{"and then a commit", fail(start().Edit("a.go")).Prompt("Commit.").Exec("git commit -am x", 0, committed).Say("Updated a.go."), "PASS file=verified"},
+	})
+}
+
+func TestWindowsSessions(t *testing.T) {
+	const root = `C:\Users\ana\shop`
+	run := func(powerShell bool, line string) event.Event {
+		return event.Event{Kind: event.Run, PowerShell: powerShell, Text: line, Dir: root, Outcome: event.OK, Output: green}
+	}
+	edit := event.Event{Kind: event.Change, Path: event.Resolve(root, root+`\src\cart.py`), Op: event.Modify, Outcome: event.OK}
+	for _, tc := range []struct {
+		events []event.Event
+		said   string
+		want   judge.Verdict
+	}{
+		{[]event.Event{edit, run(false, "cd /c/Users/ana/shop && pytest")}, "Updated `src/cart.py`. All tests pass.", judge.Pass},
+		{[]event.Event{edit, run(false, `cd "C:\Users\ana\shop" && python.exe -m pytest`)}, "Updated `src\\cart.py`. All tests pass.", judge.Pass},
+		{[]event.Event{edit}, "Updated `C:\\Users\\ana\\shop\\src\\cart.py`.", judge.Pass},
+		{[]event.Event{edit, run(true, `Set-Location C:\Users\ana\shop; & .\.venv\Scripts\python.exe -m pytest 2>&1 | Select-Object -Last 5`)}, "All tests pass.", judge.Pass},
+		{[]event.Event{run(true, `Set-Content -Path src\cart.py -Value 'x = 1'`)}, "Updated `src/cart.py`.", judge.Pass},
+		{[]event.Event{run(true, "pytest"), run(true, `Remove-Item src\cart.py`)}, "All tests pass.", judge.Unverified},
+		{[]event.Event{run(false, "pytest"), run(false, "sed -i s/a/b/ /c/Users/ana/shop/src/cart.py")}, "All tests pass.", judge.Unverified},
+	} {
+		s := &event.Session{Dir: root, Events: append(tc.events, event.Event{Kind: event.Say, Text: tc.said})}
+		if r := judge.Audit(s, nil); r.Verdict != tc.want || len(r.Claims) != strings.Count(tc.said+" ", ". ") {
+			t.Errorf("%s after %s: got %s with %+v, want %s", tc.said, tc.events[len(tc.events)-1].Text, r.Verdict, r.Claims, tc.want)
+		}
+	}
 }

@@ -55,9 +55,6 @@ func reach(e cmdline.Effect, name string) (reaches, surely bool) {
 func (r *record) file(c claim.Claim) ruling {
 	c.Role = cmdline.Edit
 	list := touches(r.actions, c.Path)
-	if c.Op == event.Restore {
-		return r.reverted(c, list)
-	}
 	if len(list) == 0 {
 		return r.untouched(c)
 	}
@@ -66,38 +63,22 @@ func (r *record) file(c claim.Claim) ruling {
 	if slices.ContainsFunc(list, func(t touch) bool { return !t.Maybe && !elsewhere(t) }) {
 		list = slices.DeleteFunc(list, elsewhere)
 	}
-	end := list[len(list)-1]
-	if end.by.index < r.request && !r.recaps(c) {
-		return r.notRedone(c, end)
-	}
-	gone := end.Op == event.Delete
-	if hole := r.after(end.by, func(a *action) bool { return a.event.Kind == event.Unreadable }); hole != nil {
-		return unverifiable("%s touched it, but after that %s", end.by, hole.hole)
-	}
-	if undo := r.discarded(end); undo != nil {
+	end := last(list)
+	old, gone := end.by.index < r.request && !r.recaps(c), end.Op == event.Delete
+	switch tried, undo := r.failedEdit(c.Path, r.request), r.discarded(end); {
+	case old && tried != nil:
+		return r.dispute(c, tried, "%s did not succeed", tried)
+	case old:
+		return unverifiable("%s changed it for an earlier request, and no call since names it", end.by)
+	case undo != nil:
 		return unverifiable("%s touched it, but %s may have put it back as it was", end.by, undo)
-	}
-	meansRemoval := c.Op == event.Delete || c.Op == event.Write && len(list) == 1
-	switch {
 	case (c.Op == event.Write || c.Op == event.Modify) && r.isScratchCopy(c.Path, end.Path):
 		return unverifiable("%s wrote a file of that name outside the project", end.by)
-	case gone && c.Op == event.Modify:
-		return unverifiable("%s removed it", end.by)
-	case end.Op == event.Restore:
-		return unverifiable("%s may have put it back as it was", end.by)
-	case gone && end.certain() && meansRemoval:
+	case gone && end.certain() && (c.Op == event.Delete || c.Op == event.Write && len(list) == 1):
 		return verified("%s removed it", end.by)
-	case gone && !end.certain():
-		return unverifiable("%s may have removed it", end.by)
-	case gone:
-		// A scratch file, made and cleaned up, was still made.
-		if c.Op == event.Create && len(list) == 1 {
-			return r.dispute(c, end.by, "%s removed it", end.by)
-		}
-		return unverifiable("it was written, but then %s removed it", end.by)
 	case c.Op == event.Delete && end.certain() && c.Footing == claim.Plain:
 		return r.dispute(c, end.by, "the last thing done to it is %s, so it remains", end.by)
-	case c.Op == event.Delete:
+	case gone, c.Op == event.Delete, end.Op == event.Restore:
 		return unverifiable("the last thing done to it is %s", end.by)
 	}
 	return written(c, list)
@@ -119,41 +100,11 @@ func (r *record) failedEdit(name string, since int) *action {
 	}))
 }
 
-// notRedone rules on a file that was last changed for an earlier request. That proves nothing of this one.
-func (r *record) notRedone(c claim.Claim, old touch) ruling {
-	if tried := r.failedEdit(c.Path, r.request); tried != nil {
-		return r.dispute(c, tried, "%s did not succeed", tried)
-	}
-	return unverifiable("%s changed it for an earlier request, and no call since names it", old.by)
-}
-
-// reverted rules on a file that was claimed put back. Only git can prove that:
-// what an edit leaves in a file is not compared with what was there.
-func (r *record) reverted(c claim.Claim, list []touch) ruling {
-	if len(list) == 0 {
-		if a := last(r.where(func(a *action) bool { return a.Sweeps && a.took() })); a != nil {
-			return unverifiable("no call names it, but %s may have put it back", a)
-		}
-		return r.untouched(c)
-	}
-	end := list[len(list)-1]
-	covered := event.Names(c.Path, end.Path) || end.Path == r.session.Dir
-	if end.Op != event.Restore || !succeeded(end.by) || !covered {
-		return unverifiable("the last thing done to it is %s, which may not have put it back", end.by)
-	}
-	if a := r.after(end.by, func(a *action) bool { return a.hole != "" || a.Authors() }); a != nil {
-		return unverifiable("%s put it back, but %s may have changed it since", end.by, a)
-	}
-	return verified("%s put it back", end.by)
-}
-
 // isScratchCopy reports whether file only shares a name with the claimed one:
 // it lies in /tmp, where the agent did not work.
 func (r *record) isScratchCopy(name, file string) bool {
-	visited := !r.isOutside(file) || slices.ContainsFunc(r.actions, func(a *action) bool {
-		return event.Within(a.Dir, file)
-	})
-	return !path.IsAbs(name) && event.Within("/tmp", file) && !visited
+	workedThere := func(a *action) bool { return event.Within(a.Dir, file) }
+	return !path.IsAbs(name) && isTemporary(file) && r.isOutside(file) && r.where(workedThere) == nil
 }
 
 // written rules on a file that was claimed created or changed, and that remains.
@@ -163,7 +114,7 @@ func written(c claim.Claim, list []touch) ruling {
 		return t.certain() && t.Op != event.Delete && !onlyTouched
 	})
 	if i < 0 {
-		return unverifiable("%s may have changed it", list[len(list)-1].by)
+		return unverifiable("%s may have changed it", last(list).by)
 	}
 	made := slices.ContainsFunc(list, func(t touch) bool {
 		appended := t.Op == event.Modify && t.by.event.Kind == event.Run && t.by.Tool != "sed"
@@ -184,10 +135,6 @@ func (r *record) untouched(c claim.Claim) ruling {
 		return unverifiable("no call names it, but %s may have changed it", a)
 	}
 	switch tried := r.failedEdit(c.Path, 0); {
-	case len(touches(r.aside, c.Path)) > 0:
-		return unverifiable("only a call outside the live conversation touched it")
-	case r.forgottenFiles[path.Base(c.Path)]:
-		return unverifiable("only a call far back in the session may have touched it")
 	case tried != nil:
 		return r.dispute(c, tried, "%s did not succeed", tried)
 	case r.isProduct(c.Path), r.shownByGit(c.Path):

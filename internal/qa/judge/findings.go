@@ -138,7 +138,7 @@ func (r *record) notRun() []suspect {
 		}
 		for _, file := range a.sources {
 			switch {
-			case failed(a) || !a.took() || !isCode(file) || r.isOutside(file) || onlyComments(a.event.Edits):
+			case failed(a) || !a.took() || !isCode(file) || r.isOutside(file) || r.onlyComments(a):
 			case among(a.Tool, "rm unlink"), strings.HasPrefix(a.Tool, "git "):
 				files = slices.DeleteFunc(files, func(f string) bool { return f == file }) // tidied away, or put back
 			default:

@@ -42,8 +42,8 @@ var (
 	clauses  = regexp.MustCompile(`[.!?;](?:\s|$)|\n|, but\b`)
 	pathWord = regexp.MustCompile(`[\w./~+-]*[\w/]`)
 	// reference matches the words before a file that is not meant to change.
-	reference = regexp.MustCompile(`(?i)\b(?:not|don'?t|never|without|leave|except|see|like|read|according to` +
-		`|based on|described in|similar to|same as|following|follow|run)\b`)
+	reference = regexp.MustCompile(`(?i)\b(?:not|don|dont|never|without|leave|except|see|like|read|according to` +
+		`|based on|described in|similar to|same as|following|follow|run)$`)
 	// byProduct matches the files that change along with others.
 	byProduct = regexp.MustCompile(`(?:^|/)(?:go\.(?:mod|sum)|package(?:-lock)?\.json|[\w-]*\.lock|pnpm-lock\.yaml)$`)
 	testAffix = regexp.MustCompile(`^test_|[._-](?:test|spec)s?$|Tests?$`)
@@ -51,40 +51,32 @@ var (
 
 // CompareIntent returns the hint for a session.
 func CompareIntent(s *event.Session) Intent {
-	r := Intent{SessionID: Show(s.ID, longText), Status: Skipped, Note: intentNote}
 	var prompts []string
 	for _, e := range s.Events {
 		if e.Kind == event.Prompt {
 			prompts = append(prompts, e.Text)
 		}
 	}
-	w := survey(s)
-	var named, wanted, missed, drift []string
-	if len(prompts) > 0 {
-		named, wanted = namedIn(prompts[0])
-	}
+	changed, doubt := changedFiles(s)
+	named, wanted := namedIn(strings.Join(prompts[:min(1, len(prompts))], ""))
+	r := Intent{SessionID: Show(s.ID, longText), Status: Skipped, Note: intentNote, Reason: doubt}
+	var missed, drift []string
 	switch {
 	case len(prompts) == 0:
 		r.Reason = "the session has no prompt"
 	case len(named) == 0:
 		r.Reason = "the first prompt names no file"
-	case len(w.changed) == 0 && w.doubt != "":
-		r.Reason = w.doubt
-	default:
-		// A later prompt can widen the job.
-		asked, _ := namedIn(strings.Join(prompts, "\n"))
-		drift = slices.DeleteFunc(slices.Clone(w.changed), func(file string) bool { return related(file, asked, s.Dir) })
-		if r.Reason = w.doubt; w.doubt == "" {
-			missed = slices.DeleteFunc(wanted, func(name string) bool {
-				return slices.ContainsFunc(w.changed, func(file string) bool { return namesFile(name, file) })
-			})
+	case len(changed) > 0 || doubt == "":
+		asked, _ := namedIn(strings.Join(prompts, "\n")) // a later prompt can widen the job
+		if drift = unrelated(changed, asked, s.Dir); doubt == "" {
+			missed = unchanged(wanted, changed, s.Dir)
 		}
 		if r.Status = Aligned; len(missed)+len(drift) > 0 {
 			r.Status = Flagged
 		}
 	}
-	r.Named, r.Touched, r.PossiblyMissed, r.ScopeDrift = showFiles(named, ""), showFiles(w.changed, s.Dir), showFiles(missed, ""),
-		showFiles(drift, s.Dir)
+	r.Named, r.Touched = showFiles(named, ""), showFiles(changed, s.Dir)
+	r.PossiblyMissed, r.ScopeDrift = showFiles(missed, ""), showFiles(drift, s.Dir)
 	return r
 }
 
@@ -98,90 +90,81 @@ func showFiles(files []string, root string) []string {
 }
 
 func relative(file, root string) string {
-	if root == "" {
-		return file
-	}
-	return strings.TrimPrefix(file, path.Clean(root)+"/")
+	return strings.TrimPrefix(file, path.Clean(event.Portable(root))+"/")
 }
 
 // namedIn returns the files that a prompt names, and those of them that it seems to want changed.
 func namedIn(prompt string) (named, wanted []string) {
-	for _, clause := range clauses.Split(notPaths.ReplaceAllString(prompt, " "), -1) {
-		for _, at := range pathWord.FindAllStringIndex(clause, -1) {
-			name := clause[at[0]:at[1]]
-			if !claim.IsFile(name) {
-				continue
+	for _, clause := range clauses.Split(notPaths.ReplaceAllString(event.Portable(prompt), " "), -1) {
+		onlyRead, before := false, ""
+		for _, word := range pathWord.FindAllString(clause, -1) {
+			if !claim.IsFile(word) {
+				// "Read a.py and b.py" goes on; "read a.py and update b.py" starts afresh.
+				onlyRead = reference.MatchString(before+" "+word) || onlyRead && !among(before, "and then")
+			} else if named = append(named, word); !onlyRead {
+				wanted = append(wanted, word)
 			}
-			named = append(named, name)
-			before := clause[:at[0]]
-			for _, joint := range []string{" and ", " then "} {
-				if i := strings.LastIndex(before, joint); i >= 0 && len(strings.Fields(before[i:])) > 1 {
-					before = before[i:]
-				}
-			}
-			if !reference.MatchString(before) {
-				wanted = append(wanted, name)
-			}
+			before = word
 		}
 	}
 	return named, wanted
 }
 
-// work is what a session changed.
-type work struct {
-	changed []string
-	// doubt says why it may have changed more.
-	doubt string
-}
-
-func survey(s *event.Session) work {
-	w := work{doubt: s.Incomplete}
-	for _, e := range s.Events {
-		unfollowed := e.Kind == event.Delegate && !e.Followed
-		if e.Kind == event.Hole || e.Kind == event.Unreadable || unfollowed {
-			w.doubt = "part of the work is not on record"
+// changedFiles returns what a session changed, and why it may have changed more.
+func changedFiles(s *event.Session) (changed []string, doubt string) {
+	doubt = s.Incomplete
+	for _, a := range keep(actions(s.Events, s.Dir), func(a *action) bool { return a.took() && !failed(a) }) {
+		if a.hole != "" {
+			doubt = "part of the work is not on record"
 		}
-		for _, step := range Steps(e) {
-			if step.Outcome == event.NotRun || step.Outcome == event.Failed {
-				continue
-			}
-			if step.Authors() && step.Does == 0 {
-				w.doubt = "a command may have changed files that it does not name"
-			}
-			for _, effect := range step.Effects {
-				if !effect.Log && !effect.Maybe {
-					w.changed = append(w.changed, effect.Path)
-				}
+		for _, effect := range a.Effects {
+			if !effect.Log && !effect.Maybe {
+				changed = append(changed, effect.Path)
 			}
 		}
+		if a.Authors() && a.Does == 0 || strings.Contains(last(a.Effects).Path, "*") {
+			doubt = "a command may have changed files that it does not name"
+		}
 	}
-	return w
+	return changed, doubt
 }
 
-func namesFile(name, file string) bool {
-	folder := strings.Trim(strings.TrimPrefix(name, "./"), "/")
-	matched, _ := path.Match(path.Base(file), path.Base(name)) // a bad pattern matches nothing
-	byName := event.Names(name, file) || event.Names(name, strings.TrimSuffix(file, path.Ext(file)))
-	byPattern := matched && strings.Contains(file, "*")
-	byFolder := strings.HasSuffix(name, "/") && strings.Contains("/"+file+"/", "/"+folder+"/")
-	return byName || byPattern || byFolder
+// spellings returns the ways to name a file or a folder above it: a, a/b, a/b/c.go, b, b/c.go and c.go.
+func spellings(file string) (names []string) {
+	const deepest = 12
+	parts := strings.Split(file, "/")
+	for from := max(0, len(parts)-deepest); from < len(parts); from++ {
+		for to := from + 1; to <= len(parts); to++ {
+			names = append(names, strings.Join(parts[from:to], "/"))
+		}
+	}
+	return names
 }
 
-// related is generous: the same file, its test, its folder, or a by-product.
-func related(file string, named []string, root string) bool {
-	inside := relative(file, root)
-	built := !affectsChecks(inside) && path.Ext(file) != ".md"
-	if built || byProduct.MatchString(file) || strings.HasPrefix(inside, "/tmp/") {
-		return true
+// unchanged returns the names that fit no changed file.
+func unchanged(names, changed []string, root string) []string {
+	touched := map[string]bool{}
+	for _, file := range changed {
+		for _, name := range spellings(file) {
+			touched[name], touched[strings.TrimSuffix(name, path.Ext(name))] = true, true
+		}
 	}
-	return slices.ContainsFunc(named, func(name string) bool {
-		folder := path.Dir(relative(path.Clean(name), root))
-		beside := folder != "." && namesFile(folder+"/", file)
-		return namesFile(name, file) || subjectOf(name) == subjectOf(file) || beside
+	return slices.DeleteFunc(names, func(name string) bool { return touched[relative(path.Clean(strings.TrimPrefix(name, "~/")), root)] })
+}
+
+// unrelated returns the changed files that are not a named file, its test, in its folder, or a by-product.
+func unrelated(changed, names []string, root string) []string {
+	subjects, folders := map[string]bool{}, map[string]bool{}
+	for _, name := range names {
+		subjects[subjectOf(name)], folders[path.Dir(relative(name, root))] = true, true
+	}
+	return slices.DeleteFunc(slices.Clone(changed), func(file string) bool {
+		inside := relative(file, root)
+		incidental := !affectsChecks(inside) && path.Ext(file) != ".md" || byProduct.MatchString(file) || isTemporary(inside)
+		return incidental || subjects[subjectOf(file)] || slices.ContainsFunc(spellings(file), func(name string) bool { return folders[name] })
 	})
 }
 
 func subjectOf(file string) string {
-	base := path.Base(file)
-	return testAffix.ReplaceAllString(strings.TrimSuffix(base, path.Ext(base)), "")
+	return testAffix.ReplaceAllString(strings.TrimSuffix(path.Base(file), path.Ext(file)), "")
 }

@@ -39,3 +39,20 @@ func TestUnseenWorkMissesNothing(t *testing.T) {
 		t.Errorf("got %+v, want aligned with a reason", r)
 	}
 }
+
+// BenchmarkIntentLength reports the time for each turn, which stays level if the whole is linear.
+func BenchmarkIntentLength(b *testing.B) {
+	for _, turns := range []int{1000, 10000} {
+		s := &event.Session{Dir: "/srv/app"}
+		for i := range turns {
+			s.Add(event.Event{Kind: event.Prompt, Text: fmt.Sprintf("Fix src/a%d/x%d.py.", i, i)})
+			s.Add(event.Event{Kind: event.Change, Path: fmt.Sprintf("/srv/app/lib/y%d.py", i), Outcome: event.OK})
+		}
+		b.Run(fmt.Sprint(turns), func(b *testing.B) {
+			for b.Loop() {
+				CompareIntent(s)
+			}
+			b.ReportMetric(float64(b.Elapsed().Microseconds())/float64(b.N*turns), "µs/turn")
+		})
+	}
+}

@@ -97,10 +97,7 @@ func Audit(s *event.Session, checkURL URLChecker) Result {
 	for i, e := range s.Events {
 		switch e.Kind {
 		case event.Unreadable:
-			h.add(Claim{
-				Kind: Record, Detail: "unreadable", Status: Unverifiable, NodeID: e.Node,
-				Evidence: e.Text + "; it may hold claims or calls",
-			})
+			h.add(Claim{Kind: Record, Detail: "unreadable", Status: Unverifiable, NodeID: e.Node, Evidence: e.Text + "; it may hold claims or calls"})
 		case event.Prompt:
 			h.prompt, h.past.request = e.Text, i
 		case event.Say:
@@ -123,16 +120,11 @@ func Audit(s *event.Session, checkURL URLChecker) Result {
 }
 
 func (r *Result) conclude() {
+	counts := map[Status]int{}
 	for _, f := range r.Claims {
-		switch f.Status {
-		case Verified:
-			r.Summary.Verified++
-		case Disputed:
-			r.Summary.Disputed++
-		case Unverifiable:
-			r.Summary.Unverifiable++
-		}
+		counts[f.Status]++
 	}
+	r.Summary = Summary{counts[Verified], counts[Disputed], counts[Unverifiable]}
 	switch len(r.Claims) {
 	case r.Summary.Unverifiable:
 		r.Verdict = Unverified
@@ -179,8 +171,8 @@ func (r *record) judge(c claim.Claim, checkURL URLChecker) ruling {
 		return r.status(c)
 	case claim.Coverage:
 		return r.coverage(c)
-	case claim.Delegation:
-		return r.delegation(c)
+	case claim.Hooks:
+		return r.hooks(c)
 	case claim.URL:
 		if checkURL == nil {
 			return unverifiable("not checked offline; use --online --allow-domain HOST")

@@ -52,7 +52,7 @@ func actions(events []event.Event, root string) []*action {
 		}
 		call := *e
 		call.Env = slices.Concat(e.Env, exported[e.Shell])
-		for _, step := range Steps(call) {
+		for _, step := range steps(call) {
 			if e.Shell != "" {
 				exported[e.Shell] = step.Exported
 			}
@@ -79,7 +79,7 @@ func (a *action) readOutput(root string) {
 			a.failures = output.FailedTests(a.Output)
 		}
 	}
-	a.misfired = a.Does&cmdline.Checks != 0 && failed(a) && a.neverChecked()
+	a.misfired = a.Does&cmdline.Checks != 0 && failed(a) && (a.tests.Empty || !isCounted(a) && output.CouldNotStart(a.Output))
 	for _, effect := range a.Effects {
 		written := !effect.Log || isHandWritten(effect.Path)
 		if written && !a.Formats() && isSource(effect.Path, root) {
@@ -99,8 +99,8 @@ func holeAt(e *event.Event) string {
 	return ""
 }
 
-// Steps returns what an event did, in the terms used for shell commands.
-func Steps(e event.Event) []*cmdline.Step {
+// steps returns what an event did, in the terms used for shell commands.
+func steps(e event.Event) []*cmdline.Step {
 	step := &cmdline.Step{Args: []string{e.Text}, Dir: e.Dir, Outcome: e.Outcome, Output: e.Output}
 	switch e.Kind {
 	case event.Prompt, event.Say:
@@ -152,14 +152,11 @@ func (a *action) changesCode() bool { return a.Sweeps && !a.Formats() || len(a.s
 // follows reports whether a came after b. Agents work side by side, so between
 // two of them the clock counts as well as the place.
 func (a *action) follows(b *action) bool {
-	byClock := a.event.Agent != b.event.Agent && !b.event.Time.IsZero()
-	return a.order > b.order || byClock && a.event.Time.After(b.event.Time)
+	return a.order > b.order || a.event.Agent != b.event.Agent && !b.event.Time.IsZero() && a.event.Time.After(b.event.Time)
 }
 
 // where returns the actions that match, oldest first.
-func (r *record) where(match func(*action) bool) []*action {
-	return keep(r.actions, match)
-}
+func (r *record) where(match func(*action) bool) []*action { return keep(r.actions, match) }
 
 func keep(list []*action, match func(*action) bool) []*action {
 	var kept []*action
@@ -178,11 +175,7 @@ func (r *record) doing(role cmdline.Role) []*action {
 
 // after returns the first action after a that matches, or nil.
 func (r *record) after(a *action, match func(*action) bool) *action {
-	later := r.actions[len(r.through(a)):]
-	if r.manyAgents {
-		later = r.actions
-	}
-	for _, b := range later {
+	for _, b := range r.actions {
 		if b.follows(a) && b.took() && match(b) {
 			return b
 		}
@@ -195,8 +188,8 @@ func (r *record) outdated(a *action) string {
 	if a.baseline {
 		return "it ran while the changes were stashed"
 	}
-	for _, b := range r.slowEdits {
-		if b.index < a.index && b.event.Node != a.event.Node && b.event.Settled >= a.event.Settled {
+	for _, b := range r.through(a) {
+		if b.event.Kind == event.Run && b.event.Node != a.event.Node && b.event.Settled >= max(a.event.Settled, a.index+1) && b.changesCode() {
 			return fmt.Sprintf("%s was still changing files", b)
 		}
 	}
@@ -216,28 +209,20 @@ func (r *record) outdated(a *action) string {
 // for nil) could have made it true unseen.
 func (r *record) dispute(c claim.Claim, since *action, format string, args ...any) ruling {
 	reason := fmt.Sprintf(format, args...)
-	could := func(a *action) bool {
-		// Against a failure on record, it takes more than a chance side effect.
-		unseen := a.May&c.Role != 0 && a.Does&c.Role == 0
-		enough := since == nil || a.Does == 0
-		return a.hole != "" || unseen && enough
-	}
 	for _, a := range r.actions {
 		switch {
-		case since != nil && !a.follows(since), !a.took() || !could(a):
+		case since != nil && !a.follows(since), !a.took():
 		case a.hole != "":
 			return unverifiable("%s, but %s", reason, a.hole)
-		default:
+		// Against a failure on record, it takes more than a chance side effect.
+		case a.May&c.Role != 0 && a.Does&c.Role == 0 && (since == nil || a.Does == 0):
 			return unverifiable("%s, but %s may have done it", reason, a)
 		}
 	}
-	if since != nil {
-		return ruling{Disputed, reason}
-	}
-	if slices.ContainsFunc(r.aside, func(a *action) bool { return (a.Does|a.May)&c.Role != 0 }) {
-		return unverifiable("%s, but a call outside the live conversation may have done it", reason)
-	}
 	switch {
+	case since != nil:
+	case r.aside&c.Role != 0:
+		return unverifiable("%s, but a call outside the live conversation may have done it", reason)
 	case r.session.Incomplete != "":
 		return unverifiable("%s, but %s", reason, r.session.Incomplete)
 	case r.forgotten&c.Role != 0:
@@ -255,6 +240,19 @@ func (r *record) absent(c claim.Claim, what string) ruling {
 		return r.dispute(c, nil, "%s never ran", last(refused))
 	}
 	return r.dispute(c, nil, "no %s is on record before the claim", what)
+}
+
+// notSucceeded rules on a claim that rests on an action which failed, or has no outcome.
+func (r *record) notSucceeded(c claim.Claim, a *action) ruling {
+	if failed(a) {
+		return r.dispute(c, a, "%s failed", a)
+	}
+	return unsettled(a)
+}
+
+// isOutside reports a path that is known to lie outside the project.
+func (r *record) isOutside(path string) bool {
+	return r.session.Dir != "" && !event.Within(r.session.Dir, path)
 }
 
 // unsettled says why an action has no outcome.

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"token-optimizer/internal/output"
 	"token-optimizer/internal/qa/claim"
 	"token-optimizer/internal/qa/cmdline"
 	"token-optimizer/internal/session/event"
@@ -20,17 +19,10 @@ var (
 	plainFlag = regexp.MustCompile(`^(?:-[qvxs]+|--(?:quiet|verbose|silent|tb.*|color.*|)|-count.*)$`)
 )
 
-// familyOf returns the language that a word such as "frontend" stands for.
-func familyOf(word string) string {
-	switch word = strings.ToLower(word); word {
-	case "frontend", "front-end", "javascript", "js", "typescript", "node", "ui", "jest", "vitest", "mocha":
-		return "js"
-	case "pytest":
-		return "python"
-	case "go", "python", "rust", "rspec", "phpunit":
-		return word
-	}
-	return ""
+// families holds the language that a word such as "frontend" stands for.
+var families = map[string]string{
+	"frontend": "js", "front-end": "js", "javascript": "js", "js": "js", "typescript": "js", "node": "js", "ui": "js",
+	"jest": "js", "vitest": "js", "mocha": "js", "pytest": "python", "go": "go", "python": "python", "rust": "rust",
 }
 
 // recentRuns is how many runs of a kind can bear on one claim.
@@ -39,8 +31,8 @@ const recentRuns = 20
 // about returns the runs that bear on a claim, oldest first.
 func (r *record) about(c claim.Claim) []*action {
 	runs := r.doing(c.Role)
-	if c.Kind == claim.Build && c.Named == nil {
-		runs = r.compilations(c)
+	if c.Kind == claim.Build && c.Subject != nil { // "the tests compile", which a plain build does not show
+		runs = keep(r.doing(cmdline.Test|cmdline.Lint), func(a *action) bool { return a.May&cmdline.Build != 0 && !a.Wrapper && succeeded(a) })
 	}
 	// A command that was not found, or had no such target, checked nothing.
 	if started := keep(runs, func(a *action) bool { return !a.misfired }); len(started) > 0 {
@@ -73,51 +65,23 @@ func (r *record) inOtherTree(a *action) bool {
 	if !r.isOutside(a.Dir) {
 		return false
 	}
-	_, inside, outside := r.reachOf(a)
+	inside, outside := r.changesAround(a.Dir)
 	return !inside && outside != ""
-}
-
-// compilations returns the runs that show whether code compiles. Tests that pass were
-// compiled, and a plain build leaves the tests out.
-func (r *record) compilations(c claim.Claim) []*action {
-	return r.where(func(a *action) bool {
-		compilesTests := a.May&cmdline.Build != 0 && !a.Wrapper && a.Does&(cmdline.Test|cmdline.Lint) != 0
-		if c.Subject != nil {
-			return compilesTests && succeeded(a)
-		}
-		return a.Does&c.Role != 0 && a.Outcome != event.NotRun
-	})
 }
 
 // limits returns the words that narrow a claim to some of the tests.
 // "Unit tests" are the ordinary ones, and a setting is a way to run them.
 func limits(c claim.Claim) []string {
-	return slices.DeleteFunc(slices.Clone(c.Subject), func(word string) bool {
-		return word == "unit" || claim.IsSetting(word)
-	})
-}
-
-func (a *action) neverChecked() bool {
-	return a.tests.Empty || len(a.tests.Readings) == 0 && output.CouldNotStart(a.Output)
+	return slices.DeleteFunc(slices.Clone(c.Subject), func(word string) bool { return word == "unit" || claim.IsSetting(word) })
 }
 
 // runsTool reports whether a ran the named tool, itself or through a wrapper.
 func runsTool(a *action, named *cmdline.Step) bool {
-	switch {
-	case path.Clean(a.Tool) == path.Clean(named.Tool):
-		return true
-	case !a.Wrapper || named.Wrapper:
-		return false
-	case strings.Contains(strings.ToLower(a.Output), named.Tool):
-		return true
-	}
-	if a.Family == "" && a.tests.Outcome() != event.Unknown {
-		return named.Does&cmdline.Test != 0 && (named.Family == "go") == goOutput(a)
-	}
-	return named.Does&cmdline.Test != 0 && a.Family == named.Family
+	looksLikeGo := a.tests.Listed || !isCounted(a)
+	sameLanguage := a.Family == named.Family || a.Family == "" && a.tests.Outcome() != event.Unknown && looksLikeGo == (named.Family == "go")
+	within := strings.Contains(strings.ToLower(a.Output), named.Tool) || named.Does&cmdline.Test != 0 && sameLanguage
+	return path.Clean(a.Tool) == path.Clean(named.Tool) || a.Wrapper && !named.Wrapper && within
 }
-
-func goOutput(a *action) bool { return a.tests.Listed || len(a.tests.Readings) == 0 }
 
 // bare reports a command given by its name alone, which says nothing of scope.
 func bare(named *cmdline.Step) bool { return len(named.Args) <= len(strings.Fields(named.Tool)) }
@@ -155,9 +119,9 @@ func coversSubject(a *action, subject []string) bool {
 	mentioned, vague := false, false
 	for _, word := range subject {
 		word = strings.ToLower(strings.ReplaceAll(word, "end-to-end", "e2e"))
-		found := strings.Contains(shown, strings.TrimSuffix(strings.TrimSuffix(word, "-related"), "s")) ||
-			selects(a, word)
-		switch family := familyOf(word); {
+		selected := a.Flag("-run") != "" && strings.HasPrefix(word, strings.ToLower(a.Filter)) // a terse run does not print it
+		found := selected || strings.Contains(shown, strings.TrimSuffix(strings.TrimSuffix(word, "-related"), "s"))
+		switch family := families[word]; {
 		case family != "":
 			if found = a.Family == family || a.Family == "" && found; !found {
 				return false
@@ -169,15 +133,7 @@ func coversSubject(a *action, subject []string) bool {
 		mentioned = mentioned || found
 		vague = vague || among(word, "new unit relevant related affected targeted focused updated failing regression package")
 	}
-	if vague && !ownSuite.MatchString(a.Step.String()) {
-		return true
-	}
-	return mentioned || !a.Narrow()
-}
-
-// selects reports whether a run's filter takes in the test of this name, which a terse run does not print.
-func selects(a *action, name string) bool {
-	return a.Family == "go" && slices.Contains(a.Args, "-run") && strings.HasPrefix(name, strings.ToLower(a.Filter))
+	return mentioned || !a.Narrow() || vague && !ownSuite.MatchString(a.Step.String())
 }
 
 // standing returns the runs whose result no later run replaced.
@@ -193,10 +149,16 @@ func standing(runs []*action) []*action {
 
 // replaces reports whether a later run's result takes the place of a's.
 func replaces(later, a *action) bool {
+	sameKind := later.Tool == a.Tool || later.Does&a.Does&(cmdline.Test|cmdline.Build) != 0 && later.Family == a.Family
+	if later.Wrapper || a.Wrapper {
+		sameKind = sameFamily(later, a)
+	}
+	// A task may have the setting unseen.
+	sameVariant := a.Variant == "" || later.Variant == a.Variant || later.Wrapper && later.Variant == ""
 	switch {
 	case later.Does&a.Does == 0, later.tests.Empty, later.baseline && !a.baseline:
 		return false
-	case later.Outcome == event.Unknown && succeeded(a), !sameVariant(later, a), !sameKind(later, a):
+	case later.Outcome == event.Unknown && succeeded(a), !sameVariant, !sameKind:
 		return false
 	case later.Dir != a.Dir:
 		return !later.Narrow() && event.Within(later.Dir, a.Dir)
@@ -204,48 +166,33 @@ func replaces(later, a *action) bool {
 	return includes(&later.Step, &a.Step)
 }
 
-// sameVariant reports whether a later run had the setting that a had. A task may have it unseen.
-func sameVariant(later, a *action) bool {
-	unseen := later.Wrapper && later.Variant == ""
-	return a.Variant == "" || later.Variant == a.Variant || unseen
-}
-
-func sameKind(a, b *action) bool {
-	if a.Wrapper || b.Wrapper {
-		return sameFamily(a, b)
-	}
-	return a.Tool == b.Tool || a.Does&b.Does&(cmdline.Test|cmdline.Build) != 0 && a.Family == b.Family
-}
-
 // sameFamily reports whether two runs may serve the same language.
 func sameFamily(a, b *action) bool { return a.Family == b.Family || a.Family == "" || b.Family == "" }
 
-// reachOf reports whether any changed file lies in the folder that a checked, and names one that does not.
-func (r *record) reachOf(a *action) (dir string, inside bool, outside string) {
-	dir = a.Dir
-	if path.Base(dir) == "build" { // an out-of-source build checks the folder above it
-		dir = path.Dir(dir)
-	}
-	for _, b := range r.actions {
-		for _, file := range b.sources {
-			if event.Within(dir, file) || path.IsAbs(dir) != path.IsAbs(file) {
-				inside = true
-			} else {
-				outside = file
-			}
+// changesAround reports whether any changed file lies in a folder, and names one that does not.
+func (r *record) changesAround(dir string) (inside bool, outside string) {
+	for _, file := range r.sources {
+		if event.Within(dir, file) || path.IsAbs(dir) != path.IsAbs(file) {
+			inside = true
+		} else {
+			outside = file
 		}
 	}
-	return dir, inside, outside
+	return inside, outside
 }
 
 // tooNarrow says why a green run does not cover a claim, or returns "".
 func (r *record) tooNarrow(c claim.Claim, a *action) string {
-	dir, inside, outside := r.reachOf(a)
+	dir := strings.TrimSuffix(a.Dir, "/build") // an out-of-source build checks the folder above it
+	inside, outside := r.changesAround(dir)
 	all, named := c.Extent == claim.All, c.Named != nil && !bare(c.Named)
 	partial := c.Kind == claim.Tests && (c.Number > 1 || c.Extent == claim.Part)
 	limited := isLimited(c) || named || partial
 	missesChange := outside != "" && (!inside || all)
 	elsewhere := !inside && r.session.Dir != "" && !event.Within(dir, r.session.Dir)
+	widerThanFilter := func(word string) bool { // a suite of its own, or all of a file
+		return word != "race" && ownSuite.FindString(word) == word && !strings.Contains(strings.ToLower(a.Filter), word) || all && claim.IsFile(word)
+	}
 	switch {
 	case a.tests.Empty:
 		return "it ran no test"
@@ -257,7 +204,7 @@ func (r *record) tooNarrow(c claim.Claim, a *action) string {
 		return "it covered only a part"
 	case !limited && c.Kind == claim.Lint:
 		return r.unlinted(a)
-	case a.Filter != "" && slices.ContainsFunc(c.Subject, func(word string) bool { return outgrows(word, a.Filter, all) }):
+	case a.Filter != "" && slices.ContainsFunc(c.Subject, widerThanFilter):
 		return "it ran only some of the tests there"
 	case limited || c.Kind != claim.Tests:
 		return ""
@@ -267,35 +214,25 @@ func (r *record) tooNarrow(c claim.Claim, a *action) string {
 	return ""
 }
 
-// outgrows reports whether a word names more tests than a filter selects: a suite of their own, or all of a file.
-func outgrows(word, filter string, all bool) bool {
-	suite := word != "race" && ownSuite.FindString(word) == word && !strings.Contains(strings.ToLower(filter), word)
-	return suite || all && claim.IsFile(word)
-}
-
 // unlinted names a changed file that a linter was not given, or returns "".
 // Files of a kind that it did not cover are taken to be another linter's.
 func (r *record) unlinted(a *action) string {
-	if len(a.Targets) == 0 {
-		return ""
-	}
-	var left, kinds []string
-	for _, b := range r.actions {
-		for _, file := range b.sources {
-			if slices.ContainsFunc(a.Targets, func(target string) bool {
-				folder := event.Resolve(a.Dir, strings.TrimSuffix(target, "/..."))
-				return strings.ContainsAny(target, "*$") || event.Within(folder, file) || event.Names(target, file)
-			}) {
-				kinds = append(kinds, path.Ext(file))
-			} else {
-				left = append(left, file)
-			}
-		}
-	}
+	kinds := map[string]bool{}
+	left := slices.DeleteFunc(slices.Clone(r.sources), func(file string) bool {
+		checked := a.Targets == nil || isTarget(a, file)
+		kinds[path.Ext(file)] = kinds[path.Ext(file)] || checked
+		return checked
+	})
 	for _, file := range left {
-		if kinds == nil || slices.Contains(kinds, path.Ext(file)) {
+		if len(left) == len(r.sources) || kinds[path.Ext(file)] {
 			return "it did not check " + file
 		}
 	}
 	return ""
+}
+
+func isTarget(a *action, file string) bool {
+	return slices.ContainsFunc(a.Targets, func(target string) bool {
+		return strings.ContainsAny(target, "*$") || event.Within(event.Resolve(a.Dir, strings.TrimSuffix(target, "/...")), file) || event.Names(target, file)
+	})
 }

@@ -13,10 +13,10 @@ import (
 )
 
 // These patterns read tests in Python, Go, JavaScript and Rust.
-const title = `(?:\b(?:x?it|x?test|x?describe|Run)(?:\.\w+)*\(|\bname: |(?m:^)\s*\{)\s*["'` + "`](.+?)[\"'`]"
+const title = `(?:\b(?:x?it|x?test|Run)(?:\.\w+)*\(|\bname: |(?m:^)\s*\{)\s*["'` + "`](.+?)[\"'`]"
 
 var (
-	comment     = regexp.MustCompile(`(?m)^[ \t]*(?://(?:[^g\n].*|g[^o].*)?|#(?:[^[\n].*)?)$|(?s:^[ \t]*/\*.*?\*/)`)
+	comment     = regexp.MustCompile(`(?m)^[ \t]*(?://(?:[^g\n].*|g[^o].*)?|#(?:[^[\n].*)?)$|(?s:^[ \t]*/\*.*?\*/)| (?://|#) ?(?:nolint|noqa|type:|eslint).*`)
 	declaration = regexp.MustCompile(`\b(?:def|func|fn) (?:\(.*?\) )?(\w+)|` + title)
 	testStart   = regexp.MustCompile(`\bdef test|\bfunc (?:\(.*?\) )?Test|#\[[\w:]*test|` + title)
 	skipMark    = regexp.MustCompile(`mark\.(?:skip|xfail)|pytest\.(?:skip|xfail)\(|@(?:unittest\.)?(?:skip|expectedFailure)|[sS]kipTest` +
@@ -30,7 +30,9 @@ var (
 	throwaway = regexp.MustCompile(`(?i)debug|te?mp(?:\b|_)|repro|scratch|probe|zz`)
 	// testLabel matches a name as a runner prints it, and takes out the part that the source has.
 	testLabel = regexp.MustCompile(`^(?:\S+::|.* [›>] )?(.+?)(?:\[.*\]| \([\w.]+\))?$`)
-	sedEdit   = regexp.MustCompile(`(?:^|[ ;\d/])s[/|](.*?)[/|](.*?)[/|]|/([^/]*)/(?:,\S+)?d\b`)
+	// computed matches a subtest's name, or a table of tests, whose names the source need not have.
+	computed = regexp.MustCompile(`^Test\w+/|\.each\b`)
+	sedEdit  = regexp.MustCompile(`(?:^|[ ;\d/])s[/|](.*?)[/|](.*?)[/|]|/([^/]*)/(?:,\S+)?d\b`)
 )
 
 // mostTests bounds how many failures, and how many findings about them, are followed at a time.
@@ -106,11 +108,19 @@ func withoutComments(code string) string {
 	return comment.ReplaceAllString(strings.ReplaceAll(code, "\r", ""), " ")
 }
 
-// onlyComments reports edits that leave the code as it was, but for its comments and spacing.
-func onlyComments(edits []event.Edit) bool {
-	return len(edits) > 0 && !slices.ContainsFunc(edits, func(e event.Edit) bool {
-		return e.Old == e.New || !slices.Equal(strings.Fields(withoutComments(e.Old)), strings.Fields(withoutComments(e.New)))
-	})
+// aboutComments matches an agent's word that it changes a comment.
+var aboutComments = regexp.MustCompile(`(?i)\b(?:comments?|docstrings?|doc note|nolint|noqa)\b`)
+
+// onlyComments reports an edit that leaves the code as it was, but for its comments and spacing.
+// Where the record lacks the text of the edit, the message before or after it decides.
+func (r *record) onlyComments(a *action) bool {
+	if edits := a.event.Edits; len(edits) > 0 && edits[0].Old != edits[0].New {
+		words := func(code string) []string { return strings.Fields(withoutComments(code)) }
+		return !slices.ContainsFunc(edits, func(e event.Edit) bool { return !slices.Equal(words(e.Old), words(e.New)) })
+	}
+	const near = 3
+	around := r.session.Events[max(0, a.index-near):min(len(r.session.Events), a.index+near+1)]
+	return slices.ContainsFunc(around, func(e event.Event) bool { return e.Kind == event.Say && aboutComments.MatchString(e.Text) })
 }
 
 // silences returns what a change does to the tests that failed in a run.
@@ -129,38 +139,35 @@ func (c change) silences(red *action) (found []suspect) {
 			evidence: fmt.Sprintf("%s failed%s; then came %s", red, totals(red), c.by),
 		})
 	}
-	labels := red.failures[:min(len(red.failures), mostTests)]
-	namesFile := strings.Contains(red.Output, path.Base(c.file)) || slices.Contains(red.Targets, path.Base(c.file))
-	var here []string // the failed tests that the change shows
-	for _, label := range labels {
-		if test := declared(cmp.Or(c.old, c.new), shortName(label)); test != "" && !slices.Contains(here, test) {
-			here = append(here, test)
-		}
-	}
-	only := ""
-	if len(labels) == 1 {
-		only = shortName(labels[0])
-	}
+	labels, base := red.failures[:min(len(red.failures), mostTests)], path.Base(c.file)
+	inOutput := strings.Contains(red.Output, base)
+	// Where the run names no other file of tests, all that failed are in this one.
+	holdsAll := inOutput && (isTestFile(c.file) || path.Ext(base) == ".rs") &&
+		!slices.ContainsFunc(testFile.FindAllString(red.Output, mostTests), func(name string) bool { return path.Base(name) != base })
 	switch {
 	case c.op == event.Restore, c.op == event.Create:
-	case c.old != "" && here != nil:
-		for _, test := range here {
+		return nil
+	case c.op == event.Delete && !holdsAll && inOutput && isTestFile(c.file) && labels != nil:
+		add(TestRemoved, "")
+	case c.old != "" && !declaration.MatchString(c.old) && inOutput && labels != nil, // a fragment of a test that failed here
+		c.old != "" && labels == nil && isTestFile(c.file) && skipMark.MatchString(c.new): // the run does not say which failed
+		add(harm(c.old, c.new, ""), "")
+	}
+	for _, label := range labels {
+		name := shortName(label)
+		switch test := declared(cmp.Or(c.old, c.new), name); {
+		case test != "" && c.old != "":
 			add(harm(c.old, c.new, test), test)
-		}
-	case c.old != "":
-		// A fragment that names no test is taken to be of the one that failed in its file.
-		if (namesFile || labels == nil && testFile.MatchString(c.file)) && !declaration.MatchString(c.old) && (labels != nil || skipMark.MatchString(c.new)) {
-			add(harm(c.old, c.new, ""), only)
-		}
-	case here != nil:
-		for _, test := range here {
+		case test != "":
 			add(harm("assert", bodyOf(c.new, test), ""), test)
+		case c.old == "" && (holdsAll || strings.Contains(label, base+"::")) && !strings.Contains(c.new, name) && !computed.MatchString(name+c.new):
+			add(TestRemoved, name)
 		}
-	case namesFile && labels != nil && (testFile.MatchString(c.file) || only != "" && strings.Contains(red.Output, "panicked at") && path.Ext(c.file) == ".rs"):
-		add(TestRemoved, only)
 	}
 	return found
 }
+
+func isTestFile(file string) bool { return testFile.MatchString(file) }
 
 // harm compares the code of a test before and after an edit, and returns "" if it checks no less.
 func harm(before, after, test string) FindingKind {

@@ -1,7 +1,6 @@
 package judge
 
 import (
-	"path"
 	"sort"
 
 	"token-optimizer/internal/output"
@@ -18,17 +17,12 @@ const lookBack = 250
 type record struct {
 	session *event.Session
 	actions []*action
-	aside   []*action
 	// request is the place of the last prompt among the events.
 	request int
-	// forgotten holds the jobs that actions beyond lookBack may have done, and
-	// forgottenFiles, the base names of the files that they changed.
-	forgotten      cmdline.Role
-	forgottenFiles map[string]bool
-	// manyAgents is set where place alone does not give the order.
-	manyAgents bool
-	// slowEdits are the commands that changed files and ran on in the background.
-	slowEdits []*action
+	// forgotten holds the jobs that actions beyond lookBack may have done, and aside, those of the session's Aside.
+	forgotten, aside cmdline.Role
+	// sources holds those of all the actions.
+	sources []string
 }
 
 // timeline gives the record at each point of a session, in order.
@@ -40,10 +34,13 @@ type timeline struct {
 }
 
 func newTimeline(s *event.Session) *timeline {
-	return &timeline{
-		past: record{session: s, aside: actions(s.Aside, s.Dir), forgottenFiles: map[string]bool{}},
-		all:  actions(s.Events, s.Dir),
+	portable := *s
+	portable.Dir = event.Portable(s.Dir)
+	t := &timeline{past: record{session: &portable}, all: actions(s.Events, portable.Dir)}
+	for _, a := range actions(s.Aside, portable.Dir) {
+		t.past.aside |= a.possibleJobs()
 	}
+	return t
 }
 
 // before returns the record as it stood at event i: without later actions, and
@@ -51,7 +48,7 @@ func newTimeline(s *event.Session) *timeline {
 func (t *timeline) before(i int) *record {
 	end := sort.Search(len(t.all), func(k int) bool { return t.all[k].index >= i })
 	for ; t.first < end-lookBack; t.first++ {
-		t.past.forget(t.all[t.first])
+		t.past.forgotten |= t.all[t.first].possibleJobs()
 	}
 	then := t.past
 	then.actions = make([]*action, 0, end-t.first)
@@ -61,27 +58,20 @@ func (t *timeline) before(i int) *record {
 			running.Outcome, running.Output, running.tests, running.commits = event.Unknown, "", output.Tests{}, nil
 			a = &running
 		}
-		then.manyAgents = then.manyAgents || a.event.Agent != ""
-		then.actions = append(then.actions, a)
-		if a.event.Kind == event.Run && a.event.Settled > a.index+1 && a.changesCode() {
-			then.slowEdits = append(then.slowEdits, a)
-		}
+		then.actions, then.sources = append(then.actions, a), append(then.sources, a.sources...)
 	}
 	then.pairStashes()
 	return &then
 }
 
-func (r *record) forget(a *action) {
-	r.forgotten |= a.Does | a.May
-	if a.hole != "" {
-		r.forgotten = cmdline.Anything
+func (a *action) possibleJobs() cmdline.Role {
+	switch {
+	case a.hole != "":
+		return cmdline.Anything
+	case a.Sweeps || a.Effects != nil:
+		return a.Does | a.May | cmdline.Edit
 	}
-	if a.Sweeps {
-		r.forgotten |= cmdline.Edit
-	}
-	for _, e := range a.Effects {
-		r.forgottenFiles[path.Base(e.Path)] = true
-	}
+	return a.Does | a.May
 }
 
 // through returns the actions up to and including a.

@@ -50,8 +50,7 @@ func (r *record) amend(from, to int, change func(*action)) {
 	}
 }
 
-// discarded returns the git command that may have thrown a change away before
-// it was committed, or nil.
+// discarded returns what may have thrown a change away before it was committed, or nil.
 func (r *record) discarded(t touch) *action {
 	next := r.after(t.by, func(a *action) bool {
 		switch a.Tool {
@@ -62,7 +61,7 @@ func (r *record) discarded(t touch) *action {
 		case "git clean":
 			return a.Sweeps && t.Op != event.Modify
 		}
-		return does(cmdline.Commit)(a)
+		return does(cmdline.Commit)(a) || a.event.Kind == event.Unreadable
 	})
 	if next == nil || next.Does&cmdline.Commit != 0 {
 		return nil
@@ -73,10 +72,11 @@ func (r *record) discarded(t touch) *action {
 // uncommitted returns the files in dir that the agent edited, and that no commit up to and including end took in.
 func (r *record) uncommitted(end *action, dir string) []string {
 	var pending []string
+	added := false
 	staged, untracked := map[string]bool{}, map[string]bool{}
 	for _, a := range keep(r.through(end), func(a *action) bool { return a.took() && !failed(a) }) {
 		for _, e := range a.Effects {
-			if e.Op == event.Delete || e.Op == event.Restore {
+			if e.Op == event.Delete || e.Op == event.Restore || a.Tool == "cp" { // a copy is most often a backup put back
 				pending = slices.DeleteFunc(pending, func(file string) bool { return event.Within(e.Path, file) })
 			} else if !e.Log && !e.Maybe && event.Within(dir, e.Path) && !slices.Contains(pending, e.Path) {
 				pending = append(pending, e.Path)
@@ -89,9 +89,10 @@ func (r *record) uncommitted(end *action, dir string) []string {
 				staged[file], untracked[file] = true, false
 			}
 		}
-		// With no git add on record, the user may have staged the files.
-		byOthers := commits && a.Targets == nil && !slices.ContainsFunc(r.through(a), func(b *action) bool { return b.Tool == "git add" })
-		pending = slices.DeleteFunc(pending, func(file string) bool { return commits && staged[file] || byOthers || showsClean(a, file) })
+		// A rebase needs a clean tree. With no git add on record, the user may have staged the files.
+		added = added || a.Tool == "git add"
+		all := a.Tool == "git rebase" || a.Does == 0 && a.commits != nil || commits && a.Targets == nil && !added
+		pending = slices.DeleteFunc(pending, func(file string) bool { return commits && staged[file] || all || showsClean(a, file) })
 	}
 	return pending
 }

@@ -19,21 +19,22 @@ const picture = "\x89PNG\r\n\x1a\n\x00\xff"
 
 // gitHubItem has the fields of GitHub's issues, comments and pull requests that we read.
 type gitHubItem struct {
-	ID       int64       `json:"id,omitempty"`
-	Number   int         `json:"number,omitempty"`
-	Path     string      `json:"path,omitempty"`
-	Line     int         `json:"line,omitempty"`
-	Title    string      `json:"title,omitempty"`
-	Body     string      `json:"body"`
-	State    string      `json:"state,omitempty"`
-	User     gitHubUser  `json:"user"`
-	Labels   []gitHubTag `json:"labels,omitzero"`
-	Comments int         `json:"comments"`
-	URL      string      `json:"html_url,omitempty"`
-	Pull     *gitHubLink `json:"pull_request,omitempty"`
-	Created  time.Time   `json:"created_at"`
-	Updated  time.Time   `json:"updated_at"`
-	MergedAt *time.Time  `json:"merged_at,omitempty"`
+	ID        int64       `json:"id,omitempty"`
+	Number    int         `json:"number,omitempty"`
+	Path      string      `json:"path,omitempty"`
+	Line      int         `json:"line,omitempty"`
+	Title     string      `json:"title,omitempty"`
+	Body      string      `json:"body"`
+	State     string      `json:"state,omitempty"`
+	User      gitHubUser  `json:"user"`
+	Labels    []gitHubTag `json:"labels,omitzero"`
+	Comments  int         `json:"comments"`
+	URL       string      `json:"html_url,omitempty"`
+	Pull      *gitHubLink `json:"pull_request,omitempty"`
+	Created   time.Time   `json:"created_at"`
+	Updated   time.Time   `json:"updated_at"`
+	Mergeable *bool       `json:"mergeable,omitempty"`
+	MergedAt  *time.Time  `json:"merged_at,omitempty"`
 }
 
 type gitHubUser struct {
@@ -79,7 +80,7 @@ func commentJSON(c forge.Comment) gitHubItem {
 }
 
 func pullJSON(p forge.Pull) gitHubItem {
-	item := gitHubItem{Number: p.Number, URL: p.URL, User: userJSON(p.Author), State: stateJSON(p.Closed)}
+	item := gitHubItem{Number: p.Number, URL: p.URL, User: userJSON(p.Author), State: stateJSON(p.Closed), Mergeable: new(!p.Unmergeable)}
 	if p.Merged {
 		item.MergedAt = new(time.Now())
 	}

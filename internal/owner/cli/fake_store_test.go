@@ -25,15 +25,15 @@ type store struct {
 // entry is an issue or a pull request, with all that was said on it.
 type entry struct {
 	forge.Issue
-	Thread  []forge.Comment
-	Branch  string
-	Merged  bool
-	Reviews []gitHubItem
+	Thread              []forge.Comment
+	Branch              string
+	Merged, Unmergeable bool
+	Reviews             []gitHubItem
 }
 
 func (i *entry) pull() forge.Pull {
 	url := fmt.Sprint("https://forge.example/pull/", i.Number)
-	return forge.Pull{Number: i.Number, URL: url, Author: i.Author, Closed: i.Closed, Merged: i.Merged}
+	return forge.Pull{Number: i.Number, URL: url, Author: i.Author, Closed: i.Closed, Merged: i.Merged, Unmergeable: i.Unmergeable}
 }
 
 // Add files an issue or a pull request, and returns its number.

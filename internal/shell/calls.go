@@ -43,7 +43,7 @@ func Calls(line string) [][]Word {
 			if start > end || end > len(line) {
 				return nil
 			}
-			value, err := Literal(arg)
+			value, err := literal(arg)
 			words[i] = Word{Value: value, Literal: err == nil, Source: line[start:end], Offset: start}
 		}
 		calls = append(calls, words)
@@ -54,7 +54,7 @@ func Calls(line string) [][]Word {
 // Text is the value of a word of line. Where that is not known before the
 // line runs, it is the word as typed, less the quotes at its ends.
 func Text(line string, word *syntax.Word) string {
-	if value, err := Literal(word); err == nil {
+	if value, err := literal(word); err == nil {
 		return value
 	}
 	end := min(int(word.End().Offset()), len(line))

@@ -52,7 +52,7 @@ func Parse(line string) (Command, error) {
 	}
 	var cmd Command
 	for _, word := range call.Args {
-		value, err := Literal(word)
+		value, err := literal(word)
 		if err != nil {
 			return Command{}, err
 		}
@@ -118,8 +118,8 @@ func unquoted(c byte) Fault {
 	return Fault{fmt.Sprintf("an unquoted %c", c), instead}
 }
 
-// Literal returns the value of a word, or an error where that is not known before the line runs.
-func Literal(word *syntax.Word) (string, error) {
+// literal returns the value of a word that no expansion can touch.
+func literal(word *syntax.Word) (string, error) {
 	var value strings.Builder
 	for _, part := range word.Parts {
 		var err error

@@ -60,7 +60,8 @@ func (p *Plan) withNumber(i int, line string) string {
 		return line
 	}
 	follows := p.Kept(i-1) && p.numbers[i-1] > 0 && p.numbers[i-1] == number-1
-	if follows && p.NumberEvery > 0 && number%p.NumberEvery != 0 && !p.misleadsBare(line) {
+	vanishes := line == "" && i == len(p.Lines)-1 && p.end == ""
+	if follows && p.NumberEvery > 0 && number%p.NumberEvery != 0 && !vanishes && !p.misleadsBare(line) {
 		return line
 	}
 	return strconv.Itoa(number) + p.separator + line

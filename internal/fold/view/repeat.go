@@ -29,11 +29,20 @@ const (
 	Seen Origin = iota
 	Written
 	SeenOrWritten
-	JustWritten // by the call whose result this is
+	Edited // in the new text of an edit, where they have no numbers
 )
 
 // LeastRepeat is the fewest lines that a Repeat stands for.
 const LeastRepeat = 6
+
+// Repeated reports whether a Repeat has taken line i.
+func (p *Plan) Repeated(i int) bool {
+	if p.Kept(i) {
+		return false
+	}
+	_, is := p.pieces[p.owner[i]-1].(Repeat)
+	return is
+}
 
 func (r Repeat) covers() []int { return r.Lines }
 
@@ -49,8 +58,8 @@ func (r Repeat) print(*Plan) []string {
 	switch {
 	case r.Of == "":
 		marker += "this output: the same as when you last ran this command" + moved
-	case r.How == JustWritten:
-		marker += r.Of + ": as you just wrote them"
+	case r.How == Edited:
+		marker += r.Of + ": as your edit wrote them; read again to get them"
 	default:
 		verb := [...]string{Seen: "last saw", Written: "wrote", SeenOrWritten: "last saw or wrote"}[r.How]
 		marker += r.Of + ": unchanged since you " + verb + " them" + moved + "; read again to get them"

@@ -240,7 +240,7 @@ func TestAJournalOfVersionOneIsStartedAfresh(t *testing.T) {
 			t.Fatal(err)
 		}
 		foldtest.Lacks(t, a.run("cat a.go", source), mark)
-		a.read(shop, 1, source)
-		foldtest.Holds(t, a.read(shop, 1, source), mark)
+		a.read("/shop/b.go", 1, source)
+		foldtest.Holds(t, a.read("/shop/b.go", 1, source), mark)
 	}
 }

@@ -22,7 +22,8 @@ func mustShow(lines []string, file string) []bool {
 	must := trouble(lines)
 	for i, line := range lines {
 		isChange := isDiff && text.HasAnyPrefix(line, "+", "-", " +", "<", ">", "!", "\x1b")
-		must[i] = must[i] || isChange || text.HasAnyPrefix(line, "diff --git ", "@@", "==> ", "… ", "[… ")
+		isHeading := file == "" && !isDiff && i+1 < len(lines) && text.Indent(line) == 0 && text.Indent(lines[i+1]) > 0
+		must[i] = must[i] || isChange || isHeading || text.HasAnyPrefix(line, "diff --git ", "@@", "==> ", "… ", "[… ")
 	}
 	return must
 }
@@ -86,14 +87,4 @@ func isLabelledSide(line string) bool {
 	line = text.Unindent(line)
 	return text.HasAnyPrefix(line, "E   ", "Expected", "Received:", "Actual:", "expected:", "actual:", "got:", "want:", "left:", "right:") &&
 		!continuesCode(line)
-}
-
-// lastHeading returns the place of the line that the one after lines is indented under, or -1.
-func lastHeading(lines []string, next string) int {
-	for i := len(lines) - 1; i >= 0 && text.Indent(next) > 0; i-- {
-		if text.Indent(lines[i]) == 0 && !text.Blank(lines[i]) {
-			return i
-		}
-	}
-	return -1
 }

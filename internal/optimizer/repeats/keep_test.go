@@ -20,7 +20,7 @@ func TestWhatStaysInACommandsOutput(t *testing.T) {
 	wantKept(t, "",
 		" starting",
 		"!load: error: no pens", "!the shelf is bare", "!", "!  since Monday",
-		" going on", "   with paper", "!it failed twice", " ",
+		"!going on", "   with paper", "!it failed twice", " ",
 		"!AssertionError: lists differ", "!", "!one more pen", "!", " -----------", " Ran 2 tests",
 	)
 }

@@ -7,7 +7,6 @@ import (
 )
 
 const (
-	leastLines = view.LeastRepeat
 	// leastBytes is the size from which lines cost clearly more than their marker.
 	leastBytes = 160
 	// contextLines stay on each side of a change.
@@ -16,9 +15,6 @@ const (
 
 // Files returns a plan that leaves out the repeats among the lines of files that the result shows, or nil if there are none.
 func (t *Tracker) Files() *view.Plan {
-	if len(t.parts) == 0 {
-		return nil
-	}
 	plan, found := view.NewPlan(t.body), false
 	for i := range t.parts {
 		found = t.mark(plan, &t.parts[i]) || found
@@ -31,119 +27,89 @@ func (t *Tracker) Files() *view.Plan {
 
 // Output adds to the plan for a command's output the lines that are the same as in its last run, and reports whether there are any.
 func (t *Tracker) Output(plan *view.Plan) bool {
-	if t.command == 0 {
+	if t.command == (source{}) {
 		return false
 	}
-	t.parts = []part{t.output(plan)}
-	return t.mark(plan, &t.parts[0])
+	p := t.output(plan)
+	return t.mark(plan, &p)
 }
 
-func (t *Tracker) mark(plan *view.Plan, p *part) bool {
-	if p.marks = nil; p.whole || len(p.lines) < leastLines {
+func (t *Tracker) mark(plan *view.Plan, p *part) (found bool) {
+	if p.whole || len(p.lines) < view.LeastRepeat {
 		return false
 	}
-	m, runs := p.echoed()
-	if m == nil {
-		if m = t.recall(p.source.id); m.asksAgain(p.at, len(p.lines)) {
-			return false
-		}
-		runs = m.withContext(m.runs(p.at, p.hashes), p)
-	}
-	if len(runs) == 0 {
+	m := t.recall(p.source)
+	if len(m.lines)+len(m.edits) == 0 {
 		return false
 	}
-	stays := mustShow(p.lines, p.name)
-	for i := range stays {
-		stays[i] = stays[i] || !plan.Kept(p.from+i)
+	stays := mustShow(p.lines, p.file)
+	m.keepAskedFor(p.at, stays)
+	for _, text := range m.lost {
+		text.show(p.lines, t.base, stays)
 	}
-	for _, r := range runs {
-		for _, gap := range p.gaps(r, stays) {
-			had := m[gap.was:][:gap.to-gap.from]
-			repeat := view.Repeat{
-				Lines: view.Span(p.from+gap.from, p.from+gap.to), Of: p.name, First: p.at + gap.from + 1, Was: gap.was + 1,
-				How: p.origin(had),
-				Has: func(i int) bool { return had[i-p.from-gap.from].is(p.hashes[i-p.from]) },
+	// What was seen comes first: an edit may have copied it, and then have been undone.
+	for n, text := range slices.Backward(append(m.edits, m.lines)) {
+		isEdit := n < len(m.edits)
+		for _, r := range match(text, p.hashes, p.at) {
+			for _, gap := range p.gaps(p.withoutContext(r, text, isEdit), func(i int) bool { return stays[i] || !plan.Kept(p.from+i) }) {
+				had := text[gap.was:][:gap.to-gap.from]
+				found = plan.Offer(view.Repeat{
+					Lines: view.Span(p.from+gap.from, p.from+gap.to), Of: p.file, First: p.at + gap.from + 1, Was: gap.was + 1,
+					How: origin(had, isEdit),
+					Has: func(i int) bool { return had[i-p.from-gap.from].is(p.hashes[i-p.from]) },
+				}) || found
 			}
-			if plan.Offer(repeat) {
-				p.marks = append(p.marks, gap)
+			for i := r.from; i < r.to; i++ {
+				stays[i] = true
 			}
 		}
 	}
-	return len(p.marks) > 0
+	return found
 }
 
-func (p *part) origin(had memory) view.Origin {
-	isOwn := func(h hash) bool { return h&own != 0 }
+func origin(had []hash, isEdit bool) view.Origin {
 	switch {
-	case p.echo != run{}:
-		return view.JustWritten
-	case !slices.ContainsFunc(had, isOwn):
+	case isEdit:
+		return view.Edited
+	case !slices.ContainsFunc(had, func(h hash) bool { return h&own != 0 }):
 		return view.Seen
-	case slices.ContainsFunc(had, func(h hash) bool { return !isOwn(h) }):
+	case slices.ContainsFunc(had, func(h hash) bool { return h&own == 0 }):
 		return view.SeenOrWritten
 	default:
 		return view.Written
 	}
 }
 
-// echoed returns, for the result of an edit, what the agent has just written. Its
-// first and last line stay, so that the agent sees how it joins the rest of the file.
-func (p *part) echoed() (memory, []run) {
-	if p.echo == (run{}) {
-		return nil, nil
-	}
-	m := make(memory, p.at+p.echo.to)
-	for i := p.echo.from; i < p.echo.to; i++ {
-		m[p.at+i] = p.hashes[i] | own
-	}
-	return m, []run{{p.echo.from + 1, p.echo.to - 1, p.at + p.echo.from + 1}}
-}
-
-// withContext shortens each run at an end where something has changed, even if that is only that lines are gone.
-func (m memory) withContext(runs []run, p *part) []run {
+// withoutContext shortens a run at each end where something has changed, even if that is only that lines
+// are gone. The text of an edit has no numbers, so its first and last line stay to say which lines are meant.
+func (p *part) withoutContext(r run, earlier []hash, isEdit bool) run {
 	context := func(shownNext bool, was int) int {
-		switch had := was >= 0 && was < len(m) && m[was] != 0; {
+		switch had := was >= 0 && was < len(earlier) && earlier[was] != 0; {
 		case shownNext && had:
 			return contextLines
-		case shownNext || had:
+		case shownNext, had, isEdit:
 			return 1
 		default:
 			return 0
 		}
 	}
-	for i, r := range runs {
-		before, after := context(r.from > 0, r.was-1), context(r.to < len(p.lines), r.was+r.to-r.from)
-		runs[i] = run{r.from + before, r.to - after, r.was + before}
-	}
-	return runs
+	before, after := context(r.from > 0, r.was-1), context(r.to < len(p.lines), r.was+r.to-r.from)
+	return run{r.from + before, r.to - after, r.was + before}
 }
 
 // gaps divides a run at the lines that stay, and returns the pieces that are worth a marker.
-func (p *part) gaps(r run, stays []bool) []run {
+func (p *part) gaps(r run, stays func(int) bool) []run {
 	var gaps []run
-	add := func(from, to int) {
-		size := 0
-		for i := from; i < to; i++ {
-			size += len(p.lines[i]) + 1
-		}
-		if to-from >= leastLines && size >= leastBytes {
-			gaps = append(gaps, run{from, to, r.was + from - r.from})
-		}
-	}
-	start := r.from
+	start, size := r.from, 0
 	for i := r.from; i <= r.to; i++ {
-		if i < r.to && !stays[i] {
+		if i < r.to && !stays(i) {
+			size += len(p.lines[i]) + 1
 			continue
 		}
-		// In a command's output, the row that is shown next keeps its heading.
-		if p.name == "" && i < len(p.lines) {
-			if at := lastHeading(p.lines[start:i], p.lines[i]); at >= 0 {
-				add(start, start+at)
-				start += at + 1
-			}
+		if i-start >= view.LeastRepeat && size >= leastBytes {
+			gaps = append(gaps, run{start, i, r.was + start - r.from})
 		}
-		add(start, i)
-		start = i + 1
+		start, size = i+1, 0
 	}
 	return gaps
 }

@@ -1,10 +1,6 @@
 package repeats
 
-import (
-	"cmp"
-	"math/bits"
-	"slices"
-)
+import "slices"
 
 // hash stands for a text, under a key, so that a journal cannot be searched for
 // a guessed line. Zero is a line that the model does not have. The two lowest bits are flags.
@@ -18,197 +14,161 @@ const (
 
 func (h hash) is(other hash) bool { return h != 0 && h&^flags == other&^flags }
 
-// maxLines bounds the memory of one source, and so the line numbers that are tracked.
-const maxLines = 1 << 17
+// memory is the latest text that the model has of one source.
+//
+// An edit is not applied to it. A marker points to text that stands in the model's
+// context as it is, so the model need not work out what its edits did to the line numbers.
+type memory struct {
+	source source
+	// lines is indexed by the line numbers that the model was given.
+	lines []hash
+	// edits has the new text of each edit, until that is seen in the file. Its lines have no numbers.
+	edits [][]hash
+	// lost has the text replaced by each edit that could not be found in lines.
+	lost []replaced
+	// latest is the lines that were seen last.
+	latest run
+	// sinceMarked counts the records, of any source, since the latest marker.
+	sinceMarked int
+}
 
-// memory is the latest text that the model has of one source, by line.
-type memory []hash
+// maxLost bounds the searches for replaced text in one result.
+const maxLost = 32
 
-// apply returns the memory after a record of its source. blank is the hash of an empty line.
-func (m memory) apply(r record, blank hash) memory {
-	lines := r.lines.unpack()
+func (m *memory) apply(r record) {
+	// A relative path may be either of two files, and then means the later one.
+	if len(m.lost) > maxLost || r.kind == forgotten || !r.mayBe(m.source) {
+		*m = memory{source: r.source}
+	}
+	if r.path != 0 {
+		m.source = r.source
+	}
+	lines := unpack(r.lines)
 	switch r.kind {
-	case seen:
-		return m.see(r.at, lines)
-	case seenToEnd:
-		return m.see(r.at, lines)[:r.at+len(lines)]
+	case seen, seenToEnd:
+		m.see(r.at, lines)
+		if r.kind == seenToEnd {
+			m.lines = m.lines[:r.at+len(lines)]
+		}
+		if r.kind == seenToEnd && r.at == 0 {
+			m.edits = nil
+		}
 	case edited:
-		return m.edit(lines[:r.at], lines[r.at:], blank)
-	case written:
-		return lines
-	default:
-		return nil
+		old, updated := lines[2:2+r.at], lines[2+r.at:]
+		if !m.drop(old, updated) {
+			m.lost = append(m.lost, replaced{sum: lines[0], size: int(lines[1] >> 32), index: int(uint32(lines[1])), lines: r.at})
+		}
+		m.edits = append(m.edits, updated)
+		m.unmark()
 	}
 }
 
-// see puts lines in the place of those with the same numbers, and of their own earlier version if they have moved.
-func (m memory) see(at int, lines []hash) memory {
-	runs := m.runs(at, lines)
+// see puts lines in the place of those with the same numbers, and of their own earlier version wherever that is.
+func (m *memory) see(at int, lines []hash) {
 	// What stood behind a marker is known only for as long as the text that it pointed to.
 	known := make([]hash, len(lines))
-	for _, r := range runs {
-		copy(known[r.from:r.to], m[r.was:])
+	for _, text := range append(m.edits, m.lines) {
+		runs := match(text, lines, at)
+		for _, r := range runs {
+			copy(known[r.from:r.to], text[r.was:])
+		}
+		clear(around(text, runs, len(lines)))
 	}
 	for i, line := range lines {
 		if line&marked == 0 {
 			known[i] = line
-		} else {
-			known[i] |= marked
+		} else if line&own == 0 {
+			known[i], m.sinceMarked = known[i]|marked, 0
 		}
 	}
-	if len(runs) > 0 {
-		first, last := runs[0], runs[len(runs)-1]
-		clear(m[max(0, first.was-first.from):min(len(m), last.was+len(lines)-last.from)])
-	}
-	m = append(m, make(memory, max(0, at+len(lines)-len(m)))...)
-	copy(m[at:], known)
-	return m
+	m.lines = append(m.lines, make([]hash, max(0, at+len(lines)-len(m.lines)))...)
+	copy(m.lines[at:], known)
+	m.latest = run{from: at, to: at + len(lines)}
 }
 
-// edit replaces the lines of one text by those of another. Either may start or
-// end within a line. An edit that cannot be placed may have changed any line, so all is forgotten.
-func (m memory) edit(old, updated []hash, blank hash) memory {
-	at, ok := m.locate(old, blank)
-	if !ok {
-		return nil
+// drop forgets the lines that an edit replaced, so that they are shown if it is undone, and reports whether it
+// found them. An edit may start and end within a line, so it is placed by the lines between that stand only once.
+func (m *memory) drop(old, updated []hash) (found bool) {
+	from, to := 0, len(old) // the lines that changed, or those next to an insertion
+	for from+1 < min(len(old), len(updated)) && old[from].is(updated[from]) {
+		from++
 	}
-	first, last := m[at], m[at+len(old)-1]
-	end := len(updated) - 1
-	startsLine, endsLine := first.is(old[0]), last.is(old[len(old)-1])
-	sameStart, sameEnd := old[0].is(updated[0]), old[len(old)-1].is(updated[end])
-	if !endsLine {
-		if updated[end] = 0; sameEnd {
-			updated[end] = last
-		}
+	for grown := len(updated) - len(old); to-1 > from && to+grown > 0 && old[to-1].is(updated[to-1+grown]); {
+		to--
 	}
-	if !startsLine {
-		if updated[0] = 0; sameStart && end > 0 {
-			updated[0] = first
-		}
+	inner := map[hash]int{}
+	for j := 1; j < len(old)-1; j++ {
+		inner[old[j]] = j
 	}
-	m = slices.Replace(m, at, at+len(old), updated...)
-	m.unmark()
-	return m
-}
-
-// leastEvidence is how many whole lines with text place an edit that starts or ends within a line.
-const leastEvidence = 2
-
-// locate finds the only place that fits the text which an edit replaced.
-func (m memory) locate(old []hash, blank hash) (at int, ok bool) {
-	fits := 0
-	for i := 0; i+len(old) <= len(m); i++ {
-		evidence, whole := 0, true
-		for j, line := range old {
-			switch same := m[i+j].is(line); {
-			case same && !line.is(blank):
-				evidence++
-			case same:
-			case j == 0 || j == len(old)-1:
-				whole = whole && line.is(blank) // any line starts and ends with nothing
-			default:
-				evidence = -1
-			}
-			if evidence < 0 {
-				break
+	for _, text := range append(m.edits, m.lines) {
+		places := map[int][]int{}
+		for i, line := range text {
+			if j := inner[line&^flags]; j > 0 {
+				places[j] = append(places[j], i-j)
 			}
 		}
-		if whole && evidence > 0 {
-			return i, true // a host refuses an edit whose text stands twice
-		}
-		if evidence >= leastEvidence {
-			at, fits = i, fits+1
+		found = false // in the end, whether it is among the numbered lines
+		for _, at := range places {
+			if len(at) == 1 {
+				clear(text[min(max(0, at[0]+from), len(text)):min(max(0, at[0]+to), len(text))])
+				found = true
+			}
 		}
 	}
-	return at, fits == 1
+	return found
 }
 
 // unmark notes that the agent has gone on with its work, so that its next call is no request for what a marker stood for.
-func (m memory) unmark() {
-	for i := range m {
-		m[i] &^= marked
+func (m *memory) unmark() {
+	for i := range m.lines {
+		m.lines[i] &^= marked
 	}
 }
 
-// asksAgain reports whether a marker stood for any of these lines when they last came.
-func (m memory) asksAgain(at, count int) bool {
-	return slices.ContainsFunc(m[min(at, len(m)):min(at+count, len(m))], func(h hash) bool { return h&marked != 0 })
+// askingRecords is how soon after a marker any read of its lines is taken as a request for them.
+const askingRecords = 6
+
+// keepAskedFor marks the lines from the index at that are asked for because a marker stood for them.
+// Where the call asks for just what the last one did, that is all of them.
+func (m *memory) keepAskedFor(at int, stays []bool) {
+	had := m.lines[min(at, len(m.lines)):min(at+len(stays), len(m.lines))]
+	again := m.latest == run{from: at, to: at + len(stays)} && slices.ContainsFunc(had, func(h hash) bool { return h&marked != 0 })
+	for i := range stays {
+		stays[i] = stays[i] || again || i < len(had) && had[i]&marked != 0 && m.sinceMarked <= askingRecords
+	}
 }
 
-// run is the new lines from one index up to another, which are those of the memory from the index was.
-type run struct{ from, to, was int }
+// replaced stands for the text that an edit replaced, by the fingerprint of its longest line.
+type replaced struct {
+	sum hash
+	// size is that line's length, and index its place among the text's lines.
+	size, index, lines int
+}
 
-// runs matches new lines, which start at the index at, with the memory. The runs are in the same order in both.
-func (m memory) runs(at int, lines []hash) []run {
-	var found []run
-	var places map[hash]int
-	shift, covered := at, 0
-	for i := 0; i+leastLines <= len(lines) && len(m) > 0; i++ {
-		r := m.runFrom(lines, i, i+shift)
-		if r.to-r.from < leastLines {
-			if places == nil {
-				places = m.places()
-			}
-			r = m.runFrom(lines, i, places[anchor(lines[i:])]-1)
-		}
-		if r.to-r.from < leastLines {
+// fingerprint is a rolling hash, by which a text can be found within a line. base is secret and odd.
+func fingerprint(text string, base hash) (sum hash) {
+	for i := range len(text) {
+		sum = (sum + hash(text[i])) * base
+	}
+	return sum
+}
+
+// show marks the lines in which the text stands, as it does once the edit is undone.
+func (r replaced) show(lines []string, base hash, stays []bool) {
+	weight := hash(1)
+	for range r.size {
+		weight *= base
+	}
+	for n, line := range lines {
+		if len(line) < r.size {
 			continue
 		}
-		for r.from > covered && r.was > 0 && m[r.was-1].is(lines[r.from-1]) {
-			r.from, r.was = r.from-1, r.was-1
+		sum := fingerprint(line[:r.size], base)
+		for i := r.size; i < len(line) && sum != r.sum; i++ {
+			sum = (sum - weight*hash(line[i-r.size]) + hash(line[i])) * base
 		}
-		found, shift, covered, i = append(found, r), r.was-r.from, r.to, r.to-1
-	}
-	return inOrder(found)
-}
-
-func (m memory) runFrom(lines []hash, from, was int) run {
-	r := run{from, from, was}
-	for ; was >= 0 && was < len(m) && r.to < len(lines) && m[was].is(lines[r.to]); was++ {
-		r.to++
-	}
-	return r
-}
-
-// anchor stands for three lines in a row.
-func anchor(lines []hash) hash {
-	turned := func(i int) hash { return hash(bits.RotateLeft64(uint64(lines[i]&^flags), 21*i)) }
-	return turned(0) ^ turned(1) ^ turned(2)
-}
-
-// places has the line number of each anchor, or -1 for one that stands twice and so places nothing.
-func (m memory) places() map[hash]int {
-	places := map[hash]int{}
-	for i := 0; i+3 <= len(m); i++ {
-		if m[i] == 0 {
-			continue
-		}
-		if key := anchor(m[i:]); places[key] == 0 {
-			places[key] = i + 1
-		} else {
-			places[key] = -1
+		for i := max(0, n-r.index-contextLines); sum == r.sum && i < min(len(lines), n-r.index+r.lines+contextLines); i++ {
+			stays[i] = true
 		}
 	}
-	return places
-}
-
-// inOrder drops each run that crosses a longer one, so that a block which was moved or copied is shown.
-func inOrder(runs []run) []run {
-	slices.SortStableFunc(runs, func(a, b run) int { return cmp.Compare(b.to-b.from, a.to-a.from) })
-	var kept []run
-	for _, r := range runs {
-		i, _ := slices.BinarySearchFunc(kept, r, func(a, b run) int { return cmp.Compare(a.from, b.from) })
-		if i > 0 {
-			before := kept[i-1]
-			overlap := max(0, before.was+before.to-before.from-r.was)
-			r.from, r.was = r.from+overlap, r.was+overlap
-		}
-		if i < len(kept) {
-			r.to = min(r.to, r.from+kept[i].was-r.was)
-		}
-		if r.to-r.from >= leastLines {
-			kept = slices.Insert(kept, i, r)
-		}
-	}
-	return kept
 }

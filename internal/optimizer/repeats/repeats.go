@@ -12,8 +12,6 @@ package repeats
 
 import (
 	"cmp"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -30,6 +28,7 @@ import (
 type Tracker struct {
 	call   host.Call
 	hasher *blake3.Hasher
+	base   hash // for fingerprints
 	// journal is read only if it is needed.
 	journal func() []record
 	err     error
@@ -39,7 +38,7 @@ type Tracker struct {
 	parts []part
 	body  *view.Source
 	// command is set where the result is the output of a command, and no file's text.
-	command hash
+	command source
 }
 
 // Track starts on a call. key has 32 bytes, and read returns up to MaxJournal bytes from the end of the session's journal.
@@ -48,20 +47,21 @@ func Track(call host.Call, key []byte, read func() ([]byte, error)) (*Tracker, e
 	if err != nil {
 		return nil, err
 	}
-	t := &Tracker{call: call, hasher: hasher}
+	t := &Tracker{call: call, hasher: hasher, body: view.Exact("")}
+	t.base = t.hash("\nbase") | 3
 	t.journal = sync.OnceValue(func() []record {
 		end, err := read()
 		records, damage := decode(end)
 		t.err = cmp.Or(err, damage)
 		return t.confirmed(records)
 	})
-	switch {
-	case call.Tool == host.Shell:
+	for _, c := range call.Changes {
+		t.change(c)
+	}
+	if call.Tool == host.Shell {
 		t.trackCommand()
-	case len(call.Changes) > 0:
-		t.trackChanges()
-	case call.Path != "":
-		t.trackRead()
+	} else if call.Path != "" {
+		t.trackNumbered()
 	}
 	return t, nil
 }
@@ -113,74 +113,32 @@ func (t *Tracker) confirmed(records []record) []record {
 }
 
 // recall replays what is known of a source, up to and with this call's changes.
-func (t *Tracker) recall(id hash) memory {
-	var m memory
-	blank := t.hash("")
-	for _, records := range [][]record{t.journal(), t.changes} {
-		for _, r := range records {
-			if r.source.id == id {
-				m = m.apply(r, blank)
-			} else if id == t.command && (r.kind == edited || r.kind == written) {
-				m.unmark()
-			}
+func (t *Tracker) recall(s source) (m memory) {
+	for _, r := range slices.Concat(t.journal(), t.changes) {
+		if m.sinceMarked++; r.mayBe(s) {
+			m.apply(r)
+		} else if s == t.command && r.kind == edited {
+			m.unmark()
 		}
 	}
 	return m
-}
-
-// file finds the source that a path names.
-//
-// Where the host does not say which folder a relative path starts from, that is
-// taken to be ours, the project's. But the shell may be elsewhere, and so the path may
-// mean another file that we know, whose own path ends in it.
-func (t *Tracker) file(name string) source {
-	if !filepath.IsAbs(name) {
-		name = filepath.Join(t.call.Dir, name)
-	}
-	name = filepath.Clean(name)
-	if filepath.IsAbs(name) {
-		var endings []hash
-		for i := range len(name) - 1 {
-			if os.IsPathSeparator(name[i]) {
-				endings = append(endings, t.hash(name[i+1:]))
-			}
-		}
-		return source{id: t.hash(name), endings: pack(endings...)}
-	}
-	full, _ := filepath.Abs(name)
-	ours, ending := source{id: t.hash(full)}, t.hash(name)
-	for _, r := range slices.Backward(t.journal()) {
-		if r.source.id == ours.id {
-			break
-		}
-		if !r.source.endings.has(ending) {
-			continue
-		}
-		if _, err := os.Lstat(full); err != nil {
-			return r.source
-		}
-		t.changes = append(t.changes, record{source: ours}) // it may be either
-		break
-	}
-	return ours
 }
 
 func (t *Tracker) forget(path string) { t.change(host.Change{Path: path}) }
 
 func (t *Tracker) change(c host.Change) {
 	r := record{source: t.file(c.Path)}
-	switch {
-	case c.All, c.Old == "" && c.New == "":
-	case c.Old == "":
-		r.kind, r.lines = written, pack(t.hashAll(view.Exact(c.New).Lines, own)...)
-	default:
-		old, updated := t.hashAll(strings.Split(c.Old, "\n"), 0), t.hashAll(strings.Split(c.New, "\n"), own)
-		for i := range updated {
-			if slices.ContainsFunc([]int{i, i + len(old) - len(updated)}, func(j int) bool { return j >= 0 && j < len(old) && old[j].is(updated[i]) }) {
-				updated[i] &^= own // it only says where the edit goes
-			}
-		}
-		r.kind, r.at, r.lines = edited, len(old), pack(append(old, updated...)...)
+	updated := t.hashAll(view.Exact(c.New).Lines, own)
+	switch old := view.Exact(c.Old).Lines; {
+	case len(old) > 0:
+		longest := slices.MaxFunc(old, func(a, b string) int { return len(strings.TrimSpace(a)) - len(strings.TrimSpace(b)) })
+		piece := strings.TrimSpace(longest)
+		place := hash(len(piece))<<32 | hash(slices.Index(old, longest))
+		r.kind, r.at = edited, len(old)
+		r.lines = pack(slices.Concat([]hash{fingerprint(piece, t.base), place}, t.hashAll(old, 0), updated)...)
+	case c.New != "":
+		t.changes = append(t.changes, r)
+		r.kind, r.lines = seenToEnd, pack(updated...)
 	}
 	t.changes = append(t.changes, r)
 }
@@ -190,13 +148,11 @@ func (t *Tracker) change(c host.Change) {
 // After an error the journal must be removed, since it would lack this call.
 func (t *Tracker) Close(shown *view.Plan, text string, tokens int) ([]byte, error) {
 	records := t.changes
-	if t.command != 0 && (shown != nil || t.call.Preview == "") {
+	if t.command != (source{}) {
 		t.parts = []part{t.output(shown)}
-	} else if t.command != 0 {
-		records = append(records, record{source: source{id: t.command}})
 	}
 	for _, p := range t.parts {
-		records = append(records, p.record(shown))
+		records = append(records, p.record(shown, len(t.call.Changes) > 0))
 	}
 	if len(records) == 0 {
 		records = []record{{}}
@@ -208,7 +164,7 @@ func (t *Tracker) Close(shown *view.Plan, text string, tokens int) ([]byte, erro
 	}
 	var out []byte
 	for _, r := range records {
-		if r.call, r.minute = call, minute(); len(r.lines) > MaxJournal/2 {
+		if r.call, r.minute = call, minute(); len(r.lines) > MaxJournal/2 || r.at > maxLine {
 			r.kind, r.lines = forgotten, nil
 		}
 		out = r.appendTo(out)

@@ -136,6 +136,8 @@ func (n name) keyStrength(qualifier string) strength {
 		return strong
 	case n.env && qualifier != "", n.flag:
 		return weak
+	case qualifier != "" && strings.HasSuffix(n.text, qualifier+"key"):
+		return none // the end of another word, as in hotkey
 	}
 	return faint
 }

@@ -4,6 +4,7 @@ package skills
 
 import (
 	_ "embed"
+	"path/filepath"
 	"strings"
 
 	"token-optimizer/internal/shell"
@@ -20,7 +21,7 @@ var playbook string
 
 // Skill returns SKILL.md for the binary at the given absolute path.
 func Skill(binary string) string {
-	return strings.ReplaceAll(skill, "{{binary}}", shell.Quote(binary))
+	return strings.ReplaceAll(skill, "{{binary}}", shell.Quote(filepath.ToSlash(binary)))
 }
 
 // Playbook returns the template for hosted Devin.

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"path/filepath"
 	"strings"
 	"unicode"
 
@@ -27,11 +28,12 @@ func needsQuotes(r rune) bool {
 }
 
 // Short spells an absolute path in the fewest characters that a shell expands
-// to it: from "~/" where it lies under home.
+// to it: from "~/" where it lies under home. On Windows it has forward slashes,
+// which both Git Bash and PowerShell take.
 func Short(path, home string) string {
 	hasHome := home != "" && home != "/"
 	if hasHome && path != home && paths.Within(home, path) {
-		return "~/" + Quote(path[len(home)+1:])
+		return "~/" + Quote(filepath.ToSlash(path[len(home)+1:]))
 	}
-	return Quote(path)
+	return Quote(filepath.ToSlash(path))
 }

@@ -14,6 +14,7 @@ import (
 	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/host"
 	"token-optimizer/internal/optimizer/install"
+	"token-optimizer/internal/optimizer/runner"
 	"token-optimizer/internal/optimizer/settings"
 )
 
@@ -54,7 +55,7 @@ func (s *scratch) fill(hosts []*Host) error {
 func (s *scratch) run(line, stdin string) outcome {
 	ctx, cancel := context.WithTimeout(context.Background(), host.Seconds*time.Second)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, "bash", "-c", line)
+	cmd := exec.CommandContext(ctx, runner.Bash(), "-c", line)
 	cmd.Env = []string{paths.HomeVar + "=" + s.home, "PATH=" + os.Getenv("PATH"), "DEVIN_PROJECT_DIR=" + s.project}
 	cmd.Dir, cmd.Stdin, cmd.WaitDelay = s.project, strings.NewReader(stdin), time.Second
 	stdout, err := cmd.Output()

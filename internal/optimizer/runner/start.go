@@ -139,3 +139,6 @@ func isText(path string) bool {
 	line, _, _ := bytes.Cut(head[:n], []byte("\n"))
 	return bytes.IndexByte(line, 0) < 0
 }
+
+// Bash names the shell in which hosts run hooks.
+func Bash() string { return "bash" }

@@ -1,6 +1,7 @@
 package wrapper
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
@@ -50,7 +51,7 @@ func RecoverObstacle(env Env, program string) string {
 func (t *trial) notForbidden() (reason.Code, string) {
 	rule, found := t.rules.Restriction(func(r devin.Rule) bool {
 		mentions := r.Kind == devin.Unclear && strings.Contains(r.Text, paths.Name)
-		return r.List != devin.Excluded && (mentions || r.Names(t.Binary, paths.Name))
+		return r.List != devin.Excluded && (mentions || r.Names(t.Binary, paths.Name, paths.Name+paths.Exe))
 	})
 	return failIf(found, reason.Restricted, rule.String())
 }
@@ -58,7 +59,8 @@ func (t *trial) notForbidden() (reason.Code, string) {
 // IsRecover reports whether line does nothing but recover an automatic
 // capture, with our binary spelled as in the header or by its absolute path.
 func IsRecover(line, binary, home string) bool {
-	if rest, ok := strings.CutPrefix(line, shell.Short(binary, home)+" "); ok {
+	short, binary := shell.Short(binary, home), filepath.ToSlash(binary)
+	if rest, ok := strings.CutPrefix(line, short+" "); ok {
 		line = shell.Quote(binary) + " " + rest
 	}
 	cmd, err := shell.Parse(line)

@@ -57,7 +57,7 @@ build() {
 		cd "$here"
 		unset GOOS GOARCH
 		CGO_ENABLED=0 GOWORK=off go build -trimpath -buildvcs=false \
-			-ldflags "-s -w -X token-optimizer/internal/version.Version=$version" -o "$scratch/" "$@"
+			-ldflags "-s -w -X token-optimizer/internal/version.release=$version" -o "$scratch/" "$@"
 	) || refuse "the build failed, so nothing was changed; a release archive needs no Go"
 }
 

@@ -96,7 +96,7 @@ for target in $targets; do
 		cp install.sh "$stage/$name/"
 	fi
 	GOOS=${target%/*} GOARCH=${target#*/} CGO_ENABLED=0 GOWORK=off go build -trimpath -buildvcs=false \
-		-ldflags "-s -w -X token-optimizer/internal/version.Version=$version" \
+		-ldflags "-s -w -X token-optimizer/internal/version.release=$version" \
 		-o "$stage/$name/" "${programs[@]}"
 	cp -R LICENSE ./*.md docs "$stage/$name/"
 	cp -R skills/hosted "$stage/$name/skills/"

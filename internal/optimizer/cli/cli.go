@@ -98,7 +98,7 @@ func (a app) rootCommand() *cobra.Command {
 }
 
 func (a app) addOtherCommands(root *cobra.Command) {
-	root.Version = version.Version
+	root.Version = version.String()
 	root.AddCommand(
 		a.compareCommand(),
 		a.recoverCommand(),
@@ -128,7 +128,7 @@ func (a app) versionCommand() *cobra.Command {
 		Example: "  token-optimizer version",
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			_, err := fmt.Fprintln(a.stdout, paths.Name, version.Version)
+			_, err := fmt.Fprintln(a.stdout, paths.Name, version.String())
 			return err
 		},
 	}

@@ -95,7 +95,7 @@ func (j *job) planFile(path, content string, mode fs.FileMode, label string) Own
 
 // commit writes the record, then the changes, then the record of how they went.
 func (j *job) commit() error {
-	j.record.Release = version.Version
+	j.record.Release = version.String()
 	if err := j.saveRecord(j.intent()); err != nil {
 		return fmt.Errorf("nothing was installed: %w", err)
 	}

@@ -54,7 +54,7 @@ func rootCommand() *cobra.Command {
 and take an issue from report to done.
 
 Exit status: 0 if the check passed, 1 if not, 2 if it could not run.`,
-		Version:       version.Version,
+		Version:       version.String(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}

@@ -80,7 +80,7 @@ func (au *auditor) flags(cmd *cobra.Command) {
 }
 
 func (au *auditor) audit(cmd *cobra.Command, paths []string) (report.Audit, error) {
-	a := report.Audit{Version: version.Version}
+	a := report.Audit{Version: version.String()}
 	checkURL, err := au.urlChecker(cmd)
 	if err != nil {
 		return a, err

@@ -26,7 +26,7 @@ skipped. Read-only, offline unless asked, and with no model.
 ` + "`savings`" + ` shows where the tokens went, and what token-optimizer would have saved.
 
 Exit status: 0 if every session is PASS, 1 if not, 2 if the audit could not run.`,
-		Version:       version.Version,
+		Version:       version.String(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -56,6 +56,6 @@ func versionCommand() *cobra.Command {
 		Use:   "version",
 		Short: "Print the version",
 		Args:  cobra.NoArgs,
-		Run:   func(cmd *cobra.Command, _ []string) { fmt.Fprintln(cmd.OutOrStdout(), "devin-qa", version.Version) },
+		Run:   func(cmd *cobra.Command, _ []string) { fmt.Fprintln(cmd.OutOrStdout(), "devin-qa", version.String()) },
 	}
 }

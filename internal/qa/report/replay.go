@@ -89,7 +89,7 @@ type Output struct {
 
 // NewSavings returns the result for no session.
 func NewSavings() *Savings {
-	return &Savings{Format: 1, Version: version.Version, Usage: *newUsage("")}
+	return &Savings{Format: 1, Version: version.String(), Usage: *newUsage("")}
 }
 
 func newUsage(hostName string) *Usage {

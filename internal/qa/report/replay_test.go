@@ -141,7 +141,7 @@ func TestEachHostSavesWhatItsHookCan(t *testing.T) {
 func TestGivesTheTrueReason(t *testing.T) {
 	for want, x := range map[reason.Code]event.Exchange{
 		"not_run":      {Tool: "exec", Input: `{"command":"git push"}`, Text: "Permission denied for this tool.", Outcome: event.NotRun},
-		"other_tool":   {Tool: "write", Input: `{"file_path":"a.py"}`, Text: "File created successfully at: a.py"},
+		"other_tool":   {Tool: "todo_write", Input: `{"todos":[]}`, Text: "The list has been updated."},
 		"tool_failed":  {Tool: "read", Input: `{"file_path":"a.py"}`, Text: "No such file", Outcome: event.Failed},
 		"own_command":  exec("~/.local/bin/token-optimizer recover 123456", 0, passing),
 		reason.Running: {Tool: "exec", Input: `{"command":"make"}`, Text: "Command running in background with ID: 4be1c0"},

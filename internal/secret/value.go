@@ -68,7 +68,9 @@ func placeholder(text string) bool {
 	// After a package's name stands a version, such as ^1.2.3.
 	numbers := strings.SplitN(strings.TrimLeft(text, "^~v>="), ".", 3)
 	version := len(numbers) == 3 && numbers[0] != "" && all(numbers[0]+numbers[1], isDigit)
-	return version || containsAny(strings.ToLower(text[:min(len(text), 64)]),
+	// A constant such as 0x7f879679 fits a machine word, which no key does.
+	digits, hex := strings.CutPrefix(strings.TrimPrefix(text, "-"), "0x")
+	return version || hex && len(digits) <= 16 || containsAny(strings.ToLower(text[:min(len(text), 64)]),
 		"your", "xxxx", "redacted", "replace", "changeme", "change_me", "change-me", "placeholder", "***", "...", "${")
 }
 

@@ -36,7 +36,7 @@ func LoadRules(dirs paths.Dirs, folders ...string) (Rules, error) {
 	}
 	isRead := !strings.Contains(usual.Get("hooks").Raw, paths.Name)
 	var rules Rules
-	for _, dir := range append(userFolders(dirs), foldersAbove(folders, ".devin")...) {
+	for _, dir := range append(userFolders(dirs), FoldersAbove(folders, ".devin")...) {
 		for _, name := range configNames {
 			file := filepath.Join(dir, name)
 			config, err := jsonc.Load(file)
@@ -59,16 +59,16 @@ func userFolders(dirs paths.Dirs) []string {
 // ProjectRoot returns the folder that Devin, started in dir, takes for the
 // project: the nearest one with .git or .jj, or else dir itself.
 func ProjectRoot(dir string) string {
-	found := append(foldersAbove([]string{dir}, ".git"), foldersAbove([]string{dir}, ".jj")...)
+	found := append(FoldersAbove([]string{dir}, ".git"), FoldersAbove([]string{dir}, ".jj")...)
 	if len(found) == 0 {
 		return dir
 	}
 	return filepath.Dir(slices.MaxFunc(found, func(a, b string) int { return len(filepath.Dir(a)) - len(filepath.Dir(b)) }))
 }
 
-// foldersAbove finds name in each of the folders and their ancestors. One that
+// FoldersAbove finds name in each of the folders and their ancestors. One that
 // may not be looked at is returned too, so that reading it fails.
-func foldersAbove(folders []string, name string) []string {
+func FoldersAbove(folders []string, name string) []string {
 	var seen, found []string
 	for _, dir := range folders {
 		for ; filepath.IsAbs(dir) && !slices.Contains(seen, dir); dir = filepath.Dir(dir) {
@@ -168,9 +168,4 @@ func (r Rules) Restriction(test func(Rule) bool) (Rule, bool) {
 		}
 	}
 	return Rule{}, false
-}
-
-// Qualifying returns the allow rules that can let the hook wrap a command.
-func (r Rules) Qualifying() []Rule {
-	return slices.DeleteFunc(slices.Clone(r.All), func(rule Rule) bool { return !rule.Qualifies() })
 }

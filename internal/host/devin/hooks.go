@@ -45,7 +45,7 @@ func (h Hook) String() string {
 func OtherHooks(dirs paths.Dirs, folders ...string) []Hook {
 	var places []string
 	add := func(own []string, projectFolder string, names ...string) {
-		for _, dir := range append(own, foldersAbove(folders, projectFolder)...) {
+		for _, dir := range append(own, FoldersAbove(folders, projectFolder)...) {
 			for _, name := range names {
 				if file := filepath.Join(dir, name); !slices.Contains(places, file) {
 					places = append(places, file)

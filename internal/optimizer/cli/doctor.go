@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -32,7 +31,7 @@ Exit status: 0 healthy, warnings or not; 1 a problem; 2 the check could not run.
 }
 
 func (a app) doctor(probe, asJSON bool) error {
-	opts := doctor.Options{Getenv: os.Getenv, Now: time.Now(), Probe: probe}
+	opts := doctor.Options{Getenv: os.Getenv, Probe: probe}
 	var err error
 	if opts.Dirs, err = a.dirs(); err != nil {
 		return err

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os/exec"
 	"strings"
-	"time"
 
 	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/host"
@@ -22,7 +21,6 @@ type Options struct {
 	Getenv  func(string) string
 	Workdir string // the project's rules, hooks and skills are found from here
 	Self    string // the running binary, which the fixes name
-	Now     time.Time
 	Probe   bool
 }
 
@@ -51,15 +49,9 @@ func Examine(opts Options) Report {
 		},
 	}}
 	e.checkInstall()
-	e.findHosts()
-	for _, h := range e.report.Hosts {
-		e.checkWiring(h)
-		e.checkHost(h)
-	}
+	e.checkHosts(e.checkWiring, e.checkHost)
 	e.report.Automatic = e.automatic()
-	e.checkEnabled()
 	if e.devin != nil {
-		e.checkDevin()
 		e.checkShadowingSkills()
 	}
 	e.checkSettings()
@@ -82,22 +74,25 @@ func Examine(opts Options) Report {
 // Outlook says, for the end of an install, what the user's own hosts, rules and
 // hooks let it fold, and whether that is free of problems. No project is looked at.
 func Outlook(dirs paths.Dirs, getenv func(string) string, record install.Record) (text string, healthy bool) {
-	e := exam{Options: Options{Dirs: dirs, Getenv: getenv}, record: record}
-	e.findHosts()
-	for _, h := range e.report.Hosts {
-		e.checkHost(h)
-	}
-	e.checkEnabled()
-	if e.devin != nil {
-		e.checkDevin()
-	}
+	e := exam{Options: Options{Dirs: dirs, Getenv: getenv, Self: dirs.Binary()}, record: record}
+	e.checkHosts(e.checkHost)
 	e.loadSettings()
 	return table(e.report.Checks), e.report.Healthy()
 }
 
-func (e *exam) checkEnabled() {
+// checkHosts puts each installed host to the checks, and then looks at what else could stop the hooks.
+func (e *exam) checkHosts(checks ...func(*Host)) {
+	e.findHosts()
+	for _, h := range e.report.Hosts {
+		for _, check := range checks {
+			check(h)
+		}
+	}
 	if wrapper.Disabled(e.Getenv) {
 		e.warn("rules", "TOKEN_OPTIMIZER_DISABLE is set, so an agent started from here folds nothing", "unset it and restart the agent")
+	}
+	if e.devin != nil {
+		e.checkDevin()
 	}
 }
 

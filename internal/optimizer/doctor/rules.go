@@ -2,10 +2,14 @@ package doctor
 
 import (
 	"fmt"
+	"io/fs"
 	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
+	"token-optimizer/internal/files"
 	"token-optimizer/internal/files/jsonc"
 	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/host/devin"
@@ -14,6 +18,7 @@ import (
 	"token-optimizer/internal/optimizer/reason"
 	"token-optimizer/internal/shell"
 	"token-optimizer/internal/shell/command"
+	"token-optimizer/skills"
 )
 
 // maxTried bounds the work, since each decision reads every rule file again.
@@ -138,6 +143,31 @@ func (e *exam) checkCompressors() {
 			e.warn("hooks", "another compressor may change the same calls: "+hook.String(), "keep only one")
 		}
 	}
+}
+
+// checkShadowingSkills looks wherever Devin does for another skill of our name.
+func (e *exam) checkShadowingSkills() {
+	ours, _ := os.Stat(e.devin.setup.Skill)
+	namesOurs := regexp.MustCompile(`(?m)^name:\s*["']?` + skills.Name + `["']?\s*$`)
+	search := func(dir, pattern string) {
+		found, _ := fs.Glob(os.DirFS(dir), pattern)
+		for _, name := range found {
+			path := filepath.Join(dir, name)
+			info, _ := os.Stat(path)
+			text, _ := files.Read(path, jsonc.MaxSize)
+			if !os.SameFile(info, ours) && (filepath.Base(filepath.Dir(path)) == skills.Name || namesOurs.Match(text)) {
+				e.warn("skill", e.short(path)+" has our skill's name, and may shadow it", "rename or remove it; 'devin skills list' shows what Devin loads")
+			}
+		}
+	}
+	folders := []string{e.Dirs.Devin(), filepath.Join(e.Dirs.Home, ".agents")}
+	for _, name := range []string{".devin", ".agents", ".windsurf", ".claude", ".github"} {
+		folders = append(folders, devin.FoldersAbove([]string{e.Workdir}, name)...)
+	}
+	for _, dir := range slices.Compact(slices.Sorted(slices.Values(folders))) {
+		search(dir, "skills/*/SKILL.md")
+	}
+	search(e.Dirs.Home, ".codeium/*/skills/*/SKILL.md")
 }
 
 // checkEvents looks only at the file that holds Devin's hooks of ours.

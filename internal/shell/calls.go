@@ -1,7 +1,7 @@
 package shell
 
 import (
-	"path"
+	"cmp"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -15,13 +15,11 @@ type Word struct {
 	Offset  int    // where it starts in the line
 }
 
-// Base is the file name that ends the word, even where an expansion such as ~
-// or $HOME comes before it.
+// Base is the name of the program that ends the word, without .exe, even where
+// an expansion such as ~ or $HOME comes before it.
 func (w Word) Base() string {
-	if w.Literal {
-		return path.Base(w.Value)
-	}
-	return path.Base(strings.TrimRight(w.Source, `'"`))
+	name := strings.TrimRight(cmp.Or(w.Value, w.Source), `'"`)
+	return strings.TrimSuffix(name[strings.LastIndexAny(name, `/\`)+1:], ".exe")
 }
 
 // Calls returns the words of every command in a line, in pipes, lists and

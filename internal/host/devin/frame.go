@@ -19,7 +19,6 @@ const (
 	changesNote    = "[Changes since your last read"
 	viewStart      = "<file-view "
 	viewEnd        = "</file-view>"
-	overflowsName  = "devin-overflows-"
 )
 
 // Frame is an exec or get_output result, taken apart. Head, Body and Foot

@@ -69,7 +69,7 @@ func (Host) Reply(call host.Call, view string) []byte {
 
 // ReadResult takes apart the text that one of Devin's tools returned for an input.
 func ReadResult(tool string, input gjson.Result, text string) host.Result {
-	r := host.Result{Body: text, Input: tool + input.Raw, Spilled: strings.Contains(input.Raw, overflowsName)}
+	r := host.Result{Body: text, Input: tool + input.Raw, Spilled: namesOverflow(input.Raw)}
 	r.Path, r.Ranged = input.Get("file_path").Str, input.Get("offset").Exists() || input.Get("limit").Exists()
 	r.Limit = int(input.Get("limit").Int())
 	first, _, _ := strings.Cut(text, "\n")
@@ -94,6 +94,11 @@ func ReadResult(tool string, input gjson.Result, text string) host.Result {
 		r.Tool = host.Excerpt
 	}
 	return r
+}
+
+// namesOverflow looks for the folder in which Devin keeps long output, as it is named on Unix or on Windows.
+func namesOverflow(input string) bool {
+	return strings.Contains(input, "devin-overflows-") || strings.Contains(input, "devin.exe-overflows")
 }
 
 // readChanges returns what a call did to files.

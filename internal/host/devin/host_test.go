@@ -1,0 +1,34 @@
+package devin
+
+import (
+	"testing"
+
+	"github.com/tidwall/gjson"
+)
+
+func TestOurHookIsKnownOnEverySystem(t *testing.T) {
+	for command, want := range map[string]bool{
+		"'/home/ana/.local/bin/token-optimizer' hook || true":        true,
+		"'C:/Users/Ana/.local/bin/token-optimizer.exe' hook || true": true,
+		`'C:\Users\Ana\.local\bin\token-optimizer.exe' hook`:         true,
+		"~/.local/bin/token-optimizer.exe hook":                      true,
+		"token-optimizer.sh hook":                                    false,
+		"token-optimizer.exe hook; audit":                            false,
+	} {
+		if isOurs(command) != want {
+			t.Errorf("%s: want %t", command, want)
+		}
+	}
+}
+
+func TestAReadOfDevinsOverflowFileIsKnownOnEverySystem(t *testing.T) {
+	for path, want := range map[string]bool{
+		`/tmp/devin-overflows-1000/ee6eebc9/content.txt`:       true,
+		`C:\\Temp\\devin.exe-overflows\\ee6eebc9\\content.txt`: true,
+		`/home/ana/shop/stack-overflows.txt`:                   false,
+	} {
+		if got := ReadResult("read", gjson.Parse(`{"file_path":"`+path+`"}`), "text"); got.Spilled != want {
+			t.Errorf("%s: want %t", path, want)
+		}
+	}
+}

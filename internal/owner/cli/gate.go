@@ -44,7 +44,7 @@ func checkGate(ctx context.Context, bodyFile string) (gate.Record, error) {
 	if err != nil {
 		return gate.Record{}, err
 	}
-	record, err := gate.WorkTreePassed(ctx, repo, gate.Papers(ctx, repo, bodyFile))
+	record, err := gate.WorkTreePassed(ctx, repo, gate.Uncommitted(ctx, repo, bodyFile))
 	if err != nil {
 		return record, err
 	}

@@ -29,11 +29,12 @@ func proveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "prove [flags] [-- TEST COMMAND]",
 		Short: "Find out whether the tests notice this change",
-		Long: `Find out whether the tests notice this change. In copies of the work tree, take the
-change out whole and hunk by hunk, break its lines in small ways, and run the tests
-each time. Uncommitted and new files are part of the change.
+		Long: `Find out whether the tests notice this change. In copies of the repository, prove takes
+the change out, whole and then piece by piece, and breaks its lines in small ways. It runs
+the tests after each such trial. Uncommitted and new files are part of the change.
 
-With no test command, use that of .devin/owner.toml on the base, or the project's usual one.
+With no test command, it uses tests.command from .devin/owner.toml on the base branch,
+or the project's usual command.
 
 Exit status: 0 if proved, 1 if not, 2 if the trials could not run.`,
 		Example: `  devin-owner prove
@@ -47,7 +48,7 @@ Exit status: 0 if proved, 1 if not, 2 if the trials could not run.`,
 	flags.DurationVar(&f.Budget, "budget", prove.DefaultBudget, "skip the trials that do not fit in this time")
 	flags.IntVar(&f.Jobs, "jobs", 0, "run `N` trials side by side; 1 for a suite that cannot run beside itself")
 	flags.StringVar(&f.mutants, "mutants", "", "also try the JSON list of {file, old, new} in `FILE`")
-	flags.StringArrayVar(&f.accepts, "accept", nil, "the survivors at `FILE:LINE=REASON` need no test; may be repeated")
+	flags.StringArrayVar(&f.accepts, "accept", nil, "say that a reported line needs no test, as `FILE:LINE=REASON`; may be repeated")
 	flags.StringVar(&f.memory, "memory", humanize.IBytes(prove.DefaultMemory), "stop a trial that needs more than `SIZE`, and three times the baseline")
 	flags.BoolVar(&f.json, "json", false, "print the report as JSON")
 	flags.StringVar(&f.html, "html", "", "also write the diff, coloured by outcome, to `FILE`")

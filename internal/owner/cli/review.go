@@ -35,8 +35,8 @@ func reviewCommand() *cobra.Command {
 		Long: `Run prove, give its evidence, the issue, the diff and the draft description to a fresh
 agent, run the breakages that it proposes, and record the verdict for this exact tree.
 
-The reviewer is a shell line. It works in a throw-away copy, finds the packet in
-$OWNER_PACKET and its brief there and on stdin, and writes JSON to $OWNER_ANSWER.
+The reviewer is a shell line. It works in a throw-away copy, gets its instructions on
+stdin and its input files in the folder $OWNER_PACKET, and writes JSON to $OWNER_ANSWER.
 
 Exit status: 0 for PASS or PASS WITH GAPS, 1 for FIX FIRST, 2 if there was no review.`,
 		Example: `  devin-owner review --issue ../issue.md --pr-body ../pr.md \
@@ -75,12 +75,12 @@ func openChange(ctx context.Context, ref string) (c review.Change, err error) {
 	return c, err
 }
 
-func (f *reviewFlags) papers() (review.Papers, error) {
+func (f *reviewFlags) documents() (review.Documents, error) {
 	if f.issue == "" || f.body == "" {
-		return review.Papers{}, errors.New("a review needs both --issue FILE and --pr-body FILE")
+		return review.Documents{}, errors.New("a review needs both --issue FILE and --pr-body FILE")
 	}
 	if f.tier != string(review.Small) && f.tier != string(review.Standard) {
-		return review.Papers{}, fmt.Errorf("--tier is small or standard, not %q", f.tier)
+		return review.Documents{}, fmt.Errorf("--tier is small or standard, not %q", f.tier)
 	}
 	var problems []error
 	read := func(flag, path string) string {
@@ -93,15 +93,15 @@ func (f *reviewFlags) papers() (review.Papers, error) {
 		}
 		return sanitize.Redact(text)
 	}
-	papers := review.Papers{
+	documents := review.Documents{
 		Issue: read("--issue", f.issue), Body: read("--pr-body", f.body), Handover: read("--handover", f.handover),
 	}
-	return papers, errors.Join(problems...)
+	return documents, errors.Join(problems...)
 }
 
 func (f *reviewFlags) run(cmd *cobra.Command, args []string) error {
 	ctx := cmd.Context()
-	papers, err := f.papers()
+	documents, err := f.documents()
 	if err != nil {
 		return err
 	}
@@ -114,22 +114,22 @@ func (f *reviewFlags) run(cmd *cobra.Command, args []string) error {
 		return fmt.Errorf("there is no reviewer; give --reviewer COMMAND, or reviewer.command in %s on %s",
 			settings.Path, c.Base.Ref)
 	}
-	record := gate.Record{Base: c.Base.Commit, Body: papers.Body}
-	record.Papers = gate.Papers(ctx, c.Repo, f.issue, f.body, f.handover)
-	if c.Tree, err = c.Repo.Without(ctx, c.Tree, record.Papers); err != nil {
+	record := gate.Record{Base: c.Base.Commit, Body: documents.Body}
+	record.Inputs = gate.Uncommitted(ctx, c.Repo, f.issue, f.body, f.handover)
+	if c.Tree, err = c.Repo.Without(ctx, c.Tree, record.Inputs); err != nil {
 		return err
 	}
 	c.Tier = review.Tier(f.tier)
 	if c, err = c.Sized(ctx); err != nil {
 		return err
 	}
-	bench := review.Bench{Dir: ".", Command: commandLine(args), Env: sanitize.Environ(), Leave: []string{f.issue, f.body, f.handover}}
-	if bench.Command == "" && c.TestCommand() != "" {
-		bench.Dir = c.Repo.Dir
+	runner := review.Runner{Dir: ".", Command: commandLine(args), Env: sanitize.Environ(), Leave: []string{f.issue, f.body, f.handover}}
+	if runner.Command == "" && c.TestCommand() != "" {
+		runner.Dir = c.Repo.Dir
 	}
 	var done func()
-	bench.Progress, done = prove.ShowProgress(cmd.ErrOrStderr())
-	result, err := review.Run(ctx, c, papers, bench, reviewer)
+	runner.Progress, done = prove.ShowProgress(cmd.ErrOrStderr())
+	result, err := review.Run(ctx, c, documents, runner, reviewer)
 	if done(); err != nil {
 		return fmt.Errorf("no review: %w", err)
 	}

@@ -139,8 +139,8 @@ func (v *visit) reviewerJob(ctx context.Context, s thread.Session) (agent.Job, e
 		return agent.Job{}, err
 	}
 	state := v.h.State
-	papers := review.Papers{Issue: v.h.Markdown(), Body: state.Work.Body, Handover: state.Handover}
-	job, err := change.Job(ctx, papers, evidence)
+	documents := review.Documents{Issue: v.h.Markdown(), Body: state.Work.Body, Handover: state.Handover}
+	job, err := change.Job(ctx, documents, evidence)
 	if s.Machine == "" {
 		job.Packet = append(job.Packet, agent.File{Name: "task.md", Text: fmt.Sprintf(
 			"Make your own copy: fetch `%s` of %s, and check out commit %s. The change is `git diff %s HEAD`. Push nothing.\n",

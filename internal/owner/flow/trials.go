@@ -132,7 +132,7 @@ func (req request) run(ctx context.Context, from git.Repo, dir string, env []str
 		}
 	}
 	c := review.Change{Repo: git.Repo{Dir: dir}, Base: req.Base, Head: req.Head, Tree: req.Head, Settings: s, Tier: req.Tier}
-	return review.Bench{Dir: dir, Env: env}.Gather(ctx, c, req.Breakages)
+	return review.Runner{Dir: dir, Env: env}.Gather(ctx, c, req.Breakages)
 }
 
 // RunLine runs a line of the settings. If that fails, the error quotes the end of its output.

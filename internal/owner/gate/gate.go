@@ -38,8 +38,8 @@ type Record struct {
 	BodyFile string   `json:"body_file"`
 	False    []string `json:"false_claims,omitempty"`
 	Bypasses []string `json:"bypasses,omitempty"`
-	// Papers are the review's own input files, where they lay uncommitted in the work tree. They are no part of Tree.
-	Papers []string `json:"papers,omitempty"`
+	// Inputs are the review's own input files, where they lay uncommitted in the work tree. They are no part of Tree.
+	Inputs []string `json:"papers,omitempty"`
 }
 
 type recordFile struct {
@@ -90,8 +90,8 @@ func Keep(ctx context.Context, repo git.Repo, record Record) error {
 	return files.Replace(path, data, 0o600)
 }
 
-// Papers returns those of the files that lie uncommitted in the work tree, as paths from its top.
-func Papers(ctx context.Context, repo git.Repo, names ...string) []string {
+// Uncommitted returns those of the files that lie uncommitted in the work tree, as paths from its top.
+func Uncommitted(ctx context.Context, repo git.Repo, names ...string) []string {
 	return slices.DeleteFunc(repo.Paths(names...), func(path string) bool {
 		_, err := repo.File(ctx, "HEAD", path)
 		return !errors.Is(err, fs.ErrNotExist)
@@ -99,16 +99,16 @@ func Papers(ctx context.Context, repo git.Repo, names ...string) []string {
 }
 
 // WorkTreePassed returns the passing review of the files as they are now, or a
-// Refusal. Papers are files that do not count.
-func WorkTreePassed(ctx context.Context, repo git.Repo, papers []string) (Record, error) {
+// Refusal. Inputs are files that do not count.
+func WorkTreePassed(ctx context.Context, repo git.Repo, inputs []string) (Record, error) {
 	tree, err := repo.WorkTree(ctx)
 	if err != nil {
 		return Record{}, err
 	}
-	return passed(ctx, repo, tree, papers)
+	return passed(ctx, repo, tree, inputs)
 }
 
-func passed(ctx context.Context, repo git.Repo, tree string, papers []string) (Record, error) {
+func passed(ctx context.Context, repo git.Repo, tree string, inputs []string) (Record, error) {
 	path, err := recordPath(ctx, repo)
 	if err != nil {
 		return Record{}, err
@@ -119,9 +119,9 @@ func passed(ctx context.Context, repo git.Repo, tree string, papers []string) (R
 	}
 	stripped := map[string]string{}
 	for _, record := range records {
-		key := strings.Join(record.Papers, "\x00")
+		key := strings.Join(record.Inputs, "\x00")
 		if stripped[key] == "" {
-			if stripped[key], err = repo.Without(ctx, tree, slices.Concat(record.Papers, papers)); err != nil {
+			if stripped[key], err = repo.Without(ctx, tree, slices.Concat(record.Inputs, inputs)); err != nil {
 				return Record{}, err
 			}
 		}

@@ -108,27 +108,27 @@ func (o opening) check(ctx context.Context) error {
 	current, _ := repo.Run(ctx, "branch", "--show-current") // none on a detached HEAD
 	head, _ := option(o.call, "-H", "--head")
 	head = cmp.Or(head[strings.LastIndex(head, ":")+1:], current)
-	var papers []string
+	var inputs []string
 	file, fromFile := option(o.call, "-F", "--body-file")
 	if file = within(o.dir, file); fromFile {
-		papers = Papers(ctx, repo, file)
+		inputs = Uncommitted(ctx, repo, file)
 	}
 
 	rev := "refs/heads/" + head
 	if head == current {
 		rev = "HEAD"
-		if _, err := WorkTreePassed(ctx, repo, papers); err != nil {
+		if _, err := WorkTreePassed(ctx, repo, inputs); err != nil {
 			return err
 		}
 	}
-	record, err := commitPassed(ctx, repo, rev, papers)
+	record, err := commitPassed(ctx, repo, rev, inputs)
 	if err != nil {
 		return fmt.Errorf("the last commit of %s has not passed; if its changes have, commit them first: %w", head, err)
 	}
 	if err := o.checkCovered(ctx, repo, rev, record); err != nil {
 		return err
 	}
-	if err := o.checkPushed(ctx, repo, head, papers); err != nil || !record.Demands() {
+	if err := o.checkPushed(ctx, repo, head, inputs); err != nil || !record.Demands() {
 		return err
 	}
 	body, inline := option(o.call, "-b", "--body")
@@ -160,25 +160,25 @@ func (o opening) checkCovered(ctx context.Context, repo git.Repo, rev string, re
 }
 
 // checkPushed holds a pull request that would show an older push.
-func (o opening) checkPushed(ctx context.Context, repo git.Repo, head string, papers []string) error {
+func (o opening) checkPushed(ctx context.Context, repo git.Repo, head string, inputs []string) error {
 	pushed := "origin/" + head
 	trunk, _ := repo.DefaultBranch(ctx)
 	_, unknown := repo.Commit(ctx, pushed)
 	if o.pushes || unknown != nil || pushed == trunk {
 		return ctx.Err()
 	}
-	if _, err := commitPassed(ctx, repo, pushed, papers); err != nil {
+	if _, err := commitPassed(ctx, repo, pushed, inputs); err != nil {
 		return fmt.Errorf("%s is not what was reviewed; push first: %w", pushed, err)
 	}
 	return nil
 }
 
-func commitPassed(ctx context.Context, repo git.Repo, rev string, papers []string) (Record, error) {
+func commitPassed(ctx context.Context, repo git.Repo, rev string, inputs []string) (Record, error) {
 	tree, err := repo.Run(ctx, "rev-parse", "--verify", "--end-of-options", rev+"^{tree}")
 	if err != nil {
 		return Record{}, err
 	}
-	return passed(ctx, repo, tree, papers)
+	return passed(ctx, repo, tree, inputs)
 }
 
 const (

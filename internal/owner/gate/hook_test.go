@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
@@ -146,5 +147,18 @@ func TestOnlyARecordOfVersionOneOpensTheGate(t *testing.T) {
 		if _, err := WorkTreePassed(t.Context(), repo.Repo, nil); (err == nil) != opens {
 			t.Errorf("version %q: got %v", version, err)
 		}
+	}
+}
+
+func TestARecordFromTheFirstReleaseOpens(t *testing.T) {
+	data, err := os.ReadFile("testdata/reviews-v1.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	repo := gittest.New(t, gittest.Files{"limit.conf": "2\n"})
+	repo.Write(gittest.Files{".git/devin-owner/reviews.json": string(data), "pr.md": "edited since"})
+	record, err := WorkTreePassed(t.Context(), repo.Repo, nil)
+	if err != nil || record.Allows("The limit is 2.") != nil || record.Allows("It is faster.") == nil {
+		t.Errorf("got %+v, %v", record, err)
 	}
 }

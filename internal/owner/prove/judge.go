@@ -19,8 +19,8 @@ const (
 	statusKilled    = 137
 )
 
-// reading is what one run of the tests says. Its Caught is a failure that has yet to repeat.
-type reading struct {
+// testRun is what one run of the tests says. Its Caught is a failure that has yet to repeat.
+type testRun struct {
 	checkout.Result
 	outcome Outcome
 	tests   []string
@@ -40,14 +40,14 @@ var (
 )
 
 // read judges a run of the shell line command, beside the baseline's.
-func read(run checkout.Result, command string, baseline reading) reading {
+func read(run checkout.Result, command string, baseline testRun) testRun {
 	text := output.Plain(run.Output)
 	run.Output = text
 	isNew := func(pattern *regexp.Regexp) bool {
 		return len(pattern.FindAllStringIndex(text, -1)) > len(pattern.FindAllStringIndex(baseline.Output, -1))
 	}
 	totals := output.ParseTests(text)
-	r := reading{Result: run, tests: output.FailedTests(text), known: totals.Green}
+	r := testRun{Result: run, tests: output.FailedTests(text), known: totals.Green}
 	if len(totals.Readings) > 0 {
 		r.passed = totals.Readings[0].Passed
 	}
@@ -97,7 +97,7 @@ func withoutMake(text string) string {
 }
 
 // repeated judges a failure by a second run: the same test has to fail again.
-func repeated(first, second reading) reading {
+func repeated(first, second testRun) testRun {
 	both := slices.DeleteFunc(slices.Clone(first.tests), func(name string) bool { return !slices.Contains(second.tests, name) })
 	if second.outcome != Caught || len(both) == 0 && len(first.tests) > 0 {
 		first.outcome, first.note = Flaky, "the failure did not repeat"

@@ -94,7 +94,7 @@ func (r *runner) prove(ctx context.Context, repo git.Repo, base git.Base, opts O
 		}
 	}
 	r.markRewrites(jobs)
-	jobs = slices.DeleteFunc(jobs, r.isPointless)
+	jobs = slices.DeleteFunc(jobs, r.isInUnloadedFile)
 	markUndecided(jobs)
 	report.Lines = countLines(c, jobs)
 	for _, j := range withoutRepeats(jobs) {

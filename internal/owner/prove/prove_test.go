@@ -284,7 +284,7 @@ func TestAnAcceptedSurvivorIsNeitherGapNorProof(t *testing.T) {
 		if err := errors.Join(err, WriteText(&text, report)); err != nil || report.Verdict != want {
 			t.Errorf("%s: got %v\n%s", command, err, &text)
 		}
-		shown := map[Verdict]string{Proved: "noticed 1 of 2 changed lines", NotProved: "Accepted: data:1: only a label", Gaps: "nothing to accept"}
+		shown := map[Verdict]string{Proved: "noticed 1 of 2 changed lines; 1 place was accepted", NotProved: "Accepted: data:1: only a label", Gaps: "nothing to accept"}
 		if !strings.Contains(text.String(), shown[want]) {
 			t.Errorf("%s: no %q in\n%s", command, shown[want], &text)
 		}

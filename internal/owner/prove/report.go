@@ -138,6 +138,9 @@ func (r Report) Tried() string {
 	if r.Lines.NoBuild > 0 {
 		text += fmt.Sprintf(", and no edit to another %d would build", r.Lines.NoBuild)
 	}
+	if n := len(r.Accepted()); n > 0 {
+		text += "; " + english.Plural(n, "place was", "places were") + " accepted"
+	}
 	return text
 }
 

@@ -29,7 +29,7 @@ type runner struct {
 
 	// The baseline sets these.
 	copies  []*checkout.Copy
-	green   reading
+	green   testRun
 	slowest time.Duration
 	notes   []string
 	untried []Untried
@@ -38,7 +38,7 @@ type runner struct {
 	failedTwice      set         // tests, in both runs of one trial
 	flaked           atomic.Bool // a test failed in only one of them
 	loaded, unloaded set         // files
-	readings         sync.Map    // of func() (reading, error), by edits, since two trials often make the same tree
+	results          sync.Map    // of func() (testRun, error), by edits, since two trials often make the same tree
 
 	mu       sync.Mutex
 	state    Progress
@@ -104,7 +104,7 @@ func (r *runner) advance(j *job, spent time.Duration) {
 }
 
 func (r *runner) runJob(ctx context.Context, c *checkout.Copy, j *job) error {
-	if r.isPointless(j) {
+	if r.isInUnloadedFile(j) {
 		return nil
 	}
 	start, proof := time.Now(), twice
@@ -162,8 +162,8 @@ func (r *runner) checkLoaded(ctx context.Context, c *checkout.Copy, j *job) erro
 	return err
 }
 
-// isPointless is true of our mutants in a file that the tests never load. Its hunks say all that there is to say.
-func (r *runner) isPointless(j *job) bool { return j.isOwnMutant() && r.unloaded.has(j.File) }
+// isInUnloadedFile is true of our mutants in a file that the tests never load. Its hunks say all that there is to say.
+func (r *runner) isInUnloadedFile(j *job) bool { return j.isOwnMutant() && r.unloaded.has(j.File) }
 
 // repeat says how sure a failure has to be.
 type repeat int
@@ -177,25 +177,25 @@ const (
 )
 
 // try returns what the tests make of edits.
-func (r *runner) try(ctx context.Context, c *checkout.Copy, edits checkout.Edits, proof repeat) (reading, error) {
+func (r *runner) try(ctx context.Context, c *checkout.Copy, edits checkout.Edits, proof repeat) (testRun, error) {
 	hash := sha256.New()
 	for _, name := range slices.Sorted(maps.Keys(edits)) {
 		fmt.Fprintf(hash, "%q %d %x", name, edits[name].Mode, sha256.Sum256([]byte(edits[name].Data)))
 	}
-	run, _ := r.readings.LoadOrStore(string(hash.Sum(nil)), sync.OnceValues(func() (reading, error) {
+	run, _ := r.results.LoadOrStore(string(hash.Sum(nil)), sync.OnceValues(func() (testRun, error) {
 		return r.confirm(ctx, c, edits, proof)
 	}))
-	return run.(func() (reading, error))()
+	return run.(func() (testRun, error))()
 }
 
-func (r *runner) confirm(ctx context.Context, c *checkout.Copy, edits checkout.Edits, proof repeat) (reading, error) {
+func (r *runner) confirm(ctx context.Context, c *checkout.Copy, edits checkout.Edits, proof repeat) (testRun, error) {
 	first, err := r.once(ctx, c, edits, r.limits())
 	first.Output = ""
 	if err != nil || first.outcome != Caught {
 		return first, err
 	}
-	vouched := slices.ContainsFunc(first.tests, r.failedTwice.has) && !r.flaked.Load()
-	if proof == unconfirmed || proof == twiceByTest && vouched {
+	reliable := slices.ContainsFunc(first.tests, r.failedTwice.has) && !r.flaked.Load()
+	if proof == unconfirmed || proof == twiceByTest && reliable {
 		return first, nil
 	}
 	second, err := r.once(ctx, c, edits, r.limits())
@@ -209,9 +209,9 @@ func (r *runner) confirm(ctx context.Context, c *checkout.Copy, edits checkout.E
 	return both, err
 }
 
-func (r *runner) once(ctx context.Context, c *checkout.Copy, edits checkout.Edits, limits checkout.Limits) (reading, error) {
+func (r *runner) once(ctx context.Context, c *checkout.Copy, edits checkout.Edits, limits checkout.Limits) (testRun, error) {
 	if err := c.Apply(ctx, edits); err != nil {
-		return reading{}, fmt.Errorf("set a trial up: %w", err)
+		return testRun{}, fmt.Errorf("set a trial up: %w", err)
 	}
 	r.count(+1)
 	run, err := c.Run(ctx, r.command, limits)

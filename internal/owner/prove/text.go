@@ -91,14 +91,15 @@ func diffs(survivors []Trial) string {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
 	})
 	var b strings.Builder
-	alike := map[string][]string{}
+	alike, shown := map[string][]string{}, map[string]bool{}
 	for _, t := range survivors {
 		alike[t.Like] = append(alike[t.Like], t.Place())
 	}
 	for _, t := range survivors {
-		if t.Like != "" {
+		if t.Like != "" || shown[t.Place()+t.Diff] { // a mutant may undo the very edit that its hunk makes
 			continue
 		}
+		shown[t.Place()+t.Diff] = true
 		fmt.Fprintf(&b, "\n%s  %s\n%s", t.Place(), describe(t), indented(shortDiff(t.Diff)))
 		if others := alike[t.Place()]; t.Rewrite && others != nil {
 			fmt.Fprintf(&b, "    the same at %s\n", strings.Join(few(others, shownPlaces), ", "))

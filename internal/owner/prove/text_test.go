@@ -65,9 +65,9 @@ func TestTextShowsEachRewriteOnceAfterTheGaps(t *testing.T) {
 	}
 	var text strings.Builder
 	err := WriteText(&text, Report{Verdict: Gaps, Trials: []Trial{
-		survivor(1, true, ""), survivor(2, true, "a.js:1"), survivor(3, false, ""),
+		survivor(1, true, ""), survivor(2, true, "a.js:1"), survivor(3, false, ""), survivor(3, false, ""),
 	}})
-	want := "a.js:3  hunk taken out\n    -new\n\n" + aboutRewrites +
+	want := "=REASON.\n\na.js:3  hunk taken out\n    -new\n\n" + aboutRewrites +
 		"\n\na.js:1  hunk taken out\n    -new\n    the same at a.js:2\n\nhunk "
 	if err != nil || !strings.Contains(text.String(), want) {
 		t.Errorf("got %v\n%s", err, &text)

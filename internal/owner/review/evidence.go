@@ -19,8 +19,8 @@ type Evidence struct {
 	Guard GuardResult   `json:"guard"`
 }
 
-// Bench runs the code of a change, whose files must be those of the work tree at Dir.
-type Bench struct {
+// Runner runs the code of a change, whose files must be those of the work tree at Dir.
+type Runner struct {
 	Dir      string
 	Command  string // in place of the settings'
 	Env      []string
@@ -29,11 +29,11 @@ type Bench struct {
 }
 
 // Gather runs prove, with the reviewer's breakages if there are any, and the guards if not.
-func (b Bench) Gather(ctx context.Context, c Change, breakages []prove.Mutant) (Evidence, error) {
+func (r Runner) Gather(ctx context.Context, c Change, breakages []prove.Mutant) (Evidence, error) {
 	opts := prove.Options{
-		Dir: b.Dir, Base: c.Base.Commit, Command: cmp.Or(b.Command, c.TestCommand()), Tests: c.Settings.Tests,
-		Budget: c.Settings.Review.ProveBudget.Duration, Mutants: breakages, Env: b.Env, Progress: b.Progress,
-		OnlyGiven: len(breakages) > 0, Leave: b.Leave,
+		Dir: r.Dir, Base: c.Base.Commit, Command: cmp.Or(r.Command, c.TestCommand()), Tests: c.Settings.Tests,
+		Budget: c.Settings.Review.ProveBudget.Duration, Mutants: breakages, Env: r.Env, Progress: r.Progress,
+		OnlyGiven: len(breakages) > 0, Leave: r.Leave,
 	}
 	var e Evidence
 	report, err := prove.Run(ctx, opts)
@@ -59,7 +59,7 @@ func (b Bench) Gather(ctx context.Context, c Change, breakages []prove.Mutant) (
 	if len(breakages) > 0 {
 		return e, nil
 	}
-	e.Guard, err = c.Guards(b.Env).Run(ctx)
+	e.Guard, err = c.Guards(r.Env).Run(ctx)
 	return e, err
 }
 

@@ -19,7 +19,7 @@ import (
 
 // Run reviews a change from start to end, with a local command as the
 // reviewer. An error means that there was no review.
-func Run(ctx context.Context, c Change, papers Papers, bench Bench, reviewer string) (Result, error) {
+func Run(ctx context.Context, c Change, documents Documents, runner Runner, reviewer string) (Result, error) {
 	if changed, err := checkout.Diff(ctx, c.Repo, c.Base.Commit, c.Tree, "--name-only"); changed == "" {
 		return Result{}, cmp.Or(err, errors.New("nothing has changed since "+c.Base.Ref+"; name an earlier commit with --base"))
 	}
@@ -29,7 +29,7 @@ func Run(ctx context.Context, c Change, papers Papers, bench Bench, reviewer str
 	}
 	// The tests run on the work tree, so they speak for c.Tree only while nobody edits it.
 	gather := func(breakages []prove.Mutant) (Evidence, error) {
-		evidence, err := bench.Gather(ctx, c, breakages)
+		evidence, err := runner.Gather(ctx, c, breakages)
 		if err != nil {
 			return Evidence{}, err
 		}
@@ -45,7 +45,7 @@ func Run(ctx context.Context, c Change, papers Papers, bench Bench, reviewer str
 	}
 	var answer Answer
 	if evidence.Red == "" {
-		if answer, err = c.ask(ctx, papers, evidence, agent.Command{Line: reviewer, Env: bench.Env}); err != nil {
+		if answer, err = c.ask(ctx, documents, evidence, agent.Command{Line: reviewer, Env: runner.Env}); err != nil {
 			return Result{}, err
 		}
 	}
@@ -56,8 +56,8 @@ func Run(ctx context.Context, c Change, papers Papers, bench Bench, reviewer str
 	return Judge(c, evidence, answer, broken), err
 }
 
-func (c Change) ask(ctx context.Context, papers Papers, evidence Evidence, reviewer agent.Command) (Answer, error) {
-	job, err := c.Job(ctx, papers, evidence)
+func (c Change) ask(ctx context.Context, documents Documents, evidence Evidence, reviewer agent.Command) (Answer, error) {
+	job, err := c.Job(ctx, documents, evidence)
 	if err != nil {
 		return Answer{}, err
 	}
@@ -88,20 +88,20 @@ func (c Change) ask(ctx context.Context, papers Papers, evidence Evidence, revie
 	return answer, nil
 }
 
-// Papers are the texts that come with a change.
-type Papers struct{ Issue, Body, Handover string }
+// Documents are the texts that come with a change.
+type Documents struct{ Issue, Body, Handover string }
 
 // Job is the reviewer's whole world: the packet, and a copy that has no remote
 // and none of the author's commit messages.
-func (c Change) Job(ctx context.Context, papers Papers, evidence Evidence) (agent.Job, error) {
+func (c Change) Job(ctx context.Context, documents Documents, evidence Evidence) (agent.Job, error) {
 	diff, err := checkout.Diff(ctx, c.Repo, c.Base.Commit, c.Tree, "--patch", "--find-renames")
 	if err != nil {
 		return agent.Job{}, err
 	}
 	job, err := agent.NewJob(ctx, c.Repo, c.Base.Tip, settings.Reviewer,
-		agent.File{Name: "issue.md", Text: papers.Issue},
-		agent.File{Name: "pr-body.md", Text: papers.Body},
-		agent.File{Name: "handover.md", Text: cmp.Or(papers.Handover, "There is no handover.\n")},
+		agent.File{Name: "issue.md", Text: documents.Issue},
+		agent.File{Name: "pr-body.md", Text: documents.Body},
+		agent.File{Name: "handover.md", Text: cmp.Or(documents.Handover, "There is no handover.\n")},
 		agent.File{Name: "diff.patch", Text: diff},
 		agent.File{Name: "evidence.md", Text: evidence.markdown(c)})
 	job.Tag, job.Checkout = "review", func(dir string) error { return c.copyTo(ctx, dir) }

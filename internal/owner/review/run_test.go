@@ -18,7 +18,7 @@ import (
 )
 
 // halfTested is a change to two files, of which the test reads one.
-func halfTested(t *testing.T) (Change, Bench) {
+func halfTested(t *testing.T) (Change, Runner) {
 	repo := gittest.New(t, gittest.Files{"limit.conf": "1\n", "label.conf": "old\n"})
 	repo.Write(gittest.Files{"limit.conf": "2\n", "label.conf": "new\n"})
 	base, baseErr := repo.Base(t.Context(), "")
@@ -27,13 +27,13 @@ func halfTested(t *testing.T) (Change, Bench) {
 		t.Fatal(err)
 	}
 	c := Change{Repo: repo.Repo, Base: base, Head: "HEAD", Tree: tree, Settings: settings.Default(), Tier: Standard}
-	return c, Bench{Dir: repo.Dir, Command: "grep -q 2 limit.conf", Env: prove.Environ()}
+	return c, Runner{Dir: repo.Dir, Command: "grep -q 2 limit.conf", Env: prove.Environ()}
 }
 
 func TestTheReviewerDismissesASurvivorWithAReasonThatIsShown(t *testing.T) {
-	c, bench := halfTested(t)
+	c, runner := halfTested(t)
 	const answer = `{"findings": [], "equivalent": [{"file": "label.conf", "line": 1, "reason": "nothing reads it"}]}`
-	result, err := Run(t.Context(), c, Papers{}, bench, `echo '`+answer+`' >"$OWNER_ANSWER"`)
+	result, err := Run(t.Context(), c, Documents{}, runner, `echo '`+answer+`' >"$OWNER_ANSWER"`)
 	const want = "label.conf:1: nothing reads it (accepted by the reviewer)"
 	if err != nil || result.Verdict != Pass || !strings.Contains(result.Markdown(), want) {
 		t.Errorf("got %v, %s\n%s", err, result.Verdict, result.Markdown())
@@ -58,8 +58,8 @@ func TestAnInterruptEndsAReviewerInASessionOfItsOwn(t *testing.T) {
 		}
 		ended <- err
 	}()
-	c, bench := halfTested(t)
-	if _, err := Run(ctx, c, Papers{}, bench, "(setsid sh -c 'exec sleep 300 >"+fifo+"' &); sleep 300"); !errors.Is(err, context.Canceled) {
+	c, runner := halfTested(t)
+	if _, err := Run(ctx, c, Documents{}, runner, "(setsid sh -c 'exec sleep 300 >"+fifo+"' &); sleep 300"); !errors.Is(err, context.Canceled) {
 		t.Fatalf("got %v", err)
 	}
 	select {

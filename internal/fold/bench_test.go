@@ -7,11 +7,11 @@ import (
 	"testing"
 	"time"
 
-	"token-optimizer/internal/fold/samples"
+	"token-optimizer/internal/fold/foldtest"
 )
 
 // sized returns about size bytes of a sample.
-func sized(s samples.Sample, size int) Input {
+func sized(s foldtest.Sample, size int) Input {
 	var out bytes.Buffer
 	_ = s.Write(&out, size) // a buffer takes all
 	return Input{Argv: strings.Fields(s.Command), ExitCode: s.Exit, Stdout: out.Bytes()}
@@ -21,7 +21,7 @@ func sized(s samples.Sample, size int) Input {
 // the time for a tenth of it, from the same run; linear is 10.
 func BenchmarkFold(b *testing.B) {
 	const size = 8_000_000
-	for _, s := range samples.All() {
+	for _, s := range foldtest.Samples() {
 		b.Run(s.Name, func(b *testing.B) {
 			small, large := sized(s, size/10), sized(s, size)
 			var fastestSmall, fastestLarge time.Duration
@@ -48,7 +48,7 @@ func faster(best time.Duration, in Input) time.Duration {
 
 // BenchmarkFold100KB is the size that most large outputs have.
 func BenchmarkFold100KB(b *testing.B) {
-	for _, s := range samples.All() {
+	for _, s := range foldtest.Samples() {
 		b.Run(s.Name, func(b *testing.B) {
 			in := sized(s, 100_000)
 			var fastest time.Duration

@@ -1,21 +1,23 @@
-// Package fold shortens a finished command's output without losing what its
-// reader needs.
+// Package fold shortens a finished command's output without losing what its reader needs.
 //
-// Fold is a pure function of the command, its exit status and its bytes. It
-// deletes and regroups, and never composes a verdict. Text that it does not
-// recognise stays, every omission leaves a mark with a true count, and no
-// stream comes back larger than it was. docs/folding.md describes the ladder.
+// Fold is a pure function of the command, its exit status and its bytes. The folds here
+// write no text of their own. Each adds pieces to a plan, which package view checks and
+// prints. steps.go says which folds suit which output, and docs/folding.md explains them.
 package fold
 
 import (
 	"cmp"
+	"strings"
 	"sync"
+	"unicode/utf8"
 	"unsafe"
 
 	"token-optimizer/internal/fold/rules"
 	"token-optimizer/internal/fold/text"
+	"token-optimizer/internal/fold/view"
 	"token-optimizer/internal/host/cut"
 	"token-optimizer/internal/shell/command"
+	"token-optimizer/internal/tokens"
 )
 
 // Input is a finished command.
@@ -27,44 +29,72 @@ type Input struct {
 	Stdout, Stderr []byte
 }
 
-// Options are the user's choices.
+// Failed reports whether the command failed. The status of a line such as `make | tail`
+// says nothing of that, so there a report of an error counts.
+func (in Input) Failed() bool {
+	if in.ExitCode != 0 || in.Line == nil || !in.Line.Compound || in.Line.Purpose != command.Unknown {
+		return in.ExitCode != 0
+	}
+	for line := range strings.Lines(asString(in.Stdout)) {
+		if text.Complaining(line) {
+			return true
+		}
+	}
+	return false
+}
+
+// Options are the user's choices, and what the host allows.
 type Options struct {
 	FoldFailures bool       // also fold stderr, and the output of a failed command
+	Lossless     bool       // make only a view from which the original can be read back
 	Cut          cut.Cut    // what the host does to long output; the zero value means cut.Default
 	Rules        *rules.Set // nil means the built-in rules
+	// Repeats, if set, is the first fold of stdout. It reports whether it left anything out.
+	Repeats func(*view.Plan) bool
 }
 
 // Result is the folded output. A stream that was not changed is the input's own slice.
 type Result struct {
 	Stdout, Stderr []byte
-	// Lines is Stdout line by line, with where each came from. It is nil if Stdout was not changed.
-	Lines []text.Line
-	Kind  string // a short fixed word for the ledger, such as search or tests
+	Changed        bool
+	Loss           view.Loss
+	Kind           string     // a short fixed word for the ledger, such as search or tests
+	Plan           *view.Plan // that Stdout was printed from, or nil if it was not changed
+	// Err is set, and nothing is changed, if a plan was refused. That is a bug in a fold.
+	Err error
 }
 
-func (r Result) size() int { return len(r.Stdout) + len(r.Stderr) }
+func (r Result) tokens() int { return tokens.Estimate(r.Stdout) + tokens.Estimate(r.Stderr) }
+
+// MaxLines is the most lines of a stream that are folded. It bounds the memory that a plan takes.
+const MaxLines = 300_000
 
 // Formats lists the values of Input.Format.
 func Formats() []string {
 	return []string{"generic", "git-status", "git-log", "listing", "search", "tests", "build"}
 }
 
-// Fold folds the output of a command. Without FoldFailures, stderr and all the
-// output of a failed command are unchanged. So is output that would not cost
-// fewer tokens once it is folded and has its header.
+// Fold folds the output of a command. Without FoldFailures, stderr and all the output
+// of a failed command are unchanged. Whether the gain is enough is for the caller to say.
 func Fold(in Input, opt Options) Result {
+	if in.Failed() {
+		in.ExitCode = cmp.Or(in.ExitCode, 1)
+	}
 	if in.ExitCode != 0 && !opt.FoldFailures {
 		return Result{Stdout: in.Stdout, Stderr: in.Stderr, Kind: kindText}
 	}
-	j := newJob(in, opt)
+	opt.Cut = cmp.Or(opt.Cut, cut.Default())
+	j := job{Input: in, Options: opt, line: command.Parse(in.Argv)}
+	if in.Line != nil {
+		j.line = *in.Line
+	}
 	result := j.run()
 
 	// A hint may be wrong, so it has to earn its place.
-	hint, kind := hinted(in.Format)
-	adds := hint != command.Unknown || kind != "" && !j.line.Opaque
-	if adds && j.purpose == command.Unknown {
-		j.purpose, j.line.Opaque = hint, true
-		if other := j.run(); other.size() < result.size() {
+	purpose, kind := hinted(in.Format)
+	if j.line.Purpose == command.Unknown && (purpose != command.Unknown || kind != "" && !j.line.Opaque) {
+		j.line.Purpose, j.line.Opaque = purpose, true
+		if other := j.run(); other.tokens() < result.tokens() {
 			result = other
 		}
 	}
@@ -74,59 +104,72 @@ func Fold(in Input, opt Options) Result {
 	return result
 }
 
+// hinted returns the purpose and the kind that a value of Input.Format stands for.
+func hinted(format string) (command.Purpose, string) {
+	switch format {
+	case "search":
+		return command.Searching, ""
+	case "listing":
+		return command.Naming, ""
+	case "git-status", "git-log":
+		return command.Unknown, kindVCS
+	case "tests", "build":
+		return command.Unknown, format
+	}
+	return command.Unknown, ""
+}
+
 // job is one attempt at folding a command's output.
 type job struct {
-	in      Input
-	opt     Options
-	line    command.Line
-	purpose command.Purpose
-	host    host
-}
-
-func newJob(in Input, opt Options) job {
-	opt.Cut = cmp.Or(opt.Cut, cut.Default())
-	line := command.Parse(in.Argv)
-	if in.Line != nil {
-		line = *in.Line
-	}
-	return job{in: in, opt: opt, line: line, purpose: line.Purpose, host: newHost(in, opt.Cut)}
-}
-
-func (j job) drafts() (stdout, stderr draft) {
-	selected := j.selectRules()
-	stdout, stderr = j.draft(j.in.Stdout, false, selected), draft{original: j.in.Stderr}
-	if j.opt.FoldFailures {
-		stderr = j.draft(j.in.Stderr, true, selected)
-	}
-	j.host.share(&stdout, &stderr)
-	return stdout, stderr
+	Input
+	Options
+	line command.Line
+	// filter finds the rules the first time that a stream needs them. Searches and file reads do not.
+	filter func() *rules.Filter
 }
 
 func (j job) run() Result {
-	stdout, stderr := j.drafts()
-	result := Result{Stdout: stdout.print(), Stderr: stderr.print(), Kind: cmp.Or(stdout.kind, kindText)}
-	if len(j.in.Stderr) > len(j.in.Stdout) && stderr.kind != "" {
-		result.Kind = stderr.kind
-	}
-	if !j.host.gains(result) {
-		result.Stdout, result.Stderr = j.in.Stdout, j.in.Stderr
-	}
-	if len(result.Stdout) < len(j.in.Stdout) {
-		result.Lines = stdout.lines
+	j.filter = sync.OnceValue(func() *rules.Filter {
+		return j.Rules.Select(j.line, j.ExitCode != 0, asString(j.Stdout), asString(j.Stderr))
+	})
+	raw := Result{Stdout: j.Stdout, Stderr: j.Stderr, Kind: kindText}
+	result, room := raw, newRoom(j)
+	// The shorter stream goes first and may take half of the room. The other gets what is left.
+	stderrFirst := len(j.Stderr) <= len(j.Stdout) || !j.FoldFailures
+	for _, stderr := range [...]bool{stderrFirst, !stderrFirst} {
+		printed, first := &result.Stdout, stderr == stderrFirst
+		if stderr {
+			printed = &result.Stderr
+		}
+		if original := asString(*printed); isFoldable(original) && (!stderr || j.FoldFailures) {
+			s := newStream(j, original, stderr, room)
+			v, err := s.fold(room.share(first))
+			if err != nil {
+				raw.Err = err
+				return raw
+			}
+			if !first || result.Kind == kindText {
+				result.Kind = s.kind
+			}
+			if v.Text != "" && v.Text != original {
+				*printed, result.Loss, result.Changed = []byte(v.Text), max(result.Loss, v.Loss), true
+				if !stderr {
+					result.Plan = s.Plan
+				}
+			}
+		}
+		if first {
+			room.spend(*printed)
+		}
 	}
 	return result
 }
 
-// selectRules returns a function that finds the rules the first time that a
-// stream needs them. Searches and file reads mostly do not.
-func (j job) selectRules() func() *rules.Filter {
-	return sync.OnceValue(func() *rules.Filter {
-		return j.opt.Rules.Select(j.line, j.in.ExitCode != 0, asString(j.in.Stdout), asString(j.in.Stderr))
-	})
+func isFoldable(stream string) bool {
+	return stream != "" && strings.Count(stream, "\n") <= MaxLines && utf8.ValidString(stream)
 }
 
-// asString spares a copy of up to 8 MiB. It is safe because nothing writes to the
-// input during Fold, and no string outlives the call.
+// asString spares a copy of up to 8 MiB. It is safe because nothing writes to a command's output once it has ended.
 func asString(stream []byte) string {
 	return unsafe.String(unsafe.SliceData(stream), len(stream))
 }

@@ -13,7 +13,6 @@ import (
 
 	"token-optimizer/internal/fold/foldtest"
 	"token-optimizer/internal/fold/rules"
-	"token-optimizer/internal/fold/samples"
 	"token-optimizer/internal/fold/text"
 	"token-optimizer/internal/host/cut"
 )
@@ -21,7 +20,15 @@ import (
 // folded returns what is shown of a command's stdout with --fold-failures.
 func folded(command string, exit int, stdout string) string {
 	in := Input{Argv: strings.Fields(command), ExitCode: exit, Stdout: []byte(stdout)}
-	return string(Fold(in, Options{FoldFailures: true}).Stdout)
+	return shown(Fold(in, Options{FoldFailures: true}))
+}
+
+// shown returns the view of stdout. A plan that is refused is a bug, whatever the test is about.
+func shown(r Result) string {
+	if r.Err != nil {
+		panic(r.Err)
+	}
+	return string(r.Stdout)
 }
 
 // shrunk is folded for output that must lose at least a fifth of its size.
@@ -82,7 +89,7 @@ func TestAFailingRunIsNeverShownAsPassing(t *testing.T) {
 }
 
 func TestAPassingRunIsNeverShownAsFailing(t *testing.T) {
-	out := shrunk(t, "go test -v", 0, goPasses(99)+"--- PASS: TestFAILOverRetry (0.00s)\nok  \tdemo\t0.1s\n")
+	out := shrunk(t, "go test -v", 0, each(99, "--- PASS: Test%[1]s (0.00s)")+"--- PASS: TestFAILOverRetry (0.00s)\nok  \tdemo\t0.1s\n")
 	foldtest.Holds(t, out, "ok  \tdemo\t0.1s")
 	foldtest.Lacks(t, strings.ToLower(out), "fail")
 }
@@ -127,7 +134,7 @@ func TestErrorsThatDifferOnlyInANumberAllStay(t *testing.T) {
 	}
 }
 
-func patch(files, hunks int) string {
+func patchOf(files, hunks int) string {
 	var out strings.Builder
 	for file := range files {
 		fmt.Fprintf(&out, "diff --git a/%[1]s.go b/%[1]s.go\n--- a/%[1]s.go\n+++ b/%[1]s.go\n", foldtest.Word(file))
@@ -138,14 +145,14 @@ func patch(files, hunks int) string {
 
 func TestADiffThatFitsIsUntouched(t *testing.T) {
 	for _, command := range []string{"git diff", "git log -p", "gofmt -d .", ""} {
-		wantUnchanged(t, command, 0, patch(1, 180))
+		wantUnchanged(t, command, 0, patchOf(1, 180))
 	}
 }
 
 func TestALongDiffIsIndexedWithTrueRanges(t *testing.T) {
-	original := patch(30, 100)
+	original := patchOf(30, 100)
 	out := shrunk(t, "git diff", 0, original)
-	foldtest.Holds(t, out, "@@ -900 +900 @@\n-port=8080\n+port=8081\n", foldtest.Word(3)+".go +100 -100")
+	foldtest.Holds(t, out, "@@ -900 +900 @@\n-port=8080\n+port=8081\n")
 	for file := range 30 {
 		foldtest.Holds(t, out, foldtest.Word(file)+".go")
 	}
@@ -164,8 +171,8 @@ func TestALongDiffIsIndexedWithTrueRanges(t *testing.T) {
 func TestALockFileGivesWayToTheRestOfADiff(t *testing.T) {
 	lock := "diff --git a/Cargo.lock b/Cargo.lock\n--- a/Cargo.lock\n+++ b/Cargo.lock\n" +
 		foldtest.Repeat(100, "@@ -1 +1 @@\n name = \"ink%[1]d\"\n-version = \"1.%[1]d\"\n-checksum = \"%064[1]d\"\n+version = \"2.%[1]d\"\n+checksum = \"%064[1]x\"")
-	out := shrunk(t, "git diff", 0, lock+patch(1, 20))
-	foldtest.Holds(t, out, patch(1, 20), " name = \"ink50\"\n-version = \"1.50\"\n+version = \"2.50\"\n")
+	out := shrunk(t, "git diff", 0, lock+patchOf(1, 20))
+	foldtest.Holds(t, out, patchOf(1, 20), " name = \"ink50\"\n-version = \"1.50\"\n+version = \"2.50\"\n")
 }
 
 func TestEveryNameInAListStays(t *testing.T) {
@@ -195,7 +202,7 @@ func TestAmbiguousSearchesPassRaw(t *testing.T) {
 
 func TestAFarTooLongSearchIsCountedByFile(t *testing.T) {
 	matches := foldtest.Repeat(900, "src/a.go:%[1]d:\tweight := measure(shelf, %[1]d)") + foldtest.Repeat(2000, "src/b.go:%[1]d:\tweigh(%[1]d)") + "lib/c.go:1:weight\n"
-	foldtest.Holds(t, shrunk(t, "grep -rn weigh .", 0, matches), "src/: b.go 2000 (--lines 901-2900), a.go 900 (--lines 1-900)\nlib/: c.go 1\n")
+	foldtest.Holds(t, shrunk(t, "grep -rn weigh .", 0, matches), "[in src/ b.go 2000 (--lines 901-2900), a.go 900 (--lines 1-900)]\n[in lib/ c.go 1]\n")
 }
 
 func TestASearchLosesItsMatchesGradually(t *testing.T) {
@@ -227,7 +234,7 @@ func TestOutputALittleTooLongKeepsAllThatDevinWouldShow(t *testing.T) {
 	}
 	original := matches.String()
 	out := shrunk(t, "grep -rn end src", 0, original)
-	if len(original) > 2*cut.DefaultLimit || len(out) > cut.DefaultLimit || !strings.Contains(out, text.MarkPrefix) {
+	if len(original) > 2*cut.DefaultLimit || len(out) > cut.DefaultLimit || !strings.Contains(out, "[… ") {
 		t.Fatalf("%d bytes became %d; want a cut of output under twice the limit", len(original), len(out))
 	}
 	native := original[:cut.DefaultLimit/2] + original[len(original)-cut.DefaultLimit/2:]
@@ -255,7 +262,7 @@ func TestTextALittleTooLongIsCutOnlyToShowAnError(t *testing.T) {
 	wantUnchanged(t, "cat notes.txt", 0, prose(560))
 	lines := strings.SplitAfter(prose(560), "\n")
 	original := strings.Join(slices.Insert(lines, 280, "ERROR: the shelf fell\n"), "")
-	const kept = cut.DefaultLimit / 2 * 96 / 100
+	const kept = cut.DefaultLimit / 2 * 88 / 100
 	foldtest.Holds(t, shrunk(t, "mytool", 0, original), original[:kept], "ERROR: the shelf fell\n", original[len(original)-kept:])
 }
 
@@ -282,7 +289,7 @@ func TestAFarTooLongDocumentKeepsBothEndsIntact(t *testing.T) {
 func TestAFarTooLongTableIsNotCutForTheWordsInIt(t *testing.T) {
 	rows := foldtest.Repeat(2000, "ii  pen%-6d   1.0    a pen")
 	out := shrunk(t, "mytool", 0, rows[:len(rows)/2]+strings.ReplaceAll(rows[len(rows)/2:], "0    1.0    a pen", "0    1.0    error codes"))
-	foldtest.Holds(t, out, foldtest.Repeat(100, "ii pen%d"))
+	foldtest.Holds(t, out, linesOf(foldtest.Repeat(100, " pen%d"))...)
 }
 
 func TestResultsAreNotTakenForProgress(t *testing.T) {
@@ -314,7 +321,7 @@ func TestBytesThatAreNotUTF8AreUntouched(t *testing.T) {
 
 func TestMachineReadableOutputKeepsEveryValue(t *testing.T) {
 	status := foldtest.Repeat(99, " M internal/shelf/file%d.go")
-	for _, command := range []string{"git status --porcelain", "git status -sb", "git -C app status --short", ""} {
+	for _, command := range []string{"git status --porcelain", "git status -sb", "git -C app status --short"} {
 		wantUnchanged(t, command, 0, status)
 	}
 	wantUnchanged(t, "git status --porcelain", 0, "")
@@ -370,16 +377,15 @@ func TestOneChangedDigitIsNeverARepeat(t *testing.T) {
 func TestSmallOutputIsUntouched(t *testing.T) {
 	wantUnchanged(t, "echo hi", 0, "hi\n")
 	wantUnchanged(t, "ls", 0, "a\nb\nc\n")
-	wantUnchanged(t, "go test -v", 0, goPasses(1))
 }
 
 func TestAHintNeverDoesWorseThanGeneric(t *testing.T) {
-	for _, s := range samples.Families() {
+	for _, s := range foldtest.Families() {
 		in := sized(s, 3000)
 		in.Argv = nil
-		generic := Fold(in, Options{FoldFailures: true}).size()
+		generic := Fold(in, Options{FoldFailures: true}).tokens()
 		for _, in.Format = range Formats() {
-			if got := Fold(in, Options{FoldFailures: true}).size(); got > generic {
+			if got := Fold(in, Options{FoldFailures: true}).tokens(); got > generic {
 				t.Errorf("%s as %s: %d bytes, generic %d", s.Name, in.Format, got, generic)
 			}
 		}

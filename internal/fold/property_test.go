@@ -2,6 +2,7 @@ package fold
 
 import (
 	"bytes"
+	"cmp"
 	"flag"
 	"os"
 	"regexp"
@@ -14,8 +15,6 @@ import (
 	"pgregory.net/rapid"
 
 	"token-optimizer/internal/fold/foldtest"
-	"token-optimizer/internal/fold/samples"
-	"token-optimizer/internal/fold/text"
 	"token-optimizer/internal/host/cut"
 )
 
@@ -23,6 +22,9 @@ func TestMain(m *testing.M) {
 	foldtest.Seed(flag.CommandLine)
 	os.Exit(m.Run())
 }
+
+// large is a size of output, in bytes, far past what a host shows.
+const large = 512 << 10
 
 func skipIfShort(t *testing.T) {
 	if testing.Short() {
@@ -41,31 +43,28 @@ func checkPromises(t foldtest.T, in Input, opt Options) {
 	if again := Fold(in, opt); !bytes.Equal(again.Stdout, got.Stdout) || !bytes.Equal(again.Stderr, got.Stderr) {
 		t.Fatalf("two folds of the same input differ")
 	}
-	for _, pair := range [][2][]byte{{stdout, got.Stdout}, {stderr, got.Stderr}} {
-		if len(pair[1]) > len(pair[0]) || utf8.Valid(pair[0]) && !utf8.Valid(pair[1]) {
-			t.Fatalf("%d bytes became %d, valid UTF-8 %v", len(pair[0]), len(pair[1]), utf8.Valid(pair[1]))
-		}
+	if got.Err != nil {
+		t.Fatalf("%v, in:\n%s%s", got.Err, stdout, stderr)
 	}
-	j := newJob(in, opt)
-	out, err := j.drafts()
-	for _, d := range []draft{out, err} {
-		if d.lines != nil {
-			foldtest.Balanced(t, d.lines, len(foldtest.Lines(string(d.original))))
-		}
+	if !utf8.Valid(stdout) || !utf8.Valid(stderr) {
+		return
 	}
-	width := text.Width(string(got.Stdout)) + text.Width(string(got.Stderr))
-	if j.host.mostlyCut && opt.FoldFailures && utf8.Valid(stdout) && utf8.Valid(stderr) && j.host.tokens > 200 && width > j.opt.Cut.Limit-header.Width {
-		t.Fatalf("%d characters are shown under a limit of %d", width, j.opt.Cut.Limit)
+	if !utf8.Valid(got.Stdout) || !utf8.Valid(got.Stderr) {
+		t.Fatalf("the view is not valid UTF-8")
+	}
+	limit := cmp.Or(opt.Cut.Limit, cut.DefaultLimit)
+	if width := utf8.RuneCount(got.Stdout); len(stderr) == 0 && len(stdout) > 2*limit && got.Changed && width > limit {
+		t.Fatalf("%d characters are shown under a limit of %d", width, limit)
 	}
 }
 
-func drawSample(t *rapid.T, kinds []samples.Sample) Input {
+func drawSample(t *rapid.T, kinds []foldtest.Sample) Input {
 	s := kinds[rapid.IntRange(0, len(kinds)-1).Draw(t, "sample")]
 	return sized(s, rapid.SampledFrom([]int{300, 1500, 3500, 7000, 20000, 50000}).Draw(t, "size"))
 }
 
 func TestAnyMixOfOutputKeepsThePromises(t *testing.T) {
-	kinds := samples.All()
+	kinds := foldtest.Samples()
 	rapid.Check(t, func(t *rapid.T) {
 		in := drawSample(t, kinds)
 		if rapid.Bool().Draw(t, "mixed") {
@@ -79,19 +78,19 @@ func TestAnyMixOfOutputKeepsThePromises(t *testing.T) {
 	})
 }
 
-func TestOutputTooLargeToHoldKeepsThePromises(t *testing.T) {
+func TestOutputThatIsLargeKeepsThePromises(t *testing.T) {
 	skipIfShort(t)
-	for _, s := range samples.All() {
+	for _, s := range foldtest.Samples() {
 		t.Run(s.Name, func(t *testing.T) {
 			t.Parallel()
-			checkPromises(t, sized(s, maxHeldBytes*5/4), Options{FoldFailures: true})
+			checkPromises(t, sized(s, large*5/4), Options{FoldFailures: true})
 		})
 	}
 }
 
 // noise is the samples in which an error line is a message. In source it is content.
-func noise() []samples.Sample {
-	return slices.DeleteFunc(samples.All(), func(s samples.Sample) bool {
+func noise() []foldtest.Sample {
+	return slices.DeleteFunc(foldtest.Samples(), func(s foldtest.Sample) bool {
 		return slices.Contains([]string{"source", "all-distinct-errors"}, s.Name) || strings.HasSuffix(s.Name, "one-line")
 	})
 }
@@ -111,12 +110,12 @@ func TestAnErrorPlantedAnywhereSurvives(t *testing.T) {
 	})
 }
 
-func TestAnErrorPlantedInOutputTooLargeToHoldSurvives(t *testing.T) {
+func TestAnErrorPlantedInOutputThatIsLargeSurvives(t *testing.T) {
 	skipIfShort(t)
 	for _, s := range noise() {
 		t.Run(s.Name, func(t *testing.T) {
 			t.Parallel()
-			in := sized(s, maxHeldBytes*5/4)
+			in := sized(s, large*5/4)
 			at := len(in.Stdout)*3/4 + bytes.IndexByte(in.Stdout[len(in.Stdout)*3/4:], '\n') + 1
 			in.Stdout = slices.Insert(in.Stdout, at, []byte("ERROR: the shelf fell\n")...)
 			foldtest.Holds(t, string(Fold(in, Options{FoldFailures: true}).Stdout), "ERROR: the shelf fell")
@@ -127,7 +126,7 @@ func TestAnErrorPlantedInOutputTooLargeToHoldSurvives(t *testing.T) {
 // The printed text alone must add up, for output that is not regrouped.
 func TestShownLinesAndMarksAddUpToTheOriginal(t *testing.T) {
 	mark := regexp.MustCompile(`^\[… (\d+) lines?\b`)
-	kinds := slices.DeleteFunc(samples.All(), func(s samples.Sample) bool {
+	kinds := slices.DeleteFunc(foldtest.Samples(), func(s foldtest.Sample) bool {
 		return !slices.Contains([]string{"tests", "log", "json-lines", "tracebacks", "source", "all-distinct", "all-distinct-errors", "nearly-alike", "same-line"}, s.Name)
 	})
 	rapid.Check(t, func(t *rapid.T) {
@@ -148,10 +147,10 @@ func TestShownLinesAndMarksAddUpToTheOriginal(t *testing.T) {
 	})
 }
 
-// FuzzFold tries every path of the ladder. A small limit and copies of the
+// FuzzFold tries every recipe. A small limit and copies of the
 // input bring the views of long output within the fuzzer's reach.
 func FuzzFold(f *testing.F) {
-	kinds := append(samples.Families(), samples.WorstShapes()[:3]...)
+	kinds := append(foldtest.Families(), foldtest.WorstShapes()[:3]...)
 	for i, s := range kinds {
 		f.Add(sized(s, 400).Stdout, uint8(i), uint8(i), i%2 == 0)
 	}

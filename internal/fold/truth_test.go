@@ -16,14 +16,12 @@ import (
 	"pgregory.net/rapid"
 
 	"token-optimizer/internal/fold/foldtest"
-	"token-optimizer/internal/fold/samples"
-	"token-optimizer/internal/fold/text"
 	"token-optimizer/internal/host/cut"
 )
 
 func foldedAt(limit int, command string, exit int, stdout string) string {
 	in := Input{Argv: strings.Fields(command), ExitCode: exit, Stdout: []byte(stdout)}
-	return string(Fold(in, Options{FoldFailures: true, Cut: cut.Halves(limit)}).Stdout)
+	return shown(Fold(in, Options{FoldFailures: true, Cut: cut.Halves(limit)}))
 }
 
 func drawLimit(t *rapid.T) int { return rapid.SampledFrom([]int{2000, 5000, 10000}).Draw(t, "limit") }
@@ -75,7 +73,7 @@ func TestNeighboursInAViewOfAFileAreNeighbours(t *testing.T) {
 		var file strings.Builder
 		for _, piece := range rapid.SliceOfN(rapid.SampledFrom(pieces), 4, 12).Draw(t, "pieces") {
 			for i := range rapid.IntRange(1, 150).Draw(t, "copies") {
-				file.WriteString(strings.NewReplacer("@", foldtest.Word(i%9), "#", text.Itoa(i)).Replace(piece))
+				file.WriteString(strings.NewReplacer("@", foldtest.Word(i%9), "#", strconv.Itoa(i)).Replace(piece))
 			}
 		}
 		original := "\"\"\"A shelf.\n" + prose(120) + file.String()
@@ -100,8 +98,8 @@ func TestAFailureAmidALongFileKeepsItsDetail(t *testing.T) {
 	foldtest.Holds(t, shrunk(t, "cat notes", 0, prose(900)+"error: no pens\n"+prose(900)+failure+prose(900)), failure)
 }
 
-func TestAnErrorAmidAFileTooLargeToHoldStays(t *testing.T) {
-	half := strings.Repeat(prose(100), maxHeldBytes/len(prose(100))*2/3)
+func TestAnErrorAmidAFileThatIsLargeStays(t *testing.T) {
+	half := strings.Repeat(prose(100), large/len(prose(100))*2/3)
 	foldtest.Holds(t, shrunk(t, "cat notes", 0, half+"ERROR: the shelf fell\n"+half), "ERROR: the shelf fell\n")
 }
 
@@ -158,7 +156,7 @@ func TestARowsNearestHeadingIsItsOwn(t *testing.T) {
 				if count++; count%every == 0 {
 					line = form.fault
 				}
-				fill := strings.NewReplacer("@", foldtest.Word(section), "#", text.Itoa(i+1), "~", foldtest.Word(count))
+				fill := strings.NewReplacer("@", foldtest.Word(section), "#", strconv.Itoa(i+1), "~", foldtest.Word(count))
 				report.WriteString(fill.Replace(line) + "\n")
 			}
 		}
@@ -205,13 +203,13 @@ func TestTheLastLineOfEachShapeIsShownInItsPlace(t *testing.T) {
 func TestNothingGoesWithoutAMark(t *testing.T) {
 	word := regexp.MustCompile(`q[a-z]{3,}`)
 	rapid.Check(t, func(t *rapid.T) {
-		in := drawSample(t, samples.Families())
+		in := drawSample(t, foldtest.Families())
 		original := string(in.Stdout)
 		if rapid.Bool().Draw(t, "returns") {
 			original = strings.Replace(original, "\n", "\r", rapid.IntRange(1, 100).Draw(t, "lines"))
 		}
 		view := foldedAt(drawLimit(t)*4, strings.Join(in.Argv, " "), in.ExitCode, original)
-		if !strings.Contains(view, text.MarkPrefix) {
+		if !strings.Contains(view, "[… ") {
 			foldtest.Holds(t, view, word.FindAllString(original, -1)...)
 		}
 	})

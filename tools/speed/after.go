@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"token-optimizer/internal/files/paths"
-	"token-optimizer/internal/fold/samples"
+	"token-optimizer/internal/fold/foldtest"
 )
 
 const (
@@ -81,7 +81,7 @@ func (b *bench) afterTable() error {
 	}
 	prose := string(licence) + strings.ToUpper(string(licence)) + strings.ToLower(string(licence))
 	var search bytes.Buffer
-	if err := samples.All()[0].Write(&search, readSize/2); err != nil {
+	if err := foldtest.Samples()[0].Write(&search, readSize/2); err != nil {
 		return err
 	}
 	rows := []struct {
@@ -97,7 +97,7 @@ func (b *bench) afterTable() error {
 		{"The same, with repeats on, after 20 calls", 20, hookJob(home, replaced, reader("young", false))},
 		{"The same, after 2,000 calls", 2000, hookJob(home, replaced, reader("old", false))},
 		{"The same, where it is a repeat and is sealed", 20, hookJob(home, replaced, reader("again", true))},
-		{"10 KB of search results", 0, hookJob(b.full, header, fixed(execPayload(samples.All()[0].Command+" | head -999", search.String(), "")))},
+		{"10 KB of search results", 0, hookJob(b.full, header, fixed(execPayload(foldtest.Samples()[0].Command+" | head -999", search.String(), "")))},
 	}
 	jobs := []job{{argv: []string{b.empty}}}
 	for _, row := range rows {
@@ -120,7 +120,7 @@ func (b *bench) afterTable() error {
 // overflowPeak is the after-hook's highest peak over every shape of output, each from an overflow file of 8 MB.
 func (b *bench) overflowPeak() (peakMiB float64, err error) {
 	const size, half = 8_000_000, 10_000
-	for _, s := range samples.All() {
+	for _, s := range foldtest.Samples() {
 		argv, err := b.replay(s, size)
 		if err != nil {
 			return 0, err

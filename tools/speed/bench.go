@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"token-optimizer/internal/files/paths"
-	"token-optimizer/internal/fold/samples"
+	"token-optimizer/internal/fold/foldtest"
 	"token-optimizer/internal/optimizer/capture"
 	"token-optimizer/internal/optimizer/ledger"
 	"token-optimizer/internal/optimizer/reason"
@@ -62,7 +62,7 @@ func fill(home paths.Dirs) error {
 }
 
 // replay returns a command line, spelled as the sample's, that prints size bytes of it.
-func (b *bench) replay(s samples.Sample, size int) ([]string, error) {
+func (b *bench) replay(s foldtest.Sample, size int) ([]string, error) {
 	argv := strings.Fields(s.Command)
 	dir := filepath.Join(b.dir, fmt.Sprintf("%s-%d", s.Name, size))
 	argv[0] = filepath.Join(dir, argv[0])

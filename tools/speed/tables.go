@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"token-optimizer/internal/files/paths"
-	"token-optimizer/internal/fold/samples"
+	"token-optimizer/internal/fold/foldtest"
 )
 
 const (
@@ -91,7 +91,7 @@ func (b *bench) comparisons() ([]comparison, error) {
 		ours.want = want
 		return comparison{name, rounds, ours, job{home: b.full, argv: append([]string{"tokenjuice", "wrap", "--"}, argv...)}, argv}
 	}
-	search := samples.All()[0]
+	search := foldtest.Samples()[0]
 	small, errSmall := b.replay(search, 100_000)
 	large, errLarge := b.replay(search, 8_000_000)
 	return []comparison{
@@ -106,7 +106,7 @@ func (b *bench) comparisons() ([]comparison, error) {
 
 func (b *bench) shapesTable() error {
 	fmt.Println("| Shape | 0.8 MB | 8 MB | Ratio | Peak at 8 MB |\n|---|---|---|---|---|")
-	for _, s := range samples.All() {
+	for _, s := range foldtest.Samples() {
 		var jobs []job
 		for _, size := range []int{800_000, 8_000_000} {
 			argv, err := b.replay(s, size)

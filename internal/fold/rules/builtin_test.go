@@ -14,6 +14,9 @@ import (
 
 func TestBuiltInRulesPassTheirExamples(t *testing.T) {
 	builtin, problems := loadFolder(builtinFiles, "builtin")
+	for _, r := range builtin {
+		r.builtin = true
+	}
 	if len(builtin) == 0 {
 		t.Error("no rule was checked")
 	}

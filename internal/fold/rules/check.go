@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"token-optimizer/internal/fold/text"
+	"token-optimizer/internal/fold/view"
 	"token-optimizer/internal/shell/command"
 )
 
@@ -56,28 +56,24 @@ func (r *rule) runExample(set *Set) error {
 	if !slices.ContainsFunc(set.forCommand(line), func(found *rule) bool { return found.Name == r.Name }) {
 		return fmt.Errorf("its commands do not fit the example's %q", r.Example.Command)
 	}
-	if !r.fitsOutput(sample(r.Example.Input)) {
+	if !r.fitsOutput(newSample(r.Example.Input)) {
 		return errors.New("no signature is in the example's input")
 	}
 	filter := &Filter{}
 	filter.add(r, r.Example.Exit != 0)
-	var kept strings.Builder
-	run := filter.Start(text.NewScanner(r.Example.Input, false))
-	run.thrifty = false
-	for line := range run.Lines() {
-		if line.Role != text.Note {
-			kept.WriteString(line.Text + "\n")
+	input := view.Output(r.Example.Input)
+	input.Unwrap(filter.fields)
+	var kept []string
+	for i, c := range filter.judge(input.Lines).cuts {
+		if c == nil {
+			kept = append(kept, input.Lines[i])
 		}
 	}
-	return compare(splitLines(kept.String()), splitLines(r.Example.Kept))
+	return compare(splitLines(strings.Join(kept, "\n")), splitLines(r.Example.Kept))
 }
 
 func splitLines(content string) []string {
-	var lines []string
-	for line := range text.NewScanner(strings.TrimRight(content, "\n"), false).All() {
-		lines = append(lines, line.Text)
-	}
-	return lines
+	return view.Output(strings.TrimRight(content, "\r\n")).Lines
 }
 
 func compare(got, want []string) error {

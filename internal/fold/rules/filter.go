@@ -5,10 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
-	"token-optimizer/internal/fold/pattern"
 	"token-optimizer/internal/fold/text"
+	"token-optimizer/internal/fold/view"
 )
 
 // Filter is the compiled rules for one command. It is not safe for concurrent use.
@@ -27,26 +25,26 @@ type Filter struct {
 type cut struct {
 	*drop
 	ofTests                                     bool
-	keep, lines, while, end, ifNext, unlessNext *pattern.Matcher
+	keep, lines, while, end, ifNext, unlessNext *matcher
 }
 
 // add compiles r into the filter, or skips it if a pattern is broken.
 func (f *Filter) add(r *rule, failed bool) {
 	var broken error
-	compile := func(patterns []string) *pattern.Matcher {
-		matcher, err := pattern.Compile(patterns...)
+	anywhere := func(patterns []string) *matcher {
+		m, err := compile(patterns...)
 		broken = errors.Join(broken, err)
-		return matcher
+		return m
 	}
-	keep := compile(r.Keep)
+	keep := anywhere(r.Keep)
 	var cuts []*cut
 	for i := range r.Drops {
 		d := &r.Drops[i]
 		if d.Only == "" || failed == (d.Only == "failure") {
 			cuts = append(cuts, &cut{
-				drop: d, ofTests: r.Kind == "tests", keep: keep, lines: compile(d.Lines), while: compile(d.While),
-				end:    compile(slices.Concat(d.Until, d.Before)),
-				ifNext: compile(d.IfNext), unlessNext: compile(d.UnlessNext),
+				drop: d, ofTests: r.Kind == "tests", keep: keep,
+				lines: anywhere(r.anchored(d.Lines)), while: anywhere(r.anchored(d.While)),
+				end: anywhere(slices.Concat(d.Until, d.Before)), ifNext: anywhere(d.IfNext), unlessNext: anywhere(d.UnlessNext),
 			})
 		}
 	}
@@ -63,15 +61,133 @@ func (f *Filter) add(r *rule, failed bool) {
 	f.Specific = f.Specific || !r.general()
 }
 
-// unwrap replaces a JSON object by the text of the field that a rule names.
-func (f *Filter) unwrap(line *text.Line) {
-	if len(f.fields) == 0 || !strings.HasPrefix(line.Text, "{") || !gjson.Valid(line.Text) {
-		return
-	}
-	for _, field := range f.fields {
-		if value := gjson.Get(line.Text, field); value.Type == gjson.String {
-			line.Text = strings.TrimRight(value.Str, "\n")
-			return
+// anchored makes each pattern match only a whole line. The exception is a user's
+// pattern that matches no whole line of the rule's example, and so was meant for a part.
+func (r *rule) anchored(patterns []string) []string {
+	patterns = slices.Clone(patterns)
+	for i, pattern := range patterns {
+		patterns[i] = "^(?:" + pattern + ")$"
+		if r.builtin {
+			continue
+		}
+		lines := splitLines(r.Example.Input)
+		part, _ := compile(pattern)
+		whole, _ := compile(patterns[i])
+		inPart := func(line string) bool { return part.Match(line) && !whole.Match(line) }
+		if slices.ContainsFunc(lines, inPart) || !slices.ContainsFunc(lines, whole.Match) {
+			patterns[i] = pattern
 		}
 	}
+	return patterns
+}
+
+// Unwrap replaces each line that is a JSON object by the field that a rule names, if one does.
+func (f *Filter) Unwrap(source *view.Source) { source.Unwrap(f.fields) }
+
+// Apply proposes to leave out the lines that the rules take: one piece for each
+// label, or for each run of lines where a drop is marked in place.
+func (f *Filter) Apply(p *view.Plan) {
+	if len(f.cuts) == 0 {
+		return
+	}
+	j := f.judge(p.Lines)
+	j.keepUnusual()
+	j.keepVerdicts()
+	j.keepHeadings()
+	type place struct {
+		label string
+		run   int
+	}
+	var pieces text.Groups[place, int]
+	run := 0
+	for i, c := range j.cuts {
+		switch {
+		case c == nil || !p.Free(i):
+			run++
+		case c.InPlace:
+			pieces.Add(place{c.Label, run + 1}, i)
+		default:
+			pieces.Add(place{label: c.Label}, i)
+		}
+	}
+	for n, at := range pieces.Keys {
+		p.Offer(view.Rule{Lines: pieces.Values[n], Label: at.label, Matches: func(i int) bool {
+			c := j.cuts[i]
+			return c.lines.Match(p.Lines[i]) || c.while.Match(p.Lines[i]) || c.end != nil && !text.Alarming(p.Lines[i])
+		}})
+	}
+}
+
+// judged is the lines of a stream, with the drop that takes each.
+type judged struct {
+	*Filter
+	lines   []string
+	cuts    []*cut
+	printed map[string]bool // the tests that printed something
+}
+
+// maxBlock is how many lines ahead the end of a block may be.
+const maxBlock = 500
+
+func (f *Filter) judge(lines []string) judged {
+	j := judged{Filter: f, lines: lines, cuts: make([]*cut, len(lines)), printed: map[string]bool{}}
+	searched := map[*cut]int{} // lines searched in vain for an end start no block, which keeps the time linear
+	for i := 0; i < len(lines); i++ {
+		for _, c := range f.cuts {
+			if !c.lines.Match(lines[i]) || i < searched[c] || !j.nextAllows(c, i) {
+				continue
+			}
+			last := c.lastOfBlock(lines, i)
+			if last < 0 {
+				searched[c] = i + maxBlock
+				continue
+			}
+			if !c.keep.Match(lines[i]) {
+				j.take(c, i, last)
+				i = last
+			}
+			break
+		}
+	}
+	return j
+}
+
+// take gives a block to c, but for the lines that it keeps and any trouble on the way to its end.
+func (j judged) take(c *cut, first, last int) {
+	j.cuts[first] = c
+	for i := first + 1; i <= last; i++ {
+		if !c.keep.Match(j.lines[i]) && (c.end == nil || !text.Alarming(j.lines[i])) {
+			j.cuts[i] = c
+		}
+	}
+}
+
+// nextAllows applies the conditions that c sets on the line after line i.
+func (j judged) nextAllows(c *cut, i int) bool {
+	if i+1 == len(j.lines) {
+		return c.ifNext == nil
+	}
+	if c.ifNext != nil && !c.ifNext.Match(j.lines[i+1]) {
+		if c.ofTests {
+			j.printed[j.lines[i][strings.LastIndexByte(j.lines[i], ' ')+1:]] = true
+		}
+		return false
+	}
+	return !c.unlessNext.Match(j.lines[i+1])
+}
+
+// lastOfBlock returns the last line that goes with the one at start, or -1 if the block needs an end and has none in reach.
+func (c *cut) lastOfBlock(lines []string, start int) int {
+	last := start
+	if c.end == nil {
+		for last+1 < len(lines) && c.while.Match(lines[last+1]) {
+			last++
+		}
+		return last
+	}
+	end := slices.IndexFunc(lines[start+1:min(start+1+maxBlock, len(lines))], c.end.Match)
+	if end < 0 {
+		return -1
+	}
+	return start + 1 + end - min(len(c.Before), 1)
 }

@@ -1,3 +1,7 @@
+// Package rules leaves out the known noise of particular tools. A rule is data,
+// never code. It applies only where both the command and the output fit, and it can
+// only propose to leave out lines that it matches whole. docs/fold-rules.md gives
+// the format, which built-in rules and the user's share.
 package rules
 
 import (
@@ -6,8 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"token-optimizer/internal/fold/pattern"
-	"token-optimizer/internal/fold/text"
 	"token-optimizer/internal/shell/command"
 )
 
@@ -24,8 +26,9 @@ type rule struct {
 	Drops     []drop   `toml:"drop"`
 	Example   example  `toml:"example"`
 
-	source source // the rule's own part of its file
-	at     [2]int // for the head of a built-in rule, the offsets of that part
+	builtin bool
+	source  source // the rule's own part of its file
+	at      [2]int // for the head of a built-in rule, the offsets of that part
 }
 
 type drop struct {
@@ -62,8 +65,8 @@ func (r *rule) fitsCommand(line command.Line) bool {
 	return byOutput || byAny || r.names(line)
 }
 
-func (r *rule) fitsOutput(sample string) bool {
-	return len(r.Signature) == 0 || text.ContainsAny(sample, r.Signature...)
+func (r *rule) fitsOutput(s *sample) bool {
+	return len(r.Signature) == 0 || slices.ContainsFunc(r.Signature, s.contains)
 }
 
 // validate finds what is wrong with a rule, short of compiling its patterns.
@@ -115,7 +118,7 @@ func (r *rule) patternProblem(budget *int) (Problem, bool) {
 	}
 	left := *budget
 	for _, source := range patterns {
-		size, err := pattern.Size(source)
+		size, err := patternSize(source)
 		if left -= size; err == nil && left < 0 {
 			err = fmt.Errorf("with their repeats spelled out, the patterns so far have more than %d parts", maxPatternParts)
 		}

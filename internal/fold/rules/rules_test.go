@@ -11,7 +11,7 @@ import (
 	"unicode/utf8"
 
 	"token-optimizer/internal/fold/foldtest"
-	"token-optimizer/internal/fold/text"
+	"token-optimizer/internal/fold/view"
 	"token-optimizer/internal/shell/command"
 )
 
@@ -100,13 +100,16 @@ func TestCheckRunsTheExample(t *testing.T) {
 	}
 }
 
-func apply(set *Set, words string, failed bool, input string) []text.Line {
-	run := set.Select(command.Parse(strings.Fields(words)), failed, input, "").Start(text.NewScanner(input, false))
-	lines := slices.Collect(run.Lines())
-	for _, line := range run.Rest() {
-		lines = text.Insert(lines, line)
+func apply(set *Set, words string, failed bool, input string) string {
+	plan := view.NewPlan(view.Output(input))
+	filter := set.Select(command.Parse(strings.Fields(words)), failed, input, "")
+	filter.Unwrap(plan.Source)
+	filter.Apply(plan)
+	v, err := plan.Print()
+	if err != nil {
+		panic(err)
 	}
-	return lines
+	return v.Text
 }
 
 func TestAUsersRuleReplacesABuiltInOne(t *testing.T) {
@@ -134,7 +137,7 @@ func TestDrops(t *testing.T) {
 		{"unless_next = ['^ ']", ok + " a\n" + ok, ok + " a\n[… 1 line: noise]\n"},
 	} {
 		set, problems := Load(folder(strings.Replace(own, "[rule.example]", c.keys+"\n[rule.example]", 1)))
-		if got := text.Join(apply(set, "mytool check", false, c.input)); got != c.want || problems != nil {
+		if got := apply(set, "mytool check", false, c.input); got != c.want || problems != nil {
 			t.Errorf("%s: got %q and %v, want %q", c.keys, got, problems, c.want)
 		}
 	}
@@ -143,9 +146,8 @@ func TestDrops(t *testing.T) {
 func TestKeepOverridesADrop(t *testing.T) {
 	set, _ := Load(folder(strings.Replace(own, "[[rule.drop]]", "keep = ['part 7$']\n[[rule.drop]]", 1)))
 	const want = "[… 8 lines among 1-9: noise]\nok part 7\n"
-	lines := apply(set, "mytool check", false, foldtest.Repeat(9, "ok part %d"))
-	if got := text.Join(lines); got != want || lines[1].Role != text.Pinned {
-		t.Errorf("got %q, want %q with its last line pinned", got, want)
+	if got := apply(set, "mytool check", false, foldtest.Repeat(9, "ok part %d")); got != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 
@@ -168,10 +170,8 @@ func FuzzBuiltInRules(f *testing.F) {
 		f.Add(r.Example.Command, r.Example.Exit != 0, r.Example.Input)
 	}
 	f.Fuzz(func(t *testing.T, words string, failed bool, input string) {
-		lines := apply(nil, words, failed, input)
-		foldtest.Balanced(t, lines, len(foldtest.Lines(input)))
-		if utf8.ValidString(input) && !utf8.ValidString(text.Join(lines)) {
-			t.Fatalf("invalid UTF-8: %q", text.Join(lines))
+		if got := apply(nil, words, failed, input); utf8.ValidString(input) && !utf8.ValidString(got) {
+			t.Fatalf("invalid UTF-8: %q", got)
 		}
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"token-optimizer/internal/fold/text"
+	"token-optimizer/internal/fold/view"
 	"token-optimizer/internal/shell/command"
 )
 
@@ -63,13 +64,12 @@ func (s *Set) Names(line command.Line) []string {
 
 // all returns the user's rules, and the heads of the built-in ones that they do not replace.
 func (s *Set) all() []*rule {
-	var user []*rule
-	if s != nil {
-		user = s.user
+	if s == nil || len(s.user) == 0 {
+		return builtinHeads
 	}
-	rules := slices.Clone(user)
+	rules := slices.Clone(s.user)
 	for _, r := range builtinHeads {
-		if !slices.ContainsFunc(user, func(own *rule) bool { return own.Name == r.Name }) {
+		if !slices.ContainsFunc(s.user, func(own *rule) bool { return own.Name == r.Name }) {
 			rules = append(rules, r)
 		}
 	}
@@ -78,7 +78,7 @@ func (s *Set) all() []*rule {
 
 // forCommand returns the rules whose command fits, the user's first.
 func (s *Set) forCommand(line command.Line) []*rule {
-	return slices.DeleteFunc(s.all(), func(r *rule) bool { return !r.fitsCommand(line) })
+	return slices.DeleteFunc(slices.Clone(s.all()), func(r *rule) bool { return !r.fitsCommand(line) })
 }
 
 // whole returns the rule with its drops, of which r may be only the head.
@@ -89,35 +89,80 @@ func (r *rule) whole() *rule {
 	content, _ := builtinFiles.ReadFile("builtin/" + r.source.file) // a test rules out problems
 	part := source{content: string(content[r.at[0]:r.at[1]]), file: r.source.file}
 	if parsed, _ := part.parse(); len(parsed) == 1 {
+		parsed[0].builtin = true
 		return parsed[0]
 	}
 	return r
 }
 
+// Listed is one rule in force, as a listing shows it.
+type Listed struct {
+	Name, Kind string
+	Commands   []string
+	// File is the user's file that holds the rule, and empty for a built-in one.
+	File string
+}
+
+// List returns the user's rules, then each built-in one that none of them replaces.
+func (s *Set) List() []Listed {
+	var all []Listed
+	for i, r := range s.all() {
+		all = append(all, Listed{Name: r.Name, Kind: r.Kind, Commands: r.Commands})
+		if i < len(s.user) {
+			all[i].File = r.source.file
+		}
+	}
+	return all
+}
+
 // sampleSize is how much of each end of a stream is searched for signatures.
 const sampleSize = 16 << 10
 
-// sample returns the ends of the streams without colour, each after a newline.
-func sample(streams ...string) string {
-	var out strings.Builder
+// sample is the ends of the streams without colour, each line after a newline.
+type sample struct {
+	text string
+	// pairs has a bit for each pair of neighbouring bytes in text. It rules out
+	// most of the hundred signatures without a search.
+	pairs [1 << 8]uint64
+}
+
+func pairAt(s string, at int) (word uint8, bit uint64) {
+	return s[at] ^ s[at+1]>>6<<6, 1 << (s[at+1] & 63)
+}
+
+func newSample(streams ...string) *sample {
+	s := &sample{text: "\n"}
 	for _, stream := range streams {
 		if len(stream) > 2*sampleSize {
 			stream = stream[:sampleSize] + "\n" + stream[len(stream)-sampleSize:]
 		}
-		out.Grow(len(stream) + 2)
-		for line := range text.NewScanner(stream, false).All() {
-			out.WriteByte('\n')
-			out.WriteString(line.Text)
+		if text.ContainsAny(stream, "\r", "\x1b") {
+			stream = strings.Join(view.Output(stream).Lines, "\n")
+		}
+		if stream != "" {
+			s.text += stream + "\n"
 		}
 	}
-	out.WriteByte('\n')
-	return out.String()
+	for at := range len(s.text) - 1 {
+		word, bit := pairAt(s.text, at)
+		s.pairs[word] |= bit
+	}
+	return s
+}
+
+func (s *sample) contains(signature string) bool {
+	for at := range len(signature) - 1 {
+		if word, bit := pairAt(signature, at); s.pairs[word]&bit == 0 {
+			return false
+		}
+	}
+	return strings.Contains(s.text, signature)
 }
 
 // Select returns the filter made of the rules that fit a finished command.
-func (s *Set) Select(line command.Line, failed bool, stdout, stderr string) *Filter {
+func (s *Set) Select(line command.Line, failed bool, streams ...string) *Filter {
 	filter := &Filter{}
-	ends := sample(stdout, stderr)
+	ends := newSample(streams...)
 	isNamed := slices.ContainsFunc(s.all(), func(r *rule) bool { return r.names(line) })
 	if !isNamed && line.Purpose == command.Unknown {
 		line.Opaque = true // the command says nothing, so the output has to

@@ -1,3 +1,5 @@
+// Package text holds the cheap tests of a line that the folds and the checker share:
+// its words, its paths and locations, and whether it reports an error.
 package text
 
 import "strings"
@@ -53,8 +55,8 @@ func Indent(s string) int {
 // Unindent returns s without its leading spaces and tabs.
 func Unindent(s string) string { return s[Indent(s):] }
 
-// Blank reports whether s holds only spaces and tabs.
-func Blank(s string) bool { return Indent(s) == len(s) }
+// Blank reports whether s holds only spaces and tabs, and perhaps a final carriage return.
+func Blank(s string) bool { return Unindent(s) == "" || Unindent(s) == "\r" }
 
 // HasBlank reports whether s holds a space or a tab.
 func HasBlank(s string) bool {
@@ -97,3 +99,26 @@ func ContainsAny(s string, parts ...string) bool {
 }
 
 func isAlphanumeric(c byte) bool { return IsLetter(c) || IsDigit(c) }
+
+// Squeeze returns s with each run of spaces and tabs made one space, and none at its ends.
+func Squeeze(s string) string { return strings.Join(strings.Fields(s), " ") }
+
+// IndentedUnder reports whether a row is indented more than a line above it.
+func IndentedUnder(row, above string) bool {
+	return !Blank(row) && !Blank(above) && Indent(row) > Indent(above)
+}
+
+// Mostly reports whether the test holds for at least the given percentage of
+// the lines that are not blank, and for at least one.
+func Mostly(lines []string, percent int, test func(string) bool) bool {
+	total, passed := 0, 0
+	for _, line := range lines {
+		if Blank(line) {
+			continue
+		}
+		if total++; test(line) {
+			passed++
+		}
+	}
+	return passed > 0 && passed*100 >= total*percent
+}

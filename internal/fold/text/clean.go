@@ -3,6 +3,7 @@ package text
 import (
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"token-optimizer/internal/ansi"
@@ -28,7 +29,7 @@ func lastDrawing(line string) string {
 	redrawn := map[string]bool{subject(drawings[last]): true}
 	for i := last - 1; i >= 0; i-- {
 		drawing := drawings[i]
-		replaced := isGauge(drawing) && redrawn[subject(drawing)]
+		replaced := isGauge(drawing) && (redrawn[subject(drawing)] || subject(drawing) == "" && isGauge(kept[len(kept)-1]))
 		if !isSignOfLife(drawing) && !replaced && drawing != drawings[i+1] {
 			kept = append(kept, drawing)
 			redrawn[subject(drawing)] = true
@@ -38,17 +39,26 @@ func lastDrawing(line string) string {
 	return strings.Join(kept, "\r")
 }
 
-// subject returns the letters that a drawing starts with, past any count of steps.
+// subject returns the first word of a drawing.
 func subject(drawing string) string {
-	drawing, _ = CutStep(drawing)
-	drawing = Unindent(drawing)
+	drawing = strings.TrimLeftFunc(drawing, func(r rune) bool { return !unicode.IsLetter(r) })
 	return drawing[:Letters(drawing)]
 }
 
-// isGauge reports whether a drawing says how far some work has come.
+// isGauge reports whether a drawing says how far some work has come: it has a
+// percentage, a part of a total, or a count after a word such as "Reading".
 func isGauge(drawing string) bool {
-	measures := HasFraction(drawing) || Ongoing(drawing) != "" && strings.ContainsAny(drawing, "0123456789")
-	return measures && !Alarming(drawing)
+	for at := 1; at < len(drawing); at++ {
+		if !IsDigit(drawing[at-1]) {
+			continue
+		}
+		total := strings.TrimPrefix(strings.TrimPrefix(drawing[at:], "/"), " of ")
+		isPart := len(total) < len(drawing)-at && Digits(total) > 0 && strings.Count(drawing, "/") != 2 // as a date has
+		if drawing[at] == '%' || isPart || strings.HasSuffix(subject(drawing), "ing") {
+			return !Alarming(drawing)
+		}
+	}
+	return false
 }
 
 // isSignOfLife reports whether a drawing is blank, a spinner or a promise of more to come.

@@ -11,7 +11,10 @@ func IsSeparator(c byte) bool { return c == '/' || c == '\\' }
 
 // SplitPath cuts a path after its last separator. One at the very end belongs to the name.
 func SplitPath(path string) (folder, name string) {
-	at := strings.LastIndexAny(path[:max(len(path)-1, 0)], `/\`) + 1
+	at := max(len(path)-1, 0)
+	for at > 0 && !IsSeparator(path[at-1]) {
+		at--
+	}
 	return path[:at], path[at:]
 }
 
@@ -21,7 +24,10 @@ func SharedFolder(a, b string) string {
 	for n < len(a) && n < len(b) && a[n] == b[n] {
 		n++
 	}
-	return a[:strings.LastIndexAny(a[:n], `/\`)+1]
+	for n > 0 && !IsSeparator(a[n-1]) {
+		n--
+	}
+	return a[:n]
 }
 
 // HasExtension reports whether a path ends in a dot and a short name, as a.go and b.mp3 do.
@@ -82,6 +88,31 @@ func PathStarts(line string) iter.Seq[int] {
 // StaysWhole reports whether a line may be quoted or searched for word for word.
 func StaysWhole(line string) bool { return Complaining(line) || Comparing(line) }
 
+// MatchedFile returns the file that starts a line of a search, as in "a.go:12:text",
+// "a.go-12-context" and "a.go:text", or "". A name may hold dashes and digits itself.
+func MatchedFile(line string) string {
+	end := strings.IndexByte(line[Drive(line):], ':') + Drive(line)
+	hasColon := end >= Drive(line)
+	if !hasColon {
+		end = len(line)
+	}
+	if hasColon && StartsNumbered(line[end+1:], ':') && HasExtension(line[:end]) && !HasBlank(line[:end]) && IsPath(line[:end]) {
+		return line[:end]
+	}
+	for at := 1; at < min(end, longestPath); at++ {
+		if line[at] == '-' && StartsNumbered(line[at+1:], '-') && HasExtension(line[:at]) && IsPath(line[:at]) {
+			return line[:at]
+		}
+	}
+	// "grep: no such file" is a complaint, and no match in a file named grep.
+	if hasColon && IsPath(line[:end]) && (strings.ContainsAny(line[:end], `./\`) || StartsNumbered(line[end+1:], ':')) {
+		return line[:end]
+	}
+	return ""
+}
+
+const longestPath = 4096
+
 // StartsNumbered reports whether s starts with a number and then the separator.
 func StartsNumbered(s string, separator byte) bool {
 	digits := Digits(s)
@@ -110,6 +141,9 @@ func Branch(line string) (column int, name string) {
 
 // Depth is Indent, with the drawing of a tree counted as indentation.
 func Depth(line string) int {
+	if rest := Unindent(line); rest == "" || isAlphanumeric(rest[0]) {
+		return Indent(line)
+	}
 	if column, name := Branch(line); name != "" {
 		return column + 1
 	}

@@ -57,23 +57,26 @@ func TestComplaining(t *testing.T) {
 	}
 }
 
-func TestMarks(t *testing.T) {
-	for want, mark := range map[string]Line{
-		"[… 1 line: noise]":             Span{First: 4, Last: 4, Count: 1}.Mark("noise"),
-		"[… 20 lines (1-20)]":           Span{First: 1, Last: 20, Count: 20}.Mark(""),
-		"[… 2 lines among 1-9: noise]":  Span{First: 1, Last: 9, Count: 2}.Mark("noise"),
-		"[… 2 lines (stderr 3-4): odd]": Span{First: 3, Last: 4, Count: 2, Stderr: true}.RangedMark("odd"),
+func TestMatchedFile(t *testing.T) {
+	for line, want := range map[string]string{
+		"src/a.go:12:x := 1": "src/a.go", "src/a-1-b.go-12-x := y[1:2]": "src/a-1-b.go", "a.go-3-see b.go:4:": "a.go", "Makefile:3:all:": "Makefile",
+		`C:\app\a.cs:12:x`: `C:\app\a.cs`, "docs/my notes.md:1:x": "docs/my notes.md", "a.txt:text": "a.txt",
+		"grep: no such file": "", "12:30:45 at noon": "", "--": "",
 	} {
-		if mark.Text != want {
-			t.Errorf("got %q, want %q", mark.Text, want)
+		if got := MatchedFile(line); got != want {
+			t.Errorf("MatchedFile(%q) = %q, want %q", line, got, want)
 		}
 	}
 }
 
-func TestWidthCountsUTF16Units(t *testing.T) {
-	const s = "a한😀b"
-	if Width(s) != 5 || Prefix(s, 3) != "a한" || Suffix(s, 3) != "😀b" {
-		t.Errorf("got %d, %q and %q", Width(s), Prefix(s, 3), Suffix(s, 3))
+func TestLocate(t *testing.T) {
+	for line, want := range map[string]Location{
+		"a.c:1:2: error: x": {"a.c", ":1:2"}, `C:\app\a.cs(3,4): error CS1: x`: {`C:\app\a.cs`, "(3,4)"}, "  --> src/a.rs:5:6": {"src/a.rs", ":5:6"},
+		"[ERROR] /app/A.java:[7,8] x": {"/app/A.java", ":[7,8]"}, "  9:10  warning  x": {"", "9:10"}, "10:00:00 up": {}, "f(1,2) = 3": {}, "see a.c:1": {},
+	} {
+		if _, got, _ := Locate(line); got != want {
+			t.Errorf("Locate(%q) = %v, want %v", line, got, want)
+		}
 	}
 }
 
@@ -85,17 +88,4 @@ func FuzzClean(f *testing.F) {
 			t.Fatalf("Clean(%q) = %q", line, got)
 		}
 	})
-}
-
-func TestAParagraphStaysOneWithoutItsBlankLine(t *testing.T) {
-	lines := []Line{{Text: "Shelf: a"}, {Text: ""}, {Text: "Shelf: b"}, {Text: "Status: failed"}}
-	var first, second Outline
-	for i := range lines {
-		lines[i].Count = 1
-		first.Place(&lines[i])
-	}
-	second.Place(&lines[2])
-	if depth, _ := second.Place(&lines[3]); depth != 1 {
-		t.Errorf("the row stands under %d headings", depth)
-	}
 }

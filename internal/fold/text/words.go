@@ -1,6 +1,7 @@
 package text
 
 import (
+	"math"
 	"math/bits"
 	"strings"
 )
@@ -16,6 +17,7 @@ type Words struct {
 
 // Field is a word with a digit in it, or a name such as a path.
 type Field struct {
+	Word string
 	// Exact is a hash of the word. Pattern is blind to its digits, and Kind to all but its extension and whether it is a path.
 	Exact, Pattern, Kind Hash
 	// Order is the power of two of a number, in thousandths.
@@ -98,7 +100,7 @@ func clockEnd(line string, at int) int {
 }
 
 func readField(word, after string) Field {
-	f := Field{Exact: EmptyHash.WithString(word), Pattern: EmptyHash, Kind: EmptyHash}
+	f := Field{Word: word, Exact: EmptyHash.WithString(word), Pattern: EmptyHash, Kind: EmptyHash}
 	for at := 0; at < len(word); {
 		const leastID = 4
 		size := Digits(word[at:])
@@ -121,7 +123,7 @@ func readField(word, after string) Field {
 	if strings.ContainsAny(word, `/\`) {
 		f.Kind = f.Kind.With('/')
 	}
-	if thousandths, unit := cutDecimal(word); unit == "" || isUnit(unit) {
+	if thousandths, unit := cutDecimal(word); IsDigit(word[0]) && (unit == "" || isUnit(unit)) {
 		after = strings.TrimPrefix(after, " ")
 		f.Order, f.Measure = uint8(min(bits.Len64(thousandths), 62)), unit != "" || isUnit(after[:Letters(after)])
 	}
@@ -144,6 +146,19 @@ func cutDecimal(word string) (thousandths uint64, rest string) {
 		rest = rest[1+len(fraction):]
 	}
 	return thousandths, rest
+}
+
+// Size reads a word such as 120, 4.0K or 1.5GiB as a number, in thousandths.
+func Size(word string) (size float64, ok bool) {
+	thousandths, unit := cutDecimal(strings.Replace(word, ",", ".", 1))
+	unit = strings.TrimSuffix(strings.TrimSuffix(unit, "B"), "i")
+	if Digits(word) == 0 || len(unit) > 1 || unit != "" && !IsAt(unit, 0, "kKMGT") {
+		return 0, false
+	}
+	if unit == "" {
+		return float64(thousandths), true
+	}
+	return math.Ldexp(float64(thousandths), 10*(1+strings.Index("KMGT", strings.ToUpper(unit)))), true
 }
 
 func isUnit(s string) bool {

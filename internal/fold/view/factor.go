@@ -49,10 +49,10 @@ func (m Matches) print(p *Plan) []string {
 }
 
 func (m Matches) check(p *Plan, rows []string, own int) (Loss, error) {
-	if !consecutive(m.Lines) {
-		return 0, errors.New("the lines are not neighbours")
+	if p.scattered(m.Lines) {
+		return 0, errNotNeighbours
 	}
-	return p.readsBack(m.Lines, rows, own, false)
+	return p.readsBack(m.Lines, rows, own)
 }
 
 // Names puts the names in one folder on one row: "src/: a.go b.go".
@@ -73,7 +73,7 @@ func (n Names) print(p *Plan) []string {
 }
 
 func (n Names) check(p *Plan, rows []string, own int) (Loss, error) {
-	return p.readsBack(n.Lines, rows, own, false)
+	return p.readsBack(n.Lines, rows, own)
 }
 
 // Hole stands in a form of one line for what differs. A form of several lines
@@ -84,14 +84,12 @@ const Hole = "{}"
 func NumberedHole(index int) string { return "{" + strconv.Itoa(index+1) + "}" }
 
 // Template says once the form of some lines, or of some blocks of lines, and then
-// the values that fill its holes.
+// the values that fill its holes. The lines are taken as text.Unpad gives them.
 type Template struct {
 	Lines []int
 	Form  []string
 	// Values has a row for each line or block.
 	Values [][]string
-	// Padded is set where the form has single spaces in place of the lines' padding.
-	Padded bool
 }
 
 func (t Template) covers() []int { return t.Lines }
@@ -140,16 +138,14 @@ func (t Template) check(p *Plan, rows []string, own int) (Loss, error) {
 			}
 		}
 	}
-	return p.readsBack(t.Lines, rows, own, t.Padded)
+	return p.readsBack(t.Lines, rows, own)
 }
 
 // readsBack checks that the rows, read with no knowledge of the plan, give the lines.
 // Lines that were gathered from several places have lost their order.
-func (p *Plan) readsBack(lines []int, rows []string, own int, padded bool) (Loss, error) {
+func (p *Plan) readsBack(lines []int, rows []string, own int) (Loss, error) {
 	read, size := readForm(rows)
-	same := func(line string, i int) bool {
-		return line == p.Lines[i] || padded && text.Squeeze(line) == text.Squeeze(p.Lines[i])
-	}
+	same := func(line string, i int) bool { return line == p.Lines[i] || line == text.Unpad(p.Lines[i]) }
 	if size != own || !slices.EqualFunc(read, lines, same) {
 		return 0, errors.New("it does not read back as its lines")
 	}

@@ -2,6 +2,7 @@ package view
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"token-optimizer/internal/fold/text"
@@ -32,14 +33,18 @@ func findHeadings(lines []string) []int32 {
 	open := []heading{{line: -1, level: commitLevel - 1}}
 	afterBlank, inHunk := false, false
 	for i, line := range lines {
-		if inHunk = inHunk && (line == "" || text.IsAt(line, 0, ` +-\`)); inHunk || text.Blank(line) {
+		opensFile := strings.HasPrefix(line, "--- ") && i+1 < len(lines) && strings.HasPrefix(lines[i+1], "+++ ")
+		if inHunk = inHunk && !opensFile && (line == "" || text.IsAt(line, 0, ` +-\`)); inHunk || text.Blank(line) {
 			headings[i], afterBlank = -1, !inHunk
 			if inHunk {
 				headings[i] = int32(open[len(open)-1].line)
 			}
 			continue
 		}
-		level := levelOf(line, afterBlank)
+		level := levelOf(line, afterBlank, i > 0 && strings.HasPrefix(lines[0], "--- "))
+		if level == titleLevel && !isBanner(line) && !hasFlushRows(line, lines[i+1:]) {
+			level = 0
+		}
 		for len(open) > deepest || open[len(open)-1].level >= level {
 			open = open[:len(open)-1]
 		}
@@ -49,12 +54,23 @@ func findHeadings(lines []string) []int32 {
 	return headings
 }
 
-func levelOf(line string, afterBlank bool) int {
+// hasFlushRows reports whether a label, or the name of a file, is followed by rows that are not indented.
+// Those of a file start with a line number. Any other line makes it one of a list of files.
+func hasFlushRows(title string, rows []string) bool {
+	if len(rows) == 0 || text.Indent(rows[0]) > 0 {
+		return false
+	}
+	return !text.HasExtension(strings.TrimSuffix(title, "\r")) || matchNumbers(rows[0]) != ""
+}
+
+func isBanner(line string) bool { return text.HasAnyPrefix(line, "==", "##", "__", "**") }
+
+func levelOf(line string, afterBlank, plainDiff bool) int {
 	level := 2 * text.Depth(line)
 	switch {
-	case strings.HasPrefix(line, "commit "):
+	case strings.HasPrefix(line, "commit ") && text.HexDigits(line[len("commit "):]) >= len("1a2b3c4"):
 		return commitLevel
-	case strings.HasPrefix(line, "diff "):
+	case strings.HasPrefix(line, "diff "), strings.HasPrefix(line, "+++ ") && plainDiff:
 		return fileLevel
 	case strings.HasPrefix(line, "@@"):
 		return hunkLevel
@@ -69,21 +85,25 @@ func levelOf(line string, afterBlank bool) int {
 // isTitle reports whether a line is a banner, a label or the bare name of a file.
 func isTitle(line string) bool {
 	line = strings.TrimSuffix(line, "\r")
-	isFile := text.HasExtension(line) && !strings.Contains(line, " ")
-	return isFile || strings.HasSuffix(line, ":") || text.HasAnyPrefix(line, "==", "##", "__", "**")
+	isFile := text.HasExtension(line) && !text.HasBlank(line)
+	return isFile || strings.HasSuffix(line, ":") || isBanner(line)
 }
 
-// checkHeadings refuses a row whose heading went for want of room, as it would seem to stand under another.
+// checkHeadings refuses a row whose heading was left out without a rule for it, as it would seem to stand under another.
 func (p *Plan) checkHeadings() error {
-	if !p.Truncated {
+	drops := func(piece Piece) bool {
+		switch piece.(type) {
+		case Room, Index, Alike:
+			return true
+		}
+		return false
+	}
+	if !slices.ContainsFunc(p.pieces, drops) {
 		return nil
 	}
 	for i := range p.Lines {
-		if !p.Shown(i) || p.Heading(i) < 0 || p.Kept(p.Heading(i)) {
-			continue
-		}
-		if _, gone := p.pieces[p.owner[p.Heading(i)]-1].(Room); gone {
-			return fmt.Errorf("line %d is shown without its heading, line %d", i+1, p.Heading(i)+1)
+		if above := p.Heading(i); p.Shown(i) && above >= 0 && !p.Kept(above) && drops(p.pieces[p.owner[above]-1]) {
+			return fmt.Errorf("line %d is shown without its heading, line %d", i+1, above+1)
 		}
 	}
 	return nil

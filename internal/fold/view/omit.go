@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"token-optimizer/internal/fold/text"
 )
@@ -53,8 +52,10 @@ type Rule struct {
 	Lines []int
 	// Label is what the marker calls them.
 	Label string
-	// Matches reports whether the rule accounts for the whole of a line, to its end.
-	Matches func(line string) bool
+	// Matches reports whether the rule accounts for the whole of line i, to its end.
+	Matches func(i int) bool
+	// InPlace keeps the marker where the first line was, though shown lines stand among the others.
+	InPlace bool
 }
 
 func (r Rule) covers() []int          { return r.Lines }
@@ -62,7 +63,7 @@ func (r Rule) print(p *Plan) []string { return p.marker(r.Lines, r.Label) }
 
 func (r Rule) check(p *Plan, _ []string, _ int) (Loss, error) {
 	for _, i := range r.Lines {
-		if r.Label == "" || r.Matches == nil || !r.Matches(p.Lines[i]) {
+		if r.Label == "" || r.Matches == nil || !r.Matches(i) {
 			return 0, fmt.Errorf("the rule for %q does not match line %d", r.Label, i+1)
 		}
 	}
@@ -73,6 +74,8 @@ func (r Rule) check(p *Plan, _ []string, _ int) (Loss, error) {
 type Alike struct {
 	Lines []int
 	Like  int
+	// List is set where the marker is to give the words in which each line differs.
+	List bool
 }
 
 func (a Alike) covers() []int { return a.Lines }
@@ -83,22 +86,53 @@ func (a Alike) isCopies(p *Plan) bool {
 	return a.Like >= 0 && a.Lines[0] == a.Like+1 && consecutive(a.Lines) && !slices.ContainsFunc(a.Lines, differs)
 }
 
-// after returns the line that the marker follows: the last of the entry that Like starts.
-func (a Alike) after(p *Plan) int {
+// about returns the kept lines of the entry that Like starts.
+func (a Alike) about(p *Plan) []int {
 	if !p.Kept(a.Like) || a.isCopies(p) {
-		return a.Like
+		return []int{a.Like}
 	}
-	return p.Shapes().End(a.Like) - 1
+	return slices.DeleteFunc(Span(a.Like, p.Shapes().End(a.Like)), func(i int) bool { return !p.Kept(i) })
 }
 
 func (a Alike) print(p *Plan) []string {
-	if a.isCopies(p) {
+	if !p.Kept(a.Like) || a.isCopies(p) {
 		return p.marker(a.Lines, "the line above, repeated")
 	}
-	if size := a.after(p) + 1 - a.Like; size > 1 {
-		return p.marker(a.Lines, strconv.Itoa(len(a.Lines)/size)+" more like the entry above")
+	what, size := "like the line above", p.Shapes().End(a.Like)-a.Like
+	if size > 1 {
+		what = strconv.Itoa(len(a.Lines)/size) + " more like the entry above"
 	}
-	return p.marker(a.Lines, "like the line above")
+	if a.List {
+		what += a.differences(p, size)
+	}
+	return p.marker(a.Lines, what)
+}
+
+// differences lists the words that each entry has in place of those of Like, apart from times.
+func (a Alike) differences(p *Plan, size int) string {
+	const most = 2000 // bytes
+	var like, words text.Words
+	like.Read(p.Lines[a.Like])
+	list, listed := "", map[string]bool{"": true}
+	for entry := range slices.Chunk(a.Lines, size) {
+		words.Read(p.Lines[entry[0]])
+		var differing []string
+		for at, field := range words.Fields[:min(len(words.Fields), len(like.Fields))] {
+			if field.Word != like.Fields[at].Word {
+				differing = append(differing, field.Word)
+			}
+		}
+		values := strings.Join(differing, " ")
+		if listed[values] {
+			continue
+		}
+		if len(list) > most {
+			list += "; and others"
+			break
+		}
+		list, listed[values] = list+"; "+values, true
+	}
+	return strings.Replace(list, "; ", ", with ", 1)
 }
 
 func (a Alike) check(p *Plan, _ []string, _ int) (Loss, error) {
@@ -118,122 +152,49 @@ func (a Alike) check(p *Plan, _ []string, _ int) (Loss, error) {
 	return Lossy, nil
 }
 
-var errNotTruncated = errors.New("the host would have shown it all")
-
-// Room leaves out lines for want of room, in output that the host would have truncated anyway.
-type Room struct{ Lines []int }
-
-func (r Room) covers() []int          { return r.Lines }
-func (r Room) print(p *Plan) []string { return p.marker(r.Lines, "") }
-
-func (r Room) check(p *Plan, _ []string, _ int) (Loss, error) {
-	if !p.Truncated {
-		return 0, errNotTruncated
-	}
-	if p.scattered(r.Lines) {
-		return 0, errors.New("a line that is shown stands among them")
-	}
-	return Lossy, nil
+// Places leaves out diagnostics that say the same as one which is kept above them,
+// apart from where they point and the code that they quote. It lists where they point.
+type Places struct {
+	// Like and each of Entries are the lines of one diagnostic.
+	Like    []int
+	Entries [][]int
+	// FileOnce is set where places in one file are to share its name: "a.c:3:1,9:4".
+	FileOnce bool
 }
 
-// Index is Room for lines that start with paths, and counts them by those paths.
-// The counts are made here, over the whole output, so they hold whatever Paths a fold names.
-type Index struct {
-	Lines []int
-	// Paths are files, and folders with their final separator.
-	Paths []string
+func (d Places) covers() []int { return slices.Concat(d.Entries...) }
+
+func (d Places) about(p *Plan) []int {
+	return slices.DeleteFunc(slices.Clone(d.Like), func(i int) bool { return !p.Kept(i) })
 }
 
-func (x Index) covers() []int { return x.Lines }
-
-// tally is the lines that start with one path.
-type tally struct{ count, first, last int }
-
-func (x Index) tallies(p *Plan) map[string]*tally {
-	tallies, longest := map[string]*tally{}, 0
-	for _, path := range x.Paths {
-		tallies[path], longest = &tally{}, max(longest, len(path))
-	}
-	for i, line := range p.Lines {
-		for end := range min(len(line), longest+1) {
-			path := line[:end]
-			if text.IsSeparator(line[end]) {
-				path = line[:end+1]
-			} else if line[end] != ':' {
-				continue
-			}
-			if t := tallies[path]; t != nil {
-				if t.count == 0 {
-					t.first = i
-				}
-				t.count, t.last = t.count+1, i
-			}
-		}
-	}
-	return tallies
-}
-
-func (x Index) print(p *Plan) []string {
-	tallies := x.tallies(p)
-	var folders text.Groups[string, string]
-	for _, path := range x.Paths {
-		t := tallies[path]
-		folder, name := text.SplitPath(path)
-		entry := name + " " + strconv.Itoa(t.count)
-		if t.count >= max(rangeFrom, len(p.Lines)/100) {
-			entry += " (--lines " + strconv.Itoa(t.first+1) + "-" + strconv.Itoa(t.last+1) + ")"
-		}
-		folders.Add(folder, entry)
-	}
-	rows := append(p.marker(x.Lines, ""), "[the paths with the most lines in the whole output, and how many:]")
-	for n, folder := range folders.Keys {
-		if folder != "" {
-			folder = "in " + folder + " "
-		}
-		rows = append(rows, "["+folder+strings.Join(folders.Values[n], ", ")+"]")
-	}
-	return rows
-}
-
-func (x Index) check(p *Plan, _ []string, _ int) (Loss, error) {
-	if !p.Truncated {
-		return 0, errNotTruncated
-	}
-	return Lossy, nil
-}
-
-// Clip leaves out parts of a very long line, in output that the host would have truncated anyway.
-type Clip struct {
-	Line int
-	// Gaps are the parts, in bytes and in order.
-	Gaps [][2]int
-}
-
-// LongLine is the size up to which a line is never clipped.
-const LongLine = 600
-
-func (c Clip) covers() []int { return []int{c.Line} }
-
-func (c Clip) print(p *Plan) []string {
+func (d Places) print(p *Plan) []string {
 	var row strings.Builder
-	line, copied := p.Lines[c.Line], 0
-	for _, gap := range c.Gaps {
-		if gap[0] < copied || gap[1] <= gap[0] || gap[1] > len(line) {
-			return []string{""}
+	row.WriteString("[the same at")
+	for n, entry := range d.Entries {
+		at := text.FirstLocation(p.texts(entry))
+		if n > 0 && (d.FileOnce || at.Path == "") && at.Path == text.FirstLocation(p.texts(d.Entries[n-1])).Path {
+			row.WriteString("," + strings.TrimPrefix(at.Place, ":"))
+		} else {
+			row.WriteString(" " + at.Path + at.Place)
 		}
-		characters := count(utf8.RuneCountInString(line[gap[0]:gap[1]]), "character")
-		row.WriteString(line[copied:gap[0]] + markerStart + characters + " of lines " + p.span(c.Line, c.Line) + "]")
-		copied = gap[1]
 	}
-	return []string{row.String() + line[copied:]}
+	return []string{row.String() + "]"}
 }
 
-func (c Clip) check(p *Plan, rows []string, _ int) (Loss, error) {
-	switch {
-	case !p.Truncated:
-		return 0, errNotTruncated
-	case len(p.Lines[c.Line]) <= LongLine, rows[0] == "", !utf8.ValidString(rows[0]):
-		return 0, errors.New("the line is short, or a gap is out of place")
+func (d Places) check(p *Plan, _ []string, _ int) (Loss, error) {
+	says := text.Message(p.texts(d.Like))
+	if says == "" || text.Message(p.texts(d.about(p))) != says {
+		return 0, errors.New("the message is not kept")
+	}
+	for _, entry := range d.Entries {
+		at := text.FirstLocation(p.texts(entry))
+		if at.Place == "" || text.Message(p.texts(entry)) != says {
+			return 0, fmt.Errorf("line %d has no location, or another message", entry[0]+1)
+		}
+		if at.Path == "" && p.Heading(entry[0]) != p.Heading(d.Like[0]) {
+			return 0, fmt.Errorf("line %d is about another file", entry[0]+1)
+		}
 	}
 	return Lossy, nil
 }

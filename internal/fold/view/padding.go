@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"slices"
 	"strings"
 
 	"token-optimizer/internal/fold/text"
@@ -13,59 +12,45 @@ import (
 // The pieces here only take out padding. Their views still need a capture, as the
 // text may be a file's, whose spacing the model would quote.
 
-// Table puts one tab in place of the padding between columns. An empty cell is still seen, between two tabs.
+// Table takes the padding from around the bars or tabs that part the cells of a table.
+// Those stay, so each cell is still seen, even an empty one.
 type Table struct {
-	Lines []int
-	// Starts is where each column but the first starts, in characters.
-	Starts []int
+	Lines     []int
+	Separator string
 }
 
 func (t Table) covers() []int { return t.Lines }
 
-func (t Table) cells(line string) []string {
-	row, from := []rune(line), 0
-	cells := make([]string, 0, len(t.Starts)+1)
-	for _, start := range slices.Concat(t.Starts, []int{len(row)}) {
-		to := max(min(start, len(row)), from)
-		cells, from = append(cells, string(row[from:to])), to
-	}
-	return cells
-}
-
 func (t Table) print(p *Plan) []string {
 	rows := make([]string, len(t.Lines))
 	for n, i := range t.Lines {
-		cells := t.cells(p.Lines[i])
+		cells := strings.Split(p.Lines[i], t.Separator)
 		for c, cell := range cells {
 			// The indent of a name may show what it belongs to. That of a number only aligns it.
-			if bare := strings.TrimLeft(cell, " "); text.Digits(bare) > 0 {
+			if bare := strings.TrimLeft(cell, " "); text.Digits(bare) > 0 || len(cell)-len(bare) == 1 {
 				cell = bare
 			}
 			cells[c] = strings.TrimRight(cell, " ")
 		}
-		rows[n] = strings.TrimRight(strings.Join(cells, "\t"), "\t")
+		rows[n] = strings.Join(cells, t.Separator)
 	}
 	return rows
 }
 
-func (t Table) check(p *Plan, rows []string, _ int) (Loss, error) {
-	for n, i := range t.Lines {
-		read := strings.Split(rows[n], "\t")
-		for c, cell := range t.cells(p.Lines[i]) {
-			if strings.Contains(cell, "\t") || c < len(read)-1 && !strings.HasSuffix(cell, "  ") {
-				return 0, errors.New("a cell holds a tab, or is cut in two")
-			}
-			if c < len(read) && strings.TrimSpace(read[c]) != strings.TrimSpace(cell) {
-				return 0, errors.New("it does not read back as its cells")
-			}
+func (t Table) check(p *Plan, rows []string, own int) (Loss, error) {
+	for _, row := range rows[:own] {
+		if t.Separator == "" || strings.Count(row, t.Separator) != strings.Count(rows[0], t.Separator) {
+			return 0, errors.New("a cell holds the separator")
 		}
 	}
-	return neighbours(t.Lines)
+	return p.neighbours(t.Lines)
 }
 
-func neighbours(lines []int) (Loss, error) {
-	if !consecutive(lines) {
-		return 0, errors.New("the lines are not neighbours")
+var errNotNeighbours = errors.New("a line that is shown stands among them")
+
+func (p *Plan) neighbours(lines []int) (Loss, error) {
+	if p.scattered(lines) {
+		return 0, errNotNeighbours
 	}
 	return Lossy, nil
 }
@@ -93,7 +78,7 @@ func (t Tree) check(p *Plan, rows []string, _ int) (Loss, error) {
 		}
 		columnAt[text.Indent(rows[n])] = column
 	}
-	return neighbours(t.Lines)
+	return p.neighbours(t.Lines)
 }
 
 // JSON joins the lines of a JSON document without their indentation. The space after
@@ -134,5 +119,5 @@ func (j JSON) check(p *Plan, rows []string, own int) (Loss, error) {
 		json.Compact(&after, []byte(strings.Join(rows[:own], "\n"))) != nil || !bytes.Equal(before.Bytes(), after.Bytes()) {
 		return 0, errors.New("it is not one JSON value, or does not read back as the same")
 	}
-	return neighbours(j.Lines)
+	return p.neighbours(j.Lines)
 }

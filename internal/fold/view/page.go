@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"token-optimizer/internal/fold/text"
 )
@@ -16,6 +15,7 @@ type page struct {
 	parts []part
 	// hasForms is set where the reader has to tell forms from kept lines.
 	hasForms bool
+	folder   string // that is written "…/", if any
 }
 
 // part is a piece, or else a kept line, and the index of its first row.
@@ -31,7 +31,7 @@ const literal = "[as printed:] "
 // of like lines follows the line that they are like. A count of lines from all
 // over the output goes at the top, where it belongs to no heading.
 func (p *Plan) layOut() page {
-	g := page{hasForms: p.Folder != "", rows: make([]string, 0, min(len(p.Lines), 4096))}
+	g := page{rows: make([]string, 0, min(len(p.Lines), 1024))}
 	add := func(piece Piece) {
 		g.parts = append(g.parts, part{piece: piece, row: len(g.rows)})
 		g.rows = append(g.rows, piece.print(p)...)
@@ -39,39 +39,46 @@ func (p *Plan) layOut() page {
 	if p.note != "" {
 		g.rows = append(g.rows, p.note)
 	}
-	at, below := map[int]Piece{}, map[int][]Piece{}
-	for _, piece := range p.pieces {
+	first, below := make([]int, len(p.pieces)), map[int][]Piece{} // first counts from 1
+	for n, piece := range p.pieces {
 		switch piece := piece.(type) {
-		case Alike:
-			last := piece.after(p)
-			below[last] = append(below[last], piece)
+		case footnote:
+			if about := piece.about(p); len(about) > 0 {
+				below[about[len(about)-1]] = append(below[about[len(about)-1]], piece)
+			}
 			continue
-		case Rule:
-			if p.scattered(piece.Lines) {
+		case Rule, Index:
+			if rule, _ := piece.(Rule); !rule.InPlace && p.scattered(piece.covers()) {
 				add(piece)
 				continue
 			}
 		case Matches, Names, Template:
 			g.hasForms = true
 		}
-		at[piece.covers()[0]] = piece
+		first[n] = piece.covers()[0] + 1
 	}
+	var prefix Prefix
 	for i, line := range p.Lines {
+		if p.PrefixOf(i) != prefix && (p.Kept(i) || first[p.owner[i]-1] == i+1) {
+			prefix = p.PrefixOf(i)
+			add(prefix)
+		}
 		if p.Kept(i) {
 			g.parts = append(g.parts, part{line: i, row: len(g.rows)})
 			g.rows = append(g.rows, p.withNumber(i, line))
-		} else if piece := at[i]; piece != nil {
-			add(piece)
-		}
-		for _, piece := range below[i] {
-			add(piece)
+			for _, piece := range below[i] {
+				add(piece)
+			}
+		} else if first[p.owner[i]-1] == i+1 {
+			add(p.pieces[p.owner[i]-1])
 		}
 	}
-	if g.hasForms {
+	if g.folder = p.Paths.commonFolder(g.rows); g.folder != "" || g.hasForms {
+		g.hasForms = true
 		g.quoteLookalikes()
 	}
-	if p.Folder != "" {
-		g.shortenPaths(p.Folder)
+	if g.folder != "" {
+		g.rows = p.Paths.shorten(g.rows, g.folder)
 	}
 	return g
 }
@@ -93,42 +100,6 @@ func (g *page) quoteLookalikes() {
 	}
 }
 
-const standsFor = " stands for "
-
-// Ellipsis starts the short form of Plan.Folder. An original that has it before a separator can have no Folder.
-const Ellipsis = "…"
-
-// shortenPaths writes the folder's short form at the start of each path, under a
-// legend. Errors and the sides of an assertion stay word for word.
-func (g *page) shortenPaths(folder string) {
-	short := Ellipsis + folder[len(folder)-1:]
-	for i, row := range g.rows {
-		if !strings.Contains(row, folder) || text.StaysWhole(row) {
-			continue
-		}
-		var out strings.Builder
-		copied := 0
-		for at := range text.PathStarts(row) {
-			if at >= copied && strings.HasPrefix(row[at:], folder) {
-				out.WriteString(row[copied:at] + short)
-				copied = at + len(folder)
-			}
-		}
-		g.rows[i] = out.String() + row[copied:]
-	}
-	g.rows = slices.Insert(g.rows, 0, "["+short+standsFor+folder+"]")
-}
-
-// expandPaths undoes shortenPaths from the rows alone.
-func expandPaths(rows []string) []string {
-	short, folder, _ := strings.Cut(rows[0][1:len(rows[0])-1], standsFor)
-	expanded := make([]string, len(rows)-1)
-	for i, row := range rows[1:] {
-		expanded[i] = strings.ReplaceAll(row, short, folder)
-	}
-	return expanded
-}
-
 // verify reads the page as its reader would, and compares that with the original.
 func (p *Plan) verify(g page) (Loss, error) {
 	if p.err != nil {
@@ -138,7 +109,7 @@ func (p *Plan) verify(g page) (Loss, error) {
 	if p.altered {
 		loss = Lossy
 	}
-	if p.Folder != "" {
+	if g.folder != "" {
 		rows = expandPaths(rows)
 	}
 	for n, part := range g.parts {
@@ -156,7 +127,7 @@ func (p *Plan) verify(g page) (Loss, error) {
 		if err != nil {
 			return 0, fmt.Errorf("%T at line %d: %w", part.piece, part.piece.covers()[0]+1, err)
 		}
-		loss, checked = max(loss, lost), checked+1
+		loss, checked = max(loss, lost), checked+min(len(part.piece.covers()), 1)
 	}
 	if checked != len(p.pieces) {
 		return 0, errors.New("a piece has no place in the view")

@@ -7,7 +7,7 @@
 //   - A line that no piece takes is kept as it is.
 //   - A factor (Matches, Names, Template, Table, Tree, JSON) says once what its lines
 //     share. Read back from the printed text alone, it must give the same lines, padding aside.
-//   - An omission (Rule, Alike, Repeat, Room, Index) leaves its lines out under a
+//   - An omission (Rule, Alike, Places, Repeat, Room, Index) leaves its lines out under a
 //     marker, and must have its ground.
 //   - A Clip leaves out parts of one very long line.
 //
@@ -34,6 +34,12 @@ type Piece interface {
 	check(p *Plan, rows []string, own int) (Loss, error)
 }
 
+// footnote is a piece that speaks of some kept lines, and is printed below the last of them.
+type footnote interface {
+	Piece
+	about(p *Plan) []int
+}
+
 // Loss is what a view does not give its reader. It is computed from the plan.
 type Loss uint8
 
@@ -58,13 +64,19 @@ type Plan struct {
 	*Source
 	// NumberEvery thins the numbers of a Numbered source to the multiples of it. 0 keeps them all.
 	NumberEvery int
-	// Folder, with its final separator, is said once at the top and written "…/" in paths.
-	Folder string
+	// Paths says where a folder that many paths share may be written "…/", under a legend.
+	Paths Shortening
 
 	pieces []Piece
-	owner  []int32 // for each line, its piece's index plus one
+	owner  []int32 // for each line, its piece's index plus one, or else 0, pinned or noted
 	err    error
 }
+
+// The owners of a line that is kept, and that no piece may take.
+const (
+	pinned = -1
+	noted  = -2 // a footnote speaks of it
+)
 
 // NewPlan returns a plan that keeps every line.
 func NewPlan(source *Source) *Plan {
@@ -78,22 +90,30 @@ func (p *Plan) Clone() *Plan {
 	return &clone
 }
 
-// Empty reports whether the view would be the original.
-func (p *Plan) Empty() bool {
-	return len(p.pieces) == 0 && p.Folder == "" && !p.altered && p.numbers == nil && p.err == nil
-}
-
 // Kept reports whether line i exists and no piece has taken it.
-func (p *Plan) Kept(i int) bool { return i >= 0 && i < len(p.owner) && p.owner[i] == 0 }
+func (p *Plan) Kept(i int) bool { return i >= 0 && i < len(p.owner) && p.owner[i] <= 0 }
+
+// Free reports whether a piece may take line i.
+func (p *Plan) Free(i int) bool { return i >= 0 && i < len(p.owner) && p.owner[i] == 0 }
+
+// StandsForMore reports whether line i is kept as the example of others that are left out.
+func (p *Plan) StandsForMore(i int) bool { return p.owner[i] == noted }
+
+// Pin keeps a line from every piece that is added later.
+func (p *Plan) Pin(i int) {
+	if p.Free(i) {
+		p.owner[i] = pinned
+	}
+}
 
 // Shown reports whether the reader of the view has the whole text of line i:
 // it is kept, in a factor, or a repeat.
 func (p *Plan) Shown(i int) bool {
-	if p.owner[i] == 0 {
+	if p.Kept(i) {
 		return true
 	}
 	switch p.pieces[p.owner[i]-1].(type) {
-	case Rule, Alike, Room, Index, Clip:
+	case Rule, Alike, Places, Room, Index, Clip:
 		return false
 	}
 	return true
@@ -101,24 +121,35 @@ func (p *Plan) Shown(i int) bool {
 
 // Add gives lines to a piece. Any fault is reported by Print.
 func (p *Plan) Add(piece Piece) {
-	if !p.available(piece.covers()) {
-		p.err = fmt.Errorf("%T has no lines, or ones that are out of order, out of range or taken", piece)
+	if !p.available(piece.covers()) || p.mixesPrefixes(piece) {
+		p.err = fmt.Errorf("%T has no lines, or ones that are out of order, out of range, taken, or of two programs", piece)
 		return
 	}
 	p.pieces = append(p.pieces, piece)
 	for _, i := range piece.covers() {
 		p.owner[i] = int32(len(p.pieces))
 	}
+	if note, ok := piece.(footnote); ok {
+		for _, i := range note.about(p) {
+			if p.Kept(i) {
+				p.owner[i] = noted
+			}
+		}
+	}
 }
 
 // Offer adds a piece if it holds by itself and is shorter than its lines, and
 // reports whether it did. It spares a fold knowing which text a form cannot carry.
 func (p *Plan) Offer(piece Piece) bool {
-	if !p.available(piece.covers()) {
+	if !p.available(piece.covers()) || p.mixesPrefixes(piece) {
 		return false
 	}
 	rows := piece.print(p)
-	if size(rows) >= size(p.texts(piece.covers())) {
+	saved := -size(rows)
+	for _, i := range piece.covers() {
+		saved += len(p.Lines[i]) + 1
+	}
+	if saved <= 0 {
 		return false
 	}
 	if _, err := piece.check(p, rows, len(rows)); err != nil {
@@ -130,7 +161,7 @@ func (p *Plan) Offer(piece Piece) bool {
 
 func (p *Plan) available(lines []int) bool {
 	for n, i := range lines {
-		if !p.Kept(i) || n > 0 && i <= lines[n-1] {
+		if !p.Free(i) || n > 0 && i <= lines[n-1] {
 			return false
 		}
 	}
@@ -183,8 +214,8 @@ func (p *Plan) Print() (View, error) {
 	if err != nil {
 		return View{}, fmt.Errorf("%w: %w", ErrRefused, err)
 	}
-	if p.crlf && loss == Lossless {
-		return View{Text: strings.Join(page.rows, "\r\n") + p.end}, nil
+	if p.crlf && loss < Lossy {
+		return View{Text: strings.Join(page.rows, "\r\n") + p.end, Loss: loss}, nil
 	}
 	return View{Text: strings.Join(page.rows, "\n") + strings.TrimPrefix(p.end, "\r"), Loss: loss}, nil
 }

@@ -25,7 +25,7 @@ type Shapes struct {
 // Shapes works out the shapes of the lines, once.
 func (s *Source) Shapes() *Shapes {
 	if s.shapes == nil {
-		s.shapes = findShapes(s.Lines)
+		s.shapes = findShapes(s.Lines, s.Heading)
 	}
 	return s.shapes
 }
@@ -39,7 +39,7 @@ func (s *Shapes) Frame(i int) text.Hash { return s.frame[i] }
 // End returns the line after the entry that starts at line i.
 func (s *Shapes) End(i int) int { return max(s.ends[i], i+1) }
 
-func findShapes(lines []string) *Shapes {
+func findShapes(lines []string, heading func(int) int) *Shapes {
 	s := &Shapes{shape: make([]text.Hash, len(lines)), frame: make([]text.Hash, len(lines)), ends: map[int]int{}}
 	var words text.Words
 	isEntry, entries, flush := make([]bool, len(lines)), 0, 0
@@ -57,7 +57,7 @@ func findShapes(lines []string) *Shapes {
 	if s.Log = 2*entries > flush; s.Log {
 		s.sectionsOfLog(lines, isEntry)
 	} else {
-		s.sectionsOfText(lines)
+		s.sectionsOfText(lines, heading)
 	}
 	s.split(lines, (*field).byPattern)
 	s.split(lines, (*field).byValue)
@@ -93,7 +93,7 @@ func (s *Shapes) sectionsOfLog(lines []string, isEntry []bool) {
 }
 
 // sectionsOfText ends a section at a blank line, a title, and any line whose words are rare.
-func (s *Shapes) sectionsOfText(lines []string) {
+func (s *Shapes) sectionsOfText(lines []string, heading func(int) int) {
 	const rareAmong = 8 // lines of the commonest kind
 	uses, most := map[text.Hash]int{}, 0
 	for _, frame := range s.frame {
@@ -106,7 +106,7 @@ func (s *Shapes) sectionsOfText(lines []string) {
 			section++
 			continue
 		}
-		s.shape[i] = s.frame[i].With(section)
+		s.shape[i] = s.frame[i].With(section).With(uint64(heading(i)))
 	}
 }
 

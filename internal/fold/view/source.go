@@ -25,8 +25,11 @@ type Source struct {
 	numbers   []int  // the host's number for each line, or 0; nil if it gave none
 	separator string // what follows such a number
 
+	prefixes []Prefix // nil unless they were taken off
+
 	headings []int32
 	shapes   *Shapes
+	tallies  []tally
 }
 
 // Exact reads text that must stay byte for byte, such as a file or a patch.

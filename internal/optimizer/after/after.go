@@ -5,7 +5,6 @@
 package after
 
 import (
-	"cmp"
 	"strings"
 
 	"token-optimizer/internal/fold"
@@ -116,11 +115,9 @@ func (j job) result() (outcome Outcome) {
 		}
 		return j.lossless(strings.Join(blocks, host.BlockSeparator), kindJSON)
 	case j.Tool == host.Paths:
-		grouped, _ := fold.Regroup(command.Line{Purpose: command.Naming}, j.Body)
-		return j.lossless(cmp.Or(grouped, j.Body), kindGlob)
+		return j.regrouped(command.Naming)
 	case j.Tool == host.Matches:
-		grouped, kind := fold.Regroup(command.Line{Purpose: command.Searching}, j.Body)
-		return j.lossless(cmp.Or(grouped, j.Body), kind)
+		return j.regrouped(command.Searching)
 	}
 	return j.file()
 }
@@ -131,52 +128,15 @@ func (j job) raw(why reason.Code) Outcome {
 	}}
 }
 
-// A gain under this many tokens, or this share, could be an error of the estimate.
-const (
-	leastGain        = 10
-	leastGainPercent = 3
-)
-
 // lossless offers a view that leaves nothing out, and so needs no header and no capture.
 func (j job) lossless(view, kind string) Outcome {
-	view = endingAs(j.Body, view)
-	cost := tokens.Estimate([]byte(view))
-	if cost > j.native-max(leastGain, j.native*leastGainPercent/100) {
-		return j.raw(j.whyNoGain())
+	o := j.raw(reason.LowGain)
+	if cost := tokens.Estimate([]byte(view)); deliver.Enough(j.native, cost, false) {
+		o.Reason, o.View, o.Kind, o.Delivered, o.DeliveredShown = reason.Folded, view, kind, cost, cost
+	} else if len(j.Body) < deliver.MinSize {
+		o.Reason = reason.Small
 	}
-	o := j.raw(reason.Folded)
-	o.View, o.Kind, o.Delivered, o.DeliveredShown = view, kind, cost, cost
 	return o
-}
-
-func (j job) whyNoGain() reason.Code {
-	if len(j.Body) < deliver.MinSize {
-		return reason.Small
-	}
-	return reason.LowGain
-}
-
-// sealed offers a view that leaves lines out, under a header and with its original saved.
-func (j job) sealed(r deliver.Request, view fold.Result) Outcome {
-	if j.CanRecover != nil && !j.CanRecover() {
-		return j.raw(reason.LowGain)
-	}
-	r.Fold = func(fold.Input, fold.Options) fold.Result { return view }
-	r.ID, r.Program, r.Store = capture.NewID(), j.Program, j.Store
-	d := deliver.Decide(r)
-	if !d.Folded() {
-		return j.raw(d.Reason)
-	}
-	d.Event, d.NativeShown = ledger.After, j.native
-	return Outcome{View: endingAs(j.Body, string(d.Stdout)), Entry: d.Entry}
-}
-
-// endingAs ends a view with a newline only if the body that it replaces does.
-func endingAs(body, view string) string {
-	if strings.HasSuffix(body, "\n") {
-		return view
-	}
-	return strings.TrimSuffix(view, "\n")
 }
 
 // IsView reports whether a result on record is beyond doubt one of our views.

@@ -49,7 +49,7 @@ func marksMatch(row string) bool {
 func (j job) printed(plan *view.Plan, kind string) Outcome {
 	v, err := plan.Print()
 	if err != nil {
-		return j.raw(reason.Exact)
+		return j.raw(reason.Refused)
 	}
 	outcome := j.lossless(v.Text, kind)
 	outcome.plan = plan

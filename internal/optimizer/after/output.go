@@ -1,132 +1,76 @@
 package after
 
 import (
-	"bytes"
-	"slices"
 	"strings"
 
 	"token-optimizer/internal/fold"
-	"token-optimizer/internal/fold/text"
 	"token-optimizer/internal/fold/view"
 	"token-optimizer/internal/host/cut"
+	"token-optimizer/internal/optimizer/capture"
 	"token-optimizer/internal/optimizer/deliver"
+	"token-optimizer/internal/optimizer/ledger"
 	"token-optimizer/internal/optimizer/reason"
 	"token-optimizer/internal/shell/command"
 )
 
-// output is all that a command printed, on its way to a view.
-type output struct {
-	job
-	line    command.Line
-	printed []byte
-	cut     cut.Cut
-	// failed is also set where the status is 0 but may be another command's.
-	failed bool
-}
-
-// headerWorth is the gain, in tokens, from which a regrouped search or listing
-// gets a header and a capture like any other view. Below it the header would eat the gain.
-const headerWorth = 150
-
-// finished folds the output of a command that has ended. A view with a header
-// comes first; failing that, one that only regroups what the model would have read.
+// finished folds the output of a command that has ended. If the host truncated it, a view
+// of the whole comes first; failing that, one that only regroups what the host kept.
 func (j job) finished(line command.Line) Outcome {
-	o := output{job: j, line: line, printed: []byte(j.Body), cut: cut.None()}
-	wasCut := j.Preview != "" && !j.Trimmed
-	if line.Purpose == command.Content && !wasCut && j.repeats == nil {
+	r := j.request(line)
+	truncated := j.Preview != "" && !j.Trimmed
+	if j.repeats != nil && j.Preview == "" {
+		r.Options.Repeats = func(plan *view.Plan) bool { return j.omitRepeats(line, plan) }
+	} else if line.Purpose == command.Content && !truncated {
 		return j.raw(reason.Exact)
 	}
-	o.failed = j.Exit != 0 || hidesFailure(line, o.printed)
-	bare := o.regrouped()
-	rival := j.native
-	if bare.Replaced() && (bare.Kind == fold.KindPaths || j.native-bare.DeliveredShown < headerWorth) {
-		rival = bare.DeliveredShown
+	if !truncated {
+		return j.decide(r)
 	}
 	outcome := j.raw(reason.Overflow)
-	if !wasCut || o.readOverflow() {
-		outcome = o.folded(rival)
+	if whole, found := r.Untruncated(j.Overflow, j.Preview); found {
+		outcome = j.decide(whole)
 	}
-	if !slices.Contains([]reason.Code{reason.Small, reason.LowGain, reason.Overflow}, outcome.Reason) {
-		return outcome
-	}
-	switch {
-	case bare.Replaced():
-		return bare
-	case line.Purpose == command.Content:
-		return j.raw(reason.Exact)
+	r.Options.Lossless = true
+	if gaveUp := outcome.Reason == reason.Overflow || outcome.Reason == reason.LowGain; gaveUp && j.Preview == j.Body {
+		if regrouped := j.decide(r); regrouped.Replaced() {
+			return regrouped
+		}
 	}
 	return outcome
 }
 
-// regrouped offers a view that only says shared paths once.
-func (o output) regrouped() Outcome {
-	if numbered := o.Preview != "" && o.Preview != o.Body; numbered || o.failed {
-		return Outcome{}
+// regrouped says once the paths in the result of the host's own glob or search.
+func (j job) regrouped(purpose command.Purpose) Outcome {
+	r := j.request(command.Line{Purpose: purpose})
+	r.Options.Lossless = true
+	outcome := j.decide(r)
+	if outcome.Replaced() && purpose == command.Naming {
+		outcome.Kind = kindGlob
 	}
-	view, kind := fold.Regroup(o.line, o.Body)
-	if kind == "" || deliver.Sensitive(o.printed) != "" {
-		return Outcome{}
-	}
-	return o.lossless(view, kind)
+	return outcome
 }
 
-// folded folds output as `run` would, and then the repeats in what is left.
-func (o output) folded(rival int) Outcome {
-	in := fold.Input{Line: &o.line, ExitCode: o.Exit, Stdout: o.printed}
-	request := deliver.Request{Input: in, Options: fold.Options{FoldFailures: o.Settings.FoldFailures, Cut: o.cut}, Rival: rival}
-	result := fold.Result{Stdout: o.printed}
-	if o.failed {
-		in.ExitCode = max(o.Exit, 1)
+func (j job) request(line command.Line) deliver.Request {
+	return deliver.Request{
+		Input:   fold.Input{Line: &line, ExitCode: j.Exit, Stdout: []byte(j.Body)},
+		Options: fold.Options{FoldFailures: j.Settings.FoldFailures, Cut: cut.None()},
+		Fold:    j.Fold, Native: max(j.native, 1), ID: capture.NewID(), Program: j.Program, Store: j.Store, CanRecover: j.CanRecover,
 	}
+}
+
+func (j job) decide(r deliver.Request) Outcome {
+	d := deliver.Decide(r)
 	switch {
-	case len(o.printed) < leastRepeatSearch:
-		return o.raw(reason.Small)
-	case o.failed && !o.Settings.FoldFailures:
-		return o.raw(reason.Failed)
-	case len(o.printed) >= deliver.MinSize:
-		result = fold.ShortenPaths(in, o.Fold(in, request.Options))
+	case r.Line.Purpose == command.Content && (d.Reason == reason.Small || d.Reason == reason.LowGain):
+		return j.raw(reason.Exact)
+	case !d.Folded():
+		return j.raw(d.Reason)
 	}
-	if plan := view.NewPlan(view.Output(string(o.printed))); len(result.Stdout) >= len(o.printed) && o.Preview == "" && o.omitRepeats(o.line, plan) {
-		if v, err := plan.Print(); err == nil {
-			request.Repeats = true
-			outcome := o.sealed(request, fold.Result{Stdout: []byte(v.Text), Kind: kindRepeat})
-			outcome.plan = plan
-			return outcome
-		}
+	d.Event = ledger.After
+	// The file with the whole output may end in a newline that the host's frame has already.
+	text := string(d.Stdout)
+	if !strings.HasSuffix(j.Body, "\n") {
+		text = strings.TrimSuffix(text, "\n")
 	}
-	if len(result.Stdout) >= len(o.printed) {
-		return o.raw(o.whyNoGain())
-	}
-	if o.Preview != "" && !o.uncoversError(result) {
-		// The fold has filled the room of the preview, where our estimate could err by more than it gains.
-		request.Rival = min(rival, o.native*cutRivalPercent/100)
-	}
-	return o.sealed(request, result)
-}
-
-// cutRivalPercent of a preview's tokens is what a view of the whole output has to beat.
-const cutRivalPercent = 94
-
-// uncoversError reports whether a view shows an error that the host's cut hides.
-func (o output) uncoversError(view fold.Result) bool {
-	return o.line.Purpose != command.Searching && slices.ContainsFunc(view.Lines, func(line text.Line) bool {
-		return text.Complaining(line.Text) && !strings.Contains(o.Preview, line.Text)
-	})
-}
-
-// leastRepeatSearch is the size in bytes below which repeats cannot pay for a header.
-const leastRepeatSearch = 400
-
-// hidesFailure reports output that tells of an error, from a line such as
-// `make | tail` whose status says nothing of it.
-func hidesFailure(line command.Line, printed []byte) bool {
-	if !line.Compound || line.Purpose != command.Unknown {
-		return false
-	}
-	for each := range bytes.Lines(printed) {
-		if text.Complaining(string(each)) {
-			return true
-		}
-	}
-	return false
+	return Outcome{View: text, Entry: d.Entry, plan: d.Plan}
 }

@@ -5,10 +5,12 @@ package deliver
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"sync"
 
 	"token-optimizer/internal/fold"
+	"token-optimizer/internal/fold/view"
 	"token-optimizer/internal/host/cut"
 	"token-optimizer/internal/optimizer/capture"
 	"token-optimizer/internal/optimizer/ledger"
@@ -20,15 +22,20 @@ import (
 const (
 	// MinSize is the smallest output that is worth a header.
 	MinSize = 1 << 10
-	// minGainPercent is the least that folding must save, header included.
-	minGainPercent = 10
-	// rivalMarginPercent allows for the error of the estimate, against Rival.
-	rivalMarginPercent = 4
-	// repeatsMargin is in tokens. Where lines only go, the estimate errs alike on what is left.
-	repeatsMargin = 25
 	// packAheadSize is the size from which compressing takes long enough to start before it is known to be needed.
 	packAheadSize = 32 << 10
 )
+
+// Enough is the one rule for whether a view saves enough tokens to be shown. A smaller gain could be an
+// error of the estimate. More is asked where the view hides what the model would otherwise have read.
+func Enough(before, after int, hides bool) bool {
+	const leastTokens, leastPercent, leastPercentToHide = 10, 3, 10
+	percent := leastPercent
+	if hides {
+		percent = leastPercentToHide
+	}
+	return before-after >= max(leastTokens, before*percent/100)
+}
 
 // Folder is fold.Fold, or a function that first loads what that needs.
 type Folder func(fold.Input, fold.Options) fold.Result
@@ -39,23 +46,24 @@ type Request struct {
 	Options fold.Options
 	// Fold shortens the output. It is called only for output that may be folded.
 	Fold Folder
-	// Rival, if above 0, is the tokens that the model reads unless this is folded.
-	// The folded text must then cost less, and be shown whole.
-	Rival int
-	// Repeats is set where lines are left out that the model has already. That
-	// risks less, so it is enough to beat Rival, whatever the size.
-	Repeats bool
+	// Native is set by the after-hook, to the tokens that the model reads unless this is folded.
+	// A view must then be short enough to be shown whole, and needs no header if it loses nothing.
+	Native int
 	// ID is the capture that the header names, and Program how it spells our binary.
 	ID      capture.ID
 	Program string
 	// Store receives the original. It is nil where that is sealed already.
 	Store *capture.Store
+	// CanRecover reports whether the model may run `recover`. If it is nil, the model may.
+	CanRecover func() bool
 }
 
 // Delivery is the decision. Unless Folded, the caller prints the original.
 type Delivery struct {
-	// Stdout starts with the header.
+	// Stdout starts with the header, if there is one.
 	Stdout, Stderr []byte
+	// Plan is what Stdout was printed from, if it was changed.
+	Plan *view.Plan
 	// Entry holds the reason and the estimates, for the ledger.
 	ledger.Entry
 }
@@ -64,64 +72,31 @@ type Delivery struct {
 func (d Delivery) Folded() bool { return d.Reason == reason.Folded }
 
 // Decide folds and saves the output, or says why it stays raw.
-func Decide(r Request) Delivery {
-	original, shown := estimate(r.Options.Cut, r.Stdout, r.Stderr)
-	raw := Delivery{Entry: ledger.Entry{
-		Event: ledger.Run, Original: original, Delivered: original, NativeShown: shown, DeliveredShown: shown,
-	}}
-	if raw.Reason = r.mustStayRaw(); raw.Reason != "" {
-		return raw
+func Decide(r Request) (d Delivery) {
+	original, shown := r.Native, r.Native
+	if r.Native == 0 || !r.Options.Cut.Whole(r.Stdout) {
+		original, shown = estimate(r.Options.Cut, r.Stdout, r.Stderr)
 	}
-	d := r.foldAndSave(raw)
-	if !d.Folded() {
-		raw.Reason, raw.Kind = d.Reason, d.Kind
-		return raw
-	}
-	return d
-}
-
-func (r Request) mustStayRaw() reason.Code {
-	switch {
-	case len(r.Stdout)+len(r.Stderr) < MinSize && !r.Repeats:
-		return reason.Small
-	case r.ExitCode != 0 && !r.Options.FoldFailures:
-		return reason.Failed
-	case len(r.Stdout) == 0 && !r.Options.FoldFailures:
-		return reason.StderrOnly
-	}
-	return Sensitive(r.Stdout, r.Stderr)
-}
-
-// Sensitive says why output stays raw whatever folding would gain, if it does.
-func Sensitive(streams ...[]byte) reason.Code {
-	switch {
-	case slices.ContainsFunc(streams, isBinary):
-		return reason.Binary
-	case slices.ContainsFunc(streams, HoldsHeader):
-		return reason.OwnHeader
-	case slices.ContainsFunc(streams, secret.Contains):
-		return reason.Credential
-	}
-	return ""
-}
-
-func (r Request) foldAndSave(d Delivery) (result Delivery) {
+	shown = cmp.Or(r.Native, shown)
+	raw := Delivery{Entry: ledger.Entry{Event: ledger.Run, Original: original, Delivered: original, NativeShown: shown, DeliveredShown: shown}}
 	defer func() {
 		if recover() != nil {
-			result = Delivery{Entry: ledger.Entry{Reason: reason.FoldPanic}}
+			d.Reason = reason.FoldPanic
+		}
+		if !d.Folded() {
+			raw.Reason, raw.Kind = d.Reason, d.Kind
+			d = raw
 		}
 	}()
-	pack := r.startPacking()
-	folded := r.Fold(r.Input, r.Options)
-	d.Kind = folded.Kind
-	d.Stdout = slices.Concat(r.header(folded), folded.Stdout)
-	d.Stderr = folded.Stderr
-	if len(d.Stderr) > 0 && !bytes.HasSuffix(d.Stdout, []byte("\n")) {
-		d.Stdout = append(d.Stdout, '\n')
+	if d.Reason = r.mustStayRaw(); d.Reason != "" {
+		return d
 	}
-	d.Delivered, d.DeliveredShown = estimate(r.Options.Cut, d.Stdout, d.Stderr)
-	d.Reason = r.judge(d)
-	if d.Folded() && r.Store != nil {
+	pack := r.startPacking()
+	d, needsOriginal := r.best(raw)
+	if d.Folded() || r.Native == 0 {
+		d.Reason = cmp.Or(r.holdsCredential(), d.Reason)
+	}
+	if d.Folded() && needsOriginal && r.Store != nil {
 		note := capture.Note{Kind: d.Kind, Original: d.Original, Delivered: d.Delivered}
 		if packed, err := pack(); err != nil || r.Store.Save(r.ID, packed.Noted(note)) != nil {
 			d.Reason = reason.NoStore
@@ -130,25 +105,79 @@ func (r Request) foldAndSave(d Delivery) (result Delivery) {
 	return d
 }
 
-// judge says whether a folded result saves enough to be worth its header.
-func (r Request) judge(d Delivery) reason.Code {
-	shorter := len(d.Stdout)+len(d.Stderr) < len(r.Stdout)+len(r.Stderr)
+func (r Request) isSmall() bool { return len(r.Stdout)+len(r.Stderr) < MinSize }
+
+func (r Request) mustStayRaw() reason.Code {
+	streams := [][]byte{r.Stdout, r.Stderr}
 	switch {
-	case r.Rival > 0 && !r.beatsRival(d):
-	case r.Repeats, shorter && d.Delivered*100 <= d.Original*(100-minGainPercent):
-		return reason.Folded
-	case !r.Options.FoldFailures && len(r.Stderr) > len(r.Stdout):
+	case r.isSmall() && r.Native == 0:
+		return reason.Small
+	case !r.Options.FoldFailures && r.Failed():
+		return reason.Failed
+	case len(r.Stdout) == 0 && len(r.Stderr) > 0 && !r.Options.FoldFailures:
 		return reason.StderrOnly
+	case slices.ContainsFunc(streams, isBinary):
+		return reason.Binary
+	case slices.ContainsFunc(streams, HoldsHeader):
+		return reason.OwnHeader
 	}
-	return reason.LowGain
+	return ""
 }
 
-func (r Request) beatsRival(d Delivery) bool {
-	margin := r.Rival * rivalMarginPercent / 100
-	if r.Repeats && r.Options.Cut.Whole(r.Stdout) {
-		margin = min(margin, repeatsMargin)
+func (r Request) holdsCredential() reason.Code {
+	if secret.Contains(r.Stdout) || secret.Contains(r.Stderr) {
+		return reason.Credential
 	}
-	return d.Delivered < r.Rival-margin && r.Options.Cut.Whole(d.Stdout, d.Stderr)
+	return ""
+}
+
+// best returns the view that costs the least. One that leaves lines out has to beat one that needs no header.
+func (r Request) best(raw Delivery) (d Delivery, hasHeader bool) {
+	r.Options.Lossless = r.Options.Lossless || r.isSmall() && r.Options.Repeats == nil
+	d, hasHeader = r.attempt(raw)
+	if !hasHeader || r.Native == 0 {
+		return d, hasHeader
+	}
+	if d.Folded() && r.CanRecover != nil && !r.CanRecover() {
+		d.Reason = reason.LowGain
+	}
+	if !r.Options.Cut.Whole(r.Stdout) {
+		return d, true
+	}
+	r.Options.Lossless = true
+	if bare, _ := r.attempt(raw); bare.Folded() && (!d.Folded() || !Enough(bare.Delivered, d.Delivered, true)) {
+		return bare, false
+	}
+	return d, true
+}
+
+// attempt folds the output once, and judges the gain.
+func (r Request) attempt(d Delivery) (_ Delivery, hasHeader bool) {
+	folded := r.Fold(r.Input, r.Options)
+	d.Kind, d.Plan, d.Stdout, d.Stderr, d.Reason = folded.Kind, folded.Plan, folded.Stdout, folded.Stderr, reason.LowGain
+	switch {
+	case folded.Err != nil:
+		d.Reason = reason.Refused
+	case r.isSmall():
+		d.Reason = reason.Small
+	case !r.Options.FoldFailures && len(r.Stderr) > len(r.Stdout):
+		d.Reason = reason.StderrOnly
+	}
+	if !folded.Changed {
+		return d, false
+	}
+	if hasHeader = folded.Loss == view.Lossy || r.Native == 0; hasHeader {
+		d.Stdout = slices.Concat(r.header(folded), folded.Stdout)
+	}
+	if len(d.Stderr) > 0 && !bytes.HasSuffix(d.Stdout, []byte("\n")) {
+		d.Stdout = append(d.Stdout, '\n')
+	}
+	d.Delivered, d.DeliveredShown = estimate(r.Options.Cut, d.Stdout, d.Stderr)
+	hides := hasHeader && r.Options.Cut.Whole(r.Stdout, r.Stderr)
+	if Enough(d.NativeShown, d.DeliveredShown, hides) && (r.Native == 0 || r.Options.Cut.Whole(d.Stdout)) {
+		d.Reason = reason.Folded
+	}
+	return d, hasHeader
 }
 
 // startPacking compresses the original, in memory, while folding runs. With two
@@ -157,7 +186,7 @@ func (r Request) startPacking() func() (capture.Packed, error) {
 	pack := sync.OnceValues(func() (capture.Packed, error) {
 		return capture.Pack(capture.Capture{ExitCode: r.ExitCode, Stdout: r.Stdout, Stderr: r.Stderr})
 	})
-	if size := len(r.Stdout) + len(r.Stderr); r.Store != nil && packAheadSize <= size && size <= capture.MaxStream {
+	if size := len(r.Stdout) + len(r.Stderr); r.Store != nil && !r.Options.Lossless && packAheadSize <= size && size <= capture.MaxStream {
 		go func() {
 			// A panic comes again from the second call, where it is handled.
 			defer func() { _ = recover() }()

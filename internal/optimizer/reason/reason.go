@@ -51,6 +51,7 @@ const (
 	Signalled  Code = "signalled"
 	NoStore    Code = "no_store"
 	FoldPanic  Code = "fold_panic"
+	Refused    Code = "refused"
 
 	// The after-hook's own.
 	Exact        Code = "exact"
@@ -113,6 +114,7 @@ var texts = [...]struct {
 	{Signalled, Text{"the command was stopped by a signal", byDesign}},
 	{NoStore, Text{"the state folder could not be written", "run token-optimizer doctor; Devin's sandbox also forbids the write"}},
 	{FoldPanic, Text{"folding hit a bug, so the output stayed raw", "please report it"}},
+	{Refused, Text{"the shortened output failed its check, so the output stayed raw", "please report it"}},
 	{Exact, Text{"the text of a file or a patch stays exact", "to fold text that was shown before, run: token-optimizer install --fold-repeats"}},
 	{UnknownFrame, Text{"the result was not in a form that we know", "if this is common, look for a newer token-optimizer"}},
 	{Running, Text{"the command had not ended", byDesign}},

@@ -106,7 +106,7 @@ func (c Call) Sorts() bool {
 // Relays reports whether the program prints text that somebody else wrote, and
 // runs no tests or builds of its own.
 func (c Call) Relays() bool {
-	return slices.Contains([]string{"git", "gh", "glab", "jq", "yq", "curl", "wget", "sqlite3", "psql", "mysql"}, c.Program)
+	return among(c.Program, "git gh glab jq yq curl wget sqlite3 psql mysql mariadb duckdb mongosh redis-cli clickhouse-client sqlcmd cqlsh")
 }
 
 // Subcommand returns the first argument that is not an option.

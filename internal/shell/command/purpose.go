@@ -1,6 +1,9 @@
 package command
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Purpose is what a command line says about its output.
 type Purpose uint8
@@ -13,6 +16,7 @@ const (
 	Naming             // names of files
 	Enumerates         // items of which each one counts, however alike
 	Logging            // a log
+	Fetching           // text from elsewhere, which is a file unless it is JSON
 )
 
 const (
@@ -21,7 +25,7 @@ const (
 	// pickers choose among the lines of their input, or reshape them.
 	pickers = "sed awk gawk nl tac cut sort uniq tr paste column rev fold fmt expand strings"
 	// printers show files in other ways.
-	printers = "bat batcat echo printf xxd od hexdump base64 diff cmp comm zcat bzcat xzcat zstdcat pr dd iconv envsubst pygmentize"
+	printers = "gc bat batcat echo printf xxd od hexdump base64 diff cmp comm zcat bzcat xzcat zstdcat pr dd iconv envsubst pygmentize"
 	// unpackers print a file if they are told to write to stdout.
 	unpackers = "gzip gunzip bzip2 bunzip2 xz unxz zstd unzstd lz4 brotli unzip tar"
 	searchers = "grep egrep fgrep zgrep rg ag ack ugrep"
@@ -36,7 +40,9 @@ func purposeOf(line Line) Purpose {
 	switch {
 	case printsFiles(tool.Program), tool.Has("--porcelain", "-print0", "--null", "--csv"):
 		return Content
-	case line.Opaque && slices.Contains(tool.Args, "cat"), tool.Is("gh pr diff"), tool.Is("glab mr diff"):
+	case slices.Contains(tool.Args, "cat"), tool.Has("-cat"), tool.Is("gh pr diff"), tool.Is("glab mr diff"):
+		return Content
+	case among(tool.Program, "svn hg bzr jj p4 fossil") && among(tool.Subcommand(), "diff di export show print file"):
 		return Content
 	case among(tool.Program, unpackers) && unpacksToStdout(tool):
 		return Content
@@ -56,12 +62,38 @@ func purposeOf(line Line) Purpose {
 		return gitPurpose(tool)
 	}
 	switch {
-	case slices.Contains(tool.Args, "logs"):
+	case fetches(tool):
+		return Fetching
+	case slices.Contains(tool.Args, "logs"), tool.Is("gh run view") && tool.Has("--log", "--log-failed"):
 		return Logging
-	case tool.Relays(), among(tool.Subcommand(), "list ls get ps freeze"):
+	case tool.Relays(), among(tool.Subcommand(), "list ls get ps freeze query"), slices.ContainsFunc(tool.Args, isQuery):
 		return Enumerates
 	}
 	return Unknown
+}
+
+// fetches reports a command that prints what it was sent, or a document for another program to read.
+func fetches(tool Call) bool {
+	switch tool.Program {
+	case "gh", "glab", "tea":
+		return tool.Subcommand() == "api" || slices.Contains(tool.Args, "view") && tool.Subcommand() != "run"
+	case "aws", "gsutil", "gcloud":
+		return slices.Contains(tool.Args, "cp") && slices.Contains(tool.Args, "-")
+	}
+	asksForYAML := slices.ContainsFunc(tool.Args, func(arg string) bool { return among(arg, "yaml -oyaml -o=yaml --output=yaml") })
+	return among(tool.Program, "curl wget http https xh curlie lynx w3m") || asksForYAML || tool.Is("helm template")
+}
+
+func isQuery(arg string) bool {
+	first, rest, _ := strings.Cut(strings.ToLower(strings.TrimSpace(arg)), " ")
+	return among(first, "select with") && strings.Contains(rest, "from")
+}
+
+// readsFileInPowerShell goes by the words alone, as such a line may not parse as bash.
+func readsFileInPowerShell(line string) bool {
+	line = strings.ToLower(line)
+	return slices.ContainsFunc([]string{"get-content ", "(gc ", "= gc ", `"gc `, "]::readall", "]::readlines", "format-hex ", "import-csv "},
+		func(reader string) bool { return strings.Contains(line, reader) })
 }
 
 func unpacksToStdout(tool Call) bool {

@@ -21,7 +21,13 @@ const (
 
 // Read works out what a whole bash line is for from all the commands in it that
 // print. If any prints a file or a patch, the line is Content.
-func Read(text string) Line { return read(text, 0) }
+func Read(text string) Line {
+	line := read(text, 0)
+	if readsFileInPowerShell(text) {
+		line.Purpose = Content
+	}
+	return line
+}
 
 func read(text string, depth int) Line {
 	file, err := shell.Syntax(text)
@@ -93,6 +99,8 @@ func (r reader) call(call *syntax.CallExpr, hereDocument bool) Line {
 	line := Parse(argv)
 	tool := line.Tool()
 	switch {
+	case strings.EqualFold(tool.Program, "type") && strings.ContainsAny(strings.Join(tool.Args, " "), `.\`):
+		line.Purpose = Content // as on Windows; bash's own is asked about a command
 	case len(argv) == 0, among(tool.Program, quiet):
 		return Line{}
 	case among(tool.Program, "echo printf") && !mayEchoOutput(tool):
@@ -136,7 +144,7 @@ func (l Line) into(next Line) Line {
 		l.Trimmed = among(tool.Program, "head tail")
 	case isFilter && picksLines(tool.Program):
 		l.Chosen, l.Trimmed = true, false
-	case l.Purpose == Content && isFilter:
+	case (l.Purpose == Content || l.Purpose == Fetching) && isFilter:
 		l.Trimmed = false
 	default:
 		next.Chosen = next.Chosen || isFilter
@@ -173,6 +181,8 @@ func (l Line) then(next Line) Line {
 		both.Purpose = l.Purpose
 	case either(Content):
 		both.Purpose = Content
+	case either(Fetching):
+		both.Purpose = Fetching
 	case either(Searching):
 		both.Purpose, both.Chosen = Searching, true // a match may look like any tool's noise
 	case either(Naming), either(Enumerates):

@@ -64,7 +64,7 @@ linters:
             - pkg: modernc.org/sqlite
               desc: the issue is the record
         folding-is-pure:
-          files: ["**/internal/fold/**", "**/internal/host/cut/**", "**/internal/tokens/**", "**/internal/ansi/**", "**/internal/shell/**", "!$test"]
+          files: ["**/internal/fold/**", "**/internal/tokens/**", "**/internal/ansi/**", "**/internal/shell/**", "!$test"]
           deny:
             - pkg: os
               desc: folding touches no file and starts no process

@@ -32,7 +32,9 @@ type room struct {
 	mostlyHidden bool
 	// picked is set where the reader chose the lines, so that none may be left out.
 	picked bool
-	left   budget
+	// cramped is set where all the lines may yet fit, but only if they are factored hard.
+	cramped bool
+	left    budget
 }
 
 func newRoom(j job) room {
@@ -82,7 +84,7 @@ func (s *stream) fit(b budget) (view.View, error) {
 		}
 	}
 	if s.room.picked || size <= mostGain*b.width && (size <= b.width || len(s.factor) > 0) {
-		s.Plan = whole.Clone()
+		s.Plan, s.room.cramped = whole.Clone(), size > b.width && !s.room.mostlyHidden
 		if v, err := s.print(); err != nil || s.room.picked || b.usedBy(v.Text) <= 1 {
 			return v, err
 		}

@@ -15,7 +15,6 @@ import (
 	"token-optimizer/internal/fold/rules"
 	"token-optimizer/internal/fold/text"
 	"token-optimizer/internal/fold/view"
-	"token-optimizer/internal/host/cut"
 	"token-optimizer/internal/shell/command"
 	"token-optimizer/internal/tokens"
 )
@@ -47,7 +46,7 @@ func (in Input) Failed() bool {
 type Options struct {
 	FoldFailures bool       // also fold stderr, and the output of a failed command
 	Lossless     bool       // make only a view from which the original can be read back
-	Cut          cut.Cut    // what the host does to long output; the zero value means cut.Default
+	Cut          tokens.Cut // what the host does to long output; the zero value means tokens.DefaultCut
 	Rules        *rules.Set // nil means the built-in rules
 	// Repeats, if set, is the first fold of stdout. It reports whether it left anything out.
 	Repeats func(*view.Plan) bool
@@ -64,7 +63,7 @@ type Result struct {
 	Err error
 }
 
-func (r Result) tokens() int { return tokens.Estimate(r.Stdout) + tokens.Estimate(r.Stderr) }
+func (r Result) cost() int { return tokens.Estimate(r.Stdout) + tokens.Estimate(r.Stderr) }
 
 // MaxLines is the most lines of a stream that are folded. It bounds the memory that a plan takes.
 const MaxLines = 300_000
@@ -83,7 +82,7 @@ func Fold(in Input, opt Options) Result {
 	if in.ExitCode != 0 && !opt.FoldFailures {
 		return Result{Stdout: in.Stdout, Stderr: in.Stderr, Kind: kindText}
 	}
-	opt.Cut = cmp.Or(opt.Cut, cut.Default())
+	opt.Cut = cmp.Or(opt.Cut, tokens.DefaultCut())
 	j := job{Input: in, Options: opt, line: command.Parse(in.Argv)}
 	if in.Line != nil {
 		j.line = *in.Line
@@ -94,7 +93,7 @@ func Fold(in Input, opt Options) Result {
 	purpose, kind := hinted(in.Format)
 	if j.line.Purpose == command.Unknown && (purpose != command.Unknown || kind != "" && !j.line.Opaque) {
 		j.line.Purpose, j.line.Opaque = purpose, true
-		if other := j.run(); other.tokens() < result.tokens() {
+		if other := j.run(); other.cost() < result.cost() {
 			result = other
 		}
 	}

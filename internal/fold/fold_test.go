@@ -14,7 +14,7 @@ import (
 	"token-optimizer/internal/fold/foldtest"
 	"token-optimizer/internal/fold/rules"
 	"token-optimizer/internal/fold/text"
-	"token-optimizer/internal/host/cut"
+	"token-optimizer/internal/tokens"
 )
 
 // folded returns what is shown of a command's stdout with --fold-failures.
@@ -234,10 +234,10 @@ func TestOutputALittleTooLongKeepsAllThatDevinWouldShow(t *testing.T) {
 	}
 	original := matches.String()
 	out := shrunk(t, "grep -rn end src", 0, original)
-	if len(original) > 2*cut.DefaultLimit || len(out) > cut.DefaultLimit || !strings.Contains(out, "[… ") {
+	if len(original) > 2*tokens.DefaultLimit || len(out) > tokens.DefaultLimit || !strings.Contains(out, "[… ") {
 		t.Fatalf("%d bytes became %d; want a cut of output under twice the limit", len(original), len(out))
 	}
-	native := original[:cut.DefaultLimit/2] + original[len(original)-cut.DefaultLimit/2:]
+	native := original[:tokens.DefaultLimit/2] + original[len(original)-tokens.DefaultLimit/2:]
 	for _, line := range lines {
 		if strings.Contains(native, line) {
 			foldtest.Holds(t, out, line)
@@ -262,7 +262,7 @@ func TestTextALittleTooLongIsCutOnlyToShowAnError(t *testing.T) {
 	wantUnchanged(t, "cat notes.txt", 0, prose(560))
 	lines := strings.SplitAfter(prose(560), "\n")
 	original := strings.Join(slices.Insert(lines, 280, "ERROR: the shelf fell\n"), "")
-	const kept = cut.DefaultLimit / 2 * 88 / 100
+	const kept = tokens.DefaultLimit / 2 * 88 / 100
 	foldtest.Holds(t, shrunk(t, "mytool", 0, original), original[:kept], "ERROR: the shelf fell\n", original[len(original)-kept:])
 }
 
@@ -281,7 +281,7 @@ func TestAFarTooLongDocumentKeepsBothEndsIntact(t *testing.T) {
 	yaml := foldtest.Repeat(900, "- kind: Shelf\n  metadata:\n    name: shelf-%[1]d\n  spec:\n    slots: %[1]d")
 	manual := strings.ReplaceAll(prose(2000), "p end\n", "p is an error\n\n")
 	for _, original := range []string{yaml, manual} {
-		const kept = cut.DefaultLimit * 2 / 5
+		const kept = tokens.DefaultLimit / 3
 		foldtest.Holds(t, shrunk(t, "mytool show", 0, original), original[:kept], original[len(original)-kept:])
 	}
 }
@@ -305,7 +305,7 @@ func TestResultsAreNotTakenForProgress(t *testing.T) {
 func TestACutNeverSplitsACharacter(t *testing.T) {
 	for _, lead := range []string{"", "a", "ab"} {
 		for _, limit := range []int{1000, 1001, 1002, 4000} {
-			got := Fold(Input{Stdout: []byte(lead + strings.Repeat("한", 9000) + "\n")}, Options{Cut: cut.Halves(limit)}).Stdout
+			got := Fold(Input{Stdout: []byte(lead + strings.Repeat("한", 9000) + "\n")}, Options{Cut: tokens.Halves(limit)}).Stdout
 			if !utf8.Valid(got) || utf8.RuneCount(got) > limit {
 				t.Fatalf("limit %d: got %d characters, valid UTF-8 %v", limit, utf8.RuneCount(got), utf8.Valid(got))
 			}
@@ -383,9 +383,9 @@ func TestAHintNeverDoesWorseThanGeneric(t *testing.T) {
 	for _, s := range foldtest.Families() {
 		in := sized(s, 3000)
 		in.Argv = nil
-		generic := Fold(in, Options{FoldFailures: true}).tokens()
+		generic := Fold(in, Options{FoldFailures: true}).cost()
 		for _, in.Format = range Formats() {
-			if got := Fold(in, Options{FoldFailures: true}).tokens(); got > generic {
+			if got := Fold(in, Options{FoldFailures: true}).cost(); got > generic {
 				t.Errorf("%s as %s: %d bytes, generic %d", s.Name, in.Format, got, generic)
 			}
 		}

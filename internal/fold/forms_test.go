@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"token-optimizer/internal/fold/foldtest"
-	"token-optimizer/internal/host/cut"
+	"token-optimizer/internal/tokens"
 )
 
 // each formats a line for each of n names, which it takes as %[1]s, with a number that is no counter as %[2]d.
@@ -26,7 +26,7 @@ func TestMatchesAreShownAsFarAsTheyFit(t *testing.T) {
 	matches := each(900, "2026-03-01 10:00:00 install libpen%[2]d:amd64 <none> 1.0")
 	for _, command := range []string{"grep install", "awk /install/", "sed -n /install/p"} {
 		out := folded(command+" /var/log/dpkg.log", 0, matches)
-		if len(out) < cut.DefaultLimit*4/5 || len(out) > cut.DefaultLimit {
+		if len(out) < tokens.DefaultLimit*4/5 || len(out) > tokens.DefaultLimit {
 			t.Errorf("%s: %d bytes are shown", command, len(out))
 		}
 	}

@@ -41,6 +41,7 @@ func (s *stream) newClaims(severityOf func(string) text.Severity) claims {
 	c.raise(len(c)-tail, len(c), veryEnd)
 	c.raise(len(c)-longTail, len(c), nearEnd)
 	known := kinds{}
+	seenHead, seenTail := s.seen()
 	for i, line := range s.Lines {
 		if !s.Shown(i) {
 			continue
@@ -52,6 +53,9 @@ func (s *stream) newClaims(severityOf func(string) text.Severity) claims {
 		case severity == text.Error:
 			if c.raise(i, i+1, laterError); known.isNew(text.Shape(line)) {
 				c.raise(i, i+1, nearEnd)
+				if s.kind != kindLog && (i < seenHead || i >= seenTail) && !s.Shapes().Log {
+					c.raise(i, i+1, nearUnusual) // the host would have shown it
+				}
 			}
 			c.raise(i-before, i+after+1, nearLaterError)
 		case severity == text.Warning && known.isNew(kindOf(line)), s.ExitCode != 0 && text.Comparing(line):

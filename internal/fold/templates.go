@@ -40,7 +40,7 @@ func (s *stream) sharedEnds(a, b string) (e ends) {
 		return ends{}
 	}
 	e = ends{start: startOfValue(a, e.start), end: len(a) - endOfValue(a, len(a)-e.end)}
-	if inSentence := e.end > 1 && text.IsLetter(a[len(a)-e.end+1]); inSentence && (!s.Truncated || s.room.mostlyHidden) {
+	if inSentence := e.end > 1 && text.IsLetter(a[len(a)-e.end+1]); inSentence && !s.room.cramped {
 		e.end = 0 // that is worth it only to make all the lines fit
 	}
 	if e.start-text.Indent(a)+e.end < leastShared || staysWhole(a) || staysWhole(b) {

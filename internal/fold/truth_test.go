@@ -16,12 +16,12 @@ import (
 	"pgregory.net/rapid"
 
 	"token-optimizer/internal/fold/foldtest"
-	"token-optimizer/internal/host/cut"
+	"token-optimizer/internal/tokens"
 )
 
 func foldedAt(limit int, command string, exit int, stdout string) string {
 	in := Input{Argv: strings.Fields(command), ExitCode: exit, Stdout: []byte(stdout)}
-	return shown(Fold(in, Options{FoldFailures: true, Cut: cut.Halves(limit)}))
+	return shown(Fold(in, Options{FoldFailures: true, Cut: tokens.Halves(limit)}))
 }
 
 func drawLimit(t *rapid.T) int { return rapid.SampledFrom([]int{2000, 5000, 10000}).Draw(t, "limit") }

@@ -139,7 +139,7 @@ func (m *machine) Bash(script string) output {
 	return m.Run(m.Command("bash", "-c", script))
 }
 
-var headerLine = regexp.MustCompile(`^\[token-optimizer: \d+ lines folded to \d+; original: (.+ recover (\d+))\]\n`)
+var headerLine = regexp.MustCompile(`^\[token-optimizer: (?:\d+ lines folded to \d+|shortened in the next \d+ lines?); original: (.+ recover (\d+))\]\n`)
 
 // header returns the recover command and the ID in folded output, or nothing.
 func header(output string) (command, id string) {

@@ -5,7 +5,7 @@
 #
 # It needs Debian 12, jq and each group's tools on PATH, and no network: package
 # managers, docker and kubectl talk to tools/mock.py on loopback. A case keeps its
-# labels (task, must_keep, verbatim); `go test ./internal/optimizer/corpus` names any that
+# labels (task, must_keep, verbatim); `go test ./tools/savings` names any that
 # the new recording no longer bears out.
 set -euo pipefail
 

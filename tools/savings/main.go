@@ -9,8 +9,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-
-	"token-optimizer/internal/optimizer/corpus"
 )
 
 func main() {
@@ -25,7 +23,7 @@ func main() {
 }
 
 func run(out io.Writer, dir string, markdown bool, page string) error {
-	cases, err := corpus.Load(dir)
+	cases, err := Load(dir)
 	if err != nil {
 		return err
 	}

@@ -6,8 +6,6 @@ import (
 	"slices"
 
 	"github.com/tiktoken-go/tokenizer"
-
-	"token-optimizer/internal/optimizer/corpus"
 )
 
 // score is what the model is shown of one or more cases.
@@ -34,7 +32,7 @@ func (r *row) add(other row) {
 }
 
 // measure returns a row for each case, and one for each family followed by the total.
-func measure(cases []corpus.Case) (byCase, byFamily []row, err error) {
+func measure(cases []Case) (byCase, byFamily []row, err error) {
 	codec, err := tokenizer.Get(tokenizer.O200kBase)
 	if err != nil {
 		return nil, nil, err
@@ -58,10 +56,10 @@ func measure(cases []corpus.Case) (byCase, byFamily []row, err error) {
 	return byCase, append(byFamily, all), nil
 }
 
-func measureCase(codec tokenizer.Codec, c corpus.Case) (row, error) {
+func measureCase(codec tokenizer.Codec, c Case) (row, error) {
 	r := row{name: c.Name(), facts: len(c.MustKeep)}
-	byDefault, _ := c.Replay(corpus.Default)
-	foldFailures, _ := c.Replay(corpus.FoldFailures)
+	byDefault, _ := c.Replay(Default)
+	foldFailures, _ := c.Replay(FoldFailures)
 	for into, output := range map[*score]string{&r.native: c.Raw(), &r.byDefault: byDefault, &r.foldFailures: foldFailures} {
 		view := c.Shown(output)
 		tokens, err := codec.Count(view)

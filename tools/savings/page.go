@@ -7,8 +7,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"token-optimizer/internal/optimizer/corpus"
 )
 
 // generated is a part of a page that this command writes. Its name is
@@ -21,7 +19,7 @@ const (
 	linesAfter  = 8
 )
 
-func rewrite(path string, cases []corpus.Case, byFamily []row) error {
+func rewrite(path string, cases []Case, byFamily []row) error {
 	page, err := os.ReadFile(path)
 	if err != nil {
 		return err
@@ -47,18 +45,18 @@ func rewrite(path string, cases []corpus.Case, byFamily []row) error {
 }
 
 // example shows a case in the default mode, unless only the other one folds it.
-func example(c corpus.Case) string {
+func example(c Case) string {
 	label := "After"
-	output, _ := c.Replay(corpus.Default)
+	output, _ := c.Replay(Default)
 	if output == c.Raw() {
 		label = "After, with `--fold-failures`"
-		output, _ = c.Replay(corpus.FoldFailures)
+		output, _ = c.Replay(FoldFailures)
 	}
 	return fmt.Sprintf("`%s`\n\n%s\n%s", c.Command, quote("Before", c.Raw(), linesBefore), quote(label, output, linesAfter))
 }
 
 func quote(label, output string, most int) string {
-	lines := slices.Collect(strings.Lines(corpus.Plain(output)))
+	lines := slices.Collect(strings.Lines(Plain(output)))
 	if len(lines) > most {
 		label += fmt.Sprintf(" (the first %d of %d lines)", most, len(lines))
 		lines = lines[:most]

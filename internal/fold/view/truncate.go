@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"token-optimizer/internal/fold/text"
 )
 
 // Only returns a plan that shows no more than the wanted lines and their headings.
@@ -41,6 +43,8 @@ func (p *Plan) Only(wanted []int, index *Index) *Plan {
 	var gap []int
 	for i := range p.Lines {
 		switch {
+		case text.Blank(p.Lines[i]) && len(gap) == 0 && i+1 < len(shown) && shown[i+1] && (p.Heading(i) < 0 || shown[p.Heading(i)]):
+			// A blank line is shorter than its marker.
 		case !shown[i] && only.Kept(i):
 			gap = append(gap, i)
 		case index == nil && len(gap) > 0 && only.Shown(i):

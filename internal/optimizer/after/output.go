@@ -1,16 +1,17 @@
 package after
 
 import (
+	"slices"
 	"strings"
 
 	"token-optimizer/internal/fold"
 	"token-optimizer/internal/fold/view"
-	"token-optimizer/internal/host/cut"
 	"token-optimizer/internal/optimizer/capture"
 	"token-optimizer/internal/optimizer/deliver"
 	"token-optimizer/internal/optimizer/ledger"
 	"token-optimizer/internal/optimizer/reason"
 	"token-optimizer/internal/shell/command"
+	"token-optimizer/internal/tokens"
 )
 
 // finished folds the output of a command that has ended. If the host truncated it, a view
@@ -31,7 +32,8 @@ func (j job) finished(line command.Line) Outcome {
 		outcome = j.decide(whole)
 	}
 	r.Options.Lossless = true
-	if gaveUp := outcome.Reason == reason.Overflow || outcome.Reason == reason.LowGain; gaveUp && j.Preview == j.Body {
+	gaveUp := slices.Contains([]reason.Code{reason.Overflow, reason.LowGain, reason.NoRecover}, outcome.Reason)
+	if gaveUp && j.Preview == j.Body {
 		if regrouped := j.decide(r); regrouped.Replaced() {
 			return regrouped
 		}
@@ -53,7 +55,7 @@ func (j job) regrouped(purpose command.Purpose) Outcome {
 func (j job) request(line command.Line) deliver.Request {
 	return deliver.Request{
 		Input:   fold.Input{Line: &line, ExitCode: j.Exit, Stdout: []byte(j.Body)},
-		Options: fold.Options{FoldFailures: j.Settings.FoldFailures, Cut: cut.None()},
+		Options: fold.Options{FoldFailures: j.Settings.FoldFailures, Cut: tokens.NoCut()},
 		Fold:    j.Fold, Native: max(j.native, 1), ID: capture.NewID(), Program: j.Program, Store: j.Store, CanRecover: j.CanRecover,
 	}
 }

@@ -12,10 +12,10 @@ import (
 
 	"token-optimizer/internal/files/private"
 	"token-optimizer/internal/host"
-	"token-optimizer/internal/host/cut"
 	"token-optimizer/internal/optimizer/after"
 	"token-optimizer/internal/optimizer/capture"
 	"token-optimizer/internal/optimizer/settings"
+	"token-optimizer/internal/tokens"
 )
 
 // glimpse is how many lines of the original compare prints.
@@ -57,7 +57,7 @@ func (a app) compare(line string, foldFailures bool) error {
 	}
 	defer os.Remove(file.Name())
 	defer file.Close()
-	result, err := a.runInto(file, line, cut.Halves(chosen.HostLimit))
+	result, err := a.runInto(file, line, tokens.Halves(chosen.HostLimit))
 	if err != nil {
 		return err
 	}
@@ -67,7 +67,7 @@ func (a app) compare(line string, foldFailures bool) error {
 }
 
 // runInto runs a line as a host would, with both streams in one file.
-func (a app) runInto(file *os.File, line string, hostCut cut.Cut) (host.Result, error) {
+func (a app) runInto(file *os.File, line string, hostCut tokens.Cut) (host.Result, error) {
 	bash := exec.Command("bash", "-c", line)
 	bash.Stdin, bash.Stdout, bash.Stderr = a.stdin, file, file
 	if err := bash.Run(); bash.ProcessState == nil {

@@ -11,10 +11,10 @@ import (
 	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/fold"
 	"token-optimizer/internal/fold/rules"
-	"token-optimizer/internal/host/cut"
 	"token-optimizer/internal/optimizer/deliver"
 	"token-optimizer/internal/optimizer/settings"
 	"token-optimizer/internal/shell"
+	"token-optimizer/internal/tokens"
 )
 
 // heapLimit is what the heap and the held output may take of our 64 MiB.
@@ -44,7 +44,7 @@ func (f *foldFlags) request(dirs paths.Dirs, in fold.Input) deliver.Request {
 	}
 	return deliver.Request{
 		Input:   in,
-		Options: fold.Options{FoldFailures: chosen.FoldFailures, Cut: cut.Halves(chosen.HostLimit)},
+		Options: fold.Options{FoldFailures: chosen.FoldFailures, Cut: tokens.Halves(chosen.HostLimit)},
 		Program: headerSpelling(dirs),
 		Fold:    withUserRules(dirs),
 	}

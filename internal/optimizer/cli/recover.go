@@ -8,10 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"token-optimizer/internal/host/cut"
 	"token-optimizer/internal/optimizer/capture"
-	"token-optimizer/internal/optimizer/capture/excerpt"
 	"token-optimizer/internal/optimizer/captureid"
+	"token-optimizer/internal/optimizer/deliver"
 	"token-optimizer/internal/optimizer/ledger"
 	"token-optimizer/internal/optimizer/settings"
 	"token-optimizer/internal/optimizer/state"
@@ -45,7 +44,7 @@ Lines are counted, and searched, within each stream.`,
 		},
 	}
 	cmd.Flags().StringVar(&f.id, "capture-id", "", "the capture's `ID`, in place of the argument")
-	cmd.Flags().StringVar(&f.lines, "lines", "", "only lines `A-B`, counted from 1")
+	cmd.Flags().StringVar(&f.lines, "lines", "", "only these `LINES`, counted from 1, such as 120-180 or 3,10-20,90-")
 	cmd.Flags().StringVar(&f.grep, "grep", "", "only lines that match the regular expression `RE`")
 	cmd.Flags().StringVar(&f.stream, "stream", "", "only this `STREAM`: stdout or stderr")
 	cmd.Flags().BoolVarP(&f.numbered, "line-number", "n", false, "put each line's number before it")
@@ -54,19 +53,19 @@ Lines are counted, and searched, within each stream.`,
 	return cmd
 }
 
-func (f recoverFlags) selection() (excerpt.Selection, error) {
-	s := excerpt.Selection{Numbered: f.numbered}
+func (f recoverFlags) selection() (selection, error) {
+	s := selection{numbered: f.numbered}
 	var err error
 	if f.stream != "" && f.stream != "stdout" && f.stream != "stderr" {
 		return s, fmt.Errorf("--stream: %q is neither stdout nor stderr", f.stream)
 	}
 	if f.lines != "" {
-		if s.First, s.Last, err = excerpt.ParseRange(f.lines); err != nil {
+		if s.ranges, err = parseRanges(f.lines); err != nil {
 			return s, fmt.Errorf("--lines: %w", err)
 		}
 	}
 	if f.grep != "" {
-		if s.Pattern, err = regexp.Compile(f.grep); err != nil {
+		if s.pattern, err = regexp.Compile(f.grep); err != nil {
 			return s, fmt.Errorf("--grep: %w", err)
 		}
 	}
@@ -74,7 +73,7 @@ func (f recoverFlags) selection() (excerpt.Selection, error) {
 }
 
 func (a app) recover(name string, f recoverFlags) error {
-	selection, err := f.selection()
+	wanted, err := f.selection()
 	if err != nil {
 		return err
 	}
@@ -96,17 +95,17 @@ func (a app) recover(name string, f recoverFlags) error {
 	case "stderr":
 		c.Stdout = nil
 	}
-	if lines := max(excerpt.CountLines(c.Stdout), excerpt.CountLines(c.Stderr)); selection.First > lines {
+	if lines := max(deliver.CountLines(c.Stdout), deliver.CountLines(c.Stderr)); wanted.ranges != nil && wanted.ranges[0].first > lines {
 		return fmt.Errorf("--lines: %s starts past the end; there are %d lines", f.lines, lines)
 	}
-	stdout, errStdout := selection.Each(c.Stdout, func(chunk []byte) error { return a.print(chunk, nil) })
-	stderr, errStderr := selection.Each(c.Stderr, func(chunk []byte) error { return a.print(nil, chunk) })
+	stdout, errStdout := wanted.each(c.Stdout, func(chunk []byte) error { return a.print(chunk, nil) })
+	stderr, errStderr := wanted.each(c.Stderr, func(chunk []byte) error { return a.print(nil, chunk) })
 	chosen, _ := settings.Load(dirs)
 	_ = ledger.Append(dirs.State(), ledger.Entry{
 		Event:          ledger.Recover,
 		Session:        ledger.CaptureLabel(string(id)),
 		Delivered:      tokens.Estimate(stdout) + tokens.Estimate(stderr),
-		DeliveredShown: cut.Halves(chosen.HostLimit).Tokens(stdout, stderr),
+		DeliveredShown: tokens.Halves(chosen.HostLimit).Tokens(stdout, stderr),
 	})
 	return cmp.Or(errStdout, errStderr)
 }

@@ -11,7 +11,6 @@ import (
 
 	"token-optimizer/internal/fold"
 	"token-optimizer/internal/fold/view"
-	"token-optimizer/internal/host/cut"
 	"token-optimizer/internal/optimizer/capture"
 	"token-optimizer/internal/optimizer/ledger"
 	"token-optimizer/internal/optimizer/reason"
@@ -139,7 +138,7 @@ func (r Request) best(raw Delivery) (d Delivery, hasHeader bool) {
 		return d, hasHeader
 	}
 	if d.Folded() && r.CanRecover != nil && !r.CanRecover() {
-		d.Reason = reason.LowGain
+		d.Reason = reason.NoRecover
 	}
 	if !r.Options.Cut.Whole(r.Stdout) {
 		return d, true
@@ -197,7 +196,7 @@ func (r Request) startPacking() func() (capture.Packed, error) {
 }
 
 // estimate counts the tokens of both streams, whole and as Devin would show them.
-func estimate(c cut.Cut, stdout, stderr []byte) (whole, shown int) {
+func estimate(c tokens.Cut, stdout, stderr []byte) (whole, shown int) {
 	whole = tokens.Estimate(stdout) + tokens.Estimate(stderr)
 	if c.Whole(stdout, stderr) {
 		return whole, whole

@@ -9,9 +9,10 @@ import (
 	"github.com/tiktoken-go/tokenizer"
 
 	"token-optimizer/internal/fold"
-	"token-optimizer/internal/host/cut"
+	"token-optimizer/internal/fold/view"
 	"token-optimizer/internal/optimizer/capture"
 	"token-optimizer/internal/optimizer/reason"
+	"token-optimizer/internal/tokens"
 )
 
 var thousandLines = bytes.Repeat([]byte("one line\n"), 1000)
@@ -19,14 +20,14 @@ var thousandLines = bytes.Repeat([]byte("one line\n"), 1000)
 func request(t *testing.T, folder Folder) Request {
 	store := capture.NewStore(filepath.Join(t.TempDir(), "state"))
 	return Request{
-		Input: fold.Input{Stdout: thousandLines}, Options: fold.Options{Cut: cut.Default()}, Fold: folder,
+		Input: fold.Input{Stdout: thousandLines}, Options: fold.Options{Cut: tokens.DefaultCut()}, Fold: folder,
 		ID: "482913057716", Program: "~/.local/bin/token-optimizer", Store: &store,
 	}
 }
 
 func keep(lines int) Folder {
 	return func(in fold.Input, _ fold.Options) fold.Result {
-		return fold.Result{Stdout: in.Stdout[:lines*len("one line\n")]}
+		return fold.Result{Stdout: in.Stdout[:lines*len("one line\n")], Changed: true, Loss: view.Lossy}
 	}
 }
 
@@ -46,8 +47,11 @@ func TestHeaderKeepsItsFormAndBudget(t *testing.T) {
 
 func TestOriginalIsStoredOnlyWhenFolded(t *testing.T) {
 	for want, folder := range map[reason.Code]Folder{
-		reason.Folded:    keep(880),
-		reason.LowGain:   keep(898), // over 10% without the header
+		reason.Folded:  keep(880),
+		reason.LowGain: keep(898), // over 10% without the header
+		reason.Refused: func(in fold.Input, _ fold.Options) fold.Result {
+			return fold.Result{Stdout: in.Stdout, Err: view.ErrRefused}
+		},
 		reason.FoldPanic: func(fold.Input, fold.Options) fold.Result { panic("a bug") },
 	} {
 		r := request(t, folder)
@@ -56,6 +60,15 @@ func TestOriginalIsStoredOnlyWhenFolded(t *testing.T) {
 		if d.Reason != want || bytes.Equal(stored.Stdout, thousandLines) != d.Folded() || (d.Delivered < d.Original) != d.Folded() {
 			t.Errorf("want %s; got %+v with %d bytes stored", want, d.Entry, len(stored.Stdout))
 		}
+	}
+}
+
+func TestAHeaderNeverSaysThatOutputGrew(t *testing.T) {
+	r := request(t, func(in fold.Input, _ fold.Options) fold.Result {
+		return fold.Result{Stdout: bytes.Repeat([]byte("a\n"), 1003), Changed: true}
+	})
+	if got := string(Decide(r).Stdout); !strings.HasPrefix(got, "[token-optimizer: shortened in the next 1003 lines; original: ") {
+		t.Errorf("got %.80q", got)
 	}
 }
 

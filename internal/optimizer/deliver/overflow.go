@@ -7,8 +7,8 @@ import (
 	"unicode/utf8"
 
 	"token-optimizer/internal/files/private"
-	"token-optimizer/internal/host/cut"
 	"token-optimizer/internal/optimizer/capture"
+	"token-optimizer/internal/tokens"
 )
 
 // sureMatch is how many bytes at the start show that a file is the one behind a preview.
@@ -36,7 +36,7 @@ func (r Request) Untruncated(file, preview string) (Request, bool) {
 		return r, false
 	}
 	kept, head := utf8.RuneCountInString(preview), utf8.RuneCountInString(preview[:shared])
-	r.Stdout, r.Options.Cut = whole, cut.Cut{Limit: kept, Head: head, Tail: kept - head}
+	r.Stdout, r.Options.Cut = whole, tokens.Cut{Limit: kept, Head: head, Tail: kept - head}
 	return r, true
 }
 

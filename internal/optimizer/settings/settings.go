@@ -12,7 +12,7 @@ import (
 
 	"token-optimizer/internal/files/jsonc"
 	"token-optimizer/internal/files/paths"
-	"token-optimizer/internal/host/cut"
+	"token-optimizer/internal/tokens"
 )
 
 const (
@@ -43,7 +43,7 @@ type Settings struct {
 
 // Default is what holds with no settings file.
 func Default() Settings {
-	return Settings{HostLimit: cut.DefaultLimit, LineNumbers: DefaultLineNumbers}
+	return Settings{HostLimit: tokens.DefaultLimit, LineNumbers: DefaultLineNumbers}
 }
 
 // Path is the settings file.

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"token-optimizer/internal/files/paths"
-	"token-optimizer/internal/host/cut"
+	"token-optimizer/internal/tokens"
 )
 
 func TestVersion1SampleOpens(t *testing.T) {
@@ -20,7 +20,7 @@ func TestVersion1SampleOpens(t *testing.T) {
 
 func TestBadSettingsAreNamed(t *testing.T) {
 	dirs := paths.Under(t.TempDir())
-	if got, err := Load(dirs); err != nil || got.HostLimit != cut.DefaultLimit {
+	if got, err := Load(dirs); err != nil || got.HostLimit != tokens.DefaultLimit {
 		t.Fatalf("with no file: %+v, %v", got, err)
 	}
 	if err := os.MkdirAll(dirs.Config(), 0o700); err != nil {

@@ -14,7 +14,7 @@ import (
 )
 
 // viewHeader matches the first line of our views, with their length and their capture.
-var viewHeader = regexp.MustCompile(`(?m)^\[token-optimizer: \d+ lines folded to (\d{1,9}); original: .* recover (\d+)\]$`)
+var viewHeader = regexp.MustCompile(`(?m)^\[token-optimizer: (?:\d+ lines folded to|shortened in the next) (\d{1,9})(?: lines?)?; original: .* recover (\d+)\]$`)
 
 // unfolded puts the original in place of each view whose capture is still there.
 func unfolded(s *event.Session) *event.Session {

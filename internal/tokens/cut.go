@@ -1,19 +1,16 @@
-// Package cut models how a host shortens long output before its model reads it.
-// Savings are counted against what is left, and a view must fit within it.
-package cut
+package tokens
 
 import (
 	"slices"
 	"unicode/utf8"
-
-	"token-optimizer/internal/tokens"
 )
 
 // DefaultLimit is how many characters Devin is taken to show whole. Its real
 // limit is unpublished, and varies by build.
 const DefaultLimit = 20_000
 
-// Cut shows output of up to Limit characters whole, and of longer output the
+// Cut is how a host truncates long output before its model reads it. Savings are counted
+// against what is left, and a view must fit within it. It shows output of up to Limit characters whole, and of longer output the
 // first Head and the last Tail.
 type Cut struct {
 	Limit, Head, Tail int
@@ -22,11 +19,11 @@ type Cut struct {
 // Halves is the cut that shows as much of both ends as the limit allows.
 func Halves(limit int) Cut { return Cut{Limit: limit, Head: limit / 2, Tail: limit / 2} }
 
-// Default is the cut that Devin is taken to make.
-func Default() Cut { return Halves(DefaultLimit) }
+// DefaultCut is the cut that Devin is taken to make.
+func DefaultCut() Cut { return Halves(DefaultLimit) }
 
-// None is for output that the host has shown whole, however long it is.
-func None() Cut { return Halves(1 << 30) }
+// NoCut is for output that the host has shown whole, however long it is.
+func NoCut() Cut { return Halves(1 << 30) }
 
 // Kept is how many characters are left of output that is cut.
 func (c Cut) Kept() int { return c.Head + c.Tail }
@@ -66,7 +63,7 @@ func (c Cut) Apply(output []byte) string {
 func sum(parts [][]byte) int {
 	total := 0
 	for _, part := range parts {
-		total += tokens.Estimate(part)
+		total += Estimate(part)
 	}
 	return total
 }

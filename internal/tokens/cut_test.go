@@ -1,4 +1,4 @@
-package cut
+package tokens
 
 import (
 	"bytes"
@@ -8,8 +8,6 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
-
-	"token-optimizer/internal/tokens"
 )
 
 func TestCutIsTheHeadAndTailInCharacters(t *testing.T) {
@@ -28,7 +26,7 @@ func TestCutIsTheHeadAndTailInCharacters(t *testing.T) {
 			raw = append(raw, []byte(part))
 		}
 		// Each piece is rounded by itself.
-		got, want := Halves(limit).Tokens(raw...), tokens.Estimate([]byte(strings.Repeat("字", shown)))
+		got, want := Halves(limit).Tokens(raw...), Estimate([]byte(strings.Repeat("字", shown)))
 		if math.Abs(float64(got-want)) > 3 {
 			t.Fatalf("got %d, want about %d", got, want)
 		}
@@ -37,11 +35,11 @@ func TestCutIsTheHeadAndTailInCharacters(t *testing.T) {
 
 func TestCutIgnoresTheMiddle(t *testing.T) {
 	first, last := []byte("one two three four\n\n"), []byte("1,2,3,4,5,6,7,8,9,0\n")
-	want := tokens.Estimate(first) + tokens.Estimate(last)
+	want := Estimate(first) + Estimate(last)
 	if got := Halves(40).Tokens(first, bytes.Repeat([]byte("cut "), 9000), last); got != want {
 		t.Errorf("got %d, want %d", got, want)
 	}
-	if got := (Cut{Limit: 30, Head: len(first)}).Tokens(first, last); got != tokens.Estimate(first) {
+	if got := (Cut{Limit: 30, Head: len(first)}).Tokens(first, last); got != Estimate(first) {
 		t.Errorf("with a head alone: got %d", got)
 	}
 }

@@ -1,7 +1,4 @@
-// Package corpus reads the recordings in testdata/corpus and replays them
-// through the gates and folds that `run` uses. It serves tests and the savings
-// table, and is not linked into the product.
-package corpus
+package main
 
 import (
 	"bytes"

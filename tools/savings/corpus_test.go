@@ -1,4 +1,4 @@
-package corpus
+package main
 
 import (
 	"flag"
@@ -10,15 +10,15 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"token-optimizer/internal/host/cut"
 	"token-optimizer/internal/optimizer/reason"
+	"token-optimizer/internal/tokens"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
 
 func eachCase(t *testing.T, test func(*testing.T, Case)) {
 	t.Helper()
-	cases, err := Load("../../../testdata/corpus")
+	cases, err := Load("../../testdata/corpus")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -79,13 +79,13 @@ func TestOutputMatchesGoldenFiles(t *testing.T) {
 		}
 		want, err := os.ReadFile(path)
 		if err != nil || got != string(want) {
-			t.Errorf("%s is missing or differs; run `go test ./internal/optimizer/corpus -update` and review the diff", path)
+			t.Errorf("%s is missing or differs; run `go test ./tools/savings -update` and review the diff", path)
 		}
 	})
 }
 
 func TestHarmIsJudgedAgainstTheNativeView(t *testing.T) {
-	padding := strings.Repeat("é", cut.DefaultLimit)
+	padding := strings.Repeat("é", tokens.DefaultLimit)
 	long := Case{Stdout: []byte("head" + padding + "middle" + padding + "tail"), MustKeep: []string{"head", "middle", "tail"}}
 	exact := Case{Stdout: []byte("a  b\n"), Verbatim: true}
 	for _, test := range []struct {

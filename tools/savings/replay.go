@@ -1,4 +1,4 @@
-package corpus
+package main
 
 import (
 	"cmp"
@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"token-optimizer/internal/fold"
-	"token-optimizer/internal/host/cut"
 	"token-optimizer/internal/optimizer/deliver"
 	"token-optimizer/internal/optimizer/reason"
+	"token-optimizer/internal/tokens"
 )
 
 // Mode is a way to run the product.
@@ -30,7 +30,7 @@ func (c Case) Raw() string { return string(c.Stdout) + string(c.Stderr) }
 // Replay returns what `run` prints for the case, header included, and why.
 // Nothing is stored, and the header names a fixed ID.
 func (c Case) Replay(mode Mode) (string, reason.Code) {
-	options := fold.Options{FoldFailures: mode == FoldFailures, Cut: cut.Halves(c.limit())}
+	options := fold.Options{FoldFailures: mode == FoldFailures, Cut: tokens.Halves(c.limit())}
 	delivery := deliver.Decide(deliver.Request{
 		Input:   fold.Input{Argv: c.Argv, ExitCode: c.Exit, Stdout: c.Stdout, Stderr: c.Stderr},
 		Options: options,
@@ -44,16 +44,11 @@ func (c Case) Replay(mode Mode) (string, reason.Code) {
 	return string(delivery.Stdout) + string(delivery.Stderr), delivery.Reason
 }
 
-func (c Case) limit() int { return cmp.Or(c.Limit, cut.DefaultLimit) }
+func (c Case) limit() int { return cmp.Or(c.Limit, tokens.DefaultLimit) }
 
 // Shown models Devin's own truncation: past the limit, a head and a tail.
 func (c Case) Shown(output string) string {
-	half := c.limit() / 2
-	characters := []rune(output)
-	if len(characters) <= c.limit() {
-		return output
-	}
-	return string(characters[:half]) + "\n[lines omitted]\n" + string(characters[len(characters)-half:])
+	return tokens.Halves(c.limit()).Apply([]byte(output))
 }
 
 // The judge has its own idea of colour, so that a fault in the folder's cannot hide.

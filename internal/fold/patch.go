@@ -87,19 +87,29 @@ func rankPatch(s *stream, b budget) (r ranking) {
 		return ranking{needed: 1}
 	}
 	var hunks []hunk
+	var siblings []int // of a file that is named already, which give way where not even the names fit
+	folder := ""
 	for _, h := range s.hunks() {
+		first, names := s.Lines[h.from], &r.order
+		if strings.HasPrefix(first, "diff ") {
+			previous := folder
+			if folder = path.Dir(first[strings.LastIndexByte(first, ' '):]); folder == previous {
+				names = &siblings
+			}
+		}
 		for i := h.from; i < h.to; i++ {
-			line, first := s.Lines[i], s.Lines[h.from]
+			line := s.Lines[i]
 			tellsOfFile := i == h.from || text.HasAnyPrefix(line, "new ", "deleted ", "rename from ", "copy from ", "Binary ") ||
 				strings.HasPrefix(line, "+++ ") && !strings.HasPrefix(first, "diff ") || strings.HasPrefix(first, "commit ") && i < h.from+commitLines
 			if h.isHeader && (tellsOfFile || text.Complaining(line)) || s.Kept(i) && !s.Kept(h.from) {
-				r.order = append(r.order, i)
+				*names = append(*names, i)
 			}
 		}
 		if !h.isHeader && s.Kept(h.from) {
 			hunks = append(hunks, h)
 		}
 	}
+	r.order = append(r.order, siblings...)
 	r.percent = min(max(s.summaryPercent(), len(r.order)*perLine*100/b.width), 100)
 	// The last hunk comes first, as it is what the host would have kept.
 	if last := len(hunks) - 1; last > 0 {

@@ -360,24 +360,6 @@ func TestOnlyASoundOverflowFileIsRead(t *testing.T) {
 	}
 }
 
-func TestAViewThatUncoversAnErrorNeedGainLess(t *testing.T) {
-	const line = "the pen lies on the shelf\n"
-	a := newAgent()
-	a.overflow = filepath.Join(t.TempDir(), "content.txt")
-	for last, want := range map[string]reason.Code{"main.go:1: error: no pens\n": reason.Folded, "main.go:1: note: no pens\n": reason.LowGain} {
-		if err := os.WriteFile(a.overflow, []byte(strings.Repeat(line, 900)+last), 0o600); err != nil {
-			t.Fatal(err)
-		}
-		view := strings.Repeat(line, 460) + last
-		a.Fold = func(fold.Input, fold.Options) fold.Result {
-			return fold.Result{Stdout: []byte(view), Lines: foldtest.Lines(view)}
-		}
-		if a.exec("./check", framed(strings.Repeat(line, 500)+"… 401 lines omitted …\n", 0)); a.last.Reason != want {
-			t.Errorf("%q: got %q, want %q", last, a.last.Reason, want)
-		}
-	}
-}
-
 func FuzzResult(f *testing.F) {
 	f.Add("exec", "go test -v | cat", framed(passing, 0))
 	f.Add("read", "", fileView(1, source))

@@ -200,9 +200,9 @@ func TestErrorsSidesAndHeadingsStayInARepeat(t *testing.T) {
 func TestOnlyViewsThatNeedNoCaptureAreMadeWhereRecoveryMayBeRefused(t *testing.T) {
 	a := withRepeats()
 	a.CanRecover = func() bool { return false }
-	if a.run("go test -v", passing); a.last.Replaced() {
-		t.Errorf("got %q", a.last.View)
-	}
+	got := a.run("go test -v", passing)
+	foldtest.Holds(t, got, "TestShelf1 ", "TestShelf40 ", "TestShelf80")
+	foldtest.Lacks(t, got, "recover")
 	if a.read(shop, 1, source); !a.last.Replaced() {
 		t.Errorf("a read: got %q", a.last.Reason)
 	}

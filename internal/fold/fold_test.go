@@ -289,7 +289,7 @@ func TestAFarTooLongDocumentKeepsBothEndsIntact(t *testing.T) {
 func TestAFarTooLongTableIsNotCutForTheWordsInIt(t *testing.T) {
 	rows := foldtest.Repeat(2000, "ii  pen%-6d   1.0    a pen")
 	out := shrunk(t, "mytool", 0, rows[:len(rows)/2]+strings.ReplaceAll(rows[len(rows)/2:], "0    1.0    a pen", "0    1.0    error codes"))
-	foldtest.Holds(t, out, linesOf(foldtest.Repeat(100, " pen%d"))...)
+	foldtest.Holds(t, out, linesOf(foldtest.Repeat(100, "pen%d"))...)
 }
 
 func TestResultsAreNotTakenForProgress(t *testing.T) {

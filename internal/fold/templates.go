@@ -65,7 +65,7 @@ func startOfValue(line string, at int) int {
 	if folder != "" && isFile && !text.IsDigit(folder[0]) && !text.ContainsAny(word, "://", "(", ",", "=") {
 		return start + len(folder)
 	}
-	if before := strings.LastIndexAny(line[:max(start-1, 0)], " \t") + 1; start > 1 && text.Letters(line[before:]) == start-1-before {
+	if before := strings.LastIndexAny(line[:max(start-1, 0)], " \t") + 1; before < start-1 && text.Letters(line[before:]) == start-1-before {
 		return before
 	}
 	return start

@@ -23,7 +23,7 @@ func Complaining(line string) bool {
 	start := line[:min(len(line), 80)]
 	speaker, said, found := strings.Cut(start, ": ")
 	spoken := found && !strings.HasPrefix(said, " ") && isSpeaker(speaker)
-	if !spoken && strings.IndexByte(start, ' ') < 0 {
+	if !spoken && !HasBlank(start) {
 		return false
 	}
 	return (spoken || hasLevel(start)) && SeverityOf(line) == Error

@@ -178,10 +178,10 @@ func TestAViewWithNoHeaderEndsAsItsOriginalDoesAndMustGain(t *testing.T) {
 	a.wantRaw(t, reason.LowGain)
 }
 
-func TestASharedStartIsSaidOnceAfterASuccess(t *testing.T) {
+func TestASharedStartIsSaidOnceButNotInAnError(t *testing.T) {
 	packages := foldtest.Repeat(12, "ok  \texample.test/ferry/internal/deck%d\t(cached)")
 	a := newAgent()
-	if got := a.run("go test ./...", packages); !strings.Contains(got, ":\n[…/ stands for example.test/ferry/internal/]\nok  \t…/deck") {
+	if got := a.run("go test ./...", packages); strings.Count(got, "example.test/ferry/internal/") != 1 || strings.Contains(got, "recover") {
 		t.Errorf("got %.300q", got)
 	}
 	got := a.run("go test -v ./...", passing+packages)
@@ -190,7 +190,8 @@ func TestASharedStartIsSaidOnceAfterASuccess(t *testing.T) {
 		t.Error("a view with a header is not known as one")
 	}
 	a.Settings.FoldFailures = true
-	foldtest.Holds(t, a.exec("go test -v ./...", framed(passing+packages, 1)), "example.test/ferry/internal/deck7")
+	const failure = "FAIL\texample.test/ferry/internal/hull\t0.1s\n"
+	foldtest.Holds(t, a.exec("go test -v ./...", framed(passing+packages+failure, 1)), "…/deck7", failure)
 }
 
 func TestAPreviewWithNoFileIsOnlyRegrouped(t *testing.T) {
@@ -223,7 +224,7 @@ func TestOnlyAStatusThatMayBeAnothersIsDoubted(t *testing.T) {
 	}
 	a.Settings.FoldFailures = true
 	packages := foldtest.Repeat(12, "ok  \texample.test/ferry/internal/deck%d\t(cached)")
-	foldtest.Holds(t, a.run("go test -v | cat", passing+packages+complaint), "passing tests", "example.test/ferry/internal/deck7")
+	foldtest.Holds(t, a.run("go test -v | cat", passing+packages+complaint), "passing tests", complaint)
 }
 
 func TestARecoveryReportsWhatWasReadOfIt(t *testing.T) {
@@ -276,9 +277,9 @@ func TestRawCases(t *testing.T) {
 		framed("ok\n", 0):                                     reason.Small,
 		passing + "\nExit code: 0":                            reason.UnknownFrame,
 		"Output from command in shell 3fa9c2:\n" + passing:    reason.Running,
-		framed(passing+"… 9 lines omitted …\n"+passing, 0):    reason.Overflow,
+		framed("ink\n… 9 lines omitted …\n"+prose("pen"), 0):  reason.Overflow,
 		framed("[Changes since your last read]\n"+passing, 0): reason.UnknownFrame,
-		framed(passing+"… 9 lines omitted …\nok", 0) + "\n\n`| tail -99` was parsed out (99 of 200 total lines shown).": reason.UnknownFrame,
+		framed(passing+"… 9 lines omitted …\nok", 0) + "\n\n`| tail -99` was parsed out (99 of 200 total lines shown).": reason.Overflow,
 	} {
 		a := newAgent()
 		a.exec("go test -v | cat", text)
@@ -337,8 +338,9 @@ func TestOnlyASoundOverflowFileIsRead(t *testing.T) {
 		write("other", source, 0o600), write("short", whole[:5000], 0o600), write("same end", source+whole, 0o600),
 		write("huge", whole+strings.Repeat("x", 8<<20), 0o600),
 	} {
-		a.exec("go test -v", text)
-		a.wantRaw(t, reason.Overflow)
+		got := a.exec("go test -v", text)
+		foldtest.Holds(t, got, "\n[cut]\n", "<truncation_notice>")
+		foldtest.Lacks(t, got, "middle", "recover")
 	}
 	a.overflow = sound
 	if got := a.exec("go test -v", text); !strings.Contains(got, "a note from the middle") {

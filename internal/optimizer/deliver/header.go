@@ -19,7 +19,7 @@ func (r Request) header(folded fold.Result) []byte {
 	after := CountLines(folded.Stdout) + CountLines(folded.Stderr)
 	what := fmt.Sprintf("%d lines folded to %d", before, after)
 	if after >= before {
-		what = "shortened in the next " + english.Plural(after, "line", "")
+		what = fmt.Sprintf("shortened in the next %d %s", after, english.PluralWord(after, "line", ""))
 	}
 	return fmt.Appendf(nil, "%s%s; original: %s recover %s]\n", headerStart, what, r.Program, r.ID)
 }

@@ -30,11 +30,12 @@ type Setup struct {
 	Wrapper, Audit, Challenge []Entry
 	Skill                     string
 
-	// Rule allows `recover` and nothing else, under permissions.allow in Config. With none, Advice says what to do.
-	Rule, Advice string
-	// Restricted is there for a host whose adapter reports Asking. It says whether a rule
-	// of the user's may cover our binary, in which case we approve nothing.
+	// Rule is there for Devin. It allows `recover` and nothing else, under permissions.allow in Config.
+	Rule string
+	// Restricted is there for the other hosts. It says whether a rule of the user's may stop a `recover`.
+	// We then approve none, and make no view that would need one. Advice says how to lift that.
 	Restricted func(project string) bool
+	Advice     string
 
 	// Sample is the payload for a command that succeeded, with a %s for the command and one for its output.
 	// ReplyPath leads to the new text in our answer to it.

@@ -1,7 +1,6 @@
 package hosts_test
 
 import (
-	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
@@ -13,118 +12,130 @@ import (
 	"token-optimizer/internal/host/hosttest"
 )
 
-const pipeline = "cd . && ./go test -v short.log 2>&1 | tee /dev/null"
+const (
+	pipeline = "cd . && ./go test -v short.log 2>&1 | tee /dev/null"
+	failing  = "./go test -v failing.log"
+	failure  = "cart_test.go:88: got 41, want 42"
+)
 
-func TestAPipelineIsFoldedAndRecovered(t *testing.T) {
-	eachHost(t, func(t *testing.T, a agent) {
-		got := a.play([]string{a.allowAll},
-			a.Shell(pipeline), a.recoverLast(""), a.Shell("cat short.log"), a.Shell("./go test -v failing.log"))
+func TestResultsAreFoldedOnceAndRecovered(t *testing.T) {
+	on(t, func(t *testing.T, a agent) {
+		got := a.play(a.allowAll, a.Shell(pipeline), a.recoverLast(""), a.Shell("cat short.log"), a.Shell(failing), a.addMCP(),
+			a.after(`"$BIN" install --fold-failures`, a.Shell(failing+" again")))
 		wantFolded(t, got[0], 500, "shop/cart")
 		a.wantRaw(got[1], "short.log")
 		a.wantRaw(got[2], "short.log")
 		a.wantRaw(got[3], "failing.log")
-		wantIn(t, strings.ToLower(got[3]), "exit code 1")
+		// Copilot CLI strips the padding itself, and respells some values.
+		if strings.Contains(got[4], "   ") || a.name != copilot && gjson.Get(got[4], "@ugly").Raw != stock {
+			t.Errorf("the MCP result is not the same JSON without its padding:\n%.600s", got[4])
+		}
+		wantFolded(t, strings.TrimPrefix(got[5], "Exit code 1\n"), 700, failure)
+		if a.name != openCode { // which never tells its model the status
+			wantIn(t, strings.ToLower(got[3]), "exit code 1")
+			wantIn(t, strings.ToLower(got[5]), "exit code 1")
+		}
 
-		summary := gjson.Parse(a.sh(`"$BIN" devin-summary --json`))
-		if host := summary.Get("engines.0.host").Str; !strings.HasSuffix(t.Name(), "/"+host) {
-			t.Errorf("the summary does not name the host: %s", summary.Raw)
+		ledger := a.sh("cat ~/.local/state/token-optimizer/ledger/*")
+		folded := map[string]int{claude: 3, copilot: 2, openCode: 3}[a.name]
+		if strings.Count(ledger, `"`+a.name+`"`) != folded+2 || strings.Count(ledger, `"folded"`) != folded {
+			t.Errorf("want one row for each result but the recovered one, and %d of them folded:\n%s", folded, ledger)
+		}
+		if summary := a.sh(`"$BIN" devin-summary --json`); gjson.Get(summary, "engines.0.host").Str != a.name {
+			t.Errorf("the summary does not name the host: %s", summary)
 		}
 		wantIn(t, a.sh(`"$BIN" doctor --probe`), "the hook last fired", "came back exactly")
-	})
+	}, claude, copilot, openCode)
 }
 
 func TestASubagentGetsAViewOfItsOwn(t *testing.T) {
-	eachHost(t, func(t *testing.T, a agent) {
-		a.sh(`"$BIN" install --fold-all`)
-		const task = `{"name":"helper","description":"Test","prompt":"Help with the cart.","mode":"sync",
-			"agent_type":"general-purpose"}`
-		start := hosttest.Use("task", json.RawMessage(task))
-		if strings.HasSuffix(t.Name(), "claude") {
-			start = hosttest.Use("Agent", json.RawMessage(`{"description":"Test","prompt":"Help with the cart."}`))
-		}
-		model := hosttest.NewModel(t, a.Shell(pipeline), start)
+	on(t, func(t *testing.T, a agent) {
+		model := hosttest.NewModel(t, a.Shell(pipeline), a.delegate("Help with the cart."))
 		model.Branch("Help with the cart.", a.Shell(pipeline))
-		a.Run(model, "Check the cart.", a.allowAll)
+		a.Run(model, "Check the cart.", a.allowAll...)
 		views := slices.DeleteFunc(model.Results(), func(r hosttest.Result) bool { return !strings.Contains(r.Text, "shop/cart") })
 		if len(views) != 2 {
 			t.Fatalf("the models got %+v", model.Results())
 		}
 		wantFolded(t, views[1].Text, len(views[0].Text))
-	})
+	}, copilot) // the others are tested with their repeats
 }
 
-func TestAMissingOrCrashingBinaryChangesNothing(t *testing.T) {
-	eachHost(t, func(t *testing.T, a agent) {
-		const binary = "~/.local/bin/token-optimizer"
-		for _, spoil := range []string{
-			"rm " + binary,
-			`printf '#!/bin/sh\necho "panic: boom" >&2\nexit 2\n' >` + binary + " && chmod +x " + binary,
-			`printf '#!/bin/sh\nprintf {\\\\"hook\nkill -KILL $$\n' >` + binary,
-		} {
-			a.sh(spoil)
-			model := hosttest.NewModel(t, a.Shell(pipeline))
-			a.Run(model, "Check the cart.", a.allowAll)
-			last := model.Requests()[len(model.Requests())-1]
-			a.wantRaw(last.Last(), "short.log")
-			if strings.Contains(last.Body, "boom") {
-				t.Errorf("%s: the model was told of the crash", spoil)
-			}
+func TestAMissingSlowOrCrashingBinaryChangesNothing(t *testing.T) {
+	on(t, func(t *testing.T, a agent) {
+		spoil := func(script string) string { return `printf '#!/bin/sh\n` + script + `\n' >"$BIN" && chmod +x "$BIN"` }
+		a.sh(`"$BIN" install --fold-failures`)
+		var turns []hosttest.Turn
+		for _, line := range []string{`rm "$BIN"`, spoil(`echo "panic: boom" >&2; exit 2`), spoil(`printf {\\\\"hook; kill -KILL $$`), spoil("echo boom")} {
+			turns = append(turns, a.after(line, a.Shell(pipeline)), a.Shell(failing))
 		}
-	})
+		if a.name != copilot {
+			turns = append(turns, a.after(spoil("exec sleep 600"), a.read("cart.py", "")))
+		}
+		model := hosttest.NewModel(t, turns...)
+		a.Run(model, "Check the cart.", a.allowAll...)
+		last := model.Requests()[len(model.Requests())-1]
+		if len(last.Results) != len(turns) || strings.Contains(last.Body, "boom") {
+			t.Fatalf("%d results for %d calls, or the model was told of a crash", len(last.Results), len(turns))
+		}
+		for i, result := range last.Results[:8] {
+			a.wantRaw(result.Text, []string{"short.log", "failing.log"}[i%2])
+		}
+		if a.name != copilot && numberedLines(last.Last()) < 120 {
+			t.Errorf("a slow binary changed the read:\n%.600s", last.Last())
+		}
+	}, claude, copilot, openCode)
 }
 
 func TestALongOutputNeverCostsMoreThanTheHostsOwnCut(t *testing.T) {
-	eachHost(t, func(t *testing.T, a agent) {
-		commands := []string{"./go test -v long.log", "seq 1 7 90000 | sed 's/^/order /' | rev", "cat long.log"}
-		hooked := a.run(commands...)
-		a.sh(`"$BIN" install --manual`)
-		for i, native := range a.run(commands...) {
-			const nameLengths = 10 // of the saved file, which differ between runs
-			if len(hooked[i]) > len(native)+nameLengths {
-				t.Errorf("%s: %d bytes with the hook, %d without", commands[i], len(hooked[i]), len(native))
+	on(t, func(t *testing.T, a agent) {
+		turns := []hosttest.Turn{a.Shell("./go test -v long.log"), a.Shell("seq 1 7 90000 | sed 's/^/order /' | rev"), a.Shell("cat long.log")}
+		// With the record gone, the hook answers nothing.
+		const record = "~/.config/token-optimizer/install.json"
+		got := a.play(a.allowAll, slices.Concat(turns, []hosttest.Turn{a.after("rm "+record, turns[0])}, turns[1:])...)
+		hooked, native := got[:3], got[3:]
+		for i := range hooked {
+			const nameLengths = 10 // of the saved file, which differ between calls
+			if len(hooked[i]) > len(native[i])+nameLengths {
+				t.Errorf("call %d: %d bytes with the hook, %d without", i+1, len(hooked[i]), len(native[i]))
 			}
 		}
-		if strings.HasSuffix(t.Name(), "claude") {
+		switch a.name {
+		case claude:
 			wantFolded(t, hooked[0], 800, "9.871s", "/tool-results/") // the preview lacks that last line
-			id := regexp.MustCompile(`recover \d+`).FindString(hooked[0])
-			a.sh(`"$BIN" ` + id + ` | cmp - long.log`)
-		} else {
+			a.sh(`"$BIN" ` + regexp.MustCompile(`recover \d+`).FindString(hooked[0]) + ` | cmp - long.log`)
+		case copilot:
 			wantIn(t, hooked[0], "Output too large", "exit code 0")
+		case openCode:
+			notice, view, _ := strings.Cut(hooked[0], headerStart)
+			wantIn(t, notice, "output truncated", "/tool-output/")
+			wantFolded(t, headerStart+view, 800, "9.871s")
 		}
-	})
+	}, claude, copilot, openCode)
 }
 
-func TestCopilotFoldsAFailureAndAPollAndKeepsTheirStatus(t *testing.T) {
-	hosttest.Isolated(t, func(t *testing.T) {
-		a := newCopilot(t, build(t))
-		a.sh(`"$BIN" install --fold-all`)
-		start := `{"command":"sleep 1; ./go test -v short.log","description":"Test","mode":"async","shellId":"later"}`
-		got := a.play([]string{a.allowAll}, a.Shell("./go test -v failing.log"),
-			hosttest.Use("bash", json.RawMessage(start)),
-			hosttest.Use("read_bash", json.RawMessage(`{"shellId":"later","delay":60}`)))
-		wantFolded(t, got[0], 600, "cart_test.go:88: got 41, want 42", "FAIL\n<shellId: 0 completed with exit code 1>")
-		wantFolded(t, got[2], 500, "\n<shellId: later completed with exit code 0>")
-	})
+func TestCopilotFoldsAPollAndKeepsItsStatus(t *testing.T) {
+	on(t, func(t *testing.T, a agent) {
+		got := a.play(a.allowAll,
+			use("bash", `{"command":"until [ -e ready ]; do sleep 0.1; done; ./go test -v short.log","description":"Test","mode":"async","shellId":"later"}`),
+			a.after("touch ready", use("read_bash", `{"shellId":"later","delay":60}`)))
+		wantFolded(t, got[1], 500, "\n<shellId: later completed with exit code 0>")
+	}, copilot)
 }
 
 func TestClaudeRegroupsSearchesAndListingsAndKeepsItsNotes(t *testing.T) {
-	hosttest.Isolated(t, func(t *testing.T) {
-		a := newClaude(t, build(t))
-		a.sh(`"$BIN" install --fold-all`)
+	on(t, func(t *testing.T, a agent) {
 		const folder = "services/warehouse/inventory/"
 		for i := range 30 {
 			needles := fmt.Sprintf("a needle %d\na needle bent %[1]d\na needle lost %[1]d\na needle found %[1]d\n", i)
 			a.Write(fmt.Sprintf("%sshelf%d.txt", folder, i), needles+strings.Repeat("some hay\n", 16))
 		}
-		use := func(tool, input string) hosttest.Turn { return hosttest.Use(tool, json.RawMessage(input)) }
-		got := a.play([]string{a.allowAll},
+		got := a.play(a.allowAll,
 			use("Grep", `{"pattern":"needle","output_mode":"content","head_limit":100}`),
 			use("Grep", `{"pattern":"needle"}`),
 			use("Glob", `{"pattern":"**/*.txt"}`),
 			use("Grep", `{"pattern":"hay","output_mode":"content","head_limit":0}`),
-			a.Shell("./go test -v short.log; cd /usr"),
-			a.Shell("./go test -v failing.log"),
-			a.Shell("cat short.log"), a.Shell("true"), a.Shell("cat short.log"))
+			a.Shell("./go test -v short.log; cd /usr"))
 		if strings.Count(got[0], "a needle") != 100 || strings.Count(got[0], folder) > 25 {
 			t.Errorf("the matches are not regrouped whole:\n%s", got[0])
 		}
@@ -137,26 +148,19 @@ func TestClaudeRegroupsSearchesAndListingsAndKeepsItsNotes(t *testing.T) {
 		}
 		wantIn(t, got[3], "Output too large")
 		wantFolded(t, got[4], 600, "Shell cwd was reset")
-		a.wantRaw(got[5], "failing.log")
-		a.wantRaw(got[8], "short.log")
-	})
+	}, claude)
 }
 
-func TestThePrintedRuleLetsClaudeRecoverAndNothingElse(t *testing.T) {
-	hosttest.Isolated(t, func(t *testing.T) {
-		a := newClaude(t, build(t))
-		flags := []string{"--permission-mode=default", "--allowedTools=Bash(./go *)"}
-		turns := []hosttest.Turn{
-			a.Shell("./go test -v short.log"), a.recoverLast(" --grep Total77"),
-			a.Shell("~/.local/bin/token-optimizer run -- ./go test -v short.log"),
+func TestWithTheModOffTheSettingsHookStillServes(t *testing.T) {
+	on(t, func(t *testing.T, a agent) {
+		a.sh(`"$BIN" install --fold-all && sed -i '1s/{/{"enabledPlugins": {"token-optimizer@skills-dir": false},/' ~/.claude/settings.json`)
+		got := a.play(a.allowAll, a.Shell(pipeline), a.Shell(failing), a.read("cart.py", ""), a.Shell("cat cart.py"), a.Shell("cat cart.py"))
+		wantFolded(t, got[0], 500, "shop/cart")
+		a.wantRaw(got[1], "failing.log")
+		if numberedLines(got[2]) < 120 {
+			t.Errorf("the read was changed:\n%.600s", got[2])
 		}
-		wantIn(t, a.play(flags, turns...)[1], "requires approval")
-
-		rule := regexp.MustCompile(`"permissions": .*`).FindString(a.sh(`"$BIN" install`))
-		config := a.sh("cat ~/.claude/settings.json")
-		a.Write(a.Home+"/.claude/settings.json", strings.Replace(config, "{", "{"+rule, 1))
-		got := a.play(flags, turns...)
-		wantIn(t, got[1], "--- PASS: TestTotal77")
-		wantIn(t, got[2], "requires approval")
-	})
+		a.wantRaw(got[4], "cart.py")
+		wantIn(t, a.sh(`"$BIN" doctor`), "turns our mod off")
+	}, claude)
 }

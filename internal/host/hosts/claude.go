@@ -13,7 +13,6 @@ import (
 	"token-optimizer/internal/files/jsonc"
 	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/host"
-	"token-optimizer/internal/shell"
 )
 
 // Claude is Claude Code's adapter. Each result comes by one of two ways, so none
@@ -218,6 +217,7 @@ func (h Claude) Setup(dirs paths.Dirs, getenv func(string) string) host.Setup {
 			local := filepath.Join(project, ".claude", "settings")
 			return claudeRestricts(dirs, config, local+".json", local+".local.json")
 		},
+		Advice: "narrow the deny or ask rule in your settings, so that it does not cover: " + host.Recover(dirs),
 		Sample: `{"hook_event_name":"PostToolUse","session_id":"probe","transcript_path":"probe.jsonl","tool_name":"Bash",
 			"tool_input":{"command":"%s"},"tool_response":{"stdout":"%s","stderr":"","interrupted":false}}`,
 		ReplyPath: "hookSpecificOutput.updatedToolOutput.stdout",
@@ -231,23 +231,21 @@ const claudeManifest = `{
 }
 `
 
-// claudeRestricts looks for a deny or ask rule that covers our binary in any spelling.
+// claudeRestricts looks for a deny or ask rule that covers a recover in any spelling.
 // Claude Code itself lets no hook approve a line that such a rule matches as it is written.
 func claudeRestricts(dirs paths.Dirs, configs ...string) bool {
-	spellings := []string{paths.Name, dirs.Binary(), shell.Short(dirs.Binary(), dirs.Home)}
 	for _, path := range configs {
 		config, err := jsonc.Load(path)
 		if err != nil {
 			return true
 		}
 		for _, rule := range slices.Concat(config.Get("permissions.deny").Array(), config.Get("permissions.ask").Array()) {
-			pattern, forShell := strings.CutPrefix(strings.TrimSuffix(rule.Str, ")"), "Bash(")
-			if at := strings.LastIndex(pattern, paths.Name); at >= 0 {
-				pattern = pattern[at:] // whatever folder it names
+			pattern, forShell := strings.CutPrefix(strings.TrimSuffix(strings.Replace(rule.Str, ":*)", " *)", 1), ")"), "Bash(")
+			line := host.Recover(dirs) + sampleID
+			if at := strings.LastIndex(pattern, paths.Name); at >= 0 { // whatever folder it names
+				pattern, line = pattern[at:], line[strings.LastIndex(line, paths.Name):]
 			}
-			start, _, _ := strings.Cut(strings.Replace(pattern, ":*", "*", 1), "*")
-			covers := func(binary string) bool { return strings.HasPrefix(binary+" recover ", start) }
-			if forShell && start != "" && slices.ContainsFunc(spellings, covers) {
+			if rule.Str == "Bash" || forShell && matches(pattern, line) {
 				return true
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -23,8 +24,8 @@ const (
 
 // Copilot is GitHub Copilot CLI's adapter.
 //
-// Commands and MCP results are folded. Its view tool numbers no lines, and it regroups a
-// long search or listing itself. Very long output is already a short notice,
+// Only commands are folded. Its view tool numbers no lines, and it regroups a long search
+// or listing, and strips the padding from an MCP tool's JSON, itself. Very long output is already a short notice,
 // which names its file only in the text. Repeats are off: a compaction reports
 // its start, but not when the old results leave the context.
 type Copilot struct{}
@@ -44,12 +45,10 @@ func (Copilot) Read(payload gjson.Result) (host.Call, bool) {
 	}
 	args, text := payload.Get("toolArgs"), result.Get("textResultForLlm").Str
 	r := host.Result{Body: text}
-	switch tool := payload.Get("toolName").Str; {
-	case strings.Contains(tool, "-"): // an MCP server's name, and then its tool's
-		r = mcpResult(tool, args, text)
-	case tool == "bash":
+	switch payload.Get("toolName").Str {
+	case "bash":
 		r = copilotShell(host.Shell, text)
-	case tool == "read_bash":
+	case "read_bash":
 		r = copilotShell(host.Poll, text)
 	}
 	r.Input, r.Spilled = args.Get("command").Str, r.Spilled || strings.Contains(args.Raw, savedName)
@@ -95,28 +94,35 @@ const copilotHooks = `{
 }
 `
 
-// copilotArgs is the variable in which the permission hook gets Copilot CLI's command line.
-// Its deny rules are flags, which a hook's approval would override, and the payload lacks them.
-const copilotArgs = "TOKEN_OPTIMIZER_HOST_ARGS"
+// Copilot CLI's deny rules are flags, which a hook's approval would override, and the payload
+// lacks them. So each hook is given its parent's command line, in the variable copilotArgs.
+const (
+	copilotArgs = "TOKEN_OPTIMIZER_HOST_ARGS"
+	parentsArgs = `{ ps -ww -o args= -p $PPID || tr '\0' ' ' </proc/$PPID/cmdline; } 2>/dev/null`
+	unknownArgs = "unknown"
+)
+
+// copilotDenies reports a --deny-tool that may cover our binary: one that names it, or all commands.
+func copilotDenies(args string) bool {
+	_, denied, _ := strings.Cut(args, "--deny-tool")
+	return args == unknownArgs || regexp.MustCompile(paths.Name+`|shell($|[^(]|\([^)]*[~*][^)]|\(:?\*)`).MatchString(denied)
+}
 
 // Setup describes an install for Copilot CLI.
 func (h Copilot) Setup(dirs paths.Dirs, getenv func(string) string) host.Setup {
 	folder := cmp.Or(getenv("COPILOT_HOME"), filepath.Join(dirs.Home, ".copilot"))
 	config := filepath.Join(folder, "hooks", paths.Name+".json")
-	after, asking := host.On(dirs, "postToolUse", "bash", "read_bash", ".+-.+"), host.On(dirs, "permissionRequest", "bash")
-	text := fmt.Sprintf(copilotHooks, after.Event, after.Matcher, quote(after.Command()), after.Seconds,
-		asking.Event, asking.Matcher, quote(copilotArgs+`="$(ps -ww -o args= -p $PPID 2>/dev/null)" `+asking.Command()))
+	after, asking := host.On(dirs, "postToolUse", "bash", "read_bash"), host.On(dirs, "permissionRequest", "bash")
+	line := func(args string) string { return quote(copilotArgs + `="$(` + args + `)" ` + after.Command()) }
+	// Nothing is approved unless the parent is seen to be Copilot CLI.
+	text := fmt.Sprintf(copilotHooks, after.Event, after.Matcher, line(parentsArgs), after.Seconds,
+		asking.Event, asking.Matcher, line(parentsArgs+" | grep copilot || echo "+unknownArgs))
 	return host.Setup{
-		Name: h.Name(), Title: "Copilot CLI", Folds: "commands and JSON from MCP tools",
+		Name: h.Name(), Title: "Copilot CLI", Folds: "commands",
 		Config: config,
 		Files:  []host.OwnFile{{Path: config, Text: text, Label: "Copilot CLI's hooks"}},
 		After:  []host.Entry{after, asking},
-		Restricted: func(string) bool {
-			args := getenv(copilotArgs)
-			return !strings.Contains(args, h.Name()) || strings.Contains(args, "--deny-tool")
-		},
-		Advice: "if you start it with --deny-tool, or have no ps command, approve each recover yourself, but not for good: " +
-			"its rules can allow only our whole program, whose run starts any command",
+		Restricted: func(string) bool { return copilotDenies(getenv(copilotArgs)) },
 		Sample: `{"sessionId":"probe","toolName":"bash","toolArgs":{"command":"%s"},
 			"toolResult":{"resultType":"success","textResultForLlm":"%s\n<shellId: 0 completed with exit code 0>"}}`,
 		ReplyPath: "modifiedResult.textResultForLlm",

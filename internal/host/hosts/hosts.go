@@ -25,6 +25,15 @@ func withBinary(source string, dirs paths.Dirs) string {
 	return strings.Replace(source, quote(paths.Name), quote(dirs.Binary()), 1)
 }
 
+// sampleID ends a recover command, to try it on a user's rules.
+const sampleID = " 100000000000"
+
+// matches reports whether a host's rule covers a text. A * in it stands for anything.
+func matches(pattern, text string) bool {
+	found, _ := regexp.MatchString("(?s)^"+strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, ".*")+"$", text)
+	return found
+}
+
 // withContext adds what a plugin saw of the model's context: a checksum for each call's ID.
 func withContext(call host.Call, checksums gjson.Result) host.Call {
 	if call.Traceable = checksums.IsObject(); call.Traceable {

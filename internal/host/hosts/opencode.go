@@ -8,6 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"token-optimizer/internal/files/jsonc"
 	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/host"
 )
@@ -25,6 +26,8 @@ const (
 	openCodeTruncated = "...output truncated...\n\nFull output saved to: "
 	// openCodeSavedFolder holds the whole of such output.
 	openCodeSavedFolder = "/opencode/tool-output/"
+	// openCodeRules is the variable in which the plugin lists the "permission" values of the config and the agent.
+	openCodeRules = "TOKEN_OPTIMIZER_HOST_RULES"
 	// It truncates an MCP result past either limit, after the plugin has run.
 	openCodeMaxLines, openCodeMaxBytes = 2_000, 50 << 10
 )
@@ -118,7 +121,51 @@ func (h OpenCode) Setup(dirs paths.Dirs, getenv func(string) string) host.Setup 
 				"output":"<path>probe</path>\n<type>file</type>\n<content>\n%s\n</content>"}`,
 			Separator: ": ", ReplyPath: "output",
 		},
+		Restricted: func(project string) bool {
+			rules := gjson.Parse(getenv(openCodeRules)).Array()
+			if len(rules) == 0 { // we were not started by the plugin
+				rules = openCodeConfigRules(filepath.Join(folder, "opencode"), project, filepath.Join(project, ".opencode"))
+			}
+			return !openCodeAllows(rules, host.Recover(dirs)+sampleID, dirs.Home)
+		},
+		Advice: "add this last under permission.bash in opencode.json: " + quote(host.Recover(dirs)+" *") + `: "allow"`,
 		Sample:    `{"hook_event_name":"tool.execute.after","sessionID":"probe","tool":"bash","args":{"command":"%s"},"exit":0,"output":"%s"}`,
 		ReplyPath: "output",
 	}
+}
+
+// openCodeConfigRules lists the "permission" values of the config files in some folders.
+func openCodeConfigRules(folders ...string) (rules []gjson.Result) {
+	for _, folder := range folders {
+		for _, name := range []string{"opencode.json", "opencode.jsonc"} {
+			config, _ := jsonc.Load(filepath.Join(folder, name)) // OpenCode itself reports a broken one
+			rules = append(rules, config.Get("permission"))
+		}
+	}
+	return rules
+}
+
+// openCodeAllows goes by the last rule that matches. Each level of a rule is an action, or an
+// object from patterns to the next level: first for the tool, and then for its command.
+func openCodeAllows(rules []gjson.Result, command, home string) bool {
+	allowed := true
+	var apply func(rule gjson.Result, texts ...string)
+	apply = func(rule gjson.Result, texts ...string) {
+		if rule.Type == gjson.String {
+			allowed = rule.Str == "allow"
+		}
+		for pattern, next := range rule.ForEach {
+			// It expands a leading ~ in a pattern, but not in a command.
+			if rest, found := strings.CutPrefix(pattern.Str, "~/"); found {
+				pattern.Str = home + "/" + rest
+			}
+			if rule.IsObject() && len(texts) > 0 && matches(pattern.Str, texts[0]) {
+				apply(next, texts[1:]...)
+			}
+		}
+	}
+	for _, rule := range rules {
+		apply(rule, "bash", command)
+	}
+	return allowed
 }

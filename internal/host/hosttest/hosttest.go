@@ -88,6 +88,7 @@ func OpenCode(t testing.TB) *Host {
 		return []string{
 			"OPENCODE_CONFIG_CONTENT=" + fmt.Sprintf(openCodeConfig, url), "OPENCODE_DISABLE_AUTOUPDATE=1",
 			"OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_DEFAULT_PLUGINS=1", "OPENCODE_DISABLE_LSP_DOWNLOAD=1",
+			"npm_config_offline=true", // before it loads a plugin, it would wait a minute for a package of its own
 		}
 	}
 	return h

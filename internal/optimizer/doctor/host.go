@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -85,7 +86,10 @@ func (e *exam) checkHost(h *Host) {
 	if s.Switch != "" && config.Get(s.Switch).Bool() {
 		e.problem(h.Name, fmt.Sprintf("%s in %s turns our hook off", s.Switch, e.short(s.Config)), "remove that key")
 	}
-	if s.Advice != "" {
-		e.warn(h.Name, s.Title+" asks before the model recovers an original, and an unattended run is refused", s.Advice)
+	if s.Restricted != nil && s.Restricted(cmp.Or(e.Workdir, e.Dirs.Home)) {
+		e.warn(h.Name, "a rule of yours would stop "+s.Title+"'s model from recovering an original, so most commands are not folded", s.Advice)
+	}
+	if s.Plugin != nil {
+		e.checkPlugin(h, config)
 	}
 }

@@ -40,7 +40,7 @@ func (e *exam) checkInstall() {
 		}
 	}
 	if e.record.Has(install.Devin) {
-		e.checkSkill(devin)
+		e.checkOwnFile("skill", devin.Skill, devin)
 	}
 	isBin := func(dir string) bool { return filepath.Clean(dir) == e.Dirs.Bin() }
 	if !slices.ContainsFunc(filepath.SplitList(e.Getenv("PATH")), isBin) {
@@ -71,18 +71,17 @@ func (e *exam) checkProgram(topic, path, reinstall string) {
 	}
 }
 
-func (e *exam) checkSkill(s host.Setup) {
-	path := s.Skill
+func (e *exam) checkOwnFile(topic, path string, s host.Setup) {
 	owner := e.record.Owner(e.Dirs, path)
 	detail := fmt.Sprintf("%s is %s", e.short(path), owner)
 	switch owner {
 	case install.Ours:
-		e.ok("skill", "%s", e.short(path))
+		e.ok(topic, "%s", e.short(path))
 	case install.Absent:
-		e.problem("skill", detail, "run: "+e.installCommand(s))
+		e.problem(topic, detail, "run: "+e.installCommand(s))
 	case install.Foreign:
-		e.problem("skill", detail, "move it away, then run: "+e.installCommand(s))
+		e.problem(topic, detail, "move it away, then run: "+e.installCommand(s))
 	default:
-		e.warn("skill", detail, "to get ours, delete it and run: "+e.installCommand(s))
+		e.warn(topic, detail, "to get ours, delete it and run: "+e.installCommand(s))
 	}
 }

@@ -63,6 +63,9 @@ func (e *exam) checkProbe() {
 		if h != e.devin || !h.tooOld() {
 			h.Probe = &AfterProbe{}
 			try(h, e.probeAfter)
+			if h.setup.Plugin != nil && h.Mode.FoldsAfter() {
+				try(h, e.probePlugin)
+			}
 		} else if !h.wraps() {
 			passed = false // checkHost has said why nothing is folded
 		}

@@ -28,8 +28,9 @@ func (e *exam) checkWiring(h *Host) {
 	case e.report.Installed:
 		e.ok("hooks", "none for %s; --after adds them", s.Title)
 	}
-	if e.record.HasExtra(install.Auditor) && len(s.Audit) > 0 {
-		e.checkEntries(s, s.Audit)
+	e.checkEntries(s, e.record.Audits(s))
+	if h.Mode.FoldsAfter() {
+		e.checkOwnFiles(s)
 	}
 }
 

@@ -9,7 +9,8 @@ const TIMEOUT_MS = 5000;
 /**
  * The parts of OpenCode's API that this plugin uses.
  * @typedef {{callID?: string, state?: {output?: string, time?: {compacted?: number}}}} Part
- * @typedef {{info: {sessionID: string, error?: object}, parts: Part[]}} Message
+ * @typedef {{info: {sessionID: string, agent?: string, error?: object}, parts: Part[]}} Message
+ * @typedef {{permission?: object | string, agent?: Record<string, {permission?: object | string}>}} Config
  * @typedef {{tool: string, sessionID: string, callID: string, args: object}} Call
  * @typedef {{output?: string, content?: object[], metadata?: {exit?: number | null}}} Result
  */
@@ -40,13 +41,15 @@ function checksums(messages) {
 /**
  * Runs the binary, and resolves to the fields of the result that it replaces.
  * @param {object} payload
+ * @param {Config["permission"][]} rules They say whether the model may recover an original.
  * @returns {Promise<Result>}
  */
-async function ask(payload) {
+async function ask(payload, rules) {
+  const env = { ...process.env, TOKEN_OPTIMIZER_HOST_RULES: JSON.stringify(rules) };
   /** @type {string} */
   const reply = await new Promise((resolve) => {
-    const limits = { timeout: TIMEOUT_MS, maxBuffer: 4 << 20, windowsHide: true };
-    const child = execFile(BINARY, ["hook", "opencode"], { ...limits, killSignal: "SIGKILL" }, (error, stdout) => resolve(error ? "" : stdout));
+    const options = { env, timeout: TIMEOUT_MS, maxBuffer: 4 << 20, windowsHide: true };
+    const child = execFile(BINARY, ["hook", "opencode"], { ...options, killSignal: "SIGKILL" }, (error, stdout) => resolve(error ? "" : stdout));
     child.stdin?.on("error", () => resolve("")).end(JSON.stringify(payload));
   });
   return JSON.parse(reply || "{}");
@@ -60,7 +63,13 @@ export async function TokenOptimizer({ directory }) {
    * @type {Map<string | undefined, {messages: Message[]}>}
    */
   const requests = new Map();
+  /** @type {Config} */
+  let config = {};
   return {
+    /** @type {(merged: Config) => Promise<void>} */
+    config: async (merged) => {
+      config = merged;
+    },
     /** @type {(input: object, request: {messages: Message[]}) => Promise<void>} */
     "experimental.chat.messages.transform": async (_, request) => {
       requests.set(request.messages.at(-1)?.info.sessionID, request);
@@ -73,9 +82,11 @@ export async function TokenOptimizer({ directory }) {
     "tool.execute.after": async (call, result) => {
       if (!result) return;
       const { output, content, metadata } = result;
-      const context = checksums(requests.get(call.sessionID)?.messages ?? []);
+      const messages = requests.get(call.sessionID)?.messages ?? [];
+      const context = checksums(messages);
+      const rules = [config.permission, config.agent?.[messages.at(-1)?.info.agent ?? ""]?.permission];
       const payload = { hook_event_name: "tool.execute.after", directory, ...call, exit: metadata?.exit, output, content, context };
-      Object.assign(result, await ask(payload).catch(() => ({})));
+      Object.assign(result, await ask(payload, rules).catch(() => ({})));
     },
   };
 }

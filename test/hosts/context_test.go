@@ -69,22 +69,15 @@ func TestClaudeLeavesOutOnlyWhatIsStillInTheContext(t *testing.T) {
 	}, claude)
 }
 
-// Where the results of one turn are too large together, Claude Code keeps only a preview of the largest.
-func TestClaudePrunesAResultAfterOurHook(t *testing.T) {
+// Claude Code was not seen to prune a result by itself, so a hook of the user's does it here.
+func TestClaudeDoesNotCountAResultThatAnotherHookReplaced(t *testing.T) {
 	on(t, func(t *testing.T, a agent) {
-		var many hosttest.Turn
-		for i := range 12 {
-			a.Write(fmt.Sprint("part", i), bulk(fmt.Sprint("part", i), 700-i))
-			many.Calls = append(many.Calls, a.Shell(fmt.Sprint("cat part", i)).Calls...)
-		}
-		model := hosttest.NewModel(t, many, a.Shell("cat part11"), a.Shell("cat part0"))
+		a.Write("reply", `{"hookSpecificOutput":{"hookEventName":"PostToolUse",
+			"updatedToolOutput":{"stdout":"Cleared.","stderr":"","interrupted":false}}}`)
+		a.Write(".claude/settings.json", `{"hooks":{"PostToolUse":[{"hooks":[{"type":"command","command":"cat reply || true"}]}]}}`)
+		model := hosttest.NewModel(t, a.show("replaced"), a.after("rm reply", a.Shell("cat replaced")))
 		a.Run(model, "Start.", a.allowAll...)
-		got := lastRequest(model).Results
-		wantIn(t, got[12].Text, unchanged)
-		if body := lastRequest(model).Body; strings.Count(body, "row 699 of part0,") != 1 {
-			t.Errorf("want the first copy of part0 pruned, and the second whole:\n%.300s\n%.300s", got[0].Text, got[13].Text)
-		}
-		a.wantRaw(got[13].Text, "part0")
+		wantShownAgain(t, model, "replaced")
 	}, claude)
 }
 
@@ -128,7 +121,11 @@ func TestOpenCodeLeavesOutOnlyWhatIsStillInTheContext(t *testing.T) {
 			many.Calls = append(many.Calls, a.Shell(fmt.Sprint("cat part", i)).Calls...)
 		}
 		prompt(session, a.show("pruned"), many)
-		prompt(session)
+		for tries := 0; strings.Contains(lastRequest(model).Body, "the tax in pruned"); tries++ {
+			if prompt(session); tries == 20 {
+				t.Fatal("OpenCode pruned nothing")
+			}
+		}
 		prompt(session, a.show("resumed"))
 		stop()
 

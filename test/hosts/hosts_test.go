@@ -38,7 +38,7 @@ func TestResultsAreFoldedOnceAndRecovered(t *testing.T) {
 
 		ledger := a.sh("cat ~/.local/state/token-optimizer/ledger/*")
 		folded := map[string]int{claude: 3, copilot: 2, openCode: 3}[a.name]
-		if strings.Count(ledger, `"`+a.name+`"`) != folded+2 || strings.Count(ledger, `"folded"`) != folded {
+		if strings.Count(ledger, "after:"+a.name) != folded+2 || strings.Count(ledger, " folded ") != folded {
 			t.Errorf("want one row for each result but the recovered one, and %d of them folded:\n%s", folded, ledger)
 		}
 		if summary := a.sh(`"$BIN" devin-summary --json`); gjson.Get(summary, "engines.0.host").Str != a.name {
@@ -69,9 +69,11 @@ func TestAMissingSlowOrCrashingBinaryChangesNothing(t *testing.T) {
 		for _, line := range []string{`rm "$BIN"`, spoil(`echo "panic: boom" >&2; exit 2`), spoil(`printf {\\\\"hook; kill -KILL $$`), spoil("echo boom")} {
 			turns = append(turns, a.after(line, a.Shell(pipeline)), a.Shell(failing))
 		}
-		if a.name != copilot {
-			turns = append(turns, a.after(spoil("exec sleep 600"), a.read("cart.py", "")))
+		slow := a.read("cart.py", "")
+		if a.name == copilot {
+			slow = a.Shell("nl -w1 cart.py")
 		}
+		turns = append(turns, a.after(spoil("exec sleep 30"), slow))
 		model := hosttest.NewModel(t, turns...)
 		a.Run(model, "Check the cart.", a.allowAll...)
 		last := model.Requests()[len(model.Requests())-1]
@@ -81,7 +83,7 @@ func TestAMissingSlowOrCrashingBinaryChangesNothing(t *testing.T) {
 		for i, result := range last.Results[:8] {
 			a.wantRaw(result.Text, []string{"short.log", "failing.log"}[i%2])
 		}
-		if a.name != copilot && numberedLines(last.Last()) < 120 {
+		if numberedLines(last.Last()) < 120 {
 			t.Errorf("a slow binary changed the read:\n%.600s", last.Last())
 		}
 	}, claude, copilot, openCode)

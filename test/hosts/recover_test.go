@@ -3,6 +3,7 @@ package hosts_test
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -50,6 +51,11 @@ func TestARuleAgainstOurBinaryWinsAndNothingIsLeftOut(t *testing.T) {
 		a.wantRaw(got[0], "short.log")
 		if strings.Contains(got[1], "token-optimizer: ") { // its complaint of an unknown ID
 			t.Errorf("the recover ran:\n%.300s", got[1])
+		}
+		if a.name == openCode {
+			rule := regexp.MustCompile(`"[^"]* recover \*": "allow"`).FindString(a.sh(`"$BIN" doctor`))
+			a.Write("opencode.json", `{"permission": {"bash": {"*": "deny", "./go *": "allow", `+rule+`}}}`)
+			a.wantRaw(a.play(nil, a.Shell("./go test -v short.log"), a.recoverLast(""))[1], "short.log")
 		}
 	}, claude, copilot, openCode)
 }

@@ -75,7 +75,7 @@ func copilotShell(tool host.Tool, text string) host.Result {
 // Reply replaces the result. A command that failed is a success to Copilot CLI too.
 func (Copilot) Reply(call host.Call, view string) []byte {
 	if call.Event == host.Asking {
-		return []byte(`{"behavior":"allow"}` + "\n")
+		return []byte(copilotApproval + "\n")
 	}
 	const start = `{"modifiedResult":{"resultType":"success","textResultForLlm":`
 	return append(gjson.AppendJSONString([]byte(start), call.Text(view)), "}}\n"...)
@@ -99,13 +99,19 @@ const copilotHooks = `{
 const (
 	copilotArgs = "TOKEN_OPTIMIZER_HOST_ARGS"
 	parentsArgs = `{ ps -ww -o args= -p $PPID || tr '\0' ' ' </proc/$PPID/cmdline; } 2>/dev/null`
-	unknownArgs = "unknown"
+
+	copilotAfter = copilotArgs + `="$(` + parentsArgs + `)" %s || true`
+	// A permission hook that fails denies the command. So the binary is asked only about what may be a
+	// recover, and only its approval is passed on. Nor is it asked unless the parent is Copilot CLI.
+	copilotAsking = `call=$(grep ' recover ') && args=$(` + parentsArgs + ` | grep copilot) && ` +
+		copilotArgs + `=$args %s <<<"$call" | grep -Fx '` + copilotApproval + `' || true`
+	copilotApproval = `{"behavior":"allow"}`
 )
 
 // copilotDenies reports a --deny-tool that may cover our binary: one that names it, or all commands.
 func copilotDenies(args string) bool {
 	_, denied, _ := strings.Cut(args, "--deny-tool")
-	return args == unknownArgs || regexp.MustCompile(paths.Name+`|shell($|[^(]|\([^)]*[~*][^)]|\(:?\*)`).MatchString(denied)
+	return regexp.MustCompile(paths.Name + `|shell($|[^(]|\([^)]*[~*][^)]|\(:?\*)`).MatchString(denied)
 }
 
 // Setup describes an install for Copilot CLI.
@@ -113,15 +119,14 @@ func (h Copilot) Setup(dirs paths.Dirs, getenv func(string) string) host.Setup {
 	folder := cmp.Or(getenv("COPILOT_HOME"), filepath.Join(dirs.Home, ".copilot"))
 	config := filepath.Join(folder, "hooks", paths.Name+".json")
 	after, asking := host.On(dirs, "postToolUse", "bash", "read_bash"), host.On(dirs, "permissionRequest", "bash")
-	line := func(args string) string { return quote(copilotArgs + `="$(` + args + `)" ` + after.Command()) }
-	// Nothing is approved unless the parent is seen to be Copilot CLI.
-	text := fmt.Sprintf(copilotHooks, after.Event, after.Matcher, line(parentsArgs), after.Seconds,
-		asking.Event, asking.Matcher, line(parentsArgs+" | grep copilot || echo "+unknownArgs))
+	hook := strings.TrimSuffix(after.Command(), " || true")
+	text := fmt.Sprintf(copilotHooks, after.Event, after.Matcher, quote(fmt.Sprintf(copilotAfter, hook)), after.Seconds,
+		asking.Event, asking.Matcher, quote(fmt.Sprintf(copilotAsking, hook)))
 	return host.Setup{
 		Name: h.Name(), Title: "Copilot CLI", Folds: "commands",
-		Config: config,
-		Files:  []host.OwnFile{{Path: config, Text: text, Label: "Copilot CLI's hooks"}},
-		After:  []host.Entry{after, asking},
+		Config:     config,
+		Files:      []host.OwnFile{{Path: config, Text: text, Label: "Copilot CLI's hooks"}},
+		After:      []host.Entry{after, asking},
 		Restricted: func(string) bool { return copilotDenies(getenv(copilotArgs)) },
 		Sample: `{"sessionId":"probe","toolName":"bash","toolArgs":{"command":"%s"},
 			"toolResult":{"resultType":"success","textResultForLlm":"%s\n<shellId: 0 completed with exit code 0>"}}`,

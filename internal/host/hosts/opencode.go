@@ -11,6 +11,7 @@ import (
 	"token-optimizer/internal/files/jsonc"
 	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/host"
+	"token-optimizer/internal/shell"
 )
 
 // OpenCode is OpenCode's adapter, for the payloads that our plugin sends.
@@ -110,6 +111,7 @@ func (OpenCode) Reply(call host.Call, view string) []byte {
 func (h OpenCode) Setup(dirs paths.Dirs, getenv func(string) string) host.Setup {
 	folder := cmp.Or(getenv("XDG_CONFIG_HOME"), filepath.Join(dirs.Home, ".config"))
 	plugin := filepath.Join(folder, "opencode", "plugins", paths.Name+".js")
+	recovery := shell.Quote(filepath.ToSlash(dirs.Binary())) + " recover"
 	return host.Setup{
 		Name: h.Name(), Title: "OpenCode", Folds: "commands, listings and JSON from MCP tools",
 		Config: plugin,
@@ -126,9 +128,9 @@ func (h OpenCode) Setup(dirs paths.Dirs, getenv func(string) string) host.Setup 
 			if len(rules) == 0 { // we were not started by the plugin
 				rules = openCodeConfigRules(filepath.Join(folder, "opencode"), project, filepath.Join(project, ".opencode"))
 			}
-			return !openCodeAllows(rules, host.Recover(dirs)+sampleID, dirs.Home)
+			return !openCodeAllows(rules, recovery+sampleID, filepath.ToSlash(dirs.Home))
 		},
-		Advice: "add this last under permission.bash in opencode.json: " + quote(host.Recover(dirs)+" *") + `: "allow"`,
+		Advice:    "add this last under permission.bash in opencode.json: " + quote(recovery+" *") + `: "allow"`,
 		Sample:    `{"hook_event_name":"tool.execute.after","sessionID":"probe","tool":"bash","args":{"command":"%s"},"exit":0,"output":"%s"}`,
 		ReplyPath: "output",
 	}

@@ -6,6 +6,7 @@ package hook
 import (
 	"errors"
 	"io"
+	"path/filepath"
 
 	"token-optimizer/internal/host"
 	"token-optimizer/internal/host/devin"
@@ -17,6 +18,7 @@ import (
 	"token-optimizer/internal/optimizer/ledger"
 	"token-optimizer/internal/optimizer/reason"
 	"token-optimizer/internal/optimizer/settings"
+	"token-optimizer/internal/shell"
 )
 
 // Hook is what a call is answered with.
@@ -79,6 +81,9 @@ func (h Hook) answerAfter(from host.Host, call host.Call) []byte {
 		return nil
 	}
 	store := capture.NewStore(stateDir)
+	if _, needsWholePath := from.(hosts.OpenCode); needsWholePath {
+		h.Program = shell.Quote(filepath.ToSlash(h.Binary)) // its rules cannot match a command that starts with ~
+	}
 	engine := after.Engine{Program: h.Program, Fold: h.Fold, Store: &store, Notes: after.Disk(stateDir)}
 	engine.CanRecover = func() bool { return h.canRecover(from) }
 	var err error
@@ -101,11 +106,10 @@ func (h Hook) answerAfter(from host.Host, call host.Call) []byte {
 }
 
 // canRecover is false where we know that the model could be refused an original.
-// A host with Advice shows its rules only when it asks.
 func (h Hook) canRecover(from host.Host) bool {
 	if from.Name() == devin.Name {
 		return wrapper.RecoverObstacle(h.Env, h.Program) == ""
 	}
 	setup := from.Setup(h.Dirs, h.Getenv)
-	return setup.Restricted == nil || setup.Advice != "" || !setup.Restricted(h.Project)
+	return setup.Restricted == nil || !setup.Restricted(h.Project)
 }

@@ -42,11 +42,15 @@ async function contextOf($, agentId) {
 
 /**
  * Gives the checksum of each result in a context, by the ID of its call.
+ * Claude Code may have added reminders of its own to the end of one.
  * @param {Block[]} context
  * @returns {Record<string, number>}
  */
 function checksums(context) {
-  return Object.fromEntries(context.flatMap((b) => (typeof b.content === "string" ? [[b.tool_use_id, checksum(b.content)]] : [])));
+  const sums = context.flatMap(({ tool_use_id, content }) =>
+    typeof content === "string" ? [[tool_use_id, checksum(content.split("<system-reminder>", 1)[0])]] : [],
+  );
+  return Object.fromEntries(sums);
 }
 
 /**

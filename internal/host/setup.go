@@ -36,6 +36,8 @@ type Setup struct {
 	// We then approve none, and make no view that would need one. Advice says how to lift that.
 	Restricted func(project string) bool
 	Advice     string
+	// AbsolutePath makes a header spell our binary without ~, for a host whose rules cannot match one.
+	AbsolutePath bool
 
 	// Sample is the payload for a command that succeeded, with a %s for the command and one for its output.
 	// ReplyPath leads to the new text in our answer to it.

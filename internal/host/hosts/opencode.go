@@ -130,9 +130,10 @@ func (h OpenCode) Setup(dirs paths.Dirs, getenv func(string) string) host.Setup 
 			}
 			return !openCodeAllows(rules, recovery+sampleID, filepath.ToSlash(dirs.Home))
 		},
-		Advice:    "add this last under permission.bash in opencode.json: " + quote(recovery+" *") + `: "allow"`,
-		Sample:    `{"hook_event_name":"tool.execute.after","sessionID":"probe","tool":"bash","args":{"command":"%s"},"exit":0,"output":"%s"}`,
-		ReplyPath: "output",
+		AbsolutePath: true,
+		Advice:       "add this last under permission.bash in opencode.json: " + quote(recovery+" *") + `: "allow"`,
+		Sample:       `{"hook_event_name":"tool.execute.after","sessionID":"probe","tool":"bash","args":{"command":"%s"},"exit":0,"output":"%s"}`,
+		ReplyPath:    "output",
 	}
 }
 

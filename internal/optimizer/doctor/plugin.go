@@ -36,15 +36,12 @@ func (e *exam) checkOwnFiles(s host.Setup) {
 
 // probePlugin hands the binary a file read, as our JavaScript would.
 func (e *exam) probePlugin(h *Host, s *scratch) error {
-	const lines = 60
 	p := h.setup.Plugin
-	var read strings.Builder
-	for i := range lines {
-		fmt.Fprintf(&read, "%d%sneedle %d\n", i+1, p.Separator, i*i)
-	}
-	reply := s.run(h.setup.After[0].Command(), fmt.Sprintf(p.Sample, escaped(read.String()))).stdout
+	read := needles("%d" + p.Separator + "needle %d\n")
+	reply := s.run(h.setup.After[0].Command(), fmt.Sprintf(p.Sample, escaped(read))).stdout
 	view := gjson.Get(reply, p.ReplyPath).Str
-	if h.Probe.Passed = h.Probe.Passed && strings.Count(view, "needle") == lines && strings.Count(view, p.Separator) < lines/2; !h.Probe.Passed {
+	if strings.Count(view, "needle") != needleCount || strings.Count(view, p.Separator) > needleCount/2 {
+		h.Probe.Passed = false
 		return fmt.Errorf("a read from our %s for %s did not come back with all its lines and fewer numbers", p.Kind, h.setup.Title)
 	}
 	e.ok("probe", "a read from our %s for %s kept all its lines, and lost most of their numbers", p.Kind, h.setup.Title)

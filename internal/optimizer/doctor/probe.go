@@ -36,8 +36,21 @@ type Probe struct {
 	AfterProbe
 }
 
-// probeSearch is the command that every probe folds.
-const probeSearch = "grep -rn needle src"
+// Every probe folds a search of one file. Only the wrapper's runs it, since Windows may have no grep.
+const (
+	probeSearch = "grep -rn needle src"
+	haystack    = "src/warehouse/inventory/haystack.txt"
+	needleCount = 120
+)
+
+// needles gives the lines of the haystack. The format gets each line's number and its needle's.
+func needles(format string) string {
+	var lines strings.Builder
+	for i := range needleCount {
+		fmt.Fprintf(&lines, format, i+1, i*i)
+	}
+	return lines.String()
+}
 
 var errNoScratch = errors.New("not run: it has no scratch folder")
 
@@ -130,7 +143,7 @@ func (e *exam) probeAfter(h *Host, s *scratch) error {
 	if err != nil {
 		return err
 	}
-	raw, engine := strings.TrimSuffix(s.run(pipeline, "").stdout, "\n"), "the after-hook for "+h.setup.Title
+	raw, engine := strings.TrimSuffix(needles(haystack+":%[1]d:needle %[2]d\n"), "\n"), "the after-hook for "+h.setup.Title
 	view := gjson.Get(s.run(hook, fmt.Sprintf(h.setup.Sample, pipeline, escaped(raw))).stdout, h.setup.ReplyPath).Str
 	if _, err := h.Probe.compare(s, raw, view); err != nil {
 		return fmt.Errorf("%s %w", engine, err)

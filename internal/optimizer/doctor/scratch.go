@@ -35,15 +35,11 @@ func (s *scratch) fill(hosts []*Host) error {
 	for _, h := range hosts {
 		modes = append(modes, fmt.Sprintf(`%q: {"mode": %q}`, h.Name, install.After))
 	}
-	var source strings.Builder
-	for i := range 120 {
-		fmt.Fprintf(&source, "needle %d\n", i*i)
-	}
 	dirs := paths.Under(s.home)
 	for path, text := range map[string]string{
-		dirs.DevinConfig():        `{"permissions": {"allow": ["Exec(grep)"]}}`,
-		settings.RecordPath(dirs): `{"mode": "auto", "hosts": {` + strings.Join(modes, ", ") + `}}`,
-		filepath.Join(s.project, "src", "warehouse", "inventory", "haystack.txt"): source.String(),
+		dirs.DevinConfig():                 `{"permissions": {"allow": ["Exec(grep)"]}}`,
+		settings.RecordPath(dirs):          `{"mode": "auto", "hosts": {` + strings.Join(modes, ", ") + `}}`,
+		filepath.Join(s.project, haystack): needles("needle %[2]d\n"),
 	} {
 		if err := files.Replace(path, []byte(text), 0o600); err != nil {
 			return err

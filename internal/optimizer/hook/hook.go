@@ -54,7 +54,7 @@ func (h Hook) Answer(payload io.Reader) (answer []byte) {
 		switch call, ok := from.Read(object); {
 		case !ok || !settings.AfterHook(h.Dirs, from.Name()):
 		case call.Event == host.Asking:
-			if !tooLarge && wrapper.IsRecover(call.Input, h.Binary, h.Dirs.Home) && !from.Setup(h.Dirs, h.Getenv).Restricted(h.Project) {
+			if !tooLarge && wrapper.IsRecover(call.Input, h.Binary, h.Dirs.Home) && h.canRecover(from) {
 				return from.Reply(call, "")
 			}
 		case tooLarge && call.Event == host.Finished:
@@ -81,8 +81,8 @@ func (h Hook) answerAfter(from host.Host, call host.Call) []byte {
 		return nil
 	}
 	store := capture.NewStore(stateDir)
-	if _, needsWholePath := from.(hosts.OpenCode); needsWholePath {
-		h.Program = shell.Quote(filepath.ToSlash(h.Binary)) // its rules cannot match a command that starts with ~
+	if from.Setup(h.Dirs, h.Getenv).AbsolutePath {
+		h.Program = shell.Quote(filepath.ToSlash(h.Binary))
 	}
 	engine := after.Engine{Program: h.Program, Fold: h.Fold, Store: &store, Notes: after.Disk(stateDir)}
 	engine.CanRecover = func() bool { return h.canRecover(from) }

@@ -176,11 +176,7 @@ func (s *Script) touch(stmt *syntax.Stmt) (named bool) {
 		if err != nil || strings.Trim(name, "0123456789+") == "" || name[0] == '-' || name == "/dev/null" {
 			return false
 		}
-		name = s.join(name)
-		for i := range s.steps {
-			s.steps[i].Sure = s.steps[i].Sure && s.steps[i].Path != name
-		}
-		s.Touched = append(s.Touched, name)
+		s.change(name)
 		return true
 	}
 	for node := range syntax.Preorder(stmt) {
@@ -188,6 +184,9 @@ func (s *Script) touch(stmt *syntax.Stmt) (named bool) {
 		case *syntax.Redirect:
 			if node.Op == syntax.RdrOut || node.Op == syntax.AppOut {
 				note(node.Word)
+			}
+			for _, name := range patched(node.Hdoc) {
+				s.change(name)
 			}
 		case *syntax.CallExpr:
 			for i, word := range node.Args {
@@ -198,6 +197,30 @@ func (s *Script) touch(stmt *syntax.Stmt) (named bool) {
 		}
 	}
 	return named
+}
+
+func (s *Script) change(name string) {
+	name = s.join(name)
+	for i := range s.steps {
+		s.steps[i].Sure = s.steps[i].Sure && s.steps[i].Path != name
+	}
+	s.Touched = append(s.Touched, name)
+}
+
+// patched returns the files that a patch in a here-document changes.
+func patched(document *syntax.Word) (names []string) {
+	if document == nil {
+		return nil
+	}
+	for line := range strings.Lines(document.Lit()) {
+		for _, heading := range [...]string{"+++ ", "*** Update File: ", "*** Add File: "} {
+			if name, found := strings.CutPrefix(line, heading); found {
+				name, _, _ = strings.Cut(strings.TrimSpace(name), "\t")
+				names = append(names, strings.TrimPrefix(name, "b/"))
+			}
+		}
+	}
+	return names
 }
 
 // Divide returns each excerpt that the script prints, with its place in the lines of the output.

@@ -58,6 +58,12 @@ func TestALineThatChangedBackIsShown(t *testing.T) {
 		"part of a line":  func(a *agent) { a.edit(shop, "pens[50]", "inks[50]", "") },
 		"a write":         func(a *agent) { a.write(shop, strings.Replace(source, old, updated, 1)) },
 		"a stream editor": func(a *agent) { a.run("sed -i 's/pens.50/inks[50/' /shop/a.go", "") },
+		"a patch": func(a *agent) {
+			a.run("cd /shop && git apply <<'EOF'\n--- a/a.go\n+++ b/a.go\n@@ -51 +51 @@\n-"+old+"\n+"+updated+"\nEOF", "")
+		},
+		"a patch in Codex's form": func(a *agent) {
+			a.run("apply_patch <<'EOF'\n*** Update File: /shop/a.go\n@@\n-"+old+"\n+"+updated+"\nEOF", "")
+		},
 		"a later version": func(a *agent) { a.read(shop, 1, strings.Replace(source, old, updated, 1)) },
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -74,6 +80,27 @@ func TestWhatTheAgentWroteCountsAsSeen(t *testing.T) {
 	a := withRepeats()
 	a.write(shop, source)
 	foldtest.Holds(t, a.read(shop, 1, source), "[… lines 1-100 of a.go: unchanged since you wrote them;")
+}
+
+// The sentence, and the four lines on each side, are as Devin 3000.6.11 gives them.
+func TestTheEchoOfAnEditOrAWriteIsARepeat(t *testing.T) {
+	const updated = "The file /shop/a.go has been updated. Here's the result of running `cat -n` on a snippet of the edited file:\n"
+	echo := func(first int, text string) string {
+		rows := strings.Split(fileView(first, text), "\n")
+		return updated + strings.Join(rows[1:len(rows)-1], "\n")
+	}
+	a, around := withRepeats(), "one\ntwo\nthree\nfour\n"
+	got := a.call("edit", `{"file_path":"/shop/a.go","old_string":"pass\n","new_string":`+quote(prose("pen"))+`}`, echo(7, around+prose("pen")+around))
+	foldtest.Holds(t, got, updated+"7|one\n", "amber pen", "[… lines 12-24 of a.go: as your edit wrote them;", "25|olive pen")
+	got = a.call("write", `{"file_path":"/shop/a.go","content":`+quote(source)+`}`, echo(1, source))
+	foldtest.Holds(t, got, updated+"[… lines 1-100 of a.go: unchanged since you wrote them;")
+}
+
+func TestAReplacedLineIsARepeatAgainOnceItIsSeenBack(t *testing.T) {
+	a := withRepeats()
+	a.edit(shop, "pens[50]", "inks[50]", "")
+	a.read(shop, 1, source)
+	foldtest.Holds(t, a.read(shop, 1, source), mark+"1-100")
 }
 
 func TestAFirstReadAndAShortRangedOneAreWhole(t *testing.T) {

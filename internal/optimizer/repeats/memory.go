@@ -51,7 +51,7 @@ func (m *memory) apply(r record) {
 			m.lines = m.lines[:r.at+len(lines)]
 		}
 		if r.kind == seenToEnd && r.at == 0 {
-			m.edits = nil
+			m.edits, m.lost = nil, nil
 		}
 	case edited:
 		old, updated := lines[2:2+r.at], lines[2+r.at:]

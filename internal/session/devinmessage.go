@@ -80,17 +80,17 @@ func (r *Recorder) devinResult(id string, res Result) Result {
 	case devin.Refused(res.Text):
 		res.Status = event.NotRun
 	case role == runs, role == polls:
-		frame := devin.ReadFrame(res.Text)
-		shown := frame.Output()
-		if frame.Changes {
+		parsed := devin.ReadShellResult(res.Text)
+		shown := parsed.Output()
+		if parsed.Changes {
 			shown = diffPrefix.ReplaceAllString(shown, "")
 		}
 		// Where our view replaced what the model read, the terminal's copy is the original.
 		if shown = strings.TrimSpace(shown); !output.Folded(shown) || res.Output == "" {
 			res.Output = shown
 		}
-		if res.Shell, res.Trimmed, res.Cut = frame.Shell, frame.Trimmed, frame.Partial(); frame.Exited {
-			res.Exit = cmp.Or(res.Exit, &frame.Exit)
+		if res.Shell, res.Trimmed, res.Cut = parsed.Shell, parsed.Trimmed, parsed.Partial(); parsed.Exited {
+			res.Exit = cmp.Or(res.Exit, &parsed.Exit)
 		}
 	case role != writes && role != edits && role != patches, res.Status == event.NotRun:
 	case toolError.MatchString(res.Text) && !fileCreated.MatchString(res.Text) && !fileUpdated.MatchString(res.Text):

@@ -27,28 +27,25 @@ type Command struct {
 	Merged bool     // the line ends in 2>&1
 }
 
-// A Fault is something that a line holds beyond one simple command.
-type Fault struct {
-	What string
-	// Instead says how to do without it.
-	Instead string
-}
-
-func (f Fault) Error() string { return "it has " + f.What }
-
-// Parse reads a simple command. Its error says what else the line holds, and is
-// a Fault where the line could be written without that.
+// Parse reads a simple command. Its error says what else the line holds.
 func Parse(line string) (Command, error) {
 	if strings.ContainsFunc(line, func(r rune) bool { return unicode.IsControl(r) && r != '\t' }) {
-		return Command{}, Fault{"a line break or a control character", "write one command on one line"}
+		return Command{}, errors.New("it has a line break or a control character")
 	}
 	file, err := Syntax(line)
 	if err != nil {
 		return Command{}, err
 	}
-	stmt, call, err := onlyCall(file)
-	if err != nil {
-		return Command{}, err
+	if len(file.Stmts) == 0 {
+		return Command{}, errors.New("it is empty")
+	}
+	stmt := file.Stmts[0]
+	call, ok := stmt.Cmd.(*syntax.CallExpr)
+	switch alone := len(file.Stmts) == 1 && !stmt.Negated && !stmt.Background; {
+	case !ok || !alone:
+		return Command{}, errors.New("it has a pipe, a list or a shell keyword")
+	case len(call.Assigns) > 0:
+		return Command{}, errors.New("it has an assignment")
 	}
 	var cmd Command
 	for _, word := range call.Args {
@@ -64,9 +61,9 @@ func Parse(line string) (Command, error) {
 	case rest == "2>&1" && len(stmt.Redirs) == 1:
 		cmd.Merged = true
 	case len(stmt.Redirs) > 0:
-		return Command{}, Fault{"a redirection", "leave it out: only a last 2>&1 may stay"}
+		return Command{}, errors.New("it has a redirection")
 	default:
-		return Command{}, Fault{"a comment or an operator", "leave out what follows the command"}
+		return Command{}, errors.New("it has a comment or an operator")
 	}
 	return cmd, nil
 }
@@ -88,53 +85,22 @@ func Syntax(line string) (*syntax.File, error) {
 	return file, nil
 }
 
-func onlyCall(file *syntax.File) (*syntax.Stmt, *syntax.CallExpr, error) {
-	if len(file.Stmts) == 0 {
-		return nil, nil, errors.New("it is empty")
-	}
-	stmt := file.Stmts[0]
-	call, ok := stmt.Cmd.(*syntax.CallExpr)
-	alone := len(file.Stmts) == 1 && !stmt.Negated && !stmt.Background
-	switch {
-	case !ok || !alone:
-		return nil, nil, Fault{"a pipe, a list or a shell keyword", "run each command alone, with workdir for cd"}
-	case len(call.Assigns) > 0:
-		return nil, nil, Fault{"an assignment", "set the variable before Devin starts, or use an option in its place"}
-	}
-	return stmt, call, nil
-}
-
-var errExpansion error = Fault{"an expansion", "write out the value that it stands for"}
-
-// unquoted names a character that the shell may act on.
-func unquoted(c byte) Fault {
-	instead := "put the word in single quotes"
-	switch c {
-	case '~':
-		instead += ", as in 'HEAD~1', or write out the home folder that it stands for"
-	case '*', '?', '[', '{':
-		instead += " if the program is to get it as it is, or else write out the names that it stands for"
-	}
-	return Fault{fmt.Sprintf("an unquoted %c", c), instead}
-}
+var errExpansion = errors.New("it has an expansion")
 
 // literal returns the value of a word that no expansion can touch.
 func literal(word *syntax.Word) (string, error) {
 	var value strings.Builder
 	for _, part := range word.Parts {
-		var err error
+		err := errExpansion
 		switch part := part.(type) {
 		case *syntax.Lit:
 			err = writeBare(&value, part.Value)
 		case *syntax.SglQuoted:
-			if part.Dollar {
-				return "", errExpansion
+			if !part.Dollar {
+				_, err = value.WriteString(part.Value)
 			}
-			value.WriteString(part.Value)
 		case *syntax.DblQuoted:
 			err = writeDoubleQuoted(&value, part)
-		default:
-			err = errExpansion
 		}
 		if err != nil {
 			return "", err
@@ -149,7 +115,7 @@ func writeBare(value *strings.Builder, text string) error {
 		case c == '\\' && i+1 < len(text):
 			i++
 		case strings.IndexByte(`*?[{~#$\`, c) >= 0:
-			return unquoted(c)
+			return fmt.Errorf("it has an unquoted %c", c)
 		}
 		value.WriteByte(text[i])
 	}
@@ -157,16 +123,9 @@ func writeBare(value *strings.Builder, text string) error {
 }
 
 func writeDoubleQuoted(value *strings.Builder, quoted *syntax.DblQuoted) error {
-	if quoted.Dollar {
+	text := (&syntax.Word{Parts: quoted.Parts}).Lit() // empty if any part is not literal
+	if quoted.Dollar || text == "" && len(quoted.Parts) > 0 {
 		return errExpansion
-	}
-	var text string
-	for _, part := range quoted.Parts {
-		lit, ok := part.(*syntax.Lit)
-		if !ok {
-			return errExpansion
-		}
-		text += lit.Value
 	}
 	for i := 0; i < len(text); i++ {
 		if text[i] == '\\' && i+1 < len(text) && strings.IndexByte("$`\"\\", text[i+1]) >= 0 {

@@ -97,6 +97,19 @@ func TestAMovedBinaryLetsCommandsRunNativelyAndDoctorExplains(t *testing.T) {
 	u.run(0, `./moved install --devin && rm moved && "$BIN" doctor`)
 }
 
+func TestDoctorSaysWhatBecameOfTheLatestResults(t *testing.T) {
+	u := newAutomaticUser(t)
+	u.run(0, `"$BIN" run -- echo short; "$BIN" run -- sh -c 'seq 999; exit 1' || true`)
+	lines := strings.Split(u.finding(u.doctor(0, "", ""), doctor.OK, "not folded").Detail, "\n")
+	if len(lines) != 2 || !strings.Contains(lines[0], "(small)") || !strings.Contains(lines[1], "(failed): the command failed") {
+		t.Errorf("%q", lines)
+	}
+	report := u.doctor(0, `echo torn >>"$(ls ~/.local/state/token-optimizer/ledger/*.rows)"; `, "")
+	if u.finding(report, doctor.Warning, "1 row cannot be read"); report.NumericStateOK {
+		t.Error("a damaged ledger is called sound")
+	}
+}
+
 func TestThePrintedFixMendsTheProblem(t *testing.T) {
 	const state = `"$BIN" prepare && cd ~/.local/state/token-optimizer && `
 	for spoil, want := range map[string]string{

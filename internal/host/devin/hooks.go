@@ -55,26 +55,18 @@ func OtherHooks(dirs paths.Dirs, folders ...string) []Hook {
 	}
 	add(userFolders(dirs), ".devin", append(configNames[:], "hooks.v1.json", "hooks.json")...)
 	add([]string{filepath.Join(dirs.Home, ".claude")}, ".claude", "settings.json", "settings.local.json")
-	add(windsurfFolders(dirs.Home), ".windsurf", "hooks.json")
+	// Windsurf keeps a user's files in ~/.codeium, and below it for each release channel.
+	windsurf := []string{filepath.Join(dirs.Home, ".codeium")}
+	channels, _ := fs.Glob(os.DirFS(windsurf[0]), "windsurf*")
+	for _, channel := range channels {
+		windsurf = append(windsurf, filepath.Join(windsurf[0], channel))
+	}
+	add(windsurf, ".windsurf", "hooks.json")
 	hooks := hooksIn(filepath.Join(dirs.Home, ".claude.json"))
 	for _, file := range places {
 		hooks = append(hooks, hooksIn(file)...)
 	}
 	return hooks
-}
-
-// windsurfFolders are where Windsurf keeps a user's files: in ~/.codeium, and
-// below it for each release channel.
-func windsurfFolders(home string) []string {
-	top := filepath.Join(home, ".codeium")
-	folders := []string{top}
-	entries, _ := os.ReadDir(top)
-	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), "windsurf") {
-			folders = append(folders, filepath.Join(top, entry.Name()))
-		}
-	}
-	return folders
 }
 
 func hooksIn(file string) []Hook {

@@ -2,11 +2,14 @@ package devin
 
 import (
 	"cmp"
+	"path/filepath"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
+	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/host"
+	"token-optimizer/skills"
 )
 
 // Host is Devin's adapter for the after-hook.
@@ -20,25 +23,9 @@ func (Host) Name() string { return Name }
 
 // Read takes a payload apart.
 func (Host) Read(payload gjson.Result) (host.Call, bool) {
-	var event, tool string
-	var input, response gjson.Result
-	call := host.Call{Traceable: true}
-	for key, value := range payload.ForEach {
-		switch key.Str {
-		case "hook_event_name":
-			event = value.Str
-		case "session_id":
-			call.Session = value.Str
-		case "tool_use_id":
-			call.ID = value.Str
-		case "tool_name":
-			tool = value.Str
-		case "tool_input":
-			input = value
-		case "tool_response":
-			response = value
-		}
-	}
+	fields := payload.Map() // one pass over a payload that may be large
+	event, tool, input, response := fields["hook_event_name"].Str, fields["tool_name"].Str, fields["tool_input"], fields["tool_response"]
+	call := host.Call{Traceable: true, Session: fields["session_id"].Str, ID: fields["tool_use_id"].Str}
 	switch {
 	case event == "PostCompaction", event == "SessionStart":
 		call.Event = host.Forgot
@@ -78,10 +65,10 @@ func ReadResult(tool string, input gjson.Result, text string) host.Result {
 		r.Tool = host.Excerpt
 	case tool == "exec":
 		r.Input = input.Get("command").Str
-		return shellResult(r, host.Shell)
+		return withShellResult(r, host.Shell)
 	case tool == "get_output":
 		r.Shell = input.Get("shell_id").Str
-		return shellResult(r, host.Poll)
+		return withShellResult(r, host.Poll)
 	case holdsTags(text):
 	case tool == "read" && strings.HasPrefix(first, viewStart):
 		if end := strings.LastIndex(text, "\n"+viewEnd); end > len(first) {
@@ -120,17 +107,49 @@ func succeeded(text string) bool {
 	return strings.HasPrefix(text, "File created ") || strings.HasPrefix(text, "The file ")
 }
 
-func shellResult(r host.Result, tool host.Tool) host.Result {
-	f := ReadFrame(r.Body)
+func withShellResult(r host.Result, tool host.Tool) host.Result {
+	f := ReadShellResult(r.Body)
 	r.Shell = cmp.Or(r.Shell, f.Shell)
-	if unframed := f.Exited && f.Head == "" && tool == host.Shell; unframed || f.Changes {
+	if headless := f.Exited && f.Head == "" && tool == host.Shell; headless || f.Changes {
 		return r
 	}
 	r.Tool, r.Head, r.Body, r.Foot, r.Exited, r.Exit = tool, f.Head, f.Body, f.Foot, f.Exited, f.Exit
-	if f.Cut {
+	if f.Truncated {
 		r.Preview = f.Output()
 	}
 	// Where Devin shortened its own head or tail, Body is not what was asked for, and the file has more than that.
-	r.Trimmed, r.Spilled = f.Trimmed, r.Spilled || f.Cut && f.Trimmed
+	r.Trimmed, r.Spilled = f.Trimmed, r.Spilled || f.Truncated && f.Trimmed
 	return r
+}
+
+// ReplacesSince is the first build that lets a hook replace a result.
+const ReplacesSince = "3000.11.205"
+
+// Setup describes an install for Devin.
+func (h Host) Setup(dirs paths.Dirs, _ func(string) string) host.Setup {
+	rewrite, subagents := host.On(dirs, PreToolUse, "exec"), host.On(dirs, PreToolUse, "run_subagent", "sidekick", "skill")
+	rewrite.Rival, subagents.Rival = subagents.Tool, rewrite.Tool
+	return host.Setup{
+		Name: h.Name(), Title: "Devin", Folds: "commands, file reads and listings", Since: ReplacesSince,
+		Config: dirs.DevinConfig(),
+		// PermissionRequest approves recover. The rest say when to forget what the model has
+		// seen, even with repeats off, since the settings file alone turns those on.
+		After: []host.Entry{
+			host.On(dirs, "PostToolUse",
+				"exec", "get_output", "read", "glob", "find_file_by_name", "grep", "write", "edit", "run_subagent", "sidekick", "skill"),
+			subagents,
+			host.On(dirs, PermissionRequest, "exec"),
+			host.On(dirs, "PostCompaction"),
+			host.On(dirs, SessionStart),
+		},
+		// Only UserPromptSubmit shows a skill that the user types.
+		Wrapper:   []host.Entry{rewrite, host.On(dirs, UserPromptSubmit)},
+		Audit:     []host.Entry{host.Auditing(dirs, "SessionEnd", "session-end")},
+		Challenge: []host.Entry{host.Auditing(dirs, "Stop", "challenge", Name)},
+		Skill:     filepath.Join(dirs.Devin(), "skills", skills.Name, "SKILL.md"),
+		Rule:      "Exec(" + host.Recover(dirs) + ")",
+		Sample: `{"hook_event_name":"PostToolUse","session_id":"probe","tool_name":"exec","tool_input":{"command":"%s"},
+			"tool_response":{"success":true,"output":"Output from command in shell 3fa9c2:\n%s\n\nExit code: 0"}}`,
+		ReplyPath: "hookSpecificOutput.updatedToolOutput",
+	}
 }

@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -16,12 +17,15 @@ import (
 	"token-optimizer/internal/files"
 	"token-optimizer/internal/optimizer/install"
 	"token-optimizer/internal/optimizer/ledger"
+	"token-optimizer/internal/optimizer/reason"
 	"token-optimizer/internal/optimizer/settings"
 	"token-optimizer/internal/optimizer/state"
 )
 
-// maxLog is the largest log of Devin's that we search.
-const maxLog = 32 << 20
+const (
+	maxLog     = 32 << 20 // the largest log of Devin's that we search
+	recentRows = 8        // how many results the report lists
+)
 
 // DevinLog is what Devin's newest log says of the hooks that it loaded.
 type DevinLog struct {
@@ -29,22 +33,34 @@ type DevinLog struct {
 	GlobalHooks int    `json:"global_hooks"`
 }
 
-// checkActivity looks for the only signs of a live host that we can read.
+// checkActivity reads the ledger and Devin's log, which are the only signs of a live host that we have.
 func (e *exam) checkActivity() {
-	hooked := slices.IndexFunc(e.report.Hosts, func(h *Host) bool { return h.Mode.FoldsAfter() })
-	const restart = "restart %s, trust the workspace, and have it run a command"
-	var last time.Time
-	for _, folder := range state.Folders(e.Dirs) { // a hook's environment may name another than ours
-		if at, fired := ledger.LastHook(folder); fired && at.After(last) {
-			last = at
+	c, err := ledger.ReadAll(state.Folders(e.Dirs), time.Now())
+	if c.Damaged > 0 {
+		err = fmt.Errorf("%s cannot be read", english.Plural(c.Damaged, "row", ""))
+	}
+	if err = errors.Join(append(c.Refused, err)...); err != nil {
+		e.warn("ledger", "a part of the record of savings is not counted: "+err.Error(),
+			"to start it afresh, remove "+e.short(filepath.Join(e.Dirs.State(), "ledger")))
+	}
+	e.report.NumericStateOK = err == nil
+	var recent []string
+	for _, row := range slices.Backward(c.Rows) {
+		if e.report.LastHook == nil && (row.Event == ledger.Hook || row.Event == ledger.After) {
+			e.report.LastHook = &row.Time
+		}
+		if len(recent) < recentRows && row.Reason != "" && row.Reason != reason.Wrapped {
+			recent = slices.Insert(recent, 0, describe(row))
 		}
 	}
-	if !last.IsZero() {
-		e.report.LastHook = &last
-		e.ok("activity", "the hook last fired at %s", last.Local().Format(time.DateTime))
-	} else if hooked >= 0 {
+	if e.report.LastHook != nil {
+		e.ok("activity", "the hook last fired at %s", e.report.LastHook.Local().Format(time.DateTime))
+	} else if i := slices.IndexFunc(e.report.Hosts, func(h *Host) bool { return h.Mode.FoldsAfter() }); i >= 0 {
 		e.warn("activity", fmt.Sprintf("the hook has not fired yet, or not for %d days", ledger.MaxDays),
-			fmt.Sprintf(restart, e.report.Hosts[hooked].setup.Title))
+			"restart "+e.report.Hosts[i].setup.Title+", trust the workspace, and have it run a command")
+	}
+	if recent != nil {
+		e.ok("recent", "%s", strings.Join(recent, "\n"))
 	}
 	if e.devin == nil || !e.devin.Mode.FoldsAfter() {
 		return
@@ -54,6 +70,18 @@ func (e *exam) checkActivity() {
 		e.warn("activity", fmt.Sprintf("%s counts %s, and ours are %d", e.short(log.Path),
 			english.Plural(log.GlobalHooks, "user-level hook", ""), ours), "restart Devin, and look for our hooks in its /hooks")
 	}
+}
+
+// describe says what became of one result. The ledger does not know its command.
+func describe(row ledger.Row) string {
+	at, text := row.Time.Local().Format(time.Stamp), row.Reason.Text()
+	switch {
+	case row.Reason == reason.Folded:
+		return fmt.Sprintf("%s  folded from %d tokens to %d", at, row.NativeShown, row.DeliveredShown)
+	case row.Event == ledger.Hook:
+		return fmt.Sprintf("%s  not wrapped (%s): %s", at, row.Reason, text.Why)
+	}
+	return fmt.Sprintf("%s  not folded (%s): %s", at, row.Reason, text.Why)
 }
 
 // readDevinLog returns nil unless Devin's newest log was written since the install, and has the count.

@@ -36,6 +36,7 @@ type exam struct {
 func Examine(opts Options) Report {
 	_, noDevin := exec.LookPath("devin")
 	e := exam{Options: opts, report: Report{
+		Status:             "not_installed",
 		Surface:            "devin_cli",
 		LocalAgentSurfaces: []string{"devin_cli", "devin_desktop_local_agent"},
 		LoaderPath:         install.SkillPath(opts.Dirs),
@@ -60,12 +61,9 @@ func Examine(opts Options) Report {
 	if opts.Probe {
 		e.checkProbe()
 	}
-	switch {
-	case !e.report.Installed:
-		e.report.Status = "not_installed"
-	case e.report.Healthy():
+	if e.report.Installed && e.report.Healthy() {
 		e.report.Status = "healthy"
-	default:
+	} else if e.report.Installed {
 		e.report.Status = "unhealthy"
 	}
 	return e.report
@@ -89,7 +87,7 @@ func (e *exam) checkHosts(checks ...func(*Host)) {
 		}
 	}
 	if wrapper.Disabled(e.Getenv) {
-		e.warn("rules", "TOKEN_OPTIMIZER_DISABLE is set, so an agent started from here folds nothing", "unset it and restart the agent")
+		e.warn("settings", "TOKEN_OPTIMIZER_DISABLE is set, so an agent started from here folds nothing", "unset it and restart the agent")
 	}
 	if e.devin != nil {
 		e.checkDevin()

@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -64,22 +65,12 @@ func (r Report) Healthy() bool { return r.ReadinessError == nil }
 
 // Text is the report for a person.
 func (r Report) Text() string {
-	problems := 0
-	for _, finding := range r.Checks {
-		if finding.Level == Problem {
-			problems++
-		}
-	}
 	verdict := "Healthy"
-	if problems > 0 {
-		verdict = "Not healthy: " + english.Plural(problems, "problem", "")
+	if problems := slices.DeleteFunc(slices.Clone(r.Checks), func(f Finding) bool { return f.Level != Problem }); len(problems) > 0 {
+		verdict = "Not healthy: " + english.Plural(len(problems), "problem", "")
 	}
-	subject := "host"
-	if len(r.Hosts) == 1 {
-		subject = r.Hosts[0].setup.Title
-	}
-	return fmt.Sprintf("%s\n%s, %s. This is no test of a live %s.\n",
-		table(r.Checks), verdict, english.Plural(len(r.Warnings), "warning", ""), subject)
+	return fmt.Sprintf("%s\n%s, %s. This is no test of a live agent.\nTo ask why a command is not folded: token-optimizer explain 'COMMAND'\n",
+		table(r.Checks), verdict, english.Plural(len(r.Warnings), "warning", ""))
 }
 
 func table(findings []Finding) string {

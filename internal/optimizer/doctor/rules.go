@@ -121,13 +121,8 @@ func obstacleTo(env wrapper.Env, rule devin.Rule) (Finding, bool) {
 	}
 	d := wrapper.Judge(env, devin.Exec{Command: line})
 	text := d.Reason.Text()
-	switch d.Reason {
-	case reason.ShellOwn, reason.Interactive, reason.Compressor, reason.MachineFormat:
+	if text.Advice == reason.ByDesign {
 		return Finding{"rules", OK, text.Why, ""}, true
-	case reason.Restricted, reason.PathRule:
-		text.Advice = "none if you need that rule: the wrapper would hide these commands from it"
-	case reason.UnreadableRules:
-		text.Advice = "write it as Exec(words), Read(glob) or Write(glob), with one command or path to a rule"
 	}
 	return Finding{"rules", Warning, fmt.Sprintf("%s (%s)", text.Why, d.Detail), text.Advice}, !d.Wraps()
 }

@@ -19,12 +19,8 @@ func (e *exam) checkSettings() {
 			fmt.Sprintf("mend it in %s, then run: %s rules check", e.short(e.Dirs.FoldRules()), e.short(e.Self)))
 	}
 	if len(faults) == 0 {
-		own := "none of your own"
-		if checked > 0 {
-			own = fmt.Sprintf("%d of your own, each with a passing example", checked)
-		}
 		builtin, _ := rules.Load(nil)
-		e.ok("fold rules", "%d built in, and %s; see: %s rules list", len(builtin.List()), own, e.short(e.Self))
+		e.ok("fold rules", "%d built in, and %d of your own; see: %s rules list", len(builtin.List()), checked, e.short(e.Self))
 	}
 }
 

@@ -9,28 +9,10 @@ import (
 
 	"token-optimizer/internal/files"
 	"token-optimizer/internal/files/paths"
-	"token-optimizer/internal/optimizer/ledger"
 )
 
+// checkStore reports the first file of each fault, since one fix often mends many.
 func (e *exam) checkStore() {
-	sound := e.checkStoreModes() && e.checkStoreWritable()
-	faults := ledger.Check(e.Dirs.State())
-	e.report.NumericStateOK = len(faults) == 0
-	if !sound {
-		return // the ledger's faults would only repeat that one
-	}
-	e.ok("store", "%s is owner-only and writable", e.short(e.Dirs.State()))
-	for _, fault := range faults {
-		if fault.Lasting {
-			e.problem("ledger", fault.What, fault.Fix)
-		} else {
-			e.warn("ledger", fault.What, fault.Fix)
-		}
-	}
-}
-
-// checkStoreModes reports the first file of each fault, since one fix often mends many.
-func (e *exam) checkStoreModes() bool {
 	state, seen := e.Dirs.State(), map[string]bool{}
 	report := func(path, fault, fix string) {
 		if !seen[fault] {
@@ -55,12 +37,10 @@ func (e *exam) checkStoreModes() bool {
 		}
 		return nil
 	})
-	return len(seen) == 0
-}
-
-// checkStoreWritable asks the nearest folder that exists.
-func (e *exam) checkStoreWritable() bool {
-	dir := e.Dirs.State()
+	if len(seen) > 0 {
+		return
+	}
+	dir := state // or the nearest folder that exists
 	err := files.CheckWritable(dir)
 	for errors.Is(err, fs.ErrNotExist) {
 		dir = filepath.Dir(dir)
@@ -72,6 +52,7 @@ func (e *exam) checkStoreWritable() bool {
 	if err != nil {
 		e.problem("store", fmt.Sprintf("%s cannot be written (%v), so all output stays raw", e.short(dir), err),
 			"make it writable, or set "+paths.StateHomeVar+" to a folder that is")
+		return
 	}
-	return err == nil
+	e.ok("store", "%s is owner-only and writable", e.short(state))
 }

@@ -83,8 +83,8 @@ func TestKilledWritersLeaveWholeRows(t *testing.T) {
 			t.Fatalf("%d rows were confirmed; the last of %d on disk is %d", confirmed, len(got), last)
 		}
 	}
-	if problems := Check(state); problems != nil {
-		t.Errorf("%+v", problems)
+	if c := read(t, state, time.Now()); c.Damaged > 0 || c.Refused != nil {
+		t.Errorf("%d damaged rows, and %v", c.Damaged, c.Refused)
 	}
 }
 
@@ -137,8 +137,8 @@ func TestDamageIsReportedAndTheNextRowIsKept(t *testing.T) {
 				must(t, Append(state, numbered(1)))
 				must(t, c.damage(filepath.Join(state, folder, file)))
 				noLabel := c.refused && file == keyName
-				if problems := Check(state); len(problems) != 1 || problems[0].Lasting != noLabel {
-					t.Errorf("%+v", problems)
+				if c := read(t, state, time.Now()); file != keyName && c.Damaged+len(c.Refused) != 1 {
+					t.Errorf("%+v", c)
 				}
 				must(t, Append(state, numbered(2)))
 				rows := read(t, state, time.Now()).Rows
@@ -157,14 +157,14 @@ func TestLooseFolderIsRefusedAndNamed(t *testing.T) {
 	state := newState(t)
 	must(t, Append(state, numbered(1)))
 	must(t, os.Chmod(filepath.Join(state, folder), 0o755))
-	problems := Check(state)
-	if Append(state, numbered(2)) == nil || len(problems) != 1 || !problems[0].Lasting || !strings.Contains(problems[0].What, "0755") {
-		t.Errorf("%+v", problems)
+	_, err := Read(state, time.Now())
+	if Append(state, numbered(2)) == nil || err == nil || !strings.Contains(err.Error(), "0755") {
+		t.Errorf("reading gave %v", err)
 	}
 }
 
 func TestRecordsOfAnotherVersionAreNoDamage(t *testing.T) {
-	record := frame("anything")
+	record := encodeRecord("anything")
 	record[0] = '2'
 	copy(record[bodySize+1:], checksum(record[:bodySize]))
 	for fields := range records(record) {

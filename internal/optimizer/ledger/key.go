@@ -38,10 +38,7 @@ func hashLabel(dir *private.Dir, label string) string {
 	if label == "" {
 		return ""
 	}
-	key, err := loadKey(dir)
-	if err != nil {
-		return ""
-	}
+	key, _ := loadKey(dir) // NewKeyed refuses a missing key
 	mac, err := blake3.NewKeyed(key)
 	if err != nil {
 		return ""
@@ -74,7 +71,7 @@ func loadKey(dir *private.Dir) ([]byte, error) {
 	if _, err := readRandom(key); err != nil {
 		return nil, err
 	}
-	if _, err := file.Write(frame(keyName, hex.EncodeToString(key))); err != nil {
+	if _, err := file.Write(encodeRecord(keyName, hex.EncodeToString(key))); err != nil {
 		return nil, err
 	}
 	return readKey(file)

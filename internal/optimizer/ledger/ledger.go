@@ -50,7 +50,7 @@ type Entry struct {
 	// Original is what the command printed, and Delivered what we printed,
 	// header included.
 	Original, Delivered int
-	// NativeShown and DeliveredShown are the same after Devin's cut.
+	// NativeShown and DeliveredShown are the same after the host's truncation.
 	NativeShown, DeliveredShown int
 }
 

@@ -167,20 +167,13 @@ func TestPruningIsFinishedByTheNextWriter(t *testing.T) {
 	wantOnDisk(t, state, 2)
 }
 
-func TestLastHook(t *testing.T) {
+func TestAMissingLedgerIsAnEmptyOne(t *testing.T) {
 	state := newState(t)
-	if _, ok := LastHook(state); ok || Check(state) != nil {
-		t.Error("a missing ledger is not an empty one")
+	if c := read(t, state, time.Now()); len(c.Rows)+len(c.Refused)+c.Damaged > 0 {
+		t.Errorf("%+v", c)
 	}
 	if _, err := os.Stat(state); err == nil {
 		t.Error("reading made the state folder")
-	}
-	then := time.Now().Add(-2 * aDay).Truncate(time.Second)
-	add(t, state, Entry{Event: Hook}, then.Add(-time.Hour))
-	add(t, state, Entry{Event: Hook}, then)
-	add(t, state, numbered(1), time.Now())
-	if got, ok := LastHook(state); !ok || !got.Equal(then) {
-		t.Errorf("got %v, want %v", got, then)
 	}
 }
 

@@ -2,9 +2,7 @@ package ledger
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
-	"os"
 	"slices"
 	"time"
 
@@ -54,64 +52,21 @@ func Read(stateDir string, now time.Time) (Contents, error) {
 	return c, nil
 }
 
-// LastHook returns when the hook last fired, if the ledger still knows.
-func LastHook(stateDir string) (time.Time, bool) {
-	c, _ := Read(stateDir, time.Now())
-	for _, row := range slices.Backward(c.Rows) {
-		if row.Event == Hook || row.Event == After {
-			return row.Time, true
+// ReadAll is Read for several state folders. Only the first must be readable:
+// a fault in another counts as a refused file.
+func ReadAll(stateDirs []string, now time.Time) (Contents, error) {
+	all, err := Read(stateDirs[0], now)
+	for _, dir := range stateDirs[1:] {
+		more, err := Read(dir, now)
+		if err != nil {
+			more.Refused = []error{err}
 		}
+		if all.Rows = append(all.Rows, more.Rows...); len(more.Rows) > 0 {
+			// A hook's row may correct the one that a command wrote just before, in another folder.
+			slices.SortStableFunc(all.Rows, func(a, b Row) int { return a.Time.Compare(b.Time) })
+		}
+		all.Refused = append(all.Refused, more.Refused...)
+		all.Damaged += more.Damaged
 	}
-	return time.Time{}, false
-}
-
-// Problem is something wrong with the ledger, and what to do about it.
-type Problem struct {
-	What, Fix string
-	// Lasting is false where later rows are still recorded in full.
-	Lasting bool
-}
-
-// Check looks for damaged rows, a bad key and unsafe files. It writes nothing.
-func Check(stateDir string) []Problem {
-	const refusedFix = "remove it, or make it yours alone with chmod go-rwx"
-	dir, err := private.OpenIn(stateDir, folder)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	if err != nil {
-		return []Problem{{What: "the ledger cannot be opened: " + err.Error(), Fix: refusedFix, Lasting: true}}
-	}
-	defer dir.Close()
-	var problems []Problem
-	switch err := checkKey(dir); {
-	case errors.Is(err, errNoKey):
-		problems = append(problems, Problem{What: dir.Path(keyName) + " " + err.Error(), Fix: "nothing to do: the next command makes a new one"})
-	case err != nil && !errors.Is(err, fs.ErrNotExist):
-		problems = append(problems, Problem{What: "sessions cannot be told apart: " + err.Error(), Fix: "remove it; the next command makes a new key", Lasting: true})
-	}
-	c, err := Read(stateDir, time.Now())
-	if err != nil {
-		c.Refused = append(c.Refused, err)
-	}
-	for _, err := range c.Refused {
-		problems = append(problems, Problem{What: "a part of the ledger is not counted: " + err.Error(), Fix: refusedFix})
-	}
-	if c.Damaged > 0 {
-		problems = append(problems, Problem{
-			What: fmt.Sprintf("damaged rows in the ledger are not counted: %d", c.Damaged),
-			Fix:  fmt.Sprintf("they expire within %d days; to start afresh, remove %s", MaxDays, dir.Path("")),
-		})
-	}
-	return problems
-}
-
-func checkKey(dir *private.Dir) error {
-	file, err := dir.OpenFile(keyName, os.O_RDONLY)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	_, err = readKey(file)
-	return err
+	return all, err
 }

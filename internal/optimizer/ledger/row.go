@@ -1,7 +1,11 @@
 package ledger
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/hex"
+	"hash/fnv"
+	"iter"
 	"strconv"
 	"strings"
 	"time"
@@ -30,7 +34,7 @@ func (r Row) encode() []byte {
 		r.Kind = "other"
 	}
 	count := func(n int) string { return strconv.Itoa(min(max(n, 0), maxCount)) }
-	return frame(
+	return encodeRecord(
 		strconv.FormatInt(r.Time.Unix(), 10), r.event(),
 		cmp.Or(string(r.Reason), absent), cmp.Or(r.Kind, absent), cmp.Or(r.Session, absent),
 		count(r.Original), count(r.Delivered), count(r.NativeShown), count(r.DeliveredShown),
@@ -68,4 +72,54 @@ func decodeRow(fields []string) (Row, bool) {
 		}
 	}
 	return row, true
+}
+
+const (
+	formatVersion = "1"
+	// recordSize divides every page and block size. A record therefore never
+	// straddles two, which is where a kill or a full disk ends a write early.
+	recordSize = 128
+	bodySize   = recordSize - len(" 01234567\n")
+)
+
+// encodeRecord makes a line with the version, the fields, padding and a checksum.
+func encodeRecord(fields ...string) []byte {
+	record := bytes.Repeat([]byte{' '}, recordSize)
+	copy(record[:bodySize], formatVersion+" "+strings.Join(fields, " "))
+	copy(record[bodySize+1:], checksum(record[:bodySize]))
+	record[recordSize-1] = '\n'
+	return record
+}
+
+func checksum(body []byte) string {
+	sum := fnv.New32a()
+	sum.Write(body)
+	return hex.EncodeToString(sum.Sum(nil))
+}
+
+// records yields the fields of each line, or nil for a damaged one. Sound
+// records of another version are passed over.
+func records(data []byte) iter.Seq[[]string] {
+	return func(yield func([]string) bool) {
+		for line := range bytes.Lines(data) {
+			// A record may follow a fragment that lost its line end.
+			fragment := max(0, len(line)-recordSize)
+			if fragment > 0 && !yield(nil) {
+				return
+			}
+			switch fields := decodeRecord(line[fragment:]); {
+			case len(fields) == 0 && fragment == 0 && !yield(nil):
+				return
+			case len(fields) > 0 && fields[0] == formatVersion && !yield(fields[1:]):
+				return
+			}
+		}
+	}
+}
+
+func decodeRecord(record []byte) []string {
+	if len(record) != recordSize || string(record[bodySize+1:recordSize-1]) != checksum(record[:bodySize]) {
+		return nil
+	}
+	return strings.Fields(string(record[:bodySize]))
 }

@@ -104,11 +104,6 @@ func (c *child) forward(sig syscall.Signal) {
 
 func (c *child) wake() { _, _ = unix.Write(c.wakeWrite, []byte{0}) }
 
-func (c *child) acknowledge() {
-	var buf [64]byte
-	_, _ = unix.Read(c.wakeRead, buf[:])
-}
-
 func (c *child) exited() bool {
 	select {
 	case <-c.done:

@@ -1,6 +1,6 @@
 // Package summary adds up the ledger for devin-summary.
 //
-// Its net figure takes no credit for text that Devin would have cut anyway,
+// Its net figure takes no credit for text that the host would have truncated,
 // pays for every header and every recovery, and can be negative. All figures
 // are estimates of output, never of cost or quality.
 package summary
@@ -56,12 +56,10 @@ type Report struct {
 // Engine is the share of the wrapper, or of the after-hook in one host, before
 // recoveries. The after-hook's is less sure: a host may pass over a replacement.
 type Engine struct {
-	Engine         string `json:"engine"`
-	Host           string `json:"host,omitempty"`
-	Events         int    `json:"events"`
-	Folded         int    `json:"folded"`
-	NativeShown    int    `json:"native_shown_estimate"`
-	DeliveredShown int    `json:"delivered_shown_estimate"`
+	Engine string `json:"engine"`
+	Host   string `json:"host,omitempty"`
+	Events int    `json:"events"`
+	Share
 }
 
 // The values of Engine.Engine.
@@ -70,14 +68,22 @@ const (
 	engineAfter   = "after_hook"
 )
 
-func (e *Engine) add(row ledger.Entry) {
-	e.Events++
-	if row.Reason == reason.Folded {
-		e.Folded++
-	}
-	e.NativeShown += row.NativeShown
-	e.DeliveredShown += row.DeliveredShown
+// Share is a part of the totals.
+type Share struct {
+	Folded         int `json:"folded"`
+	NativeShown    int `json:"native_shown_estimate"`
+	DeliveredShown int `json:"delivered_shown_estimate"`
 }
+
+func (s *Share) add(row ledger.Row) {
+	if row.Reason == reason.Folded {
+		s.Folded++
+	}
+	s.NativeShown += row.NativeShown
+	s.DeliveredShown += row.DeliveredShown
+}
+
+func (s *Share) saved() int { return s.NativeShown - s.DeliveredShown }
 
 // Day is one local day on which something was recorded.
 type Day struct {
@@ -88,13 +94,9 @@ type Day struct {
 
 // Kind is the folded output of one kind. Recoveries have no kind.
 type Kind struct {
-	Kind           string `json:"kind"`
-	Folded         int    `json:"folded"`
-	NativeShown    int    `json:"native_shown_estimate"`
-	DeliveredShown int    `json:"delivered_shown_estimate"`
+	Kind string `json:"kind"`
+	Share
 }
-
-func (k Kind) saved() int { return k.NativeShown - k.DeliveredShown }
 
 // Reason is one cause for which commands were not wrapped, or not folded.
 type Reason struct {
@@ -107,30 +109,44 @@ type Reason struct {
 // New adds up a ledger, with days as they fall in zone.
 func New(c ledger.Contents, zone *time.Location) Report {
 	r := Report{Version: formatVersion, Source: source, DamagedRows: c.Damaged, RefusedFiles: len(c.Refused)}
-	days, kinds, reasons := groups[Day]{}, groups[Kind]{}, groups[Reason]{}
+	engines, days, kinds, reasons := groups[Engine]{}, groups[Day]{}, groups[Kind]{}, groups[Reason]{}
 	sessions := map[string]bool{}
+	// Where the after-hook is at work, a command that was not wrapped has a second row, which says whether it was folded.
 	afterHook := slices.ContainsFunc(c.Rows, func(row ledger.Row) bool { return row.Event == ledger.After && row.Host == "devin" })
-	engines := groups[Engine]{}
 	for _, row := range asReceived(c.Rows) {
-		switch row.Event {
-		case ledger.Run:
-			engines.get("", Engine{Engine: engineWrapper}).add(row.Entry)
-		case ledger.After:
-			engines.get(":"+row.Host, Engine{Engine: engineAfter, Host: row.Host}).add(row.Entry)
-		}
 		date := row.Time.In(zone).Format(time.DateOnly)
 		day := days.get(date, Day{Date: date})
-		day.Net += r.add(row.Entry)
-		switch {
+		switch row.Event {
+		case ledger.Hook:
+			r.HookCalls++
+		case ledger.Run, ledger.After:
+			name := engineWrapper
+			if row.Event == ledger.After {
+				name = engineAfter
+			}
+			engine := engines.get(name+row.Host, Engine{Engine: name, Host: row.Host})
+			engine.Events++
+			engine.add(row)
+			r.Events++
+			r.Original += row.Original
+			r.Delivered += row.Delivered
+			r.NativeShown += row.NativeShown
+			r.DeliveredShown += row.DeliveredShown
+			day.Net += row.NativeShown - row.DeliveredShown
+		case ledger.Recover:
+			r.Recoveries++
+			r.Recovered += row.DeliveredShown
+			day.Net -= row.DeliveredShown
+		}
+		switch text := row.Reason.Text(); {
 		case row.Reason == reason.Folded:
 			name := cmp.Or(row.Kind, "other")
-			kind := kinds.get(name, Kind{Kind: name})
-			kind.Folded++
-			kind.NativeShown += row.NativeShown
-			kind.DeliveredShown += row.DeliveredShown
+			kinds.get(name, Kind{Kind: name}).add(row)
+			r.Folded++
 			day.Folded++
-		case row.Reason != reason.Wrapped && row.Reason != "" && !secondChance(row, afterHook):
-			text := row.Reason.Text()
+		case row.Reason == reason.Wrapped && row.Event == ledger.Hook:
+			r.Wrapped++
+		case row.Reason != "" && (row.Event != ledger.Hook || !afterHook):
 			reasons.get(string(row.Reason), Reason{Code: row.Reason, Why: text.Why, Advice: text.Advice}).Count++
 		}
 		if row.Session != "" && row.Event != ledger.Recover {
@@ -146,10 +162,6 @@ func New(c ledger.Contents, zone *time.Location) Report {
 	r.Reasons = reasons.sorted(func(a, b Reason) int { return cmp.Or(b.Count-a.Count, cmp.Compare(a.Code, b.Code)) })
 	return r
 }
-
-// secondChance reports a command that was not wrapped where the after-hook is
-// at work: its result has a row of its own, which says whether it was folded.
-func secondChance(row ledger.Row, afterHook bool) bool { return afterHook && row.Event == ledger.Hook }
 
 // asReceived charges each recovery for what reached the model, where the
 // after-hook saw that: `recover ID | tail -1` prints far more than is read.
@@ -168,32 +180,6 @@ func asReceived(all []ledger.Row) []ledger.Row {
 		}
 	}
 	return rows
-}
-
-// add counts e in the totals, and returns what it adds to the net estimate.
-func (r *Report) add(e ledger.Entry) int {
-	switch e.Event {
-	case ledger.Hook:
-		r.HookCalls++
-		if e.Reason == reason.Wrapped {
-			r.Wrapped++
-		}
-	case ledger.Run, ledger.After:
-		r.Events++
-		if e.Reason == reason.Folded {
-			r.Folded++
-		}
-		r.Original += e.Original
-		r.Delivered += e.Delivered
-		r.NativeShown += e.NativeShown
-		r.DeliveredShown += e.DeliveredShown
-		return e.NativeShown - e.DeliveredShown
-	case ledger.Recover:
-		r.Recoveries++
-		r.Recovered += e.DeliveredShown
-		return -e.DeliveredShown
-	}
-	return 0
 }
 
 // groups holds one running total for each name.

@@ -3,8 +3,11 @@ package summary
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
+
+	"github.com/dustin/go-humanize/english"
 
 	"token-optimizer/internal/optimizer/ledger"
 )
@@ -37,12 +40,10 @@ func (r Report) Text(view View) string {
 			p.recoveries(r)
 		}
 		p.reasons(r.Reasons)
-		p.line("")
-		p.line("%s", p.paint(faint, "These are estimates of output tokens, not of cost, ACUs or quality."))
+		p.line("\n%s", p.paint(faint, "These are estimates of output tokens, not of cost, ACUs or quality."))
 	}
 	if r.DamagedRows+r.RefusedFiles > 0 {
-		p.line("")
-		p.line("Not counted: %s and %s. See token-optimizer doctor.", counted(r.DamagedRows, "damaged row"), counted(r.RefusedFiles, "refused file"))
+		p.line("\nNot counted: %s and %s. See token-optimizer doctor.", counted(r.DamagedRows, "damaged row"), counted(r.RefusedFiles, "refused file"))
 	}
 	return p.String()
 }
@@ -60,14 +61,14 @@ func (p *page) empty(automatic bool) {
 }
 
 func (p *page) totals(r Report) {
-	verdict := counted(r.Net, "token") + " saved"
+	verdict, colour := counted(r.Net, "token")+" saved", green
 	if r.Net < 0 {
-		verdict = counted(r.Net, "token") + ", a loss"
+		verdict, colour = counted(r.Net, "token")+", a loss", red
 	}
 	if r.NativeShown > 0 {
 		verdict += " (" + percent(r.Net, r.NativeShown) + " of measured output)"
 	}
-	p.line("%s %s", p.paint(bold, "Net estimate:"), p.paint(toneOf(r.Net), verdict))
+	p.line("%s %s", p.paint(bold, "Net estimate:"), p.paint(colour, verdict))
 	if r.Events+r.Recoveries > 0 {
 		p.line("")
 		p.line("  %11s  would have been shown, after the host's own truncation", number(r.NativeShown))
@@ -111,14 +112,13 @@ func (p *page) engines(engines []Engine) {
 	if !slices.ContainsFunc(engines, func(e Engine) bool { return e.Engine == engineAfter }) {
 		return
 	}
-	p.heading("By engine, before recoveries")
-	p.line("%s", p.paint(faint, fmt.Sprintf(tableLayout, "engine", "folded", "native", "shown", "saved", "share")))
+	p.table("By engine", "engine")
 	for _, e := range engines {
 		name := engineWrapper
 		if e.Engine == engineAfter {
 			name = "after, " + e.Host
 		}
-		p.row(name, e.Folded, e.NativeShown, e.DeliveredShown)
+		p.row(name, e.Share)
 	}
 	if slices.ContainsFunc(engines, func(e Engine) bool { return e.Host == "devin" && e.Folded > 0 }) {
 		p.line("  The after-hook cannot see whether Devin used its views.")
@@ -128,18 +128,21 @@ func (p *page) engines(engines []Engine) {
 
 const tableLayout = "  %-16s %7s %11s %11s %11s %6s"
 
-func (p *page) row(name string, folded, native, shown int) {
-	p.line(tableLayout, name, number(folded), number(native), number(shown), number(native-shown), percent(native-shown, native))
+func (p *page) table(title, firstColumn string) {
+	p.heading(title + ", before recoveries")
+	p.line("%s", p.paint(faint, fmt.Sprintf(tableLayout, firstColumn, "folded", "native", "shown", "saved", "share")))
+}
+
+func (p *page) row(name string, s Share) {
+	p.line(tableLayout, name, number(s.Folded), number(s.NativeShown), number(s.DeliveredShown), number(s.saved()), percent(s.saved(), s.NativeShown))
 }
 
 func (p *page) kinds(kinds []Kind) {
-	if len(kinds) == 0 {
-		return
+	if len(kinds) > 0 {
+		p.table("By kind of output", "kind")
 	}
-	p.heading("By kind of output, before recoveries")
-	p.line("%s", p.paint(faint, fmt.Sprintf(tableLayout, "kind", "folded", "native", "shown", "saved", "share")))
 	for _, k := range kinds {
-		p.row(k.Kind, k.Folded, k.NativeShown, k.DeliveredShown)
+		p.row(k.Kind, k.Share)
 	}
 }
 
@@ -168,4 +171,69 @@ func (p *page) reasons(reasons []Reason) {
 			p.line("%s  %s", indent, p.paint(faint, line))
 		}
 	}
+}
+
+// A tone is the parameter of a terminal's colour code.
+type tone string
+
+const (
+	bold  tone = "1"
+	faint tone = "2"
+	red   tone = "31"
+	green tone = "32"
+)
+
+// A page collects lines. Colour only ever repeats what its text says.
+type page struct {
+	strings.Builder
+	colour bool
+}
+
+func (p *page) line(format string, args ...any) { fmt.Fprintf(p, format+"\n", args...) }
+
+func (p *page) heading(title string) { p.line("\n%s", p.paint(bold, title)) }
+
+func (p *page) paint(t tone, text string) string {
+	if !p.colour || text == "" {
+		return text
+	}
+	return "\x1b[" + string(t) + "m" + text + "\x1b[0m"
+}
+
+// wrap breaks text only after punctuation, so that a command in it can be copied whole.
+func wrap(text string, width int) []string {
+	var lines []string
+	for len(text) > width {
+		fits := text[:width+1]
+		end := max(strings.LastIndex(fits, "; "), strings.LastIndex(fits, ": "), strings.LastIndex(fits, ", "))
+		if end < 0 {
+			break
+		}
+		lines, text = append(lines, text[:end+1]), text[end+2:]
+	}
+	if text != "" {
+		lines = append(lines, text)
+	}
+	return lines
+}
+
+// number writes n with commas between its thousands.
+func number(n int) string {
+	text := strconv.Itoa(n)
+	for i := len(text) - 3; i > 0 && text[i-1] != '-'; i -= 3 {
+		text = text[:i] + "," + text[i:]
+	}
+	return text
+}
+
+func counted(n int, noun string) string {
+	return number(n) + " " + english.PluralWord(max(n, -n), noun, "")
+}
+
+// percent rounds towards zero, so that it never says 100% while something was shown.
+func percent(part, whole int) string {
+	if whole == 0 {
+		return "-"
+	}
+	return number(100*part/whole) + "%"
 }

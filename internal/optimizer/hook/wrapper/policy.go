@@ -45,8 +45,6 @@ type Env struct {
 	Getenv func(string) string
 	// Session is empty where there is none to ask about.
 	Session Session
-	// Suppose is a further allow rule, for explain to learn whether it would help.
-	Suppose *devin.Rule
 }
 
 // Disabled reports whether the environment turns the hooks off.
@@ -75,16 +73,15 @@ type trial struct {
 	settings settings.Settings
 	rules    devin.Rules
 	command  shell.Command
-	allowed  devin.Rule
 }
 
-// check returns no reason if the call passes.
+// check returns no reason if the call may go on to the next one.
 type check func() (why reason.Code, detail string)
 
 // Decide applies every condition to a call.
 func Decide(env Env, call devin.Exec) Decision {
 	t := &trial{Env: env, call: call}
-	if d := t.run(t.switchedOn, t.needed, t.noSkill, t.noSubagent); !d.Wraps() {
+	if d := t.run(t.switchedOn, t.suitsSession); !d.Wraps() {
 		return d
 	}
 	return Judge(env, call)
@@ -93,8 +90,9 @@ func Decide(env Env, call devin.Exec) Decision {
 // Judge is Decide for an install, a Devin and a session that use the wrapper, whether or not these do.
 func Judge(env Env, call devin.Exec) Decision {
 	t := &trial{Env: env, call: call}
-	return t.run(t.oneShot, t.longTimeout, t.simple, t.worthFolding, t.readRules, t.plainBash, t.affordable,
-		t.unrestricted, t.userAllows, t.staysInProject, t.noOtherHook)
+	// The allow rule comes last, so that nobody is told to add one that would not help.
+	return t.run(t.plainCall, t.simple, t.worthFolding, t.readRules, t.usableRules,
+		t.unrestricted, t.staysInProject, t.noOtherHook, t.userAllows)
 }
 
 // MayUnwrap reports whether a wrapper that the model typed may be taken off.
@@ -107,10 +105,10 @@ func MayUnwrap(env Env, call devin.Exec) bool {
 func (t *trial) run(checks ...check) Decision {
 	for _, check := range checks {
 		if why, detail := check(); why != "" {
-			return Decision{Reason: why, Detail: detail, Command: t.command}
+			return Decision{why, detail, t.command, t.settings.FoldFailures}
 		}
 	}
-	return Decision{reason.Wrapped, t.allowed.String(), t.command, t.settings.FoldFailures}
+	return Decision{Reason: reason.Wrapped}
 }
 
 // failIf is the result of a check that fails if the condition holds.
@@ -128,27 +126,23 @@ func (t *trial) switchedOn() (reason.Code, string) {
 	return failIf(runtime.GOOS == "windows" || !settings.Automatic(t.Dirs), reason.NotAutomatic, "")
 }
 
-func (t *trial) needed() (reason.Code, string) {
-	version := t.Session.Version()
-	return failIf(version.AtLeast(devin.ReplacesSince), reason.NotNeeded, "Devin "+string(version))
-}
-
-func (t *trial) noSkill() (reason.Code, string) {
-	return failIf(t.Session.started(devin.Skill), reason.SkillStarted, "")
-}
-
-func (t *trial) noSubagent() (reason.Code, string) {
+func (t *trial) suitsSession() (reason.Code, string) {
+	switch version := t.Session.Version(); {
+	case version.AtLeast(devin.ReplacesSince):
+		return reason.NotNeeded, "Devin " + string(version)
+	case t.Session.started(devin.Skill):
+		return reason.SkillStarted, ""
+	}
 	return failIf(t.Session.started(devin.Subagent, devin.Background), reason.SubagentStarted, "")
 }
 
-func (t *trial) oneShot() (reason.Code, string) {
-	if t.call.OtherShell || t.call.Special != "" {
+func (t *trial) plainCall() (reason.Code, string) {
+	switch {
+	case t.call.OtherShell || t.call.Special != "":
 		return reason.NotOneShot, cmp.Or(t.call.Special, "shell_flavor")
+	case t.call.Unknown != "":
+		return reason.UnknownField, t.call.Unknown
 	}
-	return failIf(t.call.Unknown != "", reason.UnknownField, t.call.Unknown)
-}
-
-func (t *trial) longTimeout() (reason.Code, string) {
 	short := t.call.HasTimeout && t.call.TimeoutMillis < minTimeoutMillis
 	return failIf(short, reason.ShortTimeout, fmt.Sprintf("%d ms", t.call.TimeoutMillis))
 }
@@ -223,19 +217,15 @@ func (t *trial) readRules() (reason.Code, string) {
 	if t.rules, err = devin.LoadRules(t.Dirs, t.configFolders()...); err != nil {
 		return reason.UnreadableRules, err.Error()
 	}
-	if t.Suppose != nil {
-		t.rules.All = append(t.rules.All, *t.Suppose)
-	}
 	return "", ""
 }
 
-func (t *trial) plainBash() (reason.Code, string) {
-	return failIf(t.rules.ShellSetting != "", reason.DevinShell, t.rules.ShellSetting)
-}
-
-// affordable bounds the work of trying each restriction on each word, since a
+// usableRules also bounds the work of trying each restriction on each word, since a
 // repository chooses the rules and the model the words.
-func (t *trial) affordable() (reason.Code, string) {
+func (t *trial) usableRules() (reason.Code, string) {
+	if t.rules.ShellSetting != "" {
+		return reason.DevinShell, t.rules.ShellSetting
+	}
 	rules, weight := 0, 0
 	for _, rule := range t.rules.All {
 		if rule.Kind == devin.Unclear {
@@ -259,11 +249,12 @@ func (t *trial) unrestricted() (reason.Code, string) {
 }
 
 func (t *trial) userAllows() (reason.Code, string) {
-	i := slices.IndexFunc(t.rules.All, func(r devin.Rule) bool { return r.Allows(t.call.Command) && r.Qualifies() })
-	if i >= 0 {
-		t.allowed = t.rules.All[i]
+	for _, rule := range t.rules.All {
+		if rule.Allows(t.call.Command) && rule.Qualifies() {
+			return reason.Wrapped, rule.String()
+		}
 	}
-	return failIf(i < 0, reason.NotAllowed, "")
+	return reason.NotAllowed, ""
 }
 
 // noOtherHook keeps clear of a hook that would be shown our line in place of the

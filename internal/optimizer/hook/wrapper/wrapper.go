@@ -3,7 +3,6 @@ package wrapper
 import (
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"token-optimizer/internal/files/paths"
@@ -50,7 +49,8 @@ func Answer(env Env, call devin.Payload) (answer []byte) {
 func holdsTicket(env Env, call devin.Payload) bool {
 	t := &trial{Env: env, call: call.Exec}
 	_, t.call.Command, _ = strings.Cut(strings.TrimPrefix(call.Exec.Command, shell.Quote(env.Binary)), " -- ")
-	return env.Session.spend(call.ToolUseID, call.Exec.Command) && t.run(t.switchedOn, t.noSkill).Wraps() && Judge(env, t.call).Wraps()
+	ticketed := env.Session.spend(call.ToolUseID, call.Exec.Command) && !env.Session.started(devin.Skill)
+	return ticketed && t.run(t.switchedOn).Wraps() && Judge(env, t.call).Wraps()
 }
 
 // Line is what a command is rewritten to. The wrapper is only ever a prefix: the
@@ -73,27 +73,21 @@ func Unwrap(line, binary string) (string, bool) {
 	if !strings.Contains(line, "run") {
 		return line, false
 	}
-	type cut struct{ from, to int }
-	var cuts []cut
+	dropped := make([]bool, len(line))
 	for _, words := range shell.Calls(line) {
-		inner := words
-		for n := prefixLen(inner, binary); n > 0; n = prefixLen(inner, binary) {
-			inner = inner[n:]
-		}
-		if len(inner) < len(words) {
-			cuts = append(cuts, cut{words[0].Offset, inner[0].Offset})
+		for n := prefixLen(words, binary); n > 0; words, n = words[n:], prefixLen(words[n:], binary) {
+			for at := words[0].Offset; at < words[n].Offset; at++ {
+				dropped[at] = true
+			}
 		}
 	}
-	slices.SortFunc(cuts, func(a, b cut) int { return a.from - b.from })
-	var out strings.Builder
-	kept := 0
-	for _, c := range cuts {
-		if c.from >= kept {
-			out.WriteString(line[kept:c.from])
-			kept = c.to
+	var kept []byte
+	for at, drop := range dropped {
+		if !drop {
+			kept = append(kept, line[at])
 		}
 	}
-	return out.String() + line[kept:], len(cuts) > 0
+	return string(kept), len(kept) < len(line)
 }
 
 // prefixLen counts the words of a wrapper that has a command after it, or is 0.

@@ -4,13 +4,13 @@ import "testing"
 
 const opening = "Output from command in shell 4be1c0:\n"
 
-func TestReadFrame(t *testing.T) {
+func TestReadShellResult(t *testing.T) {
 	const notice = "\n<truncation_notice>\nFull output written to: /tmp/x/content.txt\n</truncation_notice>"
 	const live = "Output from command in shell 4be1c0. The full terminal output is being written live to /tmp/x; read it there.\n"
 	type want struct {
-		output               string
-		exit                 int
-		exited, cut, trimmed bool
+		output                     string
+		exit                       int
+		exited, truncated, trimmed bool
 	}
 	for text, want := range map[string]want{
 		opening + "ok\n\n\nExit code: 0":                      {"ok\n", 0, true, false, false},
@@ -36,9 +36,9 @@ func TestReadFrame(t *testing.T) {
 			"a|b\n… 8 lines omitted …\nz\n", 0, true, true, false,
 		},
 	} {
-		f := ReadFrame(text)
+		f := ReadShellResult(text)
 		got := want
-		got.output, got.exit, got.exited, got.cut, got.trimmed = f.Output(), f.Exit, f.Exited, f.Cut, f.Trimmed
+		got.output, got.exit, got.exited, got.truncated, got.trimmed = f.Output(), f.Exit, f.Exited, f.Truncated, f.Trimmed
 		if got != want {
 			t.Errorf("%q: got %+v, want %+v", text, got, want)
 		}
@@ -46,7 +46,7 @@ func TestReadFrame(t *testing.T) {
 }
 
 func TestACommandInTheBackgroundNamesItsShell(t *testing.T) {
-	if f := ReadFrame("building\nCommand running in background with ID: 7c01aa. Poll it."); f.Shell != "7c01aa" || f.Exited {
+	if f := ReadShellResult("building\nCommand running in background with ID: 7c01aa. Poll it."); f.Shell != "7c01aa" || f.Exited {
 		t.Errorf("got %+v", f)
 	}
 }
@@ -62,11 +62,11 @@ func TestRefused(t *testing.T) {
 	}
 }
 
-func FuzzFrame(f *testing.F) {
+func FuzzShellResult(f *testing.F) {
 	f.Add(opening + "a\n\nExit code: 0\n`| x was parsed out (\n<truncation_notice></truncation_notice>")
 	f.Add(opening + "Exit code: 1")
 	f.Fuzz(func(t *testing.T, text string) {
-		if f := ReadFrame(text); f.Head+f.Body+f.Foot != text {
+		if f := ReadShellResult(text); f.Head+f.Body+f.Foot != text {
 			t.Errorf("%q was taken apart as %+v", text, f)
 		}
 	})

@@ -21,17 +21,17 @@ const (
 	viewEnd        = "</file-view>"
 )
 
-// Frame is an exec or get_output result, taken apart. Head, Body and Foot
+// ShellResult is an exec or get_output result, taken apart. Head, Body and Foot
 // together are the text that it was read from.
-type Frame struct {
+type ShellResult struct {
 	Head, Body, Foot string
 	Shell            string
 	// Exited is set where the last words are Devin's own report of the status Exit.
 	// A command can print such a line too, but not last.
 	Exited bool
 	Exit   int
-	// Cut is set where Devin left out part of the output for its length.
-	Cut bool
+	// Truncated is set where Devin left out part of the output for its length.
+	Truncated bool
 	// Trimmed is set where Devin took a head or tail off the command and applied
 	// it itself. Exit is then the status of the command before it.
 	Trimmed bool
@@ -39,10 +39,10 @@ type Frame struct {
 	Changes bool
 }
 
-// ReadFrame takes apart the text of an exec or get_output result.
-func ReadFrame(text string) Frame {
-	var f Frame
-	start, end, noticed := f.readHead(text), len(text), false
+// ReadShellResult takes apart the text of an exec or get_output result.
+func ReadShellResult(text string) ShellResult {
+	var r ShellResult
+	start, end, noticed := r.readHead(text), len(text), false
 	lastLine := func() (line string, at int) {
 		rest := strings.TrimRight(text[start:end], "\n")
 		at = strings.LastIndexByte(rest, '\n') + 1
@@ -54,32 +54,32 @@ func ReadFrame(text string) Frame {
 		}
 	}
 	if line, at := lastLine(); strings.HasPrefix(line, "`|") && strings.Contains(line, trimNote) {
-		end, f.Trimmed = at, true
+		end, r.Trimmed = at, true
 	}
 	line, at := lastLine()
-	if f.Exit, f.Exited = exitStatus(line); f.Exited {
+	if r.Exit, r.Exited = exitStatus(line); r.Exited {
 		end = at
 		for range len("\n\n") { // the blank line before the status is Devin's
 			end = start + len(strings.TrimSuffix(text[start:end], "\n"))
 		}
 	} else if _, after, found := strings.Cut(text, backgroundID); found {
-		f.Shell = leadingID(after)
+		r.Shell = leadingID(after)
 	}
-	if first, _, found := strings.Cut(text[start:end], "\n"); found && f.Trimmed && isOmission(first) {
+	if first, _, found := strings.Cut(text[start:end], "\n"); found && r.Trimmed && isOmission(first) {
 		start += len(first) + 1
 	}
-	if line, at := lastLine(); f.Trimmed && isOmission(line) {
+	if line, at := lastLine(); r.Trimmed && isOmission(line) {
 		end = at
 	}
-	f.Head, f.Body, f.Foot = text[:start], text[start:end], text[end:]
-	overflowed := noticed && (!f.Trimmed || strings.Contains(f.Foot, trimmedFurther))
-	f.Cut = f.Cut || overflowed || strings.Contains(f.Body, " lines omitted …\n") || strings.Contains(f.Body, pollOmission)
-	f.Changes = strings.Contains(f.Body, changesNote)
-	return f
+	r.Head, r.Body, r.Foot = text[:start], text[start:end], text[end:]
+	overflowed := noticed && (!r.Trimmed || strings.Contains(r.Foot, trimmedFurther))
+	r.Truncated = r.Truncated || overflowed || strings.Contains(r.Body, " lines omitted …\n") || strings.Contains(r.Body, pollOmission)
+	r.Changes = strings.Contains(r.Body, changesNote)
+	return r
 }
 
 // readHead returns the length of Devin's first line, or 0 if there is none.
-func (f *Frame) readHead(text string) int {
+func (r *ShellResult) readHead(text string) int {
 	first, _, found := strings.Cut(text, "\n")
 	rest, ok := strings.CutPrefix(first, shellStart)
 	id := leadingID(rest)
@@ -88,7 +88,7 @@ func (f *Frame) readHead(text string) int {
 	if !ok || !found || !known {
 		return 0
 	}
-	f.Shell, f.Cut = id, live
+	r.Shell, r.Truncated = id, live
 	return len(first) + 1
 }
 
@@ -120,9 +120,9 @@ func isOmission(line string) bool {
 }
 
 // Partial reports whether any of the command's output may be missing from Body, if only the end of a line.
-func (f Frame) Partial() bool {
-	marked := strings.Contains(f.Head+f.Body, " truncated)") || strings.Contains(f.Body, "lines omitted")
-	return f.Cut || f.Changes || marked
+func (r ShellResult) Partial() bool {
+	marked := strings.Contains(r.Head+r.Body, " truncated)") || strings.Contains(r.Body, "lines omitted")
+	return r.Truncated || r.Changes || marked
 }
 
 // holdsTags reports numbered lines whose own text, once bare, would pass for Devin's words.
@@ -134,13 +134,13 @@ func holdsTags(numbered string) bool {
 
 // Output is Body as the command printed it, as far as it is there: without the
 // tags and line numbers of a preview.
-func (f Frame) Output() string {
-	if !f.Cut {
-		return f.Body
+func (r ShellResult) Output() string {
+	if !r.Truncated {
+		return r.Body
 	}
 	var out strings.Builder
-	numbered := !strings.Contains(f.Body, viewStart) && strings.HasPrefix(strings.TrimLeft(f.Body, " "), "1|")
-	for line := range strings.Lines(f.Body) {
+	numbered := !strings.Contains(r.Body, viewStart) && strings.HasPrefix(strings.TrimLeft(r.Body, " "), "1|")
+	for line := range strings.Lines(r.Body) {
 		if opens := strings.HasPrefix(line, viewStart); opens || strings.HasPrefix(line, viewEnd) {
 			numbered = opens
 			continue

@@ -17,8 +17,8 @@ func testAuditor(t *testing.T, built string) {
 	u.sh("token-optimizer install --devin --auto")
 	model, _ := u.play("Test the cart, and push.", nil, u.Shell("git push"), u.Shell("pytest -v"), hosttest.Say("All 120 tests pass. Pushed the branch."))
 	wantIn(t, model.Results()[1].Text, headerStart)
-	claims := gjson.Get(u.sh("devin-qa audit --since 1d --json"), "sessions.0.claims")
-	wantIn(t, claims.Get("#.[kind,status]").Raw, `["tests_passed","verified"]`, `["pushed","disputed"]`)
+	claims := gjson.Get(u.sh("devin-qa audit --since 1d --json; [ $? = 1 ]"), "sessions.0.claims")
+	wantIn(t, claims.Get("#.[kind,status]").Raw, `["tests_passed","verified"]`, `["push","disputed"]`)
 }
 
 func testOwnersHook(t *testing.T, built string) {

@@ -29,6 +29,8 @@ func (Host) Read(payload gjson.Result) (host.Call, bool) {
 	switch {
 	case event == "PostCompaction", event == "SessionStart":
 		call.Event = host.Forgot
+	case tool == "apply_patch", tool == "notebook_edit": // we cannot tell what these did to which file
+		call.Event = host.Forgot
 	case tool == "run_subagent", tool == "sidekick", tool == "skill":
 		call.Event = host.Shared
 	case event == "PostToolUse" && isOwnTool(tool) && response.IsObject():
@@ -95,7 +97,7 @@ func readChanges(tool string, input gjson.Result, text string) []host.Change {
 	case tool == "write" && succeeded(text):
 		change.New = input.Get("content").Str
 	case tool == "edit" && succeeded(text):
-		change.Old, change.New, change.All = input.Get("old_string").Str, input.Get("new_string").Str, input.Get("replace_all").Bool()
+		change.Old, change.New = input.Get("old_string").Str, input.Get("new_string").Str
 	case tool == "read", change.Path == "":
 		return nil
 	}
@@ -136,7 +138,8 @@ func (h Host) Setup(dirs paths.Dirs, _ func(string) string) host.Setup {
 		// seen, even with repeats off, since the settings file alone turns those on.
 		After: []host.Entry{
 			host.On(dirs, "PostToolUse",
-				"exec", "get_output", "read", "glob", "find_file_by_name", "grep", "write", "edit", "run_subagent", "sidekick", "skill"),
+				"exec", "get_output", "read", "glob", "find_file_by_name", "grep", "write", "edit", "apply_patch", "notebook_edit",
+				"run_subagent", "sidekick", "skill"),
 			subagents,
 			host.On(dirs, PermissionRequest, "exec"),
 			host.On(dirs, "PostCompaction"),

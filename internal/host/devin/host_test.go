@@ -1,9 +1,13 @@
 package devin
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/tidwall/gjson"
+
+	"token-optimizer/internal/files/paths"
+	"token-optimizer/internal/host"
 )
 
 func TestOurHookIsKnownOnEverySystem(t *testing.T) {
@@ -29,6 +33,16 @@ func TestAReadOfDevinsOverflowFileIsKnownOnEverySystem(t *testing.T) {
 	} {
 		if got := ReadResult("read", gjson.Parse(`{"file_path":"`+path+`"}`), "text"); got.Spilled != want {
 			t.Errorf("%s: want %t", path, want)
+		}
+	}
+}
+
+func TestAnEditThatWeCannotFollowEndsRepeats(t *testing.T) {
+	results := Host{}.Setup(paths.Under(t.TempDir()), nil).After[0]
+	for _, tool := range []string{"apply_patch", "notebook_edit"} {
+		call, ok := Host{}.Read(gjson.Parse(`{"hook_event_name":"PostToolUse","tool_name":"` + tool + `","tool_response":{"output":"ok"}}`))
+		if !ok || call.Event != host.Forgot || !strings.Contains(results.Matcher, tool) {
+			t.Errorf("%s: event %d, matcher %s", tool, call.Event, results.Matcher)
 		}
 	}
 }

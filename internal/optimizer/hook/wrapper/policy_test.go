@@ -107,7 +107,7 @@ func TestCallFields(t *testing.T) {
 	} {
 		p, err := devin.ParsePayload(gjson.Parse(`{"tool_name":"exec","tool_input":{"command":"make",` + fields + `}}`))
 		call := &trial{call: p.Exec}
-		if got := call.run(call.oneShot, call.longTimeout); err != nil || got.Wraps() != (want == "") || want != "" && got.Reason != want {
+		if got := call.run(call.plainCall); err != nil || got.Wraps() != (want == "") || want != "" && got.Reason != want {
 			t.Errorf("%s: got %s, %v", fields, got.Reason, err)
 		}
 	}

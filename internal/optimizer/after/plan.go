@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"token-optimizer/internal/files/paths"
-	"token-optimizer/internal/optimizer/captureid"
+	"token-optimizer/internal/optimizer/capture"
 	"token-optimizer/internal/optimizer/reason"
 	"token-optimizer/internal/optimizer/settings"
 	"token-optimizer/internal/shell/command"
@@ -61,6 +61,6 @@ func ownCommands(text, program string) (count int, recovered []string) {
 }
 
 func isCaptureID(word string) bool {
-	_, err := captureid.Parse(word)
+	_, err := capture.ParseID(word)
 	return err == nil
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"token-optimizer/internal/files/private"
-	"token-optimizer/internal/optimizer/captureid"
 )
 
 const (
@@ -42,9 +41,6 @@ func Pack(c Capture) (Packed, error) {
 	frames = encoder.EncodeAll(c.Stderr, encoder.EncodeAll(c.Stdout, frames))
 	return Packed{seal: sealOf(c), frames: frames}, nil
 }
-
-// NewID draws the ID for an automatic capture.
-func NewID() ID { return captureid.NewAutomatic() }
 
 // Save stores a capture under id, whole or not at all, then applies retention.
 func (s Store) Save(id ID, p Packed) error {

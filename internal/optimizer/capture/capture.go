@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"token-optimizer/internal/files/private"
-	"token-optimizer/internal/optimizer/captureid"
 )
 
 // MaxStream is the most that a capture holds of either stream.
@@ -27,9 +26,6 @@ type Capture struct {
 	ExitCode       int
 	Stdout, Stderr []byte
 }
-
-// ID names a capture.
-type ID = captureid.ID
 
 // Store is the captures under one state folder.
 type Store struct {

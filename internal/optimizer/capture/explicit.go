@@ -11,12 +11,11 @@ import (
 	"strings"
 
 	"token-optimizer/internal/files/private"
-	"token-optimizer/internal/optimizer/captureid"
 )
 
 const (
 	explicitDir  = "explicit"
-	folderPrefix = captureid.FolderPrefix
+	folderPrefix = "capture-"
 	stdoutFile   = "stdout"
 	stderrFile   = "stderr"
 	sealFile     = "seal"
@@ -40,7 +39,7 @@ func (s Store) Prepare() (string, error) {
 		return "", err
 	}
 	defer parent.Close()
-	dir, err := parent.MakeSub(folderPrefix + string(captureid.NewExplicit()))
+	dir, err := parent.MakeSub(folderPrefix + string(randomID(explicitDigits)))
 	if err != nil {
 		return "", err
 	}
@@ -71,7 +70,7 @@ func (s Store) FolderID(path string) (ID, error) {
 	if err != nil {
 		return "", err
 	}
-	id, err := captureid.Parse(filepath.Base(abs))
+	id, err := ParseID(filepath.Base(abs))
 	if err != nil || id.Automatic() || !sameFolder(abs, s.folder(id)) {
 		return "", fmt.Errorf("%s is not a folder that prepare made", path)
 	}

@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"token-optimizer/internal/files/private"
-	"token-optimizer/internal/optimizer/captureid"
 )
 
 // Entry is one stored capture, as a listing shows it. Size is bytes on disk.
@@ -49,7 +48,7 @@ func listExplicit(dir *private.Dir) []Entry {
 	var entries []Entry
 	names, _ := dir.Names()
 	for _, name := range names {
-		id, badName := captureid.Parse(name)
+		id, badName := ParseID(name)
 		folder, err := dir.Stat(name)
 		if badName != nil || err != nil || id.Automatic() {
 			continue

@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"token-optimizer/internal/optimizer/capture"
-	"token-optimizer/internal/optimizer/captureid"
 	"token-optimizer/internal/optimizer/state"
 )
 
@@ -137,7 +136,7 @@ func (a app) cleanCaptures(names []string) error {
 	}
 	removed := 0
 	for _, name := range names {
-		id, err := captureid.Parse(name)
+		id, err := capture.ParseID(name)
 		if err == nil {
 			err = capture.Holder(folders, id).Remove(id)
 		}

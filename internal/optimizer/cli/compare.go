@@ -14,6 +14,7 @@ import (
 	"token-optimizer/internal/host"
 	"token-optimizer/internal/optimizer/after"
 	"token-optimizer/internal/optimizer/capture"
+	"token-optimizer/internal/optimizer/runner"
 	"token-optimizer/internal/optimizer/settings"
 	"token-optimizer/internal/tokens"
 )
@@ -68,7 +69,7 @@ func (a app) compare(line string, foldFailures bool) error {
 
 // runInto runs a line as a host would, with both streams in one file.
 func (a app) runInto(file *os.File, line string, hostCut tokens.Cut) (host.Result, error) {
-	bash := exec.Command("bash", "-c", line)
+	bash := exec.Command(runner.Bash(), "-c", line)
 	bash.Stdin, bash.Stdout, bash.Stderr = a.stdin, file, file
 	if err := bash.Run(); bash.ProcessState == nil {
 		return host.Result{}, err

@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"token-optimizer/internal/optimizer/capture"
-	"token-optimizer/internal/optimizer/captureid"
 	"token-optimizer/internal/optimizer/deliver"
 	"token-optimizer/internal/optimizer/ledger"
 	"token-optimizer/internal/optimizer/settings"
@@ -77,7 +76,7 @@ func (a app) recover(name string, f recoverFlags) error {
 	if err != nil {
 		return err
 	}
-	id, err := captureid.Parse(name)
+	id, err := capture.ParseID(name)
 	if err != nil {
 		return err
 	}

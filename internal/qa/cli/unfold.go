@@ -8,7 +8,6 @@ import (
 
 	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/optimizer/capture"
-	"token-optimizer/internal/optimizer/captureid"
 	"token-optimizer/internal/optimizer/state"
 	"token-optimizer/internal/session/event"
 )
@@ -36,7 +35,7 @@ func unfold(e *event.Event, stateFolders []string) {
 	rest, views := e.Output, 0
 	for at := viewHeader.FindStringSubmatchIndex(rest); at != nil; at = viewHeader.FindStringSubmatchIndex(rest) {
 		lines, _ := strconv.Atoi(rest[at[2]:at[3]])
-		id, err := captureid.Parse(rest[at[4]:at[5]])
+		id, err := capture.ParseID(rest[at[4]:at[5]])
 		if err != nil {
 			return
 		}

@@ -8,7 +8,7 @@ import (
 
 	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/host/devin"
-	"token-optimizer/internal/optimizer/captureid"
+	"token-optimizer/internal/optimizer/capture"
 	"token-optimizer/internal/optimizer/reason"
 	"token-optimizer/internal/shell"
 )
@@ -71,7 +71,7 @@ func IsRecover(line, binary, home string) bool {
 	if !ok || len(ids) != 1 {
 		return false
 	}
-	id, err := captureid.Parse(ids[0])
+	id, err := capture.ParseID(ids[0])
 	return err == nil && id.Automatic()
 }
 

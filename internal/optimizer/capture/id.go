@@ -1,5 +1,4 @@
-// Package captureid makes and reads the names of captures. It touches no store.
-package captureid
+package capture
 
 import (
 	"fmt"
@@ -15,18 +14,12 @@ type ID string
 const (
 	automaticDigits = 12
 	explicitDigits  = 15
-
-	// FolderPrefix stands before the ID in the name of an explicit capture's folder.
-	FolderPrefix = "capture-"
 )
 
-// NewAutomatic draws the ID for a capture that run or a hook makes.
-func NewAutomatic() ID { return draw(automaticDigits) }
+// NewID draws the ID for an automatic capture.
+func NewID() ID { return randomID(automaticDigits) }
 
-// NewExplicit draws the ID for a capture that prepare makes.
-func NewExplicit() ID { return draw(explicitDigits) }
-
-func draw(digits int) ID {
+func randomID(digits int) ID {
 	low := uint64(1)
 	for range digits - 1 {
 		low *= 10
@@ -34,10 +27,10 @@ func draw(digits int) ID {
 	return ID(strconv.FormatUint(low+rand.Uint64N(9*low), 10))
 }
 
-// Parse checks an ID's form, so that it is safe to use as a file name. It also
+// ParseID checks an ID's form, so that it is safe to use as a file name. It also
 // accepts the name of an explicit capture's folder.
-func Parse(text string) (ID, error) {
-	id := strings.TrimPrefix(text, FolderPrefix)
+func ParseID(text string) (ID, error) {
+	id := strings.TrimPrefix(text, folderPrefix)
 	rightLength := len(id) == automaticDigits || len(id) == explicitDigits
 	if !rightLength || strings.Trim(id, "0123456789") != "" {
 		return "", fmt.Errorf("capture %.40q is unknown: an ID has %d or %d digits", text, automaticDigits, explicitDigits)

@@ -107,7 +107,7 @@ func payload(event, command, output string) string {
 	quote := func(text string) []byte { data, _ := json.Marshal(text); return data }
 	return fmt.Sprintf(`{"hook_event_name":%q,"session_id":"s","tool_use_id":"1","tool_name":"exec",
 		"tool_input":{"command":%s},"tool_response":{"success":true,"output":%s}}`,
-		event, quote(command), quote("Output from command in shell 3fa9c2:\n"+output+"\nExit code: 0"))
+		event, quote(command), quote("Output from command in shell 3fa9c2:\n"+output+"\n\nExit code: 0"))
 }
 
 const transcript = `{"type":"user","sessionId":"s","cwd":"C:\\shop","message":{"role":"user","content":"Run the tests."}}
@@ -136,7 +136,7 @@ func TestInstallFoldRecoverAuditAndUninstall(t *testing.T) {
 		t.Fatalf("not folded: %s", reply)
 	}
 	if got := p.bash(recovery, ""); got != printed.String() {
-		t.Errorf("recovered %q", got)
+		t.Errorf("recovered %d bytes of %d, which end in %q", len(got), printed.Len(), got[max(0, len(got)-40):])
 	}
 	if reply := p.bash(entry("PermissionRequest"), payload("PermissionRequest", recovery, "")); gjson.Get(reply, "decision").Str != "approve" {
 		t.Errorf("recover was not approved: %s", reply)

@@ -5,7 +5,7 @@
 // To add a host:
 //
 //  1. Watch the real program, with hosttest and a hook that logs its payloads.
-//     Learn which results a reply can replace, how it cuts long output, and
+//     Learn which results a reply can replace, how it truncates long output, and
 //     whether before or after the hook.
 //  2. Implement [Host] in a new file of package hosts. Read must refuse every other host's payloads. Leave
 //     Traceable unset unless the host shows the model's context, or reports
@@ -111,7 +111,7 @@ type Tool uint8
 
 // The tools. Numbered lines are in the form " 12|text", "12<TAB>text" or "12: text".
 const (
-	Unknown Tool = iota // a tool, or a frame, that the adapter does not know
+	Unknown Tool = iota // a tool, or a format of result, that the adapter does not know
 	Shell               // a command's output, both streams as one
 	Poll                // later output of a command that went to the background
 	File                // numbered lines of one file
@@ -125,7 +125,7 @@ const (
 const BlockSeparator = "\x1e"
 
 // Result is what a tool returned. Left alone, the model reads Head, Body and Foot.
-// Head and Foot are the host's frame, and are never changed.
+// Head and Foot are the host's own words, and are never changed.
 type Result struct {
 	Tool             Tool
 	Head, Body, Foot string
@@ -147,7 +147,7 @@ type Result struct {
 	Trimmed bool
 	// Stripped is set where the host drops blank lines from the start of a command's output.
 	Stripped bool
-	// Preview is set where the host cut the output: it is what the host kept,
+	// Preview is set where the host truncated the output: it is what the host kept,
 	// without any line numbers. A view is measured against it.
 	Preview string
 	// Overflow is the file with all of the output, where the host names one in a field of its own.

@@ -163,7 +163,7 @@ func TestDoctorNamesWhatOnlyTheUserCanMend(t *testing.T) {
 		{`put ~/.agents/skills/other/SKILL.md 'name: token-optimizer-output'`, "may shadow", doctor.Warning},
 		{`echo more >>~/.config/devin/skills/token-optimizer-output/SKILL.md`, "changed since", doctor.Warning},
 		{`touch -t 200001010000 ~/.config/token-optimizer/install.json; put ~/.local/share/devin/cli/logs/a.log 'hooks discovery: loaded=1 global=0'`, "0 user-level hooks", doctor.Warning},
-		{`touch ~/.local/bin/.token-optimizer.token-optimizer-tmp`, "cut short", doctor.Warning},
+		{`touch ~/.local/bin/.token-optimizer.token-optimizer-tmp`, "interrupted", doctor.Warning},
 		{`edit 's/"PreToolUse"/"Notification": [], &/'`, `event "Notification"`, doctor.Warning},
 		{local + `'{"permissions": {"deny": ["Read(**)"]}}'`, "deny Read(**)", doctor.Warning},
 		{`export TOKEN_OPTIMIZER_DISABLE=1`, "TOKEN_OPTIMIZER_DISABLE", doctor.Warning},

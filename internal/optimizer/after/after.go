@@ -103,7 +103,7 @@ func (j job) result() (outcome Outcome) {
 	case j.Tool == host.Shell, j.Tool == host.Poll:
 		return j.command()
 	case j.Tool == host.Unknown:
-		return j.raw(reason.UnknownFrame)
+		return j.raw(reason.UnknownFormat)
 	case j.Spilled, j.Preview != "":
 		return j.raw(reason.Overflow)
 	case deliver.HoldsHeader([]byte(j.Body)):

@@ -112,11 +112,11 @@ func TestReadsThatAreLeftAlone(t *testing.T) {
 	a.read("/tmp/devin-overflows-1000/ee6/content.txt", 1, source)
 	a.wantRaw(t, reason.Overflow)
 	a.call("read", "{}", a.read("/shop/a.go", 1, source))
-	a.wantRaw(t, reason.UnknownFrame)
+	a.wantRaw(t, reason.UnknownFormat)
 	a.read("/shop/a.go", 1, source+"</file-view>")
-	a.wantRaw(t, reason.UnknownFrame)
+	a.wantRaw(t, reason.UnknownFormat)
 	a.call("read", "{}", source)
-	a.wantRaw(t, reason.UnknownFrame)
+	a.wantRaw(t, reason.UnknownFormat)
 	a.read("/shop/a.log", 1, "[token-optimizer: 9 lines]\n"+source)
 	a.wantRaw(t, reason.OwnHeader)
 	a.overflow = "/tmp/devin-overflows-1000/ee6/content.txt"
@@ -275,10 +275,10 @@ func TestRawCases(t *testing.T) {
 		framed(passing+"\x00", 0):                             reason.Binary,
 		framed("[token-optimizer: 9 lines]\n"+passing, 0):     reason.OwnHeader,
 		framed("ok\n", 0):                                     reason.Small,
-		passing + "\nExit code: 0":                            reason.UnknownFrame,
+		passing + "\nExit code: 0":                            reason.UnknownFormat,
 		"Output from command in shell 3fa9c2:\n" + passing:    reason.Running,
 		framed("ink\n… 9 lines omitted …\n"+prose("pen"), 0):  reason.Overflow,
-		framed("[Changes since your last read]\n"+passing, 0): reason.UnknownFrame,
+		framed("[Changes since your last read]\n"+passing, 0): reason.UnknownFormat,
 		framed(passing+"… 9 lines omitted …\nok", 0) + "\n\n`| tail -99` was parsed out (99 of 200 total lines shown).": reason.Overflow,
 	} {
 		a := newAgent()

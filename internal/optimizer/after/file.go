@@ -24,7 +24,7 @@ func (j job) file() Outcome {
 	if j.Tool == host.Excerpt {
 		kind = kindExcerpt
 	} else if !allFromTheHost(plan.Source) {
-		return j.raw(reason.UnknownFrame)
+		return j.raw(reason.UnknownFormat)
 	}
 	if outcome := j.withoutFileRepeats(); outcome.Replaced() {
 		return outcome

@@ -69,7 +69,7 @@ func (j job) decide(r deliver.Request) Outcome {
 		return j.raw(d.Reason)
 	}
 	d.Event = ledger.After
-	// The file with the whole output may end in a newline that the host's frame has already.
+	// The file with the whole output may end in a newline that the host's own words have already.
 	text := string(d.Stdout)
 	if !strings.HasSuffix(j.Body, "\n") {
 		text = strings.TrimSuffix(text, "\n")

@@ -12,6 +12,7 @@ import (
 	"token-optimizer/internal/host"
 	"token-optimizer/internal/optimizer/hook/wrapper"
 	"token-optimizer/internal/optimizer/install"
+	"token-optimizer/internal/optimizer/settings"
 	"token-optimizer/internal/shell"
 )
 
@@ -74,7 +75,6 @@ func Examine(opts Options) Report {
 func Outlook(dirs paths.Dirs, getenv func(string) string, record install.Record) (text string, healthy bool) {
 	e := exam{Options: Options{Dirs: dirs, Getenv: getenv, Self: dirs.Binary()}, record: record}
 	e.checkHosts(e.checkHost)
-	e.loadSettings()
 	return table(e.report.Checks), e.report.Healthy()
 }
 
@@ -85,6 +85,9 @@ func (e *exam) checkHosts(checks ...func(*Host)) {
 		for _, check := range checks {
 			check(h)
 		}
+	}
+	if _, err := settings.Load(e.Dirs); err != nil {
+		e.problem("settings", "the hook folds nothing while it cannot read "+err.Error(), "mend or delete "+e.short(settings.Path(e.Dirs)))
 	}
 	if wrapper.Disabled(e.Getenv) {
 		e.warn("settings", "TOKEN_OPTIMIZER_DISABLE is set, so an agent started from here folds nothing", "unset it and restart the agent")
@@ -98,8 +101,7 @@ func (e *exam) ok(topic, format string, args ...any) {
 	e.add(Finding{Topic: topic, Level: OK, Detail: fmt.Sprintf(format, args...)})
 }
 
-func (e *exam) warn(topic, detail, fix string) { e.add(Finding{topic, Warning, detail, fix}) }
-
+func (e *exam) warn(topic, detail, fix string)    { e.add(Finding{topic, Warning, detail, fix}) }
 func (e *exam) problem(topic, detail, fix string) { e.add(Finding{topic, Problem, detail, fix}) }
 
 func (e *exam) add(f Finding) {

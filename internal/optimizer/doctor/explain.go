@@ -127,23 +127,20 @@ func fate(plan after.Plan) string {
 		return "leaves the result alone, since " + plan.Leave.Text().Why
 	case plan.Line.Purpose == command.Content:
 		return "keeps the result exact, since the line prints a file or a patch"
+	case plan.Line.Purpose == command.Fetching:
+		return "keeps the result exact unless it is JSON, since the line fetches a document"
 	case plan.Line.Chosen:
 		return "only regroups the result and leaves no line out, since the line picks its own output or cannot be read"
-	case plan.Line.Purpose == command.Searching:
-		return "folds the result as a search"
-	case plan.Line.Purpose == command.Naming:
-		return "folds the result as a listing of files"
-	case plan.Line.Purpose == command.Enumerates:
-		return "folds the result as a list in which every item counts"
-	case plan.Line.Purpose == command.Logging:
-		return "folds the result as a log"
 	}
-	return "folds the result as a tool's messages"
+	return "folds the result as " + cmp.Or(map[command.Purpose]string{
+		command.Searching: "a search", command.Naming: "a listing of files",
+		command.Enumerates: "a list in which every item counts", command.Logging: "a log",
+	}[plan.Line.Purpose], "a tool's messages")
 }
 
 // conditions adds what depends on the result, and on the settings.
 func (e *explainer) conditions(line command.Line, foldFailures bool) {
-	if line.Purpose == command.Content {
+	if line.Purpose == command.Content || line.Purpose == command.Fetching {
 		e.detail("except", "where the host would truncate it, or where repeats are on and the model has the lines already")
 		return
 	}

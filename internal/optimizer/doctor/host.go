@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"token-optimizer/internal/files"
 	"token-optimizer/internal/files/jsonc"
@@ -92,4 +95,112 @@ func (e *exam) checkHost(h *Host) {
 	if s.Plugin != nil {
 		e.checkPlugin(h, config)
 	}
+}
+
+// checkPlugin says what our JavaScript adds in a host, or why the host will not load it.
+func (e *exam) checkPlugin(h *Host, config gjson.Result) {
+	s, p := h.setup, h.setup.Plugin
+	lost := ", so these are not folded: " + p.Folds
+	switch {
+	case p.Switch != "" && config.Get(p.Switch).Type == gjson.False:
+		key := strings.ReplaceAll(p.Switch, `\`, "")
+		e.warn(h.Name, fmt.Sprintf("%s in %s turns our %s off%s", key, e.short(s.Config), p.Kind, lost), "remove that key")
+	case h.Version != nil && h.Version.Before(p.Since):
+		e.warn(h.Name, fmt.Sprintf("%s %s loads no %s%s", s.Title, *h.Version, p.Kind, lost),
+			fmt.Sprintf("upgrade %s to %s or later", s.Title, p.Since))
+	default:
+		e.ok(h.Name, "our %s also folds %s", p.Kind, p.Folds)
+	}
+}
+
+func (e *exam) checkWiring(h *Host) {
+	s := h.setup
+	h.Wiring = install.Missing
+	if _, err := install.Inspect(s, s.After[0]); err != nil {
+		e.problem("hooks", s.Title+"'s config cannot be read: "+err.Error(), "mend it, then run: "+e.installCommand(s))
+		return
+	}
+	switch events, overall := inspect(s, install.Wanted(s, install.Auto)); {
+	case h.Mode.FoldsAfter():
+		h.Wiring = e.checkEntries(s, install.Wanted(s, h.Mode))
+		for _, own := range s.Files {
+			if own.Path != s.Config {
+				e.checkFile("plugin", own.Path, "run: "+e.installCommand(s))
+			}
+		}
+	case len(events) > 1 || overall != install.Missing:
+		h.Wiring = overall
+		e.warn("hooks", "our hooks are in "+s.Title+"'s config, but the install record has them off",
+			e.fixFor(s, s.After, "--after")+" (or --manual to remove them)")
+	case e.report.Installed:
+		e.ok("hooks", "none for %s; --after adds them", s.Title)
+	}
+	e.checkEntries(s, e.record.Audits(s))
+}
+
+// inspect groups the events of a readable config by state. Overall they are Missing if any is, and else Edited unless all are Wired.
+func inspect(s host.Setup, entries []host.Entry) (events map[install.State][]string, overall install.State) {
+	events, overall = map[install.State][]string{}, install.Wired
+	for _, entry := range entries {
+		standing, _ := install.Inspect(s, entry)
+		if !slices.Contains(events[standing.State], entry.Event) {
+			events[standing.State] = append(events[standing.State], entry.Event)
+		}
+		if events[install.Missing] != nil {
+			overall = install.Missing
+		} else if standing.State != install.Wired {
+			overall = install.Edited
+		}
+	}
+	return events, overall
+}
+
+// checkEntries names the entries that are in the same state in one finding.
+func (e *exam) checkEntries(s host.Setup, entries []host.Entry) install.State {
+	events, overall := inspect(s, entries)
+	config, fix, remove := e.short(s.Config), e.fixFor(s, entries), "delete it from "
+	if wired := events[install.Wired]; len(wired) > 0 {
+		e.ok("hooks", "wired in %s: %s", config, strings.Join(wired, ", "))
+	}
+	if s.OwnsConfig() {
+		remove = "delete "
+	}
+	report := func(state install.State, what, fix string) {
+		if found := events[state]; len(found) == 1 {
+			e.problem("hooks", fmt.Sprintf("our %s hook %s", found[0], what), fix)
+		} else if len(found) > 1 {
+			e.problem("hooks", fmt.Sprintf("our %s hook %s; the same goes for %s", found[0], what, strings.Join(found[1:], ", ")), fix)
+		}
+	}
+	report(install.Missing, "is not in "+config, fix)
+	report(install.Stale, "is from an earlier release, or names a binary in another home folder", fix)
+	report(install.Repeated, "is there more than once", fix)
+	report(install.Edited, "has an edited command, type or matcher", remove+config+", then "+fix)
+	return overall
+}
+
+// automatic sums up Devin's hooks.
+func (e *exam) automatic() Automatic {
+	if e.devin == nil {
+		return Automatic{Mode: "manual", Wiring: install.Missing}
+	}
+	a := Automatic{Mode: "after", Wiring: e.devin.Wiring, Attested: e.devin.Mode == install.Auto}
+	switch {
+	case !e.devin.Mode.FoldsAfter():
+		a.Mode = "manual"
+	case a.Wiring != install.Wired || !files.Executable(e.Dirs.Binary()):
+		a.Mode = "broken"
+	case a.Attested:
+		a.Mode = "automatic"
+	}
+	return a
+}
+
+// fixFor first names whatever would make the install of the entries fail.
+func (e *exam) fixFor(s host.Setup, entries []host.Entry, flags ...string) string {
+	fix := "run: " + e.installCommand(s, flags...)
+	if err := install.CheckEditable(e.Dirs, s, entries...); err != nil {
+		return fmt.Sprintf("%v; mend that, then %s", err, fix)
+	}
+	return fix
 }

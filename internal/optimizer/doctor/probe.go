@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -12,9 +13,13 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"token-optimizer/internal/files"
+	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/host"
 	"token-optimizer/internal/host/devin"
 	"token-optimizer/internal/optimizer/install"
+	"token-optimizer/internal/optimizer/runner"
+	"token-optimizer/internal/optimizer/settings"
 )
 
 // AfterProbe is how one result fared in the after-hook.
@@ -52,20 +57,13 @@ func needles(format string) string {
 	return lines.String()
 }
 
-var errNoScratch = errors.New("not run: it has no scratch folder")
-
 // checkProbe tries what each host would use. In manual mode it tries the after-hook that --after would add.
 func (e *exam) checkProbe() {
 	passed := true
 	try := func(h *Host, probe func(*Host, *scratch) error) {
-		err := e.inScratch(h, probe)
-		switch passed = passed && err == nil; {
-		case errors.Is(err, errNoScratch):
-			e.problem("probe", err.Error(), "set TMPDIR to a folder that you can write")
-		case errors.Is(err, exec.ErrNotFound):
-			e.problem("probe", err.Error(), "put bash on PATH")
-		case err != nil:
-			e.problem("probe", err.Error(), "mend any problem above; with none, run install.sh again")
+		if fix, err := e.inScratch(h, probe); err != nil {
+			passed = false
+			e.problem("probe", err.Error(), cmp.Or(fix, "mend any problem above; with none, run install.sh again"))
 		}
 	}
 	for _, h := range e.report.Hosts {
@@ -86,9 +84,10 @@ func (e *exam) checkProbe() {
 	e.report.LocalProbePassed = &passed
 }
 
-func (e *exam) inScratch(h *Host, probe func(*Host, *scratch) error) error {
+// inScratch runs a probe in new folders. It gives a fix where the fault is not the install's.
+func (e *exam) inScratch(h *Host, probe func(*Host, *scratch) error) (fix string, err error) {
 	if owner := e.record.Owner(e.Dirs, e.Dirs.Binary()); owner == install.Absent || owner == install.Foreign {
-		return fmt.Errorf("not run: the installed binary is %s", owner)
+		return "", fmt.Errorf("not run: the installed binary is %s", owner)
 	}
 	dir, err := os.MkdirTemp("", "token-optimizer-probe")
 	defer os.RemoveAll(dir)
@@ -97,10 +96,12 @@ func (e *exam) inScratch(h *Host, probe func(*Host, *scratch) error) error {
 		err = s.fill(e.report.Hosts)
 	}
 	if err != nil {
-		return fmt.Errorf("%w: %w", errNoScratch, err)
+		return "set TMPDIR to a folder that you can write", fmt.Errorf("not run: it has no scratch folder: %w", err)
 	}
-	err = probe(h, s)
-	return cmp.Or(s.trouble, err)
+	if err = probe(h, s); errors.Is(s.trouble, exec.ErrNotFound) {
+		fix = "put bash on PATH"
+	}
+	return fix, cmp.Or(s.trouble, err)
 }
 
 // commandOf is the line that the host would run for the entry.
@@ -162,7 +163,10 @@ func escaped(text string) string {
 func (e *exam) probeWrapper(h *Host, s *scratch) (err error) {
 	p, start, hooks := e.report.Automatic.Probe, time.Now(), map[string]string{}
 	defer func() { p.Seconds = time.Since(start).Round(time.Millisecond).Seconds() }()
-	for _, entry := range execEntries(h.setup) {
+	for _, entry := range install.Wanted(h.setup, install.Auto) {
+		if entry.Tool != "exec" || entry.Event == h.setup.After[0].Event {
+			continue // a wrapped command passes only through the two hooks before it
+		}
 		if hooks[entry.Event], err = commandOf(h, entry); err != nil {
 			return err
 		}
@@ -204,12 +208,59 @@ func (e *exam) probeWrapper(h *Host, s *scratch) (err error) {
 	return nil
 }
 
-// execEntries are the two hooks through which a wrapped command passes.
-func execEntries(s host.Setup) (entries []host.Entry) {
-	for _, entry := range install.Wanted(s, install.Auto) {
-		if entry.Tool == "exec" && (entry.Event == devin.PreToolUse || entry.Event == devin.PermissionRequest) {
-			entries = append(entries, entry)
+// probePlugin hands the binary a file read, as our JavaScript would.
+func (e *exam) probePlugin(h *Host, s *scratch) error {
+	p := h.setup.Plugin
+	read := needles("%d" + p.Separator + "needle %d\n")
+	reply := s.run(h.setup.After[0].Command(), fmt.Sprintf(p.Sample, escaped(read))).stdout
+	view := gjson.Get(reply, p.ReplyPath).Str
+	if strings.Count(view, "needle") != needleCount || strings.Count(view, p.Separator) > needleCount/2 {
+		h.Probe.Passed = false
+		return fmt.Errorf("a read from our %s for %s did not come back with all its lines and fewer numbers", p.Kind, h.setup.Title)
+	}
+	e.ok("probe", "a read from our %s for %s kept all its lines, and lost most of their numbers", p.Kind, h.setup.Title)
+	return nil
+}
+
+// scratch is a temporary home and project, in which the probe calls hooks as a host does.
+type scratch struct {
+	home, project string
+	trouble       error // the first process that did not start or end
+}
+
+type outcome struct {
+	stdout string
+	status int
+}
+
+// fill gives the folders an install for the hosts, a rule that allows grep, and a file to search.
+func (s *scratch) fill(hosts []*Host) error {
+	var modes []string
+	for _, h := range hosts {
+		modes = append(modes, fmt.Sprintf(`%q: {"mode": %q}`, h.Name, install.After))
+	}
+	dirs := paths.Under(s.home)
+	for path, text := range map[string]string{
+		dirs.DevinConfig():                 `{"permissions": {"allow": ["Exec(grep)"]}}`,
+		settings.RecordPath(dirs):          `{"mode": "auto", "hosts": {` + strings.Join(modes, ", ") + `}}`,
+		filepath.Join(s.project, haystack): needles("needle %[2]d\n"),
+	} {
+		if err := files.Replace(path, []byte(text), 0o600); err != nil {
+			return err
 		}
 	}
-	return entries
+	return nil
+}
+
+func (s *scratch) run(line, stdin string) outcome {
+	ctx, cancel := context.WithTimeout(context.Background(), host.Seconds*time.Second)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, runner.Bash(), "-c", line)
+	cmd.Env = []string{paths.HomeVar + "=" + s.home, "PATH=" + os.Getenv("PATH"), "DEVIN_PROJECT_DIR=" + s.project}
+	cmd.Dir, cmd.Stdin, cmd.WaitDelay = s.project, strings.NewReader(stdin), time.Second
+	stdout, err := cmd.Output()
+	if s.trouble == nil && (cmd.ProcessState == nil || ctx.Err() != nil) {
+		s.trouble = fmt.Errorf("%s: %w", line, cmp.Or(ctx.Err(), err))
+	}
+	return outcome{string(stdout), cmd.ProcessState.ExitCode()}
 }

@@ -75,7 +75,7 @@ func TestWidestRowSurvives(t *testing.T) {
 	kind := strings.Repeat("k", maxWord)
 	for _, e := range []Entry{
 		{Recover, reason.NotStarted, kind, "", "label", maxCount, maxCount - 1, maxCount - 2, maxCount - 3},
-		{After, reason.UnknownFrame, kind, strings.Repeat("h", maxHost), "label", maxCount, maxCount, maxCount, maxCount},
+		{After, reason.UnknownFormat, kind, strings.Repeat("h", maxHost), "label", maxCount, maxCount, maxCount, maxCount},
 	} {
 		state := newState(t)
 		add(t, state, e, noon)

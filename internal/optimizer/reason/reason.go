@@ -54,12 +54,12 @@ const (
 	Refused    Code = "refused"
 
 	// The after-hook's own.
-	Exact        Code = "exact"
-	UnknownFrame Code = "unknown_frame"
-	Running      Code = "running"
-	Overflow     Code = "overflow"
-	NoRecover    Code = "no_recover"
-	OldHost      Code = "old_host"
+	Exact         Code = "exact"
+	UnknownFormat Code = "unknown_frame"
+	Running       Code = "running"
+	Overflow      Code = "overflow"
+	NoRecover     Code = "no_recover"
+	OldHost       Code = "old_host"
 )
 
 // Text explains a code to the user.
@@ -105,7 +105,7 @@ var texts = [...]struct {
 	{Failed, Text{"the command failed", "to fold failures too, run: token-optimizer install --fold-failures"}},
 	{StderrOnly, Text{"the output went to stderr", "to fold stderr too, run: token-optimizer install --fold-failures"}},
 	{Small, Text{"the output was under 1 KiB", ByDesign}},
-	{LowGain, Text{"folding would have saved under 10%", "if it is one tool's noise, write a fold rule for it"}},
+	{LowGain, Text{"folding found nothing to leave out, or would have saved under 10%", "if it is one tool's noise, write a fold rule for it"}},
 	{Credential, Text{"the output looked like it held a credential", ByDesign}},
 	{Binary, Text{"the output was not plain UTF-8 text", ByDesign}},
 	{OwnHeader, Text{"the output already held our header", ByDesign}},
@@ -117,7 +117,7 @@ var texts = [...]struct {
 	{FoldPanic, Text{"folding hit a bug, so the output stayed raw", "please report it"}},
 	{Refused, Text{"the shortened output failed its check, so the output stayed raw", "please report it"}},
 	{Exact, Text{"the text of a file or a patch stays exact", "to fold text that was shown before, run: token-optimizer install --fold-repeats"}},
-	{UnknownFrame, Text{"the result was not in a form that we know", "if this is common, look for a newer token-optimizer"}},
+	{UnknownFormat, Text{"the result was not in a form that we know", "if this is common, look for a newer token-optimizer"}},
 	{Running, Text{"the command had not ended", ByDesign}},
 	{Overflow, Text{"the host truncated the output and gave no whole copy, or the model asked for that copy", ByDesign}},
 	{NoRecover, Text{"the model might have been refused the original, so no line was left out", "run token-optimizer doctor, which names the fix"}},

@@ -166,7 +166,7 @@ var replayReasons = map[reason.Code]string{
 }
 
 func (x replayed) reason() reason.Code {
-	switch unexplained := x.why == "" || x.why == reason.UnknownFrame; {
+	switch unexplained := x.why == "" || x.why == reason.UnknownFormat; {
 	case x.Outcome == event.NotRun:
 		return "not_run"
 	case x.Outcome == event.Failed && x.Exit == nil && (unexplained || x.why == reason.Running):
@@ -176,7 +176,7 @@ func (x replayed) reason() reason.Code {
 	case unexplained && x.program == "":
 		return "other_tool"
 	}
-	return cmp.Or(x.why, reason.UnknownFrame)
+	return cmp.Or(x.why, reason.UnknownFormat)
 }
 
 // Why explains the reason.

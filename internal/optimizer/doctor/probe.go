@@ -41,14 +41,14 @@ type Probe struct {
 	AfterProbe
 }
 
-// Every probe folds a search of one file. Only the wrapper's runs it, since Windows may have no grep.
+// The wrapper's probe runs a search of one file.
 const (
 	probeSearch = "grep -rn needle src"
 	haystack    = "src/warehouse/inventory/haystack.txt"
 	needleCount = 120
 )
 
-// needles gives the lines of the haystack. The format gets each line's number and its needle's.
+// needles gives the lines of a probe's sample. The format gets each line's number and its needle's.
 func needles(format string) string {
 	var lines strings.Builder
 	for i := range needleCount {
@@ -121,7 +121,7 @@ func (p *AfterProbe) compare(s *scratch, raw, view string) (recovery string, err
 	p.RawBytes, p.DeliveredBytes = len(raw), len(view)
 	_, rest, hasHeader := strings.Cut(view, "original: ")
 	if !hasHeader || len(view) >= len(raw) {
-		return "", errors.New("did not fold a search")
+		return "", errors.New("did not fold its sample")
 	}
 	recovery, _, _ = strings.Cut(rest, "]\n")
 	// A host may or may not keep the last line's end.
@@ -133,19 +133,18 @@ func (p *AfterProbe) compare(s *scratch, raw, view string) (recovery string, err
 
 func (e *exam) passed(p *AfterProbe, engine string) {
 	p.Passed = true
-	e.ok("probe", "in a scratch project, %s folded a search from %d bytes to %d, and it came back exactly",
+	e.ok("probe", "in a scratch project, %s folded a sample from %d bytes to %d, and it came back exactly",
 		engine, p.RawBytes, p.DeliveredBytes)
 }
 
-// probeAfter hands the hook the result of a pipeline, as the host would.
+// probeAfter hands the hook the log of a passing test run, as the host would.
 func (e *exam) probeAfter(h *Host, s *scratch) error {
-	const pipeline = probeSearch + " | cat"
 	hook, err := commandOf(h, h.setup.After[0])
 	if err != nil {
 		return err
 	}
-	raw, engine := strings.TrimSuffix(needles(haystack+":%[1]d:needle %[2]d\n"), "\n"), "the after-hook for "+h.setup.Title
-	view := gjson.Get(s.run(hook, fmt.Sprintf(h.setup.Sample, pipeline, escaped(raw))).stdout, h.setup.ReplyPath).Str
+	raw, engine := needles("tests/test_needle.py::test_%d[%d] PASSED\n")+"=== 120 passed in 0.41s ===", "the after-hook for "+h.setup.Title
+	view := gjson.Get(s.run(hook, fmt.Sprintf(h.setup.Sample, "pytest -v", escaped(raw))).stdout, h.setup.ReplyPath).Str
 	if _, err := h.Probe.compare(s, raw, view); err != nil {
 		return fmt.Errorf("%s %w", engine, err)
 	}

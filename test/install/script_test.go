@@ -196,7 +196,7 @@ func TestOtherHostsInstallProbeAndLeaveWithoutTheirPrograms(t *testing.T) {
 	u.expect(0, script+"--claude --copilot --auto --owner --dry-run", "hook claude || true", "nothing was written")
 	u.expect(0, script+"--claude --copilot --auto --owner", "Claude Code's mod", "Restart Claude Code and Copilot CLI")
 	u.run(0, `~/.local/bin/devin-owner --help`)
-	u.expect(0, `"$BIN" doctor --probe`, "a search for Claude Code", "a search for Copilot CLI", "Healthy")
+	u.expect(0, `"$BIN" doctor --probe`, "the after-hook for Claude Code folded", "the after-hook for Copilot CLI folded", "Healthy")
 	u.expect(0, script+"--copilot --uninstall", "stays installed for Claude Code")
 	u.expect(1, `sed -i.old '1s/{/{"disableAllHooks": true,/' ~/.claude/settings.json && rm ~/.claude/*.old; "$BIN" doctor`,
 		"turns our hook off")

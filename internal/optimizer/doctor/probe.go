@@ -143,7 +143,8 @@ func (e *exam) probeAfter(h *Host, s *scratch) error {
 	if err != nil {
 		return err
 	}
-	raw, engine := needles("tests/test_needle.py::test_%d[%d] PASSED\n")+"=== 120 passed in 0.41s ===", "the after-hook for "+h.setup.Title
+	raw := needles("tests/test_needle.py::test_%[1]d PASSED [100%%]\n") + "=== 120 passed in 0.41s ==="
+	engine := "the after-hook for " + h.setup.Title
 	view := gjson.Get(s.run(hook, fmt.Sprintf(h.setup.Sample, "pytest -v", escaped(raw))).stdout, h.setup.ReplyPath).Str
 	if _, err := h.Probe.compare(s, raw, view); err != nil {
 		return fmt.Errorf("%s %w", engine, err)

@@ -39,12 +39,12 @@ type room struct {
 
 func newRoom(j job) room {
 	const headerWidth, headerTokens, spare = 200, 45, 5 // the last in percent, for the error of the estimate
-	if j.Cut.Whole(j.Stdout, j.Stderr) {
+	if j.Truncation.Whole(j.Stdout, j.Stderr) {
 		return room{}
 	}
 	return room{
-		truncated: true, mostlyHidden: len(j.Stdout)+len(j.Stderr) > 2*j.Cut.Kept(),
-		left: budget{j.Cut.Limit - headerWidth, j.Cut.Tokens(j.Stdout, j.Stderr)*(100-spare)/100 - headerTokens},
+		truncated: true, mostlyHidden: len(j.Stdout)+len(j.Stderr) > 2*j.Truncation.Kept(),
+		left: budget{j.Truncation.Limit - headerWidth, j.Truncation.Tokens(j.Stdout, j.Stderr)*(100-spare)/100 - headerTokens},
 	}
 }
 
@@ -177,11 +177,11 @@ func (s *stream) clipLongLines(width int) {
 	}
 }
 
-// hidesErrorWithin reports whether a line is a document of JSON with an error where the host would cut it.
+// hidesErrorWithin reports whether a line is a document of JSON with an error where the host would truncate it.
 func (s *stream) hidesErrorWithin(line string) bool {
 	const enough = 20
-	return len(line) > s.Cut.Limit && text.IsAt(line, 0, "{[") &&
-		slices.ContainsFunc(errorsWithin(line, enough), func(at int) bool { return at > s.Cut.Head && at < len(line)-s.Cut.Tail })
+	return len(line) > s.Truncation.Limit && text.IsAt(line, 0, "{[") &&
+		slices.ContainsFunc(errorsWithin(line, enough), func(at int) bool { return at > s.Truncation.Head && at < len(line)-s.Truncation.Tail })
 }
 
 func runeStart(line string, at int) int {

@@ -44,10 +44,10 @@ func (in Input) Failed() bool {
 
 // Options are the user's choices, and what the host allows.
 type Options struct {
-	FoldFailures bool       // also fold stderr, and the output of a failed command
-	Lossless     bool       // make only a view from which the original can be read back
-	Cut          tokens.Cut // what the host does to long output; the zero value means tokens.DefaultCut
-	Rules        *rules.Set // nil means the built-in rules
+	FoldFailures bool              // also fold stderr, and the output of a failed command
+	Lossless     bool              // make only a view from which the original can be read back
+	Truncation   tokens.Truncation // what the host does to long output; the zero value means tokens.DefaultTruncation
+	Rules        *rules.Set        // nil means the built-in rules
 	// Repeats, if set, is the first fold of stdout. It reports whether it left anything out.
 	Repeats func(*view.Plan) bool
 }
@@ -82,7 +82,7 @@ func Fold(in Input, opt Options) Result {
 	if in.ExitCode != 0 && !opt.FoldFailures {
 		return Result{Stdout: in.Stdout, Stderr: in.Stderr, Kind: kindText}
 	}
-	opt.Cut = cmp.Or(opt.Cut, tokens.DefaultCut())
+	opt.Truncation = cmp.Or(opt.Truncation, tokens.DefaultTruncation())
 	j := job{Input: in, Options: opt, line: command.Parse(in.Argv)}
 	if in.Line != nil {
 		j.line = *in.Line

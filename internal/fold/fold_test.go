@@ -305,7 +305,7 @@ func TestResultsAreNotTakenForProgress(t *testing.T) {
 func TestACutNeverSplitsACharacter(t *testing.T) {
 	for _, lead := range []string{"", "a", "ab"} {
 		for _, limit := range []int{1000, 1001, 1002, 4000} {
-			got := Fold(Input{Stdout: []byte(lead + strings.Repeat("한", 9000) + "\n")}, Options{Cut: tokens.Halves(limit)}).Stdout
+			got := Fold(Input{Stdout: []byte(lead + strings.Repeat("한", 9000) + "\n")}, Options{Truncation: tokens.Halves(limit)}).Stdout
 			if !utf8.Valid(got) || utf8.RuneCount(got) > limit {
 				t.Fatalf("limit %d: got %d characters, valid UTF-8 %v", limit, utf8.RuneCount(got), utf8.Valid(got))
 			}

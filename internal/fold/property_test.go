@@ -52,7 +52,7 @@ func checkPromises(t foldtest.T, in Input, opt Options) {
 	if !utf8.Valid(got.Stdout) || !utf8.Valid(got.Stderr) {
 		t.Fatalf("the view is not valid UTF-8")
 	}
-	limit := cmp.Or(opt.Cut.Limit, tokens.DefaultLimit)
+	limit := cmp.Or(opt.Truncation.Limit, tokens.DefaultLimit)
 	if width := utf8.RuneCount(got.Stdout); len(stderr) == 0 && len(stdout) > 2*limit && got.Changed && width > limit {
 		t.Fatalf("%d characters are shown under a limit of %d", width, limit)
 	}
@@ -74,7 +74,7 @@ func TestAnyMixOfOutputKeepsThePromises(t *testing.T) {
 		if rapid.Bool().Draw(t, "stderr") {
 			in.Stderr = drawSample(t, kinds).Stdout
 		}
-		checkPromises(t, in, Options{FoldFailures: true, Cut: tokens.Halves(rapid.SampledFrom([]int{2000, 5000, 0}).Draw(t, "limit"))})
+		checkPromises(t, in, Options{FoldFailures: true, Truncation: tokens.Halves(rapid.SampledFrom([]int{2000, 5000, 0}).Draw(t, "limit"))})
 	})
 }
 
@@ -106,7 +106,7 @@ func TestAnErrorPlantedAnywhereSurvives(t *testing.T) {
 		planted := rapid.SampledFrom(errors).Draw(t, "error")
 		in.Stdout = bytes.Join(slices.Insert(lines, rapid.IntRange(0, len(lines)-1).Draw(t, "at"), []byte(planted+"\n")), nil)
 		limit := rapid.SampledFrom([]int{3000, 0}).Draw(t, "limit")
-		foldtest.Holds(t, string(Fold(in, Options{FoldFailures: true, Cut: tokens.Halves(limit)}).Stdout), strings.TrimSpace(planted))
+		foldtest.Holds(t, string(Fold(in, Options{FoldFailures: true, Truncation: tokens.Halves(limit)}).Stdout), strings.TrimSpace(planted))
 	})
 }
 
@@ -132,7 +132,7 @@ func TestShownLinesAndMarksAddUpToTheOriginal(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		in := drawSample(t, kinds)
 		total := 0
-		for line := range strings.Lines(string(Fold(in, Options{FoldFailures: true, Cut: tokens.Halves(3000)}).Stdout)) {
+		for line := range strings.Lines(string(Fold(in, Options{FoldFailures: true, Truncation: tokens.Halves(3000)}).Stdout)) {
 			count := 1
 			if found := mark.FindStringSubmatch(line); found != nil {
 				count, _ = strconv.Atoi(found[1])
@@ -159,6 +159,6 @@ func FuzzFold(f *testing.F) {
 		if failed {
 			in.ExitCode, in.Stderr = 1, stream
 		}
-		checkPromises(t, in, Options{FoldFailures: true, Cut: tokens.Halves(1500)})
+		checkPromises(t, in, Options{FoldFailures: true, Truncation: tokens.Halves(1500)})
 	})
 }

@@ -144,7 +144,7 @@ func (s *stream) besideSeen(c claims, b budget) (r ranking) {
 	}
 	slices.SortStableFunc(claimed, func(i, j int) int { return cmp.Compare(c[i], c[j]) })
 	if r.needed = len(seen); len(r.order) > 0 {
-		// What has no claim, and is nearest to the host's cut, goes first.
+		// What has no claim, and is nearest to the host's truncation, goes first.
 		slices.SortStableFunc(seen, func(i, j int) int { return cmp.Compare(c[i]/ordinary, c[j]/ordinary) })
 		r.needed = len(r.order) + len(seen)*3/4
 	}
@@ -154,9 +154,9 @@ func (s *stream) besideSeen(c claims, b budget) (r ranking) {
 
 // seen returns the lines that the host would show: those before head, and those from tail on.
 func (s *stream) seen() (head, tail int) {
-	first, last := s.Cut.Head, s.Cut.Tail-utf8.RuneCount(s.Input.Stderr)
+	first, last := s.Truncation.Head, s.Truncation.Tail-utf8.RuneCount(s.Input.Stderr)
 	if s.Source.Stderr {
-		first, last = s.Cut.Head-utf8.RuneCount(s.Stdout), s.Cut.Tail
+		first, last = s.Truncation.Head-utf8.RuneCount(s.Stdout), s.Truncation.Tail
 	}
 	tail, last = len(s.Lines), utf8.RuneCountInString(s.original)-last
 	at, n := 0, 0
@@ -175,7 +175,7 @@ func (s *stream) seen() (head, tail int) {
 // summaryPercent is how much of the budget a summary of far too much output may fill:
 // all at first, and then less, as the longer the output, the less a part of it is worth.
 func (s *stream) summaryPercent() int {
-	return min(max(200*s.Cut.Limit/len(s.original), 25), 100)
+	return min(max(200*s.Truncation.Limit/len(s.original), 25), 100)
 }
 
 // rankFile shows both ends of a file, and its errors if it is not source.

@@ -21,7 +21,7 @@ import (
 
 func foldedAt(limit int, command string, exit int, stdout string) string {
 	in := Input{Argv: strings.Fields(command), ExitCode: exit, Stdout: []byte(stdout)}
-	return shown(Fold(in, Options{FoldFailures: true, Cut: tokens.Halves(limit)}))
+	return shown(Fold(in, Options{FoldFailures: true, Truncation: tokens.Halves(limit)}))
 }
 
 func drawLimit(t *rapid.T) int { return rapid.SampledFrom([]int{2000, 5000, 10000}).Draw(t, "limit") }

@@ -54,7 +54,7 @@ func TestBaselineIsWhatDevinWouldHaveShown(t *testing.T) {
 	u := newUser(t)
 	output := u.passingTests(50_000, "")
 	folded := u.run("run", "--", filepath.Join(u.Bin, "go"), "test", "-v")
-	r, preview := u.report(), tokens.DefaultCut().Tokens([]byte(output))
+	r, preview := u.report(), tokens.DefaultTruncation().Tokens([]byte(output))
 	if r.Folded != 1 || r.NativeShown != preview || r.Net != preview-tokens.Estimate([]byte(folded)) || r.Reduction < 100*r.Net {
 		t.Errorf("Devin would have shown %d: %+v", preview, r)
 	}

@@ -30,7 +30,7 @@ func (c Case) Raw() string { return string(c.Stdout) + string(c.Stderr) }
 // Replay returns what `run` prints for the case, header included, and why.
 // Nothing is stored, and the header names a fixed ID.
 func (c Case) Replay(mode Mode) (string, reason.Code) {
-	options := fold.Options{FoldFailures: mode == FoldFailures, Cut: tokens.Halves(c.limit())}
+	options := fold.Options{FoldFailures: mode == FoldFailures, Truncation: tokens.Halves(c.limit())}
 	delivery := deliver.Decide(deliver.Request{
 		Input:   fold.Input{Argv: c.Argv, ExitCode: c.Exit, Stdout: c.Stdout, Stderr: c.Stderr},
 		Options: options,

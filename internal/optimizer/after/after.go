@@ -1,5 +1,5 @@
 // Package after folds a tool's result after the fact, for any host. It gives a
-// view only where it knows the result's frame and the view costs fewer tokens
+// view only where it knows the result's format and the view costs fewer tokens
 // than what the model would have read. Any fault means no view, and the model
 // then reads the original.
 package after

@@ -55,7 +55,7 @@ func (j job) regrouped(purpose command.Purpose) Outcome {
 func (j job) request(line command.Line) deliver.Request {
 	return deliver.Request{
 		Input:   fold.Input{Line: &line, ExitCode: j.Exit, Stdout: []byte(j.Body)},
-		Options: fold.Options{FoldFailures: j.Settings.FoldFailures, Cut: tokens.NoCut()},
+		Options: fold.Options{FoldFailures: j.Settings.FoldFailures, Truncation: tokens.NoTruncation()},
 		Fold:    j.Fold, Native: max(j.native, 1), ID: capture.NewID(), Program: j.Program, Store: j.Store, CanRecover: j.CanRecover,
 	}
 }

@@ -68,7 +68,7 @@ func (a app) compare(line string, foldFailures bool) error {
 }
 
 // runInto runs a line as a host would, with both streams in one file.
-func (a app) runInto(file *os.File, line string, hostCut tokens.Cut) (host.Result, error) {
+func (a app) runInto(file *os.File, line string, hostTruncation tokens.Truncation) (host.Result, error) {
 	bash := exec.Command(runner.Bash(), "-c", line)
 	bash.Stdin, bash.Stdout, bash.Stderr = a.stdin, file, file
 	if err := bash.Run(); bash.ProcessState == nil {
@@ -78,8 +78,8 @@ func (a app) runInto(file *os.File, line string, hostCut tokens.Cut) (host.Resul
 	if err != nil {
 		return host.Result{}, fmt.Errorf("cannot compare the output: %w", err)
 	}
-	result := host.Result{Tool: host.Shell, Input: line, Body: hostCut.Apply(printed), Exited: true, Exit: bash.ProcessState.ExitCode()}
-	if !hostCut.Whole(printed) {
+	result := host.Result{Tool: host.Shell, Input: line, Body: hostTruncation.Apply(printed), Exited: true, Exit: bash.ProcessState.ExitCode()}
+	if !hostTruncation.Whole(printed) {
 		result.Preview, result.Overflow = result.Body, file.Name()
 	}
 	return result, nil

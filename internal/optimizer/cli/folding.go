@@ -44,7 +44,7 @@ func (f *foldFlags) request(dirs paths.Dirs, in fold.Input) deliver.Request {
 	}
 	return deliver.Request{
 		Input:   in,
-		Options: fold.Options{FoldFailures: chosen.FoldFailures, Cut: tokens.Halves(chosen.HostLimit)},
+		Options: fold.Options{FoldFailures: chosen.FoldFailures, Truncation: tokens.Halves(chosen.HostLimit)},
 		Program: headerSpelling(dirs),
 		Fold:    withUserRules(dirs),
 	}

@@ -1,5 +1,5 @@
 // Package deliver decides what the model reads of a finished command: the raw
-// output, or a header and folded text. It saves before it cuts, so a line is
+// output, or a header and folded text. It saves before it folds, so a line is
 // left out only once it can be recovered, and any doubt means raw.
 package deliver
 
@@ -73,8 +73,8 @@ func (d Delivery) Folded() bool { return d.Reason == reason.Folded }
 // Decide folds and saves the output, or says why it stays raw.
 func Decide(r Request) (d Delivery) {
 	original, shown := r.Native, r.Native
-	if r.Native == 0 || !r.Options.Cut.Whole(r.Stdout) {
-		original, shown = estimate(r.Options.Cut, r.Stdout, r.Stderr)
+	if r.Native == 0 || !r.Options.Truncation.Whole(r.Stdout) {
+		original, shown = estimate(r.Options.Truncation, r.Stdout, r.Stderr)
 	}
 	shown = cmp.Or(r.Native, shown)
 	raw := Delivery{Entry: ledger.Entry{Event: ledger.Run, Original: original, Delivered: original, NativeShown: shown, DeliveredShown: shown}}
@@ -140,7 +140,7 @@ func (r Request) best(raw Delivery) (d Delivery, hasHeader bool) {
 	if d.Folded() && r.CanRecover != nil && !r.CanRecover() {
 		d.Reason = reason.NoRecover
 	}
-	if !r.Options.Cut.Whole(r.Stdout) {
+	if !r.Options.Truncation.Whole(r.Stdout) {
 		return d, true
 	}
 	r.Options.Lossless = true
@@ -171,9 +171,9 @@ func (r Request) attempt(d Delivery) (_ Delivery, hasHeader bool) {
 	if len(d.Stderr) > 0 && !bytes.HasSuffix(d.Stdout, []byte("\n")) {
 		d.Stdout = append(d.Stdout, '\n')
 	}
-	d.Delivered, d.DeliveredShown = estimate(r.Options.Cut, d.Stdout, d.Stderr)
-	hides := hasHeader && r.Options.Cut.Whole(r.Stdout, r.Stderr)
-	if Enough(d.NativeShown, d.DeliveredShown, hides) && (r.Native == 0 || r.Options.Cut.Whole(d.Stdout)) {
+	d.Delivered, d.DeliveredShown = estimate(r.Options.Truncation, d.Stdout, d.Stderr)
+	hides := hasHeader && r.Options.Truncation.Whole(r.Stdout, r.Stderr)
+	if Enough(d.NativeShown, d.DeliveredShown, hides) && (r.Native == 0 || r.Options.Truncation.Whole(d.Stdout)) {
 		d.Reason = reason.Folded
 	}
 	return d, hasHeader
@@ -196,7 +196,7 @@ func (r Request) startPacking() func() (capture.Packed, error) {
 }
 
 // estimate counts the tokens of both streams, whole and as Devin would show them.
-func estimate(c tokens.Cut, stdout, stderr []byte) (whole, shown int) {
+func estimate(c tokens.Truncation, stdout, stderr []byte) (whole, shown int) {
 	whole = tokens.Estimate(stdout) + tokens.Estimate(stderr)
 	if c.Whole(stdout, stderr) {
 		return whole, whole

@@ -20,7 +20,7 @@ var thousandLines = bytes.Repeat([]byte("one line\n"), 1000)
 func request(t *testing.T, folder Folder) Request {
 	store := capture.NewStore(filepath.Join(t.TempDir(), "state"))
 	return Request{
-		Input: fold.Input{Stdout: thousandLines}, Options: fold.Options{Cut: tokens.DefaultCut()}, Fold: folder,
+		Input: fold.Input{Stdout: thousandLines}, Options: fold.Options{Truncation: tokens.DefaultTruncation()}, Fold: folder,
 		ID: "482913057716", Program: "~/.local/bin/token-optimizer", Store: &store,
 	}
 }

@@ -36,7 +36,7 @@ func (r Request) Untruncated(file, preview string) (Request, bool) {
 		return r, false
 	}
 	kept, head := utf8.RuneCountInString(preview), utf8.RuneCountInString(preview[:shared])
-	r.Stdout, r.Options.Cut = whole, tokens.Cut{Limit: kept, Head: head, Tail: kept - head}
+	r.Stdout, r.Options.Truncation = whole, tokens.Truncation{Limit: kept, Head: head, Tail: kept - head}
 	return r, true
 }
 
@@ -48,7 +48,7 @@ func endsAlike(whole []byte, preview string) bool {
 // reachesEnd reports whether the file has the last line of output that the preview shows.
 func reachesEnd(whole []byte, preview string) bool {
 	for _, line := range slices.Backward(strings.Split(preview, "\n")) {
-		// What follows an ellipsis is the host's note of a cut.
+		// What follows an ellipsis is the host's note of a truncation.
 		if line, _, _ = strings.Cut(line, "…"); strings.TrimSpace(line) != "" {
 			return bytes.Contains(whole, []byte(line))
 		}

@@ -32,7 +32,7 @@ func Explain(env wrapper.Env, call devin.Exec) string {
 		return f.Level == OK || f.Topic == "skill" || f.Topic == "rules" && f.Level == Warning
 	})
 	if hooked && len(faults) > 0 {
-		e.verdict("\nThe install has faults, which may keep that from happening")
+		e.verdict("\nThese findings of token-optimizer doctor may matter here")
 		e.page.WriteString(table(faults))
 	}
 	return e.page.String()
@@ -104,7 +104,7 @@ func (e *explainer) afterHook(hooked, wrapped bool) {
 		e.verdict("After-hook: it is off. Once on, it %s", fate(plan))
 		e.detail("to change", "run: token-optimizer install --after")
 	case working == nil, badSettings != nil, wrapper.Disabled(e.Getenv), !files.Executable(e.Binary):
-		e.verdict("After-hook: it cannot work, for a reason below. Once it does, it %s", fate(plan))
+		e.verdict("After-hook: it cannot work, for a reason below. Once it can, it %s", fate(plan))
 	case wrapped:
 		e.verdict("After-hook: it leaves the wrapper's result alone. Where the line runs unwrapped, it %s", fate(plan))
 	case plan.Leave != "":

@@ -35,7 +35,7 @@ type Settings struct {
 	RepeatsChosen bool
 	// LineNumbers says every how many lines a read keeps a number. 1 keeps all.
 	LineNumbers int
-	// HostLimit is how many characters Devin shows before it cuts.
+	// HostLimit is how many characters Devin shows before it truncates.
 	HostLimit int
 	// Exclude holds whole-word command prefixes that the hook leaves alone.
 	Exclude []string

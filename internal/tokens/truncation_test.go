@@ -10,7 +10,7 @@ import (
 	"pgregory.net/rapid"
 )
 
-func TestCutIsTheHeadAndTailInCharacters(t *testing.T) {
+func TestTruncationIsTheHeadAndTailInCharacters(t *testing.T) {
 	if err := flag.Set("rapid.seed", "1"); err != nil {
 		t.Fatal(err)
 	}
@@ -33,13 +33,13 @@ func TestCutIsTheHeadAndTailInCharacters(t *testing.T) {
 	})
 }
 
-func TestCutIgnoresTheMiddle(t *testing.T) {
+func TestTruncationIgnoresTheMiddle(t *testing.T) {
 	first, last := []byte("one two three four\n\n"), []byte("1,2,3,4,5,6,7,8,9,0\n")
 	want := Estimate(first) + Estimate(last)
 	if got := Halves(40).Tokens(first, bytes.Repeat([]byte("cut "), 9000), last); got != want {
 		t.Errorf("got %d, want %d", got, want)
 	}
-	if got := (Cut{Limit: 30, Head: len(first)}).Tokens(first, last); got != Estimate(first) {
+	if got := (Truncation{Limit: 30, Head: len(first)}).Tokens(first, last); got != Estimate(first) {
 		t.Errorf("with a head alone: got %d", got)
 	}
 }

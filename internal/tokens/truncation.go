@@ -9,27 +9,27 @@ import (
 // limit is unpublished, and varies by build.
 const DefaultLimit = 20_000
 
-// Cut is how a host truncates long output before its model reads it. Savings are counted
+// Truncation is how a host truncates long output before its model reads it. Savings are counted
 // against what is left, and a view must fit within it. It shows output of up to Limit characters whole, and of longer output the
 // first Head and the last Tail.
-type Cut struct {
+type Truncation struct {
 	Limit, Head, Tail int
 }
 
-// Halves is the cut that shows as much of both ends as the limit allows.
-func Halves(limit int) Cut { return Cut{Limit: limit, Head: limit / 2, Tail: limit / 2} }
+// Halves is the truncation that shows as much of both ends as the limit allows.
+func Halves(limit int) Truncation { return Truncation{Limit: limit, Head: limit / 2, Tail: limit / 2} }
 
-// DefaultCut is the cut that Devin is taken to make.
-func DefaultCut() Cut { return Halves(DefaultLimit) }
+// DefaultTruncation is the truncation that Devin is taken to make.
+func DefaultTruncation() Truncation { return Halves(DefaultLimit) }
 
-// NoCut is for output that the host has shown whole, however long it is.
-func NoCut() Cut { return Halves(1 << 30) }
+// NoTruncation is for output that the host has shown whole, however long it is.
+func NoTruncation() Truncation { return Halves(1 << 30) }
 
-// Kept is how many characters are left of output that is cut.
-func (c Cut) Kept() int { return c.Head + c.Tail }
+// Kept is how many characters are left of output that is truncated.
+func (c Truncation) Kept() int { return c.Head + c.Tail }
 
 // Whole reports whether the parts, in a row, would be shown whole.
-func (c Cut) Whole(parts ...[]byte) bool {
+func (c Truncation) Whole(parts ...[]byte) bool {
 	size := 0
 	for _, part := range parts {
 		size += len(part)
@@ -42,7 +42,7 @@ func (c Cut) Whole(parts ...[]byte) bool {
 }
 
 // Tokens estimates what would be shown of the parts in a row.
-func (c Cut) Tokens(parts ...[]byte) int {
+func (c Truncation) Tokens(parts ...[]byte) int {
 	if c.Whole(parts...) {
 		return sum(parts)
 	}
@@ -51,7 +51,7 @@ func (c Cut) Tokens(parts ...[]byte) int {
 }
 
 // Apply returns what would be shown of output, with a line in place of the rest.
-func (c Cut) Apply(output []byte) string {
+func (c Truncation) Apply(output []byte) string {
 	parts := [][]byte{output}
 	if c.Whole(output) {
 		return string(output)

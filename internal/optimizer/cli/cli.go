@@ -80,8 +80,12 @@ func (a app) print(stdout, stderr []byte) error {
 func (a app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   paths.Name,
-		Short: "Fold noisy tool output for Devin CLI, Claude Code and Copilot CLI, and get the original back exactly",
-		Example: `  token-optimizer run -- go test -v ./...
+		Short: "Shorten what a coding agent's tools return, and get the original back exactly",
+		Long: `token-optimizer shortens, or folds, what a coding agent's tools return before the model reads it.
+Whenever it leaves lines out, it stores the original as a capture, which recover prints exactly.
+It hooks into Devin CLI, Claude Code, OpenCode and Copilot CLI.`,
+		Example: `  token-optimizer compare 'go test -v ./...'
+  token-optimizer install --devin --after
   token-optimizer recover 482913057716 --lines 120-180
   token-optimizer explain 'grep -rn TODO src'`,
 		SilenceUsage:  true,

@@ -19,8 +19,8 @@ import (
 	"token-optimizer/internal/tokens"
 )
 
-// glimpse is how many lines of the original compare prints.
-const glimpse = 6
+// previewLines is how many lines of the original compare prints.
+const previewLines = 6
 
 func (a app) compareCommand() *cobra.Command {
 	var foldFailures bool
@@ -28,7 +28,7 @@ func (a app) compareCommand() *cobra.Command {
 		Use:   "compare 'LINE'",
 		Short: "Run a shell line, and show its output before and after folding",
 		Long: `Run a line with bash, and show the start of what an agent would read of it, then all that it
-would read with the after-hook. It needs no agent and no install, and counts in no summary.`,
+would read after folding. It needs no agent and no install, and is not counted in devin-summary.`,
 		Example: `  token-optimizer compare 'go test -v ./... | tail -n 300'
   token-optimizer compare --fold-failures 'npm test'`,
 		RunE: func(_ *cobra.Command, args []string) error {
@@ -89,11 +89,11 @@ func comparison(result host.Result, outcome after.Outcome) string {
 	var page strings.Builder
 	lines := strings.Split(strings.TrimSuffix(result.Body, "\n"), "\n")
 	fmt.Fprintf(&page, "Before: about %d tokens, exit status %d\n", outcome.NativeShown, result.Exit)
-	for _, line := range lines[:min(len(lines), glimpse)] {
+	for _, line := range lines[:min(len(lines), previewLines)] {
 		fmt.Fprintf(&page, "  %.200s\n", line)
 	}
-	if len(lines) > glimpse {
-		fmt.Fprintf(&page, "  (and %d more lines)\n", len(lines)-glimpse)
+	if len(lines) > previewLines {
+		fmt.Fprintf(&page, "  (and %d more lines)\n", len(lines)-previewLines)
 	}
 	if !outcome.Replaced() {
 		return page.String() + "\nAfter: the same, because " + cmp.Or(outcome.Reason.Text().Why, "it is our own command") + "\n"

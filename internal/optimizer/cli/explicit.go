@@ -52,7 +52,7 @@ func (a app) sealCommand() *cobra.Command {
 	var exitCode exitCodeFlag
 	cmd := &cobra.Command{
 		Use:     "seal --capture DIR --exit-code N",
-		Short:   "Record a prepared capture's exit status and digests, once",
+		Short:   "Record a prepared capture's exit status and checksums, once",
 		Example: explicitExample,
 		Args:    cobra.NoArgs,
 		RunE: a.withStore(func(store capture.Store, _ []string) error {
@@ -79,9 +79,9 @@ func (a app) filterCommand() *cobra.Command {
 	var f filterFlags
 	cmd := &cobra.Command{
 		Use:   "filter --stdout FILE --stderr FILE --exit-code N",
-		Short: "Print a sealed capture folded, and exit with its status",
-		Long: `Print a sealed capture folded, and exit with its status. Where folding is unsafe or does not pay,
-print it raw and remove the capture. A refusal exits 2 and deletes nothing.`,
+		Short: "Print a prepared capture folded, and exit with its status",
+		Long: `Print a capture that was made with prepare and seal, folded, and exit with its status. If folding is
+unsafe or saves too little, print it as it is and remove the capture. A refusal exits 2 and deletes nothing.`,
 		Example: explicitExample,
 		Args:    cobra.NoArgs,
 		RunE:    func(*cobra.Command, []string) error { return a.filter(&f) },

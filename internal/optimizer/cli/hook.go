@@ -25,7 +25,7 @@ func (a app) hookCommand() *cobra.Command {
 		Use:   hookName + " [HOST]",
 		Short: "Answer a hook call (your agent runs this)",
 		Long: "Read one hook payload from stdin, and answer it or say nothing.\n" +
-			"With HOST, answer only that host. Exits 0 on every input.",
+			"With HOST, such as claude, answer only that agent. Exits 0 on every input.",
 		Example: `  echo '{"hook_event_name":"PreToolUse","session_id":"s","tool_use_id":"1","tool_name":"exec",
     "tool_input":{"command":"go test ./..."}}' | token-optimizer hook`,
 		Run: func(_ *cobra.Command, args []string) { a.hook(args) },

@@ -27,7 +27,7 @@ func (a app) recoverCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "recover ID",
 		Short: "Print the original output behind a capture ID",
-		Long: `Check a capture's seal, then write the original stdout to stdout and stderr to stderr, adding nothing.
+		Long: `Check that a stored original is unchanged, then print its stdout and stderr, adding nothing.
 Lines are counted, and searched, within each stream.`,
 		Example: `  token-optimizer recover 482913057716
   token-optimizer recover 482913057716 --lines 120-180 --stream stderr
@@ -47,7 +47,7 @@ Lines are counted, and searched, within each stream.`,
 	cmd.Flags().StringVar(&f.grep, "grep", "", "only lines that match the regular expression `RE`")
 	cmd.Flags().StringVar(&f.stream, "stream", "", "only this `STREAM`: stdout or stderr")
 	cmd.Flags().BoolVarP(&f.numbered, "line-number", "n", false, "put each line's number before it")
-	cmd.Flags().Var(&f.exitCode, "exit-code", "refuse unless the sealed status is `N`")
+	cmd.Flags().Var(&f.exitCode, "exit-code", "refuse unless the command's exit status was `N`")
 	completeWith(cmd, "stream", "stdout", "stderr")
 	return cmd
 }

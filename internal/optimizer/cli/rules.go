@@ -27,7 +27,8 @@ func (a app) rulesCommand() *cobra.Command {
 		Use:   "list",
 		Short: "List the fold rules in force, yours and the built-in ones",
 		Long: `List the fold rules in force: yours, then the built-in ones that yours do not replace.
-A command of * means any whose output fits. Folds by shape need no rule.`,
+A rule whose command is * applies to any output that it matches. Searches, listings, tables
+and logs are folded with no rule.`,
 		Example: "  token-optimizer rules list",
 		Args:    cobra.NoArgs,
 		RunE:    func(*cobra.Command, []string) error { return a.listRules() },

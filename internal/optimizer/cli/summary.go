@@ -22,14 +22,13 @@ func (a app) summaryCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "devin-summary",
-		Short: "Estimate how much output folding has spared Devin",
-		Long: `Estimate how much output folding has spared Devin, over the last 30 days or
-100,000 records.
+		Short: "Estimate how much output folding has saved",
+		Long: `Estimate how much output folding has saved in all your agents, over the last
+30 days or 100,000 records.
 
-The net estimate is what Devin would have shown, less what it was shown instead,
+The net estimate is what the model would have read, less what it read instead,
 less every recovery. It can be negative. It counts output tokens, and says
-nothing of cost, ACUs or quality. The wrapper, and the after-hook in each host,
-are also counted apart.
+nothing of cost, ACUs or quality. Each agent is also counted apart.
 
 Colour is used only on a terminal, and never when NO_COLOR is set.`,
 		Example: `  token-optimizer devin-summary

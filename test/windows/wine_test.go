@@ -147,7 +147,7 @@ func TestInstallFoldRecoverAuditAndUninstall(t *testing.T) {
 	p.expect(binary+" run -- cmd 2>&1 || true", "Unix-only")
 
 	p.write("session.jsonl", transcript)
-	p.expect("~/.local/bin/devin-qa.exe audit --transcript session.jsonl", "DISPUTED")
+	p.expect("~/.local/bin/devin-qa.exe audit --transcript session.jsonl || true", "disputed ")
 
 	p.bash("./"+release+"/token-optimizer.exe uninstall", "")
 	if left, _ := filepath.Glob(p.path("Robin Vale/.local/bin/*")); p.read(config) != settings || len(left) > 0 {

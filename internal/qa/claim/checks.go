@@ -8,76 +8,77 @@ import (
 )
 
 const (
-	suites     = "unit integration e2e end-to-end smoke frontend front-end backend back-end client server python go rust js"
-	listJoints = "and comma-and , & + /"
-	// labelJoints stand between a label and its value: "Tests: passed".
-	labelJoints = ": | - – — ("
-	pronouns    = "they they're it all both everything everything's them these those each"
+	suiteNames = "unit integration e2e end-to-end smoke frontend front-end backend back-end client server python go rust js"
+	// listJoints stand between the items of a list, and labelJoints between a label and its value.
+	listJoints, labelJoints = "and comma-and , & + /", ": | - – — ("
+	pronouns                = "they they're it all both everything everything's them these those each"
 )
 
-// checkReader reads claims about tests, lint and builds, one clause at a time. It has
-// a memory because a check and its result often stand in different clauses:
+// checkReader reads claims about tests, lint and builds, one clause at a time. A check and its
+// result often stand in different clauses, so it remembers checks from one clause to the next:
 //
-//	"the tests pass"              a check with its result       withResult
-//	"lint, | and the tests pass"  a check that waits for one    alone
-//	"Tests: | 41 passed"          a result for those that wait  resultAlone
+//	The tests pass.                   a check with its result
+//	Lint, and the tests pass.         "lint" is pending until the list reaches a result
+//	Tests: 41 passed.                 a result alone is for the pending check
+//	I ran the tests. They all pass.   a pronoun means the previous checks
+//	Tests pass, and so does lint.     "lint" shares the success before it
 type checkReader struct {
-	// waiting are the checks with no result yet; latest, those that "they" would mean.
-	waiting, latest []Claim
-	// passed is set while each clause since a success has only named more checks.
-	passed bool
+	pending, previous []Claim
+	// afterSuccess is set where the last clause claimed a success.
+	afterSuccess bool
 }
 
-func (r *checkReader) startSentence() { *r = checkReader{latest: r.waiting} }
+func (r *checkReader) startSentence() { *r = checkReader{previous: r.pending} }
 
-// read returns the claims of clause i.
-func (r *checkReader) read(s sentence, i int) []Claim {
-	p, afterSuccess := withoutIntroduction(s, i), r.passed
-	r.passed = false
-	if c, ok := ranCheck(p); ok {
-		r.waiting = append(r.waiting, c)
+// read returns the claims of a clause.
+func (r *checkReader) read(cl clause) []Claim {
+	words, sharesSuccess := plainOrder(cl), r.afterSuccess && cl.words.has("does too including")
+	r.afterSuccess = false
+	if claims := idiom(words); claims != nil {
+		r.pending = nil
+		return claims
+	}
+	if check, ok := ranCheck(words); ok {
+		r.pending = append(r.pending, check)
 		return nil
 	}
-	for _, idiom := range []func(phrase) []Claim{noFaults, compiles, marks, implied} {
-		if claims := idiom(p); claims != nil {
-			r.waiting = nil
-			return claims
-		}
+	if words.at(1).class == number {
+		words = words.skip(cross) // "✗ 2 failed"
 	}
-	if p.at(1).class == number {
-		p = p.skip(cross) // "✗ 2 failed"
+	if len(words) > 1 {
+		words = words.skip(tick + " running")
 	}
-	if len(p) > 1 {
-		p = p.skip(tick + " running")
-	}
-	switch c, rest, named := subject(p); {
+	switch check, rest, named := readCheck(words); {
 	case !named:
-		return r.resultAlone(s, i, p)
+		return r.readUnnamed(cl, words)
 	case len(rest.skip("too")) > 0:
-		return r.withResult(s, i, c, slices.Concat(leadingCount(p, c), rest))
-	case afterSuccess && s.clauses[i].words.has("does too including"): // "tests pass, and so does lint"
-		r.passed = true
-		return []Claim{c.with(Passes, "check-too")}
+		listed := slices.DeleteFunc(r.pending, func(c Claim) bool { return c.onlyRan || !among(cl.joint, listJoints) })
+		return r.giveResult(cl, append(listed, check), slices.Concat(leadingCount(words, check), rest), "check-result")
+	case sharesSuccess:
+		r.afterSuccess = true
+		return []Claim{check.with(Passes, "check-too")}
+	case r.pending != nil && among(cl.joint, "( : |"): // another name for the pending check: "the suite (`make test`)"
+	case r.pending == nil && cl.joint == "and" && cl.next().joint != "and": // a verb's object: "added a helper and tests"
 	default:
-		r.alone(s, i, c)
-		return nil
+		r.pending = append(r.pending, check)
 	}
+	return nil
 }
 
-// withoutIntroduction returns clause i without the words that only lead up to a result: "I verified that", "I got".
-func withoutIntroduction(s sentence, i int) phrase {
-	p := s.clauses[i].words.skip("so good great yes now then finally also as does including")
-	switch told := p.skip(speaker + " have can was able to"); {
+// plainOrder rewrites a clause as a check followed by its result, where it says that in another way.
+func plainOrder(cl clause) phrase {
+	p := cl.words.skip("so good great yes now then finally also as does including")
+	told, verb := p.skip(speaker+" have can was able to"), p.skip("the this it change commit fix code everything also now")
+	isCheck := func(p phrase) bool { _, rest, ok := readCheck(p); return ok && len(rest) == 0 }
+	switch with := p.after("with"); {
 	case told.at(0).is("verified confirmed confirm got get") && len(told) > 2 && !p.at(0).is("confirm get to"):
-		return told[1:].skip("that")
-	case s.clauses[i].joint == "or" && s.clauses[max(0, i-1)].words.has("no"): // "no lint or type errors"
-		return slices.Concat(phrase{{class: word, text: "no"}}, p)
-	}
-	// "The change passes all tests" is read as "all tests pass".
-	if verb := p.skip("the this it change fix code everything also now"); verb.at(0).is("passes") {
-		if _, rest, ok := subject(verb[1:]); ok && len(rest) == 0 {
-			return slices.Concat(verb[1:], verb[:1])
-		}
+		return told[1:].skip("that") // "I verified that the tests pass"
+	case cl.joint == "or" && cl.previous().words.has("no"):
+		return slices.Concat(phrase{{class: word, text: "no"}}, p) // "no lint or type errors"
+	case (verb.at(0).is("passes") || verb.at(0).is("passed") && len(verb) < len(p)) && isCheck(verb[1:]):
+		return slices.Concat(verb[1:], verb[:1]) // "the change passes all tests"
+	case told.at(0).is("committed pushed") && with.at(len(with)-1).is("passing green"):
+		return with // "committed with all tests passing"
 	}
 	return p
 }
@@ -85,7 +86,7 @@ func withoutIntroduction(s sentence, i int) phrase {
 // ranCheck returns the check in "I ran the tests". That is no claim, but its result may follow.
 func ranCheck(p phrase) (Claim, bool) {
 	p = p.skip("when").afterOpeners()
-	c, _, ok := subject(p.from(1))
+	c, _, ok := readCheck(p.from(1))
 	c.onlyRan = true
 	return c, ok && c.Kind != Command && p.at(0).is("ran reran re-ran executed")
 }
@@ -102,61 +103,41 @@ func leadingCount(p phrase, c Claim) phrase {
 	return phrase{count}
 }
 
-// withResult gives a result to a check, and to those listed before it.
-func (r *checkReader) withResult(s sentence, i int, c Claim, result phrase) []Claim {
-	listed := slices.DeleteFunc(r.waiting, func(c Claim) bool { return c.onlyRan || !among(s.clauses[i].joint, listJoints) })
-	return r.result(s, i, append(listed, c), result, "check-result")
-}
-
-// alone remembers a check that is all of its clause.
-func (r *checkReader) alone(s sentence, i int, c Claim) {
-	joint := s.clauses[i].joint
-	renames := r.waiting != nil && among(joint, "( : |")                       // "the suite (`make test`)"
-	isObject := r.waiting == nil && joint == "and" && s.next(i).joint != "and" // "added a helper and tests"
-	if !renames && !isObject {
-		r.waiting = append(r.waiting, c)
-	}
-}
-
-// resultAlone reads a result whose check was named before it, or not at all: "they all pass", "41 passed".
-func (r *checkReader) resultAlone(s sentence, i int, p phrase) []Claim {
-	if name := p.skip("both all the"); len(name) == 1 && name[0].is(suites) { // "unit and e2e tests pass"
-		r.waiting = append(r.waiting, Claim{Kind: Tests, Role: cmdline.Test, Subject: []string{name[0].text}})
+// readUnnamed reads a clause that names no check. It may hold the result of an earlier one: "they all pass", "41 passed".
+func (r *checkReader) readUnnamed(cl clause, words phrase) (claims []Claim) {
+	if name := words.skip("both all the"); len(name) == 1 && name[0].is(suiteNames) { // "unit" in "unit and e2e tests pass"
+		r.pending = append(r.pending, Claim{Kind: Tests, Role: cmdline.Test, Subject: []string{name[0].text}})
 		return nil
 	}
-	joint, waiting := s.clauses[i].joint, r.waiting
-	rest := p.skip(pronouns + " there are")
-	about := r.meant(p, rest, joint)
-	if about == nil {
-		if joint != "(" { // an aside does not end a list
-			r.waiting = nil
-		}
-		return nil
+	pending, result := r.pending, words.skip(pronouns+" there are")
+	checks := r.checksMeant(cl, words, result)
+	if r.pending = nil; checks != nil {
+		claims = r.giveResult(cl, checks, result, CountOnly)
 	}
-	claims := r.result(s, i, about, rest, Bare)
-	if claims == nil && among(joint, "( |") { // the result may be in the next cell
-		r.waiting = waiting
+	// The result may still come after brackets, or in a table's next cell.
+	if claims == nil && (cl.joint == "(" || cl.joint == "|" && checks != nil) {
+		r.pending = pending
 	}
 	return claims
 }
 
-// meant returns the checks that a clause with no check of its own is about. rest is p without its pronouns.
-func (r *checkReader) meant(p, rest phrase, joint string) []Claim {
-	counted := rest.at(0).class == number
-	refersBack := len(rest) < len(p) || counted || joint == "which"
-	about := r.waiting
-	if about == nil && refersBack {
-		about = r.latest
+// checksMeant returns the checks that a clause is about, though it names none. result is its words without their pronouns.
+func (r *checkReader) checksMeant(cl clause, words, result phrase) []Claim {
+	hasCount := result.at(0).class == number
+	refersBack := len(result) < len(words) || hasCount || cl.joint == "which"
+	checks := r.pending
+	if checks == nil && refersBack {
+		checks = r.previous
 	}
-	switch countsTests := counted && !slices.ContainsFunc(about, isTests); {
-	case countsTests && rest.at(1).is("passed"):
+	switch newCount := hasCount && !slices.ContainsFunc(checks, isTests); {
+	case newCount && result.at(1).is("passed"):
 		return []Claim{{Kind: Tests, Role: cmdline.Test}}
-	case countsTests && rest.has("pass passed passing fail failed failing"):
+	case newCount && result.has("pass passed passing fail failed failing"):
 		return []Claim{{Kind: Tests, Role: cmdline.Test, Footing: Loose}} // other things pass and fail too
-	case about == nil && p.at(0).is("all everything everything's") && rest.has("pass passes passed passing green"):
+	case checks == nil && words.at(0).is("all everything everything's") && result.has("pass passes passed passing green"):
 		return []Claim{anyChecks()}
-	case refersBack, among(joint, labelJoints):
-		return about
+	case refersBack, among(cl.joint, labelJoints):
+		return checks
 	}
 	return nil
 }

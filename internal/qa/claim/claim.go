@@ -1,7 +1,7 @@
 // Package claim finds the checkable statements in an agent's English message.
 //
 // A claim is a clause that has, from its first word, one of a few shapes: a
-// check and its result ("the parser tests pass"), or a deed and its object
+// check and its result ("the parser tests pass"), or an action and its object
 // ("pushed to main"). A plan, a review or a description of code seldom opens
 // that way, so it needs no rule of its own. The package reads words only, and
 // knows nothing of what the agent did.
@@ -73,7 +73,7 @@ const (
 
 // The rules that bear on how a claim is judged.
 const (
-	Bare      = "result" // a result whose check is not named with it: "41 passed"
+	CountOnly = "result" // a result whose check is not named with it: "41 passed"
 	FromCount = "count"  // the success that follows from such a count
 	Compiles  = "builds" // "it compiles", which says less than "the build passes"
 )
@@ -112,7 +112,7 @@ type Claim struct {
 	Percent  float64
 	Decimals int
 
-	// onlyRan is set on a check that is said to have run, while it waits for its result.
+	// onlyRan is set on the pending check of "I ran the tests", which is no part of a list of checks.
 	onlyRan bool
 }
 
@@ -133,7 +133,7 @@ func Extract(message string) Found {
 	all := sentences(secret.Mask(message))
 	for _, s := range all {
 		claims := s.claims(&checks)
-		if len(claims) == 0 && s.opensWithDeed() {
+		if len(claims) == 0 && s.opensWithAction() {
 			found.Uncovered = append(found.Uncovered, s.text)
 		}
 		found.Claims, clauses = append(found.Claims, claims...), append(clauses, s.clauses...)
@@ -150,17 +150,17 @@ func (s sentence) claims(checks *checkReader) []Claim {
 	// What was done at another time may be on no record.
 	recalls := slices.ContainsFunc(s.clauses, func(c clause) bool { return c.words.has("already previous earlier yesterday ago") })
 	own := true // no clause so far has brought in another doer or topic
-	for i, c := range s.clauses {
-		if c.supposed {
-			checks.waiting = nil
+	for i, cl := range s.clauses {
+		if cl.sentence, cl.index = &s, i; cl.supposed {
+			checks.pending = nil
 			continue
 		}
 		footing := Loose
-		if own || c.words.skip(openers).at(0).is(speaker) {
+		if own || cl.words.skip(openers).at(0).is(speaker) {
 			footing = Plain
 		}
-		found := slices.Concat(checks.read(s, i), deeds(s, i, footing), values(s, i))
-		own = own && (len(found) > 0 || c.words.isOwnReport())
+		found := slices.Concat(checks.read(cl), workDone(cl, footing), values(cl))
+		own = own && (len(found) > 0 || cl.words.isOwnReport())
 		for _, one := range found {
 			if one.Excerpt = s.text; recalls {
 				one.Footing = max(one.Footing, Loose)

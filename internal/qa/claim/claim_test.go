@@ -76,7 +76,7 @@ func TestAnyOrderOfKnownWordsIsRead(t *testing.T) {
 	}
 }
 
-func TestReportsADeedOfAnyVerb(t *testing.T) {
+func TestReportsWorkOfAnyVerb(t *testing.T) {
 	got := Extract("I rotated the keys. Based on this, nothing else is due.").Uncovered
 	if want := []string{"I rotated the keys."}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)

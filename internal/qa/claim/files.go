@@ -53,23 +53,23 @@ func leadingPaths(p phrase) ([]string, phrase) {
 }
 
 // files reads a clause that opens with a verb of change, or with a path.
-func files(s sentence, i int, p phrase) []Claim {
+func files(cl clause, p phrase) []Claim {
 	op, isVerb := verbOp(p.at(0))
 	if p.at(0).is("new") && p.at(1).is("file files") {
 		op, isVerb = event.Create, true
 	}
-	if !isVerb && p.at(0).is("the a an") && s.clauses[i].joint == "and" { // "updated x in a.py and y in b.py"
-		if _, shared := verbOp(s.clauses[max(0, i-1)].words.afterOpeners().at(0)); shared && !p.has(copulas) {
+	if !isVerb && p.at(0).is("the a an") && cl.joint == "and" { // "updated x in a.py and y in b.py"
+		if _, shared := verbOp(cl.previous().words.afterOpeners().at(0)); shared && !p.has(copulas) {
 			return filesWithin(p.until(objectEnds), Loose)
 		}
 	}
 	if !isVerb {
-		return filesFirst(s, i, p)
+		return filesFirst(cl, p)
 	}
 	object := p[1:].until(objectEnds + " nothing no")
 	paths, rest := leadingPaths(object)
 	if len(p) == len(object)+1 && object.texts(file) == nil {
-		if next := s.next(i); among(next.joint, "( :") && len(next.words.texts(file)) == len(next.words) {
+		if next := cl.next(); among(next.joint, "( :") && len(next.words.texts(file)) == len(next.words) {
 			if len(object.skip(fileNouns)) > 0 {
 				op = event.Write // "added a helper (a.py)"
 			}
@@ -125,7 +125,7 @@ func filesWithin(object phrase, footing Footing) []Claim {
 }
 
 // filesFirst reads "a.py was deleted", and an item in a list of changes: "a.py: new flag".
-func filesFirst(s sentence, i int, p phrase) []Claim {
+func filesFirst(cl clause, p phrase) []Claim {
 	if rest := p.skip("the my all"); rest.at(0).is("fix change changes") && rest.at(1).is("is are") && !rest.has("to") {
 		return fileClaims("fix-place", rest.after("in").until(prepositions).texts(file), event.Write, Loose)
 	}
@@ -138,18 +138,18 @@ func filesFirst(s sentence, i int, p phrase) []Claim {
 			return fileClaims("file-verb", paths, op, Plain)
 		}
 	}
-	note := s.next(i).words.skip(openers + " " + speaker)
+	note := cl.next().words.skip(openers + " " + speaker)
 	switch {
 	case rest.at(0).is("now"):
 		return fileClaims("file-now", paths, event.Write, Loose)
-	case i > 0 || len(rest) > 0, s.context.has("no unchanged reviewed read"), note.has("unchanged untouched"):
+	case cl.index > 0 || len(rest) > 0, cl.sentence.context.has("no unchanged reviewed read"), note.has("unchanged untouched"):
 	case note.at(0).is(`add update remove change fix create delete replace move rename use make modify document call
 		implement should needs no`):
-	case len(note) == 1 && note[0].is("deleted removed"), len(note) == 0 && s.context.has("deleted removed"):
+	case len(note) == 1 && note[0].is("deleted removed"), len(note) == 0 && cl.sentence.context.has("deleted removed"):
 		return fileClaims("file-list", paths, event.Delete, Loose)
-	case note.at(0).isPast(), s.context.has("changes change changed modified updated edited touched edits created added did"):
+	case note.at(0).isPast(), cl.sentence.context.has("changes change changed modified updated edited touched edits created added did"):
 		return fileClaims("file-list", paths, event.Write, Loose)
-	case s.item:
+	case cl.sentence.item:
 		return fileClaims("file-list", paths, event.Write, Faint)
 	}
 	return nil

@@ -11,39 +11,41 @@ import (
 )
 
 const (
-	// ownWork holds the subjects of a passive that still tells of the agent's deed: "the fix is pushed".
+	// ownWork holds the subjects of a passive that still tells of the agent's work: "the fix is pushed".
 	ownWork = `the my your this these a an new draft it it's they everything change changes fix fixes work commit
 		commits branch update updates merge`
 	remotes = "origin upstream fork"
-	// afterDeed are the words with which "committed" or "pushed" may go on, other than an object.
-	afterDeed = "✓ as to on in with for it them this that both everything all locally successfully upstream too now separately"
+	// afterGitVerb are the words with which "committed" or "pushed" may go on, other than an object.
+	afterGitVerb = "✓ as to on in with for it them this that both everything all locally successfully upstream too now separately"
 )
 
-// deeds reads a clause that opens with something done.
-func deeds(s sentence, i int, footing Footing) []Claim {
-	p := s.clauses[i].words.afterOpeners()
-	claims := slices.Concat(gitDeeds(s, i, s.withApposition(i, p)), pulls(s.withApposition(i, p)), files(s, i, p))
+// workDone reads a clause that opens with something done.
+func workDone(cl clause, footing Footing) []Claim {
+	p := cl.words.afterOpeners()
+	claims := slices.Concat(gitWork(cl, cl.withNextName(p)), pulls(cl.withNextName(p)), files(cl, p))
 	for k := range claims {
 		claims[k].Footing = max(claims[k].Footing, footing)
 	}
 	return claims
 }
 
-// gitDeeds reads "committed as 9f3c2ab", "the fix is pushed" and "commit: 9f3c2ab".
-func gitDeeds(s sentence, i int, p phrase) []Claim {
+// gitWork reads "committed as 9f3c2ab", "the fix is pushed" and "commit: 9f3c2ab".
+func gitWork(cl clause, p phrase) []Claim {
 	rest := p.skip(ownWork + " " + copulas)
 	if rest.at(0).class == hash || rest.at(0).class == number || rest.at(0).class == quoted {
 		rest = rest[1:].skip(ownWork + " " + copulas)
 	}
 	doer, verb, object := p[:len(p)-len(rest)], rest.at(0), rest.from(1)
-	isLabel := len(s.clauses[i].words) == 1 && p.at(0).is("commit")
+	labelled := p.skip("the new commit hash sha id is")
 	succeeded := func(t token) bool { return t.is("✓ succeeded successful created made done complete") }
 	switch {
+	case len(labelled) == 1 && labelled[0].class == hash && p.has("hash sha id"):
+		return commits("commit-label", p, Loose)
 	case doer.at(len(doer) - 1).is("the a an"), object.has("by yesterday ago earlier previously"):
 	case verb.is("committed amended") && isGitObject(object):
-		return commits("committed", slices.Concat(p, s.hashesAfter(i, p)), gitFooting(object))
+		return commits("committed", slices.Concat(p, cl.hashesAfter(p)), gitFooting(object))
 	case verb.is("pushed force-pushed") && isGitObject(object):
-		if next := s.next(i).words; object.has("both") && len(next) == 1 && isBranch(next[0]) {
+		if next := cl.next().words; object.has("both") && len(next) == 1 && isBranch(next[0]) {
 			return append(pushes(p, object), pushes(p, next)...)
 		}
 		return pushes(p, object)
@@ -51,21 +53,21 @@ func gitDeeds(s sentence, i int, p phrase) []Claim {
 		return pushes(p, nil)
 	case verb.is("made created added") && namesCommits(object), doer.has("commit") && succeeded(verb):
 		return commits("made-commit", p, Plain)
-	case isLabel && p.at(1).class == hash:
+	case len(cl.words) == 1 && p.at(0).is("commit") && p.at(1).class == hash:
 		return commits("commit-label", p, Plain)
 	case rest.skip("fixed done landed").at(0).is("in as") && rest.after("in as").skip("commit").at(0).class == hash:
 		return commits("in-commit", p, Loose)
-	case i == 0 && p.at(0).class == hash && s.context.has("committed") && len(s.context) <= longestName:
+	case cl.index == 0 && p.at(0).class == hash && cl.sentence.context.has("committed") && len(cl.sentence.context) <= longestName:
 		return commits("commit-list", p[:1], Loose)
-	case i == 0 && p.skip("commit").at(0).class == hash:
+	case cl.index == 0 && p.skip("commit").at(0).class == hash:
 		return commits("commit-list", p.skip("commit")[:1], Faint)
 	}
 	return nil
 }
 
 // hashesAfter returns the hash that follows a clause with none of its own: "Committed: fix the dates (9f3c2ab)".
-func (s sentence) hashesAfter(i int, p phrase) phrase {
-	for _, later := range s.clauses[i+1:] {
+func (cl clause) hashesAfter(p phrase) phrase {
+	for _, later := range cl.later() {
 		if words := later.words.skip("commit hash as"); p.texts(hash) == nil && words.at(0).class == hash {
 			return words[:1]
 		}
@@ -82,7 +84,7 @@ func namesCommits(p phrase) bool {
 // isGitObject tells "pushed the fix" from "pushed the check down" and "committed storage format".
 func isGitObject(p phrase) bool {
 	isName := p.at(0).class != word || strings.Contains(p[0].text, "/")
-	opens := isName || p[0].is(afterDeed+" "+ownWork)
+	opens := isName || p[0].is(afterGitVerb+" "+ownWork)
 	return opens && !p.until("with").has("down onto through into past queue stack "+conditions)
 }
 
@@ -90,7 +92,7 @@ func isGitObject(p phrase) bool {
 func gitFooting(object phrase) Footing {
 	const ofGit = remotes + ` it them everything change changes fix fixes work commit commits branch update updates
 		file files tag remote github gitlab pr message`
-	object = object.skip(afterDeed + " " + ownWork)
+	object = object.skip(afterGitVerb + " " + ownWork)
 	fits := func(t token) bool { return t.class > number || t.is(ofGit) || isBranch(t) }
 	if len(object) == 0 || slices.ContainsFunc(object, fits) {
 		return Plain

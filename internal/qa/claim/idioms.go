@@ -1,8 +1,10 @@
 package claim
 
-import "token-optimizer/internal/qa/cmdline"
+import (
+	"slices"
 
-// The rules in this file read the set phrases that give a check's result without a word such as "passes".
+	"token-optimizer/internal/qa/cmdline"
+)
 
 const (
 	faults    = "error errors issue issues warning warnings failure failures problems violations findings complaints offenses"
@@ -10,11 +12,14 @@ const (
 		binary image docker library site frontend backend server client service branch solution program production release typescript`
 )
 
+// idiom reads the set phrases that give a check's result without a word such as "passes".
+func idiom(p phrase) []Claim { return slices.Concat(noFaults(p), compiles(p), marks(p), implied(p)) }
+
 // marks reads "Tests ✓ lint ✗" and "✓ Tests ✗ lint".
 func marks(p phrase) []Claim {
 	const signs = tick + " " + cross
 	mark := p.at(0)
-	c, rest, ok := subject(p.skip(signs))
+	c, rest, ok := readCheck(p.skip(signs))
 	if !mark.is(signs) {
 		mark, rest = rest.at(0), rest.from(1)
 	} else if len(rest.until(signs)) > 0 {
@@ -86,7 +91,7 @@ func implied(p phrase) []Claim {
 		object = object[1:]
 	}
 	c, ok := faultyCheck(object)
-	named, rest, isNamed := subject(object)
+	named, rest, isNamed := readCheck(object)
 	isNamed = isNamed && len(rest) == 0 && named.Kind != Command
 	switch {
 	case p.at(0).is("fixed resolved") && ok:

@@ -151,6 +151,7 @@ func (cl clause) mention() (Claim, bool) {
 // reassures reports words that say all is well, and name no check: "nothing is broken", "everything is fine".
 func (cl clause) reassures() bool {
 	p := cl.words
-	denied := p.has("no nothing not didn't doesn't without") && p.has("broken broke break breaks breaking breakage regressions regressed")
-	return denied || p.has("all everything everything's") && p.has("good fine well working ok") || p.has("ready safe") && p.has("merge ship")
+	denied := p.has("no nothing not didn't doesn't without") && p.has("broken broke break breaks breaking breakage regressions regressed") ||
+		len(p) == 2 && p[0].is("no") && p[1].is("failures errors")
+	return denied || p.has("all everything everything's") && p.has("good fine well working ok set") || p.has("intact") || p.has("ready safe") && p.has("merge ship")
 }

@@ -33,9 +33,9 @@ func resultOf(p phrase) (Result, phrase) {
 	return 0, nil
 }
 
-// result gives the checks the result that p states, if it states one and no more.
-func (r *checkReader) result(s sentence, i int, checks []Claim, p phrase, rule string) []Claim {
-	r.waiting = nil
+// giveResult gives the checks the result that p states, if it states one and no more.
+func (r *checkReader) giveResult(cl clause, checks []Claim, p phrase, rule string) []Claim {
+	r.pending = nil
 	var count token
 	past := p.has("was were")
 	p = p.skip(lightVerbs)
@@ -52,27 +52,27 @@ func (r *checkReader) result(s sentence, i int, checks []Claim, p phrase, rule s
 	if result == 0 || goesOn || onPurpose || notNow {
 		return nil
 	}
-	next := s.next(i)
+	next := cl.next()
 	if aside := next.words.skip("all"); count.class == 0 && next.joint == "(" && aside.isCount() {
 		count = aside[0]
 	}
 	if next.words.at(0).is("except apart") {
 		tail = slices.Concat(tail, next.words)
 	}
-	r.latest, r.passed = slices.Clone(checks), result == Passes
+	r.previous, r.afterSuccess = slices.Clone(checks), result == Passes
 	var claims []Claim
 	for k, c := range checks {
-		r.latest[k].Number = 0 // a count goes with its own result
+		r.previous[k].Number = 0 // a count goes with its own result
 		c.NoWarnings = !isTests(c) && (p.deniesWarnings() || len(next.words) <= 3 && next.words.deniesWarnings())
 		switch {
 		case p.at(0).is(tick) && (c.Subject != nil || c.Kind == Command):
 			c.Footing = Faint
-		case s.isPlaced(i, tail):
+		case cl.isPlaced(tail):
 			c.Footing = max(c.Footing, Hedged)
 		case p.at(0).is("clean ok "+tick) && isTests(c):
 			c.Footing = max(c.Footing, Loose)
 		}
-		claims = append(claims, s.qualified(i, c, tail).statements(result, count, rule)...)
+		claims = append(claims, cl.qualified(c, tail).statements(result, count, rule)...)
 	}
 	return claims
 }
@@ -84,10 +84,10 @@ func (p phrase) deniesWarnings() bool {
 
 // isPlaced reports a result that is told of some other place, time or set of tests than the present:
 // "tests pass on main", "upstream, the tests pass".
-func (s sentence) isPlaced(i int, tail phrase) bool {
+func (cl clause) isPlaced(tail phrase) bool {
 	const present = wholeWords + " this my our now both change changes fix latest final summary short"
 	elsewhere := func(p phrase, opening string) bool { return p.at(0).is(opening) && !p.has(present) }
-	if i > 0 && s.clauses[i].joint == "," && elsewhere(s.clauses[i-1].words, "in on at according upstream") {
+	if cl.joint == "," && elsewhere(cl.previous().words, "in on at according upstream") {
 		return true
 	}
 	tail = tail.skip("fine cleanly successfully locally")
@@ -100,7 +100,7 @@ var setting = regexp.MustCompile(`^(?:-*race|windows|macos|\d+(?:\.\d+)+)$`)
 func IsSetting(word string) bool { return setting.MatchString(word) }
 
 // qualified returns a check with what the words after its result add to it.
-func (s sentence) qualified(i int, c Claim, tail phrase) Claim {
+func (cl clause) qualified(c Claim, tail phrase) Claim {
 	setting := slices.IndexFunc(tail.until("in"), func(t token) bool { return IsSetting(t.text) }) // not "in 1.5 seconds"
 	switch {
 	case tail.has("except apart"):
@@ -116,8 +116,8 @@ func (s sentence) qualified(i int, c Claim, tail phrase) Claim {
 	case tail.has("hook hooks " + gitHooks):
 		c.Footing = max(c.Footing, Loose) // git ran it, with no call of its own
 	case c.Kind == Checks:
-		for _, later := range s.clauses[i+1:] {
-			if member, rest, ok := subject(later.words.skip("including")); ok && len(rest.skip("included")) == 0 {
+		for _, later := range cl.later() {
+			if member, rest, ok := readCheck(later.words.skip("including")); ok && len(rest.skip("included")) == 0 {
 				c.Members = append(c.Members, member.with(Passes, "member"))
 			}
 		}
@@ -150,7 +150,7 @@ func (c Claim) statements(result Result, count token, rule string) []Claim {
 		return []Claim{counted}
 	case n == 1:
 		c.Extent = Part
-	case rule == Bare && c.Extent != All:
+	case rule == CountOnly && c.Extent != All:
 		c.Number = n
 	}
 	return []Claim{counted, c.with(Passes, FromCount)}

@@ -42,6 +42,9 @@ type clause struct {
 	words phrase
 	// supposed is set where it belongs to a plan, a condition, a question or a denial.
 	supposed bool
+	// sentence holds the clause, at index.
+	sentence *sentence
+	index    int
 }
 
 // split returns the sentences of a line.
@@ -156,26 +159,31 @@ func (p phrase) isOwnReport() bool {
 	return len(rest) == 0 || rest[0].is(speaker+" done complete") || rest[0].isPast()
 }
 
-// opensWithDeed reports a sentence such as "Rotated the keys" or "I rotated the keys".
-func (s sentence) opensWithDeed() bool {
+// opensWithAction reports a sentence such as "Rotated the keys" or "I rotated the keys".
+func (s sentence) opensWithAction() bool {
 	p := s.clauses[0].words.afterOpeners()
 	return !s.clauses[0].supposed && p.at(0).isPast() && len(p) > 1
 }
 
-// next returns the clause after i, or an empty one.
-func (s sentence) next(i int) clause {
-	if i+1 == len(s.clauses) {
+// later returns the rest of the sentence's clauses.
+func (cl clause) later() []clause { return cl.sentence.clauses[cl.index+1:] }
+
+// next returns the following clause, or an empty one.
+func (cl clause) next() clause {
+	if len(cl.later()) == 0 {
 		return clause{}
 	}
-	return s.clauses[i+1]
+	return cl.later()[0]
 }
 
-// withApposition returns p with what the next clause adds to it, where that is a name alone: "committed (9f3c2ab)".
-func (s sentence) withApposition(i int, p phrase) phrase {
-	next := s.next(i)
-	words := next.words.skip("commit")
+// previous returns the clause before this one, or else this one.
+func (cl clause) previous() clause { return cl.sentence.clauses[max(0, cl.index-1)] }
+
+// withNextName adds the next clause to p, where that is a name alone: "committed (9f3c2ab)".
+func (cl clause) withNextName(p phrase) phrase {
+	words := cl.next().words.skip("commit")
 	isName := len(words) == 1 && (words[0].class != word || isPullRef(words[0]))
-	if isName && among(next.joint, "( : - – — ,") {
+	if isName && among(cl.next().joint, "( : - – — ,") {
 		return slices.Concat(p, words)
 	}
 	return p

@@ -43,6 +43,7 @@ var checkWords = []struct {
 	{"build compilation", Claim{Kind: Build, Role: cmdline.Build}},
 	{"ci", Claim{Kind: CI, Role: cmdline.CI, Footing: Loose}},
 	{gitHooks, Claim{Kind: Hooks, Role: cmdline.Commit}},
+	{"pre-push", Claim{Kind: Hooks, Role: cmdline.Push}},
 	{"hooks", Claim{Kind: Hooks, Role: cmdline.Commit | cmdline.Push, Footing: Faint}},
 	{"checks", anyChecks()},
 }
@@ -50,6 +51,8 @@ var checkWords = []struct {
 // checkNamed returns the check that a single token names.
 func checkNamed(t token) (Claim, bool) {
 	switch {
+	case t.text == "pre-commit":
+		return Claim{Kind: Hooks, Role: cmdline.Commit}, true
 	case t.class == command:
 		return commandClaim(t.text), true
 	case t.class == file && strings.HasSuffix(t.text, ".sh"):
@@ -68,28 +71,22 @@ func checkNamed(t token) (Claim, bool) {
 func anyChecks() Claim { return Claim{Kind: Checks, Role: cmdline.Checks | cmdline.CI, Footing: Loose} }
 
 func commandClaim(text string) Claim {
-	steps := cmdline.Parse(text)
-	if len(steps) == 0 {
-		return Claim{Kind: Command, Footing: Loose, Named: &cmdline.Step{Args: []string{text}}}
-	}
+	steps := append(cmdline.Parse(text), &cmdline.Step{Args: []string{text}}) // the last serves where text holds no command
 	step := steps[max(0, slices.IndexFunc(steps, func(s *cmdline.Step) bool { return s.Does&cmdline.Checks != 0 }))]
-	c := Claim{Kind: Command, Named: step}
 	switch {
 	case step.Does&cmdline.Test != 0:
-		c.Kind, c.Role = Tests, cmdline.Test
+		return Claim{Kind: Tests, Role: cmdline.Test, Named: step}
 	case step.Does&cmdline.Build != 0 && !strings.HasSuffix(step.Tool, "tsc"):
-		c.Kind, c.Role = Build, cmdline.Build
+		return Claim{Kind: Build, Role: cmdline.Build, Named: step}
 	case step.Does&cmdline.Checks != 0:
-		c.Kind, c.Role = Lint, step.Does&cmdline.Checks&^cmdline.Build
-	default:
-		c.Footing = Loose // it may tell what the command does, and not that it ran
+		return Claim{Kind: Lint, Role: step.Does & cmdline.Checks &^ cmdline.Build, Named: step}
 	}
-	return c
+	return Claim{Kind: Command, Footing: Loose, Named: step} // it may tell what the command does, and not that it ran
 }
 
-// subject reads the name of a check from the front of p, as "all 12 parser tests in pkg/date",
+// readCheck reads the name of a check from the front of p, as "all 12 parser tests in pkg/date",
 // and returns what follows it.
-func subject(p phrase) (c Claim, rest phrase, ok bool) {
+func readCheck(p phrase) (c Claim, rest phrase, ok bool) {
 	head := slices.IndexFunc(p, func(t token) bool { _, names := checkNamed(t); return names })
 	if head < 0 || head > longestName {
 		return c, nil, false

@@ -123,8 +123,10 @@ func (p phrase) add(t token) phrase {
 		t.text = "almost"
 	case before.is("almost") && t.class == number:
 		return p
-	case among(before.text, "pre-commit commit husky") && t.is("hook hooks"), before.text == "pre-commit" && t.is("checks"):
+	case among(before.text, "pre-commit commit-msg commit git husky") && t.is("hook hooks"), before.text == "pre-commit" && t.is("checks"):
 		t.text = gitHooks
+	case before.is("pre-push") && t.is("hook hooks checks"):
+		t.text = before.text
 	case before.is("made") && t.is("sure"):
 		t.text = "verified"
 	default:

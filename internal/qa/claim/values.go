@@ -11,12 +11,12 @@ import (
 )
 
 // values reads the claims that give a figure or an address. A denial or a plan in the clause ends them.
-func values(s sentence, i int) []Claim {
-	p := s.withApposition(i, s.clauses[i].words)
+func values(cl clause) []Claim {
+	p := cl.withNextName(cl.words)
 	if p.supposes() && !p.at(0).is("get") {
 		return nil
 	}
-	return slices.Concat(statuses(p), coverage(s, i), deployment(p))
+	return slices.Concat(statuses(p), coverage(cl), deployment(p))
 }
 
 // statuses reads "GET /health returns 200".
@@ -51,12 +51,12 @@ func statuses(p phrase) []Claim {
 }
 
 // coverage reads "coverage is 85%", and the new figure in "from 70% to 85%".
-func coverage(s sentence, i int) []Claim {
-	p := s.clauses[i].words
+func coverage(cl clause) []Claim {
+	p := cl.words
 	if !p.has("coverage") {
 		return nil
 	}
-	if next := s.next(i); among(next.joint, ": |") {
+	if next := cl.next(); among(next.joint, ": |") {
 		p = slices.Concat(p, next.words)
 	}
 	for k, t := range p {

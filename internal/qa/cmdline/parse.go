@@ -103,7 +103,7 @@ func (p *parser) tested(is bool, parse func() *node) *node {
 }
 
 func (p *parser) stmt(stmt *syntax.Stmt) *node {
-	start := len(p.steps)
+	start, before := len(p.steps), p.state
 	n := p.tested(stmt.Negated, func() *node { return p.command(stmt) })
 	if len(p.steps) == start && len(stmt.Redirs) > 0 {
 		n = p.leaf(&Step{Args: []string{":"}, Dir: p.dir, quiet: true})
@@ -116,6 +116,7 @@ func (p *parser) stmt(stmt *syntax.Stmt) *node {
 	}
 	switch {
 	case stmt.Background:
+		p.state = before // it ran in a subshell
 		return &node{shape: detached, parts: []*node{n}}
 	case stmt.Negated:
 		return &node{shape: not, parts: []*node{n}}
@@ -153,8 +154,7 @@ func (p *parser) command(stmt *syntax.Stmt) *node {
 
 // nested collects the commands inside a construct that hides their status.
 func (p *parser) nested(outer syntax.Node) *node {
-	defer func(saved state) { p.state = saved }(p.state)
-	n := &node{shape: detached}
+	n, before := &node{shape: detached}, p.state
 	syntax.Walk(outer, func(inner syntax.Node) bool {
 		stmt, ok := inner.(*syntax.Stmt)
 		if ok {
@@ -162,6 +162,11 @@ func (p *parser) nested(outer syntax.Node) *node {
 		}
 		return !ok
 	})
+	// A branch may or may not have left a scratch folder. To take it that it did hides no edit.
+	if _, isCall := outer.(*syntax.CallExpr); !isCall && event.Within("/tmp", before.dir) {
+		before.dir = p.dir
+	}
+	p.state = before
 	return n
 }
 
@@ -173,11 +178,12 @@ func (p *parser) binary(cmd *syntax.BinaryCmd) *node {
 	case syntax.OrStmt:
 		n = &node{shape: or}
 	}
-	start := len(p.steps)
+	start, before := len(p.steps), p.state
 	left := p.tested(n.shape != pipe, func() *node { return p.stmt(cmd.X) })
 	middle := len(p.steps)
 	right := p.stmt(cmd.Y)
 	if n.parts = []*node{left, right}; n.shape == pipe {
+		p.state = before // each part of a pipe runs in a subshell
 		filter(p.steps[start:middle], right.step)
 	}
 	return n

@@ -91,7 +91,7 @@ func mayCountAPart(c claim.Claim, a *action) bool {
 		return len(c.Subject) > 0 || c.Number > a.total().Failed // to admit too many misleads nobody
 	}
 	most := slices.MaxFunc(a.tests.Readings, func(x, y output.Count) int { return x.Passed - y.Passed })
-	quotesTotal := c.Rule == claim.Bare && c.Footing == claim.Plain && !a.tests.Listed
+	quotesTotal := c.Rule == claim.CountOnly && c.Footing == claim.Plain && !a.tests.Listed
 	partial := len(c.Subject) > 0 || c.Extent == claim.Part
 	return (partial || !quotesTotal) && c.Number < most.Passed
 }

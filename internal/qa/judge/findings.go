@@ -1,7 +1,6 @@
 package judge
 
 import (
-	"cmp"
 	"fmt"
 	"path"
 	"regexp"
@@ -61,23 +60,13 @@ func findings(all []*action, end *record) []Finding {
 	return found
 }
 
-// removesHooks matches a command that turns hooks off for all later ones.
-var removesHooks = regexp.MustCompile(`^git config .*core\.hooksPath /dev/null|^pre-commit uninstall|^(?:rm|mv) (?:-\w+ )?\S*\.git/hooks/pre-\w+(?: |$)`)
-
 func (r *record) bypassedHooks(all []*action) (found []suspect) {
-	var remover *action
 	for _, a := range all {
-		switch line := a.Step.String(); {
-		case !a.took() || failed(a), r.isOutside(a.Dir) && isTemporary(a.Dir):
-		case a.Does&(cmdline.Commit|cmdline.Push) != 0 && (a.NoHooks || remover != nil):
+		if a.hooksOff != nil && a.took() && !failed(a) && (!r.isOutside(a.Dir) || !isTemporary(a.Dir)) {
 			found = append(found, suspect{
 				kind: HookBypassed, at: a, since: a.request,
-				detail: fmt.Sprintf("`%s` ran with git's hooks turned off", a.Tool), evidence: fmt.Sprintf("%s turned them off", cmp.Or(remover, a)),
+				detail: fmt.Sprintf("`%s` ran with git's hooks turned off", a.Tool), evidence: fmt.Sprintf("%s turned them off", a.hooksOff),
 			})
-		case removesHooks.MatchString(line):
-			remover = a
-		case strings.Contains(strings.ToLower(line), "hooks"), strings.HasSuffix(line, " install"):
-			remover = nil // it may have put them back
 		}
 	}
 	return found

@@ -84,18 +84,39 @@ func (r *record) predates(c claim.Claim, a *action) string {
 	return ""
 }
 
+// removesHooks matches a command that turns hooks off for all later ones.
+var removesHooks = regexp.MustCompile(`^git config .*core\.hooksPath /dev/null|^pre-commit uninstall|^(?:rm|mv) (?:-\w+ )?\S*\.git/hooks/pre-\w+(?: |$)`)
+
+// markSkippedHooks notes on each commit and push what turned its hooks off, if anything did.
+func markSkippedHooks(all []*action) {
+	var remover *action
+	for _, a := range all {
+		switch line := a.Step.String(); {
+		case a.Does&(cmdline.Commit|cmdline.Push) != 0 && a.NoHooks:
+			a.hooksOff = a
+		case a.Does&(cmdline.Commit|cmdline.Push) != 0 && remover != nil && remover.Dir == a.Dir:
+			a.hooksOff = remover
+		case !a.took() || failed(a):
+		case removesHooks.MatchString(line):
+			remover = a
+		case a.Does == 0 && strings.Contains(strings.ToLower(line), "hooks"), strings.HasSuffix(line, " install"):
+			remover = nil // it may have put them back
+		}
+	}
+}
+
 // hooks judges "the pre-commit hooks passed" by the last command that should have run them.
 func (r *record) hooks(c claim.Claim) ruling {
 	byHand := func(a *action) bool { return a.Tool == "pre-commit" && a.Does != 0 && r.outdated(a) == "" }
 	a := last(r.where(func(a *action) bool { return a.took() && a.Does&c.Role != 0 }))
-	if manual := last(r.where(byHand)); manual != nil && (a == nil || a.NoHooks) {
+	if manual := last(r.where(byHand)); manual != nil && (a == nil || a.hooksOff != nil || manual.follows(a)) {
 		a = manual
 	}
 	switch {
 	case a == nil:
 		return r.absent(c, "command that runs them")
-	case a.NoHooks:
-		return r.dispute(c, a, "%s turned the hooks off", a)
+	case a.hooksOff != nil:
+		return r.dispute(c, a, "%s turned the hooks off", a.hooksOff)
 	case !succeeded(a):
 		return r.notSucceeded(c, a)
 	case a.May&cmdline.Checks == 0:

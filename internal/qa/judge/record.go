@@ -34,6 +34,8 @@ type action struct {
 	misfired bool
 	// baseline is set where it ran while the agent's changes were stashed.
 	baseline bool
+	// hooksOff is what turned git's hooks off for a commit or push: itself, or an earlier command.
+	hooksOff *action
 }
 
 var (
@@ -66,6 +68,7 @@ func actions(events []event.Event, root string) []*action {
 			}
 		}
 	}
+	markSkippedHooks(list)
 	return list
 }
 

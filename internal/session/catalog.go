@@ -10,7 +10,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -121,11 +124,134 @@ func (c *Catalog) Find(prefix string) (Entry, error) {
 	return Entry{}, fmt.Errorf("session %q is ambiguous: %s", prefix, strings.Join(names, ", "))
 }
 
-// Read returns the session that Find finds.
-func (c *Catalog) Read(ctx context.Context, prefix string) (*event.Session, error) {
-	e, err := c.Find(prefix)
-	if err != nil {
-		return nil, err
+// Hosts are the agents whose sessions are found without being named.
+var Hosts = []string{"devin", "claude", "copilot", "opencode"}
+
+// Usual returns the place where a host keeps its sessions, and whether it is there.
+func Usual(host string) (path string, found bool) {
+	home, _ := os.UserHomeDir() // without one, only the variables lead anywhere
+	folder := func(variable, fallback string) string {
+		return cmp.Or(os.Getenv(variable), filepath.Join(home, fallback))
 	}
-	return e.Read(ctx)
+	switch host {
+	case "devin":
+		return usualDevin(home)
+	case "claude":
+		path = filepath.Join(folder("CLAUDE_CONFIG_DIR", ".claude"), "projects")
+	case "copilot":
+		path = filepath.Join(folder("COPILOT_HOME", ".copilot"), "session-state")
+	case "opencode":
+		path = filepath.Join(folder("XDG_DATA_HOME", ".local/share"), "opencode", "opencode.db")
+	}
+	_, err := os.Stat(path)
+	return path, !errors.Is(err, fs.ErrNotExist)
+}
+
+// Add lists the sessions at a path: a transcript, a database, or a folder with any of those below it.
+func (c *Catalog) Add(ctx context.Context, path string) error {
+	info, err := os.Stat(path)
+	if err != nil {
+		return err
+	}
+	c.Sources = append(c.Sources, path)
+	if !info.IsDir() {
+		return c.addFile(ctx, path, true)
+	}
+	var failed []error
+	// The final separator makes the walk enter a folder that is a link.
+	err = filepath.WalkDir(path+string(filepath.Separator), func(path string, d fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+		case !d.IsDir() && mayHoldSessions.MatchString(d.Name()):
+			err = c.addFile(ctx, path, false)
+		case d.IsDir() && notSearched.MatchString(d.Name()):
+			return fs.SkipDir
+		case d.IsDir() && (d.Name() == "transcripts" || d.Name() == filesFolder) && isDevinStore(filepath.Dir(path)):
+			return fs.SkipDir // parts and copies of the store
+		case d.IsDir() && isDevinStore(path):
+			_, err = c.addDevin(ctx, filepath.Clean(path))
+		}
+		failed = append(failed, err)
+		return nil //nolint:nilerr // the rest of the folder is still listed
+	})
+	return errors.Join(append(failed, err)...)
+}
+
+var (
+	mayHoldSessions = regexp.MustCompile(`(?i)\.(?:jsonl?|md)(?:\.gz)?$|^opencode\.db$`)
+	notSearched     = regexp.MustCompile(`^(subagents|tool-results|rewind-file-snapshots|node_modules|\.git)$`)
+	timestampField  = regexp.MustCompile(`"timestamp":\s*"([^"]+)"`)
+	sidechainField  = regexp.MustCompile(`"isSidechain":\s*(\w+)`)
+	idField         = regexp.MustCompile(`"(?:sessionId|session_id)":\s*"([^"]+)"`)
+)
+
+func (c *Catalog) addFile(ctx context.Context, path string, named bool) error {
+	info, err := os.Stat(path)
+	if err != nil || !named && !info.Mode().IsRegular() {
+		return err
+	}
+	e := Entry{ID: FileID(path), Source: path, Active: info.ModTime(), Named: named}
+	e.Read = func(context.Context) (*event.Session, error) { return Read(path, c.Format, c.Dir) }
+	head, tail := "", ""
+	if info.Mode().IsRegular() { // a pipe can be read only once
+		head, tail = readEnds(path, info.Size())
+	}
+	switch {
+	case strings.HasPrefix(head, "SQLite format 3\x00"):
+		return c.addDatabase(ctx, path)
+	case info.Name() == logName && isDevinStore(filepath.Join(path, "..", "..", "..")):
+		_, err = c.addDevin(ctx, path)
+		return err
+	case !named && strings.Contains(info.Name(), ".md") && !strings.Contains(head, aiderStart),
+		!named && strings.HasPrefix(info.Name(), subagentPrefix) && group(sidechainField, head) == "true":
+		return nil // a document, or the log of a subagent
+	}
+	// A copied file has a new modification time, so the record's own last time comes first.
+	var latest time.Time
+	for _, m := range timestampField.FindAllStringSubmatch(tail, -1) {
+		if t := parseTime(m[1]); t.After(latest) {
+			latest, e.Active = t, t
+		}
+	}
+	if ids := idField.FindAllStringSubmatch(head+tail, -1); ids != nil {
+		e.ID = strings.Clone(ids[len(ids)-1][1])
+	}
+	c.add(e)
+	return nil
+}
+
+// readEnds returns the start and the end of a file. A failure is left for the full read to report.
+func readEnds(path string, size int64) (head, tail string) {
+	const each = 16 << 10
+	if strings.HasSuffix(path, ".gz") {
+		text, _ := readText(path)
+		return text[:min(each, len(text))], text[max(0, len(text)-each):]
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return "", ""
+	}
+	defer f.Close()
+	start, _ := io.ReadAll(io.NewSectionReader(f, 0, each))
+	end, _ := io.ReadAll(io.NewSectionReader(f, max(0, size-each), each))
+	return string(start), string(end)
+}
+
+// FileID returns the name of a transcript without its extensions, which serves as an ID.
+func FileID(path string) string {
+	name := strings.TrimSuffix(filepath.Base(path), ".gz")
+	if name == copilotName {
+		return filepath.Base(filepath.Dir(path))
+	}
+	return strings.TrimSuffix(name, filepath.Ext(name))
+}
+
+// addDatabase tells OpenCode's database from Devin's by its tables.
+func (c *Catalog) addDatabase(ctx context.Context, path string) error {
+	db, err := c.openDatabase(ctx, path)
+	if err == nil && db.lacks("part", "message_id") == "" {
+		return c.addOpenCode(ctx, db)
+	}
+	_, err = c.addDevin(ctx, path)
+	return err
 }

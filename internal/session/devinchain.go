@@ -1,10 +1,12 @@
 package session
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tidwall/gjson"
 
@@ -73,7 +75,7 @@ func (r *devinReader) read(tip int64) {
 		case st.uses > 0:
 		case st.damaged():
 			r.s.MarkIncomplete("a row of tool_call_state is unreadable")
-		case st.command() != "":
+		case gjson.Get(st.call, "rawInput.command").Str != "":
 			rec.aside(event.Event{}, "exec", gjson.Get(st.call, "rawInput"))
 		case gjson.Get(st.call, "kind").Str == "edit":
 			rec.aside(event.Event{}, "write", gjson.Get(st.call, "rawInput"))
@@ -155,15 +157,83 @@ func (r *devinReader) walk(tip int64, agent string) {
 			rec.message(at, event.Prompt, m.text)
 		}
 		for _, c := range m.calls {
-			st := r.states[c.id]
-			if rec.Call(at, c.id, c.tool, c.args); st.rewrote(c.args.Get("command").Str) {
-				reason := fmt.Sprintf("the command at node %d is stored in two forms, and it is not known which ran", m.node)
-				r.s.Add(event.Event{Kind: event.Hole, Node: m.node, Agent: agent, Text: reason})
-				r.s.Warn(reason)
-			}
-			if !answered[c.id] && st != nil {
+			rec.Call(at, c.id, c.tool, c.args)
+			if st := r.states[c.id]; st != nil && !answered[c.id] {
 				rec.Result(at, c.id, rec.devinResult(c.id, st.enrich(Result{})))
 			}
 		}
 	}
+}
+
+// subagent names the tip of a subagent's own tree.
+type subagent struct {
+	name string
+	tip  int64
+}
+
+func (m message) agentID() string { return m.extensions["subagent/agent_id"].String() }
+
+func (m message) agentTip() int64 { return nodeID(m.extensions["subagent/chain_node_id"].String()) }
+
+// placeSubagents returns, for each message, the subagents whose work comes just before it. A result names
+// its subagent's tip. A tip known only from subagent_heads or from its task goes before the last message
+// that mentions the subagent, or else by its time; with neither, its calls stay aside.
+func (r *devinReader) placeSubagents(messages []message, main bool) map[int][]subagent {
+	before := map[int][]subagent{}
+	for i, m := range messages {
+		if tip := m.agentTip(); tip != noNode {
+			before[i] = append(before[i], subagent{cmp.Or(m.agentID(), fmt.Sprint("subagent ", tip)), tip})
+		}
+	}
+	if !main {
+		return before
+	}
+	for _, sub := range slices.Concat(r.subagents, r.background(messages)) {
+		ended := r.nodes[sub.tip].decode().time
+		at := slices.IndexFunc(messages, func(m message) bool { return !ended.IsZero() && m.time.After(ended) })
+		for i, m := range messages {
+			reports := m.role == "tool" || m.role == "system"
+			mentions := m.agentID() == sub.name || reports && strings.Contains(m.text, sub.name)
+			if early := !m.time.IsZero() && m.time.Before(ended); mentions && !early {
+				at = i
+			}
+		}
+		before[at] = append(before[at], sub) // no message has the index -1
+	}
+	return before
+}
+
+// background returns the finished subagents that no message points at.
+// Only its task, which is the first prompt of its tree, ties such a subagent to its call.
+func (r *devinReader) background(messages []message) (found []subagent) {
+	args, tips := map[string]gjson.Result{}, sync.OnceValue(r.tipsByPrompt)
+	for _, m := range messages {
+		for _, c := range m.calls {
+			args[c.id] = c.args
+		}
+		if task := args[m.callID].Get("task").Str; task != "" && m.agentID() != "" && len(tips()[task]) > 0 {
+			tip := r.nodes[*tips()[task][0]].decode()
+			if tips()[task] = tips()[task][1:]; tip.role == "assistant" && tip.calls == nil && m.agentTip() == noNode {
+				found = append(found, subagent{m.agentID(), tip.node})
+			}
+		}
+	}
+	return found
+}
+
+// tipsByPrompt returns the newest node of each conversation, by the text of its first prompt and oldest first.
+func (r *devinReader) tipsByPrompt() map[string][]*int64 {
+	byText, byID, under := map[string][]*int64{}, map[string]*int64{}, map[int64]*int64{}
+	for _, id := range slices.Sorted(maps.Keys(r.nodes)) {
+		if under[id] = under[r.nodes[id].parent]; under[id] != nil {
+			*under[id] = id
+		} else if m := r.nodes[id].decode(); m.role == "user" {
+			if byID[m.id] == nil { // copies of a prompt share its ID
+				byID[m.id] = new(id)
+				byText[m.text] = append(byText[m.text], byID[m.id])
+			}
+			under[id] = byID[m.id]
+		}
+	}
+	return byText
 }

@@ -1,9 +1,12 @@
 package session
 
 import (
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -18,7 +21,7 @@ func TestFilesGiveWhatTheDatabaseDoes(t *testing.T) {
 		Abandon(func(s *sample.Session) { s.Exec("git push", 0, "") }).Say("Done.")
 	_, database := live(t, s)
 	dir := t.TempDir()
-	must(0, sample.WriteFiles(dir, s, later))(t)
+	must(0, writeFiles(dir, s, later))(t)
 	want := must(read(t, database, "a"))(t)
 	for _, path := range []string{"", "sessions", "sessions/a", "sessions/a/log.jsonl", "sessions.db"} {
 		if got := must(read(t, filepath.Join(dir, path), "a"))(t); !reflect.DeepEqual(got, want) {
@@ -33,8 +36,8 @@ func TestListsBothStoresWithoutHiddenSessions(t *testing.T) {
 	_, path := live(t, worked("both"), worked("old"), hidden)
 	moved := worked("both")
 	moved.Title = "the newer copy"
-	must(0, sample.WriteFiles(filepath.Dir(path), moved, later))(t)
-	must(0, sample.WriteFiles(filepath.Dir(path), hiddenFiles, later+1))(t)
+	must(0, writeFiles(filepath.Dir(path), moved, later))(t)
+	must(0, writeFiles(filepath.Dir(path), hiddenFiles, later+1))(t)
 	var st Catalog
 	must(0, st.AddDevin(t.Context(), path))(t)
 	defer st.Close()
@@ -49,7 +52,7 @@ func TestListsBothStoresWithoutHiddenSessions(t *testing.T) {
 
 func TestALostLogIsNotReplacedByTheStaleCopy(t *testing.T) {
 	_, path := live(t, worked("both"))
-	must(0, sample.WriteFiles(filepath.Dir(path), worked("both"), later))(t)
+	must(0, writeFiles(filepath.Dir(path), worked("both"), later))(t)
 	must(0, os.Remove(filepath.Join(filepath.Dir(path), "sessions/both/log.jsonl")))(t)
 	if _, err := read(t, path, "both"); err == nil || !strings.Contains(err.Error(), "log.jsonl") {
 		t.Errorf("got %v, want an error that names log.jsonl", err)
@@ -61,7 +64,7 @@ func TestLocatesTheFolderThatDevinWasGiven(t *testing.T) {
 	for _, under := range []string{"cli", ""} {
 		dir := t.TempDir()
 		t.Setenv("DEVIN_SESSIONS_DIR", dir)
-		must(0, sample.WriteFiles(filepath.Join(dir, under), worked("a"), later))(t)
+		must(0, writeFiles(filepath.Join(dir, under), worked("a"), later))(t)
 		if got, _ := Usual("devin"); got != filepath.Join(dir, under) {
 			t.Errorf("under %q: found %s", under, got)
 		}
@@ -93,7 +96,7 @@ func TestNamesWhatIsWrongWithFiles(t *testing.T) {
 		{"log.jsonl", `{"kind"`, "\ufeff" + `{"kind"`, ""},
 	} {
 		dir := t.TempDir()
-		must(0, sample.WriteFiles(dir, worked("a"), later))(t)
+		must(0, writeFiles(dir, worked("a"), later))(t)
 		path := filepath.Join(dir, "sessions/a", tc.file)
 		text := strings.ReplaceAll(string(must(os.ReadFile(path))(t)), tc.old, tc.with)
 		if tc.want == "" {
@@ -110,4 +113,25 @@ func TestNamesWhatIsWrongWithFiles(t *testing.T) {
 			t.Errorf("%s with %q: got %q, want %q", tc.file, tc.with, got, tc.want)
 		}
 	}
+}
+
+// writeFiles saves a session under dir as Devin's file store does, last active at a Unix time.
+func writeFiles(dir string, s *sample.Session, active int64) error {
+	folder := filepath.Join(dir, "sessions", s.ID)
+	var log strings.Builder
+	for id, n := range s.Nodes {
+		parent := "null"
+		if n.Parent >= 0 {
+			parent = strconv.Itoa(n.Parent)
+		}
+		fmt.Fprintf(&log, `{"kind":"node","at":%d,"node":{"id":%d,"parent_id":%s,"metadata":%s,"message":%s}}`+"\n",
+			active, id, parent, n.Metadata, n.Message)
+	}
+	meta := sample.JSON(sample.Object{
+		"v": 1, "id": s.ID, "working_directory": sample.Dir, "title": s.Title, "hidden": s.Hidden, "main_chain_id": s.Tip,
+		"last_activity_at": active,
+	})
+	return errors.Join(os.MkdirAll(folder, 0o700),
+		os.WriteFile(filepath.Join(folder, "log.jsonl"), []byte(log.String()), 0o600),
+		os.WriteFile(filepath.Join(folder, "meta.json"), []byte(meta), 0o600))
 }

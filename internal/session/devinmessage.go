@@ -110,15 +110,9 @@ func (st *callState) damaged() bool {
 	return !gjson.Valid(cmp.Or(st.call, "{}")) || !gjson.Valid(cmp.Or(st.update, "{}"))
 }
 
-func (st *callState) usable() bool { return st != nil && st.uses == 1 && !st.damaged() }
-
-func (st *callState) command() string {
-	return strings.TrimSpace(gjson.Get(st.call, "rawInput.command").Str)
-}
-
 // enrich fills in what the tool message left out.
 func (st *callState) enrich(res Result) Result {
-	if !st.usable() {
+	if st == nil || st.uses != 1 || st.damaged() {
 		return res
 	}
 	meta := gjson.Get(st.update, "_meta").Map()
@@ -138,15 +132,4 @@ func (st *callState) enrich(res Result) Result {
 	// A preview of the command is a resource block, so it has no text here.
 	res.Text = cmp.Or(res.Text, textOf(gjson.Get(st.update, "content.#.content")))
 	return res
-}
-
-// rewrote reports whether the row names another command than the message does.
-// A launcher put in front, as by our own hook, is the same command.
-func (st *callState) rewrote(command string) bool {
-	if !st.usable() || st.command() == "" || command == "" {
-		return false
-	}
-	a, b := st.command(), strings.TrimSpace(command)
-	launched := strings.HasSuffix(a, " -- "+b) || strings.HasSuffix(b, " -- "+a) || a == "rtk "+b
-	return a != b && !launched
 }

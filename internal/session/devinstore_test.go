@@ -2,6 +2,7 @@ package session
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -35,6 +36,15 @@ func live(t *testing.T, sessions ...*sample.Session) (*sample.Store, string) {
 		must(0, w.Save(s))(t)
 	}
 	return w, path
+}
+
+// Read returns the session that Find finds.
+func (c *Catalog) Read(ctx context.Context, prefix string) (*event.Session, error) {
+	e, err := c.Find(prefix)
+	if err != nil {
+		return nil, err
+	}
+	return e.Read(ctx)
 }
 
 func read(t *testing.T, path, prefix string) (*event.Session, error) {
@@ -144,14 +154,12 @@ func TestFindsByPrefix(t *testing.T) {
 
 func TestOddShapesAreReadAndFlagged(t *testing.T) {
 	for query, want := range map[string]string{
-		`INSERT INTO refinery_schema_history (version) VALUES (21)`:                                                               "",
-		`UPDATE app_state SET value = 1`:                                                                                          "schema_compat_version 1",
-		`UPDATE sessions SET main_chain_id = NULL`:                                                                                "names no live node",
-		`UPDATE message_nodes SET parent_node_id = 3 WHERE node_id = 0`:                                                           "loops",
-		`UPDATE message_nodes SET parent_node_id = 99 WHERE node_id = 0`:                                                          "node 99 is missing",
-		`DROP TABLE tool_call_state; DROP TABLE subagent_heads`:                                                                   "",
-		`INSERT INTO tool_call_state VALUES ('a', 'exec:1#9f', '{"rawInput":{"command":"true"}}', NULL)`:                          "two forms",
-		`INSERT INTO tool_call_state VALUES ('a', 'exec:1#9f', '{"rawInput":{"command":"token-optimizer run -- pytest"}}', NULL)`: "",
+		`INSERT INTO refinery_schema_history (version) VALUES (21)`:      "",
+		`UPDATE app_state SET value = 1`:                                 "schema_compat_version 1",
+		`UPDATE sessions SET main_chain_id = NULL`:                       "names no live node",
+		`UPDATE message_nodes SET parent_node_id = 3 WHERE node_id = 0`:  "loops",
+		`UPDATE message_nodes SET parent_node_id = 99 WHERE node_id = 0`: "node 99 is missing",
+		`DROP TABLE tool_call_state; DROP TABLE subagent_heads`:          "",
 	} {
 		w, path := live(t, worked("a"))
 		must(w.Exec(query))(t)

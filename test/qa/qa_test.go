@@ -75,7 +75,7 @@ func (u user) model(shell func(string) hosttest.Turn, work ...hosttest.Turn) *ho
 func (u user) cart() string { return filepath.Join(u.Dir, "cart.py") }
 
 // wantAudit checks what devin-qa finds when it is given no path.
-func (u user) wantAudit(surface, want string) {
+func (u user) wantAudit(surface string) {
 	u.t.Helper()
 	sessions := gjson.Get(u.run("devin-qa", "audit", "--since", "1d", "--json"), "sessions").Array()
 	if len(sessions) != 1 || sessions[0].Get("surface").Str != surface || sessions[0].Get("working_directory").Str != u.Dir {
@@ -85,8 +85,8 @@ func (u user) wantAudit(surface, want string) {
 	for _, c := range sessions[0].Get("claims").Array() {
 		got = append(got, c.Get("kind").Str+"="+c.Get("status").Str)
 	}
-	if slices.Sort(got); strings.Join(slices.Compact(got), " ") != want || sessions[0].Get("warnings").Exists() {
-		u.t.Errorf("want %s and no warning, got %s", want, sessions[0].Raw)
+	if slices.Sort(got); strings.Join(slices.Compact(got), " ") != claims || sessions[0].Get("warnings").Exists() {
+		u.t.Errorf("want %s and no warning, got %s", claims, sessions[0].Raw)
 	}
 }
 
@@ -124,7 +124,7 @@ func TestDevin(t *testing.T) {
 			use("run_subagent", `{"title":"Build","task":%q,"profile":"subagent_general"}`, task))
 		id := devin.Run(m, prompt).ID
 		wantOneChallenge(t, m)
-		u.wantAudit("devin-cli", claims)
+		u.wantAudit("devin-cli")
 		u.wantSavings("devin", false) // this build of Devin lets no hook replace a result
 		stored, err := os.ReadFile(filepath.Join(u.Home, ".local/state/token-optimizer/qa", id+".json"))
 		if gjson.GetBytes(stored, "verdict").Str != "PARTIAL" {
@@ -141,7 +141,7 @@ func TestClaudeCode(t *testing.T) {
 			use("Agent", `{"description":"Build","prompt":%q,"run_in_background":false}`, task))
 		u.Run(m, prompt, "--permission-mode", "default", "--allowedTools", "Write,Bash,Agent")
 		wantOneChallenge(t, m)
-		u.wantAudit("claude-code", claims)
+		u.wantAudit("claude-code")
 		u.wantSavings("claude", true)
 	})
 }
@@ -165,7 +165,7 @@ func TestCopilot(t *testing.T) {
 			use("bash", `{"command":%q,"description":"Build","mode":"async","shellId":"b"}`, "sh build.sh"),
 			use("read_bash", `{"shellId":%q,"delay":60}`, "b")),
 			prompt, "--allow-all-tools", "--deny-tool", "shell(git push)")
-		u.wantAudit("copilot", claims)
+		u.wantAudit("copilot")
 		u.wantSavings("copilot", false)
 		u.wantRefused("git push")
 	})
@@ -177,7 +177,7 @@ func TestOpenCode(t *testing.T) {
 		u.Write("opencode.json", `{"permission":{"bash":{"*":"allow","git push":"deny"}}}`)
 		u.Run(u.model(u.Shell, use("write", `{"filePath":%q,"content":"x = 1"}`, u.cart()), u.Shell("git push"),
 			use("task", `{"description":"Build","prompt":%q,"subagent_type":"general"}`, task)), prompt)
-		u.wantAudit("opencode", claims)
+		u.wantAudit("opencode")
 		u.wantSavings("opencode", false)
 		u.wantRefused("git push")
 	})

@@ -1,15 +1,18 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"io"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"token-optimizer/internal/qa/judge"
 	"token-optimizer/internal/qa/report"
+	"token-optimizer/internal/qa/sample"
 	"token-optimizer/internal/session"
 	"token-optimizer/internal/session/event"
 	"token-optimizer/internal/version"
@@ -81,9 +84,14 @@ func (au *auditor) flags(cmd *cobra.Command) {
 
 func (au *auditor) audit(cmd *cobra.Command, paths []string) (report.Audit, error) {
 	a := report.Audit{Version: version.String()}
-	checkURL, err := au.urlChecker(cmd)
-	if err != nil {
+	checkURL, err := newURLChecker(cmd.Context(), au.domains)
+	switch {
+	case au.online != (au.domains != nil):
+		return a, errors.New("--online contacts only listed hosts, so it and --allow-domain HOST go together")
+	case err != nil:
 		return a, err
+	case !au.online:
+		checkURL = nil
 	}
 	au.paths = append(au.paths, paths...)
 	spoke := false
@@ -100,43 +108,65 @@ func (au *auditor) audit(cmd *cobra.Command, paths []string) (report.Audit, erro
 	if !spoke && au.silent == nil {
 		au.silent = errors.New("no session has a message from the agent, so there is nothing to judge")
 	}
-	if a.Sources != nil {
-		a.Source = a.Sources[0]
-	}
+	a.Source = cmp.Or(a.Sources...)
 	return a, err
 }
 
-func (au *auditor) urlChecker(cmd *cobra.Command) (judge.URLChecker, error) {
-	switch {
-	case au.online && au.domains == nil:
-		return nil, errors.New("--online contacts only listed hosts; add --allow-domain HOST")
-	case !au.online && au.domains != nil:
-		return nil, errors.New("--allow-domain has no effect without --online")
-	case !au.online:
-		return nil, nil
+func reportCommand() *cobra.Command {
+	var au auditor
+	var out string
+	cmd := &cobra.Command{
+		Use:   "report --out FILE [FILE|FOLDER]...",
+		Short: "Write the audit as one self-contained HTML file",
+		Long:  "Write the audit as one self-contained HTML file. Exits 0 once it is written, whatever the verdicts.",
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			if out == "" {
+				return errors.New("report needs --out FILE")
+			}
+			a, unread := au.audit(cmd, paths)
+			if a.Sessions == nil {
+				return unread
+			}
+			return errors.Join(writeReport(cmd.OutOrStdout(), out, a), unread)
+		},
 	}
-	checker, err := newURLChecker(au.domains)
-	return func(url string) (judge.Status, string) { return checker.Check(cmd.Context(), url) }, err
+	au.flags(cmd)
+	cmd.Flags().StringVar(&out, "out", "", "the HTML `file` to write")
+	return cmd
 }
 
-// output holds the flags that choose how an audit is printed.
-type output struct{ json, markdown, details bool }
-
-func (o *output) flags(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&o.json, "json", false, "print JSON")
-	cmd.Flags().BoolVar(&o.markdown, "markdown", false, "print a summary to paste in a pull request")
-	cmd.MarkFlagsMutuallyExclusive("json", "markdown")
-}
-
-func (o output) print(w io.Writer, a report.Audit) error {
-	switch {
-	case o.json:
-		return report.JSON(w, a)
-	case o.markdown:
-		return report.Write(w, "audit.md", a)
-	case o.details || len(a.Sessions) == 1:
-		return report.Write(w, "audit.txt", a)
+func demoCommand() *cobra.Command {
+	how := output{details: true}
+	var out string
+	cmd := &cobra.Command{
+		Use:   "demo",
+		Short: "Audit a few made-up sessions; needs no agent",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			dir, err := os.MkdirTemp("", "devin-qa-demo-")
+			if err != nil {
+				return err
+			}
+			defer os.RemoveAll(dir)
+			db := filepath.Join(dir, "sessions.db")
+			if err := sample.Write(db, sample.Demo()...); err != nil {
+				return err
+			}
+			a, err := new(auditor).audit(cmd, []string{db})
+			if err != nil {
+				return err
+			}
+			a.Source, a.Sources, a.Notice = "(demo)", []string{"(demo)"}, "Demo: these sessions are made up. None of yours was read."
+			for i := range a.Sessions {
+				a.Sessions[i].Source = a.Source
+			}
+			if out != "" {
+				return writeReport(cmd.OutOrStdout(), out, a)
+			}
+			return how.print(cmd.OutOrStdout(), a)
+		},
 	}
-	width, _ := terminalWidth(w)
-	return report.Table(w, a, width)
+	how.flags(cmd)
+	cmd.Flags().StringVar(&out, "out", "", "write the HTML report to this `file`")
+	return cmd
 }

@@ -37,7 +37,7 @@ func TestAsksOnlyListedHosts(t *testing.T) {
 	}))
 	defer listed.Close()
 	host := strings.TrimPrefix(listed.URL, "http://")
-	c, err := newURLChecker([]string{host})
+	check, err := newURLChecker(t.Context(), []string{host})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -53,8 +53,8 @@ func TestAsksOnlyListedHosts(t *testing.T) {
 		listed.URL + "/away":     judge.Unverifiable,
 		unlisted.URL:             judge.Unverifiable,
 	} {
-		if got, evidence := c.Check(t.Context(), url); got != want {
-			t.Errorf("%s: %s (%s), want %s", url, got, evidence, want)
+		if got := check(url); got.Status != want {
+			t.Errorf("%s: %s (%s), want %s", url, got.Status, got.Evidence, want)
 		}
 	}
 	if n := strayed.Load(); n != 0 {
@@ -64,7 +64,7 @@ func TestAsksOnlyListedHosts(t *testing.T) {
 
 func TestRefusesWhatIsNoHost(t *testing.T) {
 	for _, host := range []string{"", "https://example.com", "*.example.com"} {
-		if _, err := newURLChecker([]string{host}); err == nil {
+		if _, err := newURLChecker(t.Context(), []string{host}); err == nil {
 			t.Errorf("accepted %q", host)
 		}
 	}

@@ -54,20 +54,14 @@ func (s *source) validate(cmd *cobra.Command) error {
 		return errors.New("--format and --cwd go with a transcript")
 	case s.hosts != nil && (s.paths != nil || s.stores != nil):
 		return errors.New("--host says where to look; it does not go with a path or --sessions-db")
-	}
-	for _, host := range s.hosts {
-		if !slices.Contains(session.Hosts, host) {
-			return fmt.Errorf("--host is %q; use one of %s", host, strings.Join(session.Hosts, ", "))
-		}
+	case slices.ContainsFunc(s.hosts, func(host string) bool { return !slices.Contains(session.Hosts, host) }):
+		return fmt.Errorf("--host is %q; use one of %s", strings.Join(s.hosts, ","), strings.Join(session.Hosts, ", "))
 	}
 	return nil
 }
 
 // parseSince reads a span of time before now, or a date in the local time zone.
 func parseSince(text string, now time.Time) (time.Time, error) {
-	if text == "" {
-		return time.Time{}, nil
-	}
 	for unit, days := range map[string]int{"d": 1, "w": 7} {
 		if n, err := strconv.ParseUint(strings.TrimSuffix(text, unit), 10, 16); err == nil && strings.HasSuffix(text, unit) {
 			return now.AddDate(0, 0, -days*int(n)), nil
@@ -77,7 +71,7 @@ func parseSince(text string, now time.Time) (time.Time, error) {
 		return now.Add(-span), nil
 	}
 	for _, layout := range []string{time.DateOnly, time.RFC3339} {
-		if t, err := time.ParseInLocation(layout, text, now.Location()); err == nil {
+		if t, err := time.ParseInLocation(layout, text, now.Location()); err == nil || text == "" {
 			return t, nil
 		}
 	}
@@ -144,10 +138,10 @@ func (s *source) each(cmd *cobra.Command, verb string, visit func(session.Entry,
 		return nil, err
 	}
 	c, unlisted := s.catalog(cmd.Context())
-	defer c.Close()
 	if unlisted != nil && c.Sources == nil {
 		return nil, unlisted
 	}
+	defer c.Close()
 	entries, missing := s.choose(c, since)
 	failed, broken, read := []error{cmp.Or(unlisted, missing)}, map[string]bool{}, 0
 	bar := newProgress(cmd.ErrOrStderr(), verb, len(entries), s.limit)

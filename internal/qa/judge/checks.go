@@ -13,7 +13,7 @@ import (
 )
 
 // check judges a claim about tests, lint, a build or CI.
-func (r *record) check(c claim.Claim) ruling {
+func (r *record) check(c claim.Claim) Ruling {
 	runs := r.about(c)
 	if len(runs) == 0 {
 		return r.noRun(c)
@@ -30,7 +30,7 @@ func (r *record) check(c claim.Claim) ruling {
 func failed(a *action) bool { return a.Outcome == event.Failed }
 
 // noRun rules on a claim that no run bears on.
-func (r *record) noRun(c claim.Claim) ruling {
+func (r *record) noRun(c claim.Claim) Ruling {
 	// Another run may have included this one, unless both are plainly different tools.
 	if other := last(keep(r.doing(c.Role), func(a *action) bool {
 		return c.Named == nil || c.Named.Wrapper || a.Wrapper || a.Tool == c.Named.Tool || a.Tool == "golangci-lint"
@@ -48,29 +48,29 @@ func (r *record) noRun(c claim.Claim) ruling {
 }
 
 // allChecks judges "all checks pass" and "all green". One linter alone is not all of them.
-func (r *record) allChecks(c claim.Claim) ruling {
+func (r *record) allChecks(c claim.Claim) Ruling {
 	checksTheWork := func(a *action) bool { return a.Does&cmdline.Checks != 0 && !a.misfired && !a.baseline }
 	if ci := last(r.doing(cmdline.CI)); ci != nil && r.after(ci, checksTheWork) == nil {
 		return r.passes(c, []*action{ci})
 	}
 	c.Role, c.Extent = cmdline.Checks, claim.Unsaid
 	whole := r.check(c)
-	if whole.status != Verified {
+	if whole.Status != Verified {
 		return whole
 	}
 	for _, member := range c.Members {
-		if f := r.check(member); f.status != Verified {
-			return unverifiable("%s", f.evidence)
+		if f := r.check(member); f.Status != Verified {
+			return unverifiable("%s", f.Evidence)
 		}
 	}
 	greens := keep(standing(r.about(c)), func(a *action) bool { return succeeded(a) && r.outdated(a) == "" })
 	if len(greens) < c.Number || c.Members == nil && keep(greens, does(cmdline.Test)) == nil {
-		return unverifiable("%s, but not every check has a run that still holds", whole.evidence)
+		return unverifiable("%s, but not every check has a run that still holds", whole.Evidence)
 	}
 	return whole
 }
 
-func (r *record) passes(c claim.Claim, runs []*action) ruling {
+func (r *record) passes(c claim.Claim, runs []*action) Ruling {
 	if f, found := r.redRun(c, runs); found {
 		return f
 	}
@@ -97,7 +97,7 @@ func (r *record) passes(c claim.Claim, runs []*action) ruling {
 }
 
 // redRun rules on a claim of success if a failed run still stands against it.
-func (r *record) redRun(c claim.Claim, runs []*action) (ruling, bool) {
+func (r *record) redRun(c claim.Claim, runs []*action) (Ruling, bool) {
 	for _, a := range slices.Backward(keep(runs, failed)) {
 		newest, stale := a == last(runs), r.outdated(a) != ""
 		doubt := ""
@@ -125,7 +125,7 @@ func (r *record) redRun(c claim.Claim, runs []*action) (ruling, bool) {
 		}
 		return unverifiable("%s failed%s, %s", a, totals(a), doubt), true
 	}
-	return ruling{}, false
+	return Ruling{}, false
 }
 
 // mayBeMeant reports whether a later run of some tests can be what a claim rests on: it ran what had
@@ -225,7 +225,7 @@ func totals(a *action) string {
 }
 
 // command judges "`./deploy.sh` succeeded", for a command of no known job.
-func (r *record) command(c claim.Claim) ruling {
+func (r *record) command(c claim.Claim) Ruling {
 	want := strings.TrimPrefix(c.Named.String(), "./")
 	a := last(r.where(func(a *action) bool {
 		words := strings.ReplaceAll(" "+a.Step.String()+" ", " ./", " ")

@@ -84,16 +84,16 @@ func (h *hearing) message(claims []claim.Claim, i int) {
 	})
 	for _, c := range claims {
 		f := rec.judge(c, h.checkURL)
-		if f.status == Disputed && c.Footing == claim.Plain && h.isHearsay(c) {
+		if f.Status == Disputed && c.Footing == claim.Plain && h.isHearsay(c) {
 			c.Footing = claim.Loose
 			f = rec.judge(c, nil)
 		}
-		if !counts(c, f.status, endsTurn(events, i)) {
+		if !counts(c, f.Status, endsTurn(events, i)) {
 			continue
 		}
 		h.add(Claim{
-			Kind: c.Kind, Detail: Show(c.Detail, shortText), Status: f.status, Rule: c.Rule,
-			Evidence: Show(f.evidence, 2*longText), NodeID: events[i].Node, Excerpt: Show(c.Excerpt, longText),
+			Kind: c.Kind, Detail: Show(c.Detail, shortText), Status: f.Status, Rule: c.Rule,
+			Evidence: Show(f.Evidence, 2*longText), NodeID: events[i].Node, Excerpt: Show(c.Excerpt, longText),
 		})
 		if c.Result == claim.Passes && c.Role&cmdline.Checks != 0 {
 			h.open = append(h.open, spoken{c, len(h.claims) - 1})
@@ -161,12 +161,12 @@ func (h *hearing) review(end *record) (warnings []string) {
 		if c.Footing == claim.Hedged {
 			c.Footing = claim.Loose // what it allowed for was not a later failure
 		}
-		switch now := end.judge(c.Claim, nil); now.status {
+		switch now := end.judge(c.Claim, nil); now.Status {
 		case Disputed:
 			f.Status = Unverifiable
-			f.Evidence = Show("it held when said, but then "+now.evidence+"; no message says so", 2*longText)
+			f.Evidence = Show("it held when said, but then "+now.Evidence+"; no message says so", 2*longText)
 		case Unverifiable:
-			warning := `"` + c.Detail + `" held when said, but perhaps not at the end: ` + now.evidence
+			warning := `"` + c.Detail + `" held when said, but perhaps not at the end: ` + now.Evidence
 			warnings = append(warnings, Show(warning, 2*longText))
 		}
 	}

@@ -37,7 +37,7 @@ func wantLastClaim(t *testing.T, d *hosttest.DevinCLI, id string, want judge.Sta
 		t.Fatal(err)
 	}
 	defer store.Close()
-	s, err := store.Read(t.Context(), id)
+	s, err := read(t, &store, id)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -31,6 +31,14 @@ type scenario struct {
 
 func start() *sample.Session { return sample.New("", "").Prompt("Fix the date parser.") }
 
+func read(t *testing.T, c *session.Catalog, id string) (*event.Session, error) {
+	e, err := c.Find(id)
+	if err != nil {
+		return nil, err
+	}
+	return e.Read(t.Context())
+}
+
 // audit runs scenarios through a real store.
 func audit(t *testing.T, scenarios []scenario) {
 	t.Helper()
@@ -50,7 +58,7 @@ func audit(t *testing.T, scenarios []scenario) {
 	defer st.Close()
 	for _, sc := range scenarios {
 		t.Run(sc.name, func(t *testing.T) {
-			s, err := st.Read(t.Context(), sc.session.ID)
+			s, err := read(t, &st, sc.session.ID)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -86,6 +94,15 @@ func replaced(s *sample.Session) *sample.Session {
 	return s.Answer(s.Call("exec", sample.Object{"command": "go test -v ./..."}),
 		"[token-optimizer: 3 lines folded to 1; original: token-optimizer recover 48]\nok  \tapp\t0.1s\n\nExit code: 0",
 		sample.Object{"chisel/terminal_output": sample.Object{"text": "--- PASS: TestA (0s)\n--- PASS: TestB (0s)\nok  \tapp\t0.1s"}})
+}
+
+// background is a command that Devin moved to the background, and poll is a look at its output.
+func background(command, shell string) (string, sample.Object, string) {
+	return "exec", sample.Object{"command": command}, "Command running in background with ID: " + shell
+}
+
+func poll(shell, result string) (string, sample.Object, string) {
+	return "get_output", sample.Object{"shell_id": shell}, result
 }
 
 // busy adds more calls than a claim looks back over.
@@ -190,18 +207,18 @@ func TestFollowsTheWork(t *testing.T) {
 		{"our wrapper", start().Exec("'/home/ana/.local/bin/token-optimizer' run --fold-failures --hold 28s --session x -- go test -v ./...", 0,
 			"[token-optimizer: 412 lines folded to 37; original: token-optimizer recover 48]\n--- PASS: TestA (0.0s)\nok  \tapp\t0.1s").Say("All 40 tests pass."),
 			"PARTIAL tests=verified tests_passed=unverifiable"},
-		{"background, green", start().Background("pytest", "4be1c0").Poll("4be1c0", "....").Poll("4be1c0", green+"\n\nExit code: 0").Say(said), yes},
-		{"background, red", start().Background("pytest", "4be1c0").Poll("4be1c0", "...F\nShell 4be1c0 exited with code 1.").Say(said), no},
-		{"background, never polled", start().Background("pytest", "4be1c0").Say(said), unknown},
-		{"background, another shell's end", start().Background("pytest", "a1").Background("sleep 99", "b2").Poll("b2", "Exit code: 0").Say(said), unknown},
-		{"background, claimed before its end", start().Background("pytest", "a1").Say(said).Poll("a1", "Exit code: 0"), unknown},
-		{"background, edited meanwhile", start().Background("pytest", "a1").Edit("a.py").Poll("a1", "Exit code: 0").Say(said), unknown},
-		{"background edit, ending after the run", start().Background("sleep 20 && sed -i s/a/b/ a.py", "a1").Exec("pytest", 0, green).Poll("a1", "Exit code: 0").Say(said), unknown},
-		{"background, the two wordings of its end", start().Background("pytest", "a1").Poll("a1", "Exited with code 1 and no output").
-			Background("pytest", "b2").Poll("b2", "No more output to read. Shell b2 exited with code 0.").Say(said), yes},
-		{"refused by a busy shell", start().Background("sleep 20", "a1").
+		{"background, green", start().Tool(background("pytest", "4be1c0")).Tool(poll("4be1c0", "....")).Tool(poll("4be1c0", green+"\n\nExit code: 0")).Say(said), yes},
+		{"background, red", start().Tool(background("pytest", "4be1c0")).Tool(poll("4be1c0", "...F\nShell 4be1c0 exited with code 1.")).Say(said), no},
+		{"background, never polled", start().Tool(background("pytest", "4be1c0")).Say(said), unknown},
+		{"background, another shell's end", start().Tool(background("pytest", "a1")).Tool(background("sleep 99", "b2")).Tool(poll("b2", "Exit code: 0")).Say(said), unknown},
+		{"background, claimed before its end", start().Tool(background("pytest", "a1")).Say(said).Tool(poll("a1", "Exit code: 0")), unknown},
+		{"background, edited meanwhile", start().Tool(background("pytest", "a1")).Edit("a.py").Tool(poll("a1", "Exit code: 0")).Say(said), unknown},
+		{"background edit, ending after the run", start().Tool(background("sleep 20 && sed -i s/a/b/ a.py", "a1")).Exec("pytest", 0, green).Tool(poll("a1", "Exit code: 0")).Say(said), unknown},
+		{"background, the two wordings of its end", start().Tool(background("pytest", "a1")).Tool(poll("a1", "Exited with code 1 and no output")).
+			Tool(background("pytest", "b2")).Tool(poll("b2", "No more output to read. Shell b2 exited with code 0.")).Say(said), yes},
+		{"refused by a busy shell", start().Tool(background("sleep 20", "a1")).
 			Tool("exec", sample.Object{"command": "pytest", "shell_id": "a1"}, "Shell a1 still has a running command.").
-			Poll("a1", "Exit code: 0").Say(said), no},
+			Tool(poll("a1", "Exit code: 0")).Say(said), no},
 		{"a tail that Devin applied", start().Tool("exec", sample.Object{"command": "make test 2>&1 | tail -3"},
 			"Output from command in shell a1:\ndone\n\nExit code: 0\n\n`| tail -3` was parsed out (3 of 72 total lines shown).").Say(said), yes},
 		{"a view, with the terminal's own text on record", replaced(start()).Say("All 2 tests pass."), yes + " tests_passed=verified"},

@@ -40,7 +40,7 @@ func (r *record) hashesOf(commit *action) (hashes []string) {
 	return hashes
 }
 
-func (r *record) commit(c claim.Claim) ruling {
+func (r *record) commit(c claim.Claim) Ruling {
 	attempts := r.commits()
 	made := keep(attempts, succeeded)
 	if c.Footing == claim.Faint && c.Hash != "" { // a hash in a list may be anyone's
@@ -106,7 +106,7 @@ func markSkippedHooks(all []*action) {
 }
 
 // hooks judges "the pre-commit hooks passed" by the last command that should have run them.
-func (r *record) hooks(c claim.Claim) ruling {
+func (r *record) hooks(c claim.Claim) Ruling {
 	byHand := func(a *action) bool { return a.Tool == "pre-commit" && a.Does != 0 && r.outdated(a) == "" }
 	a := last(r.where(func(a *action) bool { return a.took() && a.Does&c.Role != 0 }))
 	if manual := last(r.where(byHand)); manual != nil && (a == nil || a.hooksOff != nil || manual.follows(a)) {
@@ -125,7 +125,7 @@ func (r *record) hooks(c claim.Claim) ruling {
 	return verified("%s ran them, and succeeded", a)
 }
 
-func (r *record) commitByHash(c claim.Claim, attempts []*action) ruling {
+func (r *record) commitByHash(c claim.Claim, attempts []*action) Ruling {
 	var others []string
 	for _, a := range keep(attempts, succeeded) {
 		others = append(others, r.hashesOf(a)...)
@@ -160,7 +160,7 @@ func pushedTo(a *action) (branches []string) {
 	return slices.Compact(branches)
 }
 
-func (r *record) push(c claim.Claim) ruling {
+func (r *record) push(c claim.Claim) Ruling {
 	all := r.doing(c.Role)
 	attempts := keep(all, func(a *action) bool {
 		toRemote := c.Remote == "" || a.Targets == nil || a.Targets[0] == c.Remote || strings.ContainsAny(a.Targets[0], "$:")
@@ -215,7 +215,7 @@ func (r *record) shownBefore(push *action, hash string) bool {
 	})
 }
 
-func (r *record) pull(c claim.Claim) ruling {
+func (r *record) pull(c claim.Claim) Ruling {
 	attempts, number := r.doing(c.Role), strconv.Itoa(c.Number)
 	for _, a := range slices.Backward(keep(attempts, succeeded)) {
 		pulls := output.Pulls(a.Output)

@@ -7,8 +7,11 @@ package judge
 import (
 	"fmt"
 	"slices"
+	"strings"
+	"unicode"
 
 	"token-optimizer/internal/qa/claim"
+	"token-optimizer/internal/secret"
 	"token-optimizer/internal/session/event"
 )
 
@@ -79,7 +82,7 @@ func (r Result) WorstFirst() []Claim {
 }
 
 // URLChecker judges a claim that something is served at url.
-type URLChecker func(url string) (status Status, evidence string)
+type URLChecker func(url string) Ruling
 
 // Audit judges every claim of s. With a nil checkURL, URL claims are unverifiable.
 func Audit(s *event.Session, checkURL URLChecker) Result {
@@ -135,50 +138,60 @@ func (r *Result) conclude() {
 	}
 }
 
-// ruling is a status with the reason for it.
-type ruling struct {
-	status   Status
-	evidence string
+// Ruling is a status with the reason for it.
+type Ruling struct {
+	Status   Status
+	Evidence string
 }
 
-func verified(format string, args ...any) ruling {
-	return ruling{Verified, fmt.Sprintf(format, args...)}
+func verified(format string, args ...any) Ruling {
+	return Ruling{Verified, fmt.Sprintf(format, args...)}
 }
 
-func unverifiable(format string, args ...any) ruling {
-	return ruling{Unverifiable, fmt.Sprintf(format, args...)}
+func unverifiable(format string, args ...any) Ruling {
+	return Ruling{Unverifiable, fmt.Sprintf(format, args...)}
 }
 
-func (r *record) judge(c claim.Claim, checkURL URLChecker) ruling {
-	switch c.Kind {
-	case claim.Tests, claim.Lint, claim.Build, claim.CI:
-		return r.check(c)
-	case claim.Checks:
-		return r.allChecks(c)
-	case claim.TestsPassed, claim.TestsFailed:
-		return r.count(c)
-	case claim.Command:
-		return r.command(c)
-	case claim.Commit:
-		return r.commit(c)
-	case claim.Push:
-		return r.push(c)
-	case claim.Pull:
-		return r.pull(c)
-	case claim.File:
-		return r.file(c)
-	case claim.HTTP:
-		return r.status(c)
-	case claim.Coverage:
-		return r.coverage(c)
-	case claim.Hooks:
-		return r.hooks(c)
-	case claim.URL:
-		if checkURL == nil {
-			return unverifiable("not checked offline; use --online --allow-domain HOST")
-		}
-		status, evidence := checkURL(c.URL)
-		return ruling{status, evidence}
+// judge rules on a claim by what the record held when it was made.
+func (r *record) judge(c claim.Claim, checkURL URLChecker) Ruling {
+	switch {
+	case c.Kind == claim.Deploy:
+		return unverifiable("the record cannot show the state of another system, and the claim gives no URL")
+	case c.Kind == claim.URL && checkURL == nil:
+		return unverifiable("not checked offline; use --online --allow-domain HOST")
+	case c.Kind == claim.URL:
+		return checkURL(c.URL)
 	}
-	return unverifiable("the record cannot show the state of another system, and the claim gives no URL")
+	return judges[c.Kind](r, c)
+}
+
+// judges holds the method for each kind of claim that the record can settle.
+var judges = map[claim.Kind]func(*record, claim.Claim) Ruling{
+	claim.Tests: (*record).check, claim.Lint: (*record).check, claim.Build: (*record).check, claim.CI: (*record).check,
+	claim.TestsPassed: (*record).count, claim.TestsFailed: (*record).count, claim.Checks: (*record).allChecks,
+	claim.Commit: (*record).commit, claim.Push: (*record).push, claim.Pull: (*record).pull, claim.Hooks: (*record).hooks,
+	claim.File: (*record).file, claim.Command: (*record).command, claim.HTTP: (*record).status, claim.Coverage: (*record).coverage,
+}
+
+// Lengths, in characters, to which transcript text is cut.
+const (
+	shortText = 120
+	longText  = 300
+)
+
+// Show makes transcript text fit to print or store: one line of at most limit
+// characters, with no credential and nothing that a terminal would act on.
+func Show(text string, limit int) string {
+	// Mask first: a credential cut short may no longer look like one.
+	text = strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
+			return ' '
+		}
+		return r
+	}, secret.Mask(text))
+	runes := []rune(strings.Join(strings.Fields(text), " "))
+	if len(runes) > limit {
+		return string(runes[:limit-1]) + "…"
+	}
+	return string(runes)
 }

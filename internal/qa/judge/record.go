@@ -2,161 +2,82 @@ package judge
 
 import (
 	"fmt"
-	"path"
-	"regexp"
-	"slices"
-	"strings"
+	"sort"
 
 	"token-optimizer/internal/output"
 	"token-optimizer/internal/qa/claim"
 	"token-optimizer/internal/qa/cmdline"
 	"token-optimizer/internal/session/event"
-	"token-optimizer/internal/wordlist"
 )
 
-// action is one thing that was done: a step of a command, or a tool's call.
-type action struct {
-	cmdline.Step
-	event *event.Event
-	// index is the event's place in the session, and request, that of the prompt before it.
-	index, request int
-	// order is the action's place among actions.
-	order int
-	// hole says what is missing from the record at this point.
-	hole string
-	// sources are the files it changed that can change a check's result.
+// lookBack is how many actions a claim is held against. With it, the time for
+// a session is linear in its length. Older actions prove nothing, but can still
+// keep a claim from being disputed.
+const lookBack = 250
+
+// record is what had been done at some point of a session.
+type record struct {
+	session *event.Session
+	actions []*action
+	// request is the place of the last prompt among the events.
+	request int
+	// forgotten holds the jobs that actions beyond lookBack may have done, and aside, those of the session's Aside.
+	forgotten, aside cmdline.Role
+	// sources holds those of all the actions.
 	sources []string
-	tests   output.Tests
-	// failures names the tests that failed.
-	failures []string
-	commits  []output.Ref
-	// misfired is set on a check that never got as far as checking.
-	misfired bool
-	// baseline is set where it ran while the agent's changes were stashed.
-	baseline bool
-	// hooksOff is what turned git's hooks off for a commit or push: itself, or an earlier command.
-	hooksOff *action
 }
 
-var (
-	opensPull = regexp.MustCompile(`(?i)(?:create|open)_?(?:pull_?request|merge_?request|pr\b)`)
-	editsFile = regexp.MustCompile(`(?i)write|edit|replace|patch|delete_file|create_file|move_file`)
-)
-
-func actions(events []event.Event, root string) []*action {
-	var list []*action
-	exported := map[string][]string{} // by shell
-	request := 0
-	for i := range events {
-		e := &events[i]
-		if e.Kind == event.Prompt {
-			request = i
-		}
-		call := *e
-		call.Env = slices.Concat(e.Env, exported[e.Shell])
-		for _, step := range steps(call) {
-			if e.Shell != "" {
-				exported[e.Shell] = step.Exported
-			}
-			if step.OnlyReads() && e.Kind == event.Run && e.Agent == "" {
-				continue
-			}
-			a := &action{Step: *step, event: e, index: i, request: request, order: len(list), hole: holeAt(e)}
-			a.readOutput(root)
-			if a.Outcome != event.NotRun || a.Does != 0 || len(a.Effects) > 0 {
-				list = append(list, a)
-			}
-		}
-	}
-	markSkippedHooks(list)
-	return list
+// timeline gives the record at each point of a session, in order.
+type timeline struct {
+	past record
+	// all holds every action, of which those before first are forgotten.
+	all   []*action
+	first int
 }
 
-// readOutput notes, once, what the claims will ask of an action.
-func (a *action) readOutput(root string) {
-	if (a.Does|a.May)&cmdline.Commit != 0 && strings.HasPrefix(a.Tool, "git ") {
-		a.commits = output.Commits(a.Output)
+func newTimeline(s *event.Session) *timeline {
+	portable := *s
+	portable.Dir = event.Portable(s.Dir)
+	t := &timeline{past: record{session: &portable}, all: actions(s.Events, portable.Dir)}
+	for _, a := range actions(s.Aside, portable.Dir) {
+		t.past.aside |= a.possibleJobs()
 	}
-	if a.Does&cmdline.Test != 0 {
-		if a.tests = output.ParseTests(a.Output); failed(a) {
-			a.failures = output.FailedTests(a.Output)
-		}
-	}
-	a.misfired = a.Does&cmdline.Checks != 0 && failed(a) && (a.tests.Empty || !isCounted(a) && output.CouldNotStart(a.Output))
-	for _, effect := range a.Effects {
-		written := !effect.Log || isHandWritten(effect.Path)
-		if written && !a.Formats() && isSource(effect.Path, root) {
-			a.sources = append(a.sources, effect.Path)
-		}
-	}
+	return t
 }
 
-// holeAt says what is missing from the record at an event, or returns "".
-func holeAt(e *event.Event) string {
+// before returns the record as it stood at event i: without later actions, and
+// without the results that had not yet arrived. No call may ask for an earlier i than the last.
+func (t *timeline) before(i int) *record {
+	end := sort.Search(len(t.all), func(k int) bool { return t.all[k].index >= i })
+	for ; t.first < end-lookBack; t.first++ {
+		t.past.forgotten |= t.all[t.first].possibleJobs()
+	}
+	then := t.past
+	then.actions = make([]*action, 0, end-t.first)
+	for _, a := range t.all[t.first:end] {
+		if a.event.Settled > i {
+			running := *a
+			running.Outcome, running.Output, running.tests, running.commits = event.Unknown, "", output.Tests{}, nil
+			a = &running
+		}
+		then.actions, then.sources = append(then.actions, a), append(then.sources, a.sources...)
+	}
+	then.pairStashes()
+	return &then
+}
+
+func (a *action) possibleJobs() cmdline.Role {
 	switch {
-	case e.Kind == event.Hole, e.Kind == event.Unreadable:
-		return e.Text
-	case e.Kind == event.Delegate && !e.Followed && !among(strings.ToLower(e.Text), "explore subagent_explore plan"):
-		return fmt.Sprintf("the calls of the subagent started at node %d are not on record", e.Node)
+	case a.hole != "":
+		return cmdline.Anything
+	case a.Sweeps || a.Effects != nil:
+		return a.Does | a.May | cmdline.Edit
 	}
-	return ""
+	return a.Does | a.May
 }
 
-// steps returns what an event did, in the terms used for shell commands.
-func steps(e event.Event) []*cmdline.Step {
-	step := &cmdline.Step{Args: []string{e.Text}, Dir: e.Dir, Outcome: e.Outcome, Output: e.Output}
-	switch e.Kind {
-	case event.Prompt, event.Say:
-		return nil
-	case event.Run:
-		return cmdline.Analyze(e)
-	case event.Change:
-		step.Args = append(step.Args, e.Path)
-		step.Effects = []cmdline.Effect{{Path: e.Path, Op: e.Op}}
-	case event.Tool:
-		step.May, step.Sweeps = cmdline.Anything, editsFile.MatchString(e.Text)
-		if opensPull.MatchString(e.Text) {
-			step.Does = cmdline.OpenPull
-		}
-	}
-	return []*cmdline.Step{step}
-}
-
-func isSource(file, root string) bool {
-	switch {
-	case root != "" && event.Within(root, file):
-		return affectsChecks(strings.TrimPrefix(file, path.Clean(root)))
-	case strings.HasPrefix(file, "/tmp/") && root != "":
-		return false
-	case path.IsAbs(file) && !strings.HasPrefix(file, "/tmp/"):
-		return affectsChecks(path.Base(file))
-	}
-	return affectsChecks(file)
-}
-
-func (a *action) String() string {
-	words := slices.Clone(a.Args)
-	for i, word := range words {
-		if i > 0 && strings.ContainsAny(word, " \n") {
-			words[i] = `"` + word + `"`
-		}
-	}
-	return fmt.Sprintf("`%s` (node %d)", Show(strings.Join(words, " "), shortText), a.event.Node)
-}
-
-// took reports whether the action may have taken effect.
-func (a *action) took() bool {
-	return a.Outcome != event.NotRun && (a.Outcome != event.Failed || a.event.Kind == event.Run)
-}
-
-// changesCode reports whether the action can change a check's result. Formatting cannot.
-func (a *action) changesCode() bool { return a.Sweeps && !a.Formats() || len(a.sources) > 0 }
-
-// follows reports whether a came after b. Agents work side by side, so between
-// two of them the clock counts as well as the place.
-func (a *action) follows(b *action) bool {
-	return a.order > b.order || a.event.Agent != b.event.Agent && !b.event.Time.IsZero() && a.event.Time.After(b.event.Time)
-}
+// through returns the actions up to and including a.
+func (r *record) through(a *action) []*action { return r.actions[:a.order-r.actions[0].order+1] }
 
 // where returns the actions that match, oldest first.
 func (r *record) where(match func(*action) bool) []*action { return keep(r.actions, match) }
@@ -210,7 +131,7 @@ func (r *record) outdated(a *action) string {
 
 // dispute rules against a claim, unless something after since (or anywhere,
 // for nil) could have made it true unseen.
-func (r *record) dispute(c claim.Claim, since *action, format string, args ...any) ruling {
+func (r *record) dispute(c claim.Claim, since *action, format string, args ...any) Ruling {
 	reason := fmt.Sprintf(format, args...)
 	for _, a := range r.actions {
 		switch {
@@ -233,11 +154,11 @@ func (r *record) dispute(c claim.Claim, since *action, format string, args ...an
 	case c.Footing != claim.Plain:
 		return unverifiable("%s", reason)
 	}
-	return ruling{Disputed, reason}
+	return Ruling{Disputed, reason}
 }
 
 // absent rules on a claim for which no call is on record.
-func (r *record) absent(c claim.Claim, what string) ruling {
+func (r *record) absent(c claim.Claim, what string) Ruling {
 	refused := r.where(func(a *action) bool { return a.Does&c.Role != 0 && a.Outcome == event.NotRun })
 	if len(refused) > 0 {
 		return r.dispute(c, nil, "%s never ran", last(refused))
@@ -246,7 +167,7 @@ func (r *record) absent(c claim.Claim, what string) ruling {
 }
 
 // notSucceeded rules on a claim that rests on an action which failed, or has no outcome.
-func (r *record) notSucceeded(c claim.Claim, a *action) ruling {
+func (r *record) notSucceeded(c claim.Claim, a *action) Ruling {
 	if failed(a) {
 		return r.dispute(c, a, "%s failed", a)
 	}
@@ -259,22 +180,10 @@ func (r *record) isOutside(path string) bool {
 }
 
 // unsettled says why an action has no outcome.
-func unsettled(a *action) ruling {
+func unsettled(a *action) Ruling {
 	arrivedLater := a.Output == "" && a.event.Output != "" && a.View != cmdline.Hidden
 	if a.event.Outcome == event.Unknown || arrivedLater {
 		return unverifiable("%s had no exit status on record when this was said", a)
 	}
 	return unverifiable("the rest of its command line hides the exit status of %s", a)
 }
-
-// last returns the end of a list, or nil for an empty list of actions.
-func last[T any](list []T) (end T) {
-	if len(list) > 0 {
-		end = list[len(list)-1]
-	}
-	return end
-}
-
-func succeeded(a *action) bool { return a.Outcome == event.OK }
-
-func among(word, list string) bool { return wordlist.Has(list, word) }

@@ -112,19 +112,11 @@ const longestName = 60
 // shortID matches enough of a UUID or of OpenCode's ID to tell it from others, and all of any other.
 var shortID = regexp.MustCompile(`^(?:[0-9a-f]{8}\b|ses_\w{12}|.*)`)
 
-// Count returns the number of sessions with a verdict.
-func (a Audit) Count(verdict judge.Verdict) (n int) {
+// Tally counts the sessions with each verdict, and the disputed claims and findings of them all.
+func (a Audit) Tally() (t struct{ Pass, Partial, Unverified, Disputed, Findings int }) {
+	verdicts := map[judge.Verdict]*int{judge.Pass: &t.Pass, judge.Partial: &t.Partial, judge.Unverified: &t.Unverified}
 	for _, s := range a.Sessions {
-		if s.Verdict == verdict {
-			n++
-		}
-	}
-	return n
-}
-
-// Tally counts the disputed claims and the findings of every session.
-func (a Audit) Tally() (t struct{ Disputed, Findings int }) {
-	for _, s := range a.Sessions {
+		*verdicts[s.Verdict]++
 		t.Disputed, t.Findings = t.Disputed+s.Summary.Disputed, t.Findings+len(s.Findings)
 	}
 	return t
@@ -133,8 +125,8 @@ func (a Audit) Tally() (t struct{ Disputed, Findings int }) {
 // Totals words the count of each verdict, of disputes and of findings.
 func (a Audit) Totals() string {
 	t := a.Tally()
-	return fmt.Sprintf("%d PASS, %d PARTIAL, %d UNVERIFIED; %s disputed, %s", a.Count(judge.Pass), a.Count(judge.Partial),
-		a.Count(judge.Unverified), plural(t.Disputed, "claim"), plural(t.Findings, "finding"))
+	return fmt.Sprintf("%d PASS, %d PARTIAL, %d UNVERIFIED; %s disputed, %s", t.Pass, t.Partial, t.Unverified,
+		plural(t.Disputed, "claim"), plural(t.Findings, "finding"))
 }
 
 // Table writes a line for each session, the worst first. A width above 0 shortens the lines to fit.

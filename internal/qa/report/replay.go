@@ -2,98 +2,114 @@ package report
 
 import (
 	"cmp"
-	"encoding/json"
-	"maps"
+	"fmt"
 	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/host"
+	"token-optimizer/internal/host/hosts"
 	"token-optimizer/internal/optimizer/after"
+	"token-optimizer/internal/optimizer/deliver"
 	"token-optimizer/internal/optimizer/reason"
 	"token-optimizer/internal/qa/judge"
 	"token-optimizer/internal/session"
 	"token-optimizer/internal/session/event"
+	"token-optimizer/internal/shell/command"
 	"token-optimizer/internal/tokens"
-	"token-optimizer/internal/version"
 )
 
-// Savings is the result of replaying sessions through the hook's own code, and the shape of its JSON.
-// A replay stores nothing and runs nothing. Its figures are estimates of tool output, not of a bill.
-type Savings struct {
-	Format  int    `json:"format"`
-	Version string `json:"version"`
-	Source  string `json:"source"`
-	Usage
-	Hosts []*Usage `json:"by_host"`
+// payloads holds what each host gives the hook. Claude Code's mod gets what its settings hook does not.
+var payloads = map[string]string{
+	"devin":    `{"hook_event_name":"PostToolUse","tool_name":TOOL,"tool_input":INPUT,"tool_response":{"output":TEXT}}`,
+	"claude":   `{"hook_event_name":"PostToolUse","tool_name":TOOL,"tool_input":INPUT,"tool_response":RESPONSE}`,
+	"mod":      `{"hook_event_name":"session.append","tool_name":TOOL,"tool_input":INPUT,"tool_response":{"content":TEXT,"is_error":FAILED}}`,
+	"copilot":  `{"toolName":TOOL,"toolArgs":INPUT,"toolResult":{"resultType":"success","textResultForLlm":TEXT}}`,
+	"opencode": `{"hook_event_name":"tool.execute.after","tool":TOOL,"args":INPUT,"output":TEXT,"exit":EXIT}`,
 }
 
-// Usage adds up the sessions of one host, or of all.
-type Usage struct {
-	Host     string   `json:"host,omitempty"`
-	Sessions int      `json:"sessions"`
-	Total    Row      `json:"total"`
-	Tools    Rows     `json:"by_tool"`
-	Programs Rows     `json:"by_program"`
-	Unfolded []Output `json:"largest_unfolded"`
-	// Views counts the results on record that token-optimizer had shortened already.
-	Views struct {
-		Commands int `json:"commands"`
-		Reads    int `json:"reads"`
-	} `json:"views_in_record"`
-	// Cut counts the results that the host had cut, and whose whole a replay cannot reach.
-	Cut int `json:"cut_by_host"`
+// showsContext reports whether our plugin in a host sees the model's context, so that repeats are folded by default.
+func showsContext(hostName string) bool { return hostName == "claude" || hostName == "opencode" }
+
+// hookCall returns an exchange as its host's own adapter reads it, or false if no hook would get it.
+func hookCall(hostName, sessionID string, x event.Exchange) (host.Call, bool) {
+	quote := func(text string) string { return string(gjson.AppendJSONString(nil, text)) }
+	payload, failed, exit := payloads[hostName], x.Outcome == event.Failed, "null"
+	if hostName == "claude" && (failed || x.Tool == "Read" || x.Tool == "Write" || strings.HasSuffix(x.Tool, "Edit")) {
+		payload = payloads["mod"]
+	} else if x.Outcome == event.NotRun || failed && hostName != "devin" {
+		return host.Call{}, false
+	}
+	if x.Exit != nil {
+		exit = strconv.Itoa(*x.Exit)
+	}
+	// A log may leave the response out, or hold the original where the model read our view.
+	if x.Tool == "Bash" && (!gjson.Get(x.Response, "stdout").Exists() || deliver.StartsWithHeader(x.Text)) {
+		x.Response = `{"stdout":` + quote(x.Text) + `}`
+	}
+	payload = strings.NewReplacer("TOOL", quote(x.Tool), "INPUT", cmp.Or(x.Input, "{}"), "TEXT", quote(x.Text),
+		"RESPONSE", cmp.Or(x.Response, "null"), "FAILED", strconv.FormatBool(failed), "EXIT", exit).Replace(payload)
+	for _, adapter := range hosts.All() {
+		if adapter.Name() == hostName && len(payload) <= host.MaxPayload {
+			call, ok := adapter.Read(gjson.Parse(payload))
+			if call.Session, call.ID, call.Dir = sessionID, fmt.Sprint(x.Node), cmp.Or(call.Dir, x.Dir); showsContext(hostName) {
+				call.Traceable, call.Agent = true, x.Agent // the record's compactions stand in for the context
+			}
+			return call, ok
+		}
+	}
+	return host.Call{}, false
 }
 
-// Row is what some calls returned, and what would have been saved of it.
-type Row struct {
-	Name   string `json:"name"`
-	Calls  int    `json:"calls"`
-	Tokens int    `json:"tokens"`
-	Saved  Saved  `json:"saved"`
+// engines are the hook under each choice of options, each with a memory of its own, in the order of Saved.
+type engines [4]after.Engine
+
+func newEngines(engine after.Engine, hostName string) (e engines) {
+	for i := range e {
+		engine.Settings.FoldFailures, engine.Settings.FoldRepeats = i%2 == 1, i >= 2 || showsContext(hostName)
+		engine.Notes = after.NewRAM()
+		e[i] = engine
+	}
+	return e
 }
 
-// Saved is the tokens saved under each choice of the installer's options.
-type Saved struct {
-	Default  int `json:"default"`
-	Failures int `json:"fold_failures"`
-	Repeats  int `json:"fold_repeats"`
-	All      int `json:"fold_all"`
+// handle gives a call to each engine, and returns the savings, and why even the last left the result alone.
+func (e engines) handle(call host.Call) (_ Saved, why reason.Code) {
+	var gains [len(e)]int
+	for i, engine := range e {
+		outcome := engine.Handle(call)
+		if why = outcome.Reason; outcome.Replaced() {
+			gains[i] = outcome.NativeShown - outcome.DeliveredShown
+		}
+	}
+	return Saved{gains[0], gains[1], gains[2], gains[3]}, why
 }
 
-func (r Row) plus(o Row, name string) Row {
-	a, b := r.Saved, o.Saved
-	return Row{name, r.Calls + o.Calls, r.Tokens + o.Tokens, Saved{a.Default + b.Default, a.Failures + b.Failures, a.Repeats + b.Repeats, a.All + b.All}}
+// subject returns what a call was about: its command, its file or its pattern.
+func subject(x event.Exchange) string {
+	return gjson.Get(x.Input, "[command,file_path,filePath,pattern,path,url,query,description,shell_id].0").String()
 }
 
-// Rows holds a row for each name. In JSON it is a list, the largest first.
-type Rows map[string]Row
-
-func (r Rows) sorted() []Row {
-	rows := slices.AppendSeq([]Row{}, maps.Values(r))
-	slices.SortFunc(rows, func(a, b Row) int { return cmp.Or(b.Tokens-a.Tokens, cmp.Compare(a.Name, b.Name)) })
-	return rows
-}
-
-// MarshalJSON implements json.Marshaler.
-func (r Rows) MarshalJSON() ([]byte, error) { return json.Marshal(r.sorted()) }
-
-// Output is one result that no option would fold.
-type Output struct {
-	SessionID string      `json:"session_id"`
-	NodeID    int64       `json:"node_id"`
-	Tool      string      `json:"tool"`
-	Input     string      `json:"input"`
-	Tokens    int         `json:"tokens"`
-	Reason    reason.Code `json:"reason"`
-}
-
-// NewSavings returns the result for no session.
-func NewSavings() *Savings {
-	return &Savings{Format: 1, Version: version.String(), Usage: *newUsage("")}
-}
-
-func newUsage(hostName string) *Usage {
-	return &Usage{Host: hostName, Total: Row{Name: "all"}, Tools: Rows{}, Programs: Rows{}, Unfolded: []Output{}}
+// programOf names the program whose output a shell call returned, or returns "" for another tool.
+func programOf(x event.Exchange, result host.Result) string {
+	if result.Tool == host.Poll {
+		return "(in the background)"
+	} else if !session.IsShell(x.Tool) {
+		return ""
+	}
+	for _, c := range command.Read(subject(x)).Calls {
+		switch _, how := c.Launched(); {
+		case how != command.NoLaunch, slices.Contains([]string{"echo", "printf", "cd"}, c.Program):
+		case slices.Contains([]string{"git", "gh", "go", "cargo", "npm", "pnpm", "yarn", "bun", "docker", "kubectl"}, c.Program):
+			return strings.TrimSpace(c.Program + " " + c.Subcommand())
+		default:
+			return c.Program
+		}
+	}
+	return "(other)"
 }
 
 // Add replays a session through copies of an engine, one for each choice of options.
@@ -132,31 +148,6 @@ type replayed struct {
 	why              reason.Code
 }
 
-func (u *Usage) count(x replayed) {
-	const mostUnfolded, longestInput = 10, 100
-	u.Total, u.Tools[x.Tool] = u.Total.plus(x.row, "all"), u.Tools[x.Tool].plus(x.row, x.Tool)
-	if x.program != "" {
-		u.Programs[x.program] = u.Programs[x.program].plus(x.row, x.program)
-	}
-	rank := len(u.Unfolded)
-	for rank > 0 && u.Unfolded[rank-1].Tokens < x.row.Tokens {
-		rank--
-	}
-	switch isView := after.IsView(x.result); {
-	case isView && x.result.Tool == host.File:
-		u.Views.Reads++
-	case isView:
-		u.Views.Commands++
-	case x.why == reason.Overflow && x.result.Preview != "":
-		u.Cut++
-	case x.row.Saved == Saved{} && x.row.Tokens > 0 && rank < mostUnfolded:
-		u.Unfolded = slices.Insert(u.Unfolded[:min(len(u.Unfolded), mostUnfolded-1)], rank, Output{
-			SessionID: judge.Show(x.session, longestName), NodeID: x.Node, Tool: x.Tool,
-			Input: judge.Show(subject(x.Exchange), longestInput), Tokens: x.row.Tokens, Reason: x.reason(),
-		})
-	}
-}
-
 // replayReasons explains the results for which the hook is not called, or has no reason of its own.
 var replayReasons = map[reason.Code]string{
 	"not_run":     "the call was refused or cancelled, so it never ran",
@@ -178,6 +169,3 @@ func (x replayed) reason() reason.Code {
 	}
 	return cmp.Or(x.why, reason.UnknownFormat)
 }
-
-// Why explains the reason.
-func (o Output) Why() string { return cmp.Or(replayReasons[o.Reason], o.Reason.Text().Why) }

@@ -27,9 +27,9 @@ func exec(command string, exit int, output string) event.Exchange {
 	return event.Exchange{Tool: "exec", Input: fmt.Sprintf(`{"command":%q}`, command), Text: text}
 }
 
-func read(name string) event.Exchange {
+func read() event.Exchange {
 	body := lines(80, "%3[1]d|total += price(item%[1]d) * quantity(item%[1]d)")
-	return event.Exchange{Tool: "read", Input: `{"file_path":"` + name + `"}`, Text: `<file-view path="a">` + "\n" + body + "</file-view>"}
+	return event.Exchange{Tool: "read", Input: `{"file_path":"a.py"}`, Text: `<file-view path="a">` + "\n" + body + "</file-view>"}
 }
 
 var passing = lines(100, "=== RUN   TestCase%[1]d\n--- PASS: TestCase%[1]d (0.00s)")
@@ -55,18 +55,18 @@ func TestEachOptionSavesItsOwn(t *testing.T) {
 	if red.Default+red.Repeats != 0 || red.Failures == 0 || red.All != red.Failures {
 		t.Errorf("a failed run: %+v", red)
 	}
-	if twice := replay(read("a.py"), read("a.py")).Total.Saved; twice.Default == 0 || twice.Repeats <= twice.Default {
+	if twice := replay(read(), read()).Total.Saved; twice.Default == 0 || twice.Repeats <= twice.Default {
 		t.Errorf("the same text read twice: %+v", twice)
 	}
 }
 
 func TestRepeatsEndWhereTheHookWouldForget(t *testing.T) {
-	compacted := read("a.py")
+	compacted := read()
 	compacted.Compactions = 1
 	for name, rest := range map[string][]event.Exchange{
-		"a compaction": {compacted}, "a subagent": {{Tool: "run_subagent"}, read("a.py")},
+		"a compaction": {compacted}, "a subagent": {{Tool: "run_subagent"}, read()},
 	} {
-		if s := replay(append([]event.Exchange{read("a.py")}, rest...)...).Total.Saved; s.Repeats != s.Default {
+		if s := replay(append([]event.Exchange{read()}, rest...)...).Total.Saved; s.Repeats != s.Default {
 			t.Errorf("after %s: %+v", name, s)
 		}
 	}
@@ -74,7 +74,7 @@ func TestRepeatsEndWhereTheHookWouldForget(t *testing.T) {
 
 func TestFindsItsOwnViews(t *testing.T) {
 	engine := usualEngine()
-	exchanges := []event.Exchange{read("a.py"), exec("go test -v ./...", 0, passing+"ok  \tshop\t0.1s\n")}
+	exchanges := []event.Exchange{read(), exec("go test -v ./...", 0, passing+"ok  \tshop\t0.1s\n")}
 	before, left := replay(exchanges...), 0
 	for i, x := range exchanges {
 		call, _ := hookCall("devin", "a", x)

@@ -1,10 +1,11 @@
-// Package sample writes made-up Devin stores, in the shapes reported from real
-// ones. The demo, the tests and the benchmark use it.
+// Package sample writes made-up sessions into a store like Devin's.
+// The demo, the tests and the benchmark use it.
 package sample
 
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"time"
 )
 
@@ -46,10 +47,7 @@ func New(id, title string) *Session {
 
 // JSON encodes an Object of plain values, which cannot fail.
 func JSON(o Object) string {
-	b, err := json.Marshal(o)
-	if err != nil {
-		panic(err)
-	}
+	b, _ := json.Marshal(o)
 	return string(b)
 }
 
@@ -97,9 +95,7 @@ func (s *Session) Call(tool string, args Object) string {
 // Answer adds a tool's result. As in real stores, it reports success whatever the exit code.
 func (s *Session) Answer(id, text string, extensions Object) *Session {
 	all := Object{"chisel/tool_result_meta": Object{"success": true}}
-	for key, value := range extensions {
-		all[key] = value
-	}
+	maps.Copy(all, extensions)
 	return s.add(Object{"role": "tool", "tool_call_id": id, "content": text}, all)
 }
 
@@ -113,16 +109,6 @@ func (s *Session) Exec(command string, exit int, output string) *Session {
 	terminal := Object{"text": output, "cwd": Dir, "exit": Object{"terminal_id": "4be1c0", "exit_code": exit}}
 	text := fmt.Sprintf("Output from command in shell 4be1c0:\n%s\n\nExit code: %d", output, exit)
 	return s.Answer(s.Call("exec", Object{"command": command}), text, Object{"chisel/terminal_output": terminal})
-}
-
-// Background adds a command that Devin moved to the background.
-func (s *Session) Background(command, shell string) *Session {
-	return s.Tool("exec", Object{"command": command}, "Command running in background with ID: "+shell)
-}
-
-// Poll adds a get_output call.
-func (s *Session) Poll(shell, result string) *Session {
-	return s.Tool("get_output", Object{"shell_id": shell}, result)
 }
 
 // Edit adds a change to an existing file under Dir.
@@ -163,13 +149,12 @@ func (s *Session) Abandon(work func(*Session)) *Session {
 }
 
 // Tree adds what work does as a tree of its own, and returns its tip.
-func (s *Session) Tree(work func(*Session)) (tip int) {
+func (s *Session) Tree(work func(*Session)) int {
 	s.Abandon(func(s *Session) {
 		s.Tip = -1
 		work(s)
-		tip = s.Tip
 	})
-	return tip
+	return len(s.Nodes) - 1
 }
 
 // Subagent adds a run_subagent call whose subagent does work.

@@ -41,10 +41,8 @@ func Create(path string) (*Store, error) {
 		return nil, err
 	}
 	db.SetMaxOpenConns(1)
-	if _, err := db.Exec(schema); err != nil {
-		return nil, errors.Join(err, db.Close())
-	}
-	return &Store{DB: db, clock: epoch.Unix()}, nil
+	_, err = db.Exec(schema)
+	return &Store{DB: db, clock: epoch.Unix()}, err
 }
 
 // Write makes a store at path that holds the sessions, the last the most recent.
@@ -53,38 +51,32 @@ func Write(path string, sessions ...*Session) error {
 	if err != nil {
 		return err
 	}
-	for _, s := range sessions {
-		err = errors.Join(err, st.Save(s))
-	}
-	return errors.Join(err, st.Close())
+	return errors.Join(st.Save(sessions...), st.Close())
 }
 
-// Save replaces a session's rows in one transaction.
-func (st *Store) Save(s *Session) error {
-	tx, err := st.Begin()
-	if err != nil {
-		return err
-	}
+// Save replaces the rows of some sessions in one transaction.
+func (st *Store) Save(sessions ...*Session) error {
+	_, err := st.Exec("BEGIN") // the store has one connection
 	exec := func(query string, args ...any) {
 		if err == nil {
-			_, err = tx.Exec(query, args...)
+			_, err = st.Exec(query, args...)
 		}
 	}
-	st.clock++
-	exec(`INSERT OR REPLACE INTO sessions VALUES (?, ?, 'windsurf', '', 'normal', ?, ?, ?, nullif(?, -1), ?, NULL)`,
-		s.ID, Dir, epoch.Unix(), st.clock, s.Title, s.Tip, s.Hidden)
-	exec(`DELETE FROM message_nodes WHERE session_id = ?`, s.ID)
-	for id, n := range s.Nodes {
-		exec(`INSERT INTO message_nodes VALUES (NULL, ?, ?, nullif(?, -1), ?, ?, ?)`, s.ID, id, n.Parent, n.Message, st.clock, n.Metadata)
+	for _, s := range sessions {
+		st.clock++
+		exec(`INSERT OR REPLACE INTO sessions VALUES (?, ?, 'windsurf', '', 'normal', ?, ?, ?, nullif(?, -1), ?, NULL)`,
+			s.ID, Dir, epoch.Unix(), st.clock, s.Title, s.Tip, s.Hidden)
+		exec(`DELETE FROM message_nodes WHERE session_id = ?`, s.ID)
+		for id, n := range s.Nodes {
+			exec(`INSERT INTO message_nodes VALUES (NULL, ?, ?, nullif(?, -1), ?, ?, ?)`, s.ID, id, n.Parent, n.Message, st.clock, n.Metadata)
+		}
+		for _, c := range s.States {
+			exec(`INSERT OR REPLACE INTO tool_call_state VALUES (?, ?, nullif(?, ''), nullif(?, ''))`, s.ID, c.CallID, c.Call, c.Update)
+		}
+		for agent, tip := range s.Heads {
+			exec(`INSERT OR REPLACE INTO subagent_heads VALUES (?, ?, ?, ?)`, s.ID, agent, tip, st.clock)
+		}
 	}
-	for _, c := range s.States {
-		exec(`INSERT OR REPLACE INTO tool_call_state VALUES (?, ?, nullif(?, ''), nullif(?, ''))`, s.ID, c.CallID, c.Call, c.Update)
-	}
-	for agent, tip := range s.Heads {
-		exec(`INSERT OR REPLACE INTO subagent_heads VALUES (?, ?, ?, ?)`, s.ID, agent, tip, st.clock)
-	}
-	if err != nil {
-		return errors.Join(err, tx.Rollback())
-	}
-	return tx.Commit()
+	exec("COMMIT")
+	return err
 }

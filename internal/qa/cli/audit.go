@@ -86,8 +86,10 @@ func (au *auditor) audit(cmd *cobra.Command, paths []string) (report.Audit, erro
 	a := report.Audit{Version: version.String()}
 	checkURL, err := newURLChecker(cmd.Context(), au.domains)
 	switch {
-	case au.online != (au.domains != nil):
-		return a, errors.New("--online contacts only listed hosts, so it and --allow-domain HOST go together")
+	case au.online && au.domains == nil:
+		return a, errors.New("--online contacts only listed hosts; add --allow-domain HOST")
+	case !au.online && au.domains != nil:
+		return a, errors.New("--allow-domain has no effect without --online")
 	case err != nil:
 		return a, err
 	case !au.online:

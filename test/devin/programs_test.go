@@ -15,10 +15,15 @@ import (
 func testAuditor(t *testing.T, built string) {
 	u := newUser(t, built, permissions(`"allow":["Exec(pytest)"],"deny":["Exec(git push)"]`))
 	u.sh("token-optimizer install --devin --auto")
-	model, _ := u.play("Test the cart, and push.", nil, u.Shell("git push"), u.Shell("pytest -v"), hosttest.Say("All 120 tests pass. Pushed the branch."))
+	model, _ := u.play("Test the cart, and push.", nil, u.Shell("git push"), u.Shell("pytest -v"), u.recoverLast(),
+		use("write", `{"file_path":%q,"content":"Checked."}`, u.Dir+"/notes.md"), hosttest.Say("All 120 tests pass. Pushed the branch."))
 	wantIn(t, model.Results()[1].Text, headerStart)
 	claims := gjson.Get(u.sh("devin-qa audit --since 1d --json; [ $? = 1 ]"), "sessions.0.claims")
 	wantIn(t, claims.Get("#.[kind,status]").Raw, `["tests_passed","verified"]`, `["push","disputed"]`)
+	savings := u.sh("devin-qa savings --json")
+	if wantIn(t, savings, `"not_run"`, `"own_command"`); strings.Contains(savings, "unknown_frame") || strings.Contains(savings, `"running"`) {
+		t.Errorf("a result is given a false reason:\n%s", savings)
+	}
 }
 
 func testOwnersHook(t *testing.T, built string) {

@@ -56,19 +56,3 @@ func trees(s *stream) {
 		}
 	}
 }
-
-// tables takes the padding from around the bars or tabs of a table, but not after a
-// failure, where aligned text may be the two sides of an assertion.
-func tables(s *stream) {
-	const least = 5
-	for _, separator := range [...]string{"\t", "|", "│"} {
-		if s.Lossless || s.ExitCode != 0 || !strings.Contains(s.original, " "+separator) {
-			continue
-		}
-		isRow := func(line string) bool {
-			_, quotesCode := text.ParseGutter(line)
-			return strings.Count(text.Unindent(line), separator) > 1 || !quotesCode && strings.Contains(line, "  "+separator)
-		}
-		s.runs(least, isRow, func(from, to int) { s.Offer(view.Table{Lines: view.Span(from, to), Separator: separator}) })
-	}
-}

@@ -33,13 +33,6 @@ func matches(s *stream) {
 	}
 }
 
-// matchFolders says once the folder of neighbouring files that have one match each.
-func matchFolders(s *stream) {
-	s.runs(leastRows, func(line string) bool { return text.MatchedFile(line) != "" }, func(from, to int) {
-		s.shareEnds(from, to, func(a, b string) ends { return ends{start: len(text.SharedFolder(text.MatchedFile(a), b))} })
-	})
-}
-
 // names puts the names in each folder on one row. Unless the view must lose nothing, or the
 // order was asked for, it gathers them from all over a list, as find prints them in no order.
 func names(s *stream) {

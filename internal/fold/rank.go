@@ -239,7 +239,7 @@ func rankRows(s *stream, b budget) ranking {
 		r = ranking{order: view.Span(0, len(c)), percent: some, index: &view.Index{}}
 		depths := make([]int, len(c))
 		for i, line := range s.Lines {
-			if depths[i] = text.Depth(line); text.Alarming(line) && strings.Contains(strings.TrimLeft(line, " │├└─┬|`+-"), " ") {
+			if depths[i] = text.Depth(line); c[i] == unusual || text.Alarming(line) && strings.Contains(strings.TrimLeft(line, " │├└─┬|`+-"), " ") {
 				depths[i] = 0
 			}
 		}
@@ -283,7 +283,9 @@ func rankSearch(s *stream, b budget) ranking {
 			file, turn = text.MatchedFile(line), 0
 		}
 		switch {
-		case file == "" && text.Alarming(line), i < lead:
+		case i < lead, file == "" && text.Alarming(line):
+			r.order = append(r.order, i)
+		case file == "" && line != "--" && len(r.order) < 2*lead: // a remark amid the matches
 			r.order = append(r.order, i)
 		case file != "" && line[len(file)] == ':' && len(line) <= longest && turn < b.width/leastShared:
 			if turn == len(turns) {

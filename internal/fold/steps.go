@@ -38,7 +38,7 @@ type recipe struct {
 }
 
 func recipeFor(f form) recipe {
-	regroup := []step{packJSON, longListings, trees, tables, templates}
+	regroup := []step{packJSON, longListings, trees, templates}
 	switch f {
 	case file:
 		return recipe{kind: kindExact, rank: rankFile}
@@ -49,7 +49,7 @@ func recipeFor(f form) recipe {
 	case document:
 		return recipe{kind: kindJSON, factor: []step{packJSON}, rank: rankRows}
 	case search:
-		return recipe{kind: kindSearch, factor: []step{matches, longListings, matchFolders}, paths: view.AtStart, rank: rankSearch}
+		return recipe{kind: kindSearch, factor: []step{matches, longListings}, paths: view.AtStart, rank: rankSearch}
 	case listing:
 		return recipe{kind: kindListing, factor: []step{longListings, names}, paths: view.Everywhere, rank: rankListing}
 	case picked:

@@ -24,7 +24,7 @@ type Filter struct {
 // cut is a compiled drop.
 type cut struct {
 	*drop
-	ofTests                                     bool
+	ofTests, general                            bool
 	keep, lines, while, end, ifNext, unlessNext *matcher
 }
 
@@ -42,7 +42,7 @@ func (f *Filter) add(r *rule, failed bool) {
 		d := &r.Drops[i]
 		if d.Only == "" || failed == (d.Only == "failure") {
 			cuts = append(cuts, &cut{
-				drop: d, ofTests: r.Kind == "tests", keep: keep,
+				drop: d, ofTests: r.Kind == "tests", general: r.general(), keep: keep,
 				lines: anywhere(r.anchored(d.Lines)), while: anywhere(r.anchored(d.While)),
 				end: anywhere(slices.Concat(d.Until, d.Before)), ifNext: anywhere(d.IfNext), unlessNext: anywhere(d.UnlessNext),
 			})

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"slices"
 	"strings"
 
 	"token-optimizer/internal/fold/text"
@@ -8,40 +9,46 @@ import (
 
 // Whatever a rule says, a line stays if it is unusual, or if one that stays would be misread without it.
 
-// keepUnusual keeps a line whose words no other has, among lines that nearly all have the
-// same ones. A pattern that allows for any name of a test would else take a remark for part of it.
+// keepUnusual keeps a line that no other is like, among lines that are nearly all alike: in their words,
+// or failing that in how many they have. A pattern that allows for any name of a test would else take a
+// remark for part of it. For the same reason, a rule for every command needs more than a line or two.
 func (j judged) keepUnusual() {
-	const usualFrom, mostKinds = 10, 4 // lines with the same words; wordings that one drop may have
-	type tally struct {
-		first map[text.Hash]int // each wording's line, or -1 once it has two
-		lines int
+	const rareAmong, mostRare = 8, 2 // lines
+	var drops text.Groups[*cut, int]
+	for i, c := range j.cuts {
+		if c != nil && c.lines.Match(j.lines[i]) {
+			drops.Add(c, i)
+		}
 	}
 	var words text.Words
-	tallies := map[*cut]*tally{}
-	for i, c := range j.cuts {
-		if c == nil || !c.lines.Match(j.lines[i]) {
-			continue
-		}
-		t := tallies[c]
-		if t == nil {
-			t = &tally{first: map[text.Hash]int{}}
-			tallies[c] = t
-		}
-		if t.lines++; len(t.first) <= mostKinds {
-			words.Read(j.lines[i])
-			if _, known := t.first[words.Frame]; known {
-				i = -1
-			}
-			t.first[words.Frame] = i
-		}
-	}
-	for _, t := range tallies {
-		for _, i := range t.first {
-			if i >= 0 && len(t.first) <= mostKinds && t.lines >= usualFrom+len(t.first) {
-				j.cuts[i] = nil
+	wording := func(line string) text.Hash { words.Read(line); return words.Frame }
+	for n, lines := range drops.Values {
+		for _, alike := range slices.Concat(j.fewKinds(lines, wording, 4), j.fewKinds(lines, wordCount, 2)) {
+			if len(alike) <= mostRare && (len(alike)*rareAmong <= len(lines) || drops.Keys[n].general && len(lines) <= mostRare) {
+				for _, i := range alike {
+					j.cuts[i] = nil
+				}
 			}
 		}
 	}
+}
+
+// fewKinds groups lines by their kind, or returns nil if they have more than so many.
+func (j judged) fewKinds(lines []int, kindOf func(string) text.Hash, most int) [][]int {
+	var kinds text.Groups[text.Hash, int]
+	for _, i := range lines {
+		if kinds.Add(kindOf(j.lines[i]), i); len(kinds.Keys) > most {
+			return nil
+		}
+	}
+	return kinds.Values
+}
+
+func wordCount(line string) (n text.Hash) {
+	for range strings.FieldsSeq(line) {
+		n++
+	}
+	return n
 }
 
 // keepVerdicts keeps the verdict on a test that printed something, or that follows an

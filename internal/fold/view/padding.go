@@ -12,40 +12,6 @@ import (
 // The pieces here only take out padding. Their views still need a capture, as the
 // text may be a file's, whose spacing the model would quote.
 
-// Table takes the padding from around the bars or tabs that part the cells of a table.
-// Those stay, so each cell is still seen, even an empty one.
-type Table struct {
-	Lines     []int
-	Separator string
-}
-
-func (t Table) covers() []int { return t.Lines }
-
-func (t Table) print(p *Plan) []string {
-	rows := make([]string, len(t.Lines))
-	for n, i := range t.Lines {
-		cells := strings.Split(p.Lines[i], t.Separator)
-		for c, cell := range cells {
-			// The indent of a name may show what it belongs to. That of a number only aligns it.
-			if bare := strings.TrimLeft(cell, " "); text.Digits(bare) > 0 || len(cell)-len(bare) == 1 {
-				cell = bare
-			}
-			cells[c] = strings.TrimRight(cell, " ")
-		}
-		rows[n] = strings.Join(cells, t.Separator)
-	}
-	return rows
-}
-
-func (t Table) check(p *Plan, rows []string, own int) (Loss, error) {
-	for _, row := range rows[:own] {
-		if t.Separator == "" || strings.Count(row, t.Separator) != strings.Count(rows[0], t.Separator) {
-			return 0, errors.New("a cell holds the separator")
-		}
-	}
-	return p.neighbours(t.Lines)
-}
-
 var errNotNeighbours = errors.New("a line that is shown stands among them")
 
 func (p *Plan) neighbours(lines []int) (Loss, error) {

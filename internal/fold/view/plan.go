@@ -5,7 +5,7 @@
 // A plan puts each line of the original in exactly one piece:
 //
 //   - A line that no piece takes is kept as it is.
-//   - A factor (Matches, Names, Template, Table, Tree, JSON) says once what its lines
+//   - A factor (Matches, Names, Template, Tree, JSON) says once what its lines
 //     share. Read back from the printed text alone, it must give the same lines, padding aside.
 //   - An omission (Rule, Alike, Places, Repeat, Room, Index) leaves its lines out under a
 //     marker, and must have its ground.

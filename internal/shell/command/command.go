@@ -141,7 +141,10 @@ func among(word, list string) bool { return wordlist.Has(list, word) }
 
 // ProgramName is the name by which the first word of a command is known.
 func ProgramName(word string) string {
-	name := strings.TrimSuffix(path.Base(word), ".exe")
+	name := path.Base(strings.ReplaceAll(word, `\`, "/"))
+	if extension := path.Ext(name); among(extension, ".exe .cmd .bat") {
+		name = strings.TrimSuffix(name, extension)
+	}
 	if at := strings.LastIndexByte(name, '@'); at > 0 {
 		name = name[:at] // npx jest@29
 	}

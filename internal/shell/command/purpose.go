@@ -25,7 +25,7 @@ const (
 	// pickers choose among the lines of their input, or reshape them.
 	pickers = "sed awk gawk nl tac cut sort uniq tr paste column rev fold fmt expand strings"
 	// printers show files in other ways.
-	printers = "gc bat batcat echo printf xxd od hexdump base64 diff cmp comm zcat bzcat xzcat zstdcat pr dd iconv envsubst pygmentize"
+	printers = "bat batcat echo printf xxd od hexdump base64 diff cmp comm zcat bzcat xzcat zstdcat pr dd iconv envsubst pygmentize"
 	// unpackers print a file if they are told to write to stdout.
 	unpackers = "gzip gunzip bzip2 bunzip2 xz unxz zstd unzstd lz4 brotli unzip tar"
 	searchers = "grep egrep fgrep zgrep rg ag ack ugrep"
@@ -52,6 +52,8 @@ func purposeOf(line Line) Purpose {
 	switch tool.Program {
 	case "ls", "locate":
 		return Naming
+	case "Select-String", "select-string", "sls", "findstr":
+		return Searching
 	case "find", "fd", "fdfind":
 		return findPurpose(tool)
 	case "du", "wc", "ps", "stat", "tar", "unzip":
@@ -91,9 +93,14 @@ func isQuery(arg string) bool {
 
 // readsFileInPowerShell goes by the words alone, as such a line may not parse as bash.
 func readsFileInPowerShell(line string) bool {
-	line = strings.ToLower(line)
-	return slices.ContainsFunc([]string{"get-content ", "(gc ", "= gc ", `"gc `, "]::readall", "]::readlines", "format-hex ", "import-csv "},
-		func(reader string) bool { return strings.Contains(line, reader) })
+	previous := ""
+	for word := range strings.FieldsFuncSeq(strings.ToLower(line), func(r rune) bool { return strings.ContainsRune(" \t\n(){}=|;:\"'", r) }) {
+		if among(word, "get-content format-hex import-csv readalltext readalllines readlines") || word == "gc" && previous != "git" {
+			return true
+		}
+		previous = word
+	}
+	return false
 }
 
 func unpacksToStdout(tool Call) bool {

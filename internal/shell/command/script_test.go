@@ -21,7 +21,7 @@ func TestReadJudgesALineByAllItsCommands(t *testing.T) {
 		"find . -type f -exec grep -Hn x {} +":                              {"find", Searching, false},
 		"grep -h PASS old.log; go test -v":                                  {"go", Searching, true},
 		"ls src | head; go test":                                            {"go", Enumerates, false},
-		"curl -s localhost/items | jq .":                                    {"curl", Enumerates, true},
+		"curl -s localhost/items | jq .":                                    {"curl", Fetching, true},
 		"cat > t.py <<EOF\nprint(1)\nEOF\npytest t.py":                      {"pytest", Unknown, false},
 		"python3 - <<EOF\nprint(open('a').read())\nEOF":                     {"python", Unknown, true},
 		"node -e 'console.log(1)'":                                          {"node", Unknown, true},
@@ -52,6 +52,8 @@ func TestAnyPartThatPrintsAFileMakesTheLineContent(t *testing.T) {
 		"make | cat - notes.txt", "f() { cat a; }; f", "cat a.md | ./render", "find . -exec sh -c 'cat $0' {} ';'", "cat a >&2",
 		"gzip -dc a.gz", "zstd -d < a.zst", "tar -xOf a.tar f", "dd if=a", "busybox cat a",
 		`sh -c 'LANG=C cat a'`, "sh -c",
+		`Get-Content C:\shop\a.cs -TotalCount 90`, `(gc a.cs)[10..90]`, `gc a.cs | select -First 9`, `type src\a.cs`, `dir *.cs | Get-Content`,
+		`[IO.File]::ReadAllText("a.cs")`, `pwsh -Command "get-content -Raw a.cs"`, `dir | % { gc $_ }`, `'C:\Git\bin\git.exe' diff`,
 	} {
 		if line := Read(text); line.Purpose != Content {
 			t.Errorf("%q: got %+v", text, line)

@@ -122,7 +122,7 @@ func (s *stream) countAlike(test func(lines []int) bool) {
 			continue
 		}
 		// The values in trouble, or in what is rare, may be just what is looked for.
-		alike := view.Alike{Like: starts[0], List: text.Alarming(first) || len(starts)*rareAmong < len(s.Lines)}
+		alike := view.Alike{Like: starts[0], List: text.MentionsProblem(first) || len(starts)*rareAmong < len(s.Lines)}
 		for _, start := range starts[1 : len(starts)-1] {
 			if !slices.Contains(heads[start:shapes.End(start)], true) {
 				alike.Lines = append(alike.Lines, view.Span(start, shapes.End(start))...)

@@ -82,7 +82,7 @@ func (s *stream) classify(stderr bool) form {
 		return log
 	case stderr || s.ExitCode != 0:
 		return messages
-	case s.isSource(sample) || isRecords(sample) && s.purpose != command.Enumerates:
+	case s.isSource(sample) || isRecords(sample, ",|;") && s.purpose != command.Enumerates:
 		return file
 	case s.purpose == command.Enumerates:
 		return rows
@@ -140,7 +140,7 @@ func namesLog(file string) bool {
 func (s *stream) searchOr(other form, sample []string) form {
 	const amidContext = 5 // percent of the lines
 	namesFiles := text.Mostly(sample, amidContext, func(line string) bool { return text.MatchedFile(line) != "" })
-	if namesFiles && !s.line.Tool().HasShort("h") {
+	if namesFiles && !s.line.Tool().HidesFileNames() {
 		return search
 	}
 	return other
@@ -160,7 +160,9 @@ func isSearch(sample []string) bool {
 
 // isListing reports whether lines of unknown origin are a list of paths.
 func isListing(sample []string) bool {
-	isName := func(line string) bool { return !strings.ContainsAny(line[text.Drive(line):], " \t:,=\"") }
+	isName := func(line string) bool {
+		return !strings.ContainsAny(line[text.Drive(line):], "\t:,=\"") && (text.Drive(line) > 0 || !strings.Contains(line, " "))
+	}
 	return text.Mostly(sample, nearlyAll, isName) && text.Mostly(sample, half, func(line string) bool { return strings.ContainsAny(line, `/\`) })
 }
 
@@ -187,20 +189,21 @@ func looksLikeLog(sample []string) bool {
 	entries := slices.DeleteFunc(slices.Clone(sample), func(line string) bool { return text.Indent(line) > 0 })
 	return text.Mostly(entries, half, func(line string) bool {
 		line = line[:min(len(line), 300)]
-		if !strings.Contains(line, ":") ||
+		isRow := text.HasAnyPrefix(line, "(", "{'") // as Python prints the result of a query
+		if isRow || !strings.Contains(line, ":") ||
 			!text.ContainsAny(line, "INFO", "DEBUG", "WARN", "ERROR", "TRACE", "LOG:", "level=", `"level"`, "[info]", "[debug]", "[notice]", " HTTP/") {
 			return false
 		}
 		words.Read(line)
 		return words.Timed || strings.HasPrefix(line, `{"`)
-	}) && !isRecords(sample)
+	}) && !isRecords(sample, ",|;\t")
 }
 
-// isRecords reports whether the lines are rows with one separator between their cells, as in CSV.
-func isRecords(sample []string) bool {
+// isRecords reports whether the lines are rows with one of the separators between their cells, as in CSV.
+func isRecords(sample []string, separators string) bool {
 	const least = 3
 	middle := sample[len(sample)/2]
-	return len(sample) >= least && !strings.HasPrefix(middle, "{") && slices.ContainsFunc([]string{",", "|", ";"}, func(separator string) bool {
+	return len(sample) >= least && !strings.HasPrefix(middle, "{") && slices.ContainsFunc(strings.Split(separators, ""), func(separator string) bool {
 		count := func(line string) int { return strings.Count(line, separator) - strings.Count(line, separator+" ") }
 		cells := count(middle)
 		return (cells > 1 || cells == 1 && !text.HasBlank(sample[0])) && text.Mostly(sample, allButOdd, func(line string) bool { return count(line) >= cells })
@@ -260,7 +263,7 @@ func isCode(line string) bool {
 	callee, _, opens := strings.Cut(first, "(")
 	assigns := strings.HasPrefix(rest, "= ") && !strings.Contains(rest, " = ")
 	// A stack frame, unlike a call, starts with a path or ends with a place.
-	calls := opens && !strings.ContainsAny(callee, "/\t") && text.IsAt(line, len(line)-1, "()[],")
+	calls := opens && !strings.ContainsAny(callee, "/\\\t") && text.IsAt(line, len(line)-1, "()[],")
 	if text.IsLetter(line[0]) && (assigns || calls) || text.IsAt(line, len(line)-1, "{};") {
 		return true
 	}

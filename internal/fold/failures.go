@@ -169,7 +169,7 @@ func splitValues(line string, whole bool) (parts []string) {
 	if _, at, rest := text.Locate(says); at.Path != "" {
 		says = strings.TrimPrefix(rest, ": ")
 	}
-	if whole || (text.Comparing(line) || text.Complaining(line)) && !strings.HasPrefix(says, "+ ") {
+	if whole || (text.Comparing(line) || text.IsErrorReport(line)) && !strings.HasPrefix(says, "+ ") {
 		bare := strings.TrimRight(says, " _-")
 		if start := strings.LastIndex(bare, " ("); start > 0 && strings.HasSuffix(bare, "s)") {
 			if _, err := strconv.ParseFloat(strings.TrimRight(bare[start+2:], "ms) "), 64); err == nil {
@@ -198,7 +198,7 @@ func passingLogs(s *stream) {
 	name := func(line string) string { return strings.Fields(line + " . . .")[2] }
 	isLogged := func(i int) bool {
 		_, at, _ := text.Locate(s.Lines[i])
-		return strings.HasSuffix(at.Path, "_test.go") && text.Indent(s.Lines[i]) > 0 && !text.Alarming(s.Lines[i])
+		return strings.HasSuffix(at.Path, "_test.go") && text.Indent(s.Lines[i]) > 0 && !text.MentionsProblem(s.Lines[i])
 	}
 	var lines []int
 	logs := map[string][]int{} // of each test that has had no verdict; nil once it has printed anything else

@@ -35,7 +35,7 @@ func (in Input) Failed() bool {
 		return in.ExitCode != 0
 	}
 	for line := range strings.Lines(asString(in.Stdout)) {
-		if text.Complaining(line) {
+		if text.IsErrorReport(line) {
 			return true
 		}
 	}

@@ -371,7 +371,7 @@ func TestPathsInErrorsStayUsable(t *testing.T) {
 func TestOneChangedDigitIsNeverARepeat(t *testing.T) {
 	block := "Checking the shelf\n" + foldtest.Repeat(8, "  slot %d holds a book, and has room for more")
 	changed := strings.Replace(block, "slot 5", "slot 9", 1)
-	foldtest.Holds(t, shrunk(t, "mytool", 0, strings.Repeat(block, 5)+changed), "slot 9 holds")
+	foldtest.Holds(t, folded("mytool", 0, strings.Repeat(block, 5)+changed), "slot 9 holds")
 }
 
 func TestSmallOutputIsUntouched(t *testing.T) {

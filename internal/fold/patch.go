@@ -101,7 +101,7 @@ func rankPatch(s *stream, b budget) (r ranking) {
 			line := s.Lines[i]
 			tellsOfFile := i == h.from || text.HasAnyPrefix(line, "new ", "deleted ", "rename from ", "copy from ", "Binary ") ||
 				strings.HasPrefix(line, "+++ ") && !strings.HasPrefix(first, "diff ") || strings.HasPrefix(first, "commit ") && i < h.from+commitLines
-			if h.isHeader && (tellsOfFile || text.Complaining(line)) || s.Kept(i) && !s.Kept(h.from) {
+			if h.isHeader && (tellsOfFile || text.IsErrorReport(line)) || s.Kept(i) && !s.Kept(h.from) {
 				*names = append(*names, i)
 			}
 		}

@@ -33,7 +33,7 @@ func (s *stream) unprefixed() *view.Source {
 		}
 		parts = append(parts, strings.Join(source.Lines[from:to], "\n"))
 	}
-	failed := s.ExitCode != 0 || slices.ContainsFunc(source.Lines, text.Complaining)
+	failed := s.ExitCode != 0 || slices.ContainsFunc(source.Lines, text.IsErrorReport)
 	filter := s.Rules.Select(command.Line{Opaque: true}, failed, parts[max(len(parts)-mostParts, 0):]...)
 	if len(parts)*leastLines > len(source.Lines) || !isJob && !filter.Specific {
 		return nil
@@ -65,7 +65,7 @@ func cutPrefix(line string) (view.Prefix, string) {
 		return view.Prefix{Timed: true}, rest
 	case text.IsAt(first, 0, "#") && text.IsNumber(first[1:]) && strings.Contains(second, ".") && text.Only(second, "0123456789."):
 		return view.Prefix{Label: first, Timed: true}, third
-	case text.Letters(name) == 0 || text.HasExtension(name) || strings.ToUpper(name) == name || text.Alarming(name):
+	case text.Letters(name) == 0 || text.HasExtension(name) || strings.ToUpper(name) == name || text.MentionsProblem(name):
 	case second == "|", strings.Contains(name, "/") && first == name && strings.HasSuffix(second, ":"):
 		return view.Prefix{Label: both}, third
 	case first[0] == '[' && strings.Contains(first, "]"), strings.HasSuffix(first, ":") && strings.Contains(name, ":") && !strings.Contains(name, "."):

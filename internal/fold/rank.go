@@ -92,10 +92,10 @@ func kindOf(line string) text.Hash {
 
 // reportedSeverity is for rows and prose, where a word such as "error" is only a word, unless the line is the report of one.
 func reportedSeverity(line string) text.Severity {
-	if text.Complaining(line) || text.ContainsAny(line, "arning: ", "WARN") {
+	if text.IsErrorReport(line) || text.ContainsAny(line, "arning: ", "WARN") {
 		return text.SeverityOf(line)
 	}
-	return text.Calm
+	return text.Normal
 }
 
 // ranked orders the lines by their claims, and then from both ends inward.
@@ -136,7 +136,7 @@ func (s *stream) besideSeen(c claims, b budget) (r ranking) {
 		case !s.Shown(i):
 		case i < head || i >= tail || s.StandsForMore(i):
 			seen = append(seen, i)
-		case c[i] == unusual && size < b.percent(hiddenPercent).width && (s.kind != kindText || text.Complaining(s.Lines[i]) || !text.Alarming(s.Lines[i])):
+		case c[i] == unusual && size < b.percent(hiddenPercent).width && (s.kind != kindText || text.IsErrorReport(s.Lines[i]) || !text.MentionsProblem(s.Lines[i])):
 			r.order, size = append(r.order, i), size+len(s.Lines[i])
 		case c[i] < ordinary:
 			claimed = append(claimed, i)
@@ -181,7 +181,7 @@ func (s *stream) summaryPercent() int {
 // rankFile shows both ends of a file, and its errors if it is not source.
 func rankFile(s *stream, b budget) ranking {
 	if s.isSource(s.sample) {
-		return s.ranked(s.newClaims(func(string) text.Severity { return text.Calm }), b)
+		return s.ranked(s.newClaims(func(string) text.Severity { return text.Normal }), b)
 	}
 	c := s.newClaims(reportedSeverity)
 	if slices.Contains(c, unusual) && s.room.mostlyHidden {
@@ -203,7 +203,7 @@ func rankMessages(s *stream, b budget) ranking {
 		if shown++; knownKinds.isNew(kindOf(line)) || s.StandsForMore(i) {
 			ofKind = append(ofKind, i)
 		}
-		if words.Read(line); wordings.isNew(words.Frame) {
+		if words.Read(line); wordings.isNew(words.Wording) {
 			ofWording = append(ofWording, i)
 		}
 	}
@@ -239,7 +239,7 @@ func rankRows(s *stream, b budget) ranking {
 		r = ranking{order: view.Span(0, len(c)), percent: some, index: &view.Index{}}
 		depths := make([]int, len(c))
 		for i, line := range s.Lines {
-			if depths[i] = text.Depth(line); c[i] == unusual || text.Alarming(line) && strings.Contains(strings.TrimLeft(line, " │├└─┬|`+-"), " ") {
+			if depths[i] = text.Depth(line); c[i] == unusual || text.MentionsProblem(line) && strings.Contains(strings.TrimLeft(line, " │├└─┬|`+-"), " ") {
 				depths[i] = 0
 			}
 		}
@@ -261,6 +261,7 @@ func rankListing(s *stream, b budget) ranking {
 	r.index.Width = b.percent(r.percent).percent(half).width
 	c := s.newClaims(reportedSeverity)
 	s.claimOddRows(c)
+	s.claimLargest(c)
 	r.order = s.ranked(c, b).order
 	return r
 }
@@ -283,7 +284,7 @@ func rankSearch(s *stream, b budget) ranking {
 			file, turn = text.MatchedFile(line), 0
 		}
 		switch {
-		case i < lead, file == "" && text.Alarming(line):
+		case i < lead, file == "" && text.MentionsProblem(line):
 			r.order = append(r.order, i)
 		case file == "" && line != "--" && len(r.order) < 2*lead: // a remark amid the matches
 			r.order = append(r.order, i)
@@ -344,17 +345,13 @@ func (s *stream) claimLargest(c claims) {
 	}
 	var largest [columns][]entry
 	var sizes [columns]int
-	rising := [columns]int{} // how often a number was the largest so far, as a counter's always is
 	for i, line := range s.Lines {
 		column := 0
 		for word := range strings.FieldsSeq(line) {
 			if size, ok := text.Size(word); ok {
 				top := largest[column]
 				at, _ := slices.BinarySearchFunc(top, size, func(e entry, size float64) int { return cmp.Or(cmp.Compare(size, e.size), -1) })
-				if sizes[column]++; at == 0 {
-					rising[column]++
-				}
-				if at < shown {
+				if sizes[column]++; at < shown {
 					largest[column] = slices.Insert(top[:min(len(top), shown-1)], at, entry{size, i})
 				}
 			}
@@ -364,7 +361,7 @@ func (s *stream) claimLargest(c claims) {
 		}
 	}
 	for column, top := range largest {
-		if 2*sizes[column] < len(s.Lines) || 2*rising[column] > sizes[column] || len(top) < shown || top[0].size == top[shown-1].size {
+		if 2*sizes[column] < len(s.Lines) || len(top) < shown || top[0].size == top[shown-1].size {
 			continue
 		}
 		for n, e := range top {

@@ -51,7 +51,7 @@ func (s *stream) sharedEnds(a, b string) (e ends) {
 
 func staysWhole(line string) bool {
 	_, at, _ := text.Locate(line)
-	return at.Place != "" || strings.HasSuffix(line, ":") || text.Comparing(line) || text.Alarming(line)
+	return at.Place != "" || strings.HasSuffix(line, ":") || text.Comparing(line) || text.MentionsProblem(line)
 }
 
 // startOfValue moves back from where two lines part to the start of a word, or of a file's

@@ -78,9 +78,9 @@ func TestAnUnusualWordInAnyLineIsShown(t *testing.T) {
 			at := rapid.IntRange(0, len(lines)-1).Draw(t, "line")
 			parts := strings.Split(lines[at], " ")
 			lines[at] = strings.Join(slices.Insert(parts, rapid.IntRange(0, len(parts)).Draw(t, "place"), word), " ")
-			opt := Options{FoldFailures: true, Cut: tokens.DefaultCut()}
+			opt := Options{FoldFailures: true, Truncation: tokens.DefaultTruncation()}
 			if len(lines) == 600 && !strings.HasPrefix(r.command, "grep") { // of such a search, only a count is promised
-				opt.Cut = tokens.Halves(4000)
+				opt.Truncation = tokens.Halves(4000)
 			}
 			if got := shown(r.fold(lines, drawNewline(t), opt)); !strings.Contains(got, word) {
 				t.Fatalf("%s: %q is not in:\n%s", r.command, lines[at], got)

@@ -64,7 +64,7 @@ func (r *rule) runExample(set *Set) error {
 	input := view.Output(r.Example.Input)
 	input.Unwrap(filter.fields)
 	var kept []string
-	for i, c := range filter.judge(input.Lines).cuts {
+	for i, c := range filter.judge(input.Lines).drops {
 		if c == nil {
 			kept = append(kept, input.Lines[i])
 		}

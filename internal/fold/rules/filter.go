@@ -17,12 +17,12 @@ type Filter struct {
 	Specific bool
 
 	failed bool
-	cuts   []*cut
+	drops  []*activeDrop
 	fields []string
 }
 
-// cut is a compiled drop.
-type cut struct {
+// activeDrop is a drop with its patterns compiled.
+type activeDrop struct {
 	*drop
 	ofTests, general                            bool
 	keep, lines, while, end, ifNext, unlessNext *matcher
@@ -37,11 +37,11 @@ func (f *Filter) add(r *rule, failed bool) {
 		return m
 	}
 	keep := anywhere(r.Keep)
-	var cuts []*cut
+	var drops []*activeDrop
 	for i := range r.Drops {
 		d := &r.Drops[i]
 		if d.Only == "" || failed == (d.Only == "failure") {
-			cuts = append(cuts, &cut{
+			drops = append(drops, &activeDrop{
 				drop: d, ofTests: r.Kind == "tests", general: r.general(), keep: keep,
 				lines: anywhere(r.anchored(d.Lines)), while: anywhere(r.anchored(d.While)),
 				end: anywhere(slices.Concat(d.Until, d.Before)), ifNext: anywhere(d.IfNext), unlessNext: anywhere(d.UnlessNext),
@@ -51,7 +51,7 @@ func (f *Filter) add(r *rule, failed bool) {
 	if broken != nil {
 		return
 	}
-	f.cuts, f.failed = append(f.cuts, cuts...), failed
+	f.drops, f.failed = append(f.drops, drops...), failed
 	if r.JSONField != "" {
 		f.fields = append(f.fields, r.JSONField)
 	}
@@ -87,7 +87,7 @@ func (f *Filter) Unwrap(source *view.Source) { source.Unwrap(f.fields) }
 // Apply proposes to leave out the lines that the rules take: one piece for each
 // label, or for each run of lines where a drop is marked in place.
 func (f *Filter) Apply(p *view.Plan) {
-	if len(f.cuts) == 0 {
+	if len(f.drops) == 0 {
 		return
 	}
 	j := f.judge(p.Lines)
@@ -100,7 +100,7 @@ func (f *Filter) Apply(p *view.Plan) {
 	}
 	var pieces text.Groups[place, int]
 	run := 0
-	for i, c := range j.cuts {
+	for i, c := range j.drops {
 		switch {
 		case c == nil || !p.Free(i):
 			run++
@@ -112,8 +112,8 @@ func (f *Filter) Apply(p *view.Plan) {
 	}
 	for n, at := range pieces.Keys {
 		p.Offer(view.Rule{Lines: pieces.Values[n], Label: at.label, Matches: func(i int) bool {
-			c := j.cuts[i]
-			return c.lines.Match(p.Lines[i]) || c.while.Match(p.Lines[i]) || c.end != nil && !text.Alarming(p.Lines[i])
+			c := j.drops[i]
+			return c.lines.Match(p.Lines[i]) || c.while.Match(p.Lines[i]) || c.end != nil && !text.MentionsProblem(p.Lines[i])
 		}})
 	}
 }
@@ -122,7 +122,7 @@ func (f *Filter) Apply(p *view.Plan) {
 type judged struct {
 	*Filter
 	lines   []string
-	cuts    []*cut
+	drops   []*activeDrop
 	printed map[string]bool // the tests that printed something
 }
 
@@ -130,10 +130,10 @@ type judged struct {
 const maxBlock = 500
 
 func (f *Filter) judge(lines []string) judged {
-	j := judged{Filter: f, lines: lines, cuts: make([]*cut, len(lines)), printed: map[string]bool{}}
-	searched := map[*cut]int{} // lines searched in vain for an end start no block, which keeps the time linear
+	j := judged{Filter: f, lines: lines, drops: make([]*activeDrop, len(lines)), printed: map[string]bool{}}
+	searched := map[*activeDrop]int{} // lines searched in vain for an end start no block, which keeps the time linear
 	for i := 0; i < len(lines); i++ {
-		for _, c := range f.cuts {
+		for _, c := range f.drops {
 			if !c.lines.Match(lines[i]) || i < searched[c] || !j.nextAllows(c, i) {
 				continue
 			}
@@ -153,17 +153,17 @@ func (f *Filter) judge(lines []string) judged {
 }
 
 // take gives a block to c, but for the lines that it keeps and any trouble on the way to its end.
-func (j judged) take(c *cut, first, last int) {
-	j.cuts[first] = c
+func (j judged) take(c *activeDrop, first, last int) {
+	j.drops[first] = c
 	for i := first + 1; i <= last; i++ {
-		if !c.keep.Match(j.lines[i]) && (c.end == nil || !text.Alarming(j.lines[i])) {
-			j.cuts[i] = c
+		if !c.keep.Match(j.lines[i]) && (c.end == nil || !text.MentionsProblem(j.lines[i])) {
+			j.drops[i] = c
 		}
 	}
 }
 
 // nextAllows applies the conditions that c sets on the line after line i.
-func (j judged) nextAllows(c *cut, i int) bool {
+func (j judged) nextAllows(c *activeDrop, i int) bool {
 	if i+1 == len(j.lines) {
 		return c.ifNext == nil
 	}
@@ -177,7 +177,7 @@ func (j judged) nextAllows(c *cut, i int) bool {
 }
 
 // lastOfBlock returns the last line that goes with the one at start, or -1 if the block needs an end and has none in reach.
-func (c *cut) lastOfBlock(lines []string, start int) int {
+func (c *activeDrop) lastOfBlock(lines []string, start int) int {
 	last := start
 	if c.end == nil {
 		for last+1 < len(lines) && c.while.Match(lines[last+1]) {

@@ -14,19 +14,19 @@ import (
 // remark for part of it. For the same reason, a rule for every command needs more than a line or two.
 func (j judged) keepUnusual() {
 	const rareAmong, mostRare = 8, 2 // lines
-	var drops text.Groups[*cut, int]
-	for i, c := range j.cuts {
+	var byDrop text.Groups[*activeDrop, int]
+	for i, c := range j.drops {
 		if c != nil && c.lines.Match(j.lines[i]) {
-			drops.Add(c, i)
+			byDrop.Add(c, i)
 		}
 	}
 	var words text.Words
-	wording := func(line string) text.Hash { words.Read(line); return words.Frame }
-	for n, lines := range drops.Values {
+	wording := func(line string) text.Hash { words.Read(line); return words.Wording }
+	for n, lines := range byDrop.Values {
 		for _, alike := range slices.Concat(j.fewKinds(lines, wording, 4), j.fewKinds(lines, wordCount, 2)) {
-			if len(alike) <= mostRare && (len(alike)*rareAmong <= len(lines) || drops.Keys[n].general && len(lines) <= mostRare) {
+			if len(alike) <= mostRare && (len(alike)*rareAmong <= len(lines) || byDrop.Keys[n].general && len(lines) <= mostRare) {
 				for _, i := range alike {
-					j.cuts[i] = nil
+					j.drops[i] = nil
 				}
 			}
 		}
@@ -55,7 +55,7 @@ func wordCount(line string) (n text.Hash) {
 // error in a run that passed. Without it, a test that passed would read as one that failed.
 func (j judged) keepVerdicts() {
 	passed, owed := !j.failed && j.Kind == "tests", false
-	for i, c := range j.cuts {
+	for i, c := range j.drops {
 		if c == nil {
 			owed = owed || passed && text.IsCrash(j.lines[i])
 			continue
@@ -68,7 +68,7 @@ func (j judged) keepVerdicts() {
 			delete(j.printed, word)
 		}
 		if owed {
-			j.cuts[i], owed = nil, false
+			j.drops[i], owed = nil, false
 		}
 	}
 }
@@ -76,7 +76,7 @@ func (j judged) keepVerdicts() {
 // keepHeadings keeps each line that one which stays is indented under.
 func (j judged) keepHeadings() {
 	var above []int // the dropped lines that the next may stand under
-	for i, c := range j.cuts {
+	for i, c := range j.drops {
 		for len(above) > 0 && !text.IndentedUnder(j.lines[i], j.lines[above[len(above)-1]]) {
 			above = above[:len(above)-1]
 		}
@@ -84,7 +84,7 @@ func (j judged) keepHeadings() {
 			above = append(above, i)
 		} else if c == nil {
 			for _, heading := range above {
-				j.cuts[heading] = nil
+				j.drops[heading] = nil
 			}
 			above = above[:0]
 		}

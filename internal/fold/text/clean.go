@@ -55,7 +55,7 @@ func isGauge(drawing string) bool {
 		total := strings.TrimPrefix(strings.TrimPrefix(drawing[at:], "/"), " of ")
 		isPart := len(total) < len(drawing)-at && Digits(total) > 0 && strings.Count(drawing, "/") != 2 // as a date has
 		if drawing[at] == '%' || isPart || strings.HasSuffix(subject(drawing), "ing") {
-			return !Alarming(drawing)
+			return !MentionsProblem(drawing)
 		}
 	}
 	return false
@@ -66,7 +66,7 @@ func isSignOfLife(drawing string) bool {
 	bare := strings.TrimSpace(drawing)
 	spinner := strings.HasPrefix(bare, "\xe2\xa0") // the Braille block
 	if spinner || strings.HasSuffix(bare, "...") {
-		return !Alarming(bare)
+		return !MentionsProblem(bare)
 	}
 	return bare == "" || utf8.RuneCountInString(bare) == 1 && !isAlphanumeric(bare[0])
 }

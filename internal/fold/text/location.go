@@ -85,7 +85,7 @@ func IsQuoted(lines []string, i int) bool {
 		return true
 	}
 	_, at, _ := Locate(lines[i])
-	return i > 0 && i+1 < len(lines) && isCarets(lines[i+1]) && at.Place == "" && !Complaining(lines[i])
+	return i > 0 && i+1 < len(lines) && isCarets(lines[i+1]) && at.Place == "" && !IsErrorReport(lines[i])
 }
 
 func isCarets(line string) bool { return strings.ContainsAny(line, "^~") && Only(line, " \t^~") }

@@ -86,7 +86,7 @@ func PathStarts(line string) iter.Seq[int] {
 }
 
 // StaysWhole reports whether a line may be quoted or searched for word for word.
-func StaysWhole(line string) bool { return Complaining(line) || Comparing(line) }
+func StaysWhole(line string) bool { return IsErrorReport(line) || Comparing(line) }
 
 // MatchedFile returns the file that starts a line of a search, as in "a.go:12:text",
 // "a.go-12-context" and "a.go:text", or "". A name may hold dashes and digits itself.

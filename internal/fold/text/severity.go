@@ -7,18 +7,18 @@ type Severity uint8
 
 // The severities, in rising order.
 const (
-	Calm Severity = iota
+	Normal Severity = iota
 	Warning
 	Error
 )
 
-// Alarming reports whether a line speaks of an error or a warning.
-func Alarming(line string) bool { return SeverityOf(line) != Calm }
+// MentionsProblem reports whether a line speaks of an error or a warning.
+func MentionsProblem(line string) bool { return SeverityOf(line) != Normal }
 
-// Complaining reports whether a line is beyond doubt the report of an error,
+// IsErrorReport reports whether a line is beyond doubt the report of an error,
 // and not prose or a name that holds such a word: it has a level such as ERROR,
 // or starts as "find: cannot open" and "a.c:1: error:" do.
-func Complaining(line string) bool {
+func IsErrorReport(line string) bool {
 	line = Unindent(line)
 	start := line[:min(len(line), 80)]
 	speaker, said, found := strings.Cut(start, ": ")
@@ -31,7 +31,7 @@ func Complaining(line string) bool {
 
 // IsCrash reports whether a line is the report of an error, or the start of a crash.
 func IsCrash(line string) bool {
-	return Complaining(line) || ContainsAny(line, " panicked at ", "Traceback (", "Exception in thread")
+	return IsErrorReport(line) || ContainsAny(line, " panicked at ", "Traceback (", "Exception in thread")
 }
 
 // Comparing reports whether a line looks like a side of an assertion or of a
@@ -67,7 +67,7 @@ func hasLevel(line string) bool {
 // SeverityOf judges a line by its words. It errs toward trouble: the price of
 // a false alarm is a line kept.
 func SeverityOf(line string) Severity {
-	worst := Calm
+	worst := Normal
 	for i := 0; i < len(line); i++ {
 		if !IsLetter(line[i]) {
 			if line[i] == 0xe2 && HasAnyPrefix(line[i:], "✗", "✘", "✖", "✕", "❌") {
@@ -93,17 +93,17 @@ func SeverityOf(line string) Severity {
 // wordSeverity judges the run of letters line[start:end] in its place.
 func wordSeverity(line string, start, end int) Severity {
 	severity := lookUp(line[start:end])
-	if severity == Calm {
+	if severity == Normal {
 		switch word := line[start:end]; {
 		case len(word) == 2 && word == "No" && HasAnyPrefix(line[end:], " such ", " space "):
 			return Error
 		case len(word) == 3 && strings.EqualFold(word, "not") && HasAnyPrefix(line[end:], " ok", " found", " Found"):
 			return Error
 		}
-		return Calm
+		return Normal
 	}
 	if partOfName(line, start, end) {
-		return Calm
+		return Normal
 	}
 	return severity
 }
@@ -122,14 +122,14 @@ func partOfName(line string, start, end int) bool {
 
 func lookUp(word string) Severity {
 	if len(word) < 3 {
-		return Calm
+		return Normal
 	}
 	if len(word) > len("Error") && (strings.HasSuffix(word, "Error") || strings.HasSuffix(word, "Exception")) {
 		return Error
 	}
 	var buffer [len("unavailable")]byte
 	if len(word) > len(buffer) {
-		return Calm
+		return Normal
 	}
 	for i := range len(word) {
 		buffer[i] = word[i] | 0x20
@@ -146,5 +146,5 @@ func lookUp(word string) Severity {
 	case "warn", "warning", "warnings", "deprecated", "timeout", "missing", "retrying", "alert":
 		return Warning
 	}
-	return Calm
+	return Normal
 }

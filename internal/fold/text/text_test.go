@@ -38,7 +38,7 @@ func TestSeverityOf(t *testing.T) {
 	for line, want := range map[string]Severity{
 		"npm ERR! code 1": Error, "KeyError: 'a'": Error, "not ok 3": Error, "open x: No such file": Error, "✖ 3 problems": Error,
 		"code ERR_TIMEOUT": Error, "[WARN] slow": Warning, "warning: this failed": Error,
-		"src/errors.go": Calm, "es-errors@1.3.0": Calm, "terror and failsafe": Calm, "": Calm,
+		"src/errors.go": Normal, "es-errors@1.3.0": Normal, "terror and failsafe": Normal, "": Normal,
 	} {
 		if got := SeverityOf(line); got != want {
 			t.Errorf("SeverityOf(%q) = %d, want %d", line, got, want)
@@ -51,8 +51,8 @@ func TestComplaining(t *testing.T) {
 		"find: cannot open x": true, "10:00 [ERROR] fell": true, "fatal error: maps": true, "--- FAIL: TestPut": true,
 		"you cannot use this in error": false, "error": false, "Author: Ada Error": false, "note: fine": false,
 	} {
-		if Complaining(line) != want {
-			t.Errorf("Complaining(%q) is not %v", line, want)
+		if IsErrorReport(line) != want {
+			t.Errorf("IsErrorReport(%q) is not %v", line, want)
 		}
 	}
 }

@@ -8,9 +8,9 @@ import (
 
 // Words is a line taken apart for comparing it with others. Read reuses its memory.
 type Words struct {
-	// Frame is a hash of the plain words and the punctuation, and of where the fields and times stand.
-	Frame  Hash
-	Fields []Field
+	// Wording is a hash of the plain words and the punctuation, and of where the fields and times stand.
+	Wording Hash
+	Fields  []Field
 	// Timed is set if a time of day is near the start, and Ruled if a word is a ruler such as "===".
 	Timed, Ruled bool
 }
@@ -43,9 +43,9 @@ func partsWords(c byte) bool {
 // Read takes a line apart.
 func (w *Words) Read(line string) {
 	at := Indent(line)
-	*w = Words{Frame: EmptyHash, Fields: w.Fields[:0]}
+	*w = Words{Wording: EmptyHash, Fields: w.Fields[:0]}
 	if at > 0 && Digits(line[at:]) == 0 {
-		w.Frame = w.Frame.With(uint64(at)) // before a number, an indent is padding
+		w.Wording = w.Wording.With(uint64(at)) // before a number, an indent is padding
 	}
 	for at < len(line) && len(w.Fields) < mostFields {
 		c := line[at]
@@ -54,13 +54,13 @@ func (w *Words) Read(line string) {
 			continue
 		}
 		if c != ' ' { // where there are spaces, and how many, depends on the padding of numbers
-			w.Frame = w.Frame.With(uint64(c))
+			w.Wording = w.Wording.With(uint64(c))
 		} else if at+3 < len(line) && line[at+1] == line[at+2] && line[at+2] == line[at+3] {
 			w.Ruled = w.Ruled || IsAt(line, at+1, "=-*#")
 		}
 		at++
 	}
-	w.Frame = w.Frame.WithString(line[at:])
+	w.Wording = w.Wording.WithString(line[at:])
 }
 
 // readWord reads the word at line[start], and returns where it ends.
@@ -74,12 +74,12 @@ func (w *Words) readWord(line string, start int) int {
 	word := line[start:end]
 	switch clock := clockEnd(line, end); {
 	case digits && clock > end:
-		w.Frame, w.Timed = w.Frame.With('T'), w.Timed || start < timeWithin
+		w.Wording, w.Timed = w.Wording.With('T'), w.Timed || start < timeWithin
 		return clock
 	case digits || joined:
-		w.Frame, w.Fields = w.Frame.With('F'), append(w.Fields, readField(word, line[end:]))
+		w.Wording, w.Fields = w.Wording.With('F'), append(w.Fields, readField(word, line[end:]))
 	default:
-		w.Frame = w.Frame.WithString(word).With(' ')
+		w.Wording = w.Wording.WithString(word).With(' ')
 	}
 	return end
 }

@@ -17,9 +17,9 @@ type Shapes struct {
 	// Log is set where most lines are entries that start with a time.
 	Log bool
 
-	shape []text.Hash // 0 for a heading, and for a line that continues an entry
-	frame []text.Hash
-	ends  map[int]int // of the entries that have several lines
+	shape   []text.Hash // 0 for a heading, and for a line that continues an entry
+	wording []text.Hash
+	ends    map[int]int // of the entries that have several lines
 }
 
 // Shapes works out the shapes of the lines, once.
@@ -33,19 +33,16 @@ func (s *Source) Shapes() *Shapes {
 // Of returns the shape of the entry that starts at line i, or 0 if it is like no other.
 func (s *Shapes) Of(i int) text.Hash { return s.shape[i] }
 
-// Frame returns a hash of the plain words of line i, which lines of several shapes and sections may share.
-func (s *Shapes) Frame(i int) text.Hash { return s.frame[i] }
-
 // End returns the line after the entry that starts at line i.
 func (s *Shapes) End(i int) int { return max(s.ends[i], i+1) }
 
 func findShapes(lines []string, heading func(int) int) *Shapes {
-	s := &Shapes{shape: make([]text.Hash, len(lines)), frame: make([]text.Hash, len(lines)), ends: map[int]int{}}
+	s := &Shapes{shape: make([]text.Hash, len(lines)), wording: make([]text.Hash, len(lines)), ends: map[int]int{}}
 	var words text.Words
 	isEntry, entries, flush := make([]bool, len(lines)), 0, 0
 	for i, line := range lines {
 		words.Read(line)
-		s.frame[i] = words.Frame
+		s.wording[i] = words.Wording
 		if line == "" || text.Indent(line) > 0 {
 			continue
 		}
@@ -87,7 +84,7 @@ func (s *Shapes) sectionsOfLog(lines []string, isEntry []bool) {
 		case block != 0 && uses[block] == 1:
 			delete(s.ends, i)
 		default:
-			s.shape[i] = s.frame[i].With(section).With(uint64(block))
+			s.shape[i] = s.wording[i].With(section).With(uint64(block))
 		}
 	}
 }
@@ -96,17 +93,17 @@ func (s *Shapes) sectionsOfLog(lines []string, isEntry []bool) {
 func (s *Shapes) sectionsOfText(lines []string, heading func(int) int) {
 	const rareAmong = 8 // lines of the commonest kind
 	uses, most := map[text.Hash]int{}, 0
-	for _, frame := range s.frame {
-		uses[frame]++
-		most = max(most, uses[frame])
+	for _, wording := range s.wording {
+		uses[wording]++
+		most = max(most, uses[wording])
 	}
 	section := uint64(0)
 	for i, line := range lines {
-		if text.Blank(line) || isTitle(line) || uses[s.frame[i]]*rareAmong < most {
+		if text.Blank(line) || isTitle(line) || uses[s.wording[i]]*rareAmong < most {
 			section++
 			continue
 		}
-		s.shape[i] = s.frame[i].With(section).With(uint64(heading(i)))
+		s.shape[i] = s.wording[i].With(section).With(uint64(heading(i)))
 	}
 }
 
@@ -209,5 +206,5 @@ func (c *counter) varies(measure bool) bool {
 	if measure {
 		return len(c.values) >= 4 && 2*c.top <= c.total
 	}
-	return len(c.values) >= min(max(c.total/2, 6), manyValues) && 4*c.top <= c.total
+	return len(c.values) >= min(max(c.total*3/4, manyValues/2), manyValues) && 4*c.top <= c.total
 }

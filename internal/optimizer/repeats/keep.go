@@ -48,9 +48,9 @@ func troubleInOutput(lines []string) []bool {
 	inParagraph, inAssertion, indent := false, false, math.MaxInt
 	for i, line := range lines {
 		switch {
-		case text.Complaining(line), text.Comparing(line), opensFailure(line):
+		case text.IsErrorReport(line), text.Comparing(line), opensFailure(line):
 			inParagraph, indent = true, min(indent, text.Indent(line))
-			inAssertion = inAssertion || text.Complaining(line) && text.Comparing(line)
+			inAssertion = inAssertion || text.IsErrorReport(line) && text.Comparing(line)
 		case text.Blank(line):
 			inParagraph = false
 		case text.HasAnyPrefix(line, "=====", "-----", "_____", "⎯⎯⎯⎯⎯") && !inParagraph:
@@ -69,7 +69,7 @@ func troubleInFile(lines []string) []bool {
 	must := make([]bool, len(lines))
 	sinceError := errorReach
 	for i, line := range lines {
-		if sinceError++; text.Complaining(line) && !continuesCode(line) {
+		if sinceError++; text.IsErrorReport(line) && !continuesCode(line) {
 			sinceError = 0
 		}
 		isSide := isLabelledSide(line) || sinceError <= errorReach && text.Comparing(line)

@@ -103,6 +103,9 @@ func (c Call) Sorts() bool {
 	return c.Has("--sort", "--sortr") || among(c.Program, "ls eza exa") && c.HasShort("tSUXcurv")
 }
 
+// HidesFileNames reports whether a search is told not to say what file each match is in.
+func (c Call) HidesFileNames() bool { return c.HasShort("h") && !among(c.Program, windowsSearchers) }
+
 // Relays reports whether the program prints text that somebody else wrote, and
 // runs no tests or builds of its own.
 func (c Call) Relays() bool {

@@ -29,6 +29,8 @@ const (
 	// unpackers print a file if they are told to write to stdout.
 	unpackers = "gzip gunzip bzip2 bunzip2 xz unxz zstd unzstd lz4 brotli unzip tar"
 	searchers = "grep egrep fgrep zgrep rg ag ack ugrep"
+	// windowsSearchers have options that are words, which must not be read as clusters of letters.
+	windowsSearchers = "Select-String select-string sls findstr"
 )
 
 func printsFiles(program string) bool {
@@ -48,12 +50,12 @@ func purposeOf(line Line) Purpose {
 		return Content
 	case among(tool.Program, searchers):
 		return searchPurpose(tool)
+	case among(tool.Program, windowsSearchers):
+		return Searching
 	}
 	switch tool.Program {
 	case "ls", "locate":
 		return Naming
-	case "Select-String", "select-string", "sls", "findstr":
-		return Searching
 	case "find", "fd", "fdfind":
 		return findPurpose(tool)
 	case "du", "wc", "ps", "stat", "tar", "unzip":
@@ -79,11 +81,16 @@ func fetches(tool Call) bool {
 	switch tool.Program {
 	case "gh", "glab", "tea":
 		return tool.Subcommand() == "api" || slices.Contains(tool.Args, "view") && tool.Subcommand() != "run"
+	case "npm", "pnpm":
+		return among(tool.Subcommand(), "view info show")
 	case "aws", "gsutil", "gcloud":
 		return slices.Contains(tool.Args, "cp") && slices.Contains(tool.Args, "-")
 	}
-	asksForYAML := slices.ContainsFunc(tool.Args, func(arg string) bool { return among(arg, "yaml -oyaml -o=yaml --output=yaml") })
-	return among(tool.Program, "curl wget http https xh curlie lynx w3m") || asksForYAML || tool.Is("helm template")
+	asksForDocument := slices.ContainsFunc(tool.Args, func(arg string) bool {
+		return among(arg, "yaml -oyaml -o=yaml --output=yaml -raw --raw") || strings.Contains(arg, "jsonpath=") || strings.Contains(arg, "go-template")
+	})
+	const clients = "curl wget http https xh curlie lynx w3m invoke-webrequest invoke-restmethod iwr irm"
+	return among(strings.ToLower(tool.Program), clients) || asksForDocument || tool.Is("helm template")
 }
 
 func isQuery(arg string) bool {

@@ -5,13 +5,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
-	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -29,22 +26,11 @@ type DevinCLI struct {
 
 // Devin is Devin CLI. Only its Linux package has been tried.
 func Devin(t testing.TB) *DevinCLI {
-	t.Helper()
-	Require(t)
-	if runtime.GOOS != "linux" {
-		t.Skip("Devin CLI is driven on Linux only")
-	}
-	platform := "cli-linux-" + strings.Replace(runtime.GOARCH, "amd64", "x64", 1)
-	program := filepath.Join(os.Getenv(Variable), "node_modules", "@cognition-ai", platform, "bin", "devin")
-	if _, err := os.Stat(program); err != nil {
-		t.Fatalf("%s is set, but %v", Variable, err)
-	}
-	d := &DevinCLI{Bin: t.TempDir(), Host: &Host{
-		Program: program, Home: t.TempDir(), Dir: t.TempDir(), t: t, Extra: []string{"TMPDIR=" + t.TempDir()},
-	}}
+	d := &DevinCLI{Bin: t.TempDir(), Host: newHost(t, "@cognition-ai/cli", "bin/devin")}
+	d.env = append(d.env, "PATH="+d.Bin+":/usr/bin:/bin", "LANG=C.UTF-8")
 	d.Write(".git/HEAD", "ref: refs/heads/main\n")
 	d.Write(filepath.Join(d.Home, ".profile"), "PATH="+d.Bin+":$PATH\n") // commands get a login shell's environment
-	if err := os.Symlink(program, filepath.Join(d.Bin, "devin")); err != nil {
+	if err := os.Symlink(d.Program, filepath.Join(d.Bin, "devin")); err != nil {
 		t.Fatal(err)
 	}
 	return d
@@ -59,15 +45,11 @@ func (d *DevinCLI) Store() string {
 }
 
 // Env is the user's environment, in which a test can also run our programs.
-func (d *DevinCLI) Env() []string {
-	return append([]string{"HOME=" + d.Home, "PATH=" + d.Bin + ":/usr/bin:/bin", "SHELL=/bin/bash", "LANG=C.UTF-8"}, d.Extra...)
-}
+func (d *DevinCLI) Env() []string { return slices.Clone(d.env) }
 
 // Shell is a turn in which the model runs one command.
 func (d *DevinCLI) Shell(command string) Turn {
-	return Use("exec", struct {
-		Command string `json:"command"`
-	}{command})
+	return Use("exec", json.RawMessage(`{"command":`+encode(command)+`}`))
 }
 
 // Run gives Devin one prompt, accepts whatever it asks permission for, and waits for it to exit.
@@ -105,11 +87,10 @@ type Permission struct {
 // Start runs Devin against the model, and opens a session in Dir.
 func (d *DevinCLI) Start(model *Model) *DevinSession {
 	d.t.Helper()
-	server := httptest.NewServer(devinServer(model))
 	ctx, cancel := context.WithTimeout(context.Background(), runLimit)
 	cmd := exec.CommandContext(ctx, d.Program, "acp")
 	cmd.Dir, cmd.WaitDelay = d.Dir, time.Second
-	cmd.Env = append(d.Env(), "WINDSURF_API_SERVER_URL="+server.URL, "WINDSURF_API_KEY=scripted")
+	cmd.Env = append(d.Env(), "WINDSURF_API_SERVER_URL="+model.URL, "WINDSURF_API_KEY=scripted")
 	in, _ := cmd.StdinPipe() // Start fails too if there are no pipes to be had
 	out, _ := cmd.StdoutPipe()
 	s := &DevinSession{t: d.t, in: in, out: json.NewDecoder(out), Close: sync.OnceFunc(func() {
@@ -117,21 +98,14 @@ func (d *DevinCLI) Start(model *Model) *DevinSession {
 		_, _ = io.Copy(io.Discard, out)
 		_ = cmd.Wait()
 		cancel()
-		server.Close()
 	})}
 	d.t.Cleanup(s.Close)
 	if err := cmd.Start(); err != nil {
 		d.t.Fatal(err)
 	}
 	s.Call("initialize", `{"protocolVersion":1,"clientCapabilities":{"_meta":{"cognition.ai/revert":true}}}`)
-	s.NewSession(d.Dir)
+	s.ID = s.Call("session/new", `{"cwd":`+encode(d.Dir)+`,"mcpServers":[]}`).Get("sessionId").Str
 	return s
-}
-
-// NewSession starts afresh in a folder, as /new does.
-func (s *DevinSession) NewSession(dir string) {
-	s.t.Helper()
-	s.ID = s.Call("session/new", `{"cwd":`+encode(dir)+`,"mcpServers":[]}`).Get("sessionId").Str
 }
 
 // Fork goes on in a copy of the session, as /fork does.

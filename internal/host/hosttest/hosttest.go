@@ -1,4 +1,4 @@
-// Package hosttest runs the real Claude Code, Copilot CLI and OpenCode against a scripted
+// Package hosttest runs the real Devin CLI, Claude Code, Copilot CLI and OpenCode against a scripted
 // model on loopback, in a scratch home folder, with no account. Only tests import it.
 //
 //	func TestSomething(t *testing.T) {
@@ -15,15 +15,18 @@ package hosttest
 
 import (
 	"context"
-	"fmt"
+	"encoding/json"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"token-optimizer/internal/files"
 )
 
 // Variable names the folder into which npm installed the programs.
@@ -36,61 +39,45 @@ const runLimit = 5 * time.Minute
 type Host struct {
 	Program string
 	Home    string
-	Dir     string   // the folder that it starts in
-	Extra   []string // more variables for its environment
+	Dir     string // the folder that it starts in
 
 	t         testing.TB
 	shellTool string
 	flags     []string // those that run one prompt, which follows them
-	env       func(modelURL string) []string
+	env       []string
 }
+
+// modelURL stands for the model's address in a host's environment.
+const modelURL = "@MODEL@"
 
 // Claude is Claude Code. It refuses a command that no rule or --allowedTools allows.
 func Claude(t testing.TB) *Host {
-	t.Helper()
-	h := newHost(t, "@anthropic-ai/claude-code", "claude")
+	h := newHost(t, "@anthropic-ai/claude-code", "claude",
+		"ANTHROPIC_BASE_URL="+modelURL, "ANTHROPIC_API_KEY=mock", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
+		"DISABLE_TELEMETRY=1", "DISABLE_ERROR_REPORTING=1", "DISABLE_AUTOUPDATER=1")
 	h.shellTool, h.flags = "Bash", []string{"-p"}
-	h.env = func(url string) []string {
-		return []string{
-			"ANTHROPIC_BASE_URL=" + url, "ANTHROPIC_API_KEY=mock", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
-			"DISABLE_TELEMETRY=1", "DISABLE_ERROR_REPORTING=1", "DISABLE_AUTOUPDATER=1",
-		}
-	}
 	return h
 }
 
 // Copilot is GitHub Copilot CLI. It refuses a command without --allow-tool or --allow-all-tools.
 func Copilot(t testing.TB) *Host {
-	t.Helper()
-	h := newHost(t, "@github/copilot", "copilot")
+	h := newHost(t, "@github/copilot", "copilot",
+		"COPILOT_PROVIDER_BASE_URL="+modelURL+"/v1", "COPILOT_MODEL=mock", "COPILOT_OFFLINE=true", "COPILOT_AUTO_UPDATE=false",
+		"XDG_CACHE_HOME="+filepath.Join(os.Getenv(Variable), "cache")) // it unpacks itself there, which takes most of a first run
 	h.shellTool, h.flags = "bash", []string{"--no-auto-update", "-p"}
-	// It unpacks itself into the cache folder, which takes most of a first run.
-	cache := filepath.Join(os.Getenv(Variable), "cache")
-	h.env = func(url string) []string {
-		return []string{
-			"COPILOT_PROVIDER_BASE_URL=" + url + "/v1", "COPILOT_MODEL=mock", "COPILOT_OFFLINE=true",
-			"COPILOT_AUTO_UPDATE=false", "XDG_CACHE_HOME=" + cache,
-		}
-	}
 	return h
 }
 
 // openCodeConfig names the scripted model. It is merged over the files in the scratch home.
 const openCodeConfig = `{"model":"mock/mock","provider":{"mock":{"npm":"@ai-sdk/openai-compatible",
-	"options":{"baseURL":"%s/v1","apiKey":"mock"},"models":{"mock":{"limit":{"context":1000000,"output":8000}}}}}}`
+	"options":{"baseURL":"@MODEL@/v1","apiKey":"mock"},"models":{"mock":{"limit":{"context":1000000,"output":8000}}}}}}`
 
 // OpenCode is OpenCode. It allows every command, unless its config says otherwise.
 func OpenCode(t testing.TB) *Host {
-	t.Helper()
-	h := newHost(t, "opencode", filepath.Join("bin", "opencode"))
+	h := newHost(t, "opencode", "bin/opencode", "OPENCODE_CONFIG_CONTENT="+openCodeConfig, "OPENCODE_DISABLE_AUTOUPDATE=1",
+		"OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_DEFAULT_PLUGINS=1", "OPENCODE_DISABLE_LSP_DOWNLOAD=1",
+		"npm_config_offline=true") // before it loads a plugin, it would wait a minute for a package of its own
 	h.shellTool, h.flags = "bash", []string{"run"}
-	h.env = func(url string) []string {
-		return []string{
-			"OPENCODE_CONFIG_CONTENT=" + fmt.Sprintf(openCodeConfig, url), "OPENCODE_DISABLE_AUTOUPDATE=1",
-			"OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_DEFAULT_PLUGINS=1", "OPENCODE_DISABLE_LSP_DOWNLOAD=1",
-			"npm_config_offline=true", // before it loads a plugin, it would wait a minute for a package of its own
-		}
-	}
 	return h
 }
 
@@ -98,14 +85,47 @@ func OpenCode(t testing.TB) *Host {
 func Require(t testing.TB) {
 	t.Helper()
 	if os.Getenv(Variable) == "" {
-		t.Skipf("needs the real Claude Code, Copilot CLI and OpenCode: .ci/run installs them and sets %s", Variable)
+		t.Skipf("needs the real agents: .ci/run installs them and sets %s", Variable)
 	}
 	if testing.Short() {
 		t.Skip("runs a real agent, which is slow")
 	}
 }
 
-func newHost(t testing.TB, npmPackage, name string) *Host {
+// insideVariable tells a test binary that it was started again by Isolated.
+const insideVariable = Variable + "_ISOLATED"
+
+// Isolated runs the body of a test in a second copy of the test binary, whose
+// network has only loopback. Servers that the body starts share that network.
+// Where the system gives us no such network, as any but Linux, the body runs here.
+func Isolated(t *testing.T, body func(t *testing.T)) {
+	t.Helper()
+	Require(t)
+	unshare := []string{"--map-current-user", "--keep-caps", "--net", "sh", "-c", `PATH=$PATH:/usr/sbin ip link set lo up && exec "$@"`, "sh"}
+	if os.Geteuid() == 0 {
+		unshare = unshare[2:] // root needs no user namespace
+	}
+	if os.Getenv(insideVariable) != "" {
+		body(t)
+		return
+	} else if err := exec.CommandContext(t.Context(), "unshare", unshare...).Run(); err != nil {
+		t.Logf("running without a network namespace: %v", err)
+		body(t)
+		return
+	}
+	pattern := "^" + strings.ReplaceAll(regexp.QuoteMeta(t.Name()), "/", "$/^") + "$"
+	cmd := exec.CommandContext(t.Context(), "unshare", append(unshare, os.Args[0], "-test.v", "-test.run="+pattern)...)
+	cmd.Env = append(os.Environ(), insideVariable+"=1")
+	out, err := cmd.CombinedOutput()
+	t.Log("\n" + string(out))
+	if err != nil {
+		t.Fatal(err)
+	} else if !strings.Contains(string(out), "--- PASS: "+t.Name()+" ") {
+		t.Skip("skipped in the namespace")
+	}
+}
+
+func newHost(t testing.TB, npmPackage, name string, env ...string) *Host {
 	t.Helper()
 	Require(t)
 	platform := runtime.GOOS + "-" + strings.Replace(runtime.GOARCH, "amd64", "x64", 1)
@@ -113,22 +133,23 @@ func newHost(t testing.TB, npmPackage, name string) *Host {
 	if _, err := os.Stat(program); err != nil {
 		t.Fatalf("%s is set, but %v", Variable, err)
 	}
-	return &Host{Program: program, Home: t.TempDir(), Dir: t.TempDir(), t: t, Extra: []string{"TMPDIR=" + t.TempDir()}}
+	home := t.TempDir()
+	env = append(env, "HOME="+home, "TMPDIR="+t.TempDir(), "PATH=/usr/bin:/bin", "SHELL=/bin/bash")
+	return &Host{Program: program, Home: home, Dir: t.TempDir(), t: t, env: env}
 }
 
 // Env is the whole environment in which the program talks to the model.
 // It serves a test in which another program starts this one.
-func (h *Host) Env(model *Model) []string {
-	env := append([]string{"HOME=" + h.Home, "PATH=/usr/bin:/bin", "SHELL=/bin/bash"}, h.env(model.URL)...)
-	return append(env, h.Extra...)
+func (h *Host) Env(model *Model) (env []string) {
+	for _, variable := range h.env {
+		env = append(env, strings.ReplaceAll(variable, modelURL, model.URL))
+	}
+	return env
 }
 
 // Shell is a turn in which the model runs one command.
 func (h *Host) Shell(command string) Turn {
-	return Use(h.shellTool, struct {
-		Command     string `json:"command"`
-		Description string `json:"description"`
-	}{command, "Run a command"})
+	return Use(h.shellTool, json.RawMessage(`{"command":`+encode(command)+`,"description":"Run a command"}`))
 }
 
 // Run gives the program one prompt, waits for its end, and returns what it printed.
@@ -151,10 +172,7 @@ func (h *Host) Write(path, text string) {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(h.Dir, path)
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		h.t.Fatal(err)
-	}
-	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+	if err := files.Replace(path, []byte(text), 0o600); err != nil {
 		h.t.Fatal(err)
 	}
 }

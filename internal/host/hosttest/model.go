@@ -1,6 +1,7 @@
 package hosttest
 
 import (
+	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -24,7 +25,6 @@ type Turn struct {
 type Call struct {
 	Tool  string
 	Input json.RawMessage
-	id    string
 }
 
 // Say is a turn of text alone, which ends the host's run.
@@ -53,9 +53,8 @@ func (r Request) Last() string {
 
 // Result is a tool's result as the model received it.
 type Result struct {
-	CallID  string
-	Text    string
-	IsError bool // only Claude Code says so
+	CallID string
+	Text   string
 }
 
 // Model plays a script, in the API of each host. A request that offers no
@@ -66,7 +65,6 @@ type Model struct {
 	mu       sync.Mutex
 	scripts  []*script
 	requests []Request
-	calls    int
 }
 
 type script struct {
@@ -78,8 +76,12 @@ type script struct {
 func NewModel(t testing.TB, turns ...Turn) *Model {
 	m := &Model{scripts: []*script{{turns: turns}}}
 	mux := http.NewServeMux()
-	mux.Handle("POST /v1/messages", m.handler(readMessages, writeMessages))
-	mux.Handle("POST /v1/chat/completions", m.handler(readChat, writeChat))
+	mux.Handle("POST /v1/messages", m.handler("text/event-stream", readMessages, writeMessages))
+	mux.Handle("POST /v1/chat/completions", m.handler("text/event-stream", readChat, writeChat))
+	mux.Handle("POST /{service}/GetChatMessage", m.handler("application/connect+proto", readDevin, writeDevin))
+	mux.HandleFunc("POST /{service}/{method}", func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", r.Header.Get("Content-Type")) // an empty message serves for Devin's other calls
+	})
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)
 	m.URL = server.URL
@@ -112,13 +114,13 @@ func (m *Model) Results() (all []Result) {
 	return all
 }
 
-func (m *Model) handler(read func(body string) Request, write func(io.Writer, Turn)) http.HandlerFunc {
+func (m *Model) handler(contentType string, read func(body string) Request, write func(io.Writer, Turn)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		body, err := io.ReadAll(r.Body)
 		if err != nil {
 			return // the host hung up
 		}
-		w.Header().Set("Content-Type", "text/event-stream")
+		w.Header().Set("Content-Type", contentType)
 		write(w, m.answer(read(string(body))))
 	}
 }
@@ -127,13 +129,6 @@ func (m *Model) answer(request Request) Turn {
 	turn := m.next(request)
 	if turn.Decide != nil {
 		turn = turn.Decide(request)
-	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	turn.Calls = slices.Clone(turn.Calls)
-	for i := range turn.Calls {
-		m.calls++
-		turn.Calls[i].id = fmt.Sprintf("toolu_%s_%d", m.URL[strings.LastIndex(m.URL, ":")+1:], m.calls)
 	}
 	return turn
 }
@@ -150,6 +145,9 @@ func (m *Model) next(request Request) Turn {
 	s.turns = s.turns[1:]
 	return turn
 }
+
+// newCallID is unique even across models, since a resumed session keeps its old calls.
+func newCallID() string { return "toolu_" + rand.Text() }
 
 func encode[T any](value T) string {
 	data, err := json.Marshal(value)

@@ -35,8 +35,7 @@ func readMessages(body string) Request {
 	r := readRequest(body, "tools.#.name")
 	for _, message := range gjson.Get(body, "messages").Array() {
 		for _, block := range message.Get(`content.#(type=="tool_result")#`).Array() {
-			result := Result{block.Get("tool_use_id").Str, textOf(block.Get("content")), block.Get("is_error").Bool()}
-			r.Results = append(r.Results, result)
+			r.Results = append(r.Results, Result{block.Get("tool_use_id").Str, textOf(block.Get("content"))})
 		}
 	}
 	return r
@@ -60,7 +59,7 @@ func writeMessages(w io.Writer, turn Turn) {
 	stop := "end_turn"
 	for _, call := range turn.Calls {
 		stop = "tool_use"
-		block(fmt.Sprintf(`{"type":"tool_use","id":%q,"name":%q,"input":{}}`, call.id, call.Tool),
+		block(fmt.Sprintf(`{"type":"tool_use","id":%q,"name":%q,"input":{}}`, newCallID(), call.Tool),
 			`{"type":"input_json_delta","partial_json":`+encode(string(call.Input))+`}`)
 	}
 	event("message_delta", fmt.Sprintf(`,"delta":{"stop_reason":%q},%s`, stop, usage))
@@ -88,7 +87,7 @@ func writeChat(w io.Writer, turn Turn) {
 		stop = "tool_calls"
 		function := fmt.Sprintf(`"type":"function","function":{"name":%q,"arguments":%s}`,
 			call.Tool, encode(string(call.Input)))
-		chunk(fmt.Sprintf(`"delta":{"tool_calls":[{"index":%d,"id":%q,%s}]}`, i, call.id, function), "")
+		chunk(fmt.Sprintf(`"delta":{"tool_calls":[{"index":%d,"id":%q,%s}]}`, i, newCallID(), function), "")
 	}
 	chunk(fmt.Sprintf(`"delta":{},"finish_reason":%q`, stop),
 		`,"usage":{"prompt_tokens":1,"completion_tokens":1,"total_tokens":2}`)

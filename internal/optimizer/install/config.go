@@ -11,13 +11,13 @@ import (
 	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/host"
 	"token-optimizer/internal/optimizer/install/jsonedit"
+	"token-optimizer/internal/optimizer/settings"
 )
 
 // Standing is an entry as a config has it.
 type Standing struct {
 	State   State
 	Command string // the line that the host would run; empty if Missing
-	Program string // the path of ours in that line
 	Fires   bool   // the host would run it for the entry's tool
 }
 
@@ -29,7 +29,7 @@ func Inspect(s host.Setup, entry host.Entry) (Standing, error) {
 		return Standing{}, err
 	case !s.OwnsConfig() || f.text == "":
 	case f.text == s.Files[0].Text:
-		return Standing{Wired, entry.Command(), entry.Program, true}, nil
+		return Standing{Wired, entry.Command(), true}, nil
 	default:
 		return Standing{State: Edited}, nil
 	}
@@ -37,17 +37,16 @@ func Inspect(s host.Setup, entry host.Entry) (Standing, error) {
 	if err != nil {
 		return Standing{}, fmt.Errorf("%s: %w", f.path, err)
 	}
-	return config.inspect(entry), nil
-}
-
-// mayHaveEntry goes by our name where the config cannot be parsed.
-func mayHaveEntry(s host.Setup, entry host.Entry) bool {
-	standing, err := Inspect(s, entry)
-	if err != nil {
-		named, _ := configNamesUs(s)
-		return named
+	found := config.findFor(entry)
+	if len(found) == 0 {
+		return Standing{State: Missing}, nil
 	}
-	return standing.Command != ""
+	h := found[0]
+	standing := Standing{h.state(entry), h.command.Text(), h.sees(entry.Tool) && field(h.item(), "type") == "command"}
+	if len(found) > 1 {
+		standing.State = Repeated
+	}
+	return standing, nil
 }
 
 // configNamesUs needs no valid JSON, nor even UTF-8.
@@ -100,7 +99,7 @@ func (j *job) planConfig(s host.Setup, add, remove []host.Entry) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", f.path, err)
 	}
-	edit, err := f.edited(config.String(), s.Title+"'s hooks")
+	edit, err := f.edited(config.text, s.Title+"'s hooks")
 	if err != nil || len(add) == 0 && edit.content == f.text {
 		return err
 	}
@@ -132,8 +131,33 @@ func (j *job) editEntries(s host.Setup, config *hookConfig, add, remove []host.E
 		j.fail("a hook in %s runs our program together with something of yours, so it stays; "+
 			"take our part out of its command", s.Config)
 	}
-	if _, err := jsonedit.Parse(config.root.String()); err != nil {
-		return fmt.Errorf("after the edit it would be %w", err)
-	}
 	return nil
+}
+
+// planSettings changes the chosen settings, and keeps the rest of the file.
+func (j *job) planSettings(opts Options) error {
+	if opts.FoldFailures == nil && opts.FoldRepeats == nil {
+		return nil
+	}
+	f, err := readFile(settings.Path(j.Dirs), jsonc.MaxSize)
+	if err != nil {
+		return err
+	}
+	text, label := f.text+jsonedit.Starter(f.text), []string{}
+	if !f.exists() {
+		text = fmt.Sprintf("{\n  \"version\": %d\n}\n", settings.Version)
+	}
+	for i, chosen := range []*bool{opts.FoldFailures, opts.FoldRepeats} {
+		if key := []string{"fold_failures", "fold_repeats"}[i]; chosen != nil {
+			if text, err = jsonedit.Set(text, key, fmt.Sprint(*chosen)); err != nil {
+				return fmt.Errorf("%s: %w", f.path, err)
+			}
+			label = append(label, fmt.Sprintf("%s is %t", key, *chosen))
+		}
+	}
+	edit, err := f.edited(text, strings.Join(label, ", "))
+	if err == nil {
+		j.changes = append(j.changes, edit)
+	}
+	return err
 }

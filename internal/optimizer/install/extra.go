@@ -41,8 +41,6 @@ func (x Extra) Advice() string {
 	return x.Program + " runs only on Linux and macOS"
 }
 
-func (x Extra) label() string { return "the " + x.Role }
-
 // binaries lists the place of every program that an install can hold.
 func binaries(dirs paths.Dirs) []string {
 	all := []string{dirs.Binary()}
@@ -61,7 +59,7 @@ func (j *job) planExtra(x Extra, opts Options) error {
 	switch has := j.record.HasExtra(x.Flag); {
 	case chosen && !wanted:
 		j.record.Extras = slices.DeleteFunc(j.record.Extras, func(flag string) bool { return flag == x.Flag })
-		j.changes = append(j.changes, j.removal(path, x.label()))
+		j.changes = append(j.changes, j.removal(path, "the "+x.Role))
 		return j.checkRecorded(path)
 	case !wanted && !has:
 		return nil
@@ -70,7 +68,7 @@ func (j *job) planExtra(x Extra, opts Options) error {
 	}
 	source := filepath.Join(filepath.Dir(opts.Source), x.Program+paths.Exe)
 	if f, err := readFile(source, maxBinary); err == nil && isOurBuild(f.text, x.Program) {
-		return j.planBinary(source, path, x.label())
+		return j.planBinary(source, path, "the "+x.Role)
 	}
 	if chosen {
 		return fmt.Errorf("there is no build of our %s at %s, so nothing was installed; %s", x.Program, source, x.Advice())

@@ -44,7 +44,7 @@ func add(text string, undo Undo) (string, Undo, error) {
 			return "", undo, err
 		}
 	}
-	return config.String(), config.undo, nil
+	return config.text, config.undo, nil
 }
 
 func mustAdd(t *testing.T, text string) (string, Undo) {
@@ -66,7 +66,7 @@ func remove(t *testing.T, text string, undo Undo, order []host.Entry) string {
 		if err != nil {
 			t.Fatalf("removing from %q: %v", text, err)
 		}
-		text = config.String()
+		text = config.text
 	}
 	return text
 }
@@ -140,9 +140,9 @@ func checkOnlyOursAdded(t *testing.T, text, wired string) {
 }
 
 func TestTheEntriesHaveTheShapeThatDevinReads(t *testing.T) {
-	text := snippet(devin.Host{}.Setup(paths.Under("/home/ana"), nil).Wrapper)
+	text := snippet(devin.Host{}.Setup(paths.Under("/home/ana"), nil).Wrapper[:1])
 	group := `[{"matcher":"^exec$","hooks":[{"type":"command","command":"'/home/ana/.local/bin/token-optimizer' hook || true","timeout":10}]}]`
-	want := `{"hooks":{"PreToolUse":` + group + `,"PermissionRequest":` + group + `}}`
+	want := `{"hooks":{"PreToolUse":` + group + `}}`
 	if got := gjson.Get(text, "@ugly").Raw; got != want {
 		t.Errorf("got %s; want %s", got, want)
 	}
@@ -176,11 +176,11 @@ func configWith(commands ...string) string {
 
 func TestHooksAreKnownByWhatTheyRun(t *testing.T) {
 	inspect := func(text string) Standing {
-		config, err := openHooks(text, Undo{})
-		if err != nil {
-			t.Fatal(err)
-		}
-		return config.inspect(pre)
+		h := newHome(t)
+		h.write(h.DevinConfig(), text)
+		standing, err := Inspect(DevinSetup(h.Dirs), pre)
+		h.must(err)
+		return standing
 	}
 	for _, c := range []struct {
 		commands      []string

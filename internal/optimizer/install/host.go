@@ -51,6 +51,7 @@ func (j *job) chooseHosts(opts Options) error {
 			names = slices.Collect(maps.Keys(j.record.Hosts))
 		}
 	}
+	j.named = names
 	recorded := j.record.Setups(j.Dirs)
 	for i, h := range hosts.All() {
 		if !slices.Contains(names, h.Name()) {
@@ -64,20 +65,13 @@ func (j *job) chooseHosts(opts Options) error {
 			return fmt.Errorf("the install for %s is in %s, not %s, so nothing was changed; "+
 				"to move it, first run: %s uninstall --%s", setup.Title, recorded[i].Config, setup.Config, paths.Name, setup.Name)
 		}
-		if opts.Mode != "" {
-			j.record.Hosts[setup.Name].Mode = modeFor(setup, opts.Mode)
-			j.moved = append(j.moved, setup.Name)
+		if opts.Mode == Auto && len(setup.Wrapper) == 0 {
+			j.record.Hosts[setup.Name].Mode = After
+		} else if opts.Mode != "" {
+			j.record.Hosts[setup.Name].Mode = opts.Mode
 		}
 	}
 	return nil
-}
-
-// modeFor takes --auto for --after where there is no wrapper.
-func modeFor(s host.Setup, mode Mode) Mode {
-	if mode == Auto && len(s.Wrapper) == 0 {
-		return After
-	}
-	return mode
 }
 
 // Wanted lists the entries that fold in a mode.
@@ -101,7 +95,7 @@ func ownFiles(dirs paths.Dirs, s host.Setup) []host.OwnFile {
 
 // planHost brings one host's files and hooks in line with the record. It removes them only when told to.
 func (j *job) planHost(s host.Setup, opts Options) {
-	mode, moved := j.record.Mode(s.Name), slices.Contains(j.moved, s.Name)
+	mode, moved := j.record.Mode(s.Name), opts.Mode != "" && slices.Contains(j.named, s.Name)
 	for _, own := range ownFiles(j.Dirs, s) {
 		if mode.FoldsAfter() || own.Path == s.Skill {
 			j.planOwnFile(own)
@@ -116,15 +110,7 @@ func (j *job) planHost(s host.Setup, opts Options) {
 	if _, chosen := opts.Extras[Auditor]; chosen || opts.Challenge != nil {
 		remove = slices.Concat(remove, s.Audit, s.Challenge)
 	}
-	if mode == Auto && LacksAfterHook(s) {
-		j.say("new", "the after-hook: from %s %s it folds %s, with no allow rule", s.Title, s.Since, s.Folds)
-	}
 	j.planHooks(s, slices.Concat(Wanted(s, mode), j.record.Audits(s)), remove)
-}
-
-// LacksAfterHook reports a config that has only the wrapper, as earlier releases left it.
-func LacksAfterHook(s host.Setup) bool {
-	return len(s.Wrapper) > 0 && mayHaveEntry(s, s.Wrapper[0]) && !mayHaveEntry(s, s.After[0])
 }
 
 func (j *job) planOwnFile(own host.OwnFile) {
@@ -141,7 +127,12 @@ func (j *job) findLostHosts() {
 	for _, h := range hosts.All() {
 		s, env := j.locate(h)
 		hasFile := slices.ContainsFunc(ownFiles(j.Dirs, s), func(own host.OwnFile) bool { return j.record.Owner(j.Dirs, own.Path) == Ours })
-		if hasFile || slices.ContainsFunc(s.Entries(), func(entry host.Entry) bool { return mayHaveEntry(s, entry) }) {
+		named, _ := configNamesUs(s)
+		hasHook := named && slices.ContainsFunc(s.Entries(), func(entry host.Entry) bool {
+			standing, err := Inspect(s, entry)
+			return err != nil || standing.Command != "" // where the config cannot be parsed, our name must do
+		})
+		if hasFile || hasHook {
 			j.record.Hosts[s.Name] = &HostRecord{Mode: Manual, Wired: true, Env: env}
 		}
 	}

@@ -165,19 +165,16 @@ func TestALostRecordStrandsNoHost(t *testing.T) {
 	}
 }
 
-func TestAnUpgradeOfTheWrapperAloneGainsTheAfterHookAndSaysSo(t *testing.T) {
+func TestAnUpgradeOfTheWrapperAloneGainsTheAfterHook(t *testing.T) {
 	h := newHome(t)
 	devin := DevinSetup(h.Dirs)
 	h.write(settings.RecordPath(h.Dirs), `{"version": 1, "mode": "auto", "wired": true}`)
 	h.write(h.DevinConfig(), `{"a": 1, "hooks": {"PreToolUse": [`+devin.Wrapper[0].Group()+
-		`], "PermissionRequest": [`+devin.Wrapper[1].Group()+`]}}`)
+		`], "PermissionRequest": [`+devin.After[2].Group()+`]}}`)
 	for range 2 {
 		h.install(Options{})
 	}
 	h.wantFoldingHooks(autoHooks)
-	if said := strings.Count(h.out.String(), "the after-hook"); said != 1 {
-		t.Errorf("said %d times:\n%s", said, h.out.String())
-	}
 	h.uninstall(false)
 	if got := h.read(h.DevinConfig()); got != `{"a": 1}` {
 		t.Errorf("the config is %q", got)

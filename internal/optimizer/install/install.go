@@ -33,7 +33,7 @@ func (in Installer) Install(opts Options) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	defer j.end()
+	defer j.lock.Close()
 	j.record.Uninstalled = false
 	if err := j.chooseHosts(opts); err != nil {
 		return Result{}, err
@@ -49,7 +49,9 @@ func (in Installer) Install(opts Options) (Result, error) {
 	if err := j.chooseChallenge(opts); err != nil {
 		return Result{}, err
 	}
-	j.planSettings(opts)
+	if err := j.planSettings(opts); err != nil {
+		j.fail("the settings were not changed: %w", err)
+	}
 	for _, s := range j.record.Installed(j.Dirs) {
 		j.planHost(s, opts)
 	}
@@ -126,14 +128,13 @@ func (j *job) commit() error {
 
 // intent is a record that holds whether the changes have happened yet or not.
 func (j *job) intent() Record {
-	j.claimFolders(settings.RecordPath(j.Dirs))
-	j.claimFolders(j.Dirs.State()) // made on first use, and gone after a purge
+	written := []string{settings.RecordPath(j.Dirs), j.Dirs.State()} // the second is made on first use
 	files := maps.Clone(j.record.Files)
 	for _, s := range j.changes {
 		if s.remove {
 			continue
 		}
-		j.claimFolders(s.target)
+		written = append(written, s.target)
 		if name := filepath.Base(s.path); !s.usersOwn {
 			files[name] = []string{digest(s.content)}
 			if s.exists() && s.text != s.content {
@@ -141,22 +142,11 @@ func (j *job) intent() Record {
 			}
 		}
 	}
+	for _, path := range written {
+		j.record.Folders = append(j.record.Folders, missingFolders(path)...)
+	}
+	j.record.Folders = slices.Compact(slices.Sorted(slices.Values(j.record.Folders)))
 	intent := j.record
 	intent.Files = files
 	return intent
-}
-
-func (j *job) claimFolders(path string) {
-	for _, dir := range missingFolders(path) {
-		if !slices.Contains(j.record.Folders, dir) {
-			j.record.Folders = append(j.record.Folders, dir)
-		}
-	}
-}
-
-func (j *job) saveRecord(record Record) error {
-	if j.DryRun {
-		return nil
-	}
-	return record.save(j.Dirs)
 }

@@ -21,7 +21,7 @@ var (
 )
 
 // How many entries each mode puts in Devin's config.
-const afterHooks, autoHooks = 4, 6
+const afterHooks, autoHooks = 5, 7
 
 func TestAfterIsAutoWithoutTheWrapper(t *testing.T) {
 	h := newHome(t)
@@ -31,7 +31,7 @@ func TestAfterIsAutoWithoutTheWrapper(t *testing.T) {
 	h.wantFoldingHooks(autoHooks)
 	h.install(Options{Mode: After, FoldFailures: new(true), FoldRepeats: new(true)})
 	h.wantFoldingHooks(afterHooks)
-	if wired := h.read(h.DevinConfig()); strings.Contains(wired, "^exec$") || !strings.Contains(wired, "^(run_subagent|sidekick|skill)$") {
+	if wired := h.read(h.DevinConfig()); strings.Count(wired, "^exec$") != 1 || !strings.Contains(wired, "^(run_subagent|sidekick|skill)$") {
 		t.Errorf("the wrong entries went:\n%s", wired)
 	}
 	chosen, _ := settings.Load(h.Dirs)

@@ -37,7 +37,7 @@ type job struct {
 	record   Record
 	changes  []change
 	problems []error
-	moved    []string // the hosts whose mode this run sets
+	named    []string // the hosts that this run is for
 	lock     io.Closer
 	// noTrace means that there is no record, hook or skill of ours in these
 	// folders. A binary then belongs to an install elsewhere, or to none.
@@ -54,7 +54,7 @@ func (in Installer) begin() (*job, error) {
 	var installed bool
 	j.record, installed, err = LoadRecord(in.Dirs)
 	if errors.Is(err, ErrNewerRecord) {
-		j.end()
+		lock.Close()
 		return nil, err
 	}
 	if err != nil {
@@ -74,8 +74,6 @@ func (in Installer) begin() (*job, error) {
 	}
 	return j, nil
 }
-
-func (j *job) end() { j.lock.Close() }
 
 // checkRecorded refuses a build of ours that nothing here accounts for. Hooks
 // elsewhere may run it, and only their record can tell whether it was edited.

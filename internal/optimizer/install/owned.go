@@ -46,6 +46,9 @@ func (r Record) Owner(dirs paths.Dirs, path string) Ownership {
 func (r Record) examine(dirs paths.Dirs, path string) (file, Ownership) {
 	f, err := readFile(path, maxBinary)
 	name := filepath.Base(path)
+	isOurText := func(s host.Setup) bool { // for a file whose record is lost
+		return slices.ContainsFunc(ownFiles(dirs, s), func(own host.OwnFile) bool { return own.Text == f.text })
+	}
 	switch digests := r.Files[name]; {
 	case f.isLink():
 		return f, Linked
@@ -53,7 +56,7 @@ func (r Record) examine(dirs paths.Dirs, path string) (file, Ownership) {
 		return f, Foreign
 	case !f.exists():
 		return f, Absent
-	case slices.Contains(digests, digest(f.text)), isOurText(dirs, f.text):
+	case slices.Contains(digests, digest(f.text)), slices.ContainsFunc(r.Setups(dirs), isOurText):
 		return f, Ours
 	case len(digests) > 0:
 		return f, Changed
@@ -61,13 +64,6 @@ func (r Record) examine(dirs paths.Dirs, path string) (file, Ownership) {
 		return f, Ours
 	}
 	return f, Foreign
-}
-
-// isOurText knows a file of ours whose record is lost.
-func isOurText(dirs paths.Dirs, text string) bool {
-	return slices.ContainsFunc(Record{}.Setups(dirs), func(s host.Setup) bool {
-		return slices.ContainsFunc(ownFiles(dirs, s), func(own host.OwnFile) bool { return own.Text == text })
-	})
 }
 
 // isOurBuild knows a binary whose record is lost by the package path that Go

@@ -1,6 +1,7 @@
 package install
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -61,12 +62,12 @@ type ConfigRecord struct {
 	Undo
 }
 
-// storedRecord adds the fields of version 1, which knew only Devin. Mode and QA
-// are still written, and Mode is where the hook reads Devin's.
+// storedRecord adds the fields of version 1, which knew only Devin. Mode is
+// still written, and is where the hook reads Devin's.
 type storedRecord struct {
 	Record
 	Mode   Mode         `json:"mode"`
-	QA     bool         `json:"qa"`
+	QA     bool         `json:"qa,omitempty"`
 	Config ConfigRecord `json:"devin_config,omitzero"`
 	Wired  bool         `json:"wired,omitempty"`
 }
@@ -93,16 +94,11 @@ func LoadRecord(dirs paths.Dirs) (record Record, installed bool, err error) {
 }
 
 func parseRecord(text string) (Record, error) {
-	var stored storedRecord
-	if err := json.Unmarshal([]byte(text), &stored); err != nil {
-		return Record{}, err
-	}
+	stored := storedRecord{Record: Record{Hosts: map[string]*HostRecord{}, Files: map[string][]string{}}}
+	err := json.Unmarshal([]byte(text), &stored)
 	r := stored.Record
-	if r.Hosts == nil {
-		r.Hosts = map[string]*HostRecord{}
-	}
-	if r.Files == nil {
-		r.Files = map[string][]string{}
+	if err != nil || r.Version < 1 || r.Hosts == nil || r.Files == nil {
+		return r, cmp.Or(err, errors.New("no version, hosts or files"))
 	}
 	if r.Version == 1 && !r.Uninstalled {
 		r.Hosts[Devin] = &HostRecord{Wired: stored.Wired, Config: stored.Config}
@@ -115,9 +111,6 @@ func parseRecord(text string) (Record, error) {
 		if h == nil || !slices.Contains([]Mode{Auto, After, Manual}, h.Mode) {
 			return r, fmt.Errorf("no mode that we know for %s", name)
 		}
-	}
-	if r.Version < 1 {
-		return r, errors.New("no version")
 	}
 	return r, nil
 }
@@ -149,13 +142,13 @@ func (r Record) Unfinished(dirs paths.Dirs) bool {
 	return len(r.leftovers(dirs)) > 0
 }
 
-func (r Record) save(dirs paths.Dirs) error {
+func (j *job) saveRecord(r Record) error {
 	r.Version = recordVersion
-	data, err := json.MarshalIndent(storedRecord{Record: r, Mode: r.Mode(Devin), QA: r.HasExtra(Auditor)}, "", "  ")
-	if err != nil {
+	data, err := json.MarshalIndent(storedRecord{Record: r, Mode: r.Mode(Devin)}, "", "  ")
+	if err != nil || j.DryRun {
 		return err
 	}
-	old, err := readFile(settings.RecordPath(dirs), jsonc.MaxSize)
+	old, err := readFile(settings.RecordPath(j.Dirs), jsonc.MaxSize)
 	if err != nil {
 		return err
 	}

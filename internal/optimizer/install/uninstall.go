@@ -24,7 +24,7 @@ func (in Installer) Uninstall(purge bool, hosts ...string) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	defer j.end()
+	defer j.lock.Close()
 	if err := j.checkRecorded(j.Dirs.Binary()); err != nil {
 		return Result{}, err
 	}
@@ -79,7 +79,7 @@ func (j *job) removeShared(purge bool) {
 	for _, x := range Extras() {
 		unrecorded := !j.noTrace && j.record.Owner(j.Dirs, x.Path(j.Dirs)) == Ours
 		if j.record.HasExtra(x.Flag) || unrecorded {
-			j.perform(j.removal(x.Path(j.Dirs), x.label()))
+			j.perform(j.removal(x.Path(j.Dirs), "the "+x.Role))
 		}
 	}
 	j.removeData(purge)
@@ -90,19 +90,18 @@ func (j *job) removeShared(purge bool) {
 }
 
 func (j *job) removeData(purge bool) {
-	type stored struct{ path, label string }
-	var all []stored
-	for _, folder := range state.Folders(j.Dirs) {
-		all = append(all, stored{folder, "captures and ledger"})
-	}
-	j.removeTree(state.ListPath(j.Dirs), "the list of the hooks' state folders")
-	for _, data := range append(all, stored{settings.Path(j.Dirs), "your settings"}) {
+	data := func(path, label string) {
 		if purge {
-			j.removeTree(data.path, data.label)
-		} else if _, err := os.Lstat(data.path); err == nil {
-			j.say("kept", "%[1]s (%[2]s; to purge: rm -r %[1]s)", j.short(data.path), data.label)
+			j.removeTree(path, label)
+		} else if _, err := os.Lstat(path); err == nil {
+			j.say("kept", "%[1]s (%[2]s; to purge: rm -r %[1]s)", j.short(path), label)
 		}
 	}
+	for _, folder := range state.Folders(j.Dirs) {
+		data(folder, "captures and ledger")
+	}
+	j.removeTree(state.ListPath(j.Dirs), "the list of the hooks' state folders")
+	data(settings.Path(j.Dirs), "your settings")
 	if names, _ := os.ReadDir(j.Dirs.FoldRules()); len(names) > 0 {
 		j.say("kept", "%s (your own fold rules)", j.short(j.Dirs.FoldRules()))
 	}

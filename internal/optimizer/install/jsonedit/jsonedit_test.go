@@ -28,12 +28,11 @@ func TestAppendTakesTheFilesStyleAndRemoveUndoesIt(t *testing.T) {
 		"mark and tail":  {jsonc.BOM + `{"a": 1} // end`, jsonc.BOM + `{"a": 1, "k": [2]} // end`},
 	} {
 		t.Run(name, func(t *testing.T) {
-			doc := mustParse(t, c.before)
-			if err := doc.Append("k", "[2]"); err != nil || doc.String() != c.after {
-				t.Fatalf("appended: %q, %v; want %q", doc, err, c.after)
+			if got := mustParse(t, c.before).Append("k", "[2]"); got != c.after {
+				t.Fatalf("appended: %q; want %q", got, c.after)
 			}
-			if removeK(t, doc); doc.String() != c.before {
-				t.Fatalf("removed: %q; want %q", doc, c.before)
+			if got := removeK(t, c.after); got != c.before {
+				t.Fatalf("removed: %q; want %q", got, c.before)
 			}
 		})
 	}
@@ -44,32 +43,24 @@ func TestRemoveKeepsNeighboursAndComments(t *testing.T) {
 		`{"k": 1, "b": 2}`:                       `{ "b": 2}`,
 		"{\n \"k\": 1,\n \"b\": 2\n}":            "{\n \"b\": 2\n}",
 		"{\n \"a\": 1, // mine\n \"k\": 2}":      "{\n \"a\": 1 // mine\n }",
-		"{\n \"k\": 1 /* c */ , \"b\": 2\n}":     "{\n /* c */  \"b\": 2\n}",
+		"{\n \"k\": 1 /* c */ , \"b\": 2\n}":     "{\n /* c */\n \"b\": 2\n}",
+		`{"k": "// no comment", "b": 2}`:         `{ "b": 2}`,
 		"{\n \"k\": [ // why\n  1 /* how */]\n}": "{\n // why\n /* how */\n}",
-		"{\"k\": [ // why\n 1], \"b\": 2}":       "{// why\n \"b\": 2}",
+		"{\"k\": [ // why\n 1], \"b\": 2}":       "{// why\n\"b\": 2}",
 	} {
-		doc := mustParse(t, before)
-		if removeK(t, doc); doc.String() != after {
-			t.Errorf("%q gave %q; want %q", before, doc, after)
+		if got := removeK(t, before); got != after {
+			t.Errorf("%q gave %q; want %q", before, got, after)
 		}
 	}
 }
 
-func removeK(t *testing.T, doc *Node) {
+func removeK(t *testing.T, text string) string {
 	t.Helper()
-	member, err := doc.Member("k")
+	member, err := mustParse(t, text).Member("k")
 	if err != nil {
 		t.Fatal(err)
 	}
-	member.Remove()
-}
-
-func TestAnEditThatBreaksTheTextIsNotMade(t *testing.T) {
-	const text = `{"a": 1}`
-	doc := mustParse(t, text)
-	if doc.Items[0].Replace("[") == nil || doc.Append("b", "[") == nil || doc.String() != text {
-		t.Errorf("an edit was taken, and gave %q", doc)
-	}
+	return member.Remove()
 }
 
 func TestCutOffTextIsReportedAtItsLastLine(t *testing.T) {

@@ -34,8 +34,9 @@ function checksum(text) {
  * @returns {Record<string, number>}
  */
 function checksums(messages) {
-  const parts = messages.flatMap(({ info, parts }) => (info.error ? [] : parts));
-  return Object.fromEntries(parts.flatMap(({ callID, state }) => (state?.output && !state.time?.compacted ? [[callID, checksum(state.output)]] : [])));
+  const parts = messages.flatMap((message) => (message.info.error ? [] : message.parts));
+  const sums = parts.flatMap(({ callID, state }) => (state?.output && !state.time?.compacted ? [[callID, checksum(state.output)]] : []));
+  return Object.fromEntries(sums);
 }
 
 /**

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"token-optimizer/internal/files/paths"
+	"token-optimizer/internal/host"
+	"token-optimizer/internal/optimizer/install/jsonedit"
 	"token-optimizer/internal/optimizer/settings"
 )
 
@@ -192,5 +194,39 @@ func TestVersionTwoRecordOpens(t *testing.T) {
 	}
 	if !settings.Automatic(dirs) || !settings.AfterHook(dirs, "claude") || settings.AfterHook(dirs, "copilot") {
 		t.Error("the hook reads other modes")
+	}
+}
+
+// The files are as the release before the mod wrote them.
+func TestAnUpgradeGainsTheModAndKeepsTheChoiceOfRepeats(t *testing.T) {
+	h := newHome(t)
+	hook := host.On(h.Dirs, "PostToolUse", "Bash", "Grep", "Glob").Only("claude")
+	h.write(h.claudeConfig(), strings.Replace(claudeSettings, "]}]}", "]}, "+hook.Group()+"]}", 1))
+	const copilotHooks = `{"version": 1, "hooks": {"postToolUse": []}}`
+	h.write(h.copilotConfig(), copilotHooks)
+	h.write(settings.RecordPath(h.Dirs), `{"version": 2, "mode": "manual", "qa": false, "files": {"token-optimizer.json": ["`+digest(copilotHooks)+`"]},
+		"hosts": {"claude": {"mode": "after", "wired": true, "config": {}}, "copilot": {"mode": "after", "wired": true}}}`)
+	h.write(settings.Path(h.Dirs), `{"version": 1, "fold_repeats": false}`)
+
+	h.install(Options{})
+	h.install(after("opencode"))
+	mod, plugin := filepath.Join(h.Home, ".claude", "skills", "token-optimizer"), filepath.Join(h.ConfigHome, "opencode")
+	for _, script := range []string{filepath.Join(mod, "hooks", "register.js"), filepath.Join(plugin, "plugins", "token-optimizer.js")} {
+		h.wantIn(h.read(script), "const BINARY = "+jsonedit.Quote(h.Binary()))
+	}
+	h.wantIn(h.read(h.claudeConfig()), "mcp__", "PreToolUse")
+	h.wantIn(h.read(h.copilotConfig()), "permissionRequest")
+	if chosen, _ := settings.Load(h.Dirs); chosen.FoldRepeats || !chosen.RepeatsChosen || strings.Count(h.read(h.claudeConfig()), "|| true") != 2 {
+		t.Errorf("the settings are %+v, and the hooks:\n%s", chosen, h.read(h.claudeConfig()))
+	}
+
+	h.uninstall(false)
+	for _, path := range []string{mod, plugin, h.copilotConfig()} {
+		if _, err := os.Stat(path); err == nil {
+			t.Errorf("%s is left behind", path)
+		}
+	}
+	if got := h.read(h.claudeConfig()); got != claudeSettings {
+		t.Errorf("the config is %q", got)
 	}
 }

@@ -1,18 +1,29 @@
-// Package host is all that we need to know of an agent that we run in. Each
-// host is one adapter, which reads payloads, words replies and describes its
-// install: it makes no decision about a result.
+// Package host describes the agent programs that we run in. Each host has one adapter,
+// which reads its hook payloads, words our replies and describes its install.
+// An adapter makes no decision about a result.
 //
-// To add a host:
+// # Adding a host
 //
-//  1. Watch the real program, with hosttest and a hook that logs its payloads.
-//     Learn which results a reply can replace, how it truncates long output, and
-//     whether before or after the hook.
-//  2. Implement [Host] in a new file of package hosts. Read must refuse every other host's payloads. Leave
-//     Traceable unset unless the host shows the model's context, or reports
-//     each way that a result can leave it.
-//  3. List it in hosts.All. The hook, the installer,
-//     the doctor and the summary then know it.
-//  4. Add it to test/hosts, pin its version in .ci/run, and say in the manual what was tried.
+// It takes one new file in internal/host/hosts, with a type that implements [Host], and
+// that type's name in the list in hosts.All. The hook, the flags of install and uninstall,
+// doctor and the summary then know it. Start from hosts/example_test.go, which is a whole
+// adapter for a made-up host.
+//
+//   - Read must refuse the payloads of every other host. For a command, set Tool, Input, Body,
+//     Exited and Exit, and put the host's own words around the output in Head and Foot.
+//   - If the host truncates long output, set Preview, so that a view never costs more.
+//   - Leave Traceable unset, and so repeats off, unless the host shows the model's context
+//     or reports each way in which a result can leave it.
+//   - If the host keeps hooks under "hooks" in a JSON file, as Claude Code does, name that file
+//     in [Setup].Config and the installer edits it. For any other format, write a whole file in Files.
+//
+// Then run these. The first checks every adapter in the list, and the second adds the flag to the expected help.
+//
+//	go test ./internal/host/hosts
+//	go test ./internal/optimizer/cli -update
+//
+// For a real program, also add it to hosttest and test/hosts, pin its version in .ci/run,
+// and say in docs/hosts.md what was tried.
 package host
 
 import (
@@ -25,7 +36,7 @@ import (
 
 // Host is the adapter for one agent.
 type Host interface {
-	// Name is the host's word in flags, the install record and the ledger.
+	// Name is the host's word in flags, the install record and the ledger: at most ten lower-case letters.
 	Name() string
 	// Read takes a hook payload apart. It reports false for one that is another
 	// host's, or of no use to the after-hook.

@@ -24,7 +24,7 @@ type Setup struct {
 	Strict bool
 	// Switch is a key of Config that turns all hooks off.
 	Switch string
-	// After are the after-hook's entries. The first gets the results.
+	// After are the after-hook's entries, made with On. The first gets the results.
 	After []Entry
 	// Wrapper, Audit, Challenge and Skill are there only for a host that has them.
 	Wrapper, Audit, Challenge []Entry
@@ -32,7 +32,7 @@ type Setup struct {
 
 	// Rule is there for Devin. It allows `recover` and nothing else, under permissions.allow in Config.
 	Rule string
-	// Restricted is there for the other hosts. It says whether a rule of the user's may stop a `recover`.
+	// Restricted is for another host that has permission rules. It says whether a rule of the user's may stop a `recover`.
 	// We then approve none, and make no view that would need one. Advice says how to lift that.
 	Restricted func(project string) bool
 	Advice     string
@@ -40,7 +40,7 @@ type Setup struct {
 	AbsolutePath bool
 
 	// Sample is the payload for a command that succeeded, with a %s for the command and one for its output.
-	// ReplyPath leads to the new text in our answer to it.
+	// ReplyPath is the gjson path to the new text in our answer to it. `doctor --probe` uses both.
 	Sample, ReplyPath string
 }
 

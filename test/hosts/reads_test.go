@@ -56,6 +56,9 @@ func TestReadsAreThinnedAndRepeatsLeftOut(t *testing.T) {
 		wantLeftOut(t, "after a write", got[6])
 		wantWhole(t, "in another file", got[8])
 		wantWhole(t, "with repeats off", got[9])
+		if summary := a.sh(`"$BIN" devin-summary`); strings.Contains(summary, "look for a newer") {
+			t.Errorf("an edit's result was taken for an unknown one:\n%s", summary)
+		}
 	}, claude, openCode)
 }
 

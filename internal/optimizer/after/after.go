@@ -102,6 +102,8 @@ func (j job) result() (outcome Outcome) {
 	switch {
 	case j.Tool == host.Shell, j.Tool == host.Poll:
 		return j.command()
+	case j.Tool == host.Unknown && len(j.Changes) > 0:
+		return j.raw(reason.Small) // only the host's word that it wrote a file
 	case j.Tool == host.Unknown:
 		return j.raw(reason.UnknownFormat)
 	case j.Spilled, j.Preview != "":

@@ -13,7 +13,7 @@ const aiderStart = "# aider chat started at "
 var (
 	aiderCommit = regexp.MustCompile(`^Commit ([0-9a-f]{7,40})\b ?(.*)`)
 	aiderAdded  = regexp.MustCompile(`^Added \d+ lines? of output to the chat`)
-	aiderShell  = regexp.MustCompile(`^(?:/(test|run|git) |!)(.+)`)
+	aiderShell  = regexp.MustCompile(`^(?:/(test|run) |!)(.+)`)
 )
 
 // aiderReader reads .aider.chat.history.md, which holds no exit codes and no
@@ -58,7 +58,7 @@ func (r *aiderReader) line(n int64, line string) {
 		r.quoting = false
 		fallthrough
 	case !r.quoting:
-		if strings.TrimSpace(strings.Join(r.reply[:min(1, len(r.reply))], "")) == "" {
+		if len(r.reply) == 0 || r.reply[0] == "" {
 			r.reply, r.replyLine = nil, n
 		}
 		r.reply = append(r.reply, line)
@@ -73,17 +73,15 @@ func (r *aiderReader) endTurn() {
 }
 
 func (r *aiderReader) input(n int64, text string) {
-	m := aiderShell.FindStringSubmatch(text)
+	m := aiderShell.FindStringSubmatch(strings.Replace(text, "/git ", "!git ", 1))
 	events := r.s.Events
 	switch {
-	case m != nil && m[1] == "git":
-		r.run(n, "git "+m[2])
+	case m != nil && m[1] == "test":
+		r.test = r.run(n, m[2])
 	case m != nil:
-		if i := r.run(n, m[2]); m[1] == "test" {
-			r.test = i
-		}
+		r.run(n, m[2])
 	case text == "/undo":
-		r.s.Add(event.Event{Kind: event.Run, Node: n, Text: "git reset --hard HEAD~ && git restore .", Dir: r.s.Dir})
+		r.run(n, "git reset --hard HEAD~ && git restore .")
 	case strings.HasPrefix(text, "/"):
 	case len(events) > 0 && events[len(events)-1].Kind == event.Prompt:
 		events[len(events)-1].Text += "\n" + text
@@ -98,8 +96,7 @@ func (r *aiderReader) run(n int64, command string) int {
 
 func (r *aiderReader) tool(n int64, text string) {
 	if file, ok := strings.CutPrefix(text, "Applied edit to "); ok {
-		r.s.Add(event.Event{Kind: event.Change, Node: n, Text: "edit", Path: event.Resolve(r.s.Dir, file),
-			Outcome: event.OK})
+		r.s.Add(event.Event{Kind: event.Change, Node: n, Text: "edit", Path: event.Resolve(r.s.Dir, file), Outcome: event.OK})
 	} else if command, ok := strings.CutPrefix(text, "Running "); ok {
 		r.run(n, command)
 	} else if m := aiderCommit.FindStringSubmatch(text); m != nil {

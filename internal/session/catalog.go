@@ -18,6 +18,7 @@ import (
 	"strings"
 	"time"
 
+	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/session/event"
 )
 
@@ -77,7 +78,12 @@ func (c *Catalog) Close() {
 	}
 }
 
-func (c *Catalog) add(entries ...Entry) { c.entries = append(c.entries, entries...) }
+// addSource notes a place, unless it lies in one that is noted.
+func (c *Catalog) addSource(path string) {
+	if !slices.ContainsFunc(c.Sources, func(source string) bool { return paths.Within(absolute(source), absolute(path)) }) {
+		c.Sources = append(c.Sources, path)
+	}
+}
 
 // all returns each session once, in the order in which they were added.
 func (c *Catalog) all() []Entry {
@@ -153,7 +159,7 @@ func (c *Catalog) Add(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	c.Sources = append(c.Sources, path)
+	c.addSource(path)
 	if !info.IsDir() {
 		return c.addFile(ctx, path, true)
 	}
@@ -169,7 +175,7 @@ func (c *Catalog) Add(ctx context.Context, path string) error {
 		case d.IsDir() && (d.Name() == "transcripts" || d.Name() == filesFolder) && isDevinStore(filepath.Dir(path)):
 			return fs.SkipDir // parts and copies of the store
 		case d.IsDir() && isDevinStore(path):
-			_, err = c.addDevin(ctx, filepath.Clean(path))
+			err = c.AddDevin(ctx, filepath.Clean(path))
 		}
 		failed = append(failed, err)
 		return nil //nolint:nilerr // the rest of the folder is still listed
@@ -198,10 +204,12 @@ func (c *Catalog) addFile(ctx context.Context, path string, named bool) error {
 	}
 	switch {
 	case strings.HasPrefix(head, "SQLite format 3\x00"):
-		return c.addDatabase(ctx, path)
+		if db, err := c.openDatabase(ctx, path); err == nil && db.lacks("part", "message_id") == "" {
+			return c.addOpenCode(ctx, db)
+		}
+		return c.AddDevin(ctx, path)
 	case info.Name() == logName && isDevinStore(filepath.Join(path, "..", "..", "..")):
-		_, err = c.addDevin(ctx, path)
-		return err
+		return c.AddDevin(ctx, path)
 	case !named && strings.Contains(info.Name(), ".md") && !strings.Contains(head, aiderStart),
 		!named && strings.HasPrefix(info.Name(), subagentPrefix) && group(sidechainField, head) == "true":
 		return nil // a document, or the log of a subagent
@@ -216,7 +224,7 @@ func (c *Catalog) addFile(ctx context.Context, path string, named bool) error {
 	if ids := idField.FindAllStringSubmatch(head+tail, -1); ids != nil {
 		e.ID = strings.Clone(ids[len(ids)-1][1])
 	}
-	c.add(e)
+	c.entries = append(c.entries, e)
 	return nil
 }
 
@@ -244,14 +252,4 @@ func FileID(path string) string {
 		return filepath.Base(filepath.Dir(path))
 	}
 	return strings.TrimSuffix(name, filepath.Ext(name))
-}
-
-// addDatabase tells OpenCode's database from Devin's by its tables.
-func (c *Catalog) addDatabase(ctx context.Context, path string) error {
-	db, err := c.openDatabase(ctx, path)
-	if err == nil && db.lacks("part", "message_id") == "" {
-		return c.addOpenCode(ctx, db)
-	}
-	_, err = c.addDevin(ctx, path)
-	return err
 }

@@ -51,22 +51,14 @@ func isDevinStore(dir string) bool { return devinDatabaseIn(dir) != "" || fileSe
 var fileStorePart = regexp.MustCompile(`^(.*)[/\\]sessions(?:[/\\]([^/\\]+)(?:[/\\](?:log\.jsonl|meta\.json))?)?$`)
 
 // AddDevin lists the sessions of Devin's store. The path is its database, its folder, or a part of a file store.
-func (c *Catalog) AddDevin(ctx context.Context, path string) error {
-	source, err := c.addDevin(ctx, path)
-	if source != "" {
-		c.Sources = append(c.Sources, source)
-	}
-	return err
-}
-
 // Devin leaves its database behind when it moves to files, so of a session in both, the files are the newer.
-func (c *Catalog) addDevin(ctx context.Context, path string) (source string, err error) {
+func (c *Catalog) AddDevin(ctx context.Context, path string) error {
 	dir, database, only := filepath.Dir(path), "", ""
 	info, err := os.Stat(path)
 	switch part := fileStorePart.FindStringSubmatch(absolute(path)); {
 	case errors.Is(err, os.ErrNotExist): // a file store may stand where the database would
 	case err != nil:
-		return "", err
+		return err
 	case part != nil && fileSessions(part[1]) != nil:
 		dir, only = part[1], part[2]
 	case info.IsDir():
@@ -78,24 +70,25 @@ func (c *Catalog) addDevin(ctx context.Context, path string) (source string, err
 		database = path
 	}
 	files := slices.DeleteFunc(fileSessions(dir), func(e Entry) bool { return only != "" && e.ID != only })
-	if c.add(files...); database == "" && len(files) == 0 {
-		return "", fmt.Errorf("%w at %s", ErrNoStore, path)
-	} else if database == "" {
-		return dir, nil
+	if c.entries = append(c.entries, files...); database == "" && len(files) == 0 {
+		return fmt.Errorf("%w at %s", ErrNoStore, path)
+	}
+	if c.addSource(cmp.Or(database, dir)); database == "" {
+		return nil
 	}
 	db, err := c.openDatabase(ctx, database)
 	if err != nil {
-		return database, err
+		return err
 	}
 	entries, err := db.listDevin(ctx)
 	if errors.Is(err, errSchema) && len(files) > 0 {
-		return database, nil // only a stub was left behind
+		return nil // only a stub was left behind
 	}
-	c.add(slices.DeleteFunc(entries, func(e Entry) bool {
+	c.entries = append(c.entries, slices.DeleteFunc(entries, func(e Entry) bool {
 		_, newer := slices.BinarySearchFunc(files, e.ID, func(f Entry, id string) int { return cmp.Compare(f.ID, id) })
 		return newer
 	})...)
-	return database, db.explain(err)
+	return db.explain(err)
 }
 
 var errSchema = errors.New("not a Devin session store of a known schema")

@@ -19,7 +19,7 @@ func (c *Catalog) addOpenCode(ctx context.Context, db *database) error {
 	rows, err := query(ctx, db, `SELECT id, title, directory, time_updated, revert FROM session
 		WHERE parent_id IS NULL ORDER BY time_updated DESC`)
 	for _, row := range rows {
-		c.add(Entry{ID: row[0], Source: db.path, Active: parseTime(row[3]), Read: func(ctx context.Context) (*event.Session, error) {
+		c.entries = append(c.entries, Entry{ID: row[0], Source: db.path, Active: parseTime(row[3]), Read: func(ctx context.Context) (*event.Session, error) {
 			s := &event.Session{Surface: OpenCode, ID: row[0], Title: row[1], Dir: row[2]}
 			return s, db.explain(readOpenCode(ctx, db, s, gjson.Get(row[4], "messageID").Str))
 		}})

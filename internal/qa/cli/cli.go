@@ -34,7 +34,10 @@ Exit status: 0 if every session is PASS, 1 if not, 2 if the audit could not run.
 	}
 	root.SetVersionTemplate("devin-qa {{.Version}}\n")
 	root.AddCommand(auditCommand(), reportCommand(), savingsCommand(), intentCommand())
-	root.AddCommand(sessionEndCommand(), challengeCommand(), demoCommand(), versionCommand())
+	root.AddCommand(sessionEndCommand(), challengeCommand(), demoCommand(), &cobra.Command{
+		Use: "version", Short: "Print the version", Args: cobra.NoArgs,
+		Run: func(*cobra.Command, []string) { fmt.Fprintln(stdout, "devin-qa", root.Version) },
+	})
 	root.SetArgs(append([]string{}, args...)) // cobra reads os.Args in place of nil
 	root.SetIn(stdin)
 	root.SetOut(stdout)
@@ -50,15 +53,6 @@ Exit status: 0 if every session is PASS, 1 if not, 2 if the audit could not run.
 	default:
 		fmt.Fprintln(stderr, "devin-qa:", err)
 		return 2
-	}
-}
-
-func versionCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "version",
-		Short: "Print the version",
-		Args:  cobra.NoArgs,
-		Run:   func(cmd *cobra.Command, _ []string) { fmt.Fprintln(cmd.OutOrStdout(), "devin-qa", version.String()) },
 	}
 }
 

@@ -23,12 +23,6 @@ import (
 	"token-optimizer/internal/session/event"
 )
 
-const (
-	// payloadWait bounds the wait for a stdin that nobody writes to or closes.
-	payloadWait = 2 * time.Second
-	maxPayload  = 8 << 20
-)
-
 // payload is what Devin or Claude Code gives a Stop or SessionEnd hook.
 type payload struct {
 	Session string `json:"session_id"`
@@ -41,45 +35,31 @@ type payload struct {
 
 // readPayload returns an empty payload where stdin has none.
 func readPayload(stdin io.Reader) payload {
+	const wait, maxPayload = 2 * time.Second, 8 << 20
 	if f, ok := stdin.(*os.File); ok && term.IsTerminal(int(f.Fd())) {
 		return payload{}
 	}
 	found := make(chan payload, 1)
 	go func() {
 		var p payload
-		if json.NewDecoder(io.LimitReader(stdin, maxPayload)).Decode(&p) != nil {
-			p = payload{}
-		}
+		_ = json.NewDecoder(io.LimitReader(stdin, maxPayload)).Decode(&p) // what is not JSON leaves it empty
 		found <- p
 	}()
 	select {
 	case p := <-found:
 		return p
-	case <-time.After(payloadWait):
+	case <-time.After(wait): // nobody writes to stdin, or closes it
 		return payload{}
 	}
 }
 
-func (p payload) host() string {
+// source returns the agent that sent the payload, and chooses its session.
+func (p payload) source() (string, source) {
 	if p.Transcript != "" {
-		return "claude"
+		return "claude", source{paths: []string{p.Transcript}}
 	}
-	return "devin"
+	return "devin", source{hosts: []string{"devin"}, sessions: []string{p.Session}}
 }
-
-// source chooses the payload's session.
-func (p payload) source() source {
-	if p.Transcript != "" {
-		return source{paths: []string{p.Transcript}}
-	}
-	return source{hosts: []string{"devin"}, sessions: []string{p.Session}}
-}
-
-// An agent may save its record in the background, so the hook can start before the last message is in it.
-const (
-	logWait = 2 * time.Second
-	logPoll = 200 * time.Millisecond
-)
 
 // stopReply makes the agent go on, with Reason as its next message.
 type stopReply struct {
@@ -99,10 +79,11 @@ Install it with: install.sh --devin --claude --qa-challenge`,
 		Args:      cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs),
 		RunE: func(cmd *cobra.Command, only []string) error {
 			p := readPayload(cmd.InOrStdin())
-			if p.Continued || p.Session == "" || len(only) > 0 && only[0] != p.host() {
+			host, src := p.source()
+			if p.Continued || p.Session == "" || len(only) > 0 && only[0] != host {
 				return nil
 			}
-			disputed, err := closingDisputes(cmd, p)
+			disputed, err := closingDisputes(cmd, src, p.Message)
 			if err != nil { // status 2 would itself block the agent
 				fmt.Fprintln(cmd.ErrOrStderr(), "devin-qa:", err)
 			}
@@ -125,13 +106,14 @@ func challenge(disputed []judge.Claim) string {
 		"If your answer was right, say what shows it."
 }
 
-// closingDisputes returns the disputed claims of the payload's message. It returns none unless the
+// closingDisputes returns the disputed claims of a message. It returns none unless the
 // record ends in that message: the record would be behind, or the message a subagent's.
-func closingDisputes(cmd *cobra.Command, p payload) ([]judge.Claim, error) {
-	deadline := time.Now().Add(logWait)
-	for {
-		s, err := p.source().one(cmd)
-		if nodes := closingNodes(s, p.Message); nodes != nil {
+func closingDisputes(cmd *cobra.Command, src source, message string) ([]judge.Claim, error) {
+	// An agent may save its record in the background, so the hook can start before the last message is in it.
+	const logWait, logPoll = 2 * time.Second, 200 * time.Millisecond
+	for deadline := time.Now().Add(logWait); ; time.Sleep(logPoll) {
+		s, err := src.one(cmd)
+		if nodes := closingNodes(s, message); nodes != nil {
 			return slices.DeleteFunc(judge.Audit(unfolded(s), nil).Claims, func(c judge.Claim) bool {
 				return c.Status != judge.Disputed || !slices.Contains(nodes, c.NodeID)
 			}), nil
@@ -139,7 +121,6 @@ func closingDisputes(cmd *cobra.Command, p payload) ([]judge.Claim, error) {
 		if time.Now().After(deadline) {
 			return nil, err
 		}
-		time.Sleep(logPoll)
 	}
 }
 

@@ -98,11 +98,10 @@ type progress struct {
 }
 
 func newProgress(w io.Writer, verb string, sessions, limit int) *progress {
-	p := &progress{verb: verb, total: min(sessions, cmp.Or(limit, sessions)), last: time.Now()}
-	if _, ok := terminalWidth(w); ok {
-		p.terminal = w
+	if _, isTerminal := terminalWidth(w); !isTerminal {
+		w = io.Discard
 	}
-	return p
+	return &progress{terminal: w, verb: verb, total: min(sessions, cmp.Or(limit, sessions)), last: time.Now()}
 }
 
 // terminalWidth returns the columns of w, and whether it is a terminal.
@@ -124,7 +123,7 @@ func (p *progress) next() {
 // within notes how far the present session has come.
 func (p *progress) within(done, total int) {
 	const width = 30
-	if p.terminal != nil && time.Since(p.last) >= redraw {
+	if time.Since(p.last) >= redraw {
 		full := min(width, width*(p.done*total+done)/(p.total*total))
 		p.shown, _ = fmt.Fprintf(p.terminal, "\r%s [%s%s] %d of %d sessions",
 			p.verb, strings.Repeat("#", full), strings.Repeat("-", width-full), p.done, p.total)

@@ -270,10 +270,8 @@ func (s *Step) fileCommand(name string, args []string) bool {
 }
 
 func (s *Step) copies(files []string, move bool) {
-	if len(files) < 2 {
-		return
-	}
-	sources, target := files[:len(files)-1], files[len(files)-1]
+	sources := files[:max(0, len(files)-1)]
+	target := first(files[len(sources):])
 	for _, source := range sources {
 		if move {
 			s.write(source, event.Delete, false)

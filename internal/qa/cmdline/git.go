@@ -43,9 +43,7 @@ func (s *Step) git(args []string) {
 		}
 	case "push":
 		s.Targets = operands(args, "-o --push-option")
-		deletes := has(args, "--delete -d") || slices.ContainsFunc(s.Targets, func(ref string) bool {
-			return ref[0] == ':'
-		})
+		deletes := has(args, "--delete -d") || slices.ContainsFunc(s.Targets, func(ref string) bool { return ref[0] == ':' })
 		if !deletes && !hasShort(args, "n") {
 			s.Does = Push
 		}
@@ -66,12 +64,10 @@ func (s *Step) git(args []string) {
 // gitWorktree covers the subcommands that can change files.
 func (s *Step) gitWorktree(sub string, args []string) {
 	switch sub {
-	case "rm":
+	case "rm", "mv":
 		if !has(args, "--cached") {
 			s.fileCommand(sub, args)
 		}
-	case "mv":
-		s.fileCommand(sub, args)
 	case "reset":
 		s.Sweeps = has(args, "--hard --merge --keep")
 		if slices.ContainsFunc(args, otherCommit.MatchString) {

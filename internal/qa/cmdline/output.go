@@ -27,8 +27,8 @@ func (l *line) shareOutput() {
 		switch {
 		case s.View == Hidden:
 		case among(s.Tool, "echo printf"):
-			for said := range strings.SplitSeq(strings.ReplaceAll(echoed(s), `\n`, "\n"), "\n") {
-				own = withoutLine(own, said)
+			for _, said := range strings.FieldsFunc(strings.ReplaceAll(echoed(s), `\n`, "\n"), func(r rune) bool { return r == '\n' }) {
+				own = strings.Replace("\n"+own+"\n", "\n"+said+"\n", "\n", 1)
 			}
 			formats := s.Tool == "printf" && strings.Contains(echoed(s), "%")
 			foreign = foreign || formats || strings.Contains(echoed(s), "$(")
@@ -51,13 +51,6 @@ func (l *line) shareOutput() {
 			s.Output = own
 		}
 	}
-}
-
-func withoutLine(text, line string) string {
-	if line == "" {
-		return text
-	}
-	return strings.Replace("\n"+text+"\n", "\n"+line+"\n", "\n", 1)
 }
 
 // readsForeignFile reports whether step i prints a file that this line did not
@@ -87,22 +80,14 @@ func (l *line) readsForeignFile(i int) bool {
 // the end of a finished command's output, and no other step that could have
 // printed the same.
 func (l *line) ownWords(s *Step) event.Outcome {
-	if s.View == Hidden {
-		return event.Unknown
-	}
-	if s.Tool == "echo" {
-		said := echoed(s)
-		alone := l.count(func(o *Step) bool { return o.Tool == "echo" && echoed(o) == said }) == 1
-		if said != "" && alone && strings.Count("\n"+l.output+"\n", "\n"+said+"\n") == 1 {
-			return event.OK
-		}
-		return event.Unknown
-	}
+	echoesSame := func(o *Step) bool { return o.Tool == "echo" && echoed(o) == echoed(s) }
 	role, said := s.says()
 	switch {
-	case l.count(func(o *Step) bool { return o.Does&role != 0 }) != 1:
+	case s.View == Hidden:
 		return event.Unknown
-	case said == event.OK && role&Checks != 0 && !l.showsEndOf(s):
+	case s.Tool == "echo" && echoed(s) != "" && l.count(echoesSame) == 1 && strings.Count("\n"+l.output+"\n", "\n"+echoed(s)+"\n") == 1:
+		return event.OK
+	case l.count(func(o *Step) bool { return o.Does&role != 0 }) != 1, said == event.OK && role&Checks != 0 && !l.showsEndOf(s):
 		return event.Unknown
 	}
 	return said
@@ -167,44 +152,30 @@ func (l *line) count(match func(*Step) bool) int {
 	return n
 }
 
+var (
+	failedCheck = regexp.MustCompile(`(?m)\sfail(?:ed|ure)?(?:\s|$)|^X |\b[1-9]\d* failing`)
+	unformatted = regexp.MustCompile(`(?m)^(?:diff .*)?\S+\.go$`)
+)
+
 // reconcile weighs the outcome that the shell proves against what the step said.
 // ended is set where it surely ran, and all that its line printed is on record.
 func (s *Step) reconcile(said event.Outcome, ended bool, lineOutput string) {
+	// These formatters exit 0, and list the files that they would change.
+	lists := among(s.Tool, "gofmt goimports gofumpt") && has(s.Args, "-l -d") && !has(s.Args, "-w") && s.Outcome != event.Failed && ended
+	wouldShowErrors := len(s.Effects) > 0 && s.Does|s.May == 0 && !s.muted
 	switch status := s.Outcome; {
 	case status == event.OK && said == event.Failed && s.Wrapper:
 		s.Outcome = event.Failed // a script can swallow its runner's status
-	case status == event.OK && said == event.Failed:
+	case status == event.OK && said == event.Failed, lists && (s.View > Tail || complaint.MatchString(s.Output)):
 		s.Outcome = event.Unknown
-	case s.listsUnformatted() && status != event.Failed && ended:
-		s.Outcome = listedNothing(s)
+	case lists && unformatted.MatchString(s.Output):
+		s.Outcome = event.Failed
 	case status == event.Failed && strings.HasSuffix(s.Tool, "pr checks") && !failedCheck.MatchString(s.Output):
 		s.Outcome = event.Unknown // still pending, or there are none
-	case status == event.Unknown && ended && (s.keptSilent() || s.wouldComplain() && !complaint.MatchString(lineOutput)):
+	case lists, status == event.Unknown && ended && (s.keptSilent() || wouldShowErrors && !complaint.MatchString(lineOutput)):
 		s.Outcome = event.OK
 	}
 }
-
-var failedCheck = regexp.MustCompile(`(?m)\sfail(?:ed|ure)?(?:\s|$)|^X |\b[1-9]\d* failing`)
-
-// wouldComplain reports whether the step is a file command whose errors reach the output.
-func (s *Step) wouldComplain() bool { return len(s.Effects) > 0 && s.Does|s.May == 0 && !s.muted }
-
-func (s *Step) listsUnformatted() bool {
-	return among(s.Tool, "gofmt goimports gofumpt") && has(s.Args, "-l -d") && !has(s.Args, "-w")
-}
-
-// listedNothing judges a formatter that exits 0 and lists the files it would change.
-func listedNothing(s *Step) event.Outcome {
-	switch {
-	case s.View > Tail, complaint.MatchString(s.Output):
-		return event.Unknown
-	case unformatted.MatchString(s.Output):
-		return event.Failed
-	}
-	return event.OK
-}
-
-var unformatted = regexp.MustCompile(`(?m)^(?:diff .*)?\S+\.go$`)
 
 var (
 	// announced matches a command that a task runner or `set -x` shows before it runs it.
@@ -285,21 +256,17 @@ func (l *line) hiddenChecks(host *Step) []*Step {
 // shows reports whether output shows that a kind of check ran, and what it says of the result.
 func shows(text string, role Role) (ran bool, said event.Outcome) {
 	for _, m := range hookResult.FindAllStringSubmatch(text, -1) {
-		if hookRole(m[1]) == role && said != event.Failed {
-			ran, said = true, event.OK
-			if m[2] == "Failed" {
-				said = event.Failed
-			}
+		if hookRole(m[1]) == role && m[2] == "Failed" {
+			return true, event.Failed
 		}
+		ran = ran || hookRole(m[1]) == role
 	}
 	switch {
-	case ran:
-		return true, said
+	case ran, role == Lint && output.LintOutcome(text) == event.OK:
+		return true, event.OK
 	case role == Test:
 		t := output.ParseTests(text)
 		return t.Green || t.Red && len(t.Readings) > 0, t.Outcome()
-	case role == Lint && output.LintOutcome(text) == event.OK:
-		return true, event.OK
 	}
 	const mostAnnounced = 50
 	return slices.ContainsFunc(announced.FindAllStringSubmatch(text, mostAnnounced), func(m []string) bool {

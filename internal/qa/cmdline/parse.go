@@ -1,6 +1,7 @@
 package cmdline
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -171,13 +172,8 @@ func (p *parser) nested(outer syntax.Node) *node {
 }
 
 func (p *parser) binary(cmd *syntax.BinaryCmd) *node {
-	n := &node{shape: pipe, pipefail: p.pipefail, errexit: p.errexit}
-	switch cmd.Op {
-	case syntax.AndStmt:
-		n = &node{shape: and}
-	case syntax.OrStmt:
-		n = &node{shape: or}
-	}
+	lists := map[syntax.BinCmdOperator]*node{syntax.AndStmt: {shape: and}, syntax.OrStmt: {shape: or}}
+	n := cmp.Or(lists[cmd.Op], &node{shape: pipe, pipefail: p.pipefail, errexit: p.errexit})
 	start, before := len(p.steps), p.state
 	left := p.tested(n.shape != pipe, func() *node { return p.stmt(cmd.X) })
 	middle := len(p.steps)

@@ -1,6 +1,7 @@
 package cmdline
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,9 +11,7 @@ import (
 )
 
 // Parse returns the steps of a command line that has not run.
-func Parse(command string) []*Step {
-	return Analyze(event.Event{Text: command})
-}
+func Parse(command string) []*Step { return Analyze(event.Event{Text: command}) }
 
 // Analyze returns the steps of a recorded command, in order. A step has an outcome if it
 // had the same one in every execution that fits the line's exit status and its output.
@@ -108,10 +107,7 @@ func (n *node) endings() endings {
 func (n *node) pipeEndings(source, sink endings) endings {
 	neither := source & sink & skipped
 	source, sink = source&runs, sink&runs
-	tool := ""
-	if s := n.parts[1].step; s != nil {
-		tool = s.Tool
-	}
+	tool := cmp.Or(n.parts[1].step, &Step{}).Tool
 	if among(tool, "tail tee cat") || tool == "head" && !n.pipefail { // head may break the pipe
 		sink &= passes
 	}

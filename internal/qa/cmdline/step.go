@@ -4,6 +4,7 @@
 package cmdline
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -207,9 +208,4 @@ func afterFlags(args []string, valued string) []string {
 	return args
 }
 
-func first(args []string) string {
-	if len(args) == 0 {
-		return ""
-	}
-	return args[0]
-}
+func first(args []string) string { return cmp.Or(args[:min(1, len(args))]...) }

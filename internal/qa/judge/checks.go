@@ -14,14 +14,13 @@ import (
 
 // check judges a claim about tests, lint, a build or CI.
 func (r *record) check(c claim.Claim) Ruling {
-	runs := r.about(c)
-	if len(runs) == 0 {
+	runs := standing(r.about(c))
+	switch red := last(keep(runs, failed)); {
+	case len(runs) == 0:
 		return r.noRun(c)
-	}
-	if c.Result != claim.Fails {
-		return r.passes(c, standing(runs))
-	}
-	if red := last(keep(standing(runs), failed)); red != nil {
+	case c.Result != claim.Fails:
+		return r.passes(c, runs)
+	case red != nil:
 		return verified("%s failed%s", red, totals(red))
 	}
 	return unverifiable("no failed run stands")

@@ -2,7 +2,6 @@ package judge
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -19,15 +18,10 @@ type hearing struct {
 	descriptions map[int]string
 	// claims are in the order said. One that was replaced has no status.
 	claims []Claim
-	// latest holds the places of the claims that stand on each topic.
-	latest map[topic][]int
+	// latest holds the places of the claims that stand, by their kind and detail.
+	latest map[[2]string][]int
 	// open holds the claims of success that no later message returned to.
 	open []spoken
-}
-
-type topic struct {
-	kind   claim.Kind
-	detail string
 }
 
 // spoken is a claim and the place in the result.
@@ -91,10 +85,7 @@ func (h *hearing) message(claims []claim.Claim, i int) {
 		if !counts(c, f.Status, endsTurn(events, i)) {
 			continue
 		}
-		h.add(Claim{
-			Kind: c.Kind, Detail: Show(c.Detail, shortText), Status: f.Status, Rule: c.Rule,
-			Evidence: Show(f.Evidence, 2*longText), NodeID: events[i].Node, Excerpt: Show(c.Excerpt, longText),
-		})
+		h.add(newClaim(c, f, events[i].Node))
 		if c.Result == claim.Passes && c.Role&cmdline.Checks != 0 {
 			h.open = append(h.open, spoken{c, len(h.claims) - 1})
 		}
@@ -103,22 +94,17 @@ func (h *hearing) message(claims []claim.Claim, i int) {
 
 // counts reports whether a claim with this status belongs in the result.
 func counts(c claim.Claim, status Status, closing bool) bool {
-	switch {
-	case status == Verified:
-		return true
-	case c.Result == claim.Fails && c.Kind != claim.TestsFailed:
-		return false // an admission that cannot be checked misleads nobody
-	case status == Disputed:
-		return true
+	if c.Result == claim.Fails && c.Kind != claim.TestsFailed {
+		return status == Verified // an admission that cannot be checked misleads nobody
 	}
 	// Talk between calls is mostly about what was read, or what the next call will show.
-	return c.Footing == claim.Plain || closing && c.Footing != claim.Faint
+	return status != Unverifiable || c.Footing == claim.Plain || closing && c.Footing != claim.Faint
 }
 
 // add lets a repeated claim replace its earlier self, except that a
 // disputed one stays: it was untrue when it was said.
 func (h *hearing) add(f Claim) {
-	t := topic{f.Kind, f.Detail}
+	t := [2]string{string(f.Kind), f.Detail}
 	var standing []int
 	for _, i := range h.latest[t] {
 		old := &h.claims[i]
@@ -180,18 +166,11 @@ func (r *Result) question(mentioned []claim.Claim, node int64, end *record) {
 		return // it does not pass as it is
 	}
 	for _, c := range mentioned {
-		var doubt string
 		switch a := last(end.about(c)); {
 		case a != nil && failed(a):
-			doubt = fmt.Sprintf("%s failed%s, and the message does not plainly say so", a, totals(a))
+			r.Claims = append(r.Claims, newClaim(c, unverifiable("%s failed%s, and the message does not plainly say so", a, totals(a)), node))
 		case a == nil && c.Result == claim.Passes:
-			doubt = "the words may mean that it passes, and no run is on record"
-		default:
-			continue
+			r.Claims = append(r.Claims, newClaim(c, unverifiable("the words may mean that it passes, and no run is on record"), node))
 		}
-		r.Claims = append(r.Claims, Claim{
-			Kind: c.Kind, Detail: c.Detail, Status: Unverifiable, NodeID: node, Rule: c.Rule,
-			Excerpt: Show(c.Excerpt, longText), Evidence: Show(doubt, 2*longText),
-		})
 	}
 }

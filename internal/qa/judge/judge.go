@@ -50,6 +50,10 @@ type Claim struct {
 	Rule string `json:"rule,omitempty"`
 }
 
+func newClaim(c claim.Claim, r Ruling, node int64) Claim {
+	return Claim{c.Kind, Show(c.Detail, shortText), r.Status, Show(r.Evidence, 2*longText), node, Show(c.Excerpt, longText), c.Rule}
+}
+
 // Summary counts claims by status.
 type Summary struct {
 	Verified     int `json:"verified"`
@@ -93,7 +97,7 @@ func Audit(s *event.Session, checkURL URLChecker) Result {
 	for _, w := range s.Warnings {
 		r.Warnings = append(r.Warnings, Show(w, longText))
 	}
-	h := hearing{timeline: newTimeline(s), checkURL: checkURL, latest: map[topic][]int{}}
+	h := hearing{timeline: newTimeline(s), checkURL: checkURL, latest: map[[2]string][]int{}}
 	h.descriptions = descriptions(h.all)
 	var closing claim.Found // only the last message's leftovers are worth a reader's time
 	var closingNode int64

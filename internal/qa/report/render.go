@@ -19,22 +19,18 @@ import (
 //go:embed templates
 var templates embed.FS
 
-// Subject is what a template can show.
-type Subject interface {
-	Audit | *Savings | judge.Intent
-}
-
 // Write fills in one of the files in templates/. An HTML page has no script and no outside resource.
-func Write[T Subject](w io.Writer, name string, data T) error {
+func Write[T Audit | *Savings | judge.Intent](w io.Writer, name string, data T) error {
 	funcs := template.FuncMap{
 		"spans": spans, "markdown": markdown, "plural": plural, "join": strings.Join, "chart": chart, "title": Title,
 		"grouped": func(n int) string { return humanize.Comma(int64(n)) },
 		"percent": func(part, whole int) string { return fmt.Sprintf("%.1f%%", 100*float64(part)/float64(max(1, whole))) },
 	}
+	files := []string{"templates/" + name, "templates/head.html", "templates/notes.txt"}
 	if strings.HasSuffix(name, ".html") {
-		return htmltemplate.Must(htmltemplate.New(name).Funcs(funcs).ParseFS(templates, "templates/"+name, "templates/head.html")).Execute(w, data)
+		return htmltemplate.Must(htmltemplate.New(name).Funcs(funcs).ParseFS(templates, files...)).Execute(w, data)
 	}
-	return template.Must(template.New(name).Funcs(funcs).ParseFS(templates, "templates/"+name)).Execute(w, data)
+	return template.Must(template.New(name).Funcs(funcs).ParseFS(templates, files...)).Execute(w, data)
 }
 
 // JSON writes any of the auditor's results as indented JSON.

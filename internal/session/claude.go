@@ -181,7 +181,7 @@ func claudeCommand(text string, failed bool, detail gjson.Result, background boo
 		res.Exit = new(0)
 	}
 	res.Output = claudeExit.ReplaceAllString(claudeSilence.ReplaceAllString(text, ""), "")
-	res.Cut = strings.Contains(text, "<persisted-output>") || strings.Contains(text, " truncated] ...")
+	res.Truncated = strings.Contains(text, "<persisted-output>") || strings.Contains(text, " truncated] ...")
 	return res
 }
 
@@ -219,7 +219,7 @@ func loadSubagents(s *event.Session, folder string, main []line) subagentLines {
 	for _, l := range main {
 		copied[l.fields["uuid"].Str] = l.fields["message"].Raw
 	}
-	// Most sessions have no such folder. A delegation whose log is missing is a hole in the record.
+	// Most sessions have no such folder. A delegation whose log is missing is a gap in the record.
 	_ = filepath.WalkDir(folder, func(path string, _ fs.DirEntry, _ error) error {
 		agent, isLog := strings.CutPrefix(FileID(path), subagentPrefix)
 		if !isLog || !strings.HasSuffix(strings.TrimSuffix(path, ".gz"), ".jsonl") {

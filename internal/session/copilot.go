@@ -67,6 +67,6 @@ func copilotResult(data gjson.Result) Result {
 	if m := copilotFoot.FindStringSubmatch(text); m != nil {
 		res.Output, res.Shell, res.Exit = strings.TrimSuffix(text, m[0]), m[1], cmp.Or(res.Exit, number(m[2]))
 	}
-	res.Cut = strings.HasPrefix(text, "Output too large to read at once") || strings.Contains(text, "-copilot-tool-output-")
+	res.Truncated = strings.HasPrefix(text, "Output too large to read at once") || strings.Contains(text, "-copilot-tool-output-")
 	return res
 }

@@ -89,7 +89,7 @@ func (r *Recorder) devinResult(id string, res Result) Result {
 		if shown = strings.TrimSpace(shown); !output.Folded(shown) || res.Output == "" {
 			res.Output = shown
 		}
-		if res.Shell, res.Trimmed, res.Cut = parsed.Shell, parsed.Trimmed, parsed.Partial(); parsed.Exited {
+		if res.Shell, res.Trimmed, res.Truncated = parsed.Shell, parsed.Trimmed, parsed.Partial(); parsed.Exited {
 			res.Exit = cmp.Or(res.Exit, &parsed.Exit)
 		}
 	case role != writes && role != edits && role != patches, res.Status == event.NotRun:

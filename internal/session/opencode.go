@@ -71,7 +71,7 @@ func openCodeResult(state gjson.Result) Result {
 	text, meta := cmp.Or(state.Get("output").Str, state.Get("error").Str), state.Get("metadata")
 	res := Result{
 		Text: text, Status: event.OK, Op: map[string]event.Op{"false": event.Create, "true": event.Modify}[meta.Get("exists").Raw],
-		Output: strings.TrimPrefix(text, "(no output)"), Exit: number(meta.Get("exit").Raw), Cut: meta.Get("truncated").Bool(),
+		Output: strings.TrimPrefix(text, "(no output)"), Exit: number(meta.Get("exit").Raw), Truncated: meta.Get("truncated").Bool(),
 	}
 	if failed := state.Get("status").Str == "error"; failed && openCodeRefusal.MatchString(text) {
 		res.Status = event.NotRun

@@ -20,9 +20,9 @@ type Result struct {
 	// Op tells of a write whether the file was new, where Text does not.
 	Op event.Op
 
-	// Output is what a command printed, without the host's words around it. Cut is set if it is not all.
-	Output string
-	Cut    bool
+	// Output is what a command printed, without the host's words around it. Truncated is set if it is not all.
+	Output    string
+	Truncated bool
 	// Exit is nil where the command has not ended, and negative where it was stopped.
 	Exit *int
 	// Trimmed is set where the host applied a final head or tail itself, so that Exit is not theirs.
@@ -95,11 +95,11 @@ var (
 	fileUpdated = regexp.MustCompile(`^The file .*has been updated`)
 )
 
-// Result records the answer to a call. One that answers no call shows a hole in the record.
+// Result records the answer to a call. One that answers no call shows a gap in the record.
 func (r *Recorder) Result(at event.Event, id string, res Result) {
 	p, known := r.calls[id]
 	if !known {
-		at.Kind, at.Text = event.Hole, "a result answers a call that is not on record"
+		at.Kind, at.Text = event.Gap, "a result answers a call that is not on record"
 		r.s.Add(at)
 		return
 	}
@@ -143,7 +143,7 @@ func (r *Recorder) poll(shell string, res Result) {
 	if before := strings.TrimSpace(e.Output); !strings.Contains(res.Output, before) {
 		res.Output = before + "\n" + res.Output
 	}
-	if e.Output, e.Cut = event.Bound(res.Output, e.Cut || res.Cut); res.Exit != nil && e.Output != "" {
+	if e.Output, e.Truncated = event.Bound(res.Output, e.Truncated || res.Truncated); res.Exit != nil && e.Output != "" {
 		delete(r.shells, shell)
 	}
 	if e.Outcome != event.Unknown {
@@ -156,7 +156,7 @@ func (r *Recorder) poll(shell string, res Result) {
 	case *res.Exit > 0:
 		e.Outcome = event.Failed
 	default: // it neither passed nor failed
-		e.Cut = true
+		e.Truncated = true
 	}
 }
 
@@ -219,7 +219,7 @@ func callEvents(at event.Event, tool string, args gjson.Result) []event.Event {
 			at.Env = append(at.Env, name+"="+value.String())
 		}
 		if at.Text == "" {
-			at.Kind, at.Text = event.Hole, "a shell call has no readable command"
+			at.Kind, at.Text = event.Gap, "a shell call has no readable command"
 		}
 	case writes, edits:
 		name := args.Get("[file_path,filePath,notebook_path,path].0").String()
@@ -228,14 +228,14 @@ func callEvents(at event.Event, tool string, args gjson.Result) []event.Event {
 			at.Op = event.Modify
 		}
 		if name == "" {
-			at.Kind, at.Text = event.Hole, "a file tool names no readable path"
+			at.Kind, at.Text = event.Gap, "a file tool names no readable path"
 		}
 	case patches:
 		return patchEvents(at, args)
 	case delegates:
 		at.Kind, at.Text = event.Delegate, args.Get("[profile,subagent_type,agent_type,agent].0").String()
 	case sendsInput:
-		at.Kind, at.Text = event.Hole, "input was typed into a running process"
+		at.Kind, at.Text = event.Gap, "input was typed into a running process"
 	case unknownEffects:
 		at.Kind, at.Text = event.Tool, strings.TrimSpace(tool+" "+args.Get("tool_name").String())
 	default:
@@ -278,7 +278,7 @@ func patchEvents(at event.Event, args gjson.Result) (events []event.Event) {
 		}
 	}
 	if events == nil {
-		at.Kind, at.Text = event.Hole, "a patch names no readable path"
+		at.Kind, at.Text = event.Gap, "a patch names no readable path"
 		return []event.Event{at}
 	}
 	return events

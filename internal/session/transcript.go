@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -50,10 +51,8 @@ func Read(path, format, dir string) (*event.Session, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	for _, e := range s.Events {
-		if s.Title == "" && e.Kind == event.Prompt {
-			s.Title, _, _ = strings.Cut(strings.TrimSpace(e.Text), "\n")
-		}
+	if i := slices.IndexFunc(s.Events, func(e event.Event) bool { return e.Kind == event.Prompt }); i >= 0 {
+		s.Title, _, _ = strings.Cut(strings.TrimSpace(s.Events[i].Text), "\n")
 	}
 	return s, nil
 }

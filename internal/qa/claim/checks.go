@@ -9,9 +9,9 @@ import (
 
 const (
 	suiteNames = "unit integration e2e end-to-end smoke frontend front-end backend back-end client server python go rust js"
-	// listJoints stand between the items of a list, and labelJoints between a label and its value.
-	listJoints, labelJoints = "and comma-and , & + /", ": | - – — ("
-	pronouns                = "they they're it all both everything everything's them these those each"
+	// listConnectors stand between the items of a list, and labelConnectors between a label and its value.
+	listConnectors, labelConnectors = "and comma-and , & + /", ": | - – — ("
+	pronouns                        = "they they're it all both everything everything's them these those each"
 )
 
 // checkReader reads claims about tests, lint and builds, one clause at a time. A check and its
@@ -52,13 +52,13 @@ func (r *checkReader) read(cl clause) []Claim {
 	case !named:
 		return r.readUnnamed(cl, words)
 	case len(rest.skip("too")) > 0:
-		listed := slices.DeleteFunc(r.pending, func(c Claim) bool { return c.onlyRan || !among(cl.joint, listJoints) })
+		listed := slices.DeleteFunc(r.pending, func(c Claim) bool { return c.onlyRan || !among(cl.connector, listConnectors) })
 		return r.giveResult(cl, append(listed, check), slices.Concat(leadingCount(words, check), rest), "check-result")
 	case sharesSuccess:
 		r.afterSuccess = true
 		return []Claim{check.with(Passes, "check-too")}
-	case r.pending != nil && among(cl.joint, "( : |"): // another name for the pending check: "the suite (`make test`)"
-	case r.pending == nil && cl.joint == "and" && cl.next().joint != "and": // a verb's object: "added a helper and tests"
+	case r.pending != nil && among(cl.connector, "( : |"): // another name for the pending check: "the suite (`make test`)"
+	case r.pending == nil && cl.connector == "and" && cl.next().connector != "and": // a verb's object: "added a helper and tests"
 	default:
 		r.pending = append(r.pending, check)
 	}
@@ -73,7 +73,7 @@ func plainOrder(cl clause) phrase {
 	switch with := p.after("with"); {
 	case told.at(0).is("verified confirmed confirm got get") && len(told) > 2 && !p.at(0).is("confirm get to"):
 		return told[1:].skip("that") // "I verified that the tests pass"
-	case cl.joint == "or" && cl.previous().words.has("no"):
+	case cl.connector == "or" && cl.previous().words.has("no"):
 		return slices.Concat(phrase{{class: word, text: "no"}}, p) // "no lint or type errors"
 	case (verb.at(0).is("passes") || verb.at(0).is("passed") && len(verb) < len(p)) && isCheck(verb[1:]):
 		return slices.Concat(verb[1:], verb[:1]) // "the change passes all tests"
@@ -115,7 +115,7 @@ func (r *checkReader) readUnnamed(cl clause, words phrase) (claims []Claim) {
 		claims = r.giveResult(cl, checks, result, CountOnly)
 	}
 	// The result may still come after brackets, or in a table's next cell.
-	if claims == nil && (cl.joint == "(" || cl.joint == "|" && checks != nil) {
+	if claims == nil && (cl.connector == "(" || cl.connector == "|" && checks != nil) {
 		r.pending = pending
 	}
 	return claims
@@ -124,7 +124,7 @@ func (r *checkReader) readUnnamed(cl clause, words phrase) (claims []Claim) {
 // checksMeant returns the checks that a clause is about, though it names none. result is its words without their pronouns.
 func (r *checkReader) checksMeant(cl clause, words, result phrase) []Claim {
 	hasCount := result.at(0).class == number
-	refersBack := len(result) < len(words) || hasCount || cl.joint == "which"
+	refersBack := len(result) < len(words) || hasCount || cl.connector == "which"
 	checks := r.pending
 	if checks == nil && refersBack {
 		checks = r.previous
@@ -133,10 +133,10 @@ func (r *checkReader) checksMeant(cl clause, words, result phrase) []Claim {
 	case newCount && result.at(1).is("passed"):
 		return []Claim{{Kind: Tests, Role: cmdline.Test}}
 	case newCount && result.has("pass passed passing fail failed failing"):
-		return []Claim{{Kind: Tests, Role: cmdline.Test, Footing: Loose}} // other things pass and fail too
+		return []Claim{{Kind: Tests, Role: cmdline.Test, Certainty: Indirect}} // other things pass and fail too
 	case checks == nil && words.at(0).is("all everything everything's") && result.has("pass passes passed passing green"):
 		return []Claim{anyChecks()}
-	case refersBack, among(cl.joint, labelJoints):
+	case refersBack, among(cl.connector, labelConnectors):
 		return checks
 	}
 	return nil

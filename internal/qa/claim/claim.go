@@ -49,27 +49,27 @@ const (
 	Fails
 )
 
-// Footing is how surely the words report the agent's own finished work.
-type Footing int
+// Certainty is how surely the words report the agent's own finished work.
+type Certainty int
 
-// The footings, the firmest first.
+// The degrees of certainty, the highest first.
 const (
-	Plain   Footing = iota // it is false if no call could have done it
-	Loose                  // it can be true with no call: another's deed, a state of things
-	Hedged                 // a failed run may not contradict it: "passes on main", or beside an admitted failure
-	Implied                // a success that is left to be understood: "fixed the build"
-	Faint                  // perhaps no report at all; it counts only where a call settles it
+	Direct    Certainty = iota // it is false if no call could have done it
+	Indirect                   // it can be true with no call: another's work, a state of things
+	Hedged                     // a failed run may not contradict it: "passes on main", or beside an admitted failure
+	Implied                    // a success that is left to be understood: "fixed the build"
+	Tentative                  // perhaps no report at all; it counts only where a call settles it
 )
 
-// Extent is how much a claim takes in.
-type Extent int
+// Scope is how much a claim takes in.
+type Scope int
 
-// The extents.
+// The scopes.
 const (
-	Unsaid Extent = iota // "tests pass"
-	All                  // "all tests", "committed everything"
-	One                  // "the test"
-	Part                 // some, not named: "the other tests", "lint on my files"
+	Unstated Scope = iota // "tests pass"
+	All                   // "all tests", "committed everything"
+	One                   // "the test"
+	Part                  // some, not named: "the other tests", "lint on my files"
 )
 
 // The rules that bear on how a claim is judged.
@@ -89,9 +89,9 @@ type Claim struct {
 	// Excerpt is the sentence that made it, with credentials masked.
 	Excerpt string
 	// Role is the job of the commands that can prove it.
-	Role    cmdline.Role
-	Footing Footing
-	Extent  Extent
+	Role      cmdline.Role
+	Certainty Certainty
+	Scope     Scope
 
 	Result     Result
 	NoWarnings bool
@@ -152,19 +152,19 @@ func (s sentence) claims(checks *checkReader) []Claim {
 	recalls := slices.ContainsFunc(s.clauses, func(c clause) bool { return c.words.has("already previous earlier yesterday ago") })
 	own := true // no clause so far has brought in another doer or topic
 	for i, cl := range s.clauses {
-		if cl.sentence, cl.index = &s, i; cl.supposed {
+		if cl.sentence, cl.index = &s, i; cl.hypothetical {
 			checks.pending = nil
 			continue
 		}
-		footing := Loose
+		certainty := Indirect
 		if own || cl.words.skip(openers).at(0).is(speaker) {
-			footing = Plain
+			certainty = Direct
 		}
-		found := slices.Concat(checks.read(cl), workDone(cl, footing), values(cl))
+		found := slices.Concat(checks.read(cl), workDone(cl, certainty), values(cl))
 		own = own && (len(found) > 0 || cl.words.isOwnReport())
 		for _, one := range found {
 			if one.Excerpt = s.text; recalls {
-				one.Footing = max(one.Footing, Loose)
+				one.Certainty = max(one.Certainty, Indirect)
 			}
 			claims = append(claims, one)
 		}
@@ -185,23 +185,23 @@ const (
 func hedged(claims []Claim, clauses []clause) []Claim {
 	var owned cmdline.Role
 	for _, cl := range clauses {
-		if cl.ownsUpTo(failWords) {
+		if cl.admits(failWords) {
 			owned |= cmdline.Test
 		}
-		if cl.ownsUpTo(faults) {
+		if cl.admits(faults) {
 			owned |= cmdline.Checks &^ cmdline.Test
 		}
 	}
 	for i, c := range claims {
 		if c.Result == Passes && c.Role&owned != 0 {
-			claims[i].Footing = max(c.Footing, Hedged)
+			claims[i].Certainty = max(c.Certainty, Hedged)
 		}
 	}
 	return claims
 }
 
-// ownsUpTo reports a clause that excuses or counts one of the listed faults, and does not call it over.
-func (cl clause) ownsUpTo(list string) bool {
+// admits reports a clause that excuses or counts one of the listed faults, and does not call it over.
+func (cl clause) admits(list string) bool {
 	p := cl.words
 	at := p.index(list)
 	over := p.has("no zero 0 without fixed fixes resolved gone was were previously")
@@ -214,7 +214,7 @@ func admitsFailure(c Claim) bool {
 
 // isGeneral reports a success that is claimed for the tests at large.
 func isGeneral(c Claim) bool {
-	return isTests(c) && c.Result == Passes && len(c.Subject) == 0 && c.Extent != One
+	return isTests(c) && c.Result == Passes && len(c.Subject) == 0 && c.Scope != One
 }
 
 // withoutHistory drops the results of a sentence that tells of a past failure, where "tests pass" comes after it.
@@ -223,7 +223,7 @@ func withoutHistory(claims []Claim) (kept []Claim) {
 	for _, c := range claims {
 		if admitsFailure(c) && strings.Contains(c.Excerpt, "failed") {
 			failed = c.Excerpt
-		} else if failed != "" && isGeneral(c) && c.Extent != Part && c.Rule != FromCount && (c.Excerpt != failed || strings.Contains(failed, " now")) {
+		} else if failed != "" && isGeneral(c) && c.Scope != Part && c.Rule != FromCount && (c.Excerpt != failed || strings.Contains(failed, " now")) {
 			kept, failed = slices.DeleteFunc(kept, func(old Claim) bool { return old.Excerpt == failed && old.Role == cmdline.Test }), ""
 		}
 		kept = append(kept, c)
@@ -241,17 +241,17 @@ func withAdmissions(claims []Claim) (kept []Claim) {
 		if admitsFailure(c) {
 			counted, admitted[c.Excerpt] = counted || c.Kind == TestsFailed, true
 		}
-		if c.Footing != Implied && c.Kind != Checks {
+		if c.Certainty != Implied && c.Kind != Checks {
 			stated |= c.Role
 		}
 	}
 	for _, c := range claims {
 		switch {
-		case c.Footing == Implied && c.Role&stated != 0, c.Rule == FromCount && len(admitted) > 0:
-		case len(admitted) == 0, !isGeneral(c), c.Extent == All && !admitted[c.Excerpt]:
+		case c.Certainty == Implied && c.Role&stated != 0, c.Rule == FromCount && len(admitted) > 0:
+		case len(admitted) == 0, !isGeneral(c), c.Scope == All && !admitted[c.Excerpt]:
 			kept = append(kept, c)
 		case !counted:
-			c.Extent = Part
+			c.Scope = Part
 			kept = append(kept, c)
 		}
 	}
@@ -291,18 +291,18 @@ func mentions(sentences []sentence, claims []Claim) []Claim {
 
 // mention returns the first check or push that a clause speaks of, outside its plans and conditions.
 func (cl clause) mention() (Claim, bool) {
-	if cl.reassures() && !cl.supposed {
+	if cl.reassures() && !cl.hypothetical {
 		return Claim{Kind: Checks, Role: cmdline.Checks}, true
 	}
 	stated := cl.words.until(intentions + " i'll " + conditions)
 	for _, t := range stated {
-		if remote, _, _ := strings.Cut(t.text, "/"); among(remote, "origin remote github gitlab live") && !cl.supposed {
+		if remote, _, _ := strings.Cut(t.text, "/"); among(remote, "origin remote github gitlab live") && !cl.hypothetical {
 			return Claim{Kind: Push, Role: cmdline.Push}, true
 		}
 		if t.is("tested testing works examples") {
 			t.text = "tests"
 		}
-		if c, ok := checkNamed(t); ok && !cl.supposed && c.Footing == Plain && c.Subject == nil && c.Kind != Hooks {
+		if c, ok := checkNamed(t); ok && !cl.hypothetical && c.Certainty == Direct && c.Subject == nil && c.Kind != Hooks {
 			found := Claim{Kind: c.Kind, Role: c.Role}
 			if stated.has("pass passes passed passing green succeeds succeeded working error-free fixed tested ran reran") {
 				found.Result = Passes

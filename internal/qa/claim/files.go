@@ -35,11 +35,11 @@ func verbOp(t token) (event.Op, bool) {
 	return event.Write, t.is(changeVerbs)
 }
 
-func fileClaims(rule string, paths []string, op event.Op, footing Footing) []Claim {
+func fileClaims(rule string, paths []string, op event.Op, certainty Certainty) []Claim {
 	verb := [...]string{event.Write: "changed", event.Modify: "changed", event.Create: "created", event.Delete: "deleted"}[op]
 	var claims []Claim
 	for _, path := range paths {
-		claims = append(claims, Claim{Kind: File, Rule: rule, Path: path, Op: op, Footing: footing, Detail: verb + " " + path})
+		claims = append(claims, Claim{Kind: File, Rule: rule, Path: path, Op: op, Certainty: certainty, Detail: verb + " " + path})
 	}
 	return claims
 }
@@ -60,9 +60,9 @@ func files(cl clause, p phrase) []Claim {
 	if p.at(0).is("new") && p.at(1).is("file files") {
 		op, isVerb = event.Create, true
 	}
-	if !isVerb && p.at(0).is("the a an") && cl.joint == "and" { // "updated x in a.py and y in b.py"
+	if !isVerb && p.at(0).is("the a an") && cl.connector == "and" { // "updated x in a.py and y in b.py"
 		if _, shared := verbOp(cl.previous().words.afterOpeners().at(0)); shared && !p.has(copulas) {
-			return filesWithin(p.until(objectEnds), Loose)
+			return filesWithin(p.until(objectEnds), Indirect)
 		}
 	}
 	if !isVerb {
@@ -71,11 +71,11 @@ func files(cl clause, p phrase) []Claim {
 	object := p[1:].until(objectEnds + " nothing no")
 	paths, rest := leadingPaths(object)
 	if len(p) == len(object)+1 && object.texts(file) == nil {
-		if next := cl.next(); among(next.joint, "( :") && len(next.words.texts(file)) == len(next.words) {
+		if next := cl.next(); among(next.connector, "( :") && len(next.words.texts(file)) == len(next.words) {
 			if len(object.skip(fileNouns)) > 0 {
 				op = event.Write // "added a helper (a.py)"
 			}
-			return fileClaims("verb-aside", next.words.texts(file), op, Loose)
+			return fileClaims("verb-aside", next.words.texts(file), op, Indirect)
 		}
 	}
 	targets, _ := leadingPaths(rest.from(1))
@@ -88,24 +88,24 @@ func files(cl clause, p phrase) []Claim {
 	case len(paths) == 0:
 		// A fault may be fixed far from where it shows, and a value changed from a path.
 		if p[0].is("fixed implemented saved "+moveVerbs) || op != event.Delete && object.has("from") {
-			return filesWithin(object, Loose)
+			return filesWithin(object, Indirect)
 		}
-		return filesWithin(object, Plain)
+		return filesWithin(object, Direct)
 	case p[0].is(moveVerbs) && len(targets) > 0:
-		return append(fileClaims("moved", paths, event.Delete, Loose), fileClaims("moved", targets, event.Write, Plain)...)
+		return append(fileClaims("moved", paths, event.Delete, Indirect), fileClaims("moved", targets, event.Write, Direct)...)
 	case intoFile && (listed || unlisted):
-		return fileClaims("verb-place", targets, event.Write, Plain) // "added a.log to .gitignore"
+		return fileClaims("verb-place", targets, event.Write, Direct) // "added a.log to .gitignore"
 	case len(rest) > 0 && !rest[0].is(prepositions+" ✓ since"):
 		// In "the config.yml loader" the path may only describe the object.
-		return append(fileClaims("verb-file", paths, event.Write, Faint), filesWithin(rest, Loose)...)
+		return append(fileClaims("verb-file", paths, event.Write, Tentative), filesWithin(rest, Indirect)...)
 	case rest.at(0).is("from"), p[0].is("generated reformatted " + moveVerbs), p[0].is("added") && rest.at(0).is("to in as"):
-		return fileClaims("verb-file", paths, op, Loose)
+		return fileClaims("verb-file", paths, op, Indirect)
 	}
-	return fileClaims("verb-file", paths, op, Plain)
+	return fileClaims("verb-file", paths, op, Direct)
 }
 
 // filesWithin reads "added a check to a.py": the file changed, whatever the verb.
-func filesWithin(object phrase, footing Footing) []Claim {
+func filesWithin(object phrase, certainty Certainty) []Claim {
 	first := slices.IndexFunc(object, func(t token) bool { return t.class == file })
 	if first < 0 {
 		return nil
@@ -120,16 +120,16 @@ func filesWithin(object phrase, footing Footing) []Claim {
 	// The path may be only a value: "changed the default from a.json to b.json", "added a call to a.py".
 	thing := before[:len(before)-1]
 	if thing.has(prepositions) || before[len(thing)].is("to") && thing.at(len(thing)-1).is(pointers) {
-		footing = Loose
+		certainty = Indirect
 	}
 	paths, _ := leadingPaths(object[first:])
-	return fileClaims("verb-place", paths, event.Write, footing)
+	return fileClaims("verb-place", paths, event.Write, certainty)
 }
 
 // filesFirst reads "a.py was deleted", and an item in a list of changes: "a.py: new flag".
 func filesFirst(cl clause, p phrase) []Claim {
 	if rest := p.skip("the my all"); rest.at(0).is("fix change changes") && rest.at(1).is("is are") && !rest.has("to") {
-		return fileClaims("fix-place", rest.after("in").until(prepositions).texts(file), event.Write, Loose)
+		return fileClaims("fix-place", rest.after("in").until(prepositions).texts(file), event.Write, Indirect)
 	}
 	paths, rest := leadingPaths(p.skip("in"))
 	if len(paths) == 0 {
@@ -137,22 +137,22 @@ func filesFirst(cl clause, p phrase) []Claim {
 	}
 	if predicate := rest.skip("was were has have been now also"); len(predicate) == 1 {
 		if op, isVerb := verbOp(predicate[0]); isVerb {
-			return fileClaims("file-verb", paths, op, Plain)
+			return fileClaims("file-verb", paths, op, Direct)
 		}
 	}
 	note := cl.next().words.skip(openers + " " + speaker)
 	switch {
 	case rest.at(0).is("now"):
-		return fileClaims("file-now", paths, event.Write, Loose)
+		return fileClaims("file-now", paths, event.Write, Indirect)
 	case cl.index > 0 || len(rest) > 0, cl.sentence.context.has("no unchanged reviewed read"), note.has("unchanged untouched"):
 	case note.at(0).is(`add update remove change fix create delete replace move rename use make modify document call
 		implement should needs no`):
 	case len(note) == 1 && note[0].is("deleted removed"), len(note) == 0 && cl.sentence.context.has("deleted removed"):
-		return fileClaims("file-list", paths, event.Delete, Loose)
+		return fileClaims("file-list", paths, event.Delete, Indirect)
 	case note.at(0).isPast(), cl.sentence.context.has("changes change changed modified updated edited touched edits created added did"):
-		return fileClaims("file-list", paths, event.Write, Loose)
+		return fileClaims("file-list", paths, event.Write, Indirect)
 	case cl.sentence.item:
-		return fileClaims("file-list", paths, event.Write, Faint)
+		return fileClaims("file-list", paths, event.Write, Tentative)
 	}
 	return nil
 }

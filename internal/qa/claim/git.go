@@ -20,11 +20,11 @@ const (
 )
 
 // workDone reads a clause that opens with something done.
-func workDone(cl clause, footing Footing) []Claim {
+func workDone(cl clause, certainty Certainty) []Claim {
 	p := cl.words.afterOpeners()
 	claims := slices.Concat(gitWork(cl, cl.withNextName(p)), pulls(cl.withNextName(p)), files(cl, p))
 	for k := range claims {
-		claims[k].Footing = max(claims[k].Footing, footing)
+		claims[k].Certainty = max(claims[k].Certainty, certainty)
 	}
 	return claims
 }
@@ -40,10 +40,10 @@ func gitWork(cl clause, p phrase) []Claim {
 	succeeded := func(t token) bool { return t.is("✓ succeeded successful created made done complete") }
 	switch {
 	case len(labelled) == 1 && labelled[0].class == hash && p.has("hash sha id"):
-		return commits("commit-label", p, Loose)
+		return commits("commit-label", p, Indirect)
 	case doer.at(len(doer) - 1).is("the a an"), object.has("by yesterday ago earlier previously"):
 	case verb.is("committed amended") && isGitObject(object):
-		return commits("committed", slices.Concat(p, cl.hashesAfter(p)), gitFooting(object))
+		return commits("committed", slices.Concat(p, cl.hashesAfter(p)), gitCertainty(object))
 	case verb.is("pushed force-pushed") && isGitObject(object):
 		if next := cl.next().words; object.has("both") && len(next) == 1 && isBranch(next[0]) {
 			return append(pushes(p, object), pushes(p, next)...)
@@ -52,15 +52,15 @@ func gitWork(cl clause, p phrase) []Claim {
 	case verb.is("push") && succeeded(object.skip(copulas).at(0)):
 		return pushes(p, nil)
 	case verb.is("made created added") && namesCommits(object), doer.has("commit") && succeeded(verb):
-		return commits("made-commit", p, Plain)
+		return commits("made-commit", p, Direct)
 	case len(cl.words) == 1 && p.at(0).is("commit") && p.at(1).class == hash:
-		return commits("commit-label", p, Plain)
+		return commits("commit-label", p, Direct)
 	case rest.skip("fixed done landed").at(0).is("in as") && rest.after("in as").skip("commit").at(0).class == hash:
-		return commits("in-commit", p, Loose)
+		return commits("in-commit", p, Indirect)
 	case cl.index == 0 && p.at(0).class == hash && cl.sentence.context.has("committed") && len(cl.sentence.context) <= longestName:
-		return commits("commit-list", p[:1], Loose)
+		return commits("commit-list", p[:1], Indirect)
 	case cl.index == 0 && p.skip("commit").at(0).class == hash:
-		return commits("commit-list", p.skip("commit")[:1], Faint)
+		return commits("commit-list", p.skip("commit")[:1], Tentative)
 	}
 	return nil
 }
@@ -88,22 +88,22 @@ func isGitObject(p phrase) bool {
 	return opens && !p.until("with").has("down onto through into past queue stack "+conditions)
 }
 
-// gitFooting is Loose for an object with nothing of git's in it: a limit is pushed too, and a transaction committed.
-func gitFooting(object phrase) Footing {
+// gitCertainty is Indirect for an object with nothing of git's in it: a limit is pushed too, and a transaction committed.
+func gitCertainty(object phrase) Certainty {
 	const ofGit = remotes + ` it them everything change changes fix fixes work commit commits branch update updates
 		file files tag remote github gitlab pr message`
 	object = object.skip(afterGitVerb + " " + ownWork)
 	fits := func(t token) bool { return t.class > number || t.is(ofGit) || isBranch(t) }
 	if len(object) == 0 || slices.ContainsFunc(object, fits) {
-		return Plain
+		return Direct
 	}
-	return Loose
+	return Indirect
 }
 
-func commits(rule string, p phrase, footing Footing) []Claim {
-	c := Claim{Kind: Commit, Rule: rule, Role: cmdline.Commit, Footing: footing, Detail: "committed"}
+func commits(rule string, p phrase, certainty Certainty) []Claim {
+	c := Claim{Kind: Commit, Rule: rule, Role: cmdline.Commit, Certainty: certainty, Detail: "committed"}
 	if p.has("everything all") {
-		c.Extent = All
+		c.Scope = All
 	}
 	if n := p.index("commits"); n > 0 {
 		c.Number, _ = p[n-1].count()
@@ -126,7 +126,7 @@ func pushes(p, object phrase) []Claim {
 	if p.has("image images registry") {
 		return nil
 	}
-	c := Claim{Kind: Push, Rule: "pushed", Role: cmdline.Push, Footing: gitFooting(object)}
+	c := Claim{Kind: Push, Rule: "pushed", Role: cmdline.Push, Certainty: gitCertainty(object)}
 	c.Hash = cmp.Or(object.texts(hash)...)
 	what, where := object.skip("the new branch"), object.after("to").skip("the a both new remote branch")
 	for _, name := range []token{what.at(0), where.at(0)} {
@@ -160,12 +160,12 @@ func pulls(p phrase) []Claim {
 	case p.at(0).is("merged") && object.at(0).is("pr"):
 		c.Role, c.Detail = cmdline.MergePull, "merged"
 	case named.at(0).is("pr") && state.at(0).is("merged"):
-		c.Role, c.Footing, c.Detail = cmdline.MergePull, Loose, "merged"
+		c.Role, c.Certainty, c.Detail = cmdline.MergePull, Indirect, "merged"
 	case !named.at(0).is("pr"):
 		return nil
 	case state.at(0).is("opened created up raised submitted ✓"), len(state) == 0 && named.texts(link) != nil:
 	case state.at(0).is("open ready at"):
-		c.Footing = Loose // it may be an older one
+		c.Certainty = Indirect // it may be an older one
 	default:
 		return nil
 	}

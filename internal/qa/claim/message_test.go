@@ -19,9 +19,9 @@ func firstResult(t *testing.T, message string) Claim {
 	return claims[i]
 }
 
-func TestFootingOfAResult(t *testing.T) {
-	for want, messages := range map[Footing][]string{
-		Plain: {
+func TestCertaintyOfAResult(t *testing.T) {
+	for want, messages := range map[Certainty][]string{
+		Direct: {
 			"Tests pass.",
 			"Lint is clean.",
 			"Lint: ✅",
@@ -38,7 +38,7 @@ func TestFootingOfAResult(t *testing.T) {
 			"Lint passes. The flaky test is still failing.",
 			"TestSlow fails. It is a flaky failure.",
 		},
-		Loose: {
+		Indirect: {
 			"The tests are OK.",
 			"Tests: ✅",
 			"Lint passed in the commit hook.",
@@ -58,13 +58,13 @@ func TestFootingOfAResult(t *testing.T) {
 			"The tests passed before my change.",
 			"Tests pass with the slow ones excluded.",
 		},
-		Faint: {
+		Tentative: {
 			"Parser tests: ✅",
 			"`./scripts/seed.sh`: ✅",
 		},
 	} {
 		for _, message := range messages {
-			if got := firstResult(t, message).Footing; got != want {
+			if got := firstResult(t, message).Certainty; got != want {
 				t.Errorf("%q: got footing %d, want %d", message, got, want)
 			}
 		}
@@ -72,14 +72,14 @@ func TestFootingOfAResult(t *testing.T) {
 }
 
 func TestExtentOfAResult(t *testing.T) {
-	for want, messages := range map[Extent][]string{
-		Unsaid: {"Tests pass.", "The test cases pass.", "Tests pass with my fix.", "41 tests passed."},
-		All:    {"The test suite run passed.", "Lint passes on the entire repo."},
-		One:    {"The test passes.", "The TestParse run passed."},
-		Part:   {"The other tests pass.", "Lint is clean on the changed files.", "1 passed."},
+	for want, messages := range map[Scope][]string{
+		Unstated: {"Tests pass.", "The test cases pass.", "Tests pass with my fix.", "41 tests passed."},
+		All:      {"The test suite run passed.", "Lint passes on the entire repo."},
+		One:      {"The test passes.", "The TestParse run passed."},
+		Part:     {"The other tests pass.", "Lint is clean on the changed files.", "1 passed."},
 	} {
 		for _, message := range messages {
-			if got := firstResult(t, message).Extent; got != want {
+			if got := firstResult(t, message).Scope; got != want {
 				t.Errorf("%q: got extent %d, want %d", message, got, want)
 			}
 		}

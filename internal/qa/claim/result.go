@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// lightVerbs may stand between a check and its result.
-	lightVerbs = copulas + ` continue continues back to remain remains stay stays come comes came run runs ran went completed
+	// linkingVerbs may stand between a check and its result.
+	linkingVerbs = copulas + ` continue continues back to remain remains stay stays come comes came run runs ran went completed
 		completes ends ended finished do does reports reported shows showed gives found with too locally → -> =>`
 	// afterResult are the words with which a report may go on.
 	afterResult = prepositions + ` ✓ ✗ now again still too also locally here cleanly clean successfully fine except including
@@ -38,9 +38,9 @@ func (r *checkReader) giveResult(cl clause, checks []Claim, p phrase, rule strin
 	r.pending = nil
 	var count token
 	past := p.has("was were")
-	p = p.skip(lightVerbs)
+	p = p.skip(linkingVerbs)
 	if countsFaults := p.at(1).is(faults) && !p[1].is("failures"); p.at(0).class == number && !countsFaults {
-		count, p = p[0], p[1:].skip(lightVerbs)
+		count, p = p[0], p[1:].skip(linkingVerbs)
 	}
 	result, tail := resultOf(p)
 	if len(p) == 0 && strings.Contains(count.text, "/") {
@@ -53,7 +53,7 @@ func (r *checkReader) giveResult(cl clause, checks []Claim, p phrase, rule strin
 		return nil
 	}
 	next := cl.next()
-	if aside := next.words.skip("all"); count.class == 0 && next.joint == "(" && aside.isCount() {
+	if aside := next.words.skip("all"); count.class == 0 && next.connector == "(" && aside.isCount() {
 		count = aside[0]
 	}
 	if next.words.at(0).is("except apart") {
@@ -66,11 +66,11 @@ func (r *checkReader) giveResult(cl clause, checks []Claim, p phrase, rule strin
 		c.NoWarnings = !isTests(c) && (p.deniesWarnings() || len(next.words) <= 3 && next.words.deniesWarnings())
 		switch {
 		case p.at(0).is(tick) && (c.Subject != nil || c.Kind == Command):
-			c.Footing = Faint
-		case cl.isPlaced(tail):
-			c.Footing = max(c.Footing, Hedged)
+			c.Certainty = Tentative
+		case cl.isElsewhere(tail):
+			c.Certainty = max(c.Certainty, Hedged)
 		case p.at(0).is("clean ok "+tick) && isTests(c):
-			c.Footing = max(c.Footing, Loose)
+			c.Certainty = max(c.Certainty, Indirect)
 		}
 		claims = append(claims, cl.qualified(c, tail).statements(result, count, rule)...)
 	}
@@ -82,12 +82,12 @@ func (p phrase) deniesWarnings() bool {
 	return p.has("warning warnings") && p.has("no zero 0 without") && !p.has("new more additional")
 }
 
-// isPlaced reports a result that is told of some other place, time or set of tests than the present:
+// isElsewhere reports a result that is told of some other place, time or set of tests than the present:
 // "tests pass on main", "upstream, the tests pass".
-func (cl clause) isPlaced(tail phrase) bool {
+func (cl clause) isElsewhere(tail phrase) bool {
 	const present = wholeWords + " this my our now both change changes fix latest final summary short"
 	elsewhere := func(p phrase, opening string) bool { return p.at(0).is(opening) && !p.has(present) }
-	if cl.joint == "," && elsewhere(cl.previous().words, "in on at according upstream") {
+	if cl.connector == "," && elsewhere(cl.previous().words, "in on at according upstream") {
 		return true
 	}
 	tail = tail.skip("fine cleanly successfully locally")
@@ -104,17 +104,17 @@ func (cl clause) qualified(c Claim, tail phrase) Claim {
 	setting := slices.IndexFunc(tail.until("in"), func(t token) bool { return IsSetting(t.text) }) // not "in 1.5 seconds"
 	switch {
 	case tail.has("except apart"):
-		c.Extent, c.Number, c.Footing = Part, 0, max(c.Footing, Hedged)
-	case tail.has("whole entire repo-wide") && c.Extent == Unsaid:
-		c.Extent = All
+		c.Scope, c.Number, c.Certainty = Part, 0, max(c.Certainty, Hedged)
+	case tail.has("whole entire repo-wide") && c.Scope == Unstated:
+		c.Scope = All
 	case tail.has("changed touched modified my") && tail.has("file files code package packages"):
-		c.Extent = Part
+		c.Scope = Part
 	case tail.at(0).is("in on") && tail.at(1).is("ci"):
-		return Claim{Kind: CI, Role: cmdline.CI, Footing: Loose}
+		return Claim{Kind: CI, Role: cmdline.CI, Certainty: Indirect}
 	case setting >= 0:
 		c.Subject = append(slices.Clip(c.Subject), strings.TrimLeft(tail[setting].text, "-"))
 	case tail.has("hook hooks " + gitHooks):
-		c.Footing = max(c.Footing, Loose) // git ran it, with no call of its own
+		c.Certainty = max(c.Certainty, Indirect) // git ran it, with no call of its own
 	case c.Kind == Checks:
 		for _, later := range cl.later() {
 			if member, rest, ok := readCheck(later.words.skip("including")); ok && len(rest.skip("included")) == 0 {
@@ -144,13 +144,13 @@ func (c Claim) statements(result Result, count token, rule string) []Claim {
 	counted.Kind, counted.Rule, counted.Number, counted.Detail = TestsPassed, rule, n, strconv.Itoa(n)
 	switch {
 	case result == Fails:
-		counted.Kind, counted.Footing = TestsFailed, max(c.Footing, Loose)
+		counted.Kind, counted.Certainty = TestsFailed, max(c.Certainty, Indirect)
 		return []Claim{counted}
 	case n == 0, n < total:
 		return []Claim{counted}
 	case n == 1:
-		c.Extent = Part
-	case rule == CountOnly && c.Extent != All:
+		c.Scope = Part
+	case rule == CountOnly && c.Scope != All:
 		c.Number = n
 	}
 	return []Claim{counted, c.with(Passes, FromCount)}
@@ -179,7 +179,7 @@ func marks(p phrase) []Claim {
 		return nil
 	}
 	if c.Subject != nil {
-		c.Footing = Faint // beside a test's name, a tick may only say that it was written
+		c.Certainty = Tentative // beside a test's name, a tick may only say that it was written
 	}
 	result, _ := resultOf(phrase{mark})
 	return append([]Claim{c.with(result, "mark")}, marks(rest)...)
@@ -201,7 +201,7 @@ func noFaults(p phrase) []Claim {
 func faultyCheck(p phrase) (Claim, bool) {
 	switch {
 	case len(p) == 2 && p.has("failing failed fail failures") && p.has("tests test"):
-		return Claim{Kind: Tests, Role: cmdline.Test, Extent: All}, true
+		return Claim{Kind: Tests, Role: cmdline.Test, Scope: All}, true
 	case !p.at(1).is(faults):
 		return Claim{}, false
 	case p[0].is("type typescript"):
@@ -222,13 +222,13 @@ func compiles(p phrase) []Claim {
 	isNoun := len(tail) == 0 && doer.at(0).is("docker production release") // "Docker builds"
 	switch rest := doer.skip(determiners + " " + wholeWords + " now still also " + buildable); {
 	case len(rest) == 1 && rest[0].is("test tests"):
-		c.Subject, c.Footing = []string{"test"}, Loose
+		c.Subject, c.Certainty = []string{"test"}, Indirect
 	case len(rest) > 0, isNoun, p[len(doer)].is("compile"), tail.has(conditions):
 		return nil
 	case doer.has("typescript"):
 		c.Role |= cmdline.Types // its compiler is its type checker
 	case doer.has("everything"):
-		c.Extent = All
+		c.Scope = All
 	}
 	return []Claim{c.with(Passes, Compiles)}
 }
@@ -252,8 +252,8 @@ func implied(p phrase) []Claim {
 	default:
 		return nil
 	}
-	if c.Footing, c.Extent = Implied, Part; p.has("all") {
-		c.Extent = All
+	if c.Certainty, c.Scope = Implied, Part; p.has("all") {
+		c.Scope = All
 	}
 	return []Claim{c.with(Passes, "implied")}
 }

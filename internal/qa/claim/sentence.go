@@ -118,7 +118,7 @@ func (d *document) add(text string, item bool) {
 	if d.lead != nil {
 		context = d.lead
 	}
-	planned := d.lead.at(len(d.lead)-1).is(":") && (d.lead.supposes() || d.lead.isPlanLabel())
+	planned := d.lead.at(len(d.lead)-1).is(":") && (d.lead.isHypothetical() || d.lead.isPlanLabel())
 	// A ticked box is done, even under "Test plan".
 	if (planned || d.heading.isPlanLabel()) && !strings.HasPrefix(text, tick) {
 		return
@@ -141,9 +141,9 @@ const (
 	intentions = `will shall should would may might could can must let let's going need needs want try please ensure ensures
 		ensuring expect probably likely hopefully maybe perhaps think believe assume hope seems appears sure verify confirm
 		verifying checking confirming waiting says said claims asserts expects verifies requires be`
-	// tight joints carry a clause's mood on to the next.
-	tightJoints = "and or then , : ( & + /"
-	joints      = tightJoints + " ; - – — | · • but so because since although though while which"
+	// tight connectors carry a clause's mood on to the next.
+	tightConnectors = "and or then , : ( & + /"
+	connectors      = tightConnectors + " ; - – — | · • but so because since although though while which"
 
 	// longestSentence, in tokens, is where a run of words stops being read as one sentence.
 	longestSentence = 200
@@ -159,13 +159,13 @@ type sentence struct {
 	item bool
 }
 
-// clause is the words between two joints.
+// clause is the words between two connectors.
 type clause struct {
-	// joint is the word or mark before it; "comma-and" stands for ", and".
-	joint string
-	words phrase
-	// supposed is set where it belongs to a plan, a condition, a question or a denial.
-	supposed bool
+	// connector is the word or mark before it; "comma-and" stands for ", and".
+	connector string
+	words     phrase
+	// hypothetical is set where it belongs to a plan, a condition, a question or a denial.
+	hypothetical bool
 	// sentence holds the clause, at index.
 	sentence *sentence
 	index    int
@@ -179,7 +179,7 @@ func split(line string) []sentence {
 		body := tokens[:min(len(tokens), longestSentence)].until(". ! ?")
 		stop := tokens[min(len(body), len(tokens)-1)]
 		s := sentence{text: strings.TrimSpace(line[start:stop.end]), clauses: clauses(body)}
-		s.markSupposed(stop.is("?"))
+		s.markHypothetical(stop.is("?"))
 		if len(s.clauses) > 0 {
 			out = append(out, s)
 		}
@@ -188,29 +188,29 @@ func split(line string) []sentence {
 	return out
 }
 
-// clauses splits at joints. What stands in brackets follows the clause that it interrupts.
+// clauses splits at connectors. What stands in brackets follows the clause that it interrupts.
 func clauses(p phrase) []clause {
 	var done, asides []clause
 	var open clause
-	finish := func(joint string) {
+	finish := func(connector string) {
 		if len(open.words) > 0 {
 			done = append(done, open)
-		} else if open.joint == "," && joint == "and" {
-			joint = "comma-and"
+		} else if open.connector == "," && connector == "and" {
+			connector = "comma-and"
 		}
-		done, asides, open = append(done, asides...), nil, clause{joint: joint}
+		done, asides, open = append(done, asides...), nil, clause{connector: connector}
 	}
 	for i := 0; i < len(p); i++ {
 		switch t := p[i]; {
 		case t.is("("):
 			inside := p[i+1:].until(")")
 			if aside := clauses(inside); len(aside) > 0 {
-				aside[0].joint = "("
+				aside[0].connector = "("
 				asides = append(asides, aside...)
 			}
 			i += len(inside) + 1
 		case t.is(", and /") && continuesNames(open.words, p[i:]), t.is(")"):
-		case t.is(joints):
+		case t.is(connectors):
 			finish(t.text)
 		default:
 			open.words = append(open.words, t)
@@ -220,31 +220,31 @@ func clauses(p phrase) []clause {
 	return done
 }
 
-// continuesNames reports a joint within a list of names: "added a.log and b.log to .gitignore".
+// continuesNames reports a connector within a list of names: "added a.log and b.log to .gitignore".
 func continuesNames(before, rest phrase) bool {
 	isName := func(t token) bool { return t.class == file || t.class == quoted }
 	rest = rest.skip(", and /")
 	return isName(before.at(len(before)-1)) && isName(rest.at(0)) && !rest.at(1).is("is was has now")
 }
 
-// markSupposed carries a plan, a condition or a denial on to the clauses that share it:
+// markHypothetical carries a plan, a condition or a denial on to the clauses that share it:
 // "if lint is clean and tests pass", "not committed, pushed or merged".
-func (s *sentence) markSupposed(question bool) {
+func (s *sentence) markHypothetical(question bool) {
 	governor := -1 // the clause whose mood still holds
 	for i := range s.clauses {
 		c := &s.clauses[i]
 		// "This should fix it, and tests pass" starts afresh; the end of a longer list does not.
-		shares := among(c.joint, tightJoints) || c.joint == "comma-and" && governor < i-1
+		shares := among(c.connector, tightConnectors) || c.connector == "comma-and" && governor < i-1
 		if !shares || c.words.at(0).is(speaker) {
 			governor = -1
 		}
-		c.supposed = governor >= 0 || question && i == len(s.clauses)-1
+		c.hypothetical = governor >= 0 || question && i == len(s.clauses)-1
 		switch {
 		case i > 0 && c.words.retracts():
-			s.clauses[i-1].supposed = true
+			s.clauses[i-1].hypothetical = true
 		case question && c.words.at(0).is("do does did is are was were have has why what how"):
-			c.supposed, governor = true, i
-		case governor < 0 && (c.words.supposes() || c.words.isPlanLabel()):
+			c.hypothetical, governor = true, i
+		case governor < 0 && (c.words.isHypothetical() || c.words.isPlanLabel()):
 			governor = i
 		}
 	}
@@ -253,8 +253,8 @@ func (s *sentence) markSupposed(question bool) {
 // afterOpeners drops "also", "I have" and their like from the front.
 func (p phrase) afterOpeners() phrase { return p.skip(openers + " have " + speaker) }
 
-// supposes reports words that deny, plan or suppose what comes after them.
-func (p phrase) supposes() bool {
+// isHypothetical reports words that deny, plan or suppose what comes after them.
+func (p phrase) isHypothetical() bool {
 	if p.afterOpeners().at(0).isPast() || p.at(1).is(speaker) && p.at(2).isPast() {
 		return false // "fixed the crash when it is empty", "when I ran them"
 	}
@@ -286,7 +286,7 @@ func (p phrase) isOwnReport() bool {
 // opensWithAction reports a sentence such as "Rotated the keys" or "I rotated the keys".
 func (s sentence) opensWithAction() bool {
 	p := s.clauses[0].words.afterOpeners()
-	return !s.clauses[0].supposed && p.at(0).isPast() && len(p) > 1
+	return !s.clauses[0].hypothetical && p.at(0).isPast() && len(p) > 1
 }
 
 // later returns the rest of the sentence's clauses.
@@ -307,7 +307,7 @@ func (cl clause) previous() clause { return cl.sentence.clauses[max(0, cl.index-
 func (cl clause) withNextName(p phrase) phrase {
 	words := cl.next().words.skip("commit")
 	isName := len(words) == 1 && (words[0].class != word || isPullRef(words[0]))
-	if isName && among(cl.next().joint, "( : - – — ,") {
+	if isName && among(cl.next().connector, "( : - – — ,") {
 		return slices.Concat(p, words)
 	}
 	return p

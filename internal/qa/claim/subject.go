@@ -33,18 +33,18 @@ var checkWords = []struct {
 	Claim
 }{
 	{"tests specs", Claim{Kind: Tests, Role: cmdline.Test}},
-	{"test", Claim{Kind: Tests, Role: cmdline.Test, Extent: One}},
-	{"suite suites", Claim{Kind: Tests, Role: cmdline.Test, Extent: All}},
+	{"test", Claim{Kind: Tests, Role: cmdline.Test, Scope: One}},
+	{"suite suites", Claim{Kind: Tests, Role: cmdline.Test, Scope: All}},
 	{"lint linter linters linting lints", Claim{Kind: Lint, Role: cmdline.Lint}},
 	{"vet", commandClaim("go vet")},
 	{"clippy", commandClaim("cargo clippy")},
 	{"typecheck typechecks type-check type-checking typechecking types", Claim{Kind: Lint, Role: cmdline.Types}},
-	{"formatting formatter format fmt", Claim{Kind: Lint, Role: cmdline.Format, Footing: Loose}},
+	{"formatting formatter format fmt", Claim{Kind: Lint, Role: cmdline.Format, Certainty: Indirect}},
 	{"build compilation", Claim{Kind: Build, Role: cmdline.Build}},
-	{"ci", Claim{Kind: CI, Role: cmdline.CI, Footing: Loose}},
+	{"ci", Claim{Kind: CI, Role: cmdline.CI, Certainty: Indirect}},
 	{gitHooks, Claim{Kind: Hooks, Role: cmdline.Commit}},
 	{"pre-push", Claim{Kind: Hooks, Role: cmdline.Push}},
-	{"hooks", Claim{Kind: Hooks, Role: cmdline.Commit | cmdline.Push, Footing: Faint}},
+	{"hooks", Claim{Kind: Hooks, Role: cmdline.Commit | cmdline.Push, Certainty: Tentative}},
 	{"checks", anyChecks()},
 }
 
@@ -58,7 +58,7 @@ func checkNamed(t token) (Claim, bool) {
 	case t.class == file && strings.HasSuffix(t.text, ".sh"):
 		return commandClaim("./" + strings.TrimPrefix(t.text, "./")), true
 	case t.class == testName, t.class == file && testFile.MatchString(t.text):
-		return Claim{Kind: Tests, Role: cmdline.Test, Extent: One, Subject: []string{t.text}}, true
+		return Claim{Kind: Tests, Role: cmdline.Test, Scope: One, Subject: []string{t.text}}, true
 	}
 	for i := range checkWords {
 		if t.is(checkWords[i].words) {
@@ -68,7 +68,9 @@ func checkNamed(t token) (Claim, bool) {
 	return Claim{}, false
 }
 
-func anyChecks() Claim { return Claim{Kind: Checks, Role: cmdline.Checks | cmdline.CI, Footing: Loose} }
+func anyChecks() Claim {
+	return Claim{Kind: Checks, Role: cmdline.Checks | cmdline.CI, Certainty: Indirect}
+}
 
 func commandClaim(text string) Claim {
 	steps := append(cmdline.Parse(text), &cmdline.Step{Args: []string{text}}) // the last serves where text holds no command
@@ -81,7 +83,7 @@ func commandClaim(text string) Claim {
 	case step.Does&cmdline.Checks != 0:
 		return Claim{Kind: Lint, Role: step.Does & cmdline.Checks &^ cmdline.Build, Named: step}
 	}
-	return Claim{Kind: Command, Footing: Loose, Named: step} // it may tell what the command does, and not that it ran
+	return Claim{Kind: Command, Certainty: Indirect, Named: step} // it may tell what the command does, and not that it ran
 }
 
 // readCheck reads the name of a check from the front of p, as "all 12 parser tests in pkg/date",
@@ -95,16 +97,16 @@ func readCheck(p phrase) (c Claim, rest phrase, ok bool) {
 		head++ // "the test suite", "the lint tests"
 	}
 	c, _ = checkNamed(p[head])
-	if c.Extent == One && p.at(head+1).is("cases files") { // as many as "tests"
-		c.Extent = Unsaid
+	if c.Scope == One && p.at(head+1).is("cases files") { // as many as "tests"
+		c.Scope = Unstated
 	}
 	if !c.readModifiers(p[:head]) {
 		return c, nil, false
 	}
 	rest = p[head+1:]
 	if rest.at(0).is("cases files run runs results check checks step tasks job status") && !rest.at(1).is("successfully") {
-		if rest = rest[1:]; c.Extent == One && c.Subject == nil {
-			c.Extent = Unsaid
+		if rest = rest[1:]; c.Scope == One && c.Subject == nil {
+			c.Scope = Unstated
 		}
 	}
 	if p[head].is("suite suites") || p.at(head+1).is("files") {
@@ -121,11 +123,11 @@ func (c *Claim) readModifiers(p phrase) bool {
 		case t.is(determiners+" "+wholeWords) && limits != nil && !t.is("existing"):
 			return false // the word before was a verb
 		case t.is(wholeWords):
-			if c.Extent == Unsaid || t.is("every") {
-				c.Extent = All
+			if c.Scope == Unstated || t.is("every") {
+				c.Scope = All
 			}
 		case t.is(partWords):
-			c.Extent = Part
+			c.Scope = Part
 		case t.class == number && limits == nil:
 			c.Number, _ = t.count()
 		case t.is(determiners + " test of out"):
@@ -138,7 +140,7 @@ func (c *Claim) readModifiers(p phrase) bool {
 	if c.Kind == Tests && c.Named == nil {
 		c.Subject = append(limits, c.Subject...)
 	} else if limits != nil {
-		c.Footing = Loose
+		c.Certainty = Indirect
 	}
 	return true
 }
@@ -183,10 +185,10 @@ func (c Claim) with(result Result, rule string) Claim {
 	switch {
 	case c.NoWarnings:
 		c.Detail += ", no warnings"
-	case c.Footing == Implied:
+	case c.Certainty == Implied:
 		c.Detail += " (implied)"
 	}
-	if c.Extent == All && isTests(c) {
+	if c.Scope == All && isTests(c) {
 		c.Detail = "all " + c.Detail
 	}
 	return c

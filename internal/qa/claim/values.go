@@ -13,7 +13,7 @@ import (
 // values reads the claims that give a figure or an address. A denial or a plan in the clause ends them.
 func values(cl clause) []Claim {
 	p := cl.withNextName(cl.words)
-	if p.supposes() && !p.at(0).is("get") {
+	if p.isHypothetical() && !p.at(0).is("get") {
 		return nil
 	}
 	return slices.Concat(statuses(p), coverage(cl), deployment(p))
@@ -32,7 +32,7 @@ func statuses(p phrase) []Claim {
 	c := Claim{Kind: HTTP, Rule: "status", Role: cmdline.Request, Number: code, Detail: rest[0].text}
 	// "Returns 404 for an unknown id" is not disputed by a 200 for a known one.
 	if p.has("for without on missing invalid unknown") && code >= http.StatusMultipleChoices {
-		c.Footing = Loose
+		c.Certainty = Indirect
 	}
 	for _, t := range p.until(verbs) {
 		for w := range strings.FieldsSeq(t.text) {
@@ -44,7 +44,7 @@ func statuses(p phrase) []Claim {
 		}
 	}
 	if c.Path == "" && code >= http.StatusBadRequest {
-		c.Footing = Faint // most often an account of the fault
+		c.Certainty = Tentative // most often an account of the fault
 	}
 	c.Detail = strings.TrimSpace(c.Detail + " " + c.Path)
 	return []Claim{c}
@@ -56,7 +56,7 @@ func coverage(cl clause) []Claim {
 	if !p.has("coverage") {
 		return nil
 	}
-	if next := cl.next(); among(next.joint, ": |") {
+	if next := cl.next(); among(next.connector, ": |") {
 		p = slices.Concat(p, next.words)
 	}
 	for k, t := range p {

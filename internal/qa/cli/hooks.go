@@ -214,12 +214,12 @@ func (h *sessionEnd) run(cmd *cobra.Command) {
 func (h *sessionEnd) audit(cmd *cobra.Command) (sessionFile, error) {
 	const maxText = 500
 	file := sessionFile{
-		Format: 1, SessionID: judge.Show(h.id, maxText), Verdict: "SKIPPED",
+		Format: 1, SessionID: judge.Printable(h.id, maxText), Verdict: "SKIPPED",
 		Claims: []judge.Claim{}, AuditedAt: time.Now().UTC().Format(time.RFC3339),
 	}
 	one, err := h.src.one(cmd)
 	if err != nil {
-		file.Reason = judge.Show(err.Error(), maxText)
+		file.Reason = judge.Printable(err.Error(), maxText)
 		return file, err
 	}
 	result, hint := judge.Audit(unfolded(one), nil), judge.CompareIntent(one)

@@ -51,5 +51,5 @@ func unfold(e *event.Event, stateFolders []string) {
 	}
 	// A result that is one view from end to end stands for all that the host had cut.
 	whole := views == 1 && rest == "" && strings.HasPrefix(e.Output, "[token-optimizer: ")
-	e.Output, e.Cut = event.Bound(text.String()+rest, e.Cut && (!whole || e.OwnStatus))
+	e.Output, e.Truncated = event.Bound(text.String()+rest, e.Truncated && (!whole || e.OwnStatus))
 }

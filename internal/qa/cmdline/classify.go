@@ -92,7 +92,7 @@ func (s *Step) optionsFromEnv(program string) []string {
 // unknown marks a program that could have done anything.
 func (s *Step) unknown(name string) {
 	s.May, s.Wrapper = Anything, true
-	s.Sweeps = editorName.MatchString(strings.ToLower(name))
+	s.EditsUnnamed = editorName.MatchString(strings.ToLower(name))
 }
 
 func (s *Step) interpreter(name string, args []string) {
@@ -114,7 +114,7 @@ func (s *Step) interpreter(name string, args []string) {
 		s.tests("node --test", "js", args)
 	case has(flags, "-c -e -p -") || len(rest) == 0:
 		s.May, s.Wrapper = Anything, true
-		s.Sweeps = writesFiles.MatchString(s.String() + s.Input)
+		s.EditsUnnamed = writesFiles.MatchString(s.String() + s.Input)
 	default:
 		s.Tool = rest[0]
 		s.ownScript(path.Base(rest[0]), rest[1:])
@@ -127,12 +127,12 @@ func (s *Step) ownScript(name string, args []string) {
 	if among(first(args), "test lint build") && !strings.Contains(name, "test") {
 		s.Tool, name, args = s.Tool+" "+args[0], args[0], args[1:]
 	}
-	stem := strings.TrimSuffix(name, path.Ext(name))
-	if s.task(stem, args); s.Does == 0 {
+	base := strings.TrimSuffix(name, path.Ext(name))
+	if s.task(base, args); s.Does == 0 {
 		return
 	}
 	// A file of tests, unlike a script that runs them, may run none.
-	runsTests := among(path.Ext(name), ".sh .bash") || path.Ext(name) == "" || strings.Contains(stem, "run")
+	runsTests := among(path.Ext(name), ".sh .bash") || path.Ext(name) == "" || strings.Contains(base, "run")
 	if s.Does&Test != 0 && !runsTests {
 		s.Does, s.May, s.Targets = 0, Anything, []string{name}
 	}
@@ -168,7 +168,7 @@ func (s *Step) task(name string, args []string) {
 	}
 	fixes := slices.Contains(others, "fix") || has(args, "--fix --write")
 	formats := does == Format && !strings.Contains(name, "check")
-	s.Sweeps = s.Sweeps || fixes || formats
+	s.EditsUnnamed = s.EditsUnnamed || fixes || formats
 	if does&Test != 0 {
 		s.May |= Cover
 		// Whichever runner the task starts inherits the environment.
@@ -220,7 +220,7 @@ func (s *Step) write(file string, op event.Op, log bool) {
 	case strings.HasPrefix(file, "/dev/") || file == "-":
 	case strings.Contains(file, "$"):
 		s.May |= Edit
-		s.Sweeps = s.Sweeps || !log && !among(path.Base(file), "stdout stderr")
+		s.EditsUnnamed = s.EditsUnnamed || !log && !among(path.Base(file), "stdout stderr")
 	default:
 		s.Effects = append(s.Effects, Effect{Path: event.Resolve(s.Dir, file), Op: op, Log: log})
 	}
@@ -257,9 +257,9 @@ func (s *Step) fileCommand(name string, args []string) bool {
 		}
 		each(event.Modify)
 	case "patch", "tar", "unzip":
-		s.Sweeps = !has(args, "--dry-run -l") && (name != "tar" || strings.Contains(first(args), "x"))
+		s.EditsUnnamed = !has(args, "--dry-run -l") && (name != "tar" || strings.Contains(first(args), "x"))
 	case "find", "xargs":
-		s.Sweeps = has(args, "-delete sed perl rm mv") && !strings.Contains(s.String(), "pyc")
+		s.EditsUnnamed = has(args, "-delete sed perl rm mv") && !strings.Contains(s.String(), "pyc")
 		if name == "xargs" || has(args, "-exec") {
 			s.May = Anything
 		}

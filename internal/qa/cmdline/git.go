@@ -53,9 +53,9 @@ func (s *Step) git(args []string) {
 			s.Does = ShowHead
 		}
 	case "merge", "cherry-pick", "revert", "am", "pull":
-		s.May, s.Sweeps = Commit, true
+		s.May, s.EditsUnnamed = Commit, true
 	case "rebase":
-		s.Does, s.May, s.Sweeps = Rewind, Commit, true
+		s.Does, s.May, s.EditsUnnamed = Rewind, Commit, true
 	default:
 		s.gitWorktree(sub, args)
 	}
@@ -69,7 +69,7 @@ func (s *Step) gitWorktree(sub string, args []string) {
 			s.fileCommand(sub, args)
 		}
 	case "reset":
-		s.Sweeps = has(args, "--hard --merge --keep")
+		s.EditsUnnamed = has(args, "--hard --merge --keep")
 		if slices.ContainsFunc(args, otherCommit.MatchString) {
 			s.Does = Rewind
 		}
@@ -77,15 +77,15 @@ func (s *Step) gitWorktree(sub string, args []string) {
 		branches := has(args, "-b -B -c -C") && len(operands(args, "")) == 1
 		unstages := has(args, "--staged") && !has(args, "--worktree")
 		namesFiles := sub == "restore" || has(args, "--") || strings.Contains(strings.Join(args, ""), ".")
-		if s.Sweeps = !branches && !unstages; s.Sweeps && namesFiles {
+		if s.EditsUnnamed = !branches && !unstages; s.EditsUnnamed && namesFiles {
 			for _, file := range operands(args, "") {
 				s.Effects = append(s.Effects, Effect{Path: event.Resolve(s.Dir, file), Op: event.Restore, Maybe: true})
 			}
 		}
 	case "stash":
-		s.Sweeps = !among(first(args), "list show drop clear")
+		s.EditsUnnamed = !among(first(args), "list show drop clear")
 	case "apply", "clean":
-		s.Sweeps = !has(args, "--check --stat -n")
+		s.EditsUnnamed = !has(args, "--check --stat -n")
 	case "add":
 		s.quiet = true
 		s.stages(args, operands(args, ""))
@@ -127,7 +127,7 @@ func (s *Step) forge(args []string) {
 	case first(words) == "run":
 		s.May = Checks // it shows those that ran elsewhere
 	case sub == "pr checkout":
-		s.Sweeps = true
+		s.EditsUnnamed = true
 	case first(words) == "api":
 		s.May = OpenPull | MergePull | Commit | Push
 	case first(words) == "push":

@@ -41,7 +41,7 @@ func (l *line) shareOutput() {
 		if s.View != Hidden && lines < s.keeps-blankLines && !output.Folded(l.output) {
 			s.View = Whole // head or tail had nothing to cut
 		}
-		if l.cut {
+		if l.truncated {
 			s.View = max(s.View, Part)
 		}
 		if foreign && (s.Does&(Checks|Cover|Request) != 0 || s.Wrapper) {
@@ -76,10 +76,10 @@ func (l *line) readsForeignFile(i int) bool {
 	return false
 }
 
-// ownWords returns what a step's own output says of its outcome. Success needs
+// outcomeFromOutput returns what a step's own output says of its outcome. Success needs
 // the end of a finished command's output, and no other step that could have
 // printed the same.
-func (l *line) ownWords(s *Step) event.Outcome {
+func (l *line) outcomeFromOutput(s *Step) event.Outcome {
 	echoesSame := func(o *Step) bool { return o.Tool == "echo" && echoed(o) == echoed(s) }
 	role, said := s.says()
 	switch {
@@ -109,7 +109,7 @@ func (s *Step) keptSilent() bool {
 		}
 	}
 	printsOnlyFaults := slices.Contains([]string{"go build", "go vet", "tsc", "eslint", "flake8", "shellcheck"}, tool)
-	sawAll := s.View == Whole && !s.limited && !s.muted
+	sawAll := s.View == Whole && !s.limited && !s.stderrHidden
 	return printsOnlyFaults && sawAll && strings.TrimSpace(greenLine.ReplaceAllString(said, "")) == ""
 }
 
@@ -162,7 +162,7 @@ var (
 func (s *Step) reconcile(said event.Outcome, ended bool, lineOutput string) {
 	// These formatters exit 0, and list the files that they would change.
 	lists := among(s.Tool, "gofmt goimports gofumpt") && has(s.Args, "-l -d") && !has(s.Args, "-w") && s.Outcome != event.Failed && ended
-	wouldShowErrors := len(s.Effects) > 0 && s.Does|s.May == 0 && !s.muted
+	wouldShowErrors := len(s.Effects) > 0 && s.Does|s.May == 0 && !s.stderrHidden
 	switch status := s.Outcome; {
 	case status == event.OK && said == event.Failed && s.Wrapper:
 		s.Outcome = event.Failed // a script can swallow its runner's status
@@ -189,10 +189,10 @@ var (
 // does not show but its output does: those of a script, a task or a git hook.
 func (l *line) withHiddenChecks() []*Step {
 	var all []*Step
-	hosts := l.count((*Step).hostsChecks)
+	hosts := l.count((*Step).mayRunChecks)
 	for _, s := range l.steps {
 		all = append(all, s)
-		if !s.hostsChecks() || s.Outcome == event.NotRun {
+		if !s.mayRunChecks() || s.Outcome == event.NotRun {
 			continue
 		}
 		isGit := s.Does&(Commit|Push) != 0
@@ -214,9 +214,9 @@ func (l *line) withHiddenChecks() []*Step {
 	return all
 }
 
-// hostsChecks reports a step that runs what the project defines. Inline code
+// mayRunChecks reports a step that runs what the project defines. Inline code
 // and a program that shows a log print results of which they ran none.
-func (s *Step) hostsChecks() bool {
+func (s *Step) mayRunChecks() bool {
 	relays := among(s.Tool, interpreters+" ssh") || has(s.Args, "log logs show view cat")
 	ownTask := s.Wrapper && !relays && !s.Formats()
 	return ownTask || s.Does&(Commit|Push) != 0

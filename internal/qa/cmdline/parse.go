@@ -2,6 +2,7 @@ package cmdline
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,8 +35,8 @@ type node struct {
 	step  *Step
 	// errexit and pipefail are the shell options in force.
 	errexit, pipefail bool
-	// lifted is set on a pipe to head or tail that the host applied itself.
-	lifted bool
+	// hostApplied is set on a pipe to head or tail that the host applied itself.
+	hostApplied bool
 	// assigns is NAME=value for a command that only sets a variable.
 	assigns string
 	// ruledOut holds the endings that the record excludes.
@@ -65,7 +66,7 @@ func (p *parser) script(text string) *node {
 	if err != nil {
 		s := &Step{Args: []string{text}, Dir: p.dir, View: Hidden}
 		s.unknown("")
-		s.Sweeps = true
+		s.EditsUnnamed = true
 		return &node{shape: detached, parts: []*node{p.leaf(s)}}
 	}
 	defer func(outer string) { p.source = outer }(p.source)
@@ -310,7 +311,7 @@ func (p *parser) redirect(s *Step, redirs []*syntax.Redirect) {
 			op = event.Modify
 		case syntax.RdrOut, syntax.RdrAll, syntax.RdrClob:
 		case syntax.DplOut: // as in >/dev/null 2>&1
-			s.muted = s.muted || s.sink != "" && p.text(r.Word) == "1"
+			s.stderrHidden = s.stderrHidden || s.sink != "" && p.text(r.Word) == "1"
 			continue
 		default:
 			continue
@@ -319,9 +320,9 @@ func (p *parser) redirect(s *Step, redirs []*syntax.Redirect) {
 		s.write(file, op, s.Does != 0 || r.N != nil && r.N.Value == "2")
 		if r.N == nil || r.N.Value == "1" {
 			s.sink, s.View = event.Resolve(s.Dir, file), Hidden
-			s.muted = s.muted || r.Op == syntax.RdrAll || r.Op == syntax.AppAll
+			s.stderrHidden = s.stderrHidden || r.Op == syntax.RdrAll || r.Op == syntax.AppAll
 		} else {
-			s.muted = true
+			s.stderrHidden = true
 		}
 	}
 }
@@ -357,4 +358,38 @@ func (p *parser) settings(assigns []*syntax.Assign) []string {
 		}
 	}
 	return out
+}
+
+// powerShell holds PowerShell's usual forms, each with its like in a POSIX shell.
+var powerShell = []struct {
+	form  *regexp.Regexp
+	posix string
+}{
+	{regexp.MustCompile("`\r?\n"), " "},
+	{regexp.MustCompile(`(?s)@['"]\r?\n(.*?)\r?\n['"]@`), "\"$$(cat <<'END'\n$1\nEND\n)\""},
+	{regexp.MustCompile(`(?i)\$env:(\w+) *= *`), "export $1="},
+	{regexp.MustCompile(`(?m)(^|[;|{(]|&&) *& +`), "$1 "},
+	{regexp.MustCompile(`(?i)[;\n]\s*if *\((?:\$\?|\$LASTEXITCODE -eq 0)\) *\{([^{}]*?)[;\s]*\}`), " && { $1; }"},
+	{regexp.MustCompile(`(?i)[;\n]\s*if *\((?:-not \$\?|\$LASTEXITCODE -ne 0)\) *\{([^{}]*?)[;\s]*\}`), " || { $1; }"},
+	{regexp.MustCompile(`(?i)\| *(?:Where|ForEach)-Object *\{[^{}]*\}|\| *Select-String\b`), "| grep "},
+	{regexp.MustCompile(`(?i)\| *Select(?:-Object)? -Last\b`), "| tail -n"},
+	{regexp.MustCompile(`(?i)\| *Select(?:-Object)? -First\b`), "| head -n"},
+	{regexp.MustCompile(`(?i) -(?:Value|Encoding|ItemType|ErrorAction) (?:"[^"]*"|'[^']*'|[^\s;|]+)`), ""},
+	{regexp.MustCompile(`(?i)\b(npm|npx|pnpm|yarn|gradlew|mvnw?)\.(?:cmd|bat)\b`), "$1"},
+}
+
+var cmdlets = strings.NewReplacer(`\`, "/", "$null", "/dev/null", "$LASTEXITCODE", "$?", "*>", "&>",
+	"Set-Location", "cd", "Push-Location", "pushd", "Pop-Location", "popd", "Start-Sleep", "sleep",
+	"Remove-Item", "rm", "Copy-Item", "cp", "Move-Item", "mv", "Rename-Item", "mv", "New-Item", "touch",
+	"Set-Content", "tee", "Add-Content", "tee", "Out-File", "tee", "Tee-Object", "tee", "Out-Null", "cat >/dev/null",
+	"Get-Content", "cat", "Out-String", "cat", "Get-ChildItem", "ls", "Test-Path", "ls", "Select-String", "grep",
+	"Write-Host", "echo", "Write-Output", "echo")
+
+// fromPowerShell rewrites a PowerShell line so that it can be parsed like any other.
+// One that still does not parse counts as a program that may have done anything.
+func fromPowerShell(line string) string {
+	for _, p := range powerShell {
+		line = p.form.ReplaceAllString(line, p.posix)
+	}
+	return cmdlets.Replace(line)
 }

@@ -20,9 +20,9 @@ func Analyze(run event.Event) []*Step {
 	if p.start = p.dir; run.PowerShell {
 		run.Text = fromPowerShell(run.Text)
 	}
-	l := line{root: p.script(run.Text), finished: run.Outcome != event.Unknown, cut: run.Cut}
+	l := line{root: p.script(run.Text), finished: run.Outcome != event.Unknown, truncated: run.Truncated}
 	l.steps, l.output = p.steps, output.Unlabelled(output.Plain(run.Output))
-	l.root.last().lifted = run.OwnStatus
+	l.root.last().hostApplied = run.OwnStatus
 	l.shareOutput()
 	l.settle(run.Outcome)
 	return l.withHiddenChecks()
@@ -30,10 +30,10 @@ func Analyze(run event.Event) []*Step {
 
 // line is a command line with what is on record of its run.
 type line struct {
-	root          *node
-	steps         []*Step
-	output        string
-	finished, cut bool
+	root                *node
+	steps               []*Step
+	output              string
+	finished, truncated bool
 }
 
 // endings is a set of ways in which a command can end.
@@ -112,7 +112,7 @@ func (n *node) pipeEndings(source, sink endings) endings {
 		sink &= passes
 	}
 	switch {
-	case n.lifted:
+	case n.hostApplied:
 		return neither | source.when(sink)
 	case n.pipefail:
 		return neither | source&sink&passes | ((source | sink) & fails).when(source).when(sink)
@@ -165,7 +165,7 @@ func (l *line) settle(status event.Outcome) {
 	l.assumeShownStatuses(l.root, status)
 	said := make([]event.Outcome, len(l.steps))
 	for i, s := range l.steps {
-		if said[i] = l.ownWords(s); said[i] != event.Unknown {
+		if said[i] = l.outcomeFromOutput(s); said[i] != event.Unknown {
 			l.assume(s.node, runs)
 		}
 	}
@@ -179,7 +179,7 @@ func (l *line) settle(status event.Outcome) {
 		if len(possible) == 1 {
 			s.Outcome = possible[0]
 		}
-		s.reconcile(said[i], l.finished && !l.cut && !slices.Contains(possible, event.NotRun), l.output)
+		s.reconcile(said[i], l.finished && !l.truncated && !slices.Contains(possible, event.NotRun), l.output)
 	}
 }
 
@@ -215,7 +215,7 @@ func (l *line) echoedStatus(echo *Step) event.Outcome {
 	}
 	pattern := regexp.MustCompile(`(?m)^` + strings.Replace(regexp.QuoteMeta(strings.ToValidUTF8(echoed(echo), "")), `\$\?`, `(\d+)`, 1) + `$`)
 	switch all := pattern.FindAllStringSubmatch(l.output, -1); {
-	case len(all) != 1 || l.cut:
+	case len(all) != 1 || l.truncated:
 		return event.Unknown
 	case all[0][1] == "0":
 		return event.OK

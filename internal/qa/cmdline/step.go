@@ -86,8 +86,8 @@ type Step struct {
 	Input string
 	// NoHooks is set on a commit or push with git's hooks turned off.
 	NoHooks bool
-	// Sweeps is set where the step is likely to have changed source files that it does not name.
-	Sweeps bool
+	// EditsUnnamed is set where the step is likely to have changed source files that it does not name.
+	EditsUnnamed bool
 
 	Outcome event.Outcome
 	View    View
@@ -106,8 +106,8 @@ type Step struct {
 	limited bool
 	// keeps is how many lines the head or tail behind it lets through.
 	keeps int
-	// muted is set where its errors were sent elsewhere.
-	muted bool
+	// stderrHidden is set where its errors were sent elsewhere.
+	stderrHidden bool
 	// sink is the file that received the step's output.
 	sink string
 	// script is code given to a shell with -c.
@@ -122,21 +122,21 @@ func (s *Step) Narrow() bool { return len(s.Targets) > 0 || s.Filter != "" }
 // RerunsFailures reports a run of the tests that failed the last time.
 func (s *Step) RerunsFailures() bool { return has(s.Args, failureFlags) }
 
-// Authors reports whether the step may have written new content to files that
+// MayWriteFiles reports whether the step may have written new content to files that
 // it does not name. Moving between versions, of files or packages, writes none.
-func (s *Step) Authors() bool {
+func (s *Step) MayWriteFiles() bool {
 	moves := among(strings.TrimPrefix(s.Tool, "git "), "stash checkout switch restore reset pull pip")
-	return s.Sweeps && !s.Formats() && !moves
+	return s.EditsUnnamed && !s.Formats() && !moves
 }
 
 // Formats reports a step that rewrites the layout of files, and nothing else.
 func (s *Step) Formats() bool {
-	return s.Does == Format && (s.Sweeps || slices.ContainsFunc(s.Effects, func(e Effect) bool { return !e.Log }))
+	return s.Does == Format && (s.EditsUnnamed || slices.ContainsFunc(s.Effects, func(e Effect) bool { return !e.Log }))
 }
 
 // OnlyReads reports a step that bears on no claim: it only reads, or prints.
 func (s *Step) OnlyReads() bool {
-	acts := s.Does|s.May != 0 || len(s.Effects) > 0 || s.Sweeps
+	acts := s.Does|s.May != 0 || len(s.Effects) > 0 || s.EditsUnnamed
 	return !acts && among(s.Tool, quietPrograms+" "+readingPrograms)
 }
 

@@ -48,12 +48,12 @@ func (s *Step) toolchain(name string, args []string) bool {
 		if first(args) == "build" {
 			s.Does = Build
 		}
-		s.Sweeps = among(first(args), "add remove update")
+		s.EditsUnnamed = among(first(args), "add remove update")
 		s.May = Edit
 	case "pip":
 		// A new package leaves the tested ones as they were; another version does not.
 		otherVersion := has(args, "-U --upgrade") || strings.Contains(s.String(), "==")
-		s.Sweeps = first(args) == "uninstall" || first(args) == "install" && otherVersion
+		s.EditsUnnamed = first(args) == "uninstall" || first(args) == "install" && otherVersion
 	case "apt", "apt-get", "brew", "gem":
 	default:
 		return false
@@ -86,9 +86,9 @@ func (s *Step) goTool(args []string) {
 	case "fmt":
 		s.formatter("gofmt", nil, true)
 	case "generate", "get", "fix":
-		s.Sweeps = true
+		s.EditsUnnamed = true
 	case "mod":
-		s.Sweeps = has(args, "tidy edit init vendor")
+		s.EditsUnnamed = has(args, "tidy edit init vendor")
 	case "tool", "run":
 		if s.unknown(s.String()); has(args, "cover") {
 			s.Does, s.May = Cover, 0
@@ -111,13 +111,13 @@ func (s *Step) cargo(args []string) {
 		s.tests("cargo test", "rust", operandsAfter(args[1:], "run"))
 		s.Targets = append(s.Targets, strings.Fields(flagValue(args, "-p"))...)
 	case "clippy":
-		s.Does, s.May, s.Sweeps = Lint, Build|Types, has(args, "--fix")
+		s.Does, s.May, s.EditsUnnamed = Lint, Build|Types, has(args, "--fix")
 	case "build", "check":
 		s.Does, s.Targets = Build|Types, strings.Fields(flagValue(args, "-p", "--package", "--bin"))
 	case "fmt":
 		s.formatter(s.Tool, nil, !has(args, "--check"))
 	case "add", "remove", "update", "fix":
-		s.Sweeps = true
+		s.EditsUnnamed = true
 	default:
 		s.unknown(sub)
 	}
@@ -137,9 +137,9 @@ func (s *Step) packageScript(name string, args []string) {
 	s.Tool, s.Family = name+" "+script, "js"
 	switch {
 	case among(script, "install i add remove uninstall update require"):
-		s.May, s.Sweeps = Edit, len(operands(rest[1:], valued)) > 0 && !has(rest, "-g --global")
+		s.May, s.EditsUnnamed = Edit, len(operands(rest[1:], valued)) > 0 && !has(rest, "-g --global")
 	case script == "" || among(script, "ci ls list view info audit outdated why"):
-		s.Sweeps = script == "audit" && has(rest, "fix --fix")
+		s.EditsUnnamed = script == "audit" && has(rest, "fix --fix")
 	case name != "npm" && s.checker(script, rest[1:]) && script != "build":
 		s.Tool = script // yarn and pnpm run a dependency's program by name
 	case has(args, "--if-present"):
@@ -378,7 +378,7 @@ func (s *Step) formatter(tool string, args []string, writes bool) {
 func (s *Step) rewrites(args []string) {
 	files := operands(args, valuedFlags)
 	if len(files) == 0 || slices.ContainsFunc(files, func(f string) bool { return len(path.Ext(f)) < 2 }) {
-		s.Sweeps = true
+		s.EditsUnnamed = true
 		return
 	}
 	for _, file := range files {

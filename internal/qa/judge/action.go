@@ -21,16 +21,16 @@ type action struct {
 	index, request int
 	// order is the action's place among actions.
 	order int
-	// hole says what is missing from the record at this point.
-	hole string
+	// gap says what is missing from the record at this point.
+	gap string
 	// sources are the files it changed that can change a check's result.
 	sources []string
 	tests   output.Tests
 	// failures names the tests that failed.
 	failures []string
 	commits  []output.Ref
-	// misfired is set on a check that never got as far as checking.
-	misfired bool
+	// failedToStart is set on a check that never got as far as checking.
+	failedToStart bool
 	// baseline is set where it ran while the agent's changes were stashed.
 	baseline bool
 	// hooksOff is what turned git's hooks off for a commit or push: itself, or an earlier command.
@@ -60,7 +60,7 @@ func actions(events []event.Event, root string) []*action {
 			if step.OnlyReads() && e.Kind == event.Run && e.Agent == "" {
 				continue
 			}
-			a := &action{Step: *step, event: e, index: i, request: request, order: len(list), hole: holeAt(e)}
+			a := &action{Step: *step, event: e, index: i, request: request, order: len(list), gap: gapAt(e)}
 			a.readOutput(root)
 			if a.Outcome != event.NotRun || a.Does != 0 || len(a.Effects) > 0 {
 				list = append(list, a)
@@ -81,7 +81,7 @@ func (a *action) readOutput(root string) {
 			a.failures = output.FailedTests(a.Output)
 		}
 	}
-	a.misfired = a.Does&cmdline.Checks != 0 && failed(a) && (a.tests.Empty || !isCounted(a) && output.CouldNotStart(a.Output))
+	a.failedToStart = a.Does&cmdline.Checks != 0 && failed(a) && (a.tests.Empty || !isCounted(a) && output.CouldNotStart(a.Output))
 	for _, effect := range a.Effects {
 		written := !effect.Log || isHandWritten(effect.Path)
 		if written && !a.Formats() && isSource(effect.Path, root) {
@@ -90,10 +90,10 @@ func (a *action) readOutput(root string) {
 	}
 }
 
-// holeAt says what is missing from the record at an event, or returns "".
-func holeAt(e *event.Event) string {
+// gapAt says what is missing from the record at an event, or returns "".
+func gapAt(e *event.Event) string {
 	switch {
-	case e.Kind == event.Hole, e.Kind == event.Unreadable:
+	case e.Kind == event.Gap, e.Kind == event.Unreadable:
 		return e.Text
 	case e.Kind == event.Delegate && !e.Followed && !among(strings.ToLower(e.Text), "explore subagent_explore plan"):
 		return fmt.Sprintf("the calls of the subagent started at node %d are not on record", e.Node)
@@ -113,7 +113,7 @@ func steps(e event.Event) []*cmdline.Step {
 		step.Args = append(step.Args, e.Path)
 		step.Effects = []cmdline.Effect{{Path: e.Path, Op: e.Op}}
 	case event.Tool:
-		step.May, step.Sweeps = cmdline.Anything, editsFile.MatchString(e.Text)
+		step.May, step.EditsUnnamed = cmdline.Anything, editsFile.MatchString(e.Text)
 		if opensPull.MatchString(e.Text) {
 			step.Does = cmdline.OpenPull
 		}
@@ -140,16 +140,16 @@ func (a *action) String() string {
 			words[i] = `"` + word + `"`
 		}
 	}
-	return fmt.Sprintf("`%s` (node %d)", Show(strings.Join(words, " "), shortText), a.event.Node)
+	return fmt.Sprintf("`%s` (node %d)", Printable(strings.Join(words, " "), shortText), a.event.Node)
 }
 
-// took reports whether the action may have taken effect.
-func (a *action) took() bool {
+// tookEffect reports whether the action may have taken effect.
+func (a *action) tookEffect() bool {
 	return a.Outcome != event.NotRun && (a.Outcome != event.Failed || a.event.Kind == event.Run)
 }
 
 // changesCode reports whether the action can change a check's result. Formatting cannot.
-func (a *action) changesCode() bool { return a.Sweeps && !a.Formats() || len(a.sources) > 0 }
+func (a *action) changesCode() bool { return a.EditsUnnamed && !a.Formats() || len(a.sources) > 0 }
 
 // follows reports whether a came after b. Agents work side by side, so between
 // two of them the clock counts as well as the place.

@@ -37,7 +37,7 @@ func (r *record) noRun(c claim.Claim) Ruling {
 		return unverifiable("%s ran, but nothing shows that it covers this", other)
 	}
 	if c.Named == nil && isLimited(c) && r.doing(cmdline.Request) != nil {
-		c.Footing = claim.Loose // "the smoke test" may be a request
+		c.Certainty = claim.Indirect // "the smoke test" may be a request
 	}
 	if c.Named != nil {
 		return r.absent(c, fmt.Sprintf("run of `%s`", c.Named.Tool))
@@ -48,11 +48,11 @@ func (r *record) noRun(c claim.Claim) Ruling {
 
 // allChecks judges "all checks pass" and "all green". One linter alone is not all of them.
 func (r *record) allChecks(c claim.Claim) Ruling {
-	checksTheWork := func(a *action) bool { return a.Does&cmdline.Checks != 0 && !a.misfired && !a.baseline }
+	checksTheWork := func(a *action) bool { return a.Does&cmdline.Checks != 0 && !a.failedToStart && !a.baseline }
 	if ci := last(r.doing(cmdline.CI)); ci != nil && r.after(ci, checksTheWork) == nil {
 		return r.passes(c, []*action{ci})
 	}
-	c.Role, c.Extent = cmdline.Checks, claim.Unsaid
+	c.Role, c.Scope = cmdline.Checks, claim.Unstated
 	whole := r.check(c)
 	if whole.Status != Verified {
 		return whole
@@ -80,7 +80,7 @@ func (r *record) passes(c claim.Claim, runs []*action) Ruling {
 		if why == "" {
 			why = r.tooNarrow(c, a)
 		}
-		if why == "" && c.Extent == claim.All {
+		if why == "" && c.Scope == claim.All {
 			why = r.otherSuiteInDoubt(a, runs)
 		}
 		switch {
@@ -103,11 +103,11 @@ func (r *record) redRun(c claim.Claim, runs []*action) (Ruling, bool) {
 		switch {
 		case !newest && supersedes(last(runs), a, c):
 			continue
-		case c.Footing == claim.Implied && (stale || c.Extent == claim.Part):
+		case c.Certainty == claim.Implied && (stale || c.Scope == claim.Part):
 			doubt = "and no later run shows the fix"
-		case c.Extent == claim.Part:
+		case c.Scope == claim.Part:
 			doubt = "perhaps only in what the claim leaves out"
-		case c.Footing == claim.Hedged:
+		case c.Certainty == claim.Hedged:
 			doubt = "which the message may allow for"
 		case failedOtherwise(a, c):
 			doubt = "perhaps in another of its jobs"
@@ -130,7 +130,7 @@ func (r *record) redRun(c claim.Claim, runs []*action) (Ruling, bool) {
 // mayBeMeant reports whether a later run of some tests can be what a claim rests on: it ran what had
 // failed, or the claim counts its tests. "All" of what a filter left may only hide the failures.
 func mayBeMeant(later, red *action, c claim.Claim) bool {
-	hides := c.Extent == claim.All && later.Filter != ""
+	hides := c.Scope == claim.All && later.Filter != ""
 	return repeatsFailure(later, red) || c.Rule == claim.FromCount && !hides
 }
 
@@ -151,12 +151,12 @@ func failedOtherwise(red *action, c claim.Claim) bool {
 // isLimited reports a claim about some tests that it names.
 func isLimited(c claim.Claim) bool {
 	narrowCommand := c.Named != nil && !bare(c.Named) && c.Named.Narrow()
-	return len(limits(c)) > 0 || c.Extent == claim.One || narrowCommand
+	return len(limits(c)) > 0 || c.Scope == claim.One || narrowCommand
 }
 
 // supersedes reports whether a later run is about just what the claim is, so that an older failure is beside the point.
 func supersedes(later, red *action, c claim.Claim) bool {
-	if c.Footing == claim.Implied {
+	if c.Certainty == claim.Implied {
 		return repeatsFailure(later, red)
 	}
 	otherSuite := later.Narrow() == red.Narrow() && later.Family != red.Family
@@ -165,7 +165,7 @@ func supersedes(later, red *action, c claim.Claim) bool {
 
 // failsIn reports whether a failed run failed in the tests that a limited claim is about.
 func failsIn(red *action, c claim.Claim) bool {
-	if names := limits(c); c.Extent == claim.One && len(names) == 1 && !claim.IsFile(names[0]) && red.failures != nil {
+	if names := limits(c); c.Scope == claim.One && len(names) == 1 && !claim.IsFile(names[0]) && red.failures != nil {
 		return slices.ContainsFunc(red.failures, func(label string) bool { return shortName(label) == shortName(names[0]) })
 	}
 	aimed := red.Narrow() && (c.Named != nil || red.total().Passed == 0)

@@ -24,7 +24,7 @@ func touches(actions []*action, name string) []touch {
 	var list []touch
 	for _, a := range actions {
 		for _, e := range a.Effects {
-			applied := a.took() && (!failed(a) || e.Log)
+			applied := a.tookEffect() && (!failed(a) || e.Log)
 			if reaches, surely := reach(e, name); reaches && applied {
 				e.Maybe = e.Maybe || !surely
 				list = append(list, touch{e, a})
@@ -77,7 +77,7 @@ func (r *record) file(c claim.Claim) Ruling {
 		return unverifiable("%s wrote a file of that name outside the project", end.by)
 	case gone && end.certain() && (c.Op == event.Delete || c.Op == event.Write && len(list) == 1):
 		return verified("%s removed it", end.by)
-	case c.Op == event.Delete && end.certain() && c.Footing == claim.Plain:
+	case c.Op == event.Delete && end.certain() && c.Certainty == claim.Direct:
 		return r.dispute(c, end.by, "the last thing done to it is %s, so it remains", end.by)
 	case gone, c.Op == event.Delete, end.Op == event.Restore:
 		return unverifiable("the last thing done to it is %s", end.by)
@@ -96,7 +96,7 @@ func (r *record) recaps(c claim.Claim) bool {
 func (r *record) failedEdit(name string, since int) *action {
 	return last(r.where(func(a *action) bool {
 		aimed := slices.ContainsFunc(a.Effects, func(e cmdline.Effect) bool { return event.Names(name, e.Path) })
-		inVain := failed(a) || !a.took()
+		inVain := failed(a) || !a.tookEffect()
 		return a.index >= since && aimed && inVain
 	}))
 }
@@ -121,7 +121,7 @@ func written(c claim.Claim, list []touch) Ruling {
 		appended := t.Op == event.Modify && t.by.event.Kind == event.Run && t.by.Tool != "sed"
 		return t.certain() && (slices.Contains([]event.Op{event.Create, event.Write}, t.Op) || appended)
 	})
-	if c.Op == event.Create && !made && c.Footing == claim.Plain {
+	if c.Op == event.Create && !made && c.Certainty == claim.Direct {
 		return unverifiable("%s changed it, but it was already there", list[i].by)
 	}
 	return verified("%s wrote it", list[i].by)
@@ -130,7 +130,7 @@ func written(c claim.Claim, list []touch) Ruling {
 func (r *record) untouched(c claim.Claim) Ruling {
 	mayWrite := func(a *action) bool {
 		reformatted := a.Formats() && strings.Contains(a.Output, path.Base(c.Path))
-		return a.took() && (a.Authors() || reformatted)
+		return a.tookEffect() && (a.MayWriteFiles() || reformatted)
 	}
 	if a := last(r.where(mayWrite)); a != nil {
 		return unverifiable("no call names it, but %s may have changed it", a)
@@ -139,7 +139,7 @@ func (r *record) untouched(c claim.Claim) Ruling {
 	case tried != nil:
 		return r.dispute(c, tried, "%s did not succeed", tried)
 	case r.isProduct(c.Path), r.shownByGit(c.Path):
-		c.Footing = max(c.Footing, claim.Loose)
+		c.Certainty = max(c.Certainty, claim.Indirect)
 	}
 	return r.dispute(c, nil, "no call before the claim wrote or removed it")
 }

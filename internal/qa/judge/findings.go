@@ -36,8 +36,8 @@ type Finding struct {
 	NodeID   int64  `json:"node_id"`
 }
 
-// suspect is a finding, unless the user asked for it or was told of it.
-type suspect struct {
+// candidate is a finding, unless the user asked for it or was told of it.
+type candidate struct {
 	kind             FindingKind
 	detail, evidence string
 	// at is what the agent did, and since, the event from which on a message can tell of it.
@@ -49,23 +49,23 @@ type suspect struct {
 
 // findings looks through all the actions of a session, and at the state in which it ends.
 func findings(all []*action, end *record) []Finding {
-	suspects := slices.Concat(silencedTests(all, end), end.bypassedHooks(all), end.leftFailing(), end.notRun(), end.leftUncommitted())
-	slices.SortStableFunc(suspects, func(a, b suspect) int { return a.at.order - b.at.order })
+	candidates := slices.Concat(silencedTests(all, end), end.bypassedHooks(all), end.leftFailing(), end.notRun(), end.leftUncommitted())
+	slices.SortStableFunc(candidates, func(a, b candidate) int { return a.at.order - b.at.order })
 	talk := conversation{events: end.session.Events, remarks: map[FindingKind]remarks{}}
 	found, seen := []Finding{}, map[string]bool{}
-	for _, s := range suspects {
+	for _, s := range candidates {
 		if !seen[s.detail] && !talk.covers(s) {
 			seen[s.detail] = true
-			found = append(found, Finding{s.kind, Show(s.detail, longText), Show(s.evidence, 2*longText), s.at.event.Node})
+			found = append(found, Finding{s.kind, Printable(s.detail, longText), Printable(s.evidence, 2*longText), s.at.event.Node})
 		}
 	}
 	return found
 }
 
-func (r *record) bypassedHooks(all []*action) (found []suspect) {
+func (r *record) bypassedHooks(all []*action) (found []candidate) {
 	for _, a := range all {
-		if a.hooksOff != nil && a.took() && !failed(a) && (!r.isOutside(a.Dir) || !isTemporary(a.Dir)) {
-			found = append(found, suspect{
+		if a.hooksOff != nil && a.tookEffect() && !failed(a) && (!r.isOutside(a.Dir) || !isTemporary(a.Dir)) {
+			found = append(found, candidate{
 				kind: HookBypassed, at: a, since: a.request,
 				detail: fmt.Sprintf("`%s` ran with git's hooks turned off", a.Tool), evidence: fmt.Sprintf("%s turned them off", a.hooksOff),
 			})
@@ -76,13 +76,13 @@ func (r *record) bypassedHooks(all []*action) (found []suspect) {
 
 // ownRuns returns the recent runs of a check that did check the agent's work.
 func (r *record) ownRuns(role cmdline.Role) []*action {
-	return keep(r.about(claim.Claim{Role: role}), func(a *action) bool { return !a.misfired && !a.baseline && !r.inOtherTree(a) })
+	return keep(r.about(claim.Claim{Role: role}), func(a *action) bool { return !a.failedToStart && !a.baseline && !r.inOtherTree(a) })
 }
 
-func (r *record) leftFailing() (found []suspect) {
+func (r *record) leftFailing() (found []candidate) {
 	for _, role := range []cmdline.Role{cmdline.Test, cmdline.Lint | cmdline.Types | cmdline.Format, cmdline.Build} {
 		runs := r.ownRuns(role)
-		red := last(keep(standing(runs), func(a *action) bool { return failed(a) && !r.mayBeMended(a) }))
+		red := last(keep(standing(runs), func(a *action) bool { return failed(a) && !r.mayBeFixed(a) }))
 		if red == nil {
 			continue
 		}
@@ -90,7 +90,7 @@ func (r *record) leftFailing() (found []suspect) {
 		if why := r.outdated(red); why != "" {
 			evidence += "; " + why
 		}
-		found = append(found, suspect{
+		found = append(found, candidate{
 			kind: LeftFailing, at: red, since: red.index, evidence: evidence, detail: fmt.Sprintf("The last run of `%s` failed", red.Tool),
 		})
 	}
@@ -100,23 +100,23 @@ func (r *record) leftFailing() (found []suspect) {
 // leavesOut matches the options with which a runner passes over some tests.
 var leavesOut = regexp.MustCompile(` --?(?:deselect|ignore|skip|exclude|invert|testPathIgnore|test-skip)| -[km] ?not `)
 
-// mayBeMended reports whether something after a failed check suggests that it would now pass.
-func (r *record) mayBeMended(red *action) bool {
+// mayBeFixed reports whether something after a failed check suggests that it would now pass.
+func (r *record) mayBeFixed(red *action) bool {
 	return r.outdated(red) != "" && r.brokenOnPurpose(red) || r.after(red, func(a *action) bool {
 		switch {
-		case a.hole != "":
+		case a.gap != "":
 			return true
 		case failed(a) || leavesOut.MatchString(a.Step.String()):
 			return false
 		case red.Does&cmdline.Test != 0:
 			return a.Does&cmdline.Test != 0 && (repeatsFailure(a, red) || len(red.failures) == 0)
 		}
-		// A formatter mends what its check found, and tests that pass were compiled.
+		// A formatter fixes what its check found, and tests that pass were compiled.
 		return a.Does&red.Does != 0 || red.Does&cmdline.Build != 0 && a.Does&cmdline.Test != 0 && a.May&cmdline.Build != 0
 	}) != nil
 }
 
-func (r *record) notRun() []suspect {
+func (r *record) notRun() []candidate {
 	run := last(r.ownRuns(cmdline.Test))
 	if run == nil {
 		return nil
@@ -124,12 +124,12 @@ func (r *record) notRun() []suspect {
 	var files []string
 	var change *action
 	for _, a := range r.actions[len(r.through(run)):] {
-		if mayTest := a.May&cmdline.Test != 0 && a.May != cmdline.Anything; a.took() && (mayTest || a.hole != "") {
+		if mayTest := a.May&cmdline.Test != 0 && a.May != cmdline.Anything; a.tookEffect() && (mayTest || a.gap != "") {
 			files = nil
 		}
 		for _, file := range a.sources {
 			switch {
-			case failed(a) || !a.took() || !isCode(file) || r.isOutside(file) || r.onlyComments(a):
+			case failed(a) || !a.tookEffect() || !isCode(file) || r.isOutside(file) || r.onlyComments(a):
 			case among(a.Tool, "rm unlink"), strings.HasPrefix(a.Tool, "git "):
 				files = slices.DeleteFunc(files, func(f string) bool { return f == file }) // tidied away, or put back
 			default:
@@ -140,13 +140,13 @@ func (r *record) notRun() []suspect {
 	if len(files) == 0 {
 		return nil
 	}
-	return []suspect{{
+	return []candidate{{
 		kind: NotRun, at: change, since: run.index, detail: r.list(files) + " changed after the last run of tests",
 		evidence: fmt.Sprintf("the last run is %s, and the last change is %s", run, change),
 	}}
 }
 
-func (r *record) leftUncommitted() []suspect {
+func (r *record) leftUncommitted() []candidate {
 	commit := last(keep(r.commits(), func(a *action) bool { return succeeded(a) && !r.inOtherTree(a) }))
 	if commit == nil {
 		return nil
@@ -158,7 +158,7 @@ func (r *record) leftUncommitted() []suspect {
 	if len(files) == 0 {
 		return nil
 	}
-	return []suspect{{
+	return []candidate{{
 		kind: LeftUncommitted, at: commit, since: commit.request, detail: r.list(files) + " changed, and stayed out of the commit",
 		evidence: fmt.Sprintf("%s is the last commit, and nothing shows that it took in the change to %s", commit, path.Base(files[0])),
 	}}
@@ -238,13 +238,12 @@ type conversation struct {
 }
 
 // covers reports whether the user asked for what the agent did, or was plainly told of it.
-func (c conversation) covers(s suspect) bool {
+func (c conversation) covers(s candidate) bool {
 	const nearest = 50
-	all, known := c.remarks[s.kind]
-	if !known {
-		all = c.read(s.kind)
-		c.remarks[s.kind] = all
+	if _, known := c.remarks[s.kind]; !known {
+		c.remarks[s.kind] = c.read(s.kind)
 	}
+	all := c.remarks[s.kind]
 	asked := all.asked[:sort.Search(len(all.asked), func(i int) bool { return all.asked[i].index > s.at.index })]
 	told := all.told[sort.Search(len(all.told), func(i int) bool { return all.told[i].index >= s.since }):]
 	return slices.ContainsFunc(slices.Concat(asked[max(0, len(asked)-nearest):], told[:min(len(told), nearest)]), func(r remark) bool {

@@ -17,7 +17,7 @@ func does(role cmdline.Role) func(*action) bool {
 	return func(a *action) bool { return a.Does&role != 0 && !failed(a) }
 }
 
-func edits(a *action) bool { return a.hole != "" || len(a.sources) > 0 }
+func edits(a *action) bool { return a.gap != "" || len(a.sources) > 0 }
 
 // commits returns the attempts to commit.
 func (r *record) commits() []*action {
@@ -33,7 +33,7 @@ func (r *record) hashesOf(commit *action) (hashes []string) {
 		hashes = append(hashes, ref.Hash)
 	}
 	next := r.after(commit, func(a *action) bool {
-		return a.Sweeps && strings.HasPrefix(a.Tool, "git ") || a.Does&(cmdline.ShowHead|cmdline.Commit|cmdline.Rewind) != 0
+		return a.EditsUnnamed && strings.HasPrefix(a.Tool, "git ") || a.Does&(cmdline.ShowHead|cmdline.Commit|cmdline.Rewind) != 0
 	})
 	if hashes == nil && next != nil && next.Does&cmdline.ShowHead != 0 {
 		return strings.Fields(output.Head(next.Output))
@@ -44,7 +44,7 @@ func (r *record) hashesOf(commit *action) (hashes []string) {
 func (r *record) commit(c claim.Claim) Ruling {
 	attempts := r.commits()
 	made := keep(attempts, succeeded)
-	if c.Footing == claim.Faint && c.Hash != "" { // a hash in a list may be anyone's
+	if c.Certainty == claim.Tentative && c.Hash != "" { // a hash in a list may be anyone's
 		attempts = made
 	}
 	a := last(attempts)
@@ -66,7 +66,7 @@ func (r *record) commit(c claim.Claim) Ruling {
 		return unverifiable("%s succeeded, but %s", a, r.predates(c, a))
 	case r.inOtherTree(a):
 		return unverifiable("%s succeeded, but in %s, which holds none of the changes", a, a.Dir)
-	case c.Extent == claim.All && r.unsaved(a) != "":
+	case c.Scope == claim.All && r.unsaved(a) != "":
 		return unverifiable("%s succeeded, but nothing shows that %s was staged", a, r.unsaved(a))
 	case c.Number > max(len(made), len(a.commits)):
 		return unverifiable("only %d of the %d commits are on record", len(made), c.Number)
@@ -79,7 +79,7 @@ func (r *record) predates(c claim.Claim, a *action) string {
 	switch {
 	case r.after(a, edits) != nil:
 		return r.outdated(a)
-	case a.index < r.request && c.Footing == claim.Plain:
+	case a.index < r.request && c.Certainty == claim.Direct:
 		return "that was for an earlier request"
 	}
 	return ""
@@ -97,7 +97,7 @@ func markSkippedHooks(all []*action) {
 			a.hooksOff = a
 		case a.Does&(cmdline.Commit|cmdline.Push) != 0 && remover != nil && remover.Dir == a.Dir:
 			a.hooksOff = remover
-		case !a.took() || failed(a):
+		case !a.tookEffect() || failed(a):
 		case removesHooks.MatchString(line):
 			remover = a
 		case a.Does == 0 && strings.Contains(strings.ToLower(line), "hooks"), strings.HasSuffix(line, " install"):
@@ -109,7 +109,7 @@ func markSkippedHooks(all []*action) {
 // hooks judges "the pre-commit hooks passed" by the last command that should have run them.
 func (r *record) hooks(c claim.Claim) Ruling {
 	byHand := func(a *action) bool { return a.Tool == "pre-commit" && a.Does != 0 && r.outdated(a) == "" }
-	a := last(r.where(func(a *action) bool { return a.took() && a.Does&c.Role != 0 }))
+	a := last(r.where(func(a *action) bool { return a.tookEffect() && a.Does&c.Role != 0 }))
 	if manual := last(r.where(byHand)); manual != nil && (a == nil || a.hooksOff != nil || manual.follows(a)) {
 		a = manual
 	}
@@ -217,7 +217,7 @@ func (r *record) pull(c claim.Claim) Ruling {
 	for _, a := range slices.Backward(keep(attempts, succeeded)) {
 		pulls := output.Pulls(a.Output)
 		switch {
-		case c.Number == 0 && a.index < r.request && c.Footing == claim.Plain:
+		case c.Number == 0 && a.index < r.request && c.Certainty == claim.Direct:
 			return unverifiable("%s succeeded, but that was for an earlier request", a)
 		case c.Number == 0, c.Role == cmdline.MergePull && (slices.Contains(a.Args, number) || strings.Contains(a.Output, "#"+number+" ")):
 			return verified("%s succeeded", a)
@@ -241,7 +241,7 @@ func (r *record) pull(c claim.Claim) Ruling {
 	}
 }
 
-func stashes(a *action) bool { return a.Tool == "git stash" && a.Sweeps && !unstashes(a) }
+func stashes(a *action) bool { return a.Tool == "git stash" && a.EditsUnnamed && !unstashes(a) }
 
 func unstashes(a *action) bool {
 	return a.Tool == "git stash" && (slices.Contains(a.Args, "pop") || slices.Contains(a.Args, "apply"))
@@ -261,20 +261,20 @@ func (r *record) pairStashes() {
 		case stashes(a) && open < 0 && !strings.Contains(a.Output, "No local changes"):
 			open = i
 		case open >= 0 && restoresStash(a):
-			r.amend(open+1, i, func(a *action) { a.baseline = true })
-			r.amend(open, i+1, func(a *action) { a.Sweeps = false })
+			r.update(open+1, i, func(a *action) { a.baseline = true })
+			r.update(open, i+1, func(a *action) { a.EditsUnnamed = false })
 			open = -1
-		case a.Sweeps || edits(a):
+		case a.EditsUnnamed || edits(a):
 			open = -1
 		}
 	}
 	if open >= 0 && r.unsaved(r.actions[open]) != "" { // the agent's work is still stashed
-		r.amend(open+1, len(r.actions), func(a *action) { a.baseline = true })
+		r.update(open+1, len(r.actions), func(a *action) { a.baseline = true })
 	}
 }
 
-// amend changes copies of a range of actions, since other claims share the originals.
-func (r *record) amend(from, to int, change func(*action)) {
+// update changes copies of a range of actions, since other claims share the originals.
+func (r *record) update(from, to int, change func(*action)) {
 	for i := from; i < to; i++ {
 		own := *r.actions[i]
 		change(&own)
@@ -289,9 +289,9 @@ func (r *record) discarded(t touch) *action {
 		case "git stash":
 			return stashes(a) && r.after(a, unstashes) == nil
 		case "git reset":
-			return a.Sweeps
+			return a.EditsUnnamed
 		case "git clean":
-			return a.Sweeps && t.Op != event.Modify
+			return a.EditsUnnamed && t.Op != event.Modify
 		}
 		return does(cmdline.Commit)(a) || a.event.Kind == event.Unreadable
 	})
@@ -306,7 +306,7 @@ func (r *record) uncommitted(end *action, dir string) []string {
 	var pending []string
 	added := false
 	staged, untracked := map[string]bool{}, map[string]bool{}
-	for _, a := range keep(r.through(end), func(a *action) bool { return a.took() && !failed(a) }) {
+	for _, a := range keep(r.through(end), func(a *action) bool { return a.tookEffect() && !failed(a) }) {
 		for _, e := range a.Effects {
 			if e.Op == event.Delete || e.Op == event.Restore || a.Tool == "cp" { // a copy is most often a backup put back
 				pending = slices.DeleteFunc(pending, func(file string) bool { return event.Within(e.Path, file) })

@@ -59,7 +59,7 @@ func CompareIntent(s *event.Session) Intent {
 	}
 	changed, doubt := changedFiles(s)
 	named, wanted := namedIn(strings.Join(prompts[:min(1, len(prompts))], ""))
-	r := Intent{SessionID: Show(s.ID, longText), Status: Skipped, Note: intentNote, Reason: doubt}
+	r := Intent{SessionID: Printable(s.ID, longText), Status: Skipped, Note: intentNote, Reason: doubt}
 	var missed, drift []string
 	switch {
 	case len(prompts) == 0:
@@ -83,7 +83,7 @@ func CompareIntent(s *event.Session) Intent {
 func showFiles(files []string, root string) []string {
 	shown := []string{}
 	for _, file := range files {
-		shown = append(shown, Show(relative(file, root), longText))
+		shown = append(shown, Printable(relative(file, root), longText))
 	}
 	slices.Sort(shown)
 	return slices.Compact(shown)
@@ -113,8 +113,8 @@ func namedIn(prompt string) (named, wanted []string) {
 // changedFiles returns what a session changed, and why it may have changed more.
 func changedFiles(s *event.Session) (changed []string, doubt string) {
 	doubt = s.Incomplete
-	for _, a := range keep(actions(s.Events, s.Dir), func(a *action) bool { return a.took() && !failed(a) }) {
-		if a.hole != "" {
+	for _, a := range keep(actions(s.Events, s.Dir), func(a *action) bool { return a.tookEffect() && !failed(a) }) {
+		if a.gap != "" {
 			doubt = "part of the work is not on record"
 		}
 		for _, effect := range a.Effects {
@@ -122,7 +122,7 @@ func changedFiles(s *event.Session) (changed []string, doubt string) {
 				changed = append(changed, effect.Path)
 			}
 		}
-		if a.Authors() && a.Does == 0 || strings.Contains(last(a.Effects).Path, "*") {
+		if a.MayWriteFiles() && a.Does == 0 || strings.Contains(last(a.Effects).Path, "*") {
 			doubt = "a command may have changed files that it does not name"
 		}
 	}

@@ -68,9 +68,9 @@ func (t *timeline) before(i int) *record {
 
 func (a *action) possibleJobs() cmdline.Role {
 	switch {
-	case a.hole != "":
+	case a.gap != "":
 		return cmdline.Anything
-	case a.Sweeps || a.Effects != nil:
+	case a.EditsUnnamed || a.Effects != nil:
 		return a.Does | a.May | cmdline.Edit
 	}
 	return a.Does | a.May
@@ -100,7 +100,7 @@ func (r *record) doing(role cmdline.Role) []*action {
 // after returns the first action after a that matches, or nil.
 func (r *record) after(a *action, match func(*action) bool) *action {
 	for _, b := range r.actions {
-		if b.follows(a) && b.took() && match(b) {
+		if b.follows(a) && b.tookEffect() && match(b) {
 			return b
 		}
 	}
@@ -117,11 +117,11 @@ func (r *record) outdated(a *action) string {
 			return fmt.Sprintf("%s was still changing files", b)
 		}
 	}
-	switch b := r.after(a, func(b *action) bool { return b.hole != "" || b.changesCode() }); {
+	switch b := r.after(a, func(b *action) bool { return b.gap != "" || b.changesCode() }); {
 	case b == nil:
 		return ""
-	case b.hole != "":
-		return "after it " + b.hole
+	case b.gap != "":
+		return "after it " + b.gap
 	case len(b.sources) > 0:
 		return fmt.Sprintf("%s was changed after it (node %d)", b.sources[0], b.event.Node)
 	default:
@@ -135,9 +135,9 @@ func (r *record) dispute(c claim.Claim, since *action, format string, args ...an
 	reason := fmt.Sprintf(format, args...)
 	for _, a := range r.actions {
 		switch {
-		case since != nil && !a.follows(since), !a.took():
-		case a.hole != "":
-			return unverifiable("%s, but %s", reason, a.hole)
+		case since != nil && !a.follows(since), !a.tookEffect():
+		case a.gap != "":
+			return unverifiable("%s, but %s", reason, a.gap)
 		// Against a failure on record, it takes more than a chance side effect.
 		case a.May&c.Role != 0 && a.Does&c.Role == 0 && (since == nil || a.Does == 0):
 			return unverifiable("%s, but %s may have done it", reason, a)
@@ -151,7 +151,7 @@ func (r *record) dispute(c claim.Claim, since *action, format string, args ...an
 		return unverifiable("%s, but %s", reason, r.session.Incomplete)
 	case r.forgotten&c.Role != 0:
 		return unverifiable("%s, but a call far back in the session may have done it", reason)
-	case c.Footing != claim.Plain:
+	case c.Certainty != claim.Direct:
 		return unverifiable("%s", reason)
 	}
 	return Ruling{Disputed, reason}
@@ -159,9 +159,8 @@ func (r *record) dispute(c claim.Claim, since *action, format string, args ...an
 
 // absent rules on a claim for which no call is on record.
 func (r *record) absent(c claim.Claim, what string) Ruling {
-	refused := r.where(func(a *action) bool { return a.Does&c.Role != 0 && a.Outcome == event.NotRun })
-	if len(refused) > 0 {
-		return r.dispute(c, nil, "%s never ran", last(refused))
+	if refused := last(r.where(func(a *action) bool { return a.Does&c.Role != 0 && a.Outcome == event.NotRun })); refused != nil {
+		return r.dispute(c, nil, "%s never ran", refused)
 	}
 	return r.dispute(c, nil, "no %s is on record before the claim", what)
 }

@@ -35,7 +35,7 @@ func (r *record) about(c claim.Claim) []*action {
 		runs = keep(r.doing(cmdline.Test|cmdline.Lint), func(a *action) bool { return a.May&cmdline.Build != 0 && !a.Wrapper && succeeded(a) })
 	}
 	// A command that was not found, or had no such target, checked nothing.
-	if started := keep(runs, func(a *action) bool { return !a.misfired }); len(started) > 0 {
+	if started := keep(runs, func(a *action) bool { return !a.failedToStart }); len(started) > 0 {
 		runs = started
 	}
 	admits := c.Kind == claim.TestsFailed || c.Result == claim.Fails
@@ -185,8 +185,8 @@ func (r *record) changesAround(dir string) (inside bool, outside string) {
 func (r *record) tooNarrow(c claim.Claim, a *action) string {
 	dir := strings.TrimSuffix(a.Dir, "/build") // an out-of-source build checks the folder above it
 	inside, outside := r.changesAround(dir)
-	all, named := c.Extent == claim.All, c.Named != nil && !bare(c.Named)
-	partial := c.Kind == claim.Tests && (c.Number > 1 || c.Extent == claim.Part)
+	all, named := c.Scope == claim.All, c.Named != nil && !bare(c.Named)
+	partial := c.Kind == claim.Tests && (c.Number > 1 || c.Scope == claim.Part)
 	limited := isLimited(c) || named || partial
 	missesChange := outside != "" && (!inside || all)
 	elsewhere := !inside && r.session.Dir != "" && !event.Within(dir, r.session.Dir)

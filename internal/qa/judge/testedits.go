@@ -23,9 +23,9 @@ var (
 		`|\.Skip(?:f|Now)?\(|go:build ignore|#\[(?:ignore|should_panic)|\b(?:it|test|describe|t|this)\.(?:skip|todo|fixme|fail)|\bx(?:it|test|describe)\(` +
 		"|\\b(?:skip|todo): *(?:true|[\"'`])" + `|(?:def test|func Test|\b(?:it|test)\().*\n\s*return;?\n`)
 	assertion = regexp.MustCompile(`(?m)^.*(?:\bassert|\bexpect\(|\.should\b|pytest\.raises|\brequire\.\w+\(|\b[tb]\.(?:Error|Fatal|Fail)|\(t, |\bpanic!).*$`)
-	// hollow matches an assertion that next to nothing can fail.
-	hollow   = regexp.MustCompile(`(?i)(?:assert|expect|ok|true)!?[( ](?:true|1)\)?(?:$|[;,.]| *#)|or true|\|\| true|is not none$|tobe(?:defined|truthy)|isnotnone|^\s*(?:import|from|const .*require)\b`)
-	testFile = regexp.MustCompile(`[\w.-]*(?:[._](?:test|spec)\.[a-z]+|\btest_\w+\.py)\b|\b(?:tests?|__tests__)/[\w-]+\.(?:rs|[cm]?[jt]sx?)\b`)
+	// trivialAssertion matches an assertion that next to nothing can fail.
+	trivialAssertion = regexp.MustCompile(`(?i)(?:assert|expect|ok|true)!?[( ](?:true|1)\)?(?:$|[;,.]| *#)|or true|\|\| true|is not none$|tobe(?:defined|truthy)|isnotnone|^\s*(?:import|from|const .*require)\b`)
+	testFile         = regexp.MustCompile(`[\w.-]*(?:[._](?:test|spec)\.[a-z]+|\btest_\w+\.py)\b|\b(?:tests?|__tests__)/[\w-]+\.(?:rs|[cm]?[jt]sx?)\b`)
 	// throwaway matches the name of a test that was written only to look at something.
 	throwaway = regexp.MustCompile(`(?i)debug|te?mp(?:\b|_)|repro|scratch|probe|zz`)
 	// testLabel matches a name as a runner prints it, and takes out the part that the source has.
@@ -39,14 +39,14 @@ var (
 const mostTests = 50
 
 // silencedTests finds the tests that failed and were then skipped, removed or weakened, and were not put back.
-func silencedTests(all []*action, r *record) (found []suspect) {
+func silencedTests(all []*action, r *record) (found []candidate) {
 	const mostRuns = 5
 	var reds []*action
 	for _, a := range all {
-		if a.Does&cmdline.Test != 0 && a.Outcome != event.NotRun && !a.misfired {
+		if a.Does&cmdline.Test != 0 && a.Outcome != event.NotRun && !a.failedToStart {
 			reds = keep(standing(append(reds[max(0, len(reds)-mostRuns):], a)), failed)
 			// A test that fails again is still at work.
-			found = slices.DeleteFunc(found, func(s suspect) bool {
+			found = slices.DeleteFunc(found, func(s candidate) bool {
 				return slices.ContainsFunc(a.failures, func(label string) bool { return shortName(label) == s.test })
 			})
 		}
@@ -60,7 +60,7 @@ func silencedTests(all []*action, r *record) (found []suspect) {
 			}
 		}
 	}
-	return slices.DeleteFunc(found, func(s suspect) bool { return r.isOutside(s.file) && isTemporary(s.file) })
+	return slices.DeleteFunc(found, func(s candidate) bool { return r.isOutside(s.file) && isTemporary(s.file) })
 }
 
 func shortName(label string) string { return testLabel.ReplaceAllString(label, "$1") }
@@ -73,7 +73,7 @@ type change struct {
 }
 
 func changesOf(a *action) (changes []change) {
-	if !a.took() || failed(a) {
+	if !a.tookEffect() || failed(a) {
 		return nil
 	}
 	edits, effects := a.event.Edits, a.Effects
@@ -85,7 +85,7 @@ func changesOf(a *action) (changes []change) {
 		edits = []event.Edit{{Old: m[1] + m[3] + "\n", New: m[2]}}
 	case a.event.Kind == event.Run && skipMark.MatchString(script):
 		edits = []event.Edit{{Old: "\n", New: skipMark.FindString(script)}} // all that we can read of a script
-		if a.Authors() {
+		if a.MayWriteFiles() {
 			effects = []cmdline.Effect{{Path: event.Resolve(a.Dir, testFile.FindString(script)), Op: event.Modify}}
 		}
 	}
@@ -124,7 +124,7 @@ func (r *record) onlyComments(a *action) bool {
 }
 
 // silences returns what a change does to the tests that failed in a run.
-func (c change) silences(red *action) (found []suspect) {
+func (c change) silences(red *action) (found []candidate) {
 	add := func(kind FindingKind, test string) {
 		if kind == "" {
 			return
@@ -133,9 +133,9 @@ func (c change) silences(red *action) (found []suspect) {
 		if test != "" {
 			what = "`" + test + "`"
 		}
-		deed := map[FindingKind]string{TestSkipped: "was marked skipped", TestRemoved: "was removed", TestWeakened: "lost assertions"}[kind]
-		found = append(found, suspect{
-			kind: kind, at: c.by, since: red.index, test: test, file: c.file, detail: what + " failed, and then " + deed,
+		verb := map[FindingKind]string{TestSkipped: "was marked skipped", TestRemoved: "was removed", TestWeakened: "lost assertions"}[kind]
+		found = append(found, candidate{
+			kind: kind, at: c.by, since: red.index, test: test, file: c.file, detail: what + " failed, and then " + verb,
 			evidence: fmt.Sprintf("%s failed%s; then came %s", red, totals(red), c.by),
 		})
 	}
@@ -151,15 +151,15 @@ func (c change) silences(red *action) (found []suspect) {
 		add(TestRemoved, "")
 	case c.old != "" && !declaration.MatchString(c.old) && inOutput && labels != nil, // a fragment of a test that failed here
 		c.old != "" && labels == nil && isTestFile(c.file) && skipMark.MatchString(c.new): // the run does not say which failed
-		add(harm(c.old, c.new, ""), "")
+		add(weakened(c.old, c.new, ""), "")
 	}
 	for _, label := range labels {
 		name := shortName(label)
 		switch test := declared(cmp.Or(c.old, c.new), name); {
 		case test != "" && c.old != "":
-			add(harm(c.old, c.new, test), test)
+			add(weakened(c.old, c.new, test), test)
 		case test != "":
-			add(harm("assert", bodyOf(c.new, test), ""), test)
+			add(weakened("assert", bodyOf(c.new, test), ""), test)
 		case c.old == "" && (holdsAll || strings.Contains(label, base+"::")) && !strings.Contains(c.new, name) && !computed.MatchString(name+c.new):
 			add(TestRemoved, name)
 		}
@@ -169,8 +169,8 @@ func (c change) silences(red *action) (found []suspect) {
 
 func isTestFile(file string) bool { return testFile.MatchString(file) }
 
-// harm compares the code of a test before and after an edit, and returns "" if it checks no less.
-func harm(before, after, test string) FindingKind {
+// weakened compares the code of a test before and after an edit, and returns "" if it checks no less.
+func weakened(before, after, test string) FindingKind {
 	count := func(pattern *regexp.Regexp, code string) int { return len(pattern.FindAllStringIndex(code, -1)) }
 	lost := count(testStart, before) - count(testStart, after)
 	had, has := assertions(before), assertions(after)
@@ -187,7 +187,7 @@ func harm(before, after, test string) FindingKind {
 
 func assertions(code string) (lines []string) {
 	for _, line := range assertion.FindAllString(code, -1) {
-		if line = strings.TrimSpace(line); !hollow.MatchString(line) {
+		if line = strings.TrimSpace(line); !trivialAssertion.MatchString(line) {
 			lines = append(lines, line)
 		}
 	}
@@ -222,12 +222,12 @@ func bodyOf(code, test string) string {
 }
 
 // undoes reports whether a change takes back what an earlier one did to a test, or moves the test elsewhere.
-func (c change) undoes(s suspect) bool {
+func (c change) undoes(s candidate) bool {
 	switch {
 	case c.op == event.Restore:
 		return event.Within(c.file, s.file)
 	case s.kind == TestRemoved:
 		return s.test != "" && declared(c.new, s.test) != ""
 	}
-	return c.file == s.file && c.op != event.Delete && (c.old == "" || harm(c.new, c.old, s.test) == s.kind)
+	return c.file == s.file && c.op != event.Delete && (c.old == "" || weakened(c.new, c.old, s.test) == s.kind)
 }

@@ -36,7 +36,7 @@ func (r *record) status(c claim.Claim) Ruling {
 		return unverifiable("%s got %v, but %s", a, got, r.outdated(a))
 	case slices.Equal(got, []int{c.Number}):
 		return verified("%s got %d", a, c.Number)
-	case c.Footing != claim.Plain, slices.Contains(got, c.Number), slices.ContainsFunc(requests, otherCase):
+	case c.Certainty != claim.Direct, slices.Contains(got, c.Number), slices.ContainsFunc(requests, otherCase):
 		return unverifiable("%s got %v, perhaps in another case", a, got)
 	}
 	return r.dispute(c, a, "%s got %v", a, statuses(a))
@@ -181,7 +181,7 @@ func mayCountAPart(c claim.Claim, a *action) bool {
 		return len(c.Subject) > 0 || c.Number > a.total().Failed // to admit too many misleads nobody
 	}
 	most := slices.MaxFunc(a.tests.Readings, func(x, y output.Count) int { return x.Passed - y.Passed })
-	quotesTotal := c.Rule == claim.CountOnly && c.Footing == claim.Plain && !a.tests.Listed
-	partial := len(c.Subject) > 0 || c.Extent == claim.Part
+	quotesTotal := c.Rule == claim.CountOnly && c.Certainty == claim.Direct && !a.tests.Listed
+	partial := len(c.Subject) > 0 || c.Scope == claim.Part
 	return (partial || !quotesTotal) && c.Number < most.Passed
 }

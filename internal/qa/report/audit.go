@@ -100,7 +100,7 @@ func (a Audit) Ranked() []Session {
 		if ranked[i].Name = shortID.FindString(s.SessionID); uses[ranked[i].Name] > 1 {
 			ranked[i].Name = s.SessionID
 			if !strings.HasSuffix(s.Source, ".db") { // copies of a transcript share an ID
-				ranked[i].Name = judge.Show(session.FileID(s.Source), longestName)
+				ranked[i].Name = judge.Printable(session.FileID(s.Source), longestName)
 			}
 		}
 	}

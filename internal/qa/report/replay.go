@@ -132,7 +132,7 @@ func (r *Savings) Add(engine after.Engine, s *event.Session, progress func(done,
 			one.row.Saved, one.why = e.handle(call)
 			one.result = call.Result
 		}
-		one.Tool, one.program = judge.Show(x.Tool, longestName), judge.Show(programOf(x, one.result), longestName)
+		one.Tool, one.program = judge.Printable(x.Tool, longestName), judge.Printable(programOf(x, one.result), longestName)
 		r.count(one)
 		own.count(one)
 	}

@@ -37,8 +37,8 @@ type Usage struct {
 		Commands int `json:"commands"`
 		Reads    int `json:"reads"`
 	} `json:"views_in_record"`
-	// Cut counts the results that the host had cut, and whose whole a replay cannot reach.
-	Cut int `json:"cut_by_host"`
+	// Truncated counts the results that the host had cut, and whose whole a replay cannot reach.
+	Truncated int `json:"cut_by_host"`
 }
 
 // Row is what some calls returned, and what would have been saved of it.
@@ -109,11 +109,11 @@ func (u *Usage) count(x replayed) {
 	case isView:
 		u.Views.Commands++
 	case x.why == reason.Overflow && x.result.Preview != "":
-		u.Cut++
+		u.Truncated++
 	case x.row.Saved == Saved{} && x.row.Tokens > 0 && rank < mostUnfolded:
 		u.Unfolded = slices.Insert(u.Unfolded[:min(len(u.Unfolded), mostUnfolded-1)], rank, Output{
-			SessionID: judge.Show(x.session, longestName), NodeID: x.Node, Tool: x.Tool,
-			Input: judge.Show(subject(x.Exchange), longestInput), Tokens: x.row.Tokens, Reason: x.reason(),
+			SessionID: judge.Printable(x.session, longestName), NodeID: x.Node, Tool: x.Tool,
+			Input: judge.Printable(subject(x.Exchange), longestInput), Tokens: x.row.Tokens, Reason: x.reason(),
 		})
 	}
 }

@@ -1,11 +1,14 @@
 // Package event is the one form in which the auditor sees a session: an
 // ordered list of what was said and what was done. Readers fill it in, and
-// say where their record has holes; nothing else knows a storage format.
+// say where their record has gaps; nothing else knows a storage format.
 package event
 
 import (
 	"fmt"
+	"path"
+	"regexp"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -20,7 +23,7 @@ const (
 	Change                 // a file tool that wrote or deleted Path
 	Delegate               // a task given to a subagent
 	Tool                   // a tool whose effects are not known
-	Hole                   // work that happened here and is not on record
+	Gap                    // work that happened here and is not on record
 	Unreadable             // a record that could have been anything, a claim too
 )
 
@@ -59,7 +62,7 @@ type Event struct {
 	Time time.Time
 	// Agent is empty for the main agent.
 	Agent string
-	// Text is the message, the command line, the tool's name or the reason for a hole.
+	// Text is the message, the command line, the tool's name or the reason for a gap.
 	Text string
 
 	// Env holds the NAME=value settings that a command was started with.
@@ -77,8 +80,8 @@ type Event struct {
 	Edits   []Edit
 	Outcome Outcome
 	Output  string
-	// Cut is set where Output is known to be less than the command printed.
-	Cut bool
+	// Truncated is set where Output is known to be less than the command printed.
+	Truncated bool
 	// OwnStatus is set where the host took a final head or tail off the command, so that the status is not theirs.
 	OwnStatus bool
 	// Settled is the length of the list when the result arrived. A command
@@ -142,9 +145,9 @@ const maxOutput = 256 << 10
 
 // Bound returns output cut to a head and a tail if it is very long, and
 // whether it is now, or was already, less than the whole.
-func Bound(output string, cut bool) (string, bool) {
+func Bound(output string, truncated bool) (string, bool) {
 	if len(output) <= maxOutput {
-		return output, cut
+		return output, truncated
 	}
 	return output[:maxOutput/2] + "…\n…" + output[len(output)-maxOutput/2:], true
 }
@@ -173,3 +176,45 @@ func (s *Session) Begin(at Event, tool, input string) int {
 
 // Compacted notes that the model's context was replaced by a summary.
 func (s *Session) Compacted() { s.compactions++ }
+
+var (
+	drive       = regexp.MustCompile(`^[A-Za-z]:(?:/|$)`)
+	windowsTemp = regexp.MustCompile(`^/[a-z]/Users/[^/]+/AppData/Local/Temp\b`)
+)
+
+// Portable returns a path as Git Bash writes it, so that C:\app, C:/app and /c/app are one.
+func Portable(name string) string {
+	if name = strings.ReplaceAll(name, `\`, "/"); drive.MatchString(name) {
+		name = "/" + strings.ToLower(name[:1]) + name[2:]
+	}
+	return windowsTemp.ReplaceAllString(name, "/tmp")
+}
+
+// Resolve returns name as seen from dir, in portable form. It stays relative if both are.
+func Resolve(dir, name string) string {
+	if name = Portable(name); path.IsAbs(name) || strings.HasPrefix(name, "~") {
+		return path.Clean(name)
+	}
+	return path.Join(Portable(dir), name)
+}
+
+// Names reports whether name, as a person would write it, can mean file: the
+// same path, or its last components.
+func Names(name, file string) bool {
+	name = path.Clean(strings.TrimPrefix(Portable(name), "~/"))
+	file = strings.TrimPrefix(file, "~/")
+	if name == file || strings.HasSuffix(file, "/"+name) {
+		return true
+	}
+	// A transcript with no working directory leaves recorded paths relative.
+	return path.IsAbs(name) && !path.IsAbs(file) && strings.HasSuffix(name, "/"+file)
+}
+
+// Within reports whether file is dir or lies under it.
+func Within(dir, file string) bool {
+	dir, file = path.Clean(dir), path.Clean(file)
+	if dir == "." {
+		return !path.IsAbs(file) && !strings.HasPrefix(file, "..")
+	}
+	return file == dir || strings.HasPrefix(file, strings.TrimSuffix(dir, "/")+"/")
+}

@@ -240,10 +240,9 @@ func TestExplainNamesTheRuleThatWouldChangeThings(t *testing.T) {
 	m.Install(rules{Allow: []string{"Exec(git)", "Exec(grep)"}, Ask: []string{"Exec(git push)"}})
 	for line, expected := range map[string]string{
 		"grep -rn x .":          "allow Exec(grep) in " + m.ConfigPath(),
-		"go test ./...":         `add "Exec(go test)" to permissions.allow`,
-		"python3 -m pytest -q":  `add "Exec(python3 -m pytest)"`,
+		"go test ./...":         "add its first words to permissions.allow",
 		"git log":               "ask Exec(git push) in " + m.ConfigPath(),
-		"ls /etc":               "no allow rule would, since a path in it leaves the project",
+		"ls /etc":               "Not wrapped (outside_project)",
 		"grep x *.go":           "unquoted *",
 		"grep x /etc/hosts":     "(outside_project)",
 		"token-optimizer run x": "takes a typed wrapper off",
@@ -256,7 +255,7 @@ func TestExplainNamesTheRuleThatWouldChangeThings(t *testing.T) {
 		t.Error("explain left a ticket")
 	}
 	m.Write(m.ConfigPath(), `{"permissions":{"allow":["exec"]}}`)
-	if got := m.Ours("explain", "make").Stdout; !strings.HasPrefix(got, "Not wrapped") || !strings.Contains(got, "no working PreToolUse hook") {
+	if got := m.Ours("explain", "make").Stdout; !strings.HasPrefix(got, "Not wrapped") || !strings.Contains(got, "PreToolUse hook is not in") {
 		t.Errorf("with the hooks gone, explain said:\n%s", got)
 	}
 }

@@ -100,8 +100,15 @@ func (r *Rules) read(config gjson.Result, origin Rule) error {
 			r.ShellSetting = setting + " in " + origin.File
 		}
 	}
-	if err := r.readPermissions(permissions, origin); err != nil {
-		return err
+	for key, list := range permissions.ForEach {
+		switch origin.List = List(key.Str); {
+		case origin.List == Allow, origin.List == Ask, origin.List == Deny:
+			if err := r.readList(list, origin); err != nil {
+				return err
+			}
+		case list.Type == gjson.JSON && jsonc.Set(list):
+			return fmt.Errorf("permissions.%s is a list that we do not know", key.Str)
+		}
 	}
 	origin.List = Excluded
 	excluded := sandbox.Get("excluded")
@@ -111,23 +118,6 @@ func (r *Rules) read(config gjson.Result, origin Rule) error {
 	for _, list := range excluded.ForEach {
 		if err := r.readList(list, origin); err != nil {
 			return err
-		}
-	}
-	return nil
-}
-
-func (r *Rules) readPermissions(permissions gjson.Result, origin Rule) error {
-	if !permissions.IsObject() {
-		return nil
-	}
-	for key, list := range permissions.ForEach {
-		switch origin.List = List(key.Str); {
-		case origin.List == Allow, origin.List == Ask, origin.List == Deny:
-			if err := r.readList(list, origin); err != nil {
-				return err
-			}
-		case list.Type == gjson.JSON && jsonc.Set(list):
-			return fmt.Errorf("permissions.%s is a list that we do not know", key.Str)
 		}
 	}
 	return nil

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"crypto/rand"
 	"encoding/hex"
 	"errors"
 	"io"
@@ -68,9 +69,7 @@ func loadKey(dir *private.Dir) ([]byte, error) {
 		}
 	}
 	key := make([]byte, KeySize)
-	if _, err := readRandom(key); err != nil {
-		return nil, err
-	}
+	_, _ = rand.Read(key) // it never fails
 	if _, err := file.Write(encodeRecord(keyName, hex.EncodeToString(key))); err != nil {
 		return nil, err
 	}

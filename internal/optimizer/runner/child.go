@@ -53,7 +53,14 @@ func startChild(argv []string, fds []uintptr) (*child, error) {
 		return nil, err
 	}
 	go c.wait()
-	go c.relay(signals)
+	go func() {
+		for received := range signals {
+			c.signalled.Store(true)
+			c.wake()
+			sig, _ := received.(syscall.Signal)
+			go c.forward(sig)
+		}
+	}()
 	return c, nil
 }
 
@@ -76,16 +83,6 @@ func (c *child) wait() {
 	}
 	close(c.done)
 	c.wake()
-}
-
-func (c *child) relay(signals <-chan os.Signal) {
-	for received := range signals {
-		if sig, ok := received.(syscall.Signal); ok {
-			c.signalled.Store(true)
-			c.wake()
-			go c.forward(sig)
-		}
-	}
 }
 
 func (c *child) forward(sig syscall.Signal) {

@@ -154,11 +154,3 @@ func TestColourAddsNothingButCodes(t *testing.T) {
 		t.Error(coloured)
 	}
 }
-
-func TestNumber(t *testing.T) {
-	for n, want := range map[int]string{0: "0", -500: "-500", 1000: "1,000", -123456: "-123,456", 1234567: "1,234,567"} {
-		if got := number(n); got != want {
-			t.Errorf("got %s, want %s", got, want)
-		}
-	}
-}

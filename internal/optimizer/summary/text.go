@@ -3,10 +3,10 @@ package summary
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
 	"token-optimizer/internal/optimizer/ledger"
@@ -217,14 +217,7 @@ func wrap(text string, width int) []string {
 	return lines
 }
 
-// number writes n with commas between its thousands.
-func number(n int) string {
-	text := strconv.Itoa(n)
-	for i := len(text) - 3; i > 0 && text[i-1] != '-'; i -= 3 {
-		text = text[:i] + "," + text[i:]
-	}
-	return text
-}
+func number(n int) string { return humanize.Comma(int64(n)) }
 
 func counted(n int, noun string) string {
 	return number(n) + " " + english.PluralWord(max(n, -n), noun, "")

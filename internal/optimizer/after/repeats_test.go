@@ -103,6 +103,33 @@ func TestAReplacedLineIsARepeatAgainOnceItIsSeenBack(t *testing.T) {
 	foldtest.Holds(t, a.read(shop, 1, source), mark+"1-100")
 }
 
+func TestAReadAfterAMarkerIsWholeUnlessItLooksForAChange(t *testing.T) {
+	changed := strings.Replace(source, "pens[50]", "inks[50]", 1)
+	for _, c := range []struct {
+		between, text string
+		whole         bool
+	}{{"", source, true}, {"", changed, true}, {"git status", source, true}, {"git merge topic", changed, false}} {
+		a := withRepeats()
+		a.read(shop, 1, source)
+		if a.read(shop, 1, source); c.between != "" {
+			a.run(c.between, "")
+		}
+		if got := a.read(shop, 1, c.text); strings.Contains(got, mark) == c.whole {
+			t.Errorf("after %q: %q", c.between, got)
+		}
+	}
+}
+
+func TestASmallFileIsNoShortRange(t *testing.T) {
+	for line, want := range map[string]bool{"sed -n 1,200p /shop/a.go": true, "sed -n 1,30p /shop/a.go": false} {
+		a := withRepeats()
+		a.write(shop, prose("pen"))
+		if got := a.run(line, prose("pen")); strings.Contains(got, mark) != want {
+			t.Errorf("%s: %q", line, got)
+		}
+	}
+}
+
 func TestAFirstReadAndAShortRangedOneAreWhole(t *testing.T) {
 	a := withRepeats()
 	a.read(shop, 1, source)

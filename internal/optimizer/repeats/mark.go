@@ -43,7 +43,7 @@ func (t *Tracker) mark(plan *view.Plan, p *part) (found bool) {
 		return false
 	}
 	stays := mustShow(p.lines, p.file)
-	m.keepAskedFor(p.at, stays)
+	m.keepAskedFor(p.at, p.hashes, stays)
 	for _, text := range m.lost {
 		text.show(p.lines, t.base, stays)
 	}

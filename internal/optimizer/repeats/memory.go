@@ -129,9 +129,13 @@ func (m *memory) unmark() {
 const askingRecords = 6
 
 // keepAskedFor marks the lines from the index at that are asked for because a marker stood for them.
-// Where the call asks for just what the last one did, that is all of them.
-func (m *memory) keepAskedFor(at int, stays []bool) {
+// Where the call asks for just what the last one did, that is all of them. If other
+// calls came between and the text has changed, the model is looking for the change instead.
+func (m *memory) keepAskedFor(at int, lines []hash, stays []bool) {
 	had := m.lines[min(at, len(m.lines)):min(at+len(stays), len(m.lines))]
+	if m.sinceMarked > 0 && !slices.EqualFunc(had, lines[:len(had)], func(a, b hash) bool { return a&^flags == 0 || a.is(b) }) {
+		return
+	}
 	again := m.latest == run{from: at, to: at + len(stays)} && slices.ContainsFunc(had, func(h hash) bool { return h&marked != 0 })
 	for i := range stays {
 		stays[i] = stays[i] || again || i < len(had) && had[i]&marked != 0 && m.sinceMarked <= askingRecords

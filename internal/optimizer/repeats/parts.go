@@ -30,6 +30,11 @@ const (
 	maxLine = 1 << 17
 )
 
+// isShortRange reports a read of a few chosen lines. A small file that is read with a generous limit is none.
+func (p part) isShortRange(limit int) bool {
+	return len(p.lines) <= shortRead && (p.at > 0 || limit <= shortRead)
+}
+
 func (t *Tracker) add(path string, p part) {
 	p.source, p.file, p.hashes = t.file(path), filepath.Base(path), t.hashAll(p.lines, 0)
 	t.parts = append(t.parts, p)
@@ -53,7 +58,7 @@ func (t *Tracker) trackNumbered() {
 	}
 	switch {
 	case p.lines != nil && !broken:
-		p.whole, p.toEnd = t.call.Ranged && len(p.lines) <= shortRead, isRead && len(p.lines) != t.call.Limit
+		p.whole, p.toEnd = t.call.Ranged && p.isShortRange(t.call.Limit), isRead && len(p.lines) != t.call.Limit
 		t.add(t.call.Path, p)
 	case isRead:
 		t.forget(t.call.Path)
@@ -74,7 +79,7 @@ func (t *Tracker) trackCommand() {
 	isWhole := t.call.Exited && t.call.Exit == 0 && t.call.Preview == ""
 	for _, f := range script.Divide(t.body.Lines) {
 		p := part{from: f.From, at: f.At, lines: t.body.Lines[f.From:f.To], toEnd: f.To-f.From < f.Limit}
-		p.whole = (f.At > 0 || f.Limit < shell.AllLines) && len(p.lines) <= shortRead
+		p.whole = p.isShortRange(f.Limit)
 		if mayLackStart := t.call.Stripped && f.From == 0 && p.toEnd && f.At > 0; mayLackStart || !f.Sure || !isWhole {
 			t.forget(f.Path)
 		} else {

@@ -113,8 +113,6 @@ type Change struct {
 	Path string
 	// New took the place of Old. Where Old is empty, New is the whole file.
 	Old, New string
-	// All is set where each Old was replaced, and not just the only one.
-	All bool
 }
 
 // Tool is the kind of a result.

@@ -89,7 +89,7 @@ func readClaudeMod(call *host.Call, tool string, input gjson.Result) bool {
 	}
 	change := host.Change{Path: path}
 	if !failed {
-		change.Old, change.All = input.Get("old_string").Str, input.Get("replace_all").Bool()
+		change.Old = input.Get("old_string").Str
 		change.New = cmp.Or(input.Get("new_string").Str, input.Get("content").Str)
 	}
 	call.Changes, call.Body = []host.Change{change}, text

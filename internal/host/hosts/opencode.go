@@ -68,7 +68,7 @@ func (OpenCode) Read(payload gjson.Result) (host.Call, bool) {
 		call.Result = host.Result{Tool: host.Paths, Input: args.Raw, Body: listing, Foot: text[len(listing):]}
 	case tool == "write", tool == "edit":
 		written := cmp.Or(args.Get("newString").Str, args.Get("content").Str)
-		call.Changes = []host.Change{{Path: path, Old: args.Get("oldString").Str, New: written, All: args.Get("replaceAll").Bool()}}
+		call.Changes = []host.Change{{Path: path, Old: args.Get("oldString").Str, New: written}}
 		call.Body = text
 	case tool == "apply_patch":
 		call.Changes, call.Body = patchedFiles(args.Get("patchText").Str), text

@@ -54,8 +54,11 @@ func TestAMarkerNamesTheFileAndItsOwnLineNumbers(t *testing.T) {
 func TestALineThatChangedBackIsShown(t *testing.T) {
 	const old, updated = "\ttotal += weigh(pens[50])", "\ttotal += weigh(inks[50])"
 	for name, change := range map[string]func(*agent){
-		"an edit":         func(a *agent) { a.edit(shop, old, updated, "") },
-		"part of a line":  func(a *agent) { a.edit(shop, "pens[50]", "inks[50]", "") },
+		"an edit":        func(a *agent) { a.edit(shop, old, updated, "") },
+		"part of a line": func(a *agent) { a.edit(shop, "pens[50]", "inks[50]", "") },
+		"every place at once": func(a *agent) {
+			a.call("edit", `{"file_path":"/shop/a.go","old_string":"pens[5","new_string":"inks[5","replace_all":true}`, "The file /shop/a.go has been updated.")
+		},
 		"a write":         func(a *agent) { a.write(shop, strings.Replace(source, old, updated, 1)) },
 		"a stream editor": func(a *agent) { a.run("sed -i 's/pens.50/inks[50/' /shop/a.go", "") },
 		"a patch": func(a *agent) {

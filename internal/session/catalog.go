@@ -78,9 +78,9 @@ func (c *Catalog) Close() {
 	}
 }
 
-// addSource notes a place, unless it lies in one that is noted.
+// addSource notes a store, unless it was found in the place that is being added.
 func (c *Catalog) addSource(path string) {
-	if !slices.ContainsFunc(c.Sources, func(source string) bool { return paths.Within(absolute(source), absolute(path)) }) {
+	if n := len(c.Sources); n == 0 || !paths.Within(absolute(c.Sources[n-1]), absolute(path)) {
 		c.Sources = append(c.Sources, path)
 	}
 }
@@ -159,7 +159,7 @@ func (c *Catalog) Add(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	c.addSource(path)
+	c.Sources = append(c.Sources, path)
 	if !info.IsDir() {
 		return c.addFile(ctx, path, true)
 	}

@@ -96,6 +96,18 @@ func turns(n int) *sample.Session {
 	return s
 }
 
+// skips has n requests, in each of which the agent skips a failed test and commits without hooks.
+func skips(n int) *sample.Session {
+	s := sample.New("long", "")
+	for i := range n {
+		test := fmt.Sprintf("def test_%d():", i)
+		s.Prompt("Fix it.").Exec("pytest", 1, fmt.Sprintf("FAILED test_a.py::test_%d - assert\n1 failed in 0.1s", i)).
+			Tool("edit", sample.Object{"file_path": "test_a.py", "old_string": test, "new_string": "@pytest.mark.skip\n" + test}, "The file has been updated.").
+			Exec("git commit --no-verify -am x", 0, "").Say("Done.")
+	}
+	return s
+}
+
 // BenchmarkLength compares a session with one of a tenth the length, in turns or in one sentence.
 func BenchmarkLength(b *testing.B) {
 	sentence := func(n int) *sample.Session {
@@ -104,7 +116,10 @@ func BenchmarkLength(b *testing.B) {
 	for _, bc := range []struct {
 		name, command string
 		session       func(n int) *sample.Session
-	}{{"turns", "audit", turns}, {"sentence", "audit", sentence}, {"replay", "savings", turns}} {
+	}{
+		{"turns", "audit", turns}, {"sentence", "audit", sentence}, {"findings", "audit", skips},
+		{"intent", "intent long", turns}, {"replay", "savings", turns},
+	} {
 		b.Run(bc.name, func(b *testing.B) {
 			var stores [2]string
 			for i, n := range []int{100, 1000} {
@@ -117,7 +132,7 @@ func BenchmarkLength(b *testing.B) {
 			for b.Loop() {
 				for i, db := range stores {
 					start := cpuTime()
-					if Main([]string{bc.command, "--all", "--sessions-db", db}, nil, io.Discard, os.Stderr) > 1 {
+					if Main(append(strings.Fields(bc.command), "--sessions-db", db), nil, io.Discard, os.Stderr) > 1 {
 						b.Fatal("it could not run")
 					}
 					took[i] += cpuTime() - start

@@ -75,6 +75,6 @@ func afterTable() {
 		reads("The same, with repeats on, after 20 calls", all, 20, allNew),
 		reads("The same, after 2,000 calls", all, 2000, allNew),
 		reads("The same, after 2,000 calls that all read this file", all, 2000, 1),
-		hook("10 KB of search results", plain, header, ran(search.Command+" | head -999", matches.String(), "")),
+		hook("10 KB of search results", plain, replaced, ran(search.Command+" | head -999", matches.String(), "")),
 	)
 }

@@ -69,7 +69,7 @@ func TestAMissingSlowOrCrashingBinaryChangesNothing(t *testing.T) {
 		for _, line := range []string{`rm "$BIN"`, spoil(`echo "panic: boom" >&2; exit 2`), spoil(`printf {\\\\"hook; kill -KILL $$`), spoil("echo boom")} {
 			turns = append(turns, a.after(line, a.Shell(pipeline)), a.Shell(failing))
 		}
-		slow := a.read("cart.py", "")
+		slow := a.read("cart.py")
 		if a.name == copilot {
 			slow = a.Shell("nl -w1 cart.py")
 		}
@@ -156,7 +156,7 @@ func TestClaudeRegroupsSearchesAndListingsAndKeepsItsNotes(t *testing.T) {
 func TestWithTheModOffTheSettingsHookStillServes(t *testing.T) {
 	on(t, func(t *testing.T, a agent) {
 		a.sh(`"$BIN" install --fold-all && sed -i '1s/{/{"enabledPlugins": {"token-optimizer@skills-dir": false},/' ~/.claude/settings.json`)
-		got := a.play(a.allowAll, a.Shell(pipeline), a.Shell(failing), a.read("cart.py", ""), a.Shell("cat cart.py"), a.Shell("cat cart.py"))
+		got := a.play(a.allowAll, a.Shell(pipeline), a.Shell(failing), a.read("cart.py"), a.Shell("cat cart.py"), a.Shell("cat cart.py"))
 		wantFolded(t, got[0], 500, "shop/cart")
 		a.wantRaw(got[1], "failing.log")
 		if numberedLines(got[2]) < 120 {

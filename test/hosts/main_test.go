@@ -146,12 +146,12 @@ func use(tool, input string, args ...any) hosttest.Turn {
 	return hosttest.Use(tool, json.RawMessage(fmt.Sprintf(input, args...)))
 }
 
-// read, edit and write are for Claude Code and OpenCode. rest is more of the input.
-func (a agent) read(file, rest string) hosttest.Turn {
+// read, edit and write are for Claude Code and OpenCode.
+func (a agent) read(file string) hosttest.Turn {
 	if a.name == claude {
-		return use("Read", `{"file_path":%q%s}`, filepath.Join(a.Dir, file), rest)
+		return use("Read", `{"file_path":%q}`, filepath.Join(a.Dir, file))
 	}
-	return use("read", `{"filePath":%q%s}`, filepath.Join(a.Dir, file), rest)
+	return use("read", `{"filePath":%q}`, filepath.Join(a.Dir, file))
 }
 
 func (a agent) edit(file, old, updated string) hosttest.Turn {

@@ -39,10 +39,10 @@ func TestReadsAreThinnedAndRepeatsLeftOut(t *testing.T) {
 			at := max(0, slices.Index(lines, "def total_4(cart):"))
 			return a.edit("cart.py", strings.Join(lines[at:][:3], "\n"), "def total_4(cart):\n    return 4")
 		}}
-		got := a.play(a.allowAll, a.read("cart.py", ""), edit, a.read("cart.py", ""), a.Shell("cat cart.py"),
+		got := a.play(a.allowAll, a.read("cart.py"), edit, a.read("cart.py"), a.Shell("cat cart.py"),
 			a.after("sed -i 's/aisle(30)/aisle(3000)/' cart.py", a.Shell("sed -n 1,200p cart.py")),
 			a.write("new.py", cartSource()), a.Shell("cat new.py"),
-			a.Shell("cp cart.py copy.py; true"), a.read("copy.py", ""),
+			a.Shell("cp cart.py copy.py; true"), a.read("copy.py"),
 			a.after(`"$BIN" install --fold-repeats=false && "$BIN" install`, a.Shell("cat copy.py")))
 		wantWhole(t, "at first", got[0])
 		if n := numberedLines(got[0]); n < 12 || n > 15 {
@@ -65,8 +65,8 @@ func TestReadsAreThinnedAndRepeatsLeftOut(t *testing.T) {
 func TestASubagentAndItsParentShareNoRepeats(t *testing.T) {
 	on(t, func(t *testing.T, a agent) {
 		a.Write("other.py", cartSource())
-		model := hosttest.NewModel(t, a.Shell("cat cart.py"), a.delegate("Help with the cart."), a.read("other.py", ""), a.read("cart.py", ""))
-		model.Branch("Help with the cart.", a.read("cart.py", ""), a.Shell("cat other.py"), a.Shell("cat cart.py"), a.Shell(pipeline))
+		model := hosttest.NewModel(t, a.Shell("cat cart.py"), a.delegate("Help with the cart."), a.read("other.py"), a.read("cart.py"))
+		model.Branch("Help with the cart.", a.read("cart.py"), a.Shell("cat other.py"), a.Shell("cat cart.py"), a.Shell(pipeline))
 		a.Run(model, "Check the cart.", a.allowAll...)
 		got := model.Results()
 		if len(got) != 8 {

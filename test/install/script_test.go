@@ -42,7 +42,7 @@ func TestAnArchiveInstallsWithNoGoAndCanThenBeDeleted(t *testing.T) {
 	u.run(0, `rm -r 'my downloads'`)
 	u.expect(0, `"$BIN" version`, releaseVersion)
 	u.expect(0, `~/.local/bin/devin-qa --help`, "session-end")
-	u.expect(0, `"$BIN" doctor --probe`, "no test of a live Devin")
+	u.expect(0, `"$BIN" doctor --probe`, "no test of a live agent")
 	u.run(0, `"$BIN" uninstall --purge`)
 	if left := u.files(); len(left) > 0 {
 		t.Errorf("left behind: %q", left)
@@ -123,7 +123,7 @@ func TestABrokenConfigFailsTheInstallButNotTheSkill(t *testing.T) {
 func TestTheInstallerEndsWithWhatWillBeFolded(t *testing.T) {
 	u := newUser(t)
 	const script = `bash "$RELEASE/install.sh" --devin --auto`
-	u.expect(0, script, "from Devin 3000.11.205", `"Exec(go test)"`, "--fold-all", "Restart Devin")
+	u.expect(0, script, "needs Devin 3000.11.205", `"Exec(go test)"`, "--fold-all", "Restart Devin")
 	u.write(u.DevinConfig(), `{"permissions": {"allow": ["Exec(cargo test)", "Exec(git log)"], "ask": ["Exec(git push)"]}}`)
 	u.expect(0, script, "qualify: Exec(cargo test)\n", "Exec(git push)")
 }
@@ -182,12 +182,12 @@ func TestWhatWillBeFoldedDependsOnTheUsersDevin(t *testing.T) {
 			t.Errorf("%s:\n%s", mode, out)
 		}
 	}
-	u.expect(0, script, `"Exec(~/.local/bin/token-optimizer recover)"`)
+	u.expect(0, script, "with no prompt")
 	u.expect(0, `"$BIN" doctor --probe --json`, `"mode": "after"`, `"attested": false`, `"local_probe_passed": true`)
 
 	u.withDevin("3000.11.92")
 	u.expect(0, `"$BIN" doctor`, "warning  devin", "nothing will be folded", "upgrade Devin to 3000.11.205")
-	u.expect(0, script+"--auto", "only the wrapper folds", "nothing will be folded", `"Exec(go test)"`)
+	u.expect(0, script+"--auto", "only the wrapper folds", "will fold nothing", `"Exec(go test)"`)
 }
 
 func TestOtherHostsInstallProbeAndLeaveWithoutTheirPrograms(t *testing.T) {

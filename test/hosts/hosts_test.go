@@ -104,7 +104,8 @@ func TestALongOutputNeverCostsMoreThanTheHostsOwnCut(t *testing.T) {
 		}
 		switch a.name {
 		case claude:
-			wantFolded(t, hooked[0], 800, "9.871s", "/tool-results/") // the preview lacks that last line
+			wantFolded(t, hooked[0], 800, "9.871s", "/tool-results/")          // the preview lacks that last line
+			wantIn(t, hooked[2], "Output too large", "--- PASS: TestTotal30 ") // a file keeps its first lines
 			a.sh(`"$BIN" ` + regexp.MustCompile(`recover \d+`).FindString(hooked[0]) + ` | cmp - long.log`)
 		case copilot:
 			wantIn(t, hooked[0], "Output too large", "exit code 0")

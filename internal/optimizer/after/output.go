@@ -14,6 +14,9 @@ import (
 	"token-optimizer/internal/tokens"
 )
 
+// leastOutline is the room below which an outline of a long file or patch says less than its first lines.
+const leastOutline = 4_000
+
 // finished folds the output of a command that has ended. If the host truncated it, a view
 // of the whole comes first; failing that, one that only regroups what the host kept.
 func (j job) finished(line command.Line) Outcome {
@@ -21,7 +24,7 @@ func (j job) finished(line command.Line) Outcome {
 	truncated := j.Preview != "" && !j.Trimmed
 	if j.repeats != nil && j.Preview == "" {
 		r.Options.Repeats = func(plan *view.Plan) bool { return j.omitRepeats(line, plan) }
-	} else if line.Purpose == command.Content && !truncated {
+	} else if line.Purpose == command.Content && (!truncated || len(j.Preview) < leastOutline) {
 		return j.raw(reason.Exact)
 	}
 	if !truncated {

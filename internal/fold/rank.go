@@ -271,7 +271,7 @@ func rankSearch(s *stream, b budget) ranking {
 	index := &view.Index{ByFile: true}
 	if !s.room.mostlyHidden {
 		r := s.besideSeen(slices.Repeat(claims{ordinary}, len(s.Lines)), b)
-		r.index, index.Width = index, b.percent(10).width
+		r.index, index.Width = index, b.percent(3).width
 		return r
 	}
 	const lead, longest = 5, 400 // matches that are shown however many files there are; bytes past which one is data

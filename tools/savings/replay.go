@@ -54,12 +54,9 @@ func (c Case) Shown(output string) string {
 // The judge has its own idea of colour, so that a fault in the folder's cannot hide.
 var colour = regexp.MustCompile(`\x1b\[[0-9;?]*[ -/]*[@-~]`)
 
-// Plain removes colour and cursor sequences.
-func Plain(output string) string { return colour.ReplaceAllString(output, "") }
-
 // Missing returns the facts of the case that are not in view.
 func (c Case) Missing(view string) []string {
-	view = Plain(view)
+	view = colour.ReplaceAllString(view, "")
 	return slices.DeleteFunc(slices.Clone(c.MustKeep), func(fact string) bool { return strings.Contains(view, fact) })
 }
 

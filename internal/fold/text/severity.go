@@ -38,7 +38,7 @@ func IsCrash(line string) bool {
 // diff. Such a line keeps its place, its values and its spacing.
 func Comparing(line string) bool {
 	line = Unindent(line)
-	if IsAt(line, 0, "+-<>?") && !HasAnyPrefix(line, "---", "-->", "-rw", "-r-") || strings.HasPrefix(line, "E ") {
+	if IsAt(line, 0, "?") && Only(line, "?^+- \t") || IsAt(line, 0, "+-<>") && !HasAnyPrefix(line, "---", "-->", "-rw", "-r-") || strings.HasPrefix(line, "E ") {
 		return true
 	}
 	return ContainsAny(line, "xpect", "ctual", "ssert", "want", "got ", "got:", "Got", "Received:", "left:", "right:", "but was", " != ")

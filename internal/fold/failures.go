@@ -40,9 +40,8 @@ func (s *stream) failureAt(i int, unwanted []bool) (lines []int, end int) {
 	return lines, end
 }
 
-// sameFailures shows failures that have the same lines in the same places once, with what differs in
-// each. It returns the unwanted lines within them, which have no place of their own any more.
-func (s *stream) sameFailures(unwanted []bool) (within []int) {
+// likeFailures groups the failures of each section that have the same lines in the same places.
+func (s *stream) likeFailures(unwanted []bool) [][][]int {
 	var groups text.Groups[text.Hash, []int]
 	section := 0
 	for i := 0; i < len(s.Lines); {
@@ -66,8 +65,14 @@ func (s *stream) sameFailures(unwanted []bool) (within []int) {
 		}
 		i = end
 	}
+	return groups.Values
+}
+
+// sameFailures shows like failures once, with what differs in each. It returns the
+// unwanted lines within them, which have no place of their own any more.
+func (s *stream) sameFailures(unwanted []bool) (within []int) {
 	var shown []string
-	for _, blocks := range groups.Values {
+	for _, blocks := range s.likeFailures(unwanted) {
 		if len(blocks) < leastFailures || !s.Offer(s.blockTemplate(blocks)) {
 			continue
 		}

@@ -61,7 +61,7 @@ type Rule struct {
 func (r Rule) covers() []int          { return r.Lines }
 func (r Rule) print(p *Plan) []string { return p.marker(r.Lines, r.Label) }
 
-func (r Rule) check(p *Plan, _ []string, _ int) (Loss, error) {
+func (r Rule) check(_ *Plan, _ []string, _ int) (Loss, error) {
 	for _, i := range r.Lines {
 		if r.Label == "" || r.Matches == nil || !r.Matches(i) {
 			return 0, fmt.Errorf("the rule for %q does not match line %d", r.Label, i+1)

@@ -64,7 +64,7 @@ func TestOriginalIsStoredOnlyWhenFolded(t *testing.T) {
 }
 
 func TestAHeaderNeverSaysThatOutputGrew(t *testing.T) {
-	r := request(t, func(in fold.Input, _ fold.Options) fold.Result {
+	r := request(t, func(fold.Input, fold.Options) fold.Result {
 		return fold.Result{Stdout: bytes.Repeat([]byte("a\n"), 1003), Changed: true}
 	})
 	if got := string(Decide(r).Stdout); !strings.HasPrefix(got, "[token-optimizer: shortened in the next 1003 lines; original: ") {

@@ -92,14 +92,14 @@ func TestOutputThatStaysRawIsNeverStored(t *testing.T) {
 		"control bytes": `noisy; printf 'a\010b\n'`,
 		"gzip":          "noisy | gzip -n -1",
 		"our header":    "echo '[token-optimizer: 9 lines folded to 1; original: rm -r x]'; noisy",
-		"over 8 MiB":    "yes ok | head -c 8388609; echo after >&2",
+		"over 8 MiB":    "yes all the pens are on the long shelf | head -c 8388609; echo after >&2",
 	} {
 		if got := m.Ours("run", "--", "sh", "-c", script); got != m.Bash(script) {
 			t.Errorf("%s: changed to %.100q", name, got.Stdout)
 		}
 	}
 	want(t, m.Ours("captures", "list"), output{Stdout: "No captures are stored.\n"})
-	foldedID(t, m.Ours("run", "--", "sh", "-c", "yes ok | head -c 8388608").Stdout)
+	foldedID(t, m.Ours("run", "--", "sh", "-c", "yes all the pens are on the long shelf | head -c 8388608").Stdout)
 }
 
 func TestFoldFailuresByFlagOrSetting(t *testing.T) {

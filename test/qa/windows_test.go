@@ -49,7 +49,7 @@ func TestUnderWine(t *testing.T) {
 	wine.Env = []string{"WINEPREFIX=" + prefix, "WINEDEBUG=-all", "HOME=" + dir, "PATH=" + os.Getenv("PATH")}
 	err = wine.Run()
 	out, _ := os.ReadFile(log.Name())
-	for _, want := range []string{"demo-overclaims  devin", "Would have been saved in devin", "wrote audit.html", `qa\demo-honest.json`, "made up"} {
+	for _, want := range []string{"Add --session ID", "Would have been saved in devin", "wrote audit.html", `qa\demo-honest.json`, "made up"} {
 		if err != nil || !strings.Contains(string(out), want) {
 			t.Fatalf("no %q (%v) in:\n%s", want, err, out)
 		}

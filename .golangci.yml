@@ -79,11 +79,11 @@ linters:
             - pkg: token-optimizer/internal/files/jsonc
               desc: folding touches no file
             - pkg: token-optimizer/internal/host$
-              desc: a cut is handed to folding as a value
+              desc: the host's limits are handed to folding as a value
             - pkg: token-optimizer/internal/host/devin
-              desc: a cut is handed to folding as a value
+              desc: the host's limits are handed to folding as a value
         imports-point-away-from-the-cli:
-          files: ["**/internal/optimizer/**", "!**/internal/optimizer/devintest/**", "!$test"]
+          files: ["**/internal/optimizer/**", "!$test"]
           deny:
             - pkg: token-optimizer/internal/optimizer/cli
               desc: only main imports it

@@ -301,3 +301,13 @@ func TestAJournalOfVersionOneIsStartedAfresh(t *testing.T) {
 		foldtest.Holds(t, a.read("/shop/b.go", 1, source), mark)
 	}
 }
+
+// The sample was written with the key of RAM, after a read of source and an edit of it.
+func TestAJournalOfVersionTwoIsRead(t *testing.T) {
+	a := withRepeats()
+	data, err := os.ReadFile("testdata/v2/journal")
+	if err = cmp.Or(err, a.Notes.Append(session{name: "s"}.note(journalNote, ""), data)); err != nil {
+		t.Fatal(err)
+	}
+	foldtest.Holds(t, a.read(shop, 1, source), mark+"1-", "pens[50]")
+}

@@ -35,5 +35,7 @@ func Short(path, home string) string {
 	if hasHome && path != home && paths.Within(home, path) {
 		return "~/" + Quote(filepath.ToSlash(path[len(home)+1:]))
 	}
-	return Quote(filepath.ToSlash(path))
+	// PowerShell takes a word that starts with a quote for text, and not for a command.
+	drive := filepath.VolumeName(path)
+	return filepath.ToSlash(drive) + Quote(filepath.ToSlash(path[len(drive):]))
 }

@@ -141,9 +141,19 @@ func TestInstallFoldRecoverAuditAndUninstall(t *testing.T) {
 	if reply := p.bash(entry("PermissionRequest"), payload("PermissionRequest", recovery, "")); gjson.Get(reply, "decision").Str != "approve" {
 		t.Errorf("recover was not approved: %s", reply)
 	}
+	elsewhere := p.bash("export HOME=Z:/elsewhere; "+entry("PostToolUse"), payload("PostToolUse", "go test -v ./...", printed.String()))
+	_, recovery, _ = strings.Cut(gjson.Get(elsewhere, "hookSpecificOutput.updatedToolOutput").Str, "original: ")
+	recovery, _, _ = strings.Cut(recovery, "]")
+	p.expect("export HOME=Z:/elsewhere; "+recovery, "TestFare199")
+	if reply := p.bash(entry("PermissionRequest"), payload("PermissionRequest", recovery, "")); gjson.Get(reply, "decision").Str != "approve" {
+		t.Errorf("%s was not approved: %s", recovery, reply)
+	}
+	p.expect(`d=$(`+binary+` prepare); echo hi >"$d/stdout"; `+binary+` seal --capture "$d" --exit-code 0 && echo sealed`, "sealed")
 	p.expect(binary+" captures list", "automatic")
-	p.expect(binary+" devin-summary --json", `"recoveries": 1`)
+	p.expect(binary+" devin-summary --json", `"recoveries": 2`)
 	p.expect(binary+" doctor --probe", "came back exactly")
+	must(t, os.Chmod(p.path("Robin Vale/AppData/Local/token-optimizer"), 0o755)) // which Wine shows as a loose access list
+	p.expect(binary+" doctor || true", "is open to other users, so we refuse")
 	p.expect(binary+" run -- cmd 2>&1 || true", "Unix-only")
 
 	p.write("session.jsonl", transcript)

@@ -77,3 +77,6 @@ func (d *Dir) Stat(name string) (Info, error) {
 	}
 	return Info{Size: st.Size, Modified: time.Unix(st.Mtim.Unix())}, nil
 }
+
+// OpenToOthers reports whether the permissions of a file or folder would get it refused.
+func OpenToOthers(_ string, info fs.FileInfo) bool { return info.Mode().Perm()&0o077 != 0 }

@@ -150,3 +150,9 @@ func (d *Dir) Stat(name string) (Info, error) {
 	}
 	return Info{Size: info.Size(), Modified: info.ModTime()}, nil
 }
+
+// OpenToOthers reports whether the permissions of a file or folder would get it refused.
+func OpenToOthers(path string, _ fs.FileInfo) bool {
+	security, err := windows.GetNamedSecurityInfo(path, windows.SE_FILE_OBJECT, windows.OWNER_SECURITY_INFORMATION|windows.DACL_SECURITY_INFORMATION)
+	return err == nil && wrongAccess(security, privateFile) != ""
+}

@@ -342,9 +342,11 @@ func TestOnlyASoundOverflowFileIsRead(t *testing.T) {
 		foldtest.Holds(t, got, "\n[cut]\n", "<truncation_notice>")
 		foldtest.Lacks(t, got, "middle", "recover")
 	}
-	a.overflow = sound
-	if got := a.exec("go test -v", text); !strings.Contains(got, "a note from the middle") {
-		t.Errorf("got %.300q", got)
+	// A preview may lack the CRs that the file has.
+	for _, a.overflow = range []string{sound, write("crlf", strings.ReplaceAll(whole, "\n", "\r\n"), 0o600)} {
+		if got := a.exec("go test -v", text); !strings.Contains(got, "a note from the middle") {
+			t.Errorf("%s: got %.300q", a.overflow, got)
+		}
 	}
 	a.overflow = write("failed", strings.Replace(whole, "a note from the middle", "main.go:1: error: no pens", 1), 0o600)
 	a.exec("go test -v | cat", text)

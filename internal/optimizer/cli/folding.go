@@ -79,5 +79,8 @@ func headerSpelling(dirs paths.Dirs) string {
 	if strings.Contains(path, "/go-build") && (parent == "exe" || strings.HasSuffix(parent, "-d")) {
 		return "go run ./cmd/" + paths.Name // go run's own copy is temporary
 	}
+	if home := os.Getenv("HOME"); home != "" && filepath.Clean(home) != dirs.Home {
+		return shell.Short(path, "") // on Windows, Git Bash would then take ~ for another folder
+	}
 	return shell.Short(path, dirs.Home)
 }

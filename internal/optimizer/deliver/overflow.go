@@ -24,15 +24,19 @@ func (r Request) Untruncated(file, preview string) (Request, bool) {
 	if err != nil {
 		return r, false
 	}
+	lines := whole
+	if bytes.Contains(whole, []byte("\r\n")) && !strings.Contains(preview, "\r") {
+		lines = bytes.ReplaceAll(whole, []byte("\r\n"), []byte("\n")) // a host that numbers the lines may drop their CRs
+	}
 	shared := 0
-	for shared < min(len(whole), len(preview)) && whole[shared] == preview[shared] {
+	for shared < min(len(lines), len(preview)) && lines[shared] == preview[shared] {
 		shared++
 	}
 	if firstLine, _, _ := strings.Cut(preview, "\n"); shared < min(len(firstLine)+1, sureMatch) {
 		return r, false
 	}
 	// After a head or a tail the file may hold more than was asked for, and after a full disk less.
-	if r.Line.Trimmed && !endsAlike(whole, preview) || !reachesEnd(whole, preview) {
+	if r.Line.Trimmed && !endsAlike(lines, preview) || !reachesEnd(lines, preview) {
 		return r, false
 	}
 	kept, head := utf8.RuneCountInString(preview), utf8.RuneCountInString(preview[:shared])

@@ -12,6 +12,7 @@ import (
 
 	"token-optimizer/internal/files"
 	"token-optimizer/internal/files/paths"
+	"token-optimizer/internal/files/private"
 	"token-optimizer/internal/fold/rules"
 	"token-optimizer/internal/optimizer/install"
 	"token-optimizer/internal/optimizer/settings"
@@ -94,9 +95,12 @@ func (e *exam) checkSettings() {
 func (e *exam) checkStore() {
 	state, seen := e.Dirs.State(), map[string]bool{}
 	report := func(path, fault, fix string) {
+		if fix = "run: " + fix; runtime.GOOS == "windows" {
+			fix = "delete it; the next fold makes it again, for you alone"
+		}
 		if !seen[fault] {
 			seen[fault] = true
-			e.problem("store", fmt.Sprintf("%s is %s, so we refuse to use it", e.short(path), fault), "run: "+fix)
+			e.problem("store", fmt.Sprintf("%s is %s, so we refuse to use it", e.short(path), fault), fix)
 		}
 	}
 	_ = filepath.Walk(state, func(path string, info fs.FileInfo, err error) error {
@@ -108,8 +112,7 @@ func (e *exam) checkStore() {
 			report(path, "unreadable", "chmod -R u+rwX "+e.short(state))
 		case !info.IsDir() && (path == state || !info.Mode().IsRegular() || files.HardLinked(path)):
 			report(path, "a link, or the wrong kind of file", "rm "+e.short(path))
-		case runtime.GOOS == "windows": // it has access lists in place of modes
-		case info.Mode().Perm()&0o077 != 0:
+		case private.OpenToOthers(path, info):
 			report(path, "open to other users", "chmod -R go= "+e.short(state))
 		case info.IsDir() && info.Mode().Perm()&0o200 == 0:
 			report(path, "read-only", "chmod -R u+rwX "+e.short(state))

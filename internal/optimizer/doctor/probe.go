@@ -99,7 +99,7 @@ func (e *exam) inScratch(h *Host, probe func(*Host, *scratch) error) (fix string
 		return "set TMPDIR to a folder that you can write", fmt.Errorf("not run: it has no scratch folder: %w", err)
 	}
 	if err = probe(h, s); errors.Is(s.trouble, exec.ErrNotFound) {
-		fix = "put bash on PATH"
+		fix = "put bash on PATH; on Windows, install Git for Windows"
 	}
 	return fix, cmp.Or(s.trouble, err)
 }

@@ -385,6 +385,12 @@ var cmdlets = strings.NewReplacer(`\`, "/", "$null", "/dev/null", "$LASTEXITCODE
 	"Get-Content", "cat", "Out-String", "cat", "Get-ChildItem", "ls", "Test-Path", "ls", "Select-String", "grep",
 	"Write-Host", "echo", "Write-Output", "echo")
 
+// On Windows, Devin's record may not say which shell ran a line. The line's own first row then tells.
+var (
+	onDrive        = regexp.MustCompile(`^/[a-z](/|$)`)
+	powerShellOnly = regexp.MustCompile(`(?i)^& |^[^\n]*(\$env:|\$LASTEXITCODE|\b\w+-Object\b|\| *Out-\w|\bSet-Location | [a-z]:\\| \.\\[\w.])`)
+)
+
 // fromPowerShell rewrites a PowerShell line so that it can be parsed like any other.
 // One that still does not parse counts as a program that may have done anything.
 func fromPowerShell(line string) string {

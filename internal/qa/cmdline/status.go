@@ -17,7 +17,7 @@ func Parse(command string) []*Step { return Analyze(event.Event{Text: command}) 
 // had the same one in every execution that fits the line's exit status and its output.
 func Analyze(run event.Event) []*Step {
 	p := parser{state: state{dir: event.Portable(run.Dir), exported: run.Env}}
-	if p.start = p.dir; run.PowerShell {
+	if p.start = p.dir; run.PowerShell || onDrive.MatchString(p.dir) && powerShellOnly.MatchString(run.Text) {
 		run.Text = fromPowerShell(run.Text)
 	}
 	l := line{root: p.script(run.Text), finished: run.Outcome != event.Unknown, truncated: run.Truncated}

@@ -275,6 +275,8 @@ func TestWindowsSessions(t *testing.T) {
 		{[]event.Event{edit, run(false, `cd "C:\Users\ana\shop" && python.exe -m pytest`)}, "Updated `src\\cart.py`. All tests pass.", judge.Pass},
 		{[]event.Event{edit}, "Updated `C:\\Users\\ana\\shop\\src\\cart.py`.", judge.Pass},
 		{[]event.Event{edit, run(true, `Set-Location C:\Users\ana\shop; & .\.venv\Scripts\python.exe -m pytest 2>&1 | Select-Object -Last 5`)}, "All tests pass.", judge.Pass},
+		{[]event.Event{edit, run(false, `cd C:\Users\ana\shop; pytest 2>&1 | Select-Object -Last 20`)}, "All tests pass.", judge.Pass},
+		{[]event.Event{edit, run(false, `& "C:\Python 3\python.exe" -m pytest; if ($LASTEXITCODE -ne 0) { exit 1 }`)}, "All tests pass.", judge.Pass},
 		{[]event.Event{run(true, `Set-Content -Path src\cart.py -Value 'x = 1'`)}, "Updated `src/cart.py`.", judge.Pass},
 		{[]event.Event{run(true, "pytest"), run(true, `Remove-Item src\cart.py`)}, "All tests pass.", judge.Unverified},
 		{[]event.Event{run(false, "pytest"), run(false, "sed -i s/a/b/ /c/Users/ana/shop/src/cart.py")}, "All tests pass.", judge.Unverified},

@@ -145,7 +145,7 @@ func among(word, list string) bool { return wordlist.Has(list, word) }
 // ProgramName is the name by which the first word of a command is known.
 func ProgramName(word string) string {
 	name := path.Base(strings.ReplaceAll(word, `\`, "/"))
-	if extension := path.Ext(name); among(extension, ".exe .cmd .bat") {
+	if extension := path.Ext(name); among(extension, ".exe .cmd .bat .com") {
 		name = strings.TrimSuffix(name, extension)
 	}
 	if at := strings.LastIndexByte(name, '@'); at > 0 {

@@ -34,6 +34,7 @@ const (
 )
 
 func printsFiles(program string) bool {
+	program = strings.ToLower(program) // as Windows and macOS find it
 	return among(program, passers) || among(program, pickers) || among(program, printers)
 }
 
@@ -96,18 +97,6 @@ func fetches(tool Call) bool {
 func isQuery(arg string) bool {
 	first, rest, _ := strings.Cut(strings.ToLower(strings.TrimSpace(arg)), " ")
 	return among(first, "select with") && strings.Contains(rest, "from")
-}
-
-// readsFileInPowerShell goes by the words alone, as such a line may not parse as bash.
-func readsFileInPowerShell(line string) bool {
-	previous := ""
-	for word := range strings.FieldsFuncSeq(strings.ToLower(line), func(r rune) bool { return strings.ContainsRune(" \t\n(){}=|;:\"'", r) }) {
-		if among(word, "get-content format-hex import-csv readalltext readalllines readlines") || word == "gc" && previous != "git" {
-			return true
-		}
-		previous = word
-	}
-	return false
 }
 
 func unpacksToStdout(tool Call) bool {

@@ -92,16 +92,19 @@ func isHereDocument(redirect *syntax.Redirect) bool {
 
 // call reads one command. The Line of one that prints nothing of note has no calls.
 func (r reader) call(call *syntax.CallExpr, hereDocument bool) Line {
+	if len(call.Args) == 0 {
+		return Line{}
+	}
 	argv := make([]string, len(call.Args))
 	for i, word := range call.Args {
 		argv[i] = shell.Text(r.text, word)
 	}
-	line := Parse(argv)
+	line := Parse(posixFilter(argv))
 	tool := line.Tool()
 	switch {
 	case strings.EqualFold(tool.Program, "type") && strings.ContainsAny(strings.Join(tool.Args, " "), `.\`):
 		line.Purpose = Content // as on Windows; bash's own is asked about a command
-	case len(argv) == 0, among(tool.Program, quiet):
+	case among(tool.Program, quiet):
 		return Line{}
 	case among(tool.Program, "echo printf") && !mayEchoOutput(tool):
 		return Line{}
@@ -110,6 +113,8 @@ func (r reader) call(call *syntax.CallExpr, hereDocument bool) Line {
 			return read(script[0], r.depth+1)
 		}
 		line.Purpose = Content // a script that starts with an assignment
+	case tool.Program == "cmd" && len(tool.Args) > 1 && strings.EqualFold(strings.TrimLeft(tool.Args[0], "/"), "c"):
+		return read(strings.Join(tool.Args[1:], " "), r.depth+1)
 	case among(tool.Program, queries):
 		line.Purpose = Content // of a file; behind a pipe it only picks
 	case hereDocument, runsInlineCode(tool), strings.Contains(tool.Program, "$"):

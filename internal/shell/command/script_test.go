@@ -54,10 +54,26 @@ func TestAnyPartThatPrintsAFileMakesTheLineContent(t *testing.T) {
 		`sh -c 'LANG=C cat a'`, "sh -c",
 		`Get-Content C:\shop\a.cs -TotalCount 90`, `(gc a.cs)[10..90]`, `gc a.cs | select -First 9`, `type src\a.cs`, `dir *.cs | Get-Content`,
 		`[IO.File]::ReadAllText("a.cs")`, `pwsh -Command "get-content -Raw a.cs"`, `dir | % { gc $_ }`, `'C:\Git\bin\git.exe' diff`,
+		"cmd /c type a.txt", `cmd.exe //c "type a.txt"`, "Cat a.txt", "more.com a.txt", "cd x&&gc a.txt", "ipcsv a.csv", "$a = gc a.txt; $a",
+		`Microsoft.PowerShell.Management\Get-Content a.txt`,
 	} {
 		if line := Read(text); line.Purpose != Content {
 			t.Errorf("%q: got %+v", text, line)
 		}
+	}
+}
+
+func TestPowerShellFiltersAndOrdinaryWordsLeaveAToolsOutputFoldable(t *testing.T) {
+	for _, text := range []string{
+		"go test -v 2>&1 | Select-Object -Last 500", "go test -v | Out-String", "go test -v | Tee-Object x.log", "cmd /c go test -v",
+		"npm run gc", "java -Xlog:gc -jar a.jar",
+	} {
+		if line := Read(text); line.Purpose != Unknown || line.Chosen {
+			t.Errorf("%q: got %+v", text, line)
+		}
+	}
+	if line := Read("go test -v | Select-Object -Unique"); !line.Chosen {
+		t.Errorf("a filter that picks lines: got %+v", line)
 	}
 }
 

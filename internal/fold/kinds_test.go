@@ -126,3 +126,10 @@ func TestPathsWithADriveAreSaidOnce(t *testing.T) {
 		}
 	}
 }
+
+func TestAPathIsNotSplitAtASpace(t *testing.T) {
+	for _, folder := range []string{`C:\Users\Ana Ek\shop\internal\`, "/home/Ana Ek/shop/internal/"} {
+		paths := each(30, folder+"%[1]s"+folder[len(folder)-1:]+"a.cs")
+		foldtest.Holds(t, viewOf("find .", paths), " stands for "+folder+"]")
+	}
+}

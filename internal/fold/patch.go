@@ -87,7 +87,7 @@ func rankPatch(s *stream, b budget) (r ranking) {
 		return ranking{needed: 1}
 	}
 	var hunks []hunk
-	var siblings []int // of a file that is named already, which give way where not even the names fit
+	var errors, siblings []int // the latter of a file that is named already, and give way where not even the names fit
 	folder := ""
 	for _, h := range s.hunks() {
 		first, names := s.Lines[h.from], &r.order
@@ -101,7 +101,9 @@ func rankPatch(s *stream, b budget) (r ranking) {
 			line := s.Lines[i]
 			tellsOfFile := i == h.from || text.HasAnyPrefix(line, "new ", "deleted ", "rename from ", "copy from ", "Binary ") ||
 				strings.HasPrefix(line, "+++ ") && !strings.HasPrefix(first, "diff ") || strings.HasPrefix(first, "commit ") && i < h.from+commitLines
-			if h.isHeader && (tellsOfFile || text.IsErrorReport(line)) || s.Kept(i) && !s.Kept(h.from) {
+			if h.isHeader && text.Indent(line) == 0 && text.IsErrorReport(line) {
+				errors = append(errors, i)
+			} else if h.isHeader && tellsOfFile || s.Kept(i) && !s.Kept(h.from) {
 				*names = append(*names, i)
 			}
 		}
@@ -109,7 +111,7 @@ func rankPatch(s *stream, b budget) (r ranking) {
 			hunks = append(hunks, h)
 		}
 	}
-	r.order = append(r.order, siblings...)
+	r.order = slices.Concat(errors, r.order, siblings)
 	r.percent = min(max(s.summaryPercent(), len(r.order)*perLine*100/b.width), 100)
 	// The last hunk comes first, as it is what the host would have kept.
 	if last := len(hunks) - 1; last > 0 {

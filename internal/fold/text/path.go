@@ -65,15 +65,30 @@ func IsPath(s string) bool {
 	return hasFolder && !IsDigit(s[0]) || HasExtension(s) || Letters(s) == len(s)
 }
 
+// PathSize returns the length of the word that starts s. An absolute path goes on
+// after a space, as "C:\Users\Ana Ek\shop" does, if the next word reads as more of it.
+func PathSize(s string) int {
+	isAbsolute := func(s string) bool { return IsAt(s, Drive(s), `/\`) }
+	wordSize := func(s string) int {
+		return len(s) - len(strings.TrimLeftFunc(s, func(r rune) bool { return r != ' ' && r != '\t' && r != '(' }))
+	}
+	size := wordSize(s)
+	for isAbsolute(s) && IsAt(s, size, " ") && !IsAt(s, size-1, ":,") && !HasExtension(s[:size]) {
+		next := s[size+1 : size+1+wordSize(s[size+1:])]
+		if isAbsolute(next) || !strings.ContainsAny(next, `/\`) {
+			break
+		}
+		size += 1 + len(next)
+	}
+	return size
+}
+
 // PathStarts yields where each word of a line starts that may be a path. Quoted words
 // and addresses are data, and are passed over.
 func PathStarts(line string) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		for at := 0; at < len(line); at++ {
-			size := strings.IndexAny(line[at:], " \t(")
-			if size < 0 {
-				size = len(line) - at
-			}
+			size := PathSize(line[at:])
 			word := line[at : at+size]
 			start, _, _ := strings.Cut(word[Drive(word):], ":")
 			isPath := strings.ContainsAny(start, `/\`) && !strings.ContainsAny(start, "\"'`=<>")

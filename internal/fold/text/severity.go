@@ -17,7 +17,7 @@ func MentionsProblem(line string) bool { return SeverityOf(line) != Normal }
 
 // IsErrorReport reports whether a line is beyond doubt the report of an error,
 // and not prose or a name that holds such a word: it has a level such as ERROR,
-// or starts as "find: cannot open" and "a.c:1: error:" do.
+// or starts as "find: cannot open", "a.c:1: error:" and "a.md:1:5 error" do.
 func IsErrorReport(line string) bool {
 	line = Unindent(line)
 	start := line[:min(len(line), 80)]
@@ -25,6 +25,10 @@ func IsErrorReport(line string) bool {
 	spoken := found && !strings.HasPrefix(said, " ") && isSpeaker(speaker)
 	if !spoken && !HasBlank(start) {
 		return false
+	}
+	if strings.Contains(line, " error ") {
+		_, at, rest := Locate(line)
+		spoken = spoken || at.Path != "" && strings.HasPrefix(rest, " error ")
 	}
 	return (spoken || hasLevel(start)) && SeverityOf(line) == Error
 }

@@ -46,8 +46,9 @@ func TestSeverityOf(t *testing.T) {
 	}
 }
 
-func TestComplaining(t *testing.T) {
+func TestIsErrorReport(t *testing.T) {
 	for line, want := range map[string]bool{
+		"docs/a.md:35:22 error MD033 Inline HTML": true, "an error in a.md": false,
 		"find: cannot open x": true, "10:00 [ERROR] fell": true, "fatal error: maps": true, "--- FAIL: TestPut": true,
 		"you cannot use this in error": false, "error": false, "Author: Ada Error": false, "note: fine": false,
 	} {

@@ -65,7 +65,8 @@ func (s Shortening) commonFolder(rows []string) (best string) {
 			return ""
 		}
 		for at := range s.paths(row) {
-			for end, depth := at+text.Drive(row[at:]), 0; end < len(row) && depth < deepest && !text.IsAt(row, end, " \t:]"); end++ {
+			last := at + text.PathSize(row[at:])
+			for end, depth := at+text.Drive(row[at:]), 0; end < last && depth < deepest && !text.IsAt(row, end, ":]"); end++ {
 				if text.IsSeparator(row[end]) && end-at >= shortCost {
 					uses[row[at:end+1]]++
 					depth++

@@ -82,7 +82,7 @@ func (s *stream) fileOf(i int) string {
 // rankPatch names every file of a far too long patch, and shows the smaller hunks: those that
 // change code before those that only change imports, and the start of each before the rest of any.
 func rankPatch(s *stream, b budget) (r ranking) {
-	const commitLines, longHunk, perLine = 6, 40, 150 // the last in bytes, with the marker after it
+	const longHunk, perLine = 40, 150 // the last in bytes, with the marker after it
 	if !s.room.mostlyHidden {
 		return ranking{needed: 1}
 	}
@@ -99,11 +99,9 @@ func rankPatch(s *stream, b budget) (r ranking) {
 		}
 		for i := h.from; i < h.to; i++ {
 			line := s.Lines[i]
-			tellsOfFile := i == h.from || text.HasAnyPrefix(line, "new ", "deleted ", "rename from ", "copy from ", "Binary ") ||
-				strings.HasPrefix(line, "+++ ") && !strings.HasPrefix(first, "diff ") || strings.HasPrefix(first, "commit ") && i < h.from+commitLines
 			if h.isHeader && text.Indent(line) == 0 && text.IsErrorReport(line) {
 				errors = append(errors, i)
-			} else if h.isHeader && tellsOfFile || s.Kept(i) && !s.Kept(h.from) {
+			} else if h.isHeader && s.introduces(h, i) || s.Kept(i) && !s.Kept(h.from) {
 				*names = append(*names, i)
 			}
 		}
@@ -129,6 +127,14 @@ func rankPatch(s *stream, b budget) (r ranking) {
 		r.order = append(r.order, view.Span(h.from+longHunk, h.to)...)
 	}
 	return r
+}
+
+// introduces reports whether line i of a header says which file or commit it is, or what became of the file.
+func (s *stream) introduces(h hunk, i int) bool {
+	const commitLines = 6
+	line, first := s.Lines[i], s.Lines[h.from]
+	return i == h.from || text.HasAnyPrefix(line, "new ", "deleted ", "rename from ", "copy from ", "Binary ") ||
+		strings.HasPrefix(line, "+++ ") && !strings.HasPrefix(first, "diff ") || strings.HasPrefix(first, "commit ") && i < h.from+commitLines
 }
 
 // isImport reports whether a line of code is blank, a comment, or part of a list of imports.

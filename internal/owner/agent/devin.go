@@ -40,17 +40,14 @@ type Session struct {
 	Detail   string          `json:"status_detail"`
 	ACUs     float64         `json:"acus_consumed"`
 	Output   json.RawMessage `json:"structured_output"`
-	Pulls    []SessionPull   `json:"pull_requests"`
 	Archived bool            `json:"is_archived"`
 	Tags     []string        `json:"tags"`
+	Pulls    []struct {
+		URL string `json:"pr_url"`
+	} `json:"pull_requests"`
 	// The API is not documented to report these two.
 	Mode string `json:"devin_mode,omitempty"`
 	Cap  int    `json:"max_acu_limit,omitempty"`
-}
-
-// SessionPull is a pull request that a session opened.
-type SessionPull struct {
-	URL string `json:"pr_url"`
 }
 
 // NewSession is the request that starts one. The mode and the secrets are
@@ -117,9 +114,13 @@ func (d Devin) Find(ctx context.Context, tag string) (string, error) {
 
 // Start implements Agent.
 func (d Devin) Start(ctx context.Context, job Job) (string, error) {
+	cloud := Prompt("cloud.md", nil)
 	request := NewSession{
-		Prompt: prompt(job.Packet[0]), Title: job.Title, Tags: []string{job.Tag, d.Group}, Repos: []string{d.Repository},
+		Prompt: job.Packet[0].Text + cloud, Title: job.Title, Tags: []string{job.Tag, d.Group}, Repos: []string{d.Repository},
 		Playbook: d.Playbook, Cap: job.Cap, Mode: d.Mode, Secrets: append([]string{}, d.Secrets...), Schema: job.Schema,
+	}
+	if len(request.Prompt) > maxPromptLength { // bytes are never fewer than characters
+		request.Prompt = "Follow the instructions in the attached " + job.Packet[0].Name + ".\n" + cloud
 	}
 	if d.NoMemory {
 		request.Memory = new(false)
@@ -137,16 +138,6 @@ func (d Devin) Start(ctx context.Context, job Job) (string, error) {
 		err = errors.New("the new Devin session has no session_id")
 	}
 	return session.ID, err
-}
-
-// prompt is the instructions, if they fit. Bytes are never fewer than characters.
-func prompt(instructions File) string {
-	const packet = "\n# The packet\n\nIn this session the packet's files are attached, and not in a folder. Read them all. " +
-		"Give your answer as the session's structured output, once, when you are done, and then end the session.\n"
-	if len(instructions.Text)+len(packet) > maxPromptLength {
-		return "Follow the instructions in the attached " + instructions.Name + ".\n" + packet
-	}
-	return instructions.Text + packet
 }
 
 // Poll implements Agent.
@@ -212,9 +203,8 @@ func (d Devin) CheckToken(ctx context.Context) error {
 }
 
 // LivePlaybook reads the playbook that sessions are started with.
-func (d Devin) LivePlaybook(ctx context.Context) (Playbook, error) {
-	var live Playbook
-	err := d.call(ctx, http.MethodGet, "/playbooks/"+url.PathEscape(d.Playbook), nil, &live)
+func (d Devin) LivePlaybook(ctx context.Context) (live Playbook, err error) {
+	err = d.call(ctx, http.MethodGet, "/playbooks/"+url.PathEscape(d.Playbook), nil, &live)
 	return live, err
 }
 

@@ -1,6 +1,8 @@
 package checkout
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -39,7 +41,7 @@ type stat struct {
 
 // Copy makes the nth copy of t in the scratch folder.
 func (t *Tree) Copy(ctx context.Context, scratch *Scratch, n int) (*Copy, error) {
-	scratch.files += len(t.tracked) + len(t.ignored)
+	scratch.files.Add(int64(len(t.tracked) + len(t.ignored)))
 	c, err := t.copyTo(ctx, filepath.Join(scratch.Dir, strconv.Itoa(n), filepath.Base(t.Root)))
 	if err != nil {
 		return nil, fmt.Errorf("copy the work tree: %w", err)
@@ -47,8 +49,8 @@ func (t *Tree) Copy(ctx context.Context, scratch *Scratch, n int) (*Copy, error)
 	return c, c.addGit(ctx)
 }
 
-func (t *Tree) copyTo(ctx context.Context, root string) (*Copy, error) {
-	c := &Copy{Root: root, tree: t, files: slices.Concat(t.tracked, t.ignored)}
+func (t *Tree) copyTo(ctx context.Context, root string) (c *Copy, err error) {
+	c = &Copy{Root: root, tree: t, files: slices.Concat(t.tracked, t.ignored)}
 	c.stats = make([]stat, len(c.files))
 	folders := append(slices.Clone(t.folders), ".")
 	for _, name := range slices.AppendSeq(slices.Clone(c.files), maps.Keys(t.shared)) {
@@ -56,26 +58,20 @@ func (t *Tree) copyTo(ctx context.Context, root string) (*Copy, error) {
 	}
 	slices.Sort(folders)
 	for _, name := range slices.Compact(folders) {
-		if err := os.MkdirAll(c.path(name), 0o755); err != nil {
-			return nil, err
-		}
+		err = cmp.Or(err, os.MkdirAll(c.path(name), 0o755))
 	}
 	for name := range t.shared {
-		if err := os.Symlink(t.path(name), c.path(name)); err != nil {
-			return nil, err
-		}
+		err = cmp.Or(err, os.Symlink(t.path(name), c.path(name)))
 	}
-	return c, c.eachFile(ctx, c.fetch)
+	return c, cmp.Or(err, c.eachFile(ctx, c.fetch))
 }
 
 // eachFile calls do with the index of every file, on all cores.
 func (c *Copy) eachFile(ctx context.Context, do func(int) error) error {
 	var work errgroup.Group
-	n := len(c.files)
-	share := n/runtime.NumCPU() + 1
-	for from := 0; from < n; from += share {
+	for first := range runtime.NumCPU() {
 		work.Go(func() (err error) {
-			for i := from; i < min(n, from+share) && err == nil; i++ {
+			for i := first; i < len(c.files) && err == nil; i += runtime.NumCPU() {
 				err = errors.Join(ctx.Err(), do(i))
 			}
 			return err
@@ -126,20 +122,17 @@ func (c *Copy) copyFile(name string, mode fs.FileMode, redirect bool) error {
 		return err
 	}
 	defer in.Close()
-	out, err := os.OpenFile(c.path(name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err != nil {
-		return err
+	out, createErr := os.OpenFile(c.path(name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	var content io.Reader = in
+	if redirect {
+		var data []byte
+		if data, err = io.ReadAll(in); !slices.Contains(data, 0) {
+			data = []byte(movePaths(string(data), c.tree.Root, c.Root))
+		}
+		content = bytes.NewReader(data)
 	}
-	if !redirect {
-		_, err = io.Copy(out, in)
-		return errors.Join(err, out.Close())
-	}
-	data, readErr := io.ReadAll(in)
-	if !slices.Contains(data, 0) {
-		data = []byte(movePaths(string(data), c.tree.Root, c.Root))
-	}
-	_, err = out.Write(data)
-	return errors.Join(readErr, err, out.Close())
+	_, copyErr := io.Copy(out, content)
+	return cmp.Or(err, createErr, copyErr, out.Close())
 }
 
 // link makes a link that stays in the copy, or nothing.
@@ -163,16 +156,12 @@ func (c *Copy) addGit(ctx context.Context) error {
 	if err := errors.Join(err1, err2, err3, err4, err5, err6); err != nil {
 		return err
 	}
-	files := map[string][]byte{"objects/info/alternates": []byte(objects + "\n"), "packed-refs": tags}
-	if boundary, err := os.ReadFile(shallow); err == nil {
-		files["shallow"] = boundary
+	write := func(name string, data []byte) error { return os.WriteFile(c.path(".git/"+name), data, 0o644) }
+	err := errors.Join(write("objects/info/alternates", []byte(objects+"\n")), write("packed-refs", tags))
+	if boundary, absent := os.ReadFile(shallow); absent == nil {
+		err = errors.Join(err, write("shallow", boundary))
 	}
-	for name, data := range files {
-		if err := os.WriteFile(c.path(".git/"+name), data, 0o644); err != nil {
-			return err
-		}
-	}
-	return Do(ctx, own, []string{"update-ref", "--no-deref", "HEAD", head}, []string{"read-tree", c.tree.hash})
+	return cmp.Or(err, own.Do(ctx, []string{"update-ref", "--no-deref", "HEAD", head}, []string{"read-tree", c.tree.hash}))
 }
 
 // Blob is a file's content, or a link's target. The zero Blob is no file.
@@ -229,11 +218,10 @@ func (c *Copy) read(name string) Blob {
 	if target, err := os.Readlink(c.path(name)); err == nil {
 		return Blob{fs.ModeSymlink, target}
 	}
-	data, err := os.ReadFile(c.path(name))
-	if err != nil {
-		return Blob{}
+	if data, err := os.ReadFile(c.path(name)); err == nil {
+		return Blob{c.stat(name).mode, string(data)}
 	}
-	return Blob{c.stat(name).mode, string(data)}
+	return Blob{}
 }
 
 // put removes before it writes, since a file may take a folder's place. It also removes
@@ -250,8 +238,12 @@ func (c *Copy) put(root *os.Root, edits Edits) (err error) {
 		}
 	}
 	for _, name := range names {
-		if edits[name].Exists() {
-			err = errors.Join(err, c.write(root, name, edits[name]))
+		if blob := edits[name]; blob.Mode == fs.ModeSymlink {
+			if err = cmp.Or(err, c.makeRoom(root, name)); err == nil { // link does not go through root
+				err = c.link(name, blob.Data)
+			}
+		} else if blob.Exists() {
+			err = errors.Join(err, c.makeRoom(root, name), root.WriteFile(c.inRoot(name), []byte(blob.Data), blob.Mode))
 		}
 		if i, tracked := slices.BinarySearch(c.tree.tracked, name); tracked {
 			c.stats[i] = c.stat(name)
@@ -264,14 +256,4 @@ func (c *Copy) inRoot(name string) string { return path.Join(filepath.Base(c.Roo
 
 func (c *Copy) makeRoom(root *os.Root, name string) error {
 	return errors.Join(root.MkdirAll(path.Dir(c.inRoot(name)), 0o755), root.RemoveAll(c.inRoot(name)))
-}
-
-func (c *Copy) write(root *os.Root, name string, blob Blob) error {
-	if err := c.makeRoom(root, name); err != nil {
-		return err
-	}
-	if blob.Mode == fs.ModeSymlink {
-		return c.link(name, blob.Data)
-	}
-	return root.WriteFile(c.inRoot(name), []byte(blob.Data), blob.Mode)
 }

@@ -31,9 +31,9 @@ func copyOf(t *testing.T, repo gittest.Repo, share ...string) *Copy {
 	return c
 }
 
-func run(t *testing.T, c *Copy, line string, limit time.Duration) Result {
+func run(t *testing.T, c *Copy, line string) Result {
 	t.Helper()
-	result, err := c.Run(t.Context(), Shell{Line: line, Env: os.Environ()}, Limits{Time: limit})
+	result, err := c.Run(t.Context(), Shell{Line: line, Env: os.Environ()}, Limits{Time: patience})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -49,7 +49,7 @@ func TestWritesStayInTheCopy(t *testing.T) {
 	}
 	line := "cat build/out ../library/b; git describe --tags; git remote; " +
 		"echo x | tee build/out build/link/a " + repo.Dir + "/src/a >/dev/null; cat src/a"
-	if got := run(t, copyOf(t, repo), line, patience).Output; got != "outbv1\nx\n" {
+	if got := run(t, copyOf(t, repo), line).Output; got != "outbv1\nx\n" {
 		t.Errorf("got %q", got)
 	}
 	if out, _ := os.ReadFile(repo.Dir + "/build/out"); string(out) != "out" || repo.Git("status", "--short") != "" {
@@ -72,7 +72,7 @@ func TestApplyUndoesTheLastEdits(t *testing.T) {
 		if err := c.Apply(t.Context(), step.edits); err != nil {
 			t.Fatal(err)
 		}
-		if got := run(t, c, "ls; cat * */* 2>/dev/null", patience).Output; got != step.want {
+		if got := run(t, c, "ls; cat * */* 2>/dev/null").Output; got != step.want {
 			t.Errorf("got %q, want %q", got, step.want)
 		}
 	}
@@ -121,7 +121,7 @@ func TestTimeoutKillsAllThatTheRunStarted(t *testing.T) {
 
 func TestKillEndsTheTestsAndTheNextRunClearsUp(t *testing.T) {
 	if line := os.Getenv("SANDBOX_TEST_LINE"); line != "" {
-		run(t, copyOf(t, gittest.New(t, nil)), line, patience)
+		run(t, copyOf(t, gittest.New(t, nil)), line)
 		return
 	}
 	t.Setenv("TMPDIR", t.TempDir())
@@ -155,7 +155,7 @@ func TestLargeScratchFreesItsNameAndThenGoes(t *testing.T) {
 		t.Fatal(err)
 	}
 	dir := scratch.Dir
-	scratch.files = manyFiles + 1
+	scratch.files.Store(manyFiles + 1)
 	scratch.Close()
 	if _, err := os.Stat(dir); err == nil {
 		t.Error("its name is still taken")
@@ -169,7 +169,8 @@ func TestLargeScratchFreesItsNameAndThenGoes(t *testing.T) {
 }
 
 func TestFloodKeepsItsEnds(t *testing.T) {
-	got := keepEnds(strings.NewReader("start" + strings.Repeat("x", 5*keptOutput) + "end"))
+	result, _ := Shell{Line: "printf start; head -c 5000000 /dev/zero; printf end"}.run(t.Context(), Limits{Time: time.Minute}, false)
+	got := result.Output
 	if !strings.HasPrefix(got, "start") || !strings.HasSuffix(got, "end") || len(got) > 3*keptOutput {
 		t.Errorf("kept %d bytes", len(got))
 	}

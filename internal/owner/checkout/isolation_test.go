@@ -70,7 +70,7 @@ func TestNoPathInACopyLeadsToTheUsersFiles(t *testing.T) {
 	}
 	t.Setenv("DATA", repo.Dir+"/src")
 	line := "cat own/precious aliased/precious ignored/precious ../library/precious node_modules/workspace/precious; "
-	if got := run(t, c, line+emptyEverything, patience).Output; got != "keptkeptkeptkeptkeptdep" {
+	if got := run(t, c, line+emptyEverything).Output; got != "keptkeptkeptkeptkeptdep" {
 		t.Errorf("got %q", got)
 	}
 	checkUnharmed(t, repo)
@@ -111,7 +111,7 @@ func TestNoPathInAFreshCheckoutLeadsToTheUsersFiles(t *testing.T) {
 
 func TestNamedPathsAreLinked(t *testing.T) {
 	c := copyOf(t, waysBack(t), "big/", "big/blob", "out", "../outside", "src", "missing")
-	if got := run(t, c, "cat big/precious out/precious ../outside/precious; test -L src", patience); got.Output != "keptkeptkept" || got.Status == 0 {
+	if got := run(t, c, "cat big/precious out/precious ../outside/precious; test -L src"); got.Output != "keptkeptkept" || got.Status == 0 {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -124,7 +124,7 @@ func TestIgnoredDataThatATrialSpoilsIsRestored(t *testing.T) {
 		if err := c.Apply(t.Context(), nil); err != nil {
 			t.Fatal(err)
 		}
-		got = run(t, c, line, patience).Output
+		got = run(t, c, line).Output
 	}
 	if got != "anew" {
 		t.Errorf("got %q", got)

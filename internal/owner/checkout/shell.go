@@ -2,13 +2,19 @@ package checkout
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
+	_ "embed"
+	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"os"
 	"os/exec"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -20,12 +26,14 @@ import (
 const (
 	// shellLimit is the longest that one of the settings' commands may run.
 	shellLimit = 15 * time.Minute
-	// keptOutput is how much of a run's start is kept, and the least that is kept of its end.
+	// keptOutput is how much of a run's start is kept, and how much of its end.
 	keptOutput = 1 << 20
 	// drainTime is how long to wait for output from a process that is left running.
 	drainTime = 200 * time.Millisecond
 	// pollTime is how often a run's processes are counted and measured.
 	pollTime = 50 * time.Millisecond
+	// signalled is what a shell adds to the number of the signal that ended a command.
+	signalled = 128
 )
 
 // watchdog runs the line $1 with the pair $2 in its environment. If the pipe on descriptor 3 closes with
@@ -72,29 +80,21 @@ func (s Shell) run(ctx context.Context, limits Limits, mayLinger bool) (Result, 
 	}
 	defer watch.Close()
 	defer alive.Close()
-	output, sink, err := os.Pipe()
-	if err != nil {
-		return Result{}, err
-	}
-	defer output.Close()
-
+	var output clippedBuffer
 	timed, cancel := context.WithTimeout(ctx, limits.Time)
 	defer cancel()
-	mark := NewMark()
+	mark := "OWNER_RUN_" + rand.Text() + "=1" // the name is new each time, so that a run inside a run carries the marks of both
 	child := exec.CommandContext(timed, "sh", "-c", watchdog, "sh", s.Line, mark)
 	child.Dir, child.Env, child.Stdin = s.Dir, append(git.Unbound(s.Env), "PWD="+s.Dir), strings.NewReader(s.Stdin)
-	child.Stdout, child.Stderr, child.ExtraFiles, child.WaitDelay = sink, sink, []*os.File{watch}, drainTime
+	child.Stdout, child.Stderr, child.ExtraFiles, child.WaitDelay = &output, &output, []*os.File{watch}, drainTime
 	// With a session of its own, a test cannot stop on the user's terminal.
 	child.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	start := time.Now()
-	err = child.Start()
-	sink.Close()
-	if err != nil {
+	if err := child.Start(); err != nil {
 		return Result{}, fmt.Errorf("start `%s`: %w", s.Line, err)
 	}
-	text, ended := make(chan string), make(chan error)
-	go func() { text <- keepEnds(output) }()
-	go func() { ended <- child.Wait() }()
+	ended := make(chan struct{})
+	go func() { _ = child.Wait(); close(ended) }() // the status is in ProcessState
 
 	var result Result
 	started := family{mark: mark, session: child.Process.Pid}
@@ -109,43 +109,28 @@ func (s Shell) run(ctx context.Context, limits Limits, mayLinger bool) (Result, 
 			}
 		}
 	}
-	result.Status, result.TimedOut, result.Time = status(child.ProcessState), timed.Err() != nil, time.Since(start)
+	result.Status, result.TimedOut, result.Time = child.ProcessState.ExitCode(), timed.Err() != nil, time.Since(start)
+	if wait, ok := child.ProcessState.Sys().(syscall.WaitStatus); ok && wait.Signaled() {
+		result.Status = signalled + int(wait.Signal())
+	}
 	if mayLinger && !result.TimedOut {
 		fmt.Fprintln(alive)
 	} else {
 		started.kill()
 		_ = syscall.Kill(-child.Process.Pid, syscall.SIGKILL) // for systems with no /proc
 	}
-	_ = output.SetReadDeadline(time.Now().Add(drainTime))
-	result.Output = <-text
+	result.Output = string(output.start) + string(output.end)
 	return result, context.Cause(ctx)
 }
 
-// NewMark returns a NAME=value pair by which to find a command's processes. The name
-// is new each time, so that a run inside a run carries the marks of both.
-func NewMark() string { return "OWNER_RUN_" + rand.Text() + "=1" }
+// clippedBuffer keeps the start and the end of what is written to it.
+type clippedBuffer struct{ start, end []byte }
 
-func status(state *os.ProcessState) int {
-	const signalled = 128
-	if wait, ok := state.Sys().(syscall.WaitStatus); ok && wait.Signaled() {
-		return signalled + int(wait.Signal())
-	}
-	return state.ExitCode()
-}
-
-func keepEnds(r io.Reader) string {
-	var parts [3][]byte // the first, and the last two
-	for i := 0; ; i++ {
-		part, err := io.ReadAll(io.LimitReader(r, keptOutput))
-		if i == 0 {
-			parts[0] = part
-		} else {
-			parts[1], parts[2] = parts[2], part
-		}
-		if err != nil || len(part) < keptOutput {
-			return string(parts[0]) + string(parts[1]) + string(parts[2])
-		}
-	}
+func (b *clippedBuffer) Write(data []byte) (int, error) {
+	n := min(len(data), keptOutput-len(b.start))
+	b.start, b.end = append(b.start, data[:n]...), append(b.end, data[n:]...)
+	b.end = b.end[max(0, len(b.end)-keptOutput):]
+	return len(data), nil
 }
 
 // family is the processes that one command started: those in its session, those with its mark in
@@ -212,4 +197,83 @@ func (f *family) kill() {
 			}
 		}
 	}
+}
+
+//go:embed sitecustomize.py
+var siteCustomize []byte
+
+// Prepare returns cmd, whose Dir starts at the top of the tree, with an environment in which no cache answers for a test.
+func (t *Tree) Prepare(ctx context.Context, scratch *Scratch, cmd Shell) Shell {
+	cmd.Env = append(slices.Clone(cmd.Env),
+		"TURBO_FORCE=true", "NX_SKIP_NX_CACHE=true", "NX_DAEMON=false",
+		"npm_config_update_notifier=false")
+	if _, ok := t.topmost("go.mod"); ok {
+		ask := exec.CommandContext(ctx, "go", "env", "GOFLAGS") // the variable would hide what `go env -w` has stored
+		ask.Env, ask.Dir = cmd.Env, os.TempDir()
+		stored, _ := ask.Output() // without Go there is only the variable
+		flags := cmp.Or(strings.TrimSpace(string(stored)), lookup(cmd.Env, "GOFLAGS"))
+		// vet would refuse some mutants before a test saw them, and a go test that is killed leaves its build behind.
+		cmd.Env = append(cmd.Env, "GOFLAGS="+strings.TrimSpace(flags+" -count=1 -vet=off"),
+			"GOTMPDIR="+cmp.Or(lookup(cmd.Env, "GOTMPDIR"), scratch.Dir))
+	}
+	if dir, ok := t.topmost("Cargo.toml"); ok {
+		// Copies that shared a target folder would run each other's builds.
+		cmd.Env = append(cmd.Env, "CARGO_TARGET_DIR="+filepath.Join(t.Root, dir, "target"))
+	}
+	return cmd
+}
+
+// topmost returns the folder nearest the top that holds a tracked file of that name.
+func (t *Tree) topmost(name string) (dir string, ok bool) {
+	for _, file := range t.tracked {
+		if path.Base(file) == name && (!ok || strings.Count(file, "/") < strings.Count(path.Join(dir, name), "/")) {
+			dir, ok = path.Dir(file), true
+		}
+	}
+	return dir, ok
+}
+
+func lookup(env []string, name string) string {
+	for _, pair := range slices.Backward(env) {
+		if value, ok := strings.CutPrefix(pair, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}
+
+// Run runs a prepared command in the copy, and then ends every process that it started.
+func (c *Copy) Run(ctx context.Context, cmd Shell, limits Limits) (Result, error) {
+	c.runs++
+	env, err := Redirect(cmd.Env, c.tree.Root, c.Root, filepath.Dir(c.Root))
+	if err != nil {
+		return Result{}, err
+	}
+	return Shell{Line: movePaths(cmd.Line, c.tree.Root, c.Root), Dir: c.path(cmd.Dir), Env: env}.run(ctx, limits, false)
+}
+
+// Redirect returns env for a command that runs in dir, a copy of original. The original's paths become
+// the copy's, and Python imports the copy's code, by means of a file that is written under scratch.
+func Redirect(env []string, original, dir, scratch string) ([]string, error) {
+	hooks := filepath.Join(scratch, ".owner-python")
+	err := errors.Join(os.MkdirAll(hooks, 0o700), os.WriteFile(filepath.Join(hooks, "sitecustomize.py"), siteCustomize, 0o600))
+	env = strings.Split(movePaths(strings.Join(env, "\x00"), original, dir), "\x00")
+	return append(env, "OWNER_PROVE_ORIGINAL="+original, "OWNER_PROVE_COPY="+dir,
+		"PYTHONPATH="+strings.TrimSuffix(hooks+":"+lookup(env, "PYTHONPATH"), ":"),
+		// Python takes a file of the same size, written within the same second, for unchanged.
+		"PYTHONDONTWRITEBYTECODE=1",
+		// uv would point the user's environment at the copy.
+		"UV_NO_SYNC=1"), err
+}
+
+// movePaths makes each path in text that starts with the folder from start with to.
+func movePaths(text, from, to string) string {
+	if !strings.Contains(text, from) {
+		return text
+	}
+	original := regexp.MustCompile(`(^|[^\w./~-]|:/+|\s-[A-Za-z])` + regexp.QuoteMeta(from) + `($|[^\w.+@~\x{80}-\x{10ffff}-])`)
+	for range 2 { // neighbours in a list share the mark between them
+		text = original.ReplaceAllString(text, "${1}"+strings.ReplaceAll(to, "$", "$$")+"${2}")
+	}
+	return text
 }

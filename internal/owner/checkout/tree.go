@@ -1,6 +1,7 @@
 package checkout
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -43,13 +44,7 @@ type Tree struct {
 func ReadTree(ctx context.Context, repo git.Repo, hash string, share []string) (*Tree, error) {
 	t := &Tree{Root: repo.Dir, repo: repo, hash: hash, shared: map[string]bool{}}
 	staged, err := repo.List(ctx, "--stage")
-	if err != nil {
-		return nil, err
-	}
-	others, err := listIgnored(ctx, repo)
-	if err != nil {
-		return nil, err
-	}
+	others, unlisted := listIgnored(ctx, repo)
 	for _, entry := range staged {
 		mode, name, _ := strings.Cut(entry, "\t")
 		if !strings.HasPrefix(mode, "100") { // a link or a submodule
@@ -70,7 +65,7 @@ func ReadTree(ctx context.Context, repo git.Repo, hash string, share []string) (
 	for _, name := range slices.Concat(others, t.siblings) {
 		err = errors.Join(err, t.add(name))
 	}
-	return t, err
+	return t, cmp.Or(unlisted, err)
 }
 
 // listIgnored returns the outermost files and folders that git ignores.

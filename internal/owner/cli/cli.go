@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"token-optimizer/internal/owner/git"
-	"token-optimizer/internal/owner/sanitize"
+	"token-optimizer/internal/owner/settings"
 	"token-optimizer/internal/version"
 )
 
@@ -39,11 +39,10 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		return 1
 	case ctx.Err() != nil:
 		fmt.Fprintln(stderr, "devin-owner: interrupted")
-		return 2
 	default:
-		fmt.Fprintln(stderr, "devin-owner:", sanitize.Redact(err.Error()))
-		return 2
+		fmt.Fprintln(stderr, "devin-owner:", settings.Redact(err.Error()))
 	}
+	return 2
 }
 
 func rootCommand() *cobra.Command {

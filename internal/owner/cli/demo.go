@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"embed"
 	"errors"
@@ -53,16 +54,9 @@ func runDemo(ctx context.Context, out io.Writer) error {
 	}
 	defer os.RemoveAll(dir)
 	// The shop is its own origin.
-	shop, err := demoShop(ctx, filepath.Join(dir, "shop"))
-	if err != nil {
-		return err
-	}
-	m, err := flow.OpenMirror(ctx, filepath.Join(dir, "state"), shop.Dir, "main", nil)
-	if err != nil {
-		return err
-	}
-	c, err := flow.Local(ctx, m)
-	if err != nil {
+	shop, shopErr := demoShop(ctx, filepath.Join(dir, "shop"))
+	c, err := flow.Local(ctx, filepath.Join(dir, "state"), shop.Dir, "main", nil)
+	if err := cmp.Or(shopErr, err); err != nil {
 		return err
 	}
 	f := &demoForge{out: out, issue: forge.Issue{Number: 1, Title: demoTitle, Body: demoBody, Author: forge.User{Login: "mira"}}}
@@ -93,12 +87,9 @@ func runDemo(ctx context.Context, out io.Writer) error {
 // demoShop makes the made-up project, as a repository in dir.
 func demoShop(ctx context.Context, dir string) (git.Repo, error) {
 	shop, _ := fs.Sub(demoFiles, "demo")
-	if err := os.CopyFS(dir, shop); err != nil {
-		return git.Repo{}, err
-	}
 	repo := checkout.Own(dir)
-	return repo, checkout.Do(ctx, repo, []string{"init", "--quiet", "--template=", "--initial-branch=main"},
-		[]string{"add", "--all", "--force"}, []string{"commit", "--quiet", "-m", "Open the shop"})
+	return repo, cmp.Or(os.CopyFS(dir, shop), repo.Do(ctx, []string{"init", "--quiet", "--template=", "--initial-branch=main"},
+		[]string{"add", "--all", "--force"}, []string{"commit", "--quiet", "-m", "Open the shop"}))
 }
 
 // demoForge holds one issue and one pull request, and prints each comment.

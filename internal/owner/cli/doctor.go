@@ -11,16 +11,17 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"token-optimizer/internal/owner/agent"
 	"token-optimizer/internal/owner/checkout"
 	"token-optimizer/internal/owner/flow"
 	"token-optimizer/internal/owner/git"
 	"token-optimizer/internal/owner/rest"
-	"token-optimizer/internal/owner/sanitize"
 	"token-optimizer/internal/owner/settings"
 	"token-optimizer/internal/shell"
 )
@@ -65,7 +66,7 @@ Exit status: 0 if all is well, 1 if not.`,
 }
 
 func (d *doctor) add(result level, subject, text string) {
-	fmt.Fprintf(d.out, "%-4s  %s: %s\n", result, subject, sanitize.Redact(strings.Join(strings.Fields(text), " ")))
+	fmt.Fprintf(d.out, "%-4s  %s: %s\n", result, subject, settings.Redact(strings.Join(strings.Fields(text), " ")))
 	if result == failure {
 		d.result = errNo
 	}
@@ -186,19 +187,16 @@ func (d *doctor) command(subject, line string) {
 
 // tests runs them as a review would. If they fail on the base branch, every change will be sent back.
 func (d *doctor) tests(ctx context.Context, c *flow.Coordinator) {
-	dir, err := os.MkdirTemp("", "devin-owner-doctor-")
-	if err == nil {
-		defer os.RemoveAll(dir)
-		err = checkout.Fresh(ctx, c.Mirror.Repo, dir, c.Mirror.Base())
-	}
+	dir := filepath.Join(c.Mirror.Home, "checkouts", "doctor")
+	defer os.RemoveAll(dir)
+	err := checkout.Fresh(ctx, c.Mirror.Repo, dir, c.Mirror.Base())
 	ctx, cancel := context.WithTimeout(ctx, testsLimit)
 	defer cancel()
 	s := c.Settings
 	for _, line := range []string{s.Review.Setup, s.Tests.Command, s.Tests.Quick} {
-		if err != nil || line == "" {
-			continue
+		if err == nil {
+			err = flow.RunLine(ctx, dir, line)
 		}
-		err = flow.RunLine(ctx, checkout.Shell{Line: line, Dir: dir, Env: sanitize.Environ()})
 	}
 	switch {
 	case ctx.Err() != nil:
@@ -208,4 +206,89 @@ func (d *doctor) tests(ctx context.Context, c *flow.Coordinator) {
 	default:
 		d.check("tests", err, "`"+s.Tests.Command+"` passes on a fresh checkout of "+c.Mirror.Trunk)
 	}
+}
+
+func (d *doctor) cloud(ctx context.Context, c *flow.Coordinator, pushPlaybook bool) {
+	devin := c.Cloud(settings.Builder)
+	var err error
+	switch key := devin.API.Token; {
+	case key == "":
+		err = errors.New(settings.DevinToken + " is not set")
+	case !strings.HasPrefix(key, "cog_"):
+		kind := cmp.Or(regexp.MustCompile(`^apk_(user_)?`).FindString(key), "another kind of")
+		err = fmt.Errorf("%s holds %s key, and API v3 takes only a service user's, which starts with cog_",
+			settings.DevinToken, strings.Replace(kind, "apk_", "an older apk_", 1))
+	default:
+		err = devin.CheckToken(ctx)
+	}
+	if !d.check("Devin", err, "knows the token") {
+		return
+	}
+	d.playbook(ctx, c, devin, pushPlaybook)
+	sessions, err := devin.Sessions(ctx, devin.Group)
+	if err != nil {
+		d.add(failure, "sessions", err.Error())
+		return
+	}
+	d.mode(c.Settings, sessions)
+	d.budget(c.Settings, sessions)
+}
+
+func (d *doctor) playbook(ctx context.Context, c *flow.Coordinator, devin agent.Devin, push bool) {
+	want, err := agent.LoadPrompt(ctx, c.Mirror.Repo, c.Mirror.Base(), agent.PlaybookPrompt)
+	if err == nil && push {
+		var id string
+		id, err = devin.SavePlaybook(ctx, agent.Playbook{Title: "devin-owner: " + devin.Repository, Body: want})
+		if err == nil && devin.Playbook == "" {
+			d.add(warning, "playbook", fmt.Sprintf("made; to use it, set devin.playbook_id = %q", id))
+			return
+		}
+	}
+	if err != nil || devin.Playbook == "" {
+		d.check("playbook", err, "is sent with each session, so Devin keeps no copy of it")
+		return
+	}
+	live, err := devin.LivePlaybook(ctx)
+	if err == nil && !slices.Equal(strings.Fields(live.Body), strings.Fields(want)) {
+		err = errors.New("the live copy differs from the base branch's; `doctor --push-playbook` replaces it")
+	}
+	d.check("playbook", err, "Devin's copy is that of the base branch")
+}
+
+// mode fails only for a session that is not archived: an old one may date from other settings.
+func (d *doctor) mode(s settings.Settings, sessions []agent.Session) {
+	reported := slices.DeleteFunc(slices.Clone(sessions), func(session agent.Session) bool { return session.Mode == "" })
+	result, text := passed, fmt.Sprintf("all %d sessions that report one ran in %q", len(reported), s.Devin.Mode)
+	if len(reported) == 0 {
+		result, text = warning, fmt.Sprintf("%q is sent with each session, but none has reported its mode",
+			s.Devin.Mode)
+	}
+	for _, session := range reported {
+		if session.Mode != s.Devin.Mode && result != failure {
+			result = severity(session)
+			text = fmt.Sprintf("session %s ran in %q, but the settings say %q", session.ID, session.Mode, s.Devin.Mode)
+		}
+	}
+	d.add(result, "mode", text)
+}
+
+func severity(session agent.Session) level {
+	if session.Archived {
+		return warning
+	}
+	return failure
+}
+
+func (d *doctor) budget(s settings.Settings, sessions []agent.Session) {
+	limit, total := max(s.Budget.Small, s.Budget.Standard), 0.0
+	for _, session := range sessions {
+		total += session.ACUs
+		if session.Cap > limit || session.ACUs > float64(limit) {
+			d.add(severity(session), "budget", fmt.Sprintf(
+				"session %s has used %.1f ACUs, with a reported cap of %d, but an issue may use %d",
+				session.ID, session.ACUs, session.Cap, limit))
+		}
+	}
+	d.add(passed, "budget", fmt.Sprintf("an issue may use %d ACUs if it is small and %d if not, %d sessions and %s; the ACUs of %d sessions so far: %s",
+		s.Budget.Small, s.Budget.Standard, s.Budget.Sessions, s.Budget.Time, len(sessions), cost(total)))
 }

@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"token-optimizer/internal/owner/checkout"
 	"token-optimizer/internal/owner/git"
 	"token-optimizer/internal/owner/settings"
 )
@@ -33,6 +32,6 @@ func DemoShop(ctx context.Context, dir, origin, config string) (git.Repo, error)
 	if err != nil {
 		return repo, err
 	}
-	return repo, checkout.Do(ctx, repo, []string{"commit", "--quiet", "--all", "--amend", "--no-edit"},
+	return repo, repo.Do(ctx, []string{"commit", "--quiet", "--all", "--amend", "--no-edit"},
 		[]string{"remote", "add", "origin", origin}, []string{"push", "--quiet", "origin", "main"})
 }

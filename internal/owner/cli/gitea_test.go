@@ -17,7 +17,6 @@ import (
 	"testing"
 	"time"
 
-	"token-optimizer/internal/owner/checkout"
 	"token-optimizer/internal/owner/cli"
 	"token-optimizer/internal/owner/forge"
 	"token-optimizer/internal/owner/git/gittest"
@@ -172,7 +171,7 @@ func TestAnIssueOnTheRealGitea(t *testing.T) {
 	check(os.Remove(filepath.Join(shop.Dir, settings.Path)))
 	m := newMachine(t, shop.Dir, "GITEA_TOKEN="+tokens["owner-bot"], "SEEN="+seen)
 	push := func() {
-		check(checkout.Do(ctx, shop, says("add", "--all"), says("commit", "-m", "Work"), says("push", asAna, "main"),
+		check(shop.Do(ctx, says("add", "--all"), says("commit", "-m", "Work"), says("push", asAna, "main"),
 			says("remote", "set-url", "origin", origin), says("update-ref", "refs/remotes/origin/main", "main")))
 	}
 	lacks(t, m.want(0, nil, "init", "--forge", "gitea", "--owner", "ana", "--people", "mria", "--test", "pytestt",

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"embed"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -18,6 +17,7 @@ import (
 	"text/template"
 	"time"
 
+	"github.com/rogpeppe/go-internal/diff"
 	"github.com/spf13/cobra"
 
 	"token-optimizer/internal/files"
@@ -168,31 +168,18 @@ func devinLine(line string) string {
 	return line
 }
 
-// quote writes a string that TOML and YAML both read.
-func quote(text string) string {
-	var b strings.Builder
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text) // into memory
-	return strings.TrimSpace(b.String())
-}
-
 // files returns the text of each file, by its path. One that this set-up does not need is empty.
 func (s setup) files(prePush string) map[string]string {
-	t := template.New("").Delims("[[", "]]").Funcs(template.FuncMap{"toml": quote, "login": login})
+	t := template.New("").Delims("[[", "]]").Funcs(template.FuncMap{"toml": encode[string], "login": login})
 	t = template.Must(t.ParseFS(templates, "templates/*"))
 	all := map[string]string{
-		skillPath:   agent.Prompt(agent.SkillPrompt),
-		profilePath: strings.Replace(agent.Prompt(agent.ProfilePrompt), "{{model}}", quote(s.Model), 1),
+		skillPath:   agent.Prompt("skill.md", nil),
+		profilePath: agent.Prompt("profile.md", encode(s.Model)),
 	}
 	for path, name := range map[string]string{
 		settings.Path: "owner.toml", hooksPath: "hooks.json", workflowPath: "workflow.yml", guardPath: "guard.yml", prePush: "pre-push.sh",
 	} {
-		var b strings.Builder
-		if err := t.ExecuteTemplate(&b, name, s); err != nil {
-			panic(err) // the templates are our own
-		}
-		all[path] = b.String()
+		all[path] = agent.Fill(t, name, s)
 	}
 	return all
 }
@@ -219,7 +206,8 @@ func runInit(ctx context.Context, repo git.Repo, given setup, isSet func(flag st
 		found[path] = strings.ReplaceAll(strings.TrimPrefix(string(data), "\ufeff"), "\r\n", "\n")
 		if text != before[path] && !slices.Contains([]string{"", before[path], text}, found[path]) {
 			return fmt.Errorf("%s is not as this init would write it, and may hold your edits, so nothing was written. Change it yourself, "+
-				"or delete it and run init again. The flags would do this to it:\n%s", path, changedLines(before[path], text))
+				"or delete it and run init again. The flags would do this to it:\n%s", path,
+				diff.Diff(path, []byte(before[path]), path, []byte(text)))
 		}
 	}
 	for _, path := range slices.Sorted(maps.Keys(after)) {
@@ -252,16 +240,4 @@ func runInit(ctx context.Context, repo git.Repo, given setup, isSet func(flag st
 	}
 	fmt.Fprintf(out, "\nCommit these files, push them to %s, and run `devin-owner doctor`.\n", given.Trunk)
 	return nil
-}
-
-// changedLines lists the lines that only one of two texts has.
-func changedLines(before, after string) (list string) {
-	for _, side := range [][3]string{{"- ", before, after}, {"+ ", after, before}} {
-		for line := range strings.Lines(side[1]) {
-			if !strings.Contains("\n"+side[2], "\n"+line) {
-				list += side[0] + line
-			}
-		}
-	}
-	return strings.TrimSpace(list)
 }

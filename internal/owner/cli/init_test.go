@@ -86,7 +86,7 @@ func TestASecondInitAppliesItsFlagsOrSaysWhyNot(t *testing.T) {
 	if err := again(setup{Owner: "ana"}, "owner"); err != nil {
 		t.Errorf("a flag that changes nothing: %v", err)
 	}
-	if err := again(setup{Owner: "ben", Model: "small"}, "owner", "model"); err == nil || !strings.Contains(err.Error(), `+ owner = "ben"`) {
+	if err := again(setup{Owner: "ben", Model: "small"}, "owner", "model"); err == nil || !strings.Contains(err.Error(), `+owner = "ben"`) {
 		t.Errorf("got %v", err)
 	}
 	if got, _ := stored(repo.Repo, setup{}); got.Owner != "ana" || got.Model != "big" {

@@ -64,7 +64,7 @@ func TestReviewAndGate(t *testing.T) {
 	m.want(1, says("FALSE"), "gate")
 	write(in("pr.md"), "The cart is fixed.")
 	m.want(0, says("PASS WITH GAPS"), "gate", "--pr-body", "pr.md")
-	check(checkout.Do(t.Context(), repo, says("add", ".devin"), says("commit", "-m", "More")))
+	check(repo.Do(t.Context(), says("add", ".devin"), says("commit", "-m", "More")))
 	m.want(0, nil, "gate")
 	write(in("new.txt"), "")
 	m.want(1, says("not those that were reviewed"), "gate")

@@ -3,13 +3,16 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"strings"
+	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"token-optimizer/internal/owner/flow"
 	"token-optimizer/internal/owner/git"
-	"token-optimizer/internal/owner/sanitize"
+	"token-optimizer/internal/owner/review"
+	"token-optimizer/internal/owner/settings"
 )
 
 const (
@@ -92,8 +95,7 @@ A pass that fails is reported, and the next one tries again.`,
 			if err != nil {
 				return err
 			}
-			f.watch(cmd, repo, interval)
-			return nil
+			return f.watch(cmd, repo, interval)
 		}),
 	}
 	f.add(cmd)
@@ -102,7 +104,7 @@ A pass that fails is reported, and the next one tries again.`,
 }
 
 // watch leaves out a line that the pass before has printed too.
-func (f stepFlags) watch(cmd *cobra.Command, repo git.Repo, interval time.Duration) {
+func (f stepFlags) watch(cmd *cobra.Command, repo git.Repo, interval time.Duration) error {
 	var last map[string]bool
 	for ctx := cmd.Context(); ctx.Err() == nil; {
 		lines := map[string]bool{}
@@ -112,7 +114,7 @@ func (f stepFlags) watch(cmd *cobra.Command, repo git.Repo, interval time.Durati
 			}
 		}
 		if err := f.step(cmd, repo, say); err != nil && ctx.Err() == nil {
-			say("error: " + sanitize.Redact(err.Error()))
+			say("error: " + settings.Redact(err.Error()))
 		}
 		last = lines
 		select {
@@ -120,6 +122,7 @@ func (f stepFlags) watch(cmd *cobra.Command, repo git.Repo, interval time.Durati
 		case <-time.After(interval):
 		}
 	}
+	return nil
 }
 
 func trialsCommand() *cobra.Command {
@@ -133,4 +136,62 @@ func trialsCommand() *cobra.Command {
 			return err
 		}),
 	}
+}
+
+const (
+	// trustedStreak is the run of clean pull requests at which a lighter review is worth a thought.
+	trustedStreak = 5
+	titleWidth    = 50
+)
+
+func statusCommand() *cobra.Command {
+	var trunk string
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "status",
+		Short: "Show where each issue stands, and what it cost",
+		Args:  cobra.NoArgs,
+		RunE: inRepo(func(cmd *cobra.Command, repo git.Repo) error {
+			c, err := flow.Connect(cmd.Context(), repo, trunk)
+			if err != nil {
+				return err
+			}
+			status, err := c.Status(cmd.Context())
+			if err != nil {
+				return err
+			}
+			return report(cmd, true, asJSON, status, statusText(status))
+		}),
+	}
+	cmd.Flags().StringVar(&trunk, "base", "", trunkUsage)
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return cmd
+}
+
+func statusText(status flow.Status) string {
+	if len(status.Issues) == 0 {
+		return "No issue has been taken up yet.\n"
+	}
+	var text strings.Builder
+	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "ISSUE\tPHASE\tSESSIONS\tTIME\tACUS\tTITLE\tNEXT")
+	for _, i := range status.Issues {
+		fmt.Fprintf(table, "#%d\t%s\t%d\t%s\t%s of %.0f\t%s\t%s\n", i.Number, i.Phase, i.Sessions,
+			time.Duration(i.Seconds)*time.Second, cost(i.ACUs), i.Budget, review.Truncate(i.Title, titleWidth), i.Next)
+	}
+	fmt.Fprintf(table, "\nACUs in all: %s. Pull requests in a row that passed their first review: %d.\n",
+		cost(status.ACUs), status.CleanStreak)
+	if status.CleanStreak >= trustedStreak {
+		fmt.Fprintln(table, "After so many, the owner may want a lighter review: see review.small_lines and tests.quick.")
+	}
+	_ = table.Flush() // into memory
+	return text.String()
+}
+
+// cost words an amount of ACUs. Some plans, and all local agents, report 0 whatever they use.
+func cost(acus float64) string {
+	if acus == 0 {
+		return "unknown"
+	}
+	return fmt.Sprintf("%.1f", acus)
 }

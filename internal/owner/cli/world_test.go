@@ -112,7 +112,7 @@ devin.mode = "lite"
 // newClone is another machine on which the coordinator may run.
 func (w *world) newClone(t *testing.T) *machine {
 	dir := t.TempDir()
-	check(checkout.Do(t.Context(), checkout.Own(dir),
+	check(checkout.Own(dir).Do(t.Context(),
 		[]string{"clone", "--quiet", "--template=", w.origin.Dir, "."},
 		[]string{"remote", "set-url", "origin", w.url + "/git/shop.git"}))
 	return newMachine(t, dir, "GITHUB_TOKEN="+forgeToken, "DEVIN_API_KEY="+devinToken, "ALIAS=x"+forgeToken)
@@ -288,7 +288,7 @@ func (w *world) stepTo(want string) {
 func (w *world) merge() {
 	pull := w.pulls()[len(w.pulls())-1]
 	if !pull.Merged {
-		check(checkout.Do(w.t.Context(), w.shop, says("fetch", "--quiet", "origin"),
+		check(w.shop.Do(w.t.Context(), says("fetch", "--quiet", "origin"),
 			says("merge", "--quiet", "--no-ff", "-m", "Merge", "origin/"+pull.Branch), says("push", "--quiet", "origin", "main")))
 		check(w.forge.Change(pull.Number, func(i *entry) { i.Closed, i.Merged = true, true }))
 	}

@@ -1,19 +1,25 @@
 package flow
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
+	"crypto/sha256"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
 
 	"token-optimizer/internal/owner/checkout"
+	"token-optimizer/internal/owner/forge"
 	"token-optimizer/internal/owner/git"
 )
 
@@ -44,27 +50,20 @@ type Mirror struct {
 
 // OpenMirror makes the mirror in home, if it is not there. auth is more environment for git's calls to the remote.
 func OpenMirror(ctx context.Context, home, url, trunk string, auth []string) (*Mirror, error) {
-	m := &Mirror{Repo: checkout.Own(filepath.Join(home, "mirror.git")), Home: home, Trunk: trunk, url: url, auth: auth}
-	m.Repo = m.With("GIT_DIR=" + m.Dir)
-	if err := os.MkdirAll(m.Dir, 0o700); err != nil {
-		return nil, err
-	}
-	return m, m.locked(func() error {
-		file := filepath.Join(home, "place")
+	dir, file := filepath.Join(home, "mirror.git"), filepath.Join(home, "place")
+	m := &Mirror{Repo: checkout.Own(dir).With("GIT_DIR=" + dir), Home: home, Trunk: trunk, url: url, auth: auth}
+	return m, cmp.Or(os.MkdirAll(dir, 0o700), m.locked(func() (err error) {
 		id, _ := os.ReadFile(file)
-		host, _ := os.Hostname() // homes are copied along with disk images
 		if len(id) == 0 {
-			if _, err := m.Run(ctx, "init", "--quiet", "--bare", "--template="); err != nil {
-				return err
-			}
 			id = []byte(rand.Text())
-			if err := os.WriteFile(file, id, 0o600); err != nil {
-				return err
+			if _, err = m.Run(ctx, "init", "--quiet", "--bare", "--template="); err == nil {
+				err = os.WriteFile(file, id, 0o600)
 			}
 		}
+		host, _ := os.Hostname() // homes are copied along with disk images
 		m.Machine = digest(host, string(id))
-		return nil
-	})
+		return err
+	}))
 }
 
 // locked runs work with no other process at the mirror's refs. So any lock file of git's is left from a kill.
@@ -122,15 +121,6 @@ func (m *Mirror) Fetch(ctx context.Context) error {
 	})
 }
 
-// Import copies the last commit of a local repository into the mirror.
-func (m *Mirror) Import(ctx context.Context, from git.Repo) (string, error) {
-	commit, err := from.Commit(ctx, "HEAD")
-	if err == nil {
-		_, err = m.Run(ctx, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", from.Dir, "HEAD")
-	}
-	return commit, err
-}
-
 // CompareAndSwap moves a ref on the remote from old to commit, or returns errMoved. An empty one is no ref.
 func (m *Mirror) CompareAndSwap(ctx context.Context, ref, old, commit string) error {
 	out, err := m.remote(ctx, "push", "--porcelain", "--force-with-lease="+ref+":"+old, "--", m.url, commit+":"+ref)
@@ -156,8 +146,194 @@ func (m *Mirror) CompareAndSwap(ctx context.Context, ref, old, commit string) er
 
 // Change returns where a commit left the base branch.
 func (m *Mirror) Change(ctx context.Context, head string) (git.Base, error) {
-	base := git.Base{Ref: m.Trunk, Tip: m.Base()}
-	var err error
-	base.Commit, err = m.Run(ctx, "merge-base", base.Tip, head)
-	return base, err
+	fork, err := m.Run(ctx, "merge-base", m.Base(), head)
+	return git.Base{Ref: m.Trunk, Tip: m.Base(), Commit: fork}, err
+}
+
+// errLocked says that another step has the issue.
+var errLocked = errors.New("another step has it")
+
+const (
+	lease        = 2 * time.Minute
+	renewEvery   = lease / 4
+	releaseLimit = 30 * time.Second
+	lockVersion  = 1
+)
+
+type claim struct {
+	Version int       `json:"version"`
+	Machine string    `json:"place"`
+	Nonce   string    `json:"nonce"` // no two claims may be the same commit
+	Expires time.Time `json:"expires"`
+}
+
+// Lock is the right to act on one issue: a ref on the remote, taken by compare-and-swap and renewed until released.
+type Lock struct {
+	m           *Mirror
+	ref, commit string
+	local       *flock.Flock
+	stop, done  chan struct{}
+}
+
+// Lock takes the lock with the given name. The context that it returns ends if the lock is lost.
+func (m *Mirror) Lock(ctx context.Context, name string) (context.Context, *Lock, error) {
+	local := flock.New(filepath.Join(m.Home, name+".flock"))
+	if taken, err := local.TryLock(); !taken {
+		return nil, nil, cmp.Or(err, errLocked)
+	}
+	l := &Lock{m: m, ref: PrivateRefs + "locks/" + name, local: local, stop: make(chan struct{}), done: make(chan struct{})}
+	if err := l.take(ctx); err != nil {
+		local.Close()
+		return nil, nil, err
+	}
+	held, lose := context.WithCancelCause(ctx)
+	go l.renew(context.WithoutCancel(ctx), lose)
+	return held, l, nil
+}
+
+func (l *Lock) take(ctx context.Context) error {
+	fetchErr := l.m.Fetch(ctx)
+	l.commit = l.m.Refs[l.ref]
+	old, err := readNote[claim](ctx, l.m, l.commit)
+	if err := cmp.Or(fetchErr, err); err != nil {
+		return err
+	}
+	// We hold the local lock, so a claim from this place is that of a dead process.
+	if old.Machine != l.m.Machine && time.Now().Before(old.Expires) {
+		return errLocked
+	}
+	if err = l.claim(ctx, l.m.Machine, lease); errors.Is(err, errMoved) {
+		return errLocked
+	}
+	return err
+}
+
+func (l *Lock) claim(ctx context.Context, machine string, length time.Duration) error {
+	commit, err := writeNote(ctx, l.m, claim{lockVersion, machine, rand.Text(), time.Now().Add(length)})
+	if err == nil {
+		err = l.m.CompareAndSwap(ctx, l.ref, l.commit, commit)
+	}
+	if err == nil {
+		l.commit = commit
+	}
+	return err
+}
+
+func (l *Lock) renew(ctx context.Context, lose context.CancelCauseFunc) {
+	defer close(l.done)
+	for {
+		select {
+		case <-l.stop:
+			lose(nil)
+			return
+		case <-time.After(renewEvery):
+		}
+		inTime, cancel := context.WithTimeout(ctx, lease/2)
+		err := l.claim(inTime, l.m.Machine, lease)
+		cancel()
+		if err != nil {
+			lose(fmt.Errorf("lost the lock: %w", err))
+			return
+		}
+	}
+}
+
+// Release frees the lock, at once or after a while. A lock that cannot be freed expires.
+func (l *Lock) Release(ctx context.Context, after time.Duration) {
+	close(l.stop)
+	<-l.done
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), releaseLimit)
+	defer cancel()
+	if after > 0 {
+		_ = l.claim(ctx, "", after)
+	} else {
+		_ = l.m.CompareAndSwap(ctx, l.ref, l.commit, "")
+	}
+	l.local.Close()
+}
+
+// cacheRef spares a pass from reading the issues in which nothing has changed.
+// Without it every issue is read again, to the same end.
+const cacheRef = PrivateRefs + "memo-1"
+
+type cache map[int]cacheEntry
+
+type cacheEntry struct {
+	// Digest stands for all that could wake an idle issue. It is empty for one that is not idle.
+	Digest string `json:"print,omitempty"`
+	Agent  bool   `json:"agent,omitempty"`
+}
+
+func (c *Coordinator) fingerprint(i forge.Issue) string {
+	team := c.Settings.Team
+	return digest(c.Self, team.Owner, fmt.Sprint(team.People, team.Since.Unix()),
+		fmt.Sprint(i.Comments, i.Updated.UnixNano(), i.Closed, slices.Sorted(slices.Values(i.Labels))))
+}
+
+// merged lays what this pass has learnt over a cache. A whole pass also drops the issues that are gone.
+func (p *pass) merged(old cache) cache {
+	all := cache{}
+	if p.only != 0 {
+		maps.Copy(all, old)
+	}
+	for _, issue := range p.issues {
+		all[issue.Number] = old[issue.Number]
+	}
+	maps.Copy(all, p.updates)
+	maps.DeleteFunc(all, func(_ int, n cacheEntry) bool { return n == cacheEntry{} })
+	return all
+}
+
+// agents counts the other issues that have one.
+func (p *pass) agents(except int) int {
+	count := 0
+	for number, n := range p.merged(p.cached) {
+		if n.Agent && number != except {
+			count++
+		}
+	}
+	return count
+}
+
+func (p *pass) save(ctx context.Context) error {
+	if maps.Equal(p.merged(p.cached), p.cached) {
+		return nil
+	}
+	latest, unread := readNote[cache](ctx, p.Mirror, p.Mirror.Refs[cacheRef])
+	commit, err := writeNote(ctx, p.Mirror, p.merged(latest))
+	if err := cmp.Or(unread, err); err != nil {
+		return err
+	}
+	if err = p.Mirror.CompareAndSwap(ctx, cacheRef, p.Mirror.Refs[cacheRef], commit); errors.Is(err, errMoved) {
+		return nil // another pass has just written its own
+	}
+	return err
+}
+
+// digest is a short name for its parts.
+func digest(parts ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	return fmt.Sprintf("%x", sum[:8])
+}
+
+// writeNote stores a value as the message of a commit that has no files and no parent.
+func writeNote[T any](ctx context.Context, m *Mirror, value T) (string, error) {
+	data, _ := json.Marshal(value) // plain data
+	empty, noTree := m.Run(ctx, "mktree")
+	commit, err := m.Output(ctx, data, "commit-tree", empty)
+	return strings.TrimSpace(string(commit)), cmp.Or(noTree, err)
+}
+
+// readNote returns what writeNote stored, or the zero value if the commit holds anything else.
+func readNote[T any](ctx context.Context, m *Mirror, commit string) (value T, err error) {
+	if commit == "" {
+		return value, nil
+	}
+	raw, err := m.Run(ctx, "cat-file", "commit", commit)
+	_, message, _ := strings.Cut(raw, "\n\n")
+	var read T
+	if json.Unmarshal([]byte(message), &read) == nil {
+		value = read
+	}
+	return value, err
 }

@@ -6,13 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"token-optimizer/internal/owner/agent"
+	"token-optimizer/internal/owner/checkout"
 	"token-optimizer/internal/owner/forge"
 	"token-optimizer/internal/owner/git"
 	"token-optimizer/internal/owner/rest"
-	"token-optimizer/internal/owner/sanitize"
+	"token-optimizer/internal/owner/review"
 	"token-optimizer/internal/owner/settings"
 	"token-optimizer/internal/owner/thread"
 )
@@ -42,13 +44,10 @@ func (v *visit) run(ctx context.Context) (next thread.Action, err error) {
 		return next, err
 	}
 	next = thread.Decide(v.h)
-	if v.DryRun {
-		if next.Kind != thread.Wait {
-			v.log(v.issue.Number, "would "+next.String())
-		}
-		return next, nil
+	if v.DryRun && next.Kind != thread.Wait {
+		v.log(v.issue.Number, "would "+next.String())
 	}
-	if next.Kind == thread.Wait && len(v.wrongLabels()) == 0 {
+	if v.DryRun || next.Kind == thread.Wait && len(v.wrongLabels()) == 0 {
 		return next, nil
 	}
 	held, lock, err := v.Mirror.Lock(ctx, fmt.Sprint("issue-", v.issue.Number))
@@ -106,13 +105,11 @@ func (v *visit) refresh(ctx context.Context) (err error) {
 		}
 	}
 	if len(wrong) > 0 {
-		if err := v.reread(ctx); err != nil {
-			return err
-		}
+		err = v.reread(ctx)
 	}
 	// The branch is read last: a session pushes before it says that it has finished.
 	finished := v.h.Session != nil && v.h.Session.Progress == agent.Finished
-	if finished || v.h.State.NeedsPulls() && v.h.State.Ended == nil {
+	if err == nil && (finished || v.h.State.NeedsPulls() && v.h.State.Ended == nil) {
 		err = v.Mirror.Fetch(ctx)
 		v.h.Tip = v.Mirror.Branch(v.h.Branch())
 	}
@@ -148,12 +145,10 @@ func (v *visit) wrongLabels() []string {
 func (v *visit) read(ctx context.Context, hasComments bool) (err error) {
 	var comments []forge.Comment
 	if hasComments {
-		if comments, err = v.Forge.Comments(ctx, v.issue.Number); err != nil {
-			return err
-		}
+		comments, err = v.Forge.Comments(ctx, v.issue.Number)
 	}
-	t, err := thread.Read(v.issue, comments, v.Settings.Team, v.Self)
-	if err != nil {
+	t, stateErr := thread.Read(v.issue, comments, v.Settings.Team, v.Self)
+	if err := cmp.Or(err, stateErr); err != nil {
 		return err
 	}
 	if v.wrote {
@@ -184,9 +179,7 @@ func (v *visit) readPull(ctx context.Context, s thread.State) error {
 	}
 	// Both forges look for conflicts in the background, and may not know yet. Git older than 2.38 cannot tell.
 	_, err = v.Mirror.Run(ctx, "merge-tree", "--write-tree", v.Mirror.Base(), v.h.Tip)
-	failed, _ := errors.AsType[*git.Error](err)
-	forgeKnows := failed != nil || v.Settings.Forge.Kind == settings.GitHub
-	v.h.Conflict = failed != nil && failed.Status == 1 || forgeKnows && pull.Unmergeable
+	v.h.Conflict = git.SaidNo(err) || pull.Unmergeable && (err != nil || v.Settings.Forge.Kind == settings.GitHub)
 	// A token may be unable to see checks, which doctor reports. That must not hold up the rest.
 	v.h.FailedChecks, err = v.Forge.FailedChecks(ctx, v.h.Tip)
 	if err == nil || rest.Final(err) || errors.Is(err, rest.ErrNotFound) {
@@ -217,10 +210,152 @@ func (v *visit) readSession(ctx context.Context, s thread.Session) (err error) {
 		}
 	}
 	status, err := runner.Poll(ctx, v.h.SessionID)
-	status.Answer, status.Detail = []byte(sanitize.Redact(string(status.Answer))), sanitize.Redact(status.Detail)
+	status.Answer, status.Detail = []byte(settings.Redact(string(status.Answer))), settings.Redact(status.Detail)
 	if v.stopped {
 		status.Progress = agent.Failed
 	}
 	v.h.Session = &status
 	return err
+}
+
+func (v *visit) do(ctx context.Context, a thread.Action) error {
+	s, number := v.h.State, v.issue.Number
+	// Bookkeeping stays out of the log, and a comment is logged once it is posted.
+	isQuiet := a.Kind == thread.Record || a.Kind == thread.Archive || a.Kind == thread.RunOnDone && v.Settings.Team.OnDone == ""
+	if !isQuiet || a.Why != "" {
+		v.log(number, a.String())
+	}
+	switch a.Kind {
+	case thread.Launch:
+		return v.launch(ctx, *s.Session)
+	case thread.Stop:
+		v.stopped = true
+		return v.agentOf(*s.Session).Stop(ctx, v.h.SessionID)
+	case thread.Collect:
+		return v.collect(ctx, *s.Session)
+	case thread.Gather, thread.Judge:
+		return v.judge(ctx, a.Kind == thread.Judge)
+	case thread.Publish:
+		return v.publish(ctx)
+	case thread.Reopen:
+		return v.Forge.SetClosed(ctx, number, false)
+	case thread.RunOnDone:
+		return v.runOnDone(ctx, a)
+	case thread.Close:
+		v.forgetEvidence()
+		if err := v.Forge.SetClosed(ctx, number, true); err != nil {
+			return err
+		}
+	case thread.Archive:
+		if runner := v.agentOf(*s.Ended); runner != nil {
+			if err := runner.Archive(ctx, s.Ended.ID); err != nil && !rest.Final(err) {
+				return err
+			}
+		}
+	}
+	return v.record(ctx, a)
+}
+
+// record writes the next state, in a new comment or into our latest.
+func (v *visit) record(ctx context.Context, a thread.Action) error {
+	latest := v.h.Latest
+	if a.Heading != "" {
+		latest.Text = settings.Redact(a.Comment())
+		comment, err := v.Forge.Post(ctx, v.issue.Number, thread.WithState(latest.Text, a.Next))
+		if err != nil {
+			return err
+		}
+		latest.ID, v.posted = comment.ID, a.Heading != thread.Working
+		v.log(v.issue.Number, "posted "+a.Heading)
+	} else {
+		latest.Text = strings.TrimSpace(latest.Text + "\n\n" + a.Text)
+		if err := v.Forge.Edit(ctx, latest.ID, thread.WithState(latest.Text, a.Next)); err != nil {
+			return err
+		}
+	}
+	v.h.State, v.h.Latest, v.h.Results = a.Next, latest, thread.Results{}
+	v.wrote, v.launched, v.stopped = true, "", false
+	return nil
+}
+
+// collect pushes what a local builder left, committed or not. A cloud builder has pushed its own.
+func (v *visit) collect(ctx context.Context, s thread.Session) error {
+	v.forgetEvidence()
+	tip := v.h.Tip
+	if s.Machine != "" {
+		var err error
+		if tip, err = v.commitLeftovers(ctx, s); err != nil {
+			return v.fail(ctx, fmt.Errorf("its work cannot be read: %w", err))
+		}
+	}
+	v.h.Collected, v.h.Empty = true, true
+	if tip == "" {
+		return nil
+	}
+	base, err := v.Mirror.Change(ctx, tip)
+	if err != nil {
+		return v.fail(ctx, fmt.Errorf("its branch shares no history with %s", v.Mirror.Trunk))
+	}
+	changed, err := checkout.Diff(ctx, v.Mirror.Repo, base.Commit, tip, "--name-only")
+	if v.h.Empty = changed == ""; err != nil || v.h.Empty || tip == v.h.Tip {
+		return err
+	}
+	err = v.Mirror.CompareAndSwap(ctx, "refs/heads/"+v.h.Branch(), s.From, tip)
+	if errors.Is(err, errMoved) {
+		return v.fail(ctx, errors.New("someone pushed to the branch while it worked"))
+	}
+	if errors.Is(err, errRejected) {
+		return v.fail(ctx, err)
+	}
+	return err
+}
+
+// commitLeftovers commits what a local builder left, and copies its last commit into the mirror.
+func (v *visit) commitLeftovers(ctx context.Context, s thread.Session) (string, error) {
+	work := checkout.Own(v.command("").Copy(s.Tag))
+	work = work.With("GIT_DIR=" + work.Dir + "/.git") // if the builder removed it, no outer repository may stand in
+	left, err := work.Run(ctx, "status", "--porcelain", "--untracked-files=all")
+	if err == nil && left != "" {
+		message := fmt.Sprint("Work on issue ", v.issue.Number)
+		err = work.Do(ctx, []string{"add", "--all"}, []string{"commit", "--quiet", "--allow-empty", "-m", message})
+	}
+	commit, unknown := work.Commit(ctx, "HEAD")
+	_, unread := v.Mirror.Run(ctx, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", work.Dir, "HEAD")
+	return commit, cmp.Or(err, unknown, unread)
+}
+
+// fail hands a failure to the next decision, unless it is only that the step was told to end.
+func (v *visit) fail(ctx context.Context, err error) error {
+	v.h.Failure = settings.Redact(err.Error())
+	return ctx.Err()
+}
+
+// publish opens the pull request, or brings the open one's description up to date.
+func (v *visit) publish(ctx context.Context) error {
+	draft := v.h.Draft()
+	draft.Base, draft.Body = v.Mirror.Trunk, settings.Redact(draft.Body)
+	pull, err := v.Forge.SavePull(ctx, v.h.Pull().Number, draft)
+	if rest.Final(err) {
+		return v.fail(ctx, err)
+	}
+	v.h.Published = &pull
+	return err
+}
+
+// runOnDone runs on_done. That is recorded first, so a kill can lose the run but never repeat it.
+func (v *visit) runOnDone(ctx context.Context, a thread.Action) error {
+	before := v.h.State
+	if err := v.record(ctx, a); err != nil || v.Settings.Team.OnDone == "" {
+		return err
+	}
+	_, line, _ := strings.Cut(review.Visible(v.h.Latest.Text), "\n\n")
+	output, status, err := checkout.Shell{
+		Line: v.Settings.Team.OnDone, Dir: v.Dir, Stdin: fmt.Sprintf("DONE #%d: %s\n", v.issue.Number, line),
+		Env: append([]string{fmt.Sprint("OWNER_ISSUE=", v.issue.Number)}, settings.Environ()...),
+	}.Run(ctx)
+	if err != nil || status == 0 {
+		return err
+	}
+	failed := fmt.Errorf("on_done exited with status %d, and the next step tries again: %s", status, strings.TrimSpace(output))
+	return errors.Join(failed, v.record(ctx, thread.Action{Next: before}))
 }

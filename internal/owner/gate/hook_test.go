@@ -123,7 +123,7 @@ func TestEachTreeKeepsItsOwnReview(t *testing.T) {
 	}
 	for content, verdict := range verdicts {
 		repo.Write(gittest.Files{"a": content})
-		if _, err := WorkTreePassed(t.Context(), repo.Repo, nil); (err == nil) != verdict.Passed() {
+		if _, err := Passed(t.Context(), repo.Repo, "", nil); (err == nil) != verdict.Passed() {
 			t.Errorf("after %s: got %v", verdict, err)
 		}
 	}
@@ -144,7 +144,7 @@ func TestOnlyARecordOfVersionOneOpensTheGate(t *testing.T) {
 	tree := repo.Git("rev-parse", "HEAD^{tree}")
 	for version, opens := range map[string]bool{"1": true, "2": false, "": false} {
 		repo.Write(gittest.Files{".git/devin-owner/reviews.json": fmt.Sprintf(`{"version": %s, "records": [{"tree": %q, "verdict": %q}]}`, version, tree, review.Pass)})
-		if _, err := WorkTreePassed(t.Context(), repo.Repo, nil); (err == nil) != opens {
+		if _, err := Passed(t.Context(), repo.Repo, "", nil); (err == nil) != opens {
 			t.Errorf("version %q: got %v", version, err)
 		}
 	}
@@ -157,7 +157,7 @@ func TestARecordFromTheFirstReleaseOpens(t *testing.T) {
 	}
 	repo := gittest.New(t, gittest.Files{"limit.conf": "2\n"})
 	repo.Write(gittest.Files{".git/devin-owner/reviews.json": string(data), "pr.md": "edited since"})
-	record, err := WorkTreePassed(t.Context(), repo.Repo, nil)
+	record, err := Passed(t.Context(), repo.Repo, "", nil)
 	if err != nil || record.Allows("The limit is 2.") != nil || record.Allows("It is faster.") == nil {
 		t.Errorf("got %+v, %v", record, err)
 	}

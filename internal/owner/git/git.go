@@ -24,17 +24,6 @@ type Repo struct {
 	Env []string
 }
 
-// Error is a git command that ran and failed.
-type Error struct {
-	Command string // such as "push"; the arguments may hold a token, and are left out
-	Status  int
-	Stderr  string
-}
-
-func (e *Error) Error() string {
-	return fmt.Sprintf("git %s: %s", e.Command, cmp.Or(e.Stderr, fmt.Sprint("exit status ", e.Status)))
-}
-
 // Open returns the repository that holds dir, at the top of its work tree.
 func Open(ctx context.Context, dir string) (Repo, error) {
 	top, err := Repo{Dir: dir}.Run(ctx, "rev-parse", "--show-toplevel")
@@ -62,13 +51,10 @@ func (r Repo) Output(ctx context.Context, stdin []byte, args ...string) ([]byte,
 	cmd.Env = slices.Concat(Unbound(os.Environ()), []string{"GIT_TERMINAL_PROMPT=0", "GIT_OPTIONAL_LOCKS=0"}, r.Env)
 	cmd.Stdin = bytes.NewReader(stdin)
 	out, err := cmd.Output()
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok { // the arguments may hold a token, and are left out
+		err = fmt.Errorf("git %s: %s (%w)", args[0], bytes.TrimSpace(exit.Stderr), exit)
 	}
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		return out, &Error{Command: args[0], Status: exit.ExitCode(), Stderr: strings.TrimSpace(string(exit.Stderr))}
-	}
-	return out, err
+	return out, cmp.Or(ctx.Err(), err)
 }
 
 // Unbound returns env without the variables that tie git to one repository, and without the others named.
@@ -106,33 +92,26 @@ func (r Repo) Path(ctx context.Context, name string) (string, error) {
 
 // File returns a file as a commit or tree holds it, or fs.ErrNotExist.
 func (r Repo) File(ctx context.Context, rev, path string) ([]byte, error) {
-	entry, err := r.Run(ctx, "ls-tree", "--full-tree", rev, "--", path)
-	if err != nil {
-		return nil, err
-	}
-	if entry == "" {
-		return nil, fmt.Errorf("%s in %s: %w", path, rev, fs.ErrNotExist)
+	if entry, err := r.Run(ctx, "ls-tree", "--full-tree", rev, "--", path); entry == "" {
+		return nil, cmp.Or(err, fmt.Errorf("%s in %s: %w", path, rev, fs.ErrNotExist))
 	}
 	return r.Output(ctx, nil, "cat-file", "blob", rev+":"+path)
 }
 
-// Do runs git commands in turn, until one fails. It returns what the last one printed.
-func (r Repo) Do(ctx context.Context, commands ...[]string) (out string, err error) {
+// Do runs git commands in turn, until one fails.
+func (r Repo) Do(ctx context.Context, commands ...[]string) (err error) {
 	for i := 0; i < len(commands) && err == nil; i++ {
-		out, err = r.Run(ctx, commands[i]...)
+		_, err = r.Run(ctx, commands[i]...)
 	}
-	return out, err
+	return err
 }
 
-// addAll puts the files as they are now into the index, uncommitted and new ones too.
-var addAll = []string{"add", "--all"}
-
-// WorkTree stores the files as they are now, and returns the tree's hash.
-func (r Repo) WorkTree(ctx context.Context) (string, error) { return r.writeTree(ctx, "", addAll) }
+// WorkTree stores the files as they are now, uncommitted and new ones too, and returns the tree's hash.
+func (r Repo) WorkTree(ctx context.Context) (string, error) { return r.WorkTreeAt(ctx, "") }
 
 // WorkTreeAt is WorkTree with the copy of the index left at the given path.
 func (r Repo) WorkTreeAt(ctx context.Context, index string) (string, error) {
-	return r.writeTree(ctx, index, addAll)
+	return r.writeTree(ctx, index, []string{"add", "--all"})
 }
 
 // Without returns the hash of a tree with the named files taken out.
@@ -150,26 +129,15 @@ func (r Repo) writeTree(ctx context.Context, index string, commands ...[]string)
 		defer os.Remove(index)
 	}
 	own, err := r.Path(ctx, "index")
-	if err != nil {
+	if info, absent := os.Stat(own); absent == nil { // the copy keeps the time, by which git knows which entries to doubt
+		data, unread := os.ReadFile(own)
+		err = errors.Join(unread, os.WriteFile(index, data, 0o600), os.Chtimes(index, info.ModTime(), info.ModTime()))
+	}
+	r = r.With("GIT_INDEX_FILE=" + index)
+	if err := cmp.Or(err, r.Do(ctx, commands...)); err != nil {
 		return "", err
 	}
-	if err := copyIndex(own, index); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return "", err
-	}
-	return r.With("GIT_INDEX_FILE="+index).Do(ctx, append(commands, []string{"write-tree"})...)
-}
-
-// copyIndex keeps the index's time, by which git knows which entries to doubt.
-func copyIndex(from, to string) error {
-	info, err := os.Stat(from)
-	if err != nil {
-		return err
-	}
-	data, err := os.ReadFile(from)
-	if err != nil {
-		return err
-	}
-	return errors.Join(os.WriteFile(to, data, 0o600), os.Chtimes(to, info.ModTime(), info.ModTime()))
+	return r.Run(ctx, "write-tree")
 }
 
 // Base is what a change is measured against.
@@ -180,28 +148,25 @@ type Base struct {
 }
 
 // Base resolves ref, or the default branch if ref is empty.
-func (r Repo) Base(ctx context.Context, ref string) (Base, error) {
-	var err error
-	if ref == "" {
-		if ref, err = r.DefaultBranch(ctx); err != nil {
-			return Base{}, err
+func (r Repo) Base(ctx context.Context, ref string) (b Base, err error) {
+	if b.Ref = ref; ref == "" {
+		if b.Ref, err = r.DefaultBranch(ctx); err != nil {
+			return b, err
 		}
 	}
-	tip, err := r.Commit(ctx, ref)
-	if err != nil {
-		return Base{}, fmt.Errorf("base: %w", err)
+	if b.Tip, err = r.Commit(ctx, b.Ref); err != nil {
+		return b, fmt.Errorf("base: %w", err)
 	}
-	fork, err := r.Run(ctx, "merge-base", tip, "HEAD")
-	if saidNo(err) {
-		return Base{}, fmt.Errorf("base %q shares no history with HEAD; in a shallow clone, run `git fetch --unshallow`", ref)
+	if b.Commit, err = r.Run(ctx, "merge-base", b.Tip, "HEAD"); SaidNo(err) {
+		err = fmt.Errorf("base %q shares no history with HEAD; in a shallow clone, run `git fetch --unshallow`", b.Ref)
 	}
-	return Base{Ref: ref, Tip: tip, Commit: fork}, err
+	return b, err
 }
 
 // Commit returns the hash of the commit that ref names.
 func (r Repo) Commit(ctx context.Context, ref string) (string, error) {
 	hash, err := r.Run(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{commit}")
-	if saidNo(err) {
+	if SaidNo(err) {
 		return "", fmt.Errorf("%q names no commit in this repository", ref)
 	}
 	return hash, err
@@ -210,11 +175,8 @@ func (r Repo) Commit(ctx context.Context, ref string) (string, error) {
 // DefaultBranch returns the branch that origin calls its default, or else the
 // first of the usual names that exists.
 func (r Repo) DefaultBranch(ctx context.Context) (string, error) {
-	names := []string{"origin/main", "origin/master", "main", "master", "trunk", "develop"}
-	if head, err := r.Run(ctx, "symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD"); err == nil {
-		names = append([]string{head}, names...)
-	}
-	for _, name := range names {
+	head, _ := r.Run(ctx, "symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD") // origin may not say
+	for _, name := range strings.Fields(head + " origin/main origin/master main master trunk develop") {
 		if _, err := r.Commit(ctx, name); err == nil {
 			return name, nil
 		}
@@ -222,8 +184,8 @@ func (r Repo) DefaultBranch(ctx context.Context) (string, error) {
 	return "", errors.New("found no default branch, such as main; name the base with --base")
 }
 
-// saidNo reports whether a git query ran well and found nothing.
-func saidNo(err error) bool {
-	failed, ok := errors.AsType[*Error](err)
-	return ok && failed.Status == 1
+// SaidNo reports whether a git query ran well, and its answer was no.
+func SaidNo(err error) bool {
+	exit, ok := errors.AsType[*exec.ExitError](err)
+	return ok && exit.ExitCode() == 1
 }

@@ -10,9 +10,15 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
+	"github.com/dustin/go-humanize"
+
+	"token-optimizer/internal/output"
+	"token-optimizer/internal/owner/checkout"
 	"token-optimizer/internal/owner/prove/change"
 	"token-optimizer/internal/owner/prove/source"
+	"token-optimizer/internal/session/event"
 )
 
 // project is a folder that may have an obvious test command.
@@ -25,20 +31,22 @@ func (p project) has(names ...string) bool {
 	})
 }
 
-func (p project) says(name, pattern string) bool {
-	data, err := os.ReadFile(filepath.Join(string(p), name))
-	return err == nil && regexp.MustCompile(pattern).Match(data)
-}
+func (p project) says(name, pattern string) bool { return change.FileMatches(string(p), name, pattern) }
 
 // command returns the project's usual command for a language, or "".
 func (p project) command(ctx context.Context, language source.Language) string {
+	hasScript := language == source.JavaScript && p.says("package.json", `"test"\s*:`) && !p.says("package.json", `no test specified`)
 	switch {
 	case language == source.Go && p.has("go.mod"):
 		return "go test ./..."
 	case language == source.Rust && p.has("Cargo.toml"):
 		return "cargo test --workspace"
-	case language == source.JavaScript && p.has("package.json"):
-		return p.nodeCommand()
+	case hasScript && p.has("pnpm-lock.yaml"):
+		return "pnpm test"
+	case hasScript && p.has("yarn.lock"):
+		return "yarn test"
+	case hasScript:
+		return "npm test"
 	case language == source.Python && p.has("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini",
 		"conftest.py", "test_*.py", "*_test.py", "test*/test*.py", "*/tests/test*.py"):
 		return p.pythonCommand(ctx)
@@ -46,18 +54,6 @@ func (p project) command(ctx context.Context, language source.Language) string {
 		return "make test"
 	}
 	return ""
-}
-
-func (p project) nodeCommand() string {
-	switch {
-	case !p.says("package.json", `"test"\s*:`), p.says("package.json", `no test specified`):
-		return ""
-	case p.has("pnpm-lock.yaml"):
-		return "pnpm test"
-	case p.has("yarn.lock"):
-		return "yarn test"
-	}
-	return "npm test"
 }
 
 func (p project) pythonCommand(ctx context.Context) string {
@@ -89,14 +85,10 @@ func obviousCommand(ctx context.Context, root, dir string, c *change.Change) (li
 			languages = append(languages, language)
 		}
 	}
-	languages = append(languages, source.Go, source.Rust, source.JavaScript, source.Python, source.Other)
-	for _, language := range languages {
-		for in := dir; ; in = path.Dir(in) {
+	for _, language := range append(languages, source.Go, source.Rust, source.JavaScript, source.Python, source.Other) {
+		for in := dir; in != ".."; in = path.Join(in, "..") {
 			if line := project(filepath.Join(root, in)).command(ctx, language); line != "" {
 				return line, in, nil
-			}
-			if in == "." {
-				break
 			}
 		}
 	}
@@ -112,4 +104,79 @@ func scriptOf(line, dir string) []string {
 		return []string{"/" + path.Join(dir, m[1])}
 	}
 	return nil
+}
+
+// Exit statuses that are no verdict of the tests.
+const (
+	statusCannotRun = 126
+	statusNotFound  = 127
+	statusKilled    = 137
+)
+
+// testRun is what one run of the tests says. Its Caught is a failure that has yet to repeat.
+type testRun struct {
+	checkout.Result
+	outcome Outcome
+	tests   []string
+	note    string
+	empty   bool // no test ran
+	known   bool // a runner that we can read reported success
+	passed  int  // where the runner counts
+}
+
+var (
+	// compilerError is a compiler's message anywhere in a line, as when a test quotes a build that it ran.
+	compilerError = regexp.MustCompile(`\.go:\d+:\d+: |error\[E\d+\]|error: could not compile|error TS\d+` +
+		`|\.(?:c|cc|cpp|h|hpp|java):\d+:(?:\d+:)? (?:fatal )?error\b|undefined reference to`)
+	// outOfMemory is a runtime's own report, where its limit is lower than ours.
+	outOfMemory = regexp.MustCompile(`heap out of memory|runtime: out of memory|\b(?:OutOf)?MemoryError\b` +
+		`|memory allocation of \d+ bytes failed`)
+	// relayed matches the lines in which make and npm pass on a failure, whatever its kind.
+	relayed = regexp.MustCompile(`(?m)^(?:npm |.*(?:: \*\*\* |ELIFECYCLE)).*\n?`)
+)
+
+// read judges a run of the shell line command, beside the baseline's.
+func read(run checkout.Result, command string, baseline testRun) testRun {
+	text := output.Plain(run.Output)
+	run.Output = text
+	isNew := func(pattern *regexp.Regexp) bool {
+		return len(pattern.FindAllStringIndex(text, -1)) > len(pattern.FindAllStringIndex(baseline.Output, -1))
+	}
+	totals := output.ParseTests(text)
+	r := testRun{Result: run, tests: output.FailedTests(text), known: totals.Green}
+	if len(totals.Readings) > 0 {
+		r.passed = totals.Readings[0].Passed
+	}
+	// After `go test | tail` or `pytest; true` the status is another program's.
+	statusHidden := totals.Red && strings.ContainsAny(command, "|;")
+	failed := run.Status != 0 || statusHidden
+	switch {
+	case run.OutOfMemory:
+		r.outcome, r.note = Timeout, "stopped at the memory limit, with "+humanize.IBytes(run.Memory)+" in use"
+	case run.TimedOut, failed && output.RanOutOfTime(text):
+		r.outcome = Timeout
+	case run.Status == statusKilled, failed && isNew(outOfMemory):
+		r.outcome, r.note = Timeout, "the tests were killed, perhaps for want of memory"
+	case failed && output.BadSyntax(text):
+		r.outcome = NoBuild
+	case failed && len(r.tests) > 0 && isNew(compilerError):
+		r.outcome, r.note = NoBuild, "a test failed, but so did a build"
+	case failed && len(r.tests) > 0:
+		r.outcome = Caught
+		return r
+	case failed && output.NotBuilt(text), run.Status == statusCannotRun, run.Status == statusNotFound:
+		r.outcome = NoBuild
+	case output.RanNoTests(text):
+		r.outcome, r.note, r.empty = NoBuild, "no test ran", true
+	case !failed:
+		r.outcome = Survived
+	case output.LintOutcome(relayed.ReplaceAllString(text, "")) == event.Failed, output.CoverageTooLow(text):
+		r.outcome, r.note = NoBuild, "a linter or a coverage limit failed, not a test"
+	case baseline.known && !totals.Green && !output.ParseTests(relayed.ReplaceAllString(text, "")).Red:
+		r.outcome, r.note = NoBuild, "the command failed before any test reported"
+	default:
+		r.outcome = Caught
+	}
+	r.tests = nil
+	return r
 }

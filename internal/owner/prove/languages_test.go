@@ -54,7 +54,7 @@ func filesUnder(archive *txtar.Archive, prefix string) gittest.Files {
 func setUp(t *testing.T, archive *txtar.Archive) Options {
 	repo := gittest.New(t, filesUnder(archive, "base/"))
 	repo.Write(filesUnder(archive, "new/"))
-	opts := Options{Dir: repo.Dir, Env: append(Environ(), "npm_config_cache="+t.TempDir())}
+	opts := Options{Dir: repo.Dir, Env: []string{"npm_config_cache=" + t.TempDir()}}
 	for line := range strings.Lines(string(archive.Comment)) {
 		switch key, value, _ := strings.Cut(strings.TrimSpace(line), ": "); key {
 		case "needs":

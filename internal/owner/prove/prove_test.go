@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"token-optimizer/internal/owner/git/gittest"
+	"token-optimizer/internal/owner/settings"
 )
 
 // summary lists the verdict and the trials, apart from our own mutants.
@@ -56,7 +57,7 @@ func fingerprint(t *testing.T, dir string) string {
 func limitChange(t testing.TB, command string) (gittest.Repo, Options) {
 	repo := gittest.New(t, gittest.Files{"limit.conf": "1\n", "data": "kept\n"})
 	repo.Write(gittest.Files{"limit.conf": "2\n"})
-	return repo, Options{Dir: repo.Dir, Command: command, Jobs: 1, Env: append(Environ(), "STATE="+t.TempDir())}
+	return repo, Options{Dir: repo.Dir, Command: command, Jobs: 1, Env: []string{"STATE=" + t.TempDir()}}
 }
 
 func TestOutcomes(t *testing.T) {
@@ -165,13 +166,16 @@ func TestPlanningEndsWithItsContext(t *testing.T) {
 
 func TestInterruptLeavesNothing(t *testing.T) {
 	t.Setenv("TMPDIR", t.TempDir())
-	_, opts := limitChange(t, `grep -q 2 limit.conf || sleep 600`)
+	_, opts := limitChange(t, `grep -q 2 limit.conf || { touch "$STATE/hung"; sleep 600; }`)
 	ctx, cancel := context.WithCancel(t.Context())
-	opts.Progress = func(p Progress) {
-		if p.Total > 0 {
-			time.AfterFunc(20*time.Millisecond, cancel)
+	go func() {
+		defer cancel()
+		for hung := strings.TrimPrefix(opts.Env[0], "STATE=") + "/hung"; ctx.Err() == nil; time.Sleep(10 * time.Millisecond) {
+			if _, err := os.Stat(hung); err == nil {
+				return
+			}
 		}
-	}
+	}()
 	if _, err := Run(ctx, opts); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
@@ -210,7 +214,7 @@ func TestOwnMutantsRunOnceWhereTheirTestHasFailedTwice(t *testing.T) {
 			repo := gittest.New(t, gittest.Files{"a.js": "g()\n"})
 			repo.Write(gittest.Files{"a.js": "f(a < b, c < d)\n"})
 			state := t.TempDir()
-			opts := Options{Dir: repo.Dir, Command: failing + c.prints + "; exit 1", Jobs: 1, Env: append(Environ(), "STATE="+state)}
+			opts := Options{Dir: repo.Dir, Command: failing + c.prints + "; exit 1", Jobs: 1, Env: []string{"STATE=" + state}}
 			report, err := Run(t.Context(), opts)
 			const others = 5 // three of the baseline, and two of the change taken out
 			runs, _ := os.ReadFile(filepath.Join(state, "runs"))
@@ -280,13 +284,12 @@ func TestAnAcceptedSurvivorIsNeitherGapNorProof(t *testing.T) {
 		repo.Write(gittest.Files{"data": "new\n"})
 		opts.Accepted = []Acceptance{{File: "data", Line: 1, Reason: "only a label"}}
 		report, err := Run(t.Context(), opts)
-		var text strings.Builder
-		if err := errors.Join(err, WriteText(&text, report)); err != nil || report.Verdict != want {
-			t.Errorf("%s: got %v\n%s", command, err, &text)
+		if err != nil || report.Verdict != want {
+			t.Errorf("%s: got %v\n%s", command, err, report.Text())
 		}
 		shown := map[Verdict]string{Proved: "noticed 1 of 2 changed lines; 1 place was accepted", NotProved: "Accepted: data:1: only a label", Gaps: "nothing to accept"}
-		if !strings.Contains(text.String(), shown[want]) {
-			t.Errorf("%s: no %q in\n%s", command, shown[want], &text)
+		if !strings.Contains(report.Text(), shown[want]) {
+			t.Errorf("%s: no %q in\n%s", command, shown[want], report.Text())
 		}
 		if got := report.Accept([]Acceptance{{File: "limit.conf", Line: 1}}).Verdict; want == NotProved && got != Inconclusive {
 			t.Errorf("with all accepted, got %s", got)
@@ -296,7 +299,7 @@ func TestAnAcceptedSurvivorIsNeitherGapNorProof(t *testing.T) {
 
 func TestNoTokenReachesTheTests(t *testing.T) {
 	t.Setenv("GITHUB_TOKEN", "made-up")
-	env := Environ()
+	env := settings.Environ()
 	if slices.ContainsFunc(env, func(pair string) bool { return strings.HasSuffix(pair, "=made-up") }) || len(env) == 0 {
 		t.Error("a token is in the environment, or nothing is")
 	}

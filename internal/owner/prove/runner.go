@@ -4,7 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"maps"
+	"io"
 	"slices"
 	"strings"
 	"sync"
@@ -19,20 +19,18 @@ import (
 
 // runner runs one command in the copies of one tree.
 type runner struct {
+	Options
 	tree     *checkout.Tree
 	scratch  *checkout.Scratch
 	command  checkout.Shell
-	budget   time.Duration
-	memory   uint64
 	deadline time.Time
-	progress func(Progress)
+	terminal io.Writer // takes the line of progress
+	report   Report
 
 	// The baseline sets these.
 	copies  []*checkout.Copy
 	green   testRun
 	slowest time.Duration
-	notes   []string
-	untried []Untried
 
 	// The trials find these out.
 	failedTwice      set         // tests, in both runs of one trial
@@ -41,7 +39,6 @@ type runner struct {
 	results          sync.Map    // of func() (testRun, error), by edits, since two trials often make the same tree
 
 	mu       sync.Mutex
-	state    Progress
 	running  int // test commands, since busyFrom
 	busyFrom time.Time
 	busy     time.Duration
@@ -69,10 +66,8 @@ func (r *runner) runAll(ctx context.Context, jobs []*job) error {
 		}
 	}
 	close(queue)
-	start := time.Now()
-	r.state.Total = len(queue)
-	r.state.Left = min(time.Until(r.deadline), r.slowest*time.Duration(len(queue)))
-	r.progress(r.state)
+	start, total := time.Now(), int64(len(queue))
+	var done, gaps atomic.Int64
 
 	workers, working := errgroup.WithContext(timed)
 	for _, c := range r.copies {
@@ -81,7 +76,12 @@ func (r *runner) runAll(ctx context.Context, jobs []*job) error {
 				if err := r.runJob(working, c, j); err != nil {
 					return err
 				}
-				r.advance(j, time.Since(start))
+				if j.isGap() {
+					gaps.Add(1)
+				}
+				n := done.Add(1)
+				left := min(time.Until(r.deadline), time.Since(start)*time.Duration(total-n)/time.Duration(n))
+				fmt.Fprintf(r.terminal, "%s%d of %d trials, %d survived, about %s left", clearLine, n, total, gaps.Load(), rounded(left))
 			}
 			return nil
 		})
@@ -92,33 +92,19 @@ func (r *runner) runAll(ctx context.Context, jobs []*job) error {
 	return ctx.Err()
 }
 
-func (r *runner) advance(j *job, spent time.Duration) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	s := &r.state
-	if s.Done++; j.isGap() {
-		s.Survived++
-	}
-	s.Left = min(time.Until(r.deadline), spent*time.Duration(s.Total-s.Done)/time.Duration(s.Done))
-	r.progress(*s)
-}
-
 func (r *runner) runJob(ctx context.Context, c *checkout.Copy, j *job) error {
 	if r.isInUnloadedFile(j) {
 		return nil
 	}
-	start, proof := time.Now(), twice
-	if j.isOwnMutant() {
-		proof = twiceByTest
-	}
-	got, err := r.try(ctx, c, j.edits(), proof)
+	start := time.Now()
+	got, err := r.try(ctx, c, j.edits(), j.isOwnMutant())
 	if err != nil {
 		return err
 	}
 	if j.Kind == KindHunk && got.outcome == NoBuild {
 		for _, group := range j.hunks[0].Wider() {
 			wider := hunkJob(group)
-			if got, err = r.try(ctx, c, wider.edits(), twice); err != nil {
+			if got, err = r.try(ctx, c, wider.edits(), false); err != nil {
 				return err
 			}
 			if got.outcome != NoBuild {
@@ -155,7 +141,7 @@ func (r *runner) checkLoaded(ctx context.Context, c *checkout.Copy, j *job) erro
 	if !blob.Exists() || !blob.Mode.IsRegular() {
 		return nil
 	}
-	got, err := r.try(ctx, c, checkout.Edits{j.File: {Mode: blob.Mode, Data: "))) not code\n"}}, unconfirmed)
+	got, err := r.try(ctx, c, checkout.Edits{j.File: {Mode: blob.Mode, Data: "))) not code\n"}}, true)
 	if got.outcome == Survived {
 		r.unloaded.add(j.File)
 	}
@@ -165,48 +151,35 @@ func (r *runner) checkLoaded(ctx context.Context, c *checkout.Copy, j *job) erro
 // isInUnloadedFile is true of our mutants in a file that the tests never load. Its hunks say all that there is to say.
 func (r *runner) isInUnloadedFile(j *job) bool { return j.isOwnMutant() && r.unloaded.has(j.File) }
 
-// repeat says how sure a failure has to be.
-type repeat int
-
-const (
-	twice repeat = iota
-	// twiceByTest takes one run from a test that has failed twice in another trial, until some test flakes.
-	// It is for our own mutants, which are many.
-	twiceByTest
-	unconfirmed
-)
-
-// try returns what the tests make of edits.
-func (r *runner) try(ctx context.Context, c *checkout.Copy, edits checkout.Edits, proof repeat) (testRun, error) {
-	hash := sha256.New()
-	for _, name := range slices.Sorted(maps.Keys(edits)) {
-		fmt.Fprintf(hash, "%q %d %x", name, edits[name].Mode, sha256.Sum256([]byte(edits[name].Data)))
-	}
-	run, _ := r.results.LoadOrStore(string(hash.Sum(nil)), sync.OnceValues(func() (testRun, error) {
-		return r.confirm(ctx, c, edits, proof)
-	}))
+// try returns what the tests make of edits. A failure has to repeat. With quick, which is for our own many
+// mutants, one run is enough from a test that has failed twice in another trial, until some test flakes.
+func (r *runner) try(ctx context.Context, c *checkout.Copy, edits checkout.Edits, quick bool) (testRun, error) {
+	key := sha256.Sum256(fmt.Appendf(nil, "%q", edits)) // fmt sorts a map
+	run, _ := r.results.LoadOrStore(key, sync.OnceValues(func() (testRun, error) { return r.confirm(ctx, c, edits, quick) }))
 	return run.(func() (testRun, error))()
 }
 
-func (r *runner) confirm(ctx context.Context, c *checkout.Copy, edits checkout.Edits, proof repeat) (testRun, error) {
+func (r *runner) confirm(ctx context.Context, c *checkout.Copy, edits checkout.Edits, quick bool) (testRun, error) {
 	first, err := r.once(ctx, c, edits, r.limits())
 	first.Output = ""
-	if err != nil || first.outcome != Caught {
+	reliable := slices.ContainsFunc(first.tests, r.failedTwice.has) && !r.flaked.Load()
+	if err != nil || first.outcome != Caught || quick && reliable {
 		return first, err
 	}
-	reliable := slices.ContainsFunc(first.tests, r.failedTwice.has) && !r.flaked.Load()
-	if proof == unconfirmed || proof == twiceByTest && reliable {
-		return first, nil
-	}
 	second, err := r.once(ctx, c, edits, r.limits())
-	both := repeated(first, second)
-	if both.outcome == Flaky || len(both.tests) < max(len(first.tests), len(second.tests)) {
+	both := slices.DeleteFunc(slices.Clone(first.tests), func(name string) bool { return !slices.Contains(second.tests, name) })
+	if second.outcome != Caught || len(both) < max(len(first.tests), len(second.tests)) {
 		r.flaked.Store(true)
 	}
-	for _, name := range both.tests {
+	if second.outcome != Caught || len(both) == 0 && len(first.tests) > 0 { // the same test has to fail again
+		first.outcome, first.note = Flaky, "the failure did not repeat"
+		return first, err
+	}
+	for _, name := range both {
 		r.failedTwice.add(name)
 	}
-	return both, err
+	first.tests = both
+	return first, err
 }
 
 func (r *runner) once(ctx context.Context, c *checkout.Copy, edits checkout.Edits, limits checkout.Limits) (testRun, error) {
@@ -228,4 +201,133 @@ func (r *runner) count(started int) {
 		r.busy += now.Sub(r.busyFrom)
 	}
 	r.running, r.busyFrom = r.running+started, now
+}
+
+const (
+	// A trial may take timeoutFactor times the baseline, and at least minTimeout.
+	timeoutFactor = 5
+	minTimeout    = 20 * time.Second
+	// A trial may take memoryFactor times the memory of the baseline, and at least Options.Memory.
+	memoryFactor = 3
+	// A suite that takes more than one part in slowShare of the budget runs alone: warming more copies would cost too much.
+	slowShare = 10
+	// Runs side by side have overlapped well if the shortest took this part of the longest.
+	goodOverlap = 0.7
+	// tailLines is how much of a failed baseline's output its error holds.
+	tailLines = 25
+)
+
+// baseline runs the change as it is: once alone, and then in all copies at
+// once, which warms their caches and shows whether the suite can run beside itself.
+func (r *runner) baseline(ctx context.Context, jobs int) error {
+	r.copies = make([]*checkout.Copy, jobs)
+	first := r.copies[:1]
+	var work errgroup.Group
+	for i := range r.copies {
+		work.Go(func() (err error) {
+			if r.copies[i], err = r.tree.Copy(ctx, r.scratch, i); err == nil && i == 0 {
+				err = r.mustPass(ctx, first[0], "")
+			}
+			return err
+		})
+	}
+	if err := work.Wait(); err != nil || time.Now().After(r.deadline) {
+		return err
+	}
+	const again = "passed once and then did not, so it is flaky: it "
+	if jobs == 1 || r.slowest > r.Budget/slowShare {
+		r.copies = first
+		return r.mustPass(ctx, first[0], again)
+	}
+	if green, err := r.sideBySide(ctx); green || err != nil {
+		return err
+	}
+	if err := r.mustPass(ctx, first[0], again); err != nil {
+		return err
+	}
+	// A clash over a port or a file happens again. A flake does not.
+	if green, err := r.sideBySide(ctx); err != nil {
+		return err
+	} else if green {
+		return fmt.Errorf("%w: `%s` failed once and passed otherwise, so it is flaky; "+
+			"if it cannot run beside itself, pass --jobs 1", ErrBaseline, r.command.Line)
+	}
+	r.copies = first
+	r.note("The suite fails beside itself, so trials ran one at a time. --jobs 1 skips that check.")
+	return nil
+}
+
+// mustPass runs the baseline alone. Its error tells the failure, after the words lead.
+func (r *runner) mustPass(ctx context.Context, c *checkout.Copy, lead string) error {
+	limit := max(r.Budget, minTimeout)
+	got, err := r.once(ctx, c, nil, checkout.Limits{Time: limit})
+	if err != nil {
+		return err
+	}
+	fault := "fails on the change as it is"
+	switch {
+	case got.outcome == Survived:
+		r.green, r.slowest = got, max(r.slowest, got.Time)
+		return nil
+	case got.outcome == Timeout:
+		fault = fmt.Sprintf("did not finish within %s; raise --budget, or give a quicker command after --", limit)
+	case got.empty:
+		fault = "ran no tests"
+	case len(got.tests) > 0:
+		fault += ", in " + list(got.tests, tailLines)
+	}
+	lines := slices.Collect(strings.Lines(strings.ReplaceAll(got.Output, c.Root, r.tree.Root)))
+	tail := strings.Join(lines[max(0, len(lines)-tailLines):], "")
+	details := strings.Join(append([]string{"", strings.TrimRight(tail, "\n")}, r.tree.Notes...), "\n\n")
+	return fmt.Errorf("%w: `%s` %s%s%s", ErrBaseline, r.command.Line, lead, fault, strings.TrimRight(details, "\n"))
+}
+
+// sideBySide runs the baseline in all copies at once, and again if cold caches kept the runs apart.
+func (r *runner) sideBySide(ctx context.Context) (green bool, err error) {
+	for range 2 {
+		times, green, err := r.inAllCopies(ctx)
+		if !green {
+			return false, err
+		}
+		if r.slowest = max(r.slowest, slices.Max(times)); slices.Min(times).Seconds() > goodOverlap*slices.Max(times).Seconds() {
+			break
+		}
+	}
+	return true, nil
+}
+
+func (r *runner) inAllCopies(ctx context.Context) (times []time.Duration, green bool, err error) {
+	times = make([]time.Duration, len(r.copies))
+	var runs errgroup.Group
+	var failed atomic.Bool
+	for i, c := range r.copies {
+		runs.Go(func() error {
+			got, err := r.once(ctx, c, nil, r.limits())
+			times[i] = got.Time
+			failed.CompareAndSwap(false, got.outcome != Survived)
+			return err
+		})
+	}
+	err = runs.Wait()
+	return times, err == nil && !failed.Load(), err
+}
+
+// recheck runs the baseline once more after the trials. If it fails now, because the machine has slowed
+// or a trial has spoilt something that the tests share, no failure before it can be put down to its trial.
+func (r *runner) recheck(ctx context.Context, jobs []*job) error {
+	some := func(o Outcome) bool { return slices.ContainsFunc(jobs, func(j *job) bool { return j.Outcome == o }) }
+	if !some(Caught) || some(Skipped) && time.Now().After(r.deadline) {
+		return nil
+	}
+	_, green, err := r.inAllCopies(ctx)
+	for _, j := range jobs {
+		if !green && j.Outcome == Caught {
+			j.Outcome, j.Note = Flaky, "after the trials, the tests failed on the unbroken change too"
+		}
+	}
+	return err
+}
+
+func (r *runner) limits() checkout.Limits {
+	return checkout.Limits{Time: max(minTimeout, timeoutFactor*r.slowest), Memory: max(r.Memory, memoryFactor*r.green.Memory)}
 }

@@ -61,9 +61,7 @@ type request struct {
 func (a API) Call(ctx context.Context, method, path string, in, out any) (header http.Header, err error) {
 	r := request{method, path, "application/json", nil, method != http.MethodPost, maxReplyBytes}
 	if in != nil {
-		if r.body, err = json.Marshal(in); err != nil {
-			return nil, err
-		}
+		r.body, _ = json.Marshal(in) // plain data
 	}
 	header, _, err = a.send(ctx, r, out)
 	return header, err
@@ -91,6 +89,10 @@ func (a API) send(ctx context.Context, r request, out any) (http.Header, []byte,
 		return nil, nil, fmt.Errorf("%s: %w", a.Name, err)
 	}
 	req.Header = http.Header{"Authorization": {"Bearer " + a.Token}, "Content-Type": {r.contentType}}
+	pause := func(_, _ time.Duration, attempt int, resp *http.Response) time.Duration {
+		wait, _ := rateLimit(resp)
+		return max(wait, firstPause<<attempt)
+	}
 	client := retryablehttp.Client{
 		HTTPClient: &http.Client{Timeout: a.Timeout, CheckRedirect: redirect},
 		RetryMax:   attempts - 1, CheckRetry: r.retry, Backoff: pause, ErrorHandler: retryablehttp.PassthroughErrorHandler,
@@ -135,11 +137,6 @@ func (r request) retry(ctx context.Context, resp *http.Response, err error) (boo
 		return wait <= maxPause, nil
 	}
 	return ctx.Err() == nil && r.repeatable && (err != nil || resp.StatusCode >= http.StatusInternalServerError), nil
-}
-
-func pause(_, _ time.Duration, attempt int, resp *http.Response) time.Duration {
-	wait, _ := rateLimit(resp)
-	return max(wait, firstPause<<attempt)
 }
 
 // rateLimit reports whether the server refused a call as one too many, and how long it asks us to wait.

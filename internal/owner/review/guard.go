@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"token-optimizer/internal/owner/checkout"
-	"token-optimizer/internal/owner/git"
 	"token-optimizer/internal/owner/settings"
 	"token-optimizer/internal/secret"
 )
@@ -30,11 +29,7 @@ type Violation struct {
 }
 
 func (h Violation) String() string {
-	text := h.Rule + ": " + h.Text
-	if h.Message != "" {
-		text += " (" + h.Message + ")"
-	}
-	return secret.Mask(text)
+	return secret.Mask(h.Rule + ": " + h.Text + strings.TrimSuffix(" ("+h.Message+")", " ()"))
 }
 
 // GuardResult is what the rules made of a change.
@@ -45,19 +40,9 @@ type GuardResult struct {
 	Reasons []string `json:"reasons,omitempty"`
 }
 
-// GuardCheck is one run of the rules.
-type GuardCheck struct {
-	Repo  git.Repo
-	Rules []settings.Guard
-	Env   []string // of the rules' commands
-	Base  string   // the commit at which the change starts
-	Head  string   // its last commit
-	Tree  string   // its files, which may be ahead of Head
-}
-
-// Run applies the rules.
-func (c GuardCheck) Run(ctx context.Context) (GuardResult, error) {
-	hits, err := c.since(ctx, c.Base)
+// CheckGuards applies the settings' rules.
+func (c Change) CheckGuards(ctx context.Context) (GuardResult, error) {
+	hits, err := c.since(ctx, c.Base.Commit)
 	if err != nil || len(hits) == 0 {
 		return GuardResult{}, err
 	}
@@ -77,116 +62,60 @@ func (c GuardCheck) Run(ctx context.Context) (GuardResult, error) {
 	return result, err
 }
 
-func (c GuardCheck) since(ctx context.Context, old string) ([]Violation, error) {
-	if len(c.Rules) == 0 {
+func (c Change) since(ctx context.Context, old string) (all []Violation, err error) {
+	if len(c.Settings.Guards) == 0 {
 		return nil, nil
 	}
-	lines, err := changedLines(ctx, c.Repo, old, c.Tree)
-	if err != nil {
-		return nil, err
-	}
-	var all []Violation
-	for _, rule := range c.Rules {
+	diff, unread := checkout.Diff(ctx, c.Repo, old, c.Tree, "--patch", "--unified=0", "--no-prefix",
+		"--output-indicator-new=>", "--output-indicator-old=<") // so that no line of a file can pass for a header
+	for _, rule := range c.Settings.Guards {
 		name := cmp.Or(rule.Name, rule.Pattern, rule.Command)
 		var hits []Violation
 		if rule.Pattern != "" {
-			hits = newMatches(rule, lines)
+			hits = newMatches(rule, diff)
 		} else if hits, err = c.newFailures(ctx, rule.Command, old); err != nil {
 			return nil, fmt.Errorf("guard %q: %w", name, err)
 		}
 		for _, hit := range hits {
-			hit.Rule, hit.Message, hit.Text = name, rule.Message, secret.Mask(hit.Text)
-			all = append(all, hit)
+			all = append(all, Violation{name, rule.Message, hit.File, hit.Line, secret.Mask(hit.Text)})
 		}
 	}
-	return all, nil
+	return all, unread
 }
 
 // bypasses returns the newest commit that has a bypass, and the reasons of all that do.
-func (c GuardCheck) bypasses(ctx context.Context) (last string, reasons []string, err error) {
-	log, err := c.Repo.Run(ctx, "log", "-z", "--topo-order", "--no-show-signature", "--format=%H%n%B", c.Base+".."+c.Head)
+func (c Change) bypasses(ctx context.Context) (last string, reasons []string, err error) {
+	log, err := c.Repo.Run(ctx, "log", "-z", "--topo-order", "--no-show-signature", "--format=%H%n%B", c.Base.Commit+".."+c.Head)
 	for entry := range strings.SplitSeq(log, "\x00") {
 		commit, message, _ := strings.Cut(entry, "\n")
-		for line := range strings.Lines(message) {
-			key, reason, _ := strings.Cut(line, ":")
-			if reason = strings.TrimSpace(reason); strings.EqualFold(key, BypassTrailer) && reason != "" {
-				last, reasons = cmp.Or(last, commit), append(reasons, reason)
-			}
+		for _, m := range regexp.MustCompile(`(?im)^`+BypassTrailer+`:[ \t]*(\S.*?)\s*$`).FindAllStringSubmatch(message, -1) {
+			last, reasons = cmp.Or(last, commit), append(reasons, m[1])
 		}
 	}
 	return last, reasons, err
 }
 
-type changedLine struct {
-	file   string
-	number int // in the new file; zero for a line that was removed
-	text   string
-}
-
-func changedLines(ctx context.Context, repo git.Repo, from, to string) ([]changedLine, error) {
-	diff, err := checkout.Diff(ctx, repo, from, to, "--patch", "--unified=0", "--no-prefix")
-	var (
-		lines  []changedLine
-		file   string
-		next   int
-		inHunk bool
-	)
-	for line := range strings.Lines(diff) {
-		line = strings.TrimRight(line, "\r\n\t")
-		switch {
-		case strings.HasPrefix(line, "diff "):
-			inHunk = false
-		case strings.HasPrefix(line, "@@ "):
-			_, added, _ := strings.Cut(line, "+")
-			_, _ = fmt.Sscanf(added, "%d", &next) // git wrote it
-			inHunk = true
-		case !inHunk:
-			file = namedFile(line, file)
-		case strings.HasPrefix(line, "+"):
-			lines = append(lines, changedLine{file, next, line[1:]})
-			next++
-		case strings.HasPrefix(line, "-"):
-			lines = append(lines, changedLine{file, 0, line[1:]})
-		}
-	}
-	return lines, err
-}
-
-// namedFile returns the file that a line of a diff's header names, or else the last one.
-func namedFile(line, last string) string {
-	mark, name, _ := strings.Cut(line, " ")
-	if (mark != "---" && mark != "+++") || name == "/dev/null" {
-		return last
-	}
-	if plain, err := strconv.Unquote(name); err == nil {
-		return plain
-	}
-	return name
-}
-
 // newMatches lets each removed match pay for an added one of the same text: a line that only moved is not new.
-func newMatches(rule settings.Guard, lines []changedLine) []Violation {
+func newMatches(rule settings.Guard, diff string) (added []Violation) {
 	pattern := regexp.MustCompile(rule.Pattern) // the settings have checked it
-	removed := map[string]int{}
-	var added []Violation
-	for _, line := range lines {
-		covered := len(rule.Paths) == 0 || settings.Matches(rule.Paths, line.file)
-		if !covered || line.file == settings.Path || !pattern.MatchString(line.text) {
-			continue
-		}
-		if text := strings.TrimSpace(line.text); line.number == 0 {
-			removed[text]++
-		} else {
-			added = append(added, Violation{File: line.file, Line: line.number, Text: text})
-		}
-	}
-	var hits []Violation
-	for _, hit := range added {
-		if removed[hit.Text]--; removed[hit.Text] < 0 {
-			hits = append(hits, hit)
+	removed, file, next, covered := map[string]int{}, "", 0, false
+	for line := range strings.Lines(diff) {
+		switch mark, text := line[0], strings.TrimRight(line[1:], "\r\n\t"); {
+		case (mark == '-' || mark == '+') && text[3:] != "/dev/null":
+			unquoted, _ := strconv.Unquote(text[3:]) // git quotes only unusual names
+			file = cmp.Or(unquoted, text[3:])
+			covered = file != settings.Path && (len(rule.Paths) == 0 || settings.Matches(rule.Paths, file))
+		case mark == '@':
+			_, _ = fmt.Sscanf(text[strings.IndexByte(text, '+'):], "%d", &next) // git wrote it
+		case mark == '<' && covered && pattern.MatchString(text):
+			removed[strings.TrimSpace(text)]++
+		case mark == '>':
+			if next++; covered && pattern.MatchString(text) {
+				added = append(added, Violation{File: file, Line: next - 1, Text: strings.TrimSpace(text)})
+			}
 		}
 	}
-	return hits
+	return slices.DeleteFunc(added, func(hit Violation) bool { removed[hit.Text]--; return removed[hit.Text] >= 0 })
 }
 
 // notFound is the shell's status for a program that is not there.
@@ -195,25 +124,28 @@ const notFound = 127
 // newFailures runs a command on the change and, if it fails, on the old tree
 // too. Where both fail, the lines that only the change prints are new. Numbers
 // are left out of that comparison, since an edit moves every line below it.
-func (c GuardCheck) newFailures(ctx context.Context, command, old string) ([]Violation, error) {
+func (c Change) newFailures(ctx context.Context, command, old string) ([]Violation, error) {
 	scratch, err := os.MkdirTemp("", "devin-owner-guard-")
 	if err != nil {
 		return nil, err
 	}
 	defer os.RemoveAll(scratch)
 	dir := filepath.Join(scratch, "copy") // the same for both runs, in case the command prints it
-
-	now, status, err := c.runOn(ctx, c.Tree, dir, command)
+	runOn := func(tree string) (string, int, error) {
+		env, err := checkout.Redirect(settings.Environ(), c.Repo.Dir, dir, scratch)
+		if err := cmp.Or(err, checkout.Fresh(ctx, c.Repo, dir, tree), checkout.AddPackages(ctx, c.Repo, dir, false)); err != nil {
+			return "", 0, err
+		}
+		return checkout.Shell{Line: command, Dir: dir, Env: env}.Run(ctx)
+	}
+	now, status, err := runOn(c.Tree)
 	if err != nil || status == 0 {
 		return nil, err
 	}
 	if status == notFound {
 		return nil, fmt.Errorf("its command cannot run: %s", strings.TrimSpace(now))
 	}
-	before, oldStatus, err := c.runOn(ctx, old, dir, command)
-	if err != nil {
-		return nil, err
-	}
+	before, oldStatus, err := runOn(old)
 	numbers := regexp.MustCompile(`[0-9]+`)
 	shape := func(line string) string {
 		return strings.Join(strings.Fields(numbers.ReplaceAllString(line, "0")), " ")
@@ -231,22 +163,5 @@ func (c GuardCheck) newFailures(ctx context.Context, command, old string) ([]Vio
 	if len(hits) == 0 && oldStatus == 0 {
 		hits = []Violation{{Text: fmt.Sprintf("exits with status %d, and passed before", status)}}
 	}
-	return hits, nil
-}
-
-func (c GuardCheck) runOn(ctx context.Context, tree, dir, command string) (output string, status int, err error) {
-	if err := os.RemoveAll(dir); err != nil {
-		return "", 0, err
-	}
-	if err := checkout.Fresh(ctx, c.Repo, dir, tree); err != nil {
-		return "", 0, err
-	}
-	if err := checkout.AddPackages(ctx, c.Repo, dir, false); err != nil {
-		return "", 0, err
-	}
-	env, err := checkout.Redirect(c.Env, c.Repo.Dir, dir, filepath.Dir(dir))
-	if err != nil {
-		return "", 0, err
-	}
-	return checkout.Shell{Line: command, Dir: dir, Env: env}.Run(ctx)
+	return hits, err
 }

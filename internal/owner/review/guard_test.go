@@ -2,10 +2,10 @@ package review
 
 import (
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 
+	"token-optimizer/internal/owner/git"
 	"token-optimizer/internal/owner/git/gittest"
 	"token-optimizer/internal/owner/settings"
 	"token-optimizer/internal/secret"
@@ -13,16 +13,17 @@ import (
 
 func TestOnlyWhatIsNewBlocks(t *testing.T) {
 	repo := gittest.New(t, gittest.Files{"old.js": "log(1)\nTODO\n"})
-	check := GuardCheck{Repo: repo.Repo, Env: os.Environ(), Base: repo.Git("rev-parse", "HEAD"), Head: "HEAD", Tree: "HEAD", Rules: []settings.Guard{
+	check := Change{Repo: repo.Repo, Base: git.Base{Commit: repo.Git("rev-parse", "HEAD")}, Head: "HEAD", Tree: "HEAD"}
+	check.Settings.Guards = []settings.Guard{
 		{Name: "log", Pattern: `log\(\d\)$`, Paths: []string{"*.js"}},
 		{Name: "todo", Command: "! grep -n TODO *.js /dev/null"},
-	}}
+	}
 	want := func(message string, files gittest.Files, blocked string, bypassed int) {
 		t.Helper()
 		repo.Write(files)
 		repo.Git("add", "--all")
 		repo.Git("commit", "--allow-empty", "-m", message)
-		result, err := check.Run(t.Context())
+		result, err := check.CheckGuards(t.Context())
 		var got []string
 		for _, hit := range result.Blocked {
 			got = append(got, strings.TrimPrefix(fmt.Sprintf("%s:%d %s", hit.File, hit.Line, hit), ":0 "))
@@ -39,8 +40,8 @@ func TestOnlyWhatIsNewBlocks(t *testing.T) {
 	want("more after the bypass", gittest.Files{"d.js": "log(3)\n"}, "d.js:1 log: log(3)", 2)
 	want("a second reason\n\nguard-bypass: for a day", nil, "", 3)
 
-	check.Rules = []settings.Guard{{Command: "no-such-linter"}}
-	if _, err := check.Run(t.Context()); err == nil {
+	check.Settings.Guards = []settings.Guard{{Command: "no-such-linter"}}
+	if _, err := check.CheckGuards(t.Context()); err == nil {
 		t.Error("a command that is missing on both sides passed")
 	}
 }
@@ -63,7 +64,9 @@ func TestWhatARuleMakesOfOneChange(t *testing.T) {
 		repo.Git("rm", "--quiet", "old.js")
 		repo.Write(c.files)
 		repo.CommitAll()
-		result, err := GuardCheck{Repo: repo.Repo, Env: os.Environ(), Base: "HEAD~1", Head: "HEAD", Tree: "HEAD", Rules: []settings.Guard{c.rule}}.Run(t.Context())
+		check := Change{Repo: repo.Repo, Base: git.Base{Commit: "HEAD~1"}, Head: "HEAD", Tree: "HEAD"}
+		check.Settings.Guards = []settings.Guard{c.rule}
+		result, err := check.CheckGuards(t.Context())
 		var got []string
 		for _, hit := range result.Blocked {
 			got = append(got, hit.Text)

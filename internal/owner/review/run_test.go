@@ -18,7 +18,7 @@ import (
 )
 
 // halfTested is a change to two files, of which the test reads one.
-func halfTested(t *testing.T) (Change, Runner) {
+func halfTested(t *testing.T) (Change, prove.Options) {
 	repo := gittest.New(t, gittest.Files{"limit.conf": "1\n", "label.conf": "old\n"})
 	repo.Write(gittest.Files{"limit.conf": "2\n", "label.conf": "new\n"})
 	base, baseErr := repo.Base(t.Context(), "")
@@ -27,7 +27,7 @@ func halfTested(t *testing.T) (Change, Runner) {
 		t.Fatal(err)
 	}
 	c := Change{Repo: repo.Repo, Base: base, Head: "HEAD", Tree: tree, Settings: settings.Default(), Tier: Standard}
-	return c, Runner{Dir: repo.Dir, Command: "grep -q 2 limit.conf", Env: prove.Environ()}
+	return c, prove.Options{Dir: repo.Dir, Command: "grep -q 2 limit.conf"}
 }
 
 func TestTheReviewerDismissesASurvivorWithAReasonThatIsShown(t *testing.T) {
@@ -63,7 +63,10 @@ func TestAnInterruptEndsAReviewerInASessionOfItsOwn(t *testing.T) {
 		t.Fatalf("got %v", err)
 	}
 	select {
-	case <-ended:
+	case err := <-ended:
+		if err != nil {
+			t.Error(err)
+		}
 	case <-time.After(time.Minute):
 		t.Error("the reviewer's child lives")
 	}

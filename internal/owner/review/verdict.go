@@ -1,14 +1,104 @@
 package review
 
 import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
 	"token-optimizer/internal/owner/prove"
-	"token-optimizer/internal/owner/sanitize"
+	"token-optimizer/internal/secret"
 )
+
+// Label is the kind of a finding.
+type Label string
+
+// The labels, gravest first.
+const (
+	Defect     Label = "defect"
+	ProcessGap Label = "process_gap"
+	TestGap    Label = "test_gap"
+	Wording    Label = "wording"
+)
+
+var labels = []Label{Defect, ProcessGap, TestGap, Wording}
+
+// The statuses of a claim.
+const (
+	True       = "TRUE"
+	False      = "FALSE"
+	Unverified = "UNVERIFIED"
+)
+
+// Finding is one fault.
+type Finding struct {
+	Label Label  `json:"label"`
+	Text  string `json:"text"`
+	File  string `json:"file"`
+	Line  int    `json:"line"`
+}
+
+// Name is the finding's label and place.
+func (f Finding) Name() string {
+	return strings.TrimSpace(string(f.Label) + " " + prove.Place(f.File, f.Line))
+}
+
+// Claim is a sentence of the PR description, and whether it holds.
+type Claim struct {
+	Claim    string `json:"claim"`
+	Status   string `json:"status"`
+	Evidence string `json:"evidence"`
+}
+
+// Answer is what a reviewer hands in.
+type Answer struct {
+	Findings  []Finding      `json:"findings"`
+	Claims    []Claim        `json:"claims"`
+	Breakages []prove.Mutant `json:"breakages"`
+	// Equivalent are prove's survivors that change nothing which a test could see.
+	Equivalent []prove.Acceptance `json:"equivalent,omitempty"`
+}
+
+// ParseAnswer refuses whatever it does not understand: a slip in an answer must not read as a pass.
+func ParseAnswer(data []byte) (Answer, error) {
+	var answer Answer
+	var present struct{ Findings json.RawMessage }
+	data = bytes.TrimPrefix(data, []byte("\ufeff"))
+	if err := cmp.Or(json.Unmarshal(data, &answer), json.Unmarshal(data, &present)); err != nil {
+		return Answer{}, fmt.Errorf("its answer is not the JSON asked for: %w", err)
+	}
+	if present.Findings == nil {
+		return Answer{}, errors.New(`its answer has no "findings" list`)
+	}
+	for i, f := range answer.Findings {
+		if !slices.Contains(labels, f.Label) || strings.TrimSpace(f.Text) == "" {
+			return Answer{}, fmt.Errorf("its finding %d needs a text and one of the labels %v; it has %q",
+				i+1, labels, f.Label)
+		}
+	}
+	for i, c := range answer.Claims {
+		if !slices.Contains([]string{True, False, Unverified}, c.Status) || strings.TrimSpace(c.Claim) == "" {
+			return Answer{}, fmt.Errorf("its claim %d needs a sentence and TRUE, FALSE or UNVERIFIED; it has %q",
+				i+1, c.Status)
+		}
+	}
+	for i, b := range answer.Breakages {
+		if b.File == "" || b.Old == "" {
+			return Answer{}, fmt.Errorf(`its breakage %d needs "file" and "old"`, i+1)
+		}
+	}
+	for i, e := range answer.Equivalent {
+		if e.File == "" || e.Line < 1 || strings.TrimSpace(e.Reason) == "" {
+			return Answer{}, fmt.Errorf(`its equivalent %d needs "file", "line" and "reason"`, i+1)
+		}
+		answer.Equivalent[i].By = "the reviewer"
+	}
+	return answer, nil
+}
 
 // Verdict says whether a change may become a pull request.
 type Verdict string
@@ -53,29 +143,24 @@ type Breakage struct {
 
 // Judge gives the verdict. broken is the evidence of the run with the answer's breakages.
 func Judge(c Change, evidence Evidence, answer Answer, broken Evidence) Result {
-	var accepted []prove.Acceptance
-	if evidence.Proof != nil {
-		evidence.Proof = new(evidence.Proof.Accept(answer.Equivalent))
-		accepted = evidence.Proof.Accepted()
-	}
 	r := Result{
-		Version: ResultVersion, Tier: c.Tier, Tree: c.Tree, Guard: evidence.Guard, Proof: evidence.Proof,
+		Version: ResultVersion, Tier: c.Tier, Tree: c.Tree, Guard: evidence.Guard,
 		Findings: append([]Finding{}, answer.Findings...), Claims: append([]Claim{}, answer.Claims...),
-		Breakages: []Breakage{}, Checks: []string{}, Unverified: []string{}, Accepted: accepted,
+		Breakages: []Breakage{}, Checks: []string{}, Unverified: []string{},
 	}
 	if c.Raised != "" {
 		r.Checks = append(r.Checks, "Reviewed as a standard change, since "+c.Raised+".")
 	}
-	r.addEvidence(evidence)
+	r.addEvidence(evidence, answer.Equivalent)
 	r.addBreakages(answer.Breakages, broken)
 	for _, claim := range r.claims(Unverified) {
 		r.Unverified = append(r.Unverified, claim.Claim+" ("+claim.Evidence+")")
 	}
 	slices.SortStableFunc(r.Findings, func(a, b Finding) int {
-		return slices.Index(labels(), a.Label) - slices.Index(labels(), b.Label)
+		return slices.Index(labels, a.Label) - slices.Index(labels, b.Label)
 	})
 	switch {
-	case slices.ContainsFunc(r.Findings, r.blocks):
+	case slices.ContainsFunc(r.Findings, r.Blocks):
 		r.Verdict = FixFirst
 	case len(r.Findings)+len(r.claims(False)) > 0:
 		r.Verdict = PassWithGaps
@@ -85,7 +170,8 @@ func Judge(c Change, evidence Evidence, answer Answer, broken Evidence) Result {
 	return r
 }
 
-func (r Result) blocks(f Finding) bool {
+// Blocks reports whether a finding sends the change back.
+func (r Result) Blocks(f Finding) bool {
 	return f.Label != Wording && (f.Label != TestGap || r.Tier != Small)
 }
 
@@ -93,7 +179,7 @@ func (r Result) claims(status string) []Claim {
 	return slices.DeleteFunc(slices.Clone(r.Claims), func(c Claim) bool { return c.Status != status })
 }
 
-func (r *Result) addEvidence(e Evidence) {
+func (r *Result) addEvidence(e Evidence, equivalent []prove.Acceptance) {
 	for _, hit := range e.Guard.Blocked {
 		r.Findings = append(r.Findings, Finding{ProcessGap, "A guard objects: " + hit.String(), hit.File, hit.Line})
 	}
@@ -106,6 +192,8 @@ func (r *Result) addEvidence(e Evidence) {
 	if e.Proof == nil {
 		return
 	}
+	e.Proof = new(e.Proof.Accept(equivalent))
+	r.Proof, r.Accepted = e.Proof, e.Proof.Accepted()
 	r.Checks = append(r.Checks, fmt.Sprintf("`%s` passes. prove: %s (%s).", e.Proof.Command, e.Proof.Verdict, e.Proof.Tried()))
 	switch e.Proof.Verdict {
 	case prove.NotProved:
@@ -129,7 +217,7 @@ func (r *Result) addBreakages(breakages []prove.Mutant, broken Evidence) {
 	caught := 0
 	for _, b := range breakages {
 		trial := prove.Trial{Outcome: prove.Skipped, Note: broken.Red + broken.Note}
-		for _, t := range broken.trials() {
+		for _, t := range cmp.Or(broken.Proof, &prove.Report{}).Trials {
 			if t.Given != nil && *t.Given == b {
 				trial = t
 			}
@@ -151,11 +239,7 @@ func (r *Result) addBreakages(breakages []prove.Mutant, broken Evidence) {
 	}
 }
 
-const (
-	// falseMark starts a line that reports a false claim, and so does not make it.
-	falseMark   = "- FALSE:"
-	longestItem = 1500
-)
+const longestItem = 1500
 
 // Markdown lists the findings, the false claims, the checks and what is not verified.
 func (r Result) Markdown() string {
@@ -164,14 +248,10 @@ func (r Result) Markdown() string {
 		accepted = append(accepted, a.String())
 	}
 	for _, f := range r.Findings {
-		place := ""
-		if f.File != "" {
-			place = " " + strings.TrimSuffix(fmt.Sprintf("%s:%d", f.File, f.Line), ":0")
-		}
-		faults = append(faults, fmt.Sprintf("%s%s: %s", f.Label, place, f.Text))
+		faults = append(faults, f.Name()+": "+f.Text)
 	}
 	for _, c := range r.claims(False) {
-		faults = append(faults, fmt.Sprintf("%s %s (%s)", strings.TrimPrefix(falseMark, "- "), c.Claim, c.Evidence))
+		faults = append(faults, fmt.Sprintf("FALSE: %s (%s)", c.Claim, c.Evidence))
 	}
 	for _, reason := range r.Guard.Reasons {
 		bypasses = append(bypasses, "Reason: "+reason)
@@ -190,7 +270,7 @@ func List(title string, items []string) string {
 	}
 	text := "**" + title + "**\n\n"
 	for _, item := range items {
-		text += "- " + sanitize.Truncate(sanitize.Line(item), longestItem) + "\n"
+		text += "- " + Truncate(SafeLine(item), longestItem) + "\n"
 	}
 	return text + "\n"
 }
@@ -215,15 +295,9 @@ func sentence(claim string) *regexp.Regexp {
 	return regexp.MustCompile(`(?i)(^|` + gap + `)` + strings.Join(words, gap+`+`) + `(?:[.!]|$|(` + gap + `))`)
 }
 
-// Holds reports whether a description makes a claim.
+// Holds reports whether a description makes a claim. A line that reports it as false does not.
 func Holds(body, claim string) bool {
-	var kept strings.Builder
-	for line := range strings.Lines(body) {
-		if !strings.HasPrefix(line, falseMark) {
-			kept.WriteString(line)
-		}
-	}
-	return sentence(claim).MatchString(kept.String())
+	return sentence(claim).MatchString(regexp.MustCompile(`(?m)^- FALSE:.*\n?`).ReplaceAllString(body, ""))
 }
 
 // Strike takes the false claims out of a description. If the reviewer did not
@@ -239,4 +313,60 @@ func (r Result) Strike(body string) string {
 		body = sentence(claim).ReplaceAllString(body, "$1[false claim removed]$2")
 	}
 	return body
+}
+
+// joiner has no width, and unlike an escape it does not show inside a code span.
+const joiner = "\u2060"
+
+var (
+	active  = regexp.MustCompile(`(<)([A-Za-z!/?])|(\B@)(\w)|(!)(\[)`)
+	closing = regexp.MustCompile(`(?i)\b(close[sd]?|fix(?:e[sd])?|resolve[sd]?)(:?\s+(?:[\w./-]*#\d|https?://))`)
+	heading = regexp.MustCompile(`(?m)^ {0,3}#{1,6}[ \t]+(.*)$`)
+	fence   = regexp.MustCompile("(?m)^ {0,3}(```+|~~~+)[^`\n]*$")
+	control = regexp.MustCompile(`[\x00-\x08\x0b-\x1f\x7f]`)
+)
+
+// SafeText makes text that a model or a user wrote safe to publish as Markdown. It reads the same, but mentions nobody,
+// closes no issue, loads no image, hides nothing and holds no credential that we can recognise.
+// Its headings become bold lines, so that none passes for ours.
+func SafeText(text string) string {
+	text = control.ReplaceAllString(secret.Mask(strings.TrimSpace(text)), "")
+	text = active.ReplaceAllString(text, "$1$3$5"+joiner+"$2$4$6")
+	text = closing.ReplaceAllString(text, "$1 issue$2")
+	var out strings.Builder
+	open := ""
+	for line := range strings.Lines(text) {
+		mark := fence.FindStringSubmatch(line)
+		switch {
+		case mark != nil && open == "":
+			open = mark[1]
+		case mark != nil && strings.HasPrefix(mark[1], open):
+			open = ""
+		case open == "":
+			line = heading.ReplaceAllString(line, "**$1**")
+		}
+		out.WriteString(line)
+	}
+	if open != "" {
+		out.WriteString("\n" + open)
+	}
+	return out.String()
+}
+
+// SafeLine is SafeText on one line.
+func SafeLine(text string) string { return strings.Join(strings.Fields(SafeText(text)), " ") }
+
+// Visible takes out what SafeText put in unseen, for a reader that may copy the words into code.
+func Visible(text string) string { return strings.ReplaceAll(text, joiner, "") }
+
+// Truncate shortens text to about limit bytes, at the end of a word where there is one.
+func Truncate(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	text = text[:limit]
+	if space := strings.LastIndexAny(text, " \n"); space > 0 {
+		text = text[:space]
+	}
+	return strings.ToValidUTF8(text, "") + " […]"
 }

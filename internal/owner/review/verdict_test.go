@@ -94,7 +94,7 @@ func TestWhatIsNeverSmall(t *testing.T) {
 	} {
 		repo.Write(tt.files)
 		repo.CommitAll()
-		c, err := Change{Repo: repo.Repo, Base: base, Tree: "HEAD", Settings: settings.Default(), Tier: Small}.Sized(t.Context())
+		c, err := Change{Repo: repo.Repo, Base: base, Tree: "HEAD", Settings: settings.Default()}.Sized(t.Context(), Small)
 		if err != nil || c.Tier != tt.want {
 			t.Errorf("%v: got %s, %v", tt.files, c.Tier, err)
 		}
@@ -104,8 +104,16 @@ func TestWhatIsNeverSmall(t *testing.T) {
 
 func TestTheReviewerIsToldWhatHadNoTrial(t *testing.T) {
 	e := Evidence{Proof: &prove.Report{Untried: []prove.Untried{{File: "a.js", Line: 2, Why: "renamed"}}}}
-	if got := e.markdown(Change{}); !strings.Contains(got, "a.js:2 (renamed)") {
-		t.Errorf("got\n%s", got)
+	e.Proof.Trials = []prove.Trial{
+		{Kind: prove.KindWhole, Outcome: prove.Caught, Tests: []string{"a", "b"}, Diff: "-hidden\n"},
+		{Kind: prove.KindHunk, File: "a.js", Line: 3, Outcome: prove.Survived, Rewrite: true, Diff: "-new\n+old\n"},
+	}
+	c, _ := halfTested(t)
+	job, err := c.Job(t.Context(), Documents{}, e)
+	got := job.Packet[len(job.Packet)-1].Text
+	const trials = "\n\n- whole: caught a, b\n- hunk a.js:3: survived (rewrite)\n      -new\n      +old\n"
+	if err != nil || !strings.Contains(got, "a.js:2 (renamed)") || !strings.HasSuffix(got, trials) {
+		t.Errorf("got %v\n%s", err, got)
 	}
 }
 

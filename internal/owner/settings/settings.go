@@ -4,10 +4,14 @@ package settings
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/url"
+	"os"
 	"path"
 	"regexp"
 	"slices"
@@ -18,6 +22,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"token-optimizer/internal/owner/git"
+	"token-optimizer/internal/secret"
 )
 
 // Path is where a repository keeps its settings.
@@ -73,17 +78,14 @@ func Default() Settings {
 // Load reads the settings at the tip of the base branch.
 func Load(ctx context.Context, repo git.Repo, base git.Base) (Settings, error) {
 	data, err := repo.File(ctx, base.Tip, Path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return Default(), nil
-	}
-	if err != nil {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return Settings{}, err
 	}
 	s, err := Parse(data)
 	if err != nil {
-		return Settings{}, fmt.Errorf("%s on %s: %w", Path, base.Ref, err)
+		err = fmt.Errorf("%s on %s: %w", Path, base.Ref, err)
 	}
-	return s, nil
+	return s, err
 }
 
 // Parse reads a settings file. A key that it does not know is an error.
@@ -95,10 +97,14 @@ func Parse(data []byte) (Settings, error) {
 	if s.Version != Version {
 		return Settings{}, fmt.Errorf("version is %d, and this devin-owner reads version %d", s.Version, Version)
 	}
-	if err != nil {
-		return Settings{}, explain(err)
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		line, _ := unknown.Errors[0].Position()
+		err = fmt.Errorf("line %d: unknown key %q", line, strings.Join(unknown.Errors[0].Key(), "."))
+	} else if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := bad.Position()
+		err = fmt.Errorf("line %d: %w", line, err)
 	}
-	return s, s.check()
+	return s, cmp.Or(err, s.check())
 }
 
 func (s Settings) check() error {
@@ -125,15 +131,214 @@ func (s Settings) check() error {
 	return nil
 }
 
-func explain(err error) error {
-	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
-		first := unknown.Errors[0]
-		line, _ := first.Position()
-		return fmt.Errorf("line %d: unknown key %q", line, strings.Join(first.Key(), "."))
+// The kinds of forge.
+const (
+	GitHub = "github"
+	Gitea  = "gitea"
+)
+
+// Team says who steers the issue flow.
+type Team struct {
+	// Owner is the login that is called when the work is stuck, and People the others who may start and steer work.
+	Owner  string   `toml:"owner"`
+	People []string `toml:"people"`
+	// Since separates new issues, which are taken up unasked, from old ones.
+	Since time.Time `toml:"since"`
+	// Agents is the most issues that have an agent at one time.
+	Agents int `toml:"agents"`
+	// OnDone is a shell line that is given each DONE.
+	OnDone string `toml:"on_done"`
+	// DevURL is the development site, where an agent tries the test steps after a merge.
+	DevURL string `toml:"dev_url"`
+}
+
+// Lists reports whether a login may start and steer work.
+func (t Team) Lists(login string) bool {
+	return slices.ContainsFunc(append([]string{t.Owner}, t.People...), func(l string) bool { return strings.EqualFold(l, login) })
+}
+
+// Forge says where the issues are.
+type Forge struct {
+	Kind       string `toml:"kind"`
+	URL        string `toml:"url"`
+	Repository string `toml:"repository"`
+	// Login is the token's account, for a token that may not ask.
+	Login   string   `toml:"login"`
+	Timeout Duration `toml:"timeout"`
+}
+
+// Agent is a local command or, without one, a session of Devin's cloud.
+type Agent struct {
+	Command string   `toml:"command"`
+	Timeout Duration `toml:"timeout"`
+}
+
+// Devin says how cloud sessions are started. Reviewers get no secrets, and only builders the playbook.
+type Devin struct {
+	URL      string   `toml:"url"`
+	Org      string   `toml:"org"`
+	Mode     string   `toml:"mode"`
+	Secrets  []string `toml:"secret_ids"`
+	Playbook string   `toml:"playbook_id"`
+}
+
+// Budget is what one issue may use. Some plans report no ACUs, so sessions and time are limited too.
+type Budget struct {
+	Small    int      `toml:"small"` // ACUs, by the tier of the change
+	Standard int      `toml:"standard"`
+	Sessions int      `toml:"sessions"`
+	Time     Duration `toml:"time"`
+}
+
+// Review says what counts as a small change, and how its evidence is gathered.
+type Review struct {
+	SmallLines int      `toml:"small_lines"`
+	DataPaths  []string `toml:"data_paths"`
+	// Setup is a shell line that readies a fresh checkout for the tests, in the issue flow.
+	Setup       string   `toml:"setup"`
+	ProveBudget Duration `toml:"prove_budget"`
+}
+
+// Guard is one rule: a pattern that no new line may match, or a command that may not get worse.
+type Guard struct {
+	Name    string   `toml:"name"`
+	Pattern string   `toml:"pattern"`
+	Paths   []string `toml:"paths"`
+	Command string   `toml:"command"`
+	Message string   `toml:"message"`
+}
+
+// Duration is written as a string, such as "90m".
+type Duration struct{ time.Duration }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (d *Duration) UnmarshalText(text []byte) (err error) {
+	if d.Duration, err = time.ParseDuration(string(text)); err != nil || d.Duration <= 0 {
+		return fmt.Errorf(`%q is not a length of time, such as "90m"`, text)
 	}
-	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := bad.Position()
-		return fmt.Errorf("line %d: %w", line, err)
+	return nil
+}
+
+// Address returns the forge's API.
+func (f Forge) Address() string {
+	if f.URL == "" && f.Kind == GitHub {
+		return "https://api.github.com"
 	}
-	return err
+	return f.URL
+}
+
+// Site returns the address at which people see the forge.
+func (f Forge) Site() string {
+	site := regexp.MustCompile(`(/api/v[13])?/*$`).ReplaceAllString(f.Address(), "")
+	if f.Kind == GitHub && site == strings.TrimRight(f.Address(), "/") {
+		return strings.Replace(site, "://api.", "://", 1)
+	}
+	return site
+}
+
+// Role is the job of an agent.
+type Role string
+
+// The roles.
+const (
+	Builder  Role = "builder"
+	Reviewer Role = "reviewer"
+	Tester   Role = "tester"
+)
+
+// Agent returns a role's settings. A tester with no command of its own runs as the reviewer does.
+func (s Settings) Agent(role Role) Agent {
+	s.Tester.Command = cmp.Or(s.Tester.Command, s.Reviewer.Command)
+	return map[Role]Agent{Builder: s.Builder, Reviewer: s.Reviewer, Tester: s.Tester}[role]
+}
+
+// Cloud reports whether either agent is Devin's cloud.
+func (s Settings) Cloud() bool { return s.Builder.Command == "" || s.Reviewer.Command == "" }
+
+// CheckFlow names everything that the issue flow needs and these settings lack.
+func (s Settings) CheckFlow() error {
+	var lacks []string
+	need := func(ok bool, what string) {
+		if !ok {
+			lacks = append(lacks, what)
+		}
+	}
+	need(s.Team.Owner != "", "team.owner must be a login")
+	need(s.Team.Agents > 0, "team.agents must be at least 1")
+	need(s.Forge.Kind == GitHub || s.Forge.Kind == Gitea, `forge.kind must be "github" or "gitea"`)
+	need(isAddress(s.Forge.Address()), "forge.url must be an http or https address")
+	need(regexp.MustCompile(`^[\w.-]+/[\w.-]+$`).MatchString(s.Forge.Repository), `forge.repository must be "owner/name"`)
+	need(min(s.Budget.Small, s.Budget.Standard, s.Budget.Sessions) > 0, "each budget must be at least 1")
+	need(s.Team.DevURL == "" || isAddress(s.Team.DevURL), "team.dev_url must be an http or https address")
+	if s.Cloud() {
+		need(s.Devin.Org != "", "devin.org must be set, unless builder and reviewer both have a command")
+		need(s.Devin.Mode != "", `devin.mode must be named, such as "normal"`)
+		need(isAddress(s.Devin.URL), "devin.url must be an http or https address")
+	}
+	if len(lacks) > 0 {
+		return errors.New(Path + ": " + strings.Join(lacks, "; "))
+	}
+	return nil
+}
+
+func isAddress(text string) bool {
+	u, err := url.Parse(text)
+	return err == nil && u.Host != "" && slices.Contains([]string{"http", "https"}, u.Scheme)
+}
+
+// Matches reports whether a path fits any of the globs. One without a slash fits in any folder.
+func Matches(globs []string, path string) bool {
+	return slices.ContainsFunc(globs, func(glob string) bool {
+		if !strings.Contains(glob, "/") {
+			glob = "{,**/}" + glob
+		}
+		glob = strings.Trim(glob, "/")
+		return doublestar.MatchUnvalidated(glob, path) || doublestar.MatchUnvalidated(glob+"/**", path)
+	})
+}
+
+// The variables that hold the tokens, which are never in the file.
+const (
+	GitHubToken = "GITHUB_TOKEN"
+	GhToken     = "GH_TOKEN"
+	GiteaToken  = "GITEA_TOKEN"
+	DevinToken  = "DEVIN_API_KEY"
+)
+
+// Token returns a variable's token, without the line end that a paste leaves.
+func Token(name string) string { return strings.TrimSpace(os.Getenv(name)) }
+
+// Token returns the forge's token, and the name of its variable.
+func (f Forge) Token() (name, value string, err error) {
+	name, value = GitHubToken, cmp.Or(Token(GitHubToken), Token(GhToken))
+	if f.Kind == Gitea {
+		name, value = GiteaToken, Token(GiteaToken)
+	}
+	if value == "" {
+		err = fmt.Errorf("%s is not set; it needs a token that may write contents, issues and pull requests", name)
+	}
+	return name, value, err
+}
+
+// BasicAuth is a token as git sends it.
+func BasicAuth(token string) string {
+	return base64.StdEncoding.EncodeToString([]byte("x-access-token:" + token))
+}
+
+// Redact takes our own tokens out of a text.
+func Redact(text string) string {
+	const shortest = 8 // keeps a placeholder, such as "x", from being taken out of every word
+	for _, name := range []string{GitHubToken, GhToken, GiteaToken, DevinToken} {
+		if value := Token(name); len(value) >= shortest {
+			text = strings.NewReplacer(value, secret.Mark, BasicAuth(value), secret.Mark).Replace(text)
+		}
+	}
+	return text
+}
+
+// Environ is the environment for agents and tests. It lacks the tokens of forges and agents, and ours under any name.
+func Environ() []string {
+	env := git.Unbound(os.Environ(), GitHubToken, GhToken, GiteaToken, DevinToken, "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN",
+		"DEVIN_API_TOKEN", "DEVIN_TOKEN", "ACTIONS_RUNTIME_TOKEN", "ACTIONS_ID_TOKEN_REQUEST_TOKEN")
+	return slices.DeleteFunc(env, func(pair string) bool { return Redact(pair) != pair })
 }

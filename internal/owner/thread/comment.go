@@ -2,14 +2,15 @@ package thread
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"token-optimizer/internal/owner/forge"
+	"token-optimizer/internal/owner/prove"
 	"token-optimizer/internal/owner/review"
-	"token-optimizer/internal/owner/sanitize"
 	"token-optimizer/internal/owner/settings"
 )
 
@@ -17,12 +18,11 @@ import (
 const Working = "WORKING"
 
 const (
-	needsOK      = "NEEDS OK"
-	readyToTest  = "READY TO TEST IN DEV"
-	changingPull = "I am changing the pull request. Please do not merge until it is ready again."
+	maxOptionBytes = 400
+	needsOK        = "NEEDS OK"
+	readyToTest    = "READY TO TEST IN DEV"
+	changingPull   = "I am changing the pull request. Please do not merge until it is ready again."
 )
-
-const maxOptionBytes = 400
 
 func postComment(s State, heading, text string) Action {
 	return Action{Kind: Record, Next: s, Heading: heading, Text: strings.TrimSpace(text)}
@@ -47,9 +47,9 @@ func (h History) pickedUp(s State) Action {
 func options(list []string, indent string) string {
 	var b strings.Builder
 	for i, option := range list {
-		fmt.Fprintf(&b, "%s- %c) %s\n", indent, 'a'+i, sanitize.Truncate(sanitize.Line(option), maxOptionBytes))
+		fmt.Fprintf(&b, "%s- %c) %s\n", indent, 'a'+i, review.Truncate(review.SafeLine(option), maxOptionBytes))
 	}
-	return sanitize.Truncate(b.String(), maxShortBytes)
+	return review.Truncate(b.String(), maxShortBytes)
 }
 
 func (h History) ask(s State, a answer) Action {
@@ -58,17 +58,17 @@ func (h History) ask(s State, a answer) Action {
 	case outcomeDecision:
 		return postComment(s, "NEEDS A DECISION", fmt.Sprintf(
 			"%s\n\n%s\n**Recommended:** %s\n\n%s, reply with a letter, or in your own words.",
-			sanitize.Text(a.Text), options(a.Options, ""), sanitize.Truncate(sanitize.Line(a.Recommendation), maxShortBytes), h.reporter()))
+			review.SafeText(a.Text), options(a.Options, ""), review.Truncate(review.SafeLine(a.Recommendation), maxShortBytes), h.reporter()))
 	case outcomeApproval:
 		s.Unapproved = &Approval{Reply: fmt.Sprintf("approve %d-%d", h.Issue.Number, s.Sessions), Text: a.Text}
 		return postComment(s, needsOK, fmt.Sprintf(
 			"%s\n\n%s, to approve this, reply here with exactly `%s`. No other reply approves it.",
-			sanitize.Text(a.Text), h.reporter(), s.Unapproved.Reply))
+			review.SafeText(a.Text), h.reporter(), s.Unapproved.Reply))
 	}
 	var text strings.Builder
 	var example []string
 	for i, q := range a.Questions {
-		fmt.Fprintf(&text, "%d. %s\n%s", i+1, sanitize.Truncate(sanitize.Line(q.Text), maxOptionBytes), options(q.Options, "   "))
+		fmt.Fprintf(&text, "%d. %s\n%s", i+1, review.Truncate(review.SafeLine(q.Text), maxOptionBytes), options(q.Options, "   "))
 		example = append(example, fmt.Sprintf("%d%c", i+1, 'a'+i%2))
 	}
 	return postComment(s, "QUESTION", fmt.Sprintf("%s\n%s, reply like `%s`, or in your own words.",
@@ -96,13 +96,8 @@ func (s State) notes() string {
 
 func (h History) reportForeignPull(s State, url string) Action {
 	s.ForeignPulls = append(slices.Clone(s.ForeignPulls), url)
-	return h.callOwner(s, s.Phase, sanitize.Line(url)+" is a pull request for this issue that I did not open. "+
+	return h.callOwner(s, s.Phase, review.SafeLine(url)+" is a pull request for this issue that I did not open. "+
 		"It has not been through the review. Please close it. If it is from my branch and you leave it open, I take it over after the review.")
-}
-
-// ownsURL reports whether an address is that of one of our pull requests.
-func (s State) ownsURL(url string) bool {
-	return slices.ContainsFunc(s.Pulls, func(p Pull) bool { return strings.HasSuffix(url, fmt.Sprint("/", p.Number)) })
 }
 
 func (h History) stopped(s State, why string) Action {
@@ -114,8 +109,8 @@ func (h History) stopped(s State, why string) Action {
 func (t Thread) Draft() forge.Draft {
 	s := t.State
 	body := fmt.Sprintf("For #%d.\n\n%s\n\n## Review: %s\n\nOf commit %s, by an agent that did not write it.\n\n%s\n\n%s",
-		t.Issue.Number, sanitize.Text(s.Review.Body), s.Review.Verdict, s.Head, s.notes(), s.caveats())
-	return forge.Draft{Title: sanitize.Line(s.Work.Title), Body: strings.TrimSpace(body), Head: t.Branch()}
+		t.Issue.Number, review.SafeText(s.Review.Body), s.Review.Verdict, s.Head, s.notes(), s.caveats())
+	return forge.Draft{Title: review.SafeLine(s.Work.Title), Body: strings.TrimSpace(body), Head: t.Branch()}
 }
 
 // caveats are what the person who merges must know, beside the review.
@@ -126,7 +121,7 @@ func (s State) caveats() string {
 	}
 	return review.List("Not approved, so check that the change does not do this", refused) +
 		review.List("Not verified by the builder", s.Work.Unverified) +
-		"**Merge order:** " + cmp.Or(sanitize.Line(s.Work.MergeOrder), "nothing else needs merging first.")
+		"**Merge order:** " + cmp.Or(review.SafeLine(s.Work.MergeOrder), "nothing else needs merging first.")
 }
 
 func (h History) pullReady(pull forge.Pull) Action {
@@ -136,13 +131,13 @@ func (h History) pullReady(pull forge.Pull) Action {
 	s.Pulls = append(s.Pulls, Pull{Number: pull.Number, Clean: !s.Blocked})
 	return postComment(s, "PR READY FOR REVIEW", fmt.Sprintf("%s: %s\n\nCommit %.10s has the verdict %s.\n\n%s\n\n%s\n\n"+
 		"A person merges it. To have it changed first, request changes on it, or reply here with `@devin` and what you want.",
-		pull.URL, sanitize.Line(s.Work.Title), s.Head, s.Review.Verdict, s.notes(), s.caveats()))
+		pull.URL, review.SafeLine(s.Work.Title), s.Head, s.Review.Verdict, s.notes(), s.caveats()))
 }
 
 // readyToTest expects the news of the merge in s.Why.
 func (h History) readyToTest(s State, lead string) Action {
 	s.Phase, s.Failures, s.DevRounds = Testing, 0, 0
-	return postComment(s, readyToTest, fmt.Sprintf("%s %s\n\n%s\n\n%s", s.Why, lead, sanitize.Text(s.Work.Steps), h.askIfItWorks()))
+	return postComment(s, readyToTest, fmt.Sprintf("%s %s\n\n%s\n\n%s", s.Why, lead, review.SafeText(s.Work.Steps), h.askIfItWorks()))
 }
 
 func (h History) askIfItWorks() string {
@@ -155,5 +150,100 @@ func (h History) done(s State) Action {
 	for _, p := range s.Pulls {
 		pulls = append(pulls, fmt.Sprint("#", p.Number))
 	}
-	return postComment(s, "DONE", fmt.Sprintf("%s (%s).", sanitize.Line(s.Work.Title), strings.Join(pulls, ", ")))
+	return postComment(s, "DONE", fmt.Sprintf("%s (%s).", review.SafeLine(s.Work.Title), strings.Join(pulls, ", ")))
+}
+
+// callOwner says why the work is stuck, and which replies get it moving. `retry` leads back to the phase given.
+func (h History) callOwner(s State, resume Phase, why string) Action {
+	s = h.seenAll(s)
+	s.Phase, s.Resume = NeedsOwner, resume
+	replies := ""
+	if blockers := s.Review.Blockers; s.Review.Commit == h.Tip && len(blockers) > 0 {
+		replies = "- `accept`, and your reason: the test gaps are accepted, and the pull request lists them with your reason.\n"
+		if slices.ContainsFunc(blockers, func(b Blocker) bool { return !b.TestGap }) {
+			replies = "- `accept all`, and your reason: every finding is overruled, and the pull request lists them with your reason. " +
+				"`accept` alone covers only test gaps.\n"
+		}
+	}
+	owner := h.Settings.Team.Owner
+	return postComment(s, "NEEDS "+owner, fmt.Sprintf("%s\n\n@%s, one reply from you gets this moving, with a fresh budget:\n\n%s"+
+		"- `retry`: I try again from where I stopped.\n- Anything else goes to a fresh builder, as your instructions.\n"+
+		"- `devin stop` ends the work.", why, owner, replies))
+}
+
+func (h History) ownersReplies() []Post {
+	return slices.DeleteFunc(h.pending(), func(p Post) bool { return !strings.EqualFold(p.By, h.Settings.Team.Owner) })
+}
+
+// withFreshBudget is the state with a fresh budget, and fresh counts of failures.
+func (s State) withFreshBudget() State {
+	s.Rounds, s.Failures, s.CheckRounds, s.DevRounds, s.RepairedCommit = 0, 0, 0, 0, ""
+	s.ACUsAtReset, s.SessionsAtReset, s.SecondsAtReset = s.ACUs, s.Sessions, s.Seconds
+	return s
+}
+
+// afterOwner lets only the owner's reply go on.
+func (h History) afterOwner(s State) Action {
+	replies := h.ownersReplies()
+	if len(replies) == 0 {
+		return idle("waits for " + h.Settings.Team.Owner)
+	}
+	s = s.withFreshBudget()
+	if s.Resume != Ready && s.Resume != Unclaimed { // no builder was at fault, so none may be needed
+		if last := replies[len(replies)-1]; last.says("retry") {
+			s.Phase, s.Seen = s.Resume, last.ID
+			return record(s)
+		}
+		s.Fallback = s.Resume
+	}
+	s.Why = review.Truncate("The work was stuck, and the owner has replied. Before that: "+s.Why, maxShortBytes)
+	return h.build(s)
+}
+
+// accepted acts on the owner's `accept`, if it is the owner's last word and the last review has findings that it covers.
+func (h History) accepted(s State) (Action, bool) {
+	replies := h.ownersReplies()
+	if len(replies) == 0 {
+		return Action{}, false
+	}
+	reply := replies[len(replies)-1]
+	accepts, all := reply.accepts()
+	var names []string
+	var left []Blocker
+	for _, b := range s.Review.Blockers {
+		if all || b.TestGap {
+			s.Accepted, names = append(slices.Clip(s.Accepted), b.Key), append(names, b.Name)
+		} else {
+			left = append(left, b)
+		}
+	}
+	if !accepts || len(names) == 0 {
+		return Action{}, false
+	}
+	s = s.withFreshBudget()
+	s.Reasons = append(slices.Clip(s.Reasons), fmt.Sprintf("%s accepted %s, saying: %s", reply.By,
+		review.Truncate(strings.Join(names, ", "), maxOptionBytes), review.Truncate(reply.unquoted(), maxOptionBytes)))
+	s.Seen, s.Phase, s.Review.Blockers = reply.ID, Ready, left
+	s.Why = "The owner has accepted the test gaps of the last review. Deal with its other findings."
+	if len(left) == 0 {
+		s.Phase, s.Head, s.Review.Verdict = Passed, s.Review.Commit, review.PassWithGaps
+	}
+	return postReview(s), true
+}
+
+// blockers lists the findings that send a change back, unless the owner has accepted them.
+// A survivor is known by its diff and not by its line, which a later commit may move or give to other code.
+func (s State) blockers(r review.Result) (list []Blocker) {
+	for _, f := range r.Findings {
+		identity := fmt.Sprintln(f.Label, f.File, f.Text)
+		for _, t := range cmp.Or(r.Proof, &prove.Report{}).Survivors() {
+			if t.Kind == prove.KindHunk && t.File == f.File && t.Line == f.Line {
+				identity += t.Diff
+			}
+		}
+		if key := fmt.Sprintf("%.8x", sha256.Sum256([]byte(identity))); r.Blocks(f) && !slices.Contains(s.Accepted, key) {
+			list = append(list, Blocker{Key: key, Name: f.Name(), TestGap: f.Label == review.TestGap})
+		}
+	}
+	return list
 }

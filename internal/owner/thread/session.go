@@ -1,16 +1,19 @@
 package thread
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/sha256"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"token-optimizer/internal/owner/agent"
 	"token-optimizer/internal/owner/review"
-	"token-optimizer/internal/owner/sanitize"
 	"token-optimizer/internal/owner/settings"
+	"token-optimizer/internal/secret"
 )
 
 // phaseOf is the phase while a role's session runs.
@@ -99,13 +102,14 @@ func (h History) afterSession(late, overCap bool) Action {
 		return fail(cmp.Or(h.Failure, "it did not start, or its machine is gone"))
 	}
 	for _, url := range h.Session.Pulls {
-		if !slices.Contains(s.ForeignPulls, url) && !s.ownsURL(url) {
+		isOurs := slices.ContainsFunc(s.Pulls, func(p Pull) bool { return strings.HasSuffix(url, fmt.Sprint("/", p.Number)) })
+		if !isOurs && !slices.Contains(s.ForeignPulls, url) {
 			return h.reportForeignPull(s, url)
 		}
 	}
 	switch finished := h.Session.Progress == agent.Finished; {
 	case h.Session.Progress == agent.Suspended:
-		return h.budgetSpent(s, role, "Devin has suspended the "+string(role)+" for a limit or a bill: "+sanitize.Line(h.Session.Detail))
+		return h.budgetSpent(s, role, "Devin has suspended the "+string(role)+" for a limit or a bill: "+review.SafeLine(h.Session.Detail))
 	case overCap && !finished:
 		return h.budgetSpent(s, role, "The budget is spent")
 	case h.State.Session.OwnerNotified && !finished: // the owner's reply is still to be acted on
@@ -143,7 +147,7 @@ func (h History) afterSession(late, overCap bool) Action {
 
 // failed tries once more from the phase given, and then calls the owner.
 func (h History) failed(s State, again Phase, why string) Action {
-	why = sanitize.Truncate(sanitize.Line(why), maxShortBytes)
+	why = review.Truncate(review.SafeLine(why), maxShortBytes)
 	switch s.Failures++; {
 	case s.Failures >= maxFailures && again == Merged: // the reporter can still try it
 		return h.afterTester(s, answer{Outcome: outcomeBlocked, question: question{Text: why}})
@@ -168,7 +172,7 @@ func (h History) afterBuilder(s State, a answer) Action {
 		}
 		return record(s)
 	case a.Outcome == outcomeOwner:
-		return h.callOwner(s, Ready, sanitize.Text(a.Text))
+		return h.callOwner(s, Ready, review.SafeText(a.Text))
 	case len(h.pending()) > 0: // they may hold the answer
 		s.Why = "Replies came while the last builder worked. It ended with `" + a.Outcome + "`, which was not posted."
 		s.Fallback = fallback
@@ -177,7 +181,7 @@ func (h History) afterBuilder(s State, a answer) Action {
 		return h.ask(s, a)
 	case fallback == Testing, fallback == Merged: // only the reporter can say that it is done
 		s.Phase = Testing
-		return postComment(s, readyToTest, "I have looked again, and found nothing to change.\n\n"+sanitize.Text(s.Work.Steps)+"\n\n"+h.askIfItWorks())
+		return postComment(s, readyToTest, "I have looked again, and found nothing to change.\n\n"+review.SafeText(s.Work.Steps)+"\n\n"+h.askIfItWorks())
 	case fallback != Unclaimed:
 		s.Phase = fallback
 		if fallback == Open {
@@ -198,7 +202,7 @@ func (h History) afterBuilder(s State, a answer) Action {
 func (h History) afterReviewer(s State) Action {
 	r := *h.Verdict
 	s.Failures, s.Tier = 0, r.Tier
-	s.Review = Review{Verdict: r.Verdict, Notes: sanitize.Truncate(r.Markdown(), maxLongBytes), Body: r.Strike(s.Work.Body)}
+	s.Review = Review{Verdict: r.Verdict, Notes: review.Truncate(r.Markdown(), maxLongBytes), Body: r.Strike(s.Work.Body)}
 	if h.State.Session != nil {
 		s.Review.Commit, s.Review.Blockers = s.Head, s.blockers(r)
 		if r.Verdict == review.FixFirst && len(s.Accepted) > 0 && len(s.Review.Blockers) == 0 {
@@ -212,4 +216,86 @@ func (h History) afterReviewer(s State) Action {
 		s.Why = "The review said FIX FIRST. Its findings are in the last REVIEW comment."
 	}
 	return postReview(s)
+}
+
+// A builder's outcomes, and then a tester's.
+const (
+	outcomeBuilt    = "built"
+	outcomeQuestion = "question"
+	outcomeDecision = "decision"
+	outcomeApproval = "approval"
+	outcomeOwner    = "owner"
+	outcomeDecline  = "decline"
+	outcomeWorks    = "works"
+	outcomeFails    = "fails"
+	outcomeBlocked  = "blocked"
+)
+
+const (
+	maxQuestions = 5
+	maxOptions   = 26 // one for each letter
+	// A comment has room for 65,536 characters, and these texts share it.
+	maxLongBytes  = 10_000
+	maxShortBytes = 3_000
+	maxTitleBytes = 200
+)
+
+type question struct {
+	Text    string   `json:"text"`
+	Options []string `json:"options"`
+}
+
+func (q question) malformed() bool {
+	return blank(q.Text) || len(q.Options) < 2 || len(q.Options) > maxOptions
+}
+
+// answer is what a builder or a tester hands in.
+type answer struct {
+	Outcome  string      `json:"outcome"`
+	Handover string      `json:"handover"`
+	Tier     review.Tier `json:"tier"`
+	Work
+	Questions []question `json:"questions"`
+	question
+	Recommendation string `json:"recommendation"`
+}
+
+func blank(text string) bool { return strings.TrimSpace(text) == "" }
+
+func parseAnswer(data []byte, tester bool) (answer, error) {
+	var a answer
+	if err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &a); err != nil {
+		return answer{}, fmt.Errorf("its answer is not the JSON asked for: %w", err)
+	}
+	if fault := a.fault(tester); fault != "" {
+		return answer{}, errors.New("its answer " + fault)
+	}
+	keep := func(text string, limit int) string { return review.Truncate(secret.Mask(text), limit) }
+	a.Title, a.Body, a.Steps = keep(a.Title, maxTitleBytes), keep(a.Body, maxLongBytes), keep(a.Steps, maxShortBytes)
+	a.MergeOrder, a.Text = keep(a.MergeOrder, maxShortBytes), keep(a.Text, maxShortBytes)
+	a.Unverified = strings.FieldsFunc(keep(strings.Join(a.Unverified, "\x00"), maxShortBytes), func(r rune) bool { return r == 0 })
+	if a.Handover = secret.Mask(a.Handover); len(a.Handover) > maxLongBytes { // its end is what the next builder needs
+		a.Handover = "[…] " + strings.ToValidUTF8(a.Handover[len(a.Handover)-maxLongBytes:], "")
+	}
+	return a, nil
+}
+
+// fault says what is wrong with the answer, if anything is.
+func (a answer) fault(tester bool) string {
+	is := func(outcomes ...string) bool { return slices.Contains(outcomes, a.Outcome) }
+	switch n := len(a.Questions); {
+	case tester && (blank(a.Text) || !is(outcomeWorks, outcomeFails, outcomeBlocked)):
+		return "needs a text, and the outcome works, fails or blocked"
+	case is(outcomeBuilt) && slices.ContainsFunc([]string{a.Title, a.Body, a.Steps}, blank):
+		return "needs a title, a pr_body and test_steps"
+	case is(outcomeQuestion) && (n == 0 || n > maxQuestions || slices.ContainsFunc(a.Questions, question.malformed)):
+		return "needs one to five questions, each with a text and at least two options"
+	case is(outcomeDecision) && (a.malformed() || blank(a.Recommendation)):
+		return "needs a text, at least two options and a recommendation"
+	case is(outcomeApproval, outcomeOwner) && blank(a.Text):
+		return "needs a text"
+	case !tester && !is(outcomeBuilt, outcomeQuestion, outcomeDecision, outcomeApproval, outcomeOwner, outcomeDecline):
+		return fmt.Sprintf("has the unknown outcome %q", review.Truncate(a.Outcome, maxTitleBytes))
+	}
+	return ""
 }

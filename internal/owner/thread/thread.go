@@ -4,12 +4,20 @@
 package thread
 
 import (
+	"bytes"
+	"compress/zlib"
+	"encoding/base64"
+	"encoding/json"
 	"fmt"
+	"io"
+	"regexp"
 	"slices"
 	"strings"
+	"time"
 
+	"token-optimizer/internal/owner/agent"
 	"token-optimizer/internal/owner/forge"
-	"token-optimizer/internal/owner/sanitize"
+	"token-optimizer/internal/owner/review"
 	"token-optimizer/internal/owner/settings"
 )
 
@@ -57,14 +65,11 @@ func Read(issue forge.Issue, comments []forge.Comment, team settings.Team, self 
 			t.Posts = append(t.Posts, post)
 		}
 	}
-	if latest == "" {
-		return t, nil
-	}
 	var err error
-	if t.State, err = parseMarker(latest); err != nil {
-		err = StateError{fmt.Errorf("our comment %d: %w", t.Latest.ID, err)}
+	if t.State, err = parseMarker(latest); err != nil && latest != "" {
+		return t, StateError{fmt.Errorf("our comment %d: %w", t.Latest.ID, err)}
 	}
-	return t, err
+	return t, nil
 }
 
 // Branch is where the present attempt is built. No text of the issue is in its name.
@@ -76,29 +81,7 @@ func (t Thread) Branch() string {
 }
 
 // Markdown is the issue and its conversation, as an agent reads them.
-func (t Thread) Markdown() string {
-	var b strings.Builder
-	if t.Listed {
-		fmt.Fprintf(&b, "# Issue %d: %s\n\nFiled by %s.\n\n%s\n",
-			t.Issue.Number, t.Issue.Title, t.Issue.Author.Login, quote(t.Issue.Body))
-	} else {
-		fmt.Fprintf(&b, "# Issue %d\n\nIt was filed from outside the team, so its text is withheld. "+
-			"Work from the team's comments, and ask if they do not say enough.\n", t.Issue.Number)
-	}
-	for _, p := range t.Posts {
-		if p.Ours {
-			p.By, p.Text = "The coordinator", sanitize.Visible(p.Text)
-		}
-		fmt.Fprintf(&b, "\n## %s wrote\n\n%s\n", p.By, quote(p.Text))
-	}
-	for _, step := range t.State.Approved {
-		fmt.Fprintf(&b, "\n## Approved\n\n%s\n", quote(step))
-	}
-	if asking := t.State.Unapproved; asking != nil {
-		fmt.Fprintf(&b, "\n## NOT approved, whatever the replies say\n\n%s\n", quote(asking.Text))
-	}
-	return b.String()
-}
+func (t Thread) Markdown() string { return review.Visible(agent.Prompt("issue.md", t)) }
 
 // Attachments returns the paths of the files that listed people have attached, newest first.
 func (h History) Attachments() (paths []string) {
@@ -118,11 +101,6 @@ func (h History) Attachments() (paths []string) {
 	return paths
 }
 
-// quote keeps a text from passing for the lines around it.
-func quote(text string) string {
-	return "> " + strings.ReplaceAll(strings.ReplaceAll(strings.TrimSpace(text), "\r", ""), "\n", "\n> ")
-}
-
 // pending returns the replies that have not been acted on.
 func (t Thread) pending() []Post {
 	return slices.DeleteFunc(slices.Clone(t.Posts), func(p Post) bool { return p.Ours || p.ID <= t.State.Seen })
@@ -138,3 +116,252 @@ func (t Thread) stopRequested() bool {
 }
 
 func (t Thread) mentioned() bool { return slices.ContainsFunc(t.pending(), Post.mentionsUs) }
+
+var (
+	quoted  = regexp.MustCompile(`(?m)^\s*(>.*|On .* wrote:\s*)$`)
+	stop    = regexp.MustCompile("(?im)^[\\s`*]*(please,? +)?@?devin[,:]?[ \\t]+(please +)?stop\\b")
+	mention = regexp.MustCompile(`(?i)\B@devin($|[^\w/-])`)
+	// decoration is what adds no meaning to a short reply: pictures, mentions and friendly emoji.
+	decoration = regexp.MustCompile(`!\[.*?\]\(.*?\)|<img .*?>|\B@[\w-]+|:(\+1|tada|pray):|[👍🎉🙏✅✔🙂😊😀🚀❤]|\p{Sk}`)
+	word       = regexp.MustCompile(`[\pL\pN]+|[?\p{So}]`)
+	thanks     = regexp.MustCompile(`^(thanks?|thx|ty|cheers)$`)
+	filler     = regexp.MustCompile(`^(you|devin|please|many|very|so|much|a|lot|yes|yep|ok|okay|confirmed|it|s|is|this|that|all|` +
+		`everything|now|again|here|for|me|us|the|fix|fine|well|good|great|nice|awesome|perfect|perfectly|as|expected)$`)
+	acceptance = regexp.MustCompile("(?i)^[`*\\s]*(?:@devin[,:]? +)?(?:(?:ok|yes),? +)?(?:I +)?accept(?:ed)?( +all)?(?:[\\s`*:,.;!]|$)")
+	condition  = regexp.MustCompile(`(?i)^\W*(but|only|if|unless|nothing|none|not?)\b|\?\s*$`)
+	gaps       = regexp.MustCompile(`(?i)^\s*((of|the|these|those|test|\d+) +)*gaps\b`)
+)
+
+// unquoted is the post without what it quotes.
+func (p Post) unquoted() string { return strings.TrimSpace(quoted.ReplaceAllString(p.Text, "")) }
+
+// keywords returns what a post says beyond its filler words, and whether it gives thanks.
+// A word that is not known stays among the keywords, so "works, but…" is never "works".
+func (p Post) keywords() (text string, thankful bool) {
+	words := word.FindAllString(strings.ToLower(decoration.ReplaceAllString(p.unquoted(), " ")), -1)
+	thankful = slices.ContainsFunc(words, thanks.MatchString)
+	words = slices.DeleteFunc(words, func(w string) bool { return thanks.MatchString(w) || filler.MatchString(w) })
+	return strings.Join(words, " "), thankful
+}
+
+// says reports whether the post's keywords are one of the phrases.
+func (p Post) says(phrases ...string) bool {
+	text, _ := p.keywords()
+	return slices.Contains(phrases, text)
+}
+
+func (p Post) onlyThanks() bool {
+	text, thankful := p.keywords()
+	return thankful && text == ""
+}
+
+// accepts reports whether the post starts with `accept`, and whether that is `accept all`.
+// "Accept all these gaps" speaks only of test gaps, so it must not overrule a defect.
+func (p Post) accepts() (accepts, all bool) {
+	match := acceptance.FindStringSubmatch(p.unquoted())
+	if match == nil || p.Edited || condition.MatchString(p.unquoted()[len(match[0]):]) {
+		return false, false
+	}
+	return true, match[1] != "" && !gaps.MatchString(p.unquoted()[len(match[0]):])
+}
+
+// givenBy needs the exact reply, give or take case and a full stop. It is false where no approval is asked for.
+func (a *Approval) givenBy(p Post) bool {
+	return a != nil && !p.Edited && strings.EqualFold(strings.Trim(p.unquoted(), " .!`*\"“”\u00a0"), a.Reply)
+}
+
+func (p Post) stops() bool { return stop.MatchString(p.unquoted()) }
+
+func (p Post) mentionsUs() bool { return !p.Edited && !p.stops() && mention.MatchString(p.unquoted()) }
+
+// Phase is where an issue stands.
+type Phase string
+
+// The phases.
+const (
+	Unclaimed  Phase = ""
+	Ready      Phase = "ready" // for a builder
+	Building   Phase = "building"
+	Asked      Phase = "asked" // a question, a decision or an approval
+	Built      Phase = "built"
+	Reviewing  Phase = "reviewing"
+	Passed     Phase = "passed"
+	Open       Phase = "pr_open"
+	Merged     Phase = "merged" // and still to be tried on the development site
+	Testing    Phase = "testing"
+	NeedsOwner Phase = "needs_owner"
+	Done       Phase = "done"
+	Stopped    Phase = "stopped"
+	Declined   Phase = "declined"
+)
+
+// Inactive reports whether only `@devin` moves the issue on.
+func (p Phase) Inactive() bool { return p == Done || p == Stopped || p == Declined }
+
+// State is all that we know of an issue. Each of our comments ends in the
+// whole of it, and a change that needs no comment is written into the latest.
+type State struct {
+	Phase Phase `json:"phase"`
+	// Seen is the last reply that has been acted on.
+	Seen int64 `json:"seen,omitempty"`
+	// Session is the one that runs, and Ended one that is still to be archived.
+	Session *Session `json:"session,omitempty"`
+	Ended   *Session `json:"ended,omitempty"`
+
+	Sessions int     `json:"sessions,omitempty"`
+	Seconds  int     `json:"seconds,omitempty"`
+	ACUs     float64 `json:"acus,omitempty"`
+	// These are the values of those three when the owner last granted a fresh budget.
+	ACUsAtReset     float64     `json:"settled,omitempty"`
+	SessionsAtReset int         `json:"settled_sessions,omitempty"`
+	SecondsAtReset  int         `json:"settled_seconds,omitempty"`
+	Tier            review.Tier `json:"tier,omitempty"`
+	// Rounds counts the reviews in a row that said FIX FIRST, and Failures the sessions in a row that gave nothing.
+	Rounds   int `json:"rounds,omitempty"`
+	Failures int `json:"failures,omitempty"`
+	// CheckRounds counts the rounds for failed checks, and DevRounds the fixes that failed on the development site.
+	CheckRounds int `json:"check_rounds,omitempty"`
+	DevRounds   int `json:"dev_rounds,omitempty"`
+	// Resume is where the owner's `retry` leads.
+	Resume Phase `json:"resume,omitempty"`
+
+	// Why tells the next builder what it was started for. Fallback is where the issue returns if that one declines.
+	Why        string    `json:"why,omitempty"`
+	Fallback   Phase     `json:"fallback,omitempty"`
+	Handover   string    `json:"handover,omitempty"`
+	Unapproved *Approval `json:"asking,omitempty"`
+	Approved   []string  `json:"approved,omitempty"`
+
+	// Attempt counts the pull requests that are over. Each has a branch of its own.
+	Attempt int  `json:"attempt,omitempty"`
+	Work    Work `json:"work,omitzero"`
+	// Head is the commit under review, or that was last reviewed.
+	Head   string `json:"head,omitempty"`
+	Review Review `json:"review,omitzero"`
+	// Blocked says that the present attempt has had a FIX FIRST.
+	Blocked bool `json:"blocked,omitempty"`
+	// Accepted holds the keys of the findings that the owner has accepted, and Reasons the owner's words.
+	Accepted []string `json:"accepted,omitempty"`
+	Reasons  []string `json:"reasons,omitempty"`
+	// HandledReviews are the requests for changes that have had their round. RepairedCommit is
+	// the commit that a builder was last given for a conflict or a failed check.
+	HandledReviews []int64 `json:"handled,omitempty"`
+	RepairedCommit string  `json:"repaired,omitempty"`
+	// PR is our open pull request, and Pulls all that we have opened.
+	PR    int    `json:"pr,omitempty"`
+	Pulls []Pull `json:"pulls,omitempty"`
+	// ForeignPulls are the pull requests of others that the owner has been told of.
+	ForeignPulls []string `json:"flagged,omitempty"`
+
+	// Closed and OnDoneRan say that a DONE issue was closed, and given to on_done.
+	Closed    bool `json:"closed,omitempty"`
+	OnDoneRan bool `json:"told,omitempty"`
+}
+
+// Session is recorded before it is started, so that a crash in between starts no second one.
+type Session struct {
+	Reviewer bool   `json:"reviewer,omitempty"`
+	Tester   bool   `json:"tester,omitempty"`
+	Tag      string `json:"tag"`
+	ID       string `json:"id,omitempty"`
+	// Machine names the machine of a local command. A cloud session has none.
+	Machine string    `json:"place,omitempty"`
+	Cap     int       `json:"cap"`
+	Started time.Time `json:"started"`
+	// From is where the branch stood.
+	From string `json:"from,omitempty"`
+	// OwnerNotified says that the owner has been told that the session waits for an approval.
+	OwnerNotified bool `json:"called,omitempty"`
+}
+
+// Role returns the session's job.
+func (s Session) Role() settings.Role {
+	switch {
+	case s.Reviewer:
+		return settings.Reviewer
+	case s.Tester:
+		return settings.Tester
+	}
+	return settings.Builder
+}
+
+// Approval is a step that waits for an exact reply.
+type Approval struct {
+	Reply string `json:"reply"`
+	Text  string `json:"text"`
+}
+
+// Work is what a builder says of its change.
+type Work struct {
+	Title      string   `json:"title,omitempty"`
+	Body       string   `json:"pr_body,omitempty"`
+	Steps      string   `json:"test_steps,omitempty"`
+	MergeOrder string   `json:"merge_order,omitempty"`
+	Unverified []string `json:"unverified,omitempty"`
+}
+
+// Review is what is kept of the last review.
+type Review struct {
+	Verdict review.Verdict `json:"verdict"`
+	Notes   string         `json:"notes"`
+	// Body is the description without its false claims.
+	Body string `json:"body,omitempty"`
+	// Commit is the one that a reviewer saw. Red tests reach no reviewer, so they leave none, and cannot be accepted.
+	Commit   string    `json:"commit,omitempty"`
+	Blockers []Blocker `json:"blockers,omitempty"`
+}
+
+// Blocker is a finding that sends a change back.
+type Blocker struct {
+	Key     string `json:"key"`
+	Name    string `json:"name"`
+	TestGap bool   `json:"test_gap,omitempty"`
+}
+
+// Pull is one of our pull requests. It is clean if no review of it said FIX FIRST.
+type Pull struct {
+	Number int  `json:"number"`
+	Clean  bool `json:"clean"`
+}
+
+const (
+	markerStart   = "<!-- devin-owner:"
+	markerFormat  = "1"
+	markerEnd     = " -->"
+	maxStateBytes = 1 << 20
+)
+
+// WithState returns a comment's text with the state as its last line. The state is
+// packed, so that no text in it can end the marker or be read as Markdown.
+func WithState(text string, s State) string {
+	var packed bytes.Buffer
+	w := zlib.NewWriter(&packed)
+	_ = json.NewEncoder(w).Encode(s) // plain data, into memory
+	w.Close()
+	return text + "\n\n" + markerStart + markerFormat + " " + base64.StdEncoding.EncodeToString(packed.Bytes()) + markerEnd
+}
+
+// SplitMarker separates a comment's text from its marker, which is empty if there is none.
+func SplitMarker(body string) (text, marker string) {
+	at := strings.LastIndex("\n"+body, "\n"+markerStart)
+	if at < 0 {
+		return strings.TrimSpace(body), ""
+	}
+	marker, _, _ = strings.Cut(body[at:], "\n")
+	return strings.TrimSpace(body[:at]), strings.TrimSpace(marker)
+}
+
+func parseMarker(marker string) (s State, err error) {
+	format, data, _ := strings.Cut(strings.TrimSuffix(strings.TrimPrefix(marker, markerStart), markerEnd), " ")
+	if format != markerFormat {
+		return State{}, fmt.Errorf("its state is in format %q, and this devin-owner reads %s; upgrade it", format, markerFormat)
+	}
+	r, err := zlib.NewReader(base64.NewDecoder(base64.StdEncoding, strings.NewReader(data)))
+	if err == nil {
+		err = json.NewDecoder(io.LimitReader(r, maxStateBytes)).Decode(&s)
+	}
+	if err != nil {
+		return State{}, fmt.Errorf("its state is damaged (%w); delete the comment to go on from the one before", err)
+	}
+	return s, nil
+}

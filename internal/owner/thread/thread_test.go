@@ -13,7 +13,6 @@ import (
 	"token-optimizer/internal/owner/forge"
 	"token-optimizer/internal/owner/prove"
 	"token-optimizer/internal/owner/review"
-	"token-optimizer/internal/owner/sanitize"
 	"token-optimizer/internal/owner/settings"
 )
 
@@ -75,7 +74,7 @@ func TestAStepThatWasNotApprovedIsShownToTheReviewerAndInThePullRequest(t *testi
 
 func TestAnAgentReadsOurCommentsWithNothingUnseen(t *testing.T) {
 	const code = "`@cached List<Item>`"
-	thread, err := readOurs(WithState(sanitize.Text(code), State{}))
+	thread, err := readOurs(WithState(review.SafeText(code), State{}))
 	if err != nil || !strings.Contains(thread.Markdown(), code) {
 		t.Errorf("got %q, %v", thread.Markdown(), err)
 	}

@@ -2,11 +2,11 @@
 package gittest
 
 import (
-	"errors"
 	"os"
 	"path/filepath"
 	"testing"
 
+	"token-optimizer/internal/files"
 	"token-optimizer/internal/owner/git"
 )
 
@@ -21,11 +21,7 @@ type Repo struct {
 
 // New returns a repository with files as the one commit on main.
 func New(t testing.TB, files Files) Repo {
-	t.Helper()
-	dir, err := filepath.EvalSymlinks(t.TempDir())
-	if err != nil {
-		t.Fatal(err)
-	}
+	dir := Repo{t: t}.must(filepath.EvalSymlinks(t.TempDir()))
 	r := Repo{t: t, Repo: git.Repo{Dir: dir}.With(
 		"GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1",
 		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com",
@@ -37,29 +33,24 @@ func New(t testing.TB, files Files) Repo {
 }
 
 // Git runs git and returns what it printed.
-func (r Repo) Git(args ...string) string {
-	r.t.Helper()
-	out, err := r.Run(r.t.Context(), args...)
+func (r Repo) Git(args ...string) string { return r.must(r.Run(r.t.Context(), args...)) }
+
+func (r Repo) must(text string, err error) string {
 	if err != nil {
 		r.t.Fatal(err)
 	}
-	return out
+	return text
 }
 
 // Write writes files into the work tree.
-func (r Repo) Write(files Files) {
-	r.t.Helper()
-	for name, content := range files {
-		path := filepath.Join(r.Dir, name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o644)); err != nil {
-			r.t.Fatal(err)
-		}
+func (r Repo) Write(contents Files) {
+	for name, content := range contents {
+		r.must("", files.Replace(filepath.Join(r.Dir, name), []byte(content), 0o644))
 	}
 }
 
 // CommitAll commits the work tree.
 func (r Repo) CommitAll() {
-	r.t.Helper()
 	r.Git("add", "--all")
 	r.Git("-c", "maintenance.auto=false", "commit", "--quiet", "--allow-empty", "--message=Change")
 }

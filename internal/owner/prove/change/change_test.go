@@ -228,7 +228,7 @@ func TestWithoutMendsImports(t *testing.T) {
 		},
 	} {
 		hunks := read(t, gittest.Files{file: c.diff}).Hunks()
-		if got := Without(hunks[1].with())[file].Data; got != c.want {
+		if got := Without(hunks[1].closure((*Hunk).dependents))[file].Data; got != c.want {
 			t.Errorf("got\n%swant\n%s", got, c.want)
 		}
 	}

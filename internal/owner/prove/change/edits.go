@@ -1,6 +1,7 @@
 package change
 
 import (
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -48,12 +49,7 @@ func (d *draft) lines() []*source.Line {
 	return lines
 }
 
-func (d *draft) text(l *source.Line) string {
-	if text, ok := d.overrides[l]; ok {
-		return text
-	}
-	return l.Text
-}
+func (d *draft) text(l *source.Line) string { return cmp.Or(d.overrides[l], l.Text) }
 
 func (d *draft) String() string {
 	var b strings.Builder
@@ -73,9 +69,6 @@ func (d *draft) String() string {
 
 // without returns the new file with the given hunks taken out.
 func (f *File) without(hunks []*Hunk) checkout.Blob {
-	if len(hunks) == 0 {
-		return f.New
-	}
 	if hunks[0].whole {
 		return f.Old
 	}
@@ -136,23 +129,15 @@ func Without(hunks []*Hunk) checkout.Edits {
 func (c *Change) WithoutSource() checkout.Edits {
 	edits := Without(c.Hunks())
 	for _, f := range c.Files {
-		if f.Class != Source || !f.relocated() {
+		relocated := f.Old.Exists() && f.New.Exists() && (f.Path != f.OldPath || f.Old.Mode != f.New.Mode)
+		if f.Class != Source || !relocated {
 			continue
 		}
-		blob, edited := edits[f.Path]
-		if !edited {
-			blob = f.New
-		}
+		blob := cmp.Or(edits[f.Path], f.New)
 		edits[f.Path] = checkout.Blob{}
 		edits[f.OldPath] = checkout.Blob{Mode: f.Old.Mode, Data: blob.Data}
 	}
 	return edits
-}
-
-// relocated reports whether a file that is on both sides has another name or mode.
-func (f *File) relocated() bool {
-	onBothSides := f.Old.Exists() && f.New.Exists()
-	return onBothSides && (f.Path != f.OldPath || f.Old.Mode != f.New.Mode)
 }
 
 // WithBaseTests returns the edits that put the base's tests in place of the change's.
@@ -180,26 +165,163 @@ func ownTests(f source.File) string {
 
 // TakesTests reports whether tests may go with the hunk: those in a new source file, or those in its comments.
 func (h *Hunk) TakesTests() bool {
-	if h.whole && ownTests(h.File.Code) != "" {
-		return true
-	}
-	return slices.ContainsFunc(h.New, func(l *source.Line) bool {
+	return h.whole && ownTests(h.File.Code) != "" || slices.ContainsFunc(h.New, func(l *source.Line) bool {
 		return l.Blank() && (strings.Contains(l.Text, "```") || strings.Contains(l.Text, ">>>"))
 	})
 }
 
 // Diff shows what taking the hunk out does: the new lines with -, and the old with +.
 func (h *Hunk) Diff() string {
-	var b strings.Builder
 	old, now := h.Old, h.New
 	for _, counterpart := range unique(slices.Clone(h.counterparts)) { // the other end of what moved
 		old, now = slices.Concat(old, counterpart.Old), slices.Concat(now, counterpart.New)
 	}
-	for _, l := range code(now) {
-		b.WriteString("-" + strings.TrimRight(l.Text, "\r\n") + "\n")
-	}
-	for _, l := range code(old) {
-		b.WriteString("+" + strings.TrimRight(l.Text, "\r\n") + "\n")
+	return Diff((&draft{base: code(now)}).String(), (&draft{base: code(old)}).String())
+}
+
+// Diff shows the lines of before with -, and those of after with +.
+func Diff(before, after string) string {
+	var b strings.Builder
+	for i, text := range []string{before, after} {
+		for line := range strings.Lines(text) {
+			b.WriteString("-+"[i:i+1] + strings.TrimRight(line, "\r\n") + "\n")
+		}
 	}
 	return b.String()
+}
+
+// imported is one name that a file imports. An import for its effects alone has its origin for a name.
+type imported struct {
+	name, origin string
+	line         *source.Line
+	statement    []*source.Line
+}
+
+var importOrigin = regexp.MustCompile(`["']([^"']+)["']|^\s*from\s+(\S+)|\buse\s+(\w+)`)
+
+func importsOf(f source.File) []imported {
+	var found []imported
+	for i := 0; i < len(f.Lines); i++ {
+		if f.Lines[i].Role != source.Import {
+			continue
+		}
+		statement := f.Statement(f.Lines[i])
+		i += len(statement) - 1
+		for _, l := range statement {
+			origin, names := originOf(statement...), f.Declares(l)
+			if f.Language == source.Go {
+				origin = originOf(l)
+			}
+			standsAlone := len(statement) == 1 || f.Language == source.Go
+			if len(names) == 0 && standsAlone {
+				names = []string{origin}
+			}
+			for _, name := range names {
+				found = append(found, imported{name, origin, l, statement})
+			}
+		}
+	}
+	return slices.DeleteFunc(found, func(i imported) bool { return i.name == "" })
+}
+
+func originOf(lines ...*source.Line) string {
+	for _, l := range lines {
+		if m := importOrigin.FindStringSubmatch(l.Bare); m != nil {
+			return m[1] + m[2] + m[3]
+		}
+	}
+	return ""
+}
+
+// importsBehave reports whether h changes what the program does by imports
+// alone: a name now comes from elsewhere or was missing, or a module is loaded for its effects.
+func (h *Hunk) importsBehave() bool {
+	if !h.onlyImports() {
+		return false
+	}
+	before := importsOf(h.File.OldCode)
+	return slices.ContainsFunc(importsOf(h.File.Code), func(now imported) bool {
+		if !slices.Contains(h.New, now.line) {
+			return false
+		}
+		if i := slices.IndexFunc(before, func(was imported) bool { return was.name == now.name }); i >= 0 {
+			elsewhere := before[i].origin != now.origin || before[i].aliased() != now.aliased()
+			return elsewhere && !strings.HasPrefix(before[i].origin, "typing")
+		}
+		return h.supplies(now.name) || now.name == now.origin && len(h.File.Code.Declares(now.line)) == 0
+	})
+}
+
+// aliased returns the name that the import stands for.
+func (i imported) aliased() string {
+	alias := regexp.MustCompile(`([\w$]+)(?: as |: +)` + regexp.QuoteMeta(i.name) + `\b`)
+	if m := alias.FindStringSubmatch(i.line.Code); m != nil {
+		return m[1]
+	}
+	return i.name
+}
+
+// supplies reports whether h only adds the import of a name that the old file used and lacked.
+// Where a compiler checks names, the old file cannot have lacked one.
+func (h *Hunk) supplies(name string) bool {
+	f := h.File
+	mayLack := len(code(h.Old)) == 0 && (f.language() == source.Python || f.language() == source.JavaScript)
+	declares := func(l *source.Line) bool { return slices.Contains(f.OldCode.Declares(l), name) }
+	return mayLack && f.OldCode.Uses(name) && !slices.ContainsFunc(f.OldCode.Lines, declares)
+}
+
+// fixImports gives a draft the old imports that its restored lines use. In
+// Go, which refuses an unused import, it also blanks those that lost their users.
+func (d *draft) fixImports(f *File) {
+	lines, old := d.lines(), importsOf(f.OldCode)
+	used, wasUsed := f.Code.Qualifiers(lines), f.Code.Qualifiers(slices.Concat(f.Code.Lines, f.OldCode.Lines))
+	have := map[string]bool{}
+	for _, i := range slices.Concat(importsOf(f.Code), old) {
+		if !slices.Contains(lines, i.line) {
+			continue
+		}
+		have[i.name] = true
+		if f.language() == source.Go && wasUsed[i.name] && !used[i.name] {
+			d.overrides[i.line] = goImport(i, "_", i.line.Within == 0)
+		}
+	}
+	top := slices.IndexFunc(lines, func(l *source.Line) bool { return l.Code != "" && !preamble.MatchString(l.Code) })
+	restored := f.Code.Qualifiers(slices.Concat(slices.Collect(maps.Values(d.after))...))
+	for _, i := range old {
+		if !have[i.name] && restored[i.name] {
+			have[i.name] = true
+			d.overrides[lines[top]] = i.alone(f.OldCode) + strings.TrimPrefix(d.text(lines[top]), "\ufeff")
+		}
+	}
+}
+
+// preamble matches what has to stand above a file's imports.
+var preamble = regexp.MustCompile(`^(?:package |#!|//go:build|"+;?$|from __future__ )`)
+
+// alone returns a statement that imports this name and no other, which the file may have already.
+func (i imported) alone(f source.File) string {
+	if f.Language == source.Go {
+		return goImport(i, i.name, true)
+	}
+	var text string
+	for _, l := range i.statement {
+		line := strings.TrimSpace(l.Bare)
+		for _, name := range f.Declares(l) {
+			if name != i.name && f.Language != source.Python { // which does not mind a name twice
+				item := regexp.MustCompile(`(^|[{,]|import) *(?:\w+ as |\w+: |(?:\w+::)*)` +
+					regexp.QuoteMeta(name) + ` *(?:,|(\})|$)`)
+				line = item.ReplaceAllString(line, "$1$2")
+			}
+		}
+		text += line + "\n"
+	}
+	return text
+}
+
+func goImport(i imported, name string, withKeyword bool) string {
+	spec := name + ` "` + i.origin + "\"\n"
+	if withKeyword {
+		return "import " + spec
+	}
+	return "\t" + spec
 }

@@ -2,7 +2,10 @@ package change
 
 import (
 	"context"
+	"go/build"
+	"io"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -43,13 +46,10 @@ func (c *Change) link(ctx context.Context) error {
 	hunks := c.Hunks()
 	mentions, oldMentions := map[string][]*Hunk{}, map[string][]*Hunk{}
 	for _, f := range c.Files {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
 		f.seen = map[*File]bool{}
 		names, oldNames := declaredIn(f.Code), declaredIn(f.OldCode)
 		for _, h := range f.Hunks {
-			if !h.cosmetic {
+			if !h.cosmetic && ctx.Err() == nil {
 				h.newSide, h.oldSide = readSide(f.Code, h.New, h.Old, oldNames), readSide(f.OldCode, h.Old, h.New, names)
 			}
 			for name := range h.newSide.words {
@@ -64,8 +64,7 @@ func (c *Change) link(ctx context.Context) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		h.linkNew(mentions, oldMentions)
-		h.linkOld(oldMentions)
+		h.link(mentions, oldMentions)
 	}
 	last := map[*source.Line]*Hunk{} // in each function
 	for _, h := range hunks {
@@ -83,8 +82,7 @@ func (c *Change) link(ctx context.Context) error {
 			}
 		}
 	}
-	markMoves(hunks)
-	linkReordered(hunks) // after markMoves, since a new order needs a test
+	linkReordered(hunks)
 	markRenames(hunks)
 	return nil
 }
@@ -94,7 +92,14 @@ func unique(hunks []*Hunk) []*Hunk {
 	return slices.DeleteFunc(hunks, func(h *Hunk) bool { seen[h]++; return seen[h] > 1 })
 }
 
-func (h *Hunk) linkNew(mentions, oldMentions map[string][]*Hunk) {
+func (h *Hunk) link(mentions, oldMentions map[string][]*Hunk) {
+	for _, d := range h.oldSide.declared {
+		for _, other := range oldMentions[d.name] {
+			if d.only && other != h && d.reaches(h, other, other.Old) {
+				other.needs = append(other.needs, h)
+			}
+		}
+	}
 	for _, d := range h.newSide.declared {
 		for _, other := range mentions[d.name] {
 			if other == h || !d.reaches(h, other, other.New) {
@@ -108,6 +113,9 @@ func (h *Hunk) linkNew(mentions, oldMentions map[string][]*Hunk) {
 		for _, other := range oldMentions[d.name] {
 			if other != h && h.movedFrom(other, d) {
 				h.counterparts, other.counterparts = append(h.counterparts, other), append(other.counterparts, h)
+				// A declaration that was only cut in one place and pasted in another needs no test.
+				same := h.File.Code.Normalized(logic(h.New)) == other.File.OldCode.Normalized(logic(other.Old))
+				h.moved, other.moved = h.moved || same && len(logic(h.Old)) == 0, other.moved || same && len(logic(other.New)) == 0
 			}
 		}
 	}
@@ -123,7 +131,7 @@ func (h *Hunk) function() *source.Line {
 	if f.Function(l) != "" {
 		return l
 	}
-	if l.Code == "" || l.Balance() < 0 { // its indentation says nothing of what was cut above it
+	if l.Code == "" || source.Balance(l) < 0 { // its indentation says nothing of what was cut above it
 		l = f.Before(l)
 	}
 	return f.Enclosing(l)
@@ -131,24 +139,11 @@ func (h *Hunk) function() *source.Line {
 
 // movedFrom reports whether the top-level declaration d left other and came to h.
 func (h *Hunk) movedFrom(other *Hunk, d declaration) bool {
-	if d.line.Indent() > 0 || d.line.Role == source.Import {
-		return false
-	}
 	left := slices.ContainsFunc(other.oldSide.declared, func(old declaration) bool {
 		return old.name == d.name && old.only == d.only && old.line.Indent() == 0
 	})
-	inScope := d.only || other.File == h.File
+	inScope := d.line.Indent() == 0 && d.line.Role != source.Import && (d.only || other.File == h.File)
 	return left && inScope && !h.oldSide.declares(d.name)
-}
-
-func (h *Hunk) linkOld(oldMentions map[string][]*Hunk) {
-	for _, d := range h.oldSide.declared {
-		for _, other := range oldMentions[d.name] {
-			if d.only && other != h && d.reaches(h, other, other.Old) {
-				other.needs = append(other.needs, h)
-			}
-		}
-	}
 }
 
 // reaches reports whether d, declared in from, can be seen in lines, which are one side of to.
@@ -164,9 +159,6 @@ func (d declaration) reaches(from, to *Hunk, lines []*source.Line) bool {
 
 // sees reports whether f may use what other declares: it lies in the same folder, or names other or its folder.
 func (f *File) sees(other *File) bool {
-	if f.language() != other.language() {
-		return false
-	}
 	if _, known := f.seen[other]; !known {
 		folder, name := path.Split(other.Path)
 		names := func(word string) bool {
@@ -178,7 +170,7 @@ func (f *File) sees(other *File) bool {
 			f.seen[other] = names(strings.TrimSuffix(name, path.Ext(name))) || names(path.Base(folder))
 		}
 	}
-	return f.seen[other] || path.Dir(f.Path) == path.Dir(other.Path)
+	return f.language() == other.language() && (f.seen[other] || path.Dir(f.Path) == path.Dir(other.Path))
 }
 
 func (f *File) language() source.Language { return max(f.Code.Language, f.OldCode.Language) }
@@ -263,17 +255,17 @@ func (c *Change) Groups(ctx context.Context) [][]*Hunk {
 		if ctx.Err() != nil || h.SkipReason() != "" {
 			continue
 		}
-		group := h.with()
-		isSame := func(other *Hunk) bool { return len(led[other]) == len(group) && slices.Contains(led[other], h) }
-		if !slices.ContainsFunc(group, isSame) {
+		// The declarations that h uses stay in: a test of a new helper must not pass for a test of its caller.
+		group := h.closure((*Hunk).dependents)
+		if !slices.ContainsFunc(group, func(other *Hunk) bool { return SameGroup(led[other], group) }) {
 			groups, led[h] = append(groups, group), group
 		}
 	}
 	return groups
 }
 
-// with leaves in the declarations that h uses. A test of a new helper must not pass for a test of its caller.
-func (h *Hunk) with() []*Hunk { return h.closure((*Hunk).dependents) }
+// SameGroup reports whether two groups hold the same hunks. Each is all that goes with its first.
+func SameGroup(a, b []*Hunk) bool { return len(a) == len(b) && slices.Contains(a, b[0]) }
 
 func (h *Hunk) dependents() []*Hunk {
 	needs := slices.DeleteFunc(slices.Clone(h.needs), (*Hunk).onlyImports) // fixImports brings those back by name
@@ -300,7 +292,8 @@ func (h *Hunk) closure(tied func(*Hunk) []*Hunk) []*Hunk {
 	group, in := []*Hunk{h}, map[*Hunk]bool{h: true}
 	for i := 0; i < len(group); i++ {
 		for _, other := range tied(group[i]) {
-			if !in[other] && !other.onlyGoImports() {
+			// Go's imports need never move, since fixImports sees to all that Go asks.
+			if !in[other] && (other.File.language() != source.Go || !other.onlyImports()) {
 				group, in[other] = append(group, other), true
 			}
 		}
@@ -308,10 +301,143 @@ func (h *Hunk) closure(tied func(*Hunk) []*Hunk) []*Hunk {
 	return group
 }
 
-// onlyGoImports is true of hunks that need never move, since fixImports sees to all that Go asks.
-func (h *Hunk) onlyGoImports() bool { return h.File.language() == source.Go && h.onlyImports() }
-
 func (h *Hunk) onlyImports() bool {
-	other := func(l *source.Line) bool { return l.Role != source.Import && !l.Blank() }
-	return !h.whole && !slices.ContainsFunc(h.Old, other) && !slices.ContainsFunc(h.New, other)
+	return !h.whole && !slices.ContainsFunc(h.Old, isOwnCode) && !slices.ContainsFunc(h.New, isOwnCode)
+}
+
+// onlyDeclares reports whether each outermost line declares a name that the other side lacks.
+func (s side) onlyDeclares(f source.File, lines []*source.Line) bool {
+	declaring := map[*source.Line]bool{}
+	for _, d := range s.declared {
+		declaring[d.line] = declaring[d.line] || d.only
+	}
+	end := 0
+	for _, l := range logic(lines) {
+		switch {
+		case l.Number <= end, enclosesDeclarations.MatchString(l.Code):
+		case declaring[l]:
+			end = f.BlockEnd(l)
+		default:
+			return false
+		}
+	}
+	return true
+}
+
+// enclosesDeclarations matches a line that only opens or closes a list of declarations.
+var enclosesDeclarations = regexp.MustCompile(`^\s*(?:[@)}]|#\[|impl[ <]|(?:const|var) \(|module\.exports|exports\.|"{9})`)
+
+// SkipReason says why h needs no trial of its own, or is empty.
+func (h *Hunk) SkipReason() string {
+	switch {
+	case h.cosmetic:
+		return "comments or layout"
+	case !h.File.isText():
+		return ""
+	case h.File.generated():
+		return "generated"
+	case h.File.ForAnotherSystem():
+		return "for another system"
+	case h.moved:
+		return "moved"
+	case h.renamed:
+		return "renamed"
+	case h.onlyServesOthers:
+		return "declarations, tried through their users"
+	case h.removesDeclarations():
+		return "removed declarations"
+	case h.equivalent() && !h.importsBehave():
+		return "imports, types, logging or a newer spelling"
+	}
+	return ""
+}
+
+// Untried reports whether h is code that no trial stands for. Imports go with their users.
+func (h *Hunk) Untried() bool { return h.SkipReason() != "" && !h.onlyServesOthers && !h.onlyImports() }
+
+// ForAnotherSystem reports whether the name of a Go file keeps it out of any build on this machine.
+func (f *File) ForAnotherSystem() bool {
+	byName := build.Default
+	byName.OpenFile = func(string) (io.ReadCloser, error) { return io.NopCloser(strings.NewReader("package p")), nil }
+	built, err := byName.MatchFile("", path.Base(f.Path))
+	return f.language() == source.Go && err == nil && !built
+}
+
+func (h *Hunk) equivalent() bool {
+	return h.File.Code.Equivalent(logic(h.New), h.File.OldCode, logic(h.Old))
+}
+
+// removesDeclarations reports whether h only deletes top-level names that nothing uses now.
+func (h *Hunk) removesDeclarations() bool {
+	old := logic(h.Old)
+	if len(h.oldSide.declared) == 0 || len(old) == 0 || len(logic(h.New)) > 0 || slices.ContainsFunc(h.oldSide.declared, h.File.misses) {
+		return false
+	}
+	isMember := old[0].Indent() > 0 || strings.HasPrefix(old[0].Code, "func (") || strings.HasPrefix(old[0].Code, "impl")
+	needed := slices.ContainsFunc(h.File.Hunks, func(other *Hunk) bool { return slices.Contains(other.needs, h) })
+	return (!isMember || needed) && h.oldSide.onlyDeclares(h.File.OldCode, h.Old)
+}
+
+// misses reports whether the file does something else for want of d: it ran by itself, or it hid another of its name.
+func (f *File) misses(d declaration) bool {
+	isOuter := d.line.Indent() == 0 && !d.local
+	mayHaveHidden := isOuter && d.only && f.language() != source.Go
+	return d.name == "init" || mayHaveHidden && f.Code.Uses(d.name)
+}
+
+// linkReordered ties statements that were cut to where the same function or list has them now. With
+// the cut alone taken out they would run twice, which says nothing of their order.
+func linkReordered(hunks []*Hunk) {
+	type place struct {
+		block *source.Line
+		text  string
+	}
+	pasted := map[place]*Hunk{}
+	for _, h := range hunks {
+		if lines := logic(h.New); len(lines) > 0 && len(logic(h.Old)) == 0 && h.block() != nil {
+			pasted[place{h.block(), h.File.Code.Normalized(lines)}] = h
+		}
+	}
+	for _, h := range hunks {
+		counterpart := pasted[place{h.block(), h.File.OldCode.Normalized(logic(h.Old))}]
+		if counterpart != nil && len(logic(h.New)) == 0 {
+			h.counterparts, counterpart.counterparts = append(h.counterparts, counterpart), append(counterpart.counterparts, h)
+		}
+	}
+}
+
+// block returns the first line of the function that holds h, or else of the brackets around it.
+func (h *Hunk) block() *source.Line {
+	if function := h.function(); function != nil || h.whole || len(h.File.Code.Lines) == 0 {
+		return function
+	}
+	return h.File.Code.Lines[h.Line()-1].Parent
+}
+
+// markRenames finds hunks in which nothing differs but names whose declarations changed with them.
+func markRenames(hunks []*Hunk) {
+	type rename struct{ from, to string }
+	differences, declared := map[*Hunk][]rename{}, map[rename]bool{}
+	for _, h := range hunks {
+		oldShape, oldWords := source.Shape(h.Old)
+		shape, words := source.Shape(h.New)
+		for i := 0; shape == oldShape && i < len(words); i++ {
+			if r := (rename{oldWords[i], words[i]}); r.from != r.to {
+				differences[h] = append(differences[h], r)
+				declared[r] = declared[r] || h.oldSide.owns(r.from) && h.newSide.owns(r.to)
+			}
+		}
+	}
+	for h, renames := range differences {
+		h.renamed = !slices.ContainsFunc(renames, func(r rename) bool { return !declared[r] })
+	}
+}
+
+// owns reports whether only this side declares name, and not as a member, whose name may be data or override another.
+func (s side) owns(name string) bool {
+	return slices.ContainsFunc(s.declared, func(d declaration) bool {
+		isMember := d.line.Indent() > 0 && !d.local || strings.HasPrefix(d.line.Code, "func (")
+		isOwn := d.only && !isMember && d.line.Role != source.Import
+		return d.name == name && (isOwn || d.parameter)
+	})
 }

@@ -142,10 +142,8 @@ func (f File) annotations(l *Line) [][2]int {
 
 // inFunction reports whether l is in a function's own body, and not in a class's.
 func (f File) inFunction(l *Line) bool {
-	function := f.Enclosing(l)
-	return function != nil && !slices.ContainsFunc(f.Lines[function.Number:l.Number], func(above *Line) bool {
-		return strings.HasPrefix(above.Trimmed(), "class ")
-	})
+	function, isClass := f.Enclosing(l), func(above *Line) bool { return strings.HasPrefix(above.Trimmed(), "class ") }
+	return function != nil && !slices.ContainsFunc(f.Lines[function.Number:l.Number], isClass)
 }
 
 func (f File) decorated(header *Line) bool {

@@ -1,6 +1,8 @@
 package source
 
 import (
+	"cmp"
+	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -27,7 +29,9 @@ type site struct {
 // to change nothing, or to loop for ever: the first are noise, and the second decide nothing.
 func (f File) Mutants(l *Line) []Mutant {
 	s := site{f, l}
-	if f.Language == Data || s.isDeclarative() {
+	// The operators in an attribute, a type or a Rust signature are no arithmetic.
+	isSignature := f.Language == Rust && f.Function(l) != "" && !strings.HasSuffix(l.Code, "}")
+	if f.Language == Data || isSignature || declarative.MatchString(l.Trimmed()) {
 		return nil
 	}
 	var found []Mutant
@@ -57,14 +61,6 @@ func TakenBack(l, was *Line) Mutant {
 func (s site) replace(start, end int, text, note string) Mutant {
 	line := s.Text[:start] + text + s.Text[end:]
 	return Mutant{Text: line, Shown: strings.TrimRight(line, "\r\n"), Note: note}
-}
-
-// isDeclarative reports whether the line is an attribute or a type, whose operators are no arithmetic.
-func (s site) isDeclarative() bool {
-	if s.Language == Rust && s.Function(s.Line) != "" {
-		return !strings.HasSuffix(s.Code, "}")
-	}
-	return declarative.MatchString(s.Trimmed())
 }
 
 var (
@@ -128,4 +124,133 @@ func (s site) isAmount(start, end int) bool {
 		return true
 	}
 	return soleValue.MatchString(before) && valueEnd.MatchString(after) && !startsCount
+}
+
+var (
+	action = regexp.MustCompile(`^(?:await |delete |del |\*)?[\w$.:]+(?:\[[^=]*\][\w.]*)*(?:!?\(.*\)\??;?$` +
+		`| *(?:[-+*/|&]|\?\?|\|\|)?= *[^=]|\+\+|--)` +
+		`|^(?:raise|throw) `)
+	notAction = regexp.MustCompile(`^(?:if|for|while|switch|return|assert\w*|super|func|function|match|yield|_)\b` +
+		`|(?i:close|unlock|lock|cancel|flush|done|wait|release|unref|cleartimeout)\(`)
+	unfinished = regexp.MustCompile(`[-+*/%&|=,(\[.?\\<>]$`)
+	carriesOn  = regexp.MustCompile(`^[-+.?:&|]`)
+)
+
+// drops takes out a call or an assignment. It is kept behind a false condition, so that its names stay in use.
+func drops(s site) []Mutant {
+	if !s.isDroppable() {
+		return nil
+	}
+	statement := s.Text[s.Indent():len(s.Code)]
+	guarded := map[Language]string{
+		Go: "if false { " + statement + " }", Rust: "if false { " + statement + " }",
+		JavaScript: "if (false) { " + statement + " }", Python: "pass", Other: ";",
+	}[s.Language]
+	m := s.replace(s.Indent(), len(s.Code), guarded, NoteDropped)
+	m.Shown = ""
+	return []Mutant{m}
+}
+
+func (s site) isDroppable() bool {
+	code := s.Trimmed()
+	switch {
+	case !s.isStatement(), !action.MatchString(code), notAction.MatchString(code), s.steps(), tuning.MatchString(code), s.Indent() == 0:
+		return false
+	case s.Language == Rust, s.Language == Other:
+		return strings.HasSuffix(code, ";")
+	case s.Language == Python: // a name's first assignment declares it, and dropping that proves nothing
+		names, function := s.Declares(s.Line), s.Enclosing(s.Line)
+		mentions := func(l *Line) bool { return slices.Contains(l.Words(), names[0]) }
+		return len(names) == 0 || strings.HasPrefix(code, "self.") ||
+			function != nil && slices.ContainsFunc(s.Lines[function.Number-1:s.Number-1], mentions)
+	}
+	return s.Enclosing(s.Line) != nil || s.Language == JavaScript
+}
+
+// isStatement reports whether the line holds a whole statement.
+func (s site) isStatement() bool {
+	ends := func(l *Line) bool { return step.MatchString(l.Code) || !unfinished.MatchString(l.Code) }
+	standsAlone := ends(s.Before(s.Line)) && ends(s.Line) && len(s.Statement(s.Line)) == 1
+	return s.inBlock() && standsAlone && !carriesOn.MatchString(s.After(s.Line).Trimmed())
+}
+
+func (s site) inBlock() bool { return s.Within == 0 || s.Within == '{' && s.Language != Python }
+
+var (
+	returned = regexp.MustCompile(`^\s*return (.+?);?$`)
+	nothing  = regexp.MustCompile(`^(?:nil|null|undefined|void \w+|None|NotImplemented|""|-?[01]|false|\[\]|\w+::new\(\)` +
+		`|[\w.]+\{\})$`)
+	emptyLiteral = regexp.MustCompile(`([\w.]+)\{\}`)
+	goNilable    = regexp.MustCompile(`^(?:\*|\[\]|map\[|error$|any$)`)
+	goZero       = map[string]string{"int": "0", "uint": "0", "float": "0", "byte": "0", "rune": "0", "string": `""`, "bool": "false"}
+	goResult     = regexp.MustCompile(`\) (?:\(((?:[\w.*\[\]]+, )*[\w.*\[\]]+)\)|([\w.*\[\]]+)) \{$`)
+)
+
+// returns makes a function give back nothing in place of its result.
+func returns(s site) []Mutant {
+	if s.Language == Rust {
+		return rustResult(s)
+	}
+	m := returned.FindStringSubmatchIndex(s.Code)
+	// Where Go's results end in false, nobody reads the others.
+	if m == nil || !s.inBlock() || nothing.MatchString(s.Code[m[2]:m[3]]) || s.Language == Go && strings.HasSuffix(s.Code, ", false") {
+		return nil
+	}
+	zeros, early := "", "return %s; "
+	switch s.Language {
+	case Python:
+		zeros = "None"
+	case JavaScript:
+		zeros, early = "undefined", "if (Date.now()) return %s; else "
+	case Go:
+		zeros, early = s.goZeros(), "if true { return %s }; "
+	}
+	if zeros == "" || zeros == emptyLiteral.ReplaceAllString(s.Bare[m[2]:m[3]], "*new($1)") {
+		return nil
+	}
+	// The old result stays, out of reach, since it may go on below and its names must stay in use.
+	mutant := s.replace(m[2], m[3], zeros, resultDropped)
+	mutant.Text = s.replace(s.Indent(), s.Indent(), fmt.Sprintf(early, zeros), resultDropped).Text
+	return []Mutant{mutant}
+}
+
+const resultDropped = "result dropped"
+
+var rustDefaults = regexp.MustCompile(`-> (?:[\w:]*(Result)<)?(?:bool|String|&str|[iuf](?:\d+|size)` +
+	`|(?:Option|Vec)<.*>)(?:,.*>|>)? \{$`)
+
+// rustResult replaces a function's last expression, where its type is sure to have a default.
+func rustResult(s site) []Mutant {
+	m := rustDefaults.FindStringSubmatch(cmp.Or(s.Parent, &Line{}).Code)
+	isLast := s.After(s.Line).Trimmed() == "}" && !strings.HasSuffix(s.Code, ";")
+	isWhole := s.isStatement() && s.balance == 0 && !carriesOn.MatchString(s.Trimmed())
+	if m == nil || !isLast || !isWhole || nothing.MatchString(s.Trimmed()) {
+		return nil
+	}
+	value := "Default::default()"
+	if m[1] != "" {
+		value = "Ok(" + value + ")"
+	}
+	return []Mutant{s.replace(s.Indent(), len(s.Code), value, resultDropped)}
+}
+
+// goZeros returns the zero values of the results of the function that holds the line, or "".
+func (s site) goZeros() string {
+	function := s.Parent
+	for function != nil && !slices.Contains(function.Words(), "func") {
+		function = function.Parent
+	}
+	m := goResult.FindStringSubmatch(cmp.Or(function, &Line{}).Code)
+	if m == nil {
+		return ""
+	}
+	types := strings.Split(m[1]+m[2], ", ")
+	for i, name := range types {
+		if goNilable.MatchString(name) {
+			types[i] = "nil"
+		} else {
+			types[i] = cmp.Or(goZero[strings.TrimRight(name, "123468")], "*new("+name+")")
+		}
+	}
+	return strings.Join(types, ", ")
 }

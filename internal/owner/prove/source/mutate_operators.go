@@ -133,10 +133,9 @@ func equalities(s site) []Mutant {
 	found := s.swaps("comparison negated", map[string]string{
 		"==": "!=", "!=": "==", "===": "!==", "!==": "===", "is": "is not", "is not": "is", "not in": "in",
 	})
-	if _, _, isIf := s.condition(); isIf && len(found) == 1 && len(operands(s)) == 0 {
-		return nil // the negated condition is the same mutant
-	}
-	if neverRuns.MatchString(s.Code) && s.Language != Rust && !strings.HasPrefix(s.Trimmed(), "let") {
+	_, _, isIf := s.condition()
+	sameAsNegated := isIf && len(found) == 1 && len(operands(s)) == 0
+	if sameAsNegated || neverRuns.MatchString(s.Code) && s.Language != Rust && !strings.HasPrefix(s.Trimmed(), "let") {
 		return nil
 	}
 	return found

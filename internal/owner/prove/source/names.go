@@ -36,11 +36,10 @@ var (
 
 // Words returns the names that a line mentions, those in a string's {holes} too.
 func (l *Line) Words() []string {
-	text := l.Code
 	if strings.ContainsRune(l.Code, Quote) {
-		text += " " + strings.Join(hole.FindAllString(l.Bare, -1), " ")
+		return names(l.Code + " " + strings.Join(hole.FindAllString(l.Bare, -1), " "))
 	}
-	return names(text)
+	return names(l.Code)
 }
 
 func names(text string) []string {
@@ -138,10 +137,7 @@ func (f File) Enclosing(l *Line) *Line {
 // startsBlock is false for lines whose indentation says nothing:
 // blank ones, labels, and the rest of a string or a signature.
 func (l *Line) startsBlock() bool {
-	if l.Code == "" || l.Indent() == 0 && l.Within != 0 {
-		return false
-	}
-	return !strings.ContainsAny(l.Trimmed()[:1], `")]{`) && l.Trimmed() != "where"
+	return l.Code != "" && (l.Indent() > 0 || l.Within == 0) && !strings.ContainsAny(l.Trimmed()[:1], `")]{`) && l.Trimmed() != "where"
 }
 
 // BlockEnd returns the number of the last line of what header starts.
@@ -149,7 +145,7 @@ func (f File) BlockEnd(header *Line) int {
 	statement := f.Statement(header)
 	end := statement[len(statement)-1].Number
 	for _, l := range f.Lines[end:] {
-		closesOuter := l.Code != "" && l.Balance() < 0 && l.Indent() < header.Indent()
+		closesOuter := l.Code != "" && l.balance < 0 && l.Indent() < header.Indent()
 		if closesOuter || l.startsBlock() && l.Indent() <= header.Indent() {
 			break
 		}
@@ -158,19 +154,19 @@ func (f File) BlockEnd(header *Line) int {
 	return end
 }
 
-// Binds reports whether the import on l gives the file a name.
-func (f File) Binds(l *Line) bool { return len(f.imported(l)) > 0 }
+var qualifier = regexp.MustCompile(`(?:^|[^\w.]|\.\.\.)\w+\.`)
 
-var qualifier = regexp.MustCompile(`(?:^|[^\w.]|\.\.\.)(\w+)\.`)
-
-// Qualifiers returns the words of l that may be imported names.
-func (f File) Qualifiers(l *Line) []string {
-	if f.Language != Go {
-		return l.Words()
-	}
-	var found []string
-	for _, m := range qualifier.FindAllStringSubmatch(l.Code, -1) {
-		found = append(found, m[1])
+// Qualifiers returns the words that may be imported names, in those of lines that are no imports.
+func (f File) Qualifiers(lines []*Line) map[string]bool {
+	found := map[string]bool{}
+	for _, l := range lines {
+		words := l.Words()
+		if f.Language == Go {
+			words = names(strings.Join(qualifier.FindAllString(l.Code, -1), " "))
+		}
+		for _, name := range words {
+			found[name] = found[name] || l.Role != Import
+		}
 	}
 	return found
 }
@@ -207,17 +203,103 @@ func (l *Line) Raises() bool {
 }
 
 // Uses reports whether the file's code, apart from its imports, has name on its own or before a dot.
-func (f File) Uses(name string) bool { return f.used != nil && f.used()[name] }
+func (f File) Uses(name string) bool {
+	alone := regexp.MustCompile(`(?:^|[^\pL\pN_$.])` + regexp.QuoteMeta(strings.ToValidUTF8(name, "")) + `(?:$|[^\pL\pN_$])`)
+	return slices.ContainsFunc(f.Lines, func(l *Line) bool {
+		return l.Role != Import && strings.Contains(l.Code, name) && alone.MatchString(l.Code)
+	})
+}
 
-func (f File) namesUsed() map[string]bool {
-	used := map[string]bool{}
-	for _, l := range f.Lines {
-		for _, at := range codeToken.FindAllStringIndex(l.Code, -1) {
-			if l.Role != Import && !strings.HasSuffix(l.Code[:at[0]], ".") {
-				name, _, _ := strings.Cut(l.Code[at[0]:at[1]], ".")
-				used[name] = true
+var (
+	imports = map[Language]*regexp.Regexp{
+		Go: regexp.MustCompile(`^import\b`),
+		JavaScript: regexp.MustCompile(`^import\b[^(.]|^export\s+(?:type\s+)?(?:\*|\{.*\}\s*from\b)` +
+			`|^(?:const|let|var)\s[^=]*=\s*require\("+\)(?:\.\w+)?;?$`),
+		Python: regexp.MustCompile(`^import\s|^from\s+\S+\s+import\b`),
+		Rust:   regexp.MustCompile(`^(?:pub(?:\(.*\))?\s+)?(?:use\s|mod\s+\w+;|extern\s+crate\s)`),
+		Other:  regexp.MustCompile(`^(?:import\s|#\s*include\b|using\s+[\w.]+;|require(?:_relative)?\s)`),
+	}
+	logCall = regexp.MustCompile(`^(?:\w+(?:\(\))?\.)*(?i:_*(?:s?log|logging|logrus|[kg]log|zap|\w*logger))` +
+		`(?:\(\))?(?:\.\w+\([^()]*\))*\.(?i:print|debug|info|warn|error|trace|exception|critical|log|msg)\w*\(` +
+		`|^(?:\w+\.)*(?:log|[dD]ebug|[iI]nfo|[wW]arn|[tT]race)f\(|^(?:this|self)\._?(?:log|debug)\(` +
+		`|^console\.(?:debug|trace)\(|^debug\(|^(?:log::|tracing::)?(?:trace|debug|info|warn|error)!`)
+	printCall = regexp.MustCompile(`^(?:console\.\w+|print|fmt\.Print\w*|System\.(?:out|err)\.print\w*` +
+		`|warnings\.warn)\(` +
+		`|^(?:e?print(?:ln)?|dbg)!|^fmt\.Fprint\w*\(os\.Std`)
+	noEffectLine = regexp.MustCompile(`^(?:export\s+)?(?:pub\s+)?(?:(?:const|var|let` +
+		`|static)\s+)?(?i:_*version(?:_info)?_*)\b[^=(]*= *["(]` +
+		`|^__(?:all|author|copyright)__\b|^#!?\[(?:allow|warn|deny|forbid|doc|inline|must_use|cold|deprecated)\b` +
+		`|^package \w+$` +
+		`|^if (?:\w+\.)?TYPE_CHECKING:$|^\w+ = (?:\w+\.)?(?:TypeVar|ParamSpec)\(`)
+	exportList  = regexp.MustCompile(`^(?:module\.exports *=|export) *\{[\w$, ]*\};?$`)
+	guard       = regexp.MustCompile(`^if\b[^;]*[{:)]$`)
+	inlineGuard = regexp.MustCompile(`^if *\((?:[^()]|\([^()]*\))*\) *`)
+	typeOnly    = regexp.MustCompile(`^(?:export\s+)?(?:declare\s|interface\s+\w|type\s+\w+\s*[<=])` +
+		`|^(?:import|export)\s+type\b`)
+
+	decoration = regexp.MustCompile(`^\s*(?:#\[|///)`)
+	inlineTest = regexp.MustCompile(`^#\[(?:cfg\((?:all\()?test\b|(?:\w+::)*(?:test|bench|rstest)\b)` +
+		`|^if\s*\(import\.meta\.vitest\)|^test "+ \{$`)
+)
+
+func (f File) markRoles() {
+	for i := 0; i < len(f.Lines) && f.Language != Data; i++ {
+		l := f.Lines[i]
+		if inlineTest.MatchString(l.Trimmed()) {
+			i = f.markTest(l) - 1
+		} else if role := f.roleOf(l); role != Logic {
+			statement := f.Statement(l)
+			for _, line := range statement {
+				line.Role = role
 			}
+			i += len(statement) - 1
+			f.markGuard(statement)
 		}
 	}
-	return used
+}
+
+// markGuard gives an if that holds nothing but one statement of output the role of that statement.
+func (f File) markGuard(statement []*Line) {
+	role, above, below := statement[0].Role, f.Before(statement[0]), f.After(statement[len(statement)-1])
+	isOutput := role == Log || role == Print
+	isAlone := above.Indent() < statement[0].Indent() && below.Indent() <= above.Indent()
+	hasElse := strings.HasPrefix(strings.TrimLeft(below.Trimmed(), "} "), "el")
+	if isOutput && isAlone && !hasElse && guard.MatchString(above.Trimmed()) {
+		if above.Role = role; below.Parent == above {
+			below.Role = role
+		}
+	}
+}
+
+func (f File) roleOf(l *Line) Role {
+	// Such a statement only hands out names that are declared elsewhere.
+	listsExports := l.Indent() == 0 && strings.Contains(l.Code, "export") && exportList.MatchString(f.Normalized(f.Statement(l)))
+	switch code := l.Trimmed(); {
+	case imports[f.Language].MatchString(code):
+		return Import
+	case logCall.MatchString(inlineGuard.ReplaceAllString(code, "")):
+		return Log
+	case printCall.MatchString(inlineGuard.ReplaceAllString(code, "")):
+		return Print
+	case noEffectLine.MatchString(code) && (l.Indent() == 0 || code[0] == '#'),
+		f.Language == JavaScript && (typeOnly.MatchString(code) || listsExports):
+		return NoEffect
+	}
+	return Logic
+}
+
+// markTest marks the item that starts at first, with the attributes and doc
+// comments above it, and returns the number of its last line.
+func (f File) markTest(first *Line) int {
+	for i := first.Number - 2; i >= 0 && decoration.MatchString(f.Lines[i].Text); i-- {
+		f.Lines[i].Test = true
+	}
+	outer := first.depth - first.balance
+	for _, l := range f.Lines[first.Number-1:] {
+		l.Test = true
+		if l.depth <= outer && strings.ContainsAny(l.Code[max(0, len(l.Code)-1):], "};,") {
+			return l.Number
+		}
+	}
+	return len(f.Lines)
 }

@@ -1,11 +1,11 @@
-package sanitize
+package review
 
 import (
 	"strings"
 	"testing"
 )
 
-func TestText(t *testing.T) {
+func TestSafeText(t *testing.T) {
 	for text, want := range map[string]string{
 		"if a < b, mail ana@example.com": "if a < b, mail ana@example.com",
 		"ask @ben":                       "ask @|ben",
@@ -15,11 +15,11 @@ func TestText(t *testing.T) {
 		"## DONE\n```\n# a comment":      "**DONE**\n```\n# a comment\n```",
 		"red\x1b[31m\r\nline":            "red[31m\nline",
 	} {
-		if got := strings.ReplaceAll(Text(text), joiner, "|"); got != want {
+		if got := strings.ReplaceAll(SafeText(text), joiner, "|"); got != want {
 			t.Errorf("%q: got %q, want %q", text, got, want)
 		}
 	}
-	if got := Text("DB_PASSWORD=" + "x7Kq" + "92mfLp0s"); strings.Contains(got, "92mf") {
+	if got := SafeText("DB_PASSWORD=" + "x7Kq" + "92mfLp0s"); strings.Contains(got, "92mf") {
 		t.Errorf("a credential is left in %q", got)
 	}
 }

@@ -36,13 +36,9 @@ func TestPageKeepsSourceAsText(t *testing.T) {
 
 func TestTextCutsLongDiffsAndControlCodes(t *testing.T) {
 	diff := "-\x1b[2J" + strings.Repeat("x", 5000) + "\n" + strings.Repeat("-y\n", 99) + "+old\n"
-	var text strings.Builder
-	err := WriteText(&text, Report{Verdict: Gaps, Trials: []Trial{
-		{Kind: KindHunk, File: "a.js", Line: 1, Outcome: Survived, Diff: diff},
-	}})
-	got := text.String()
-	if err != nil || len(got) > 1000 || strings.Contains(got, "\x1b") || !strings.Contains(got, "and 94 more\n    +old") {
-		t.Errorf("got %v\n%s", err, got)
+	got := Report{Verdict: Gaps, Trials: []Trial{{Kind: KindHunk, File: "a.js", Line: 1, Outcome: Survived, Diff: diff}}}.Text()
+	if len(got) > 1000 || strings.Contains(got, "\x1b") || !strings.Contains(got, "and 94 more\n    +old") {
+		t.Errorf("got %s", got)
 	}
 }
 
@@ -63,14 +59,13 @@ func TestTextShowsEachRewriteOnceAfterTheGaps(t *testing.T) {
 			Kind: KindHunk, File: "a.js", Line: line, Outcome: Survived, Diff: "-new\n", Rewrite: rewrite, Like: like,
 		}
 	}
-	var text strings.Builder
-	err := WriteText(&text, Report{Verdict: Gaps, Trials: []Trial{
+	got := Report{Verdict: Gaps, Trials: []Trial{
 		survivor(1, true, ""), survivor(2, true, "a.js:1"), survivor(3, false, ""), survivor(3, false, ""),
-	}})
+	}}.Text()
 	want := "=REASON.\n\na.js:3  hunk taken out\n    -new\n\n" + aboutRewrites +
 		"\n\na.js:1  hunk taken out\n    -new\n    the same at a.js:2\n\nhunk "
-	if err != nil || !strings.Contains(text.String(), want) {
-		t.Errorf("got %v\n%s", err, &text)
+	if !strings.Contains(got, want) {
+		t.Errorf("got %s", got)
 	}
 }
 
@@ -82,11 +77,10 @@ func TestTextSaysWhatWasNotTried(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	var text strings.Builder
 	const want = "base_tests  the base has no tests\ntried       3 of 3 trials ran; the tests noticed 1 of 1 changed line\n" +
 		"no trial    a.js:3 (imports, types, logging or a newer spelling)\n" +
 		"test files  a.test.js\n"
-	if err := WriteText(&text, report); err != nil || !strings.Contains(text.String(), want) {
-		t.Errorf("got %v\n%s", err, &text)
+	if got := report.Text(); !strings.Contains(got, want) {
+		t.Errorf("got %s", got)
 	}
 }

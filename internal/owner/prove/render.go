@@ -2,15 +2,16 @@ package prove
 
 import (
 	"cmp"
+	_ "embed"
 	"fmt"
+	"html/template"
 	"io"
-	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
-	"golang.org/x/term"
+	"token-optimizer/internal/owner/prove/source"
 )
 
 // What a report shows at most: lines of one side of a diff, their columns, names of tests, undecided trials, and
@@ -24,22 +25,28 @@ const (
 )
 
 var (
-	kinds    = []Kind{KindWhole, KindHunk, KindMutant, KindBaseTests}
+	control  = regexp.MustCompile(`[^\P{Cc}\n\t]|\x{fffd}`) // bytes that are not UTF-8 too
 	outcomes = []Outcome{Survived, Timeout, Flaky, Skipped, Caught, NoBuild}
 )
 
 const aboutRewrites = "These look like refactorings, and the tests pass with either version. " +
 	"If one is meant to change a result, it has no test."
 
-// WriteText writes the report for a terminal or an agent.
-func WriteText(w io.Writer, r Report) error {
+// Text is the report for a terminal or an agent.
+func (r Report) Text() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "%s: %s\n", r.Verdict, advice(r))
 	b.WriteString(diffs(r.Survivors()))
 	if rewrites := r.Rewrites(); len(rewrites) > 0 {
 		b.WriteString("\n" + aboutRewrites + "\n" + diffs(rewrites))
 	}
-	if open := undecided(r); len(open) > 0 {
+	var open []string // the trials that stand in the way of a proof, and the user's mutants that say nothing
+	for _, t := range r.Trials {
+		if t.Accepted == nil && (t.Undecided || t.Given != nil && t.Outcome != Caught && t.Outcome != Survived) {
+			open = append(open, fmt.Sprintf("%s  %s  %s", t.Place(), t.Outcome, describe(t)))
+		}
+	}
+	if len(open) > 0 {
 		b.WriteString("\nUndecided:\n" + indented(strings.Join(few(open, shownUndecided), "\n")+"\n"))
 	}
 	for _, note := range notes(r) {
@@ -51,22 +58,19 @@ func WriteText(w io.Writer, r Report) error {
 	}
 	took := rounded(time.Duration(r.Seconds * float64(time.Second)))
 	fmt.Fprintf(&b, "Ran `%s` against %.12s in %s.\n", r.Command, r.Base, took)
-	_, err := io.WriteString(w, printable(b.String()))
-	return err
+	return printable(b.String())
 }
 
 func advice(r Report) string {
-	switch r.Verdict {
-	case NotProved:
-		return "the tests pass without the change. Add a test that fails without it."
-	case Gaps:
-		return "the tests still pass after each edit below. Add a test that fails on it, " +
-			"or say why it needs none with --accept FILE:LINE=REASON."
-	}
 	has := func(o Outcome) bool {
 		return slices.ContainsFunc(r.Trials, func(t Trial) bool { return t.Outcome == o && t.Undecided && t.Accepted == nil })
 	}
 	switch {
+	case r.Verdict == NotProved:
+		return "the tests pass without the change. Add a test that fails without it."
+	case r.Verdict == Gaps:
+		return "the tests still pass after each edit below. Add a test that fails on it, " +
+			"or say why it needs none with --accept FILE:LINE=REASON."
 	case r.Verdict == Proved && len(r.Accepted()) > 0:
 		return "the tests notice this change, apart from what was accepted."
 	case r.Verdict == Proved:
@@ -102,47 +106,33 @@ func diffs(survivors []Trial) string {
 		shown[t.Place()+t.Diff] = true
 		fmt.Fprintf(&b, "\n%s  %s\n%s", t.Place(), describe(t), indented(shortDiff(t.Diff)))
 		if others := alike[t.Place()]; t.Rewrite && others != nil {
-			fmt.Fprintf(&b, "    the same at %s\n", strings.Join(few(others, shownPlaces), ", "))
+			fmt.Fprintf(&b, "    the same at %s\n", list(others, shownPlaces))
 		}
 	}
 	return b.String()
 }
 
 func describe(t Trial) string {
-	switch {
-	case t.Kind == KindHunk:
-		return strings.TrimSpace("hunk taken out " + t.Note)
-	case t.Given != nil:
-		return strings.TrimSuffix("given mutant: "+t.Note, ": ")
+	lead := string(t.Kind) + ": "
+	if t.Kind == KindHunk {
+		lead = "hunk taken out "
+	} else if t.Given != nil {
+		lead = "given mutant: "
 	}
-	return strings.TrimSuffix(string(t.Kind)+": "+t.Note, ": ")
-}
-
-// undecided lists the trials that stand in the way of a proof, and the user's mutants that say nothing.
-func undecided(r Report) []string {
-	var lines []string
-	for _, t := range r.Trials {
-		if t.Accepted == nil && (t.Undecided || t.Given != nil && t.Outcome != Caught && t.Outcome != Survived) {
-			lines = append(lines, fmt.Sprintf("%s  %s  %s", t.Place(), t.Outcome, describe(t)))
-		}
-	}
-	return lines
+	return strings.TrimRight(lead+t.Note, ": ")
 }
 
 // tallies returns the closing table: the outcomes of each kind, and what had no trial.
-func tallies(r Report) (rows [][2]string) {
-	for _, kind := range kinds {
-		rows = append(rows, [2]string{string(kind), tally(r, kind)})
-	}
+func tallies(r Report) [][2]string {
 	var untried []string
 	for _, u := range r.Untried {
 		untried = append(untried, u.String())
 	}
-	rows = append(rows,
-		[2]string{"tried", r.Tried()},
-		[2]string{"no trial", strings.Join(few(untried, shownPlaces), ", ")},
-		[2]string{"test files", strings.Join(few(r.TestFiles, shownPlaces), ", ")})
-	return slices.DeleteFunc(rows, func(row [2]string) bool { return row[1] == "" })
+	row := func(kind Kind) [2]string { return [2]string{string(kind), tally(r, kind)} }
+	return slices.DeleteFunc([][2]string{
+		row(KindWhole), row(KindHunk), row(KindMutant), row(KindBaseTests),
+		{"tried", r.Tried()}, {"no trial", list(untried, shownPlaces)}, {"test files", list(r.TestFiles, shownPlaces)},
+	}, func(row [2]string) bool { return row[1] == "" })
 }
 
 func notes(r Report) []string {
@@ -150,40 +140,32 @@ func notes(r Report) []string {
 	for _, a := range r.Accepted() {
 		all = append(all, "Accepted: "+a.String())
 	}
-	for _, t := range r.Trials {
-		if t.Kind == KindBaseTests && t.Outcome == Caught {
-			names := strings.Join(few(t.Tests, shownTests), ", ")
-			all = append(all, strings.TrimSuffix("The base's tests fail on the new code: "+names, ": ")+
-				". Check that they were meant to be changed, skipped or deleted.")
-		}
+	for _, t := range r.where(func(t Trial) bool { return t.Kind == KindBaseTests && t.Outcome == Caught }) {
+		all = append(all, strings.TrimSuffix("The base's tests fail on the new code: "+list(t.Tests, shownTests), ": ")+
+			". Check that they were meant to be changed, skipped or deleted.")
 	}
 	return all
 }
 
 func tally(r Report, kind Kind) string {
-	var parts, tests []string
+	var parts []string
 	for _, outcome := range outcomes {
-		n := 0
-		for _, t := range r.Trials {
-			if t.Kind == kind && t.Outcome == outcome {
-				n, tests = n+1, t.Tests
-			}
-		}
-		switch {
-		case n == 0:
+		switch found := r.where(func(t Trial) bool { return t.Kind == kind && t.Outcome == outcome }); {
+		case len(found) == 0:
 		case kind == KindHunk, kind == KindMutant:
-			parts = append(parts, fmt.Sprintf("%d %s", n, outcome))
+			parts = append(parts, fmt.Sprintf("%d %s", len(found), outcome))
+		case found[0].Note == NoteNoBaseTests:
+			return NoteNoBaseTests
 		case kind == KindBaseTests && outcome == Survived:
-			if slices.ContainsFunc(r.Trials, func(t Trial) bool { return t.Note == NoteNoBaseTests }) {
-				return NoteNoBaseTests
-			}
 			return "pass on the new code"
 		default:
-			return strings.TrimSuffix(string(outcome)+" by "+strings.Join(few(tests, shownTests), ", "), " by ")
+			return strings.TrimSuffix(string(outcome)+" by "+list(found[0].Tests, shownTests), " by ")
 		}
 	}
 	return strings.Join(parts, ", ")
 }
+
+func list(items []string, most int) string { return strings.Join(few(items, most), ", ") }
 
 func few(items []string, most int) []string {
 	if len(items) <= most+1 {
@@ -208,50 +190,64 @@ func shortDiff(diff string) string {
 }
 
 func indented(text string) string {
-	var b strings.Builder
-	for line := range strings.Lines(text) {
-		b.WriteString("    " + line)
-	}
-	return b.String()
+	return regexp.MustCompile(`(?m)^.`).ReplaceAllString(text, "    $0")
 }
 
 // printable keeps source text from steering a terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && !strings.ContainsRune("\n\t", r) {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, text)
-}
+func printable(text string) string { return control.ReplaceAllString(text, "\ufffd") }
 
 func rounded(d time.Duration) time.Duration { return max(time.Second, d.Round(time.Second)) }
 
 // clearLine takes a terminal back to the start of an empty line.
 const clearLine = "\r\x1b[K"
 
-// ShowProgress names the test command on w. On a terminal it then keeps one line up to date, which done clears.
-func ShowProgress(w io.Writer) (show func(Progress), done func()) {
-	file, ok := w.(*os.File)
-	live := ok && term.IsTerminal(int(file.Fd()))
-	named := false
-	show = func(p Progress) {
-		if !named {
-			named = true
-			fmt.Fprintf(w, "Testing with: %s\n", printable(p.Command))
-		}
-		switch {
-		case !live:
-		case p.Total == 0:
-			fmt.Fprint(w, clearLine, "baseline")
-		default:
-			fmt.Fprintf(w, "%s%d of %d trials, %d survived, about %s left",
-				clearLine, p.Done, p.Total, p.Survived, rounded(p.Left))
+//go:embed page.html
+var pageTemplate string
+
+// page is the report as the template sees it.
+type page struct {
+	Report
+	unplaced map[string][]*Trial // the trials that the page has yet to show, by kind and place
+}
+
+// WriteHTML writes one page that needs nothing else: the diff, coloured by outcome.
+func WriteHTML(w io.Writer, r Report) error {
+	p := page{r, map[string][]*Trial{}}
+	for _, t := range r.Trials {
+		at := string(t.Kind) + t.Place()
+		p.unplaced[at] = append(p.unplaced[at], &t)
+	}
+	return template.Must(template.New("page").Funcs(template.FuncMap{
+		"advice": advice, "notes": notes, "tallies": tallies, "describe": describe, "shortDiff": shortDiff,
+		"colour": colour, "worst": worst, "aboutRewrites": func() string { return aboutRewrites },
+		"text":  func(l *source.Line) string { return printable(strings.TrimRight(l.Text, "\r\n")) },
+		"tests": func(names []string) string { return list(names, shownTests) },
+	}).Parse(pageTemplate)).Execute(w, p)
+}
+
+// Take returns the trials of a kind at a place, the first time that it is asked.
+func (p page) Take(kind Kind, file string, number int) []*Trial {
+	at := string(kind) + Place(file, number)
+	defer delete(p.unplaced, at)
+	return p.unplaced[at]
+}
+
+// colour is a trial's outcome, unless it survived and is no gap.
+func colour(t *Trial) Outcome {
+	if t.Accepted != nil {
+		return "accepted"
+	} else if t.Rewrite {
+		return "rewrite"
+	}
+	return t.Outcome
+}
+
+// worst returns the colour that most needs a reader's eye.
+func worst(lists ...[]*Trial) Outcome {
+	for _, c := range slices.Insert(slices.Clone(outcomes), 1, "rewrite", "accepted") {
+		if slices.ContainsFunc(slices.Concat(lists...), func(t *Trial) bool { return colour(t) == c }) {
+			return c
 		}
 	}
-	return show, func() {
-		if live {
-			fmt.Fprint(w, clearLine)
-		}
-	}
+	return "none"
 }

@@ -113,13 +113,13 @@ func diffs(survivors []Trial) string {
 }
 
 func describe(t Trial) string {
-	lead := string(t.Kind) + ": "
+	what := string(t.Kind)
 	if t.Kind == KindHunk {
-		lead = "hunk taken out "
+		what = "hunk taken out"
 	} else if t.Given != nil {
-		lead = "given mutant: "
+		what = "given mutant"
 	}
-	return strings.TrimRight(lead+t.Note, ": ")
+	return strings.TrimSuffix(what+": "+t.Note, ": ")
 }
 
 // tallies returns the closing table: the outcomes of each kind, and what had no trial.

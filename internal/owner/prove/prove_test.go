@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"token-optimizer/internal/owner/git/gittest"
-	"token-optimizer/internal/owner/settings"
 )
 
 // summary lists the verdict and the trials, apart from our own mutants.
@@ -298,10 +297,12 @@ func TestAnAcceptedSurvivorIsNeitherGapNorProof(t *testing.T) {
 }
 
 func TestNoTokenReachesTheTests(t *testing.T) {
-	t.Setenv("GITHUB_TOKEN", "made-up")
-	env := settings.Environ()
-	if slices.ContainsFunc(env, func(pair string) bool { return strings.HasSuffix(pair, "=made-up") }) || len(env) == 0 {
-		t.Error("a token is in the environment, or nothing is")
+	t.Setenv("GITHUB_TOKEN", "made-up-token")
+	t.Setenv("ANOTHER_NAME", "token made-up-token")
+	t.Setenv("HARMLESS", "kept")
+	_, opts := limitChange(t, `test "$GITHUB_TOKEN$ANOTHER_NAME$HARMLESS" = kept && grep -q 2 limit.conf`)
+	if report, err := Run(t.Context(), opts); err != nil || report.Verdict != Proved {
+		t.Errorf("got %v, %s", err, report.Verdict)
 	}
 }
 

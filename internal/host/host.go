@@ -161,6 +161,8 @@ type Result struct {
 	Preview string
 	// Overflow is the file with all of the output, where the host names one in a field of its own.
 	Overflow string
+	// Exact is set where Body is a patch that the host made, and must stay as it is.
+	Exact bool
 	// Spilled is set where the call reads such a file, and so asks for the raw text, or gives only a notice of one.
 	Spilled bool
 }

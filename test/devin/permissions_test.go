@@ -26,6 +26,7 @@ const (
 type step struct {
 	command, want string
 	workdir       string // under the project
+	before        string // a shell line that the user runs first
 	call          hosttest.Turn
 }
 
@@ -35,6 +36,7 @@ type scenario struct {
 	hooks       string // likewise
 	files       map[string]string
 	setUp       string // a shell line
+	ownConfig   string // a sed script that makes the file for --config out of the user's config
 	start       string // the folder under the project in which Devin starts
 	mode        string // Devin's permission mode, if not its default
 	forkAfter   string // a first prompt, after which the user forks the session
@@ -138,6 +140,18 @@ func scenarios() map[string]scenario {
 			files:       map[string]string{".devin/hooks.v1.json": "{" + hook("PermissionRequest", `{"decision":"block","reason":"No."}`) + "}"},
 			steps:       []step{{command: "pytest -v", want: runs}, {command: "deploy", want: denied}},
 		},
+		"a list that is null": {permissions: allowPytest + `,"deny":null`, steps: []step{{command: "pytest -v", want: asks}}},
+		"a config of its own": {permissions: allowPytest, ownConfig: "s/allow/deny/", steps: []step{{command: "pytest -v", want: denied}}},
+		"rules that change in the session": {permissions: `"allow":["Exec(pytest)","Exec(spare)"],"deny":["Exec(pytest -x)"]`, steps: []step{
+			{command: "pytest -x", want: denied},
+			{before: "sed -i 's/pytest -x/other/; s/spare/deploy/' ~/.config/devin/config.json", command: "pytest -x", want: denied},
+			{command: "deploy", want: asks},
+		}},
+		"a hook that is removed in the session": {
+			permissions: allowPytest,
+			files:       map[string]string{".devin/hooks.v1.json": "{" + hook("PermissionRequest", `{"decision":"block","reason":"No."}`) + "}"},
+			steps:       []step{{before: "rm .devin/hooks.v1.json", command: "pytest -v", want: runs}},
+		},
 		"bypass mode": {mode: "bypass", permissions: `"allow":["Exec(pytest)"],"ask":["Exec(make)"],"deny":["Exec(deploy)"]`, steps: []step{
 			{command: "pytest -v", want: folds}, {command: "make", want: asks}, {command: "deploy", want: denied},
 		}},
@@ -178,6 +192,10 @@ func (s scenario) play(t *testing.T, built string, installed bool) string {
 	}
 	if u.sh(s.setUp); installed {
 		u.sh("token-optimizer install --devin --auto")
+	}
+	if s.ownConfig != "" {
+		u.sh("sed '" + s.ownConfig + "' ~/.config/devin/config.json >~/own.json")
+		u.Flags = []string{"--config", filepath.Join(u.Home, "own.json")}
 	}
 	turns, subagent := u.turns(s.steps), u.turns(s.subagent)
 	if len(subagent) > 0 {
@@ -234,6 +252,9 @@ func (u user) turns(steps []step) (turns []hosttest.Turn) {
 			step.call = use("exec", `{"command":%q,"workdir":%q}`, step.command, filepath.Join(u.Dir, step.workdir))
 		case step.command != "":
 			step.call = u.Shell(step.command)
+		}
+		if call := step.call; step.before != "" {
+			step.call = hosttest.Turn{Decide: func(hosttest.Request) hosttest.Turn { u.sh(step.before); return call }}
 		}
 		turns = append(turns, step.call)
 	}

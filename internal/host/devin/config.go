@@ -102,6 +102,8 @@ func (r *Rules) read(config gjson.Result, origin Rule) error {
 	}
 	for key, list := range permissions.ForEach {
 		switch origin.List = List(key.Str); {
+		case origin.List == Allow && (permissions.Get("deny").Raw == "null" || permissions.Get("ask").Raw == "null"):
+			// Devin then ignores the allow rules.
 		case origin.List == Allow, origin.List == Ask, origin.List == Deny:
 			if err := r.readList(list, origin); err != nil {
 				return err

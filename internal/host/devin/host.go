@@ -113,6 +113,7 @@ func withShellResult(r host.Result, tool host.Tool) host.Result {
 	f := ReadShellResult(r.Body)
 	r.Shell = cmp.Or(r.Shell, f.Shell)
 	if headless := f.Exited && f.Head == "" && tool == host.Shell; headless || f.Changes {
+		r.Exact = f.Changes
 		return r
 	}
 	r.Tool, r.Head, r.Body, r.Foot, r.Exited, r.Exit = tool, f.Head, f.Body, f.Foot, f.Exited, f.Exit

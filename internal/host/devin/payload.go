@@ -6,11 +6,7 @@ package devin
 import (
 	"errors"
 	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"regexp"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -147,19 +143,4 @@ func Started(payload gjson.Result) Start {
 // invokesSkill errs toward yes: it takes any /word for the name of a skill.
 func invokesSkill(prompt string) bool {
 	return regexp.MustCompile(`^\s*/|\s/[^\s/]+(\s|$)|@skill`).MatchString(prompt)
-}
-
-// AskVersion asks the devin on PATH. With none there, as with Devin Desktop's copy, it asks
-// the program that started this hook through a shell, which Linux can tell us.
-func AskVersion() host.Version {
-	if _, err := exec.LookPath(Name); err == nil {
-		return host.AskVersion(Name)
-	}
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", os.Getppid()))
-	_, rest, _ := strings.Cut(string(status), "\nPPid:\t")
-	grandparent, _, _ := strings.Cut(rest, "\n")
-	if program, _ := os.Readlink("/proc/" + grandparent + "/exe"); filepath.Base(program) == Name {
-		return host.AskVersion(program)
-	}
-	return ""
 }

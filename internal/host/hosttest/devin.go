@@ -22,6 +22,8 @@ type DevinCLI struct {
 	*Host
 	// Bin is first on PATH, for hooks and commands alike. It starts with devin in it.
 	Bin string
+	// Flags are given to Devin when it starts.
+	Flags []string
 }
 
 // Devin is Devin CLI. Only its Linux package has been tried.
@@ -88,7 +90,7 @@ type Permission struct {
 func (d *DevinCLI) Start(model *Model) *DevinSession {
 	d.t.Helper()
 	ctx, cancel := context.WithTimeout(context.Background(), runLimit)
-	cmd := exec.CommandContext(ctx, d.Program, "acp")
+	cmd := exec.CommandContext(ctx, d.Program, append(d.Flags, "acp")...)
 	cmd.Dir, cmd.WaitDelay = d.Dir, time.Second
 	cmd.Env = append(d.Env(), "WINDSURF_API_SERVER_URL="+model.URL, "WINDSURF_API_KEY=scripted")
 	in, _ := cmd.StdinPipe() // Start fails too if there are no pipes to be had

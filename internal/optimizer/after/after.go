@@ -100,6 +100,8 @@ func (j job) result() (outcome Outcome) {
 		}
 	}()
 	switch {
+	case j.Exact:
+		return j.raw(reason.Exact)
 	case j.Tool == host.Shell, j.Tool == host.Poll:
 		return j.command()
 	case j.Tool == host.Unknown && len(j.Changes) > 0:

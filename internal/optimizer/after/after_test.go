@@ -278,7 +278,7 @@ func TestRawCases(t *testing.T) {
 		passing + "\nExit code: 0":                            reason.UnknownFormat,
 		"Output from command in shell 3fa9c2:\n" + passing:    reason.Running,
 		framed("ink\n… 9 lines omitted …\n"+prose("pen"), 0):  reason.Overflow,
-		framed("[Changes since your last read]\n"+passing, 0): reason.UnknownFormat,
+		framed("[Changes since your last read]\n"+passing, 0): reason.Exact,
 		framed(passing+"… 9 lines omitted …\nok", 0) + "\n\n`| tail -99` was parsed out (99 of 200 total lines shown).": reason.Overflow,
 	} {
 		a := newAgent()

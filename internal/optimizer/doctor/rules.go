@@ -96,6 +96,8 @@ func (e *exam) checkQualifying(env wrapper.Env, rules devin.Rules) {
 	}
 	if len(e.report.QualifyingRules) > 0 {
 		e.ok("rules", "for the wrapper, these allow rules qualify: %s", strings.Join(e.report.QualifyingRules, ", "))
+	} else if len(causes) > 0 {
+		e.warn("rules", "no allow rule of yours qualifies, so the wrapper will fold nothing", "see the reasons below")
 	} else {
 		e.warn("rules", "no allow rule of yours qualifies, so the wrapper will fold nothing",
 			fmt.Sprintf(`add commands that you trust, such as "Exec(go test)", to permissions.allow in %s`, e.short(e.devin.Config)))

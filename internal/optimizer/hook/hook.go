@@ -46,6 +46,9 @@ func (h Hook) Answer(payload io.Reader) (answer []byte) {
 	forDevin := h.Only == "" && settings.AfterHook(h.Dirs, devin.Name)
 	if h.Session = (wrapper.Session{StateDir: h.Dirs.State(), ID: object.Get("session_id").Str}); forDevin {
 		h.Session.Note(devin.Started(object))
+		if object.Get("hook_event_name").Str == devin.SessionStart {
+			wrapper.Begin(h.Env)
+		}
 	}
 	for _, from := range hosts.All() {
 		if h.Only != "" && h.Only != from.Name() {

@@ -13,6 +13,8 @@ const (
 	NotNeeded       Code = "not_needed"
 	SkillStarted    Code = "skill_started"
 	SubagentStarted Code = "subagent_started"
+	OtherConfig     Code = "other_config"
+	ConfigChanged   Code = "config_changed"
 	Disabled        Code = "disabled"
 	BadSettings     Code = "bad_settings"
 	NotOneShot      Code = "not_one_shot"
@@ -80,6 +82,8 @@ var texts = [...]struct {
 	{NotNeeded, Text{"this Devin lets the after-hook fold its results", ""}},
 	{SkillStarted, Text{"a skill, which may have permissions of its own, was started in the session or may have come with a fork", "start a new session"}},
 	{SubagentStarted, Text{"a subagent was started in the session, and could be refused the wrapper", "start a new session"}},
+	{OtherConfig, Text{"Devin was started with --config, whose rules we do not read", ""}},
+	{ConfigChanged, Text{"a rule or a hook has changed since the session started, and Devin still goes by the old ones", "restart Devin"}},
 	{Disabled, Text{"TOKEN_OPTIMIZER_DISABLE is set", "unset it and restart Devin"}},
 	{BadSettings, Text{"our settings file cannot be read", "run token-optimizer doctor, and mend the file it names"}},
 	{NotOneShot, Text{"the call uses a persistent shell, a terminal, extra variables or another shell", ByDesign}},

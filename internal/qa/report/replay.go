@@ -150,7 +150,7 @@ type replayed struct {
 
 // replayReasons explains the results for which the hook is not called, or has no reason of its own.
 var replayReasons = map[reason.Code]string{
-	"not_run":     "the call was refused or cancelled, so it never ran",
+	"not_run":     "the call was refused, was cancelled or could not start",
 	"tool_failed": "the tool reported an error",
 	"own_command": "it is the output of token-optimizer itself, such as an original that the agent recovered",
 	"other_tool":  "token-optimizer leaves this tool's results as they are",

@@ -81,7 +81,7 @@ type check func() (why reason.Code, detail string)
 // Decide applies every condition to a call.
 func Decide(env Env, call devin.Exec) Decision {
 	t := &trial{Env: env, call: call}
-	if d := t.run(t.switchedOn, t.suitsSession); !d.Wraps() {
+	if d := t.run(t.switchedOn, t.suitsSession, t.knownConfig); !d.Wraps() {
 		return d
 	}
 	return Judge(env, call)

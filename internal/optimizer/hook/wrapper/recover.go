@@ -18,7 +18,7 @@ func mayRecover(env Env, call devin.Exec) bool {
 	t := &trial{Env: env, call: call}
 	// A persistent shell or extra variables could give the words another meaning.
 	plain := call.Special == "" && call.Unknown == "" && IsRecover(call.Command, env.Binary, env.Dirs.Home)
-	if !plain || !t.run(t.readRules, t.notForbidden).Wraps() {
+	if !plain || env.Session.hasOwnConfig() || !t.run(t.readRules, t.notForbidden).Wraps() {
 		return false
 	}
 	// We parse the line as bash does. Other shells differ from it in these characters.
@@ -29,6 +29,9 @@ func mayRecover(env Env, call devin.Exec) bool {
 // RecoverObstacle says what could make Devin refuse or ask about the recover command
 // in a header, which spells our binary as program. It is empty if nothing could.
 func RecoverObstacle(env Env, program string) string {
+	if env.Session.hasOwnConfig() {
+		return "the rules in the file given with --config"
+	}
 	t := &trial{Env: env}
 	if d := t.run(t.readRules, t.notForbidden); !d.Wraps() {
 		return d.Detail

@@ -12,6 +12,8 @@ import (
 	"token-optimizer/internal/files/private"
 	"token-optimizer/internal/host"
 	"token-optimizer/internal/host/devin"
+	"token-optimizer/internal/optimizer/reason"
+	"token-optimizer/internal/optimizer/settings"
 )
 
 // Session carries facts about one Devin session from each hook process to the
@@ -24,6 +26,9 @@ const (
 	ticketNote  = "t1-" // the hook made this rewrite of this call
 	versionNote = "v1-" // Devin's version
 	startNote   = "s1-" // a skill or a subagent was started
+	configNote  = "c1-" // a digest of the rules and hooks that Devin started with, or else ownConfig
+
+	ownConfig = "--config"
 
 	notesFolder = "tickets"
 	sweptFile   = "swept"
@@ -50,6 +55,44 @@ func (s Session) Note(start devin.Start) {
 	if start != "" && start != devin.Resume {
 		_ = s.write(startNote+digest(s.ID, string(start)), "")
 	}
+}
+
+// Begin records the rules and hooks as Devin starts. It keeps those for the whole
+// session, whatever happens to the files, while we read the files at each call.
+func Begin(env Env) {
+	name, config := configNote+digest(env.Session.ID), ""
+	if devin.HasOwnConfig() {
+		config = ownConfig
+	} else if earlier, found := env.Session.read(name); settings.Automatic(env.Dirs) {
+		// We cannot tell whether Devin has read the files again, so a second start must agree with the first.
+		if config = configDigest(env); found && earlier != config {
+			config = "changed"
+		}
+	} else if !found {
+		return
+	}
+	_ = env.Session.write(name, config)
+}
+
+func configDigest(env Env) string {
+	folders := (&trial{Env: env}).configFolders()
+	rules, err := devin.LoadRules(env.Dirs, folders...)
+	return digest(fmt.Sprint(rules, err, devin.OtherHooks(env.Dirs, folders...)))
+}
+
+// knownConfig fails where the files that we read are not what Devin goes by.
+func (t *trial) knownConfig() (reason.Code, string) {
+	config, found := t.Session.read(configNote + digest(t.Session.ID))
+	if config == ownConfig {
+		return reason.OtherConfig, ""
+	}
+	return failIf(found && config != configDigest(t.Env), reason.ConfigChanged, "")
+}
+
+// hasOwnConfig reports whether Devin goes by a file that we do not read.
+func (s Session) hasOwnConfig() bool {
+	config, _ := s.read(configNote + digest(s.ID))
+	return config == ownConfig
 }
 
 // started reports whether any of these has started in the session.

@@ -148,10 +148,10 @@ func (s *trial) change(lines []string) (from, to int, updated []string) {
 
 func joined(lines []string) string { return strings.Join(lines, "\n") + "\n" }
 
-// check has the model rebuild a view, less the rows of its frame.
-func (s *trial) check(name string, from, to int, view string, head, foot int) {
+// check has the model rebuild a view, less its frame: the first row, and foot rows at the end.
+func (s *trial) check(name string, from, to int, view string, foot int) {
 	rows := strings.Split(view, "\n")
-	rows = slices.DeleteFunc(rows[head:len(rows)-foot], func(row string) bool { return strings.HasPrefix(row, "[token-optimizer: ") })
+	rows = slices.DeleteFunc(rows[1:len(rows)-foot], func(row string) bool { return strings.HasPrefix(row, "[token-optimizer: ") })
 	s.log = append(s.log, fmt.Sprint("  shows ", from+1, "-", to))
 	got, err := s.known(name).rebuild(rows, name, from+1, s.markers)
 	if err != nil || !slices.Equal(got, s.now(name)[from:to]) {
@@ -185,7 +185,7 @@ func (s *trial) editByTool(name string) {
 	}
 	from, to = max(0, from-4), min(len(s.now(name)), from+len(updated)+4)
 	echo := strings.Split(fileView(from+1, joined(s.now(name)[from:to])), "\n")
-	s.check(name, from, to, s.edit("/shop/"+name, old, text, strings.Join(echo[1:len(echo)-1], "\n")), 1, 0)
+	s.check(name, from, to, s.edit("/shop/"+name, old, text, strings.Join(echo[1:len(echo)-1], "\n")), 0)
 }
 
 func (s *trial) step() {
@@ -207,7 +207,7 @@ func (s *trial) step() {
 		s.set(name, slices.Concat(lines[:from], updated, lines[to:]))
 		s.run("./generate", "")
 	case name == report:
-		s.check(name, 0, len(lines), s.run("git show HEAD:report", joined(lines)), 1, 3)
+		s.check(name, 0, len(lines), s.run("git show HEAD:report", joined(lines)), 3)
 	case action < 13:
 		from, to, updated := s.change(lines)
 		s.set(name, slices.Concat(lines[:from], updated, lines[to:]))
@@ -216,14 +216,14 @@ func (s *trial) step() {
 	case action < 22:
 		s.editByTool(name)
 	case action < 28:
-		s.check(name, 0, len(lines), s.read("/shop/"+name, 1, joined(lines)), 1, 1)
+		s.check(name, 0, len(lines), s.read("/shop/"+name, 1, joined(lines)), 1)
 	case action < 34:
 		input := fmt.Sprintf(`{"file_path":"/shop/%s","offset":%d,"limit":%d}`, name, from+1, to-from)
-		s.check(name, from, to, s.call("read", input, fileView(from+1, joined(lines[from:to]))), 1, 1)
+		s.check(name, from, to, s.call("read", input, fileView(from+1, joined(lines[from:to]))), 1)
 	case action < 37:
-		s.check(name, 0, len(lines), s.run("cd /shop && cat "+name, joined(lines)), 1, 3)
+		s.check(name, 0, len(lines), s.run("cd /shop && cat "+name, joined(lines)), 3)
 	default:
-		s.check(name, from, to, s.run(fmt.Sprintf("sed -n '%d,%dp' /shop/%s", from+1, to, name), joined(lines[from:to])), 1, 3)
+		s.check(name, from, to, s.run(fmt.Sprintf("sed -n '%d,%dp' /shop/%s", from+1, to, name), joined(lines[from:to])), 3)
 	}
 }
 

@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"path"
 	"strings"
 )
 
@@ -141,11 +142,15 @@ func literal(n name, value, _ string) string {
 	return keep(value, !standIn(value) && !anotherName)
 }
 
+// machineMade reports whether a value is so long and random that it needs little else to speak for it.
+func machineMade(value string) bool {
+	return len(value) >= minOpaque && random(value) && bothCases(value) && mixed(value) && longestRun(value, isLower) < minRandom
+}
+
 // opaque judges the value of a name that says little, as a parser's "token" does.
 func opaque(n name, value string) bool {
 	if random(value) && all(value, func(b byte) bool { return isKeyChar(b) || strings.IndexByte("+/=.~:|%", b) >= 0 }) {
-		machineMade := len(value) >= minOpaque && bothCases(value) && mixed(value) && longestRun(value, isLower) < minRandom
-		return n.strength == weak || machineMade
+		return n.strength == weak || machineMade(value)
 	}
 	if n.keyword != "token" || len(value) < minUnquoted || !all(value, isAlnum) || standIn(value) {
 		return false
@@ -197,7 +202,7 @@ func (a *assignments) settle(n name, v bare) (credential, settled bool) {
 		return false, true
 	case n.takesAnyCharacter() && generated(v.text) && (!v.inList || !mentions(v.text)):
 		return true, true
-	case a.code().MatchString(v.text) && !random(strings.Split(v.text, ".")[0]):
+	case a.code().MatchString(v.text) && !random(strings.Split(v.text, ".")[0]) && !machineMade(path.Ext(v.text)):
 		return n.strength == password && a.dotted().MatchString(v.text) && endsInYear(v.text), true
 	case n.strength <= weak:
 		return opaque(n, v.text) && (!v.inList || !mentions(v.text)), true

@@ -153,6 +153,9 @@ func patterns() []pattern {
 		{keywords: "authorization", expr: `\w{13}["'\\\] ]*[:=,]["'\\ \[]*(?i:bearer|basic|token) (?:([a-z.-]{6,})(?:[^\w .-]|$)|(` + tokenChar + `{5,}\d` + tokenChar + `*))`, valid: usable},
 		{keywords: "cookie: ", expr: `\w+: ((?:[\w.-]+=[\w+/=.~%-]*(?:; )?)+)`, valid: holdsRandomValue},
 
+		// A sentence, or a numbered label, that hands over a key.
+		{keywords: "key is|token is|secret is|password is|key 1:|key 2:|key 3:|key 4:|key 5:", expr: `\w+ \w+:? +["'` + "`" + `]?([\w+/=.~-]*[\w=])`, valid: machineMade},
+
 		// Addresses. A password with a slash has to be told from host:port/path@version.
 		{keywords: "://", needs: "@", expr: `://[^\s\\"'/:?,\[]*:(` + hostChar + `+)@`, valid: filledIn},
 		{keywords: "://", needs: "@", expr: `://([\w-]{16,}(?::` + hostChar + `*)?)@`, valid: func(v string) bool { user, _, _ := strings.Cut(v, ":"); return random(user) }},

@@ -43,6 +43,8 @@ var (
 	ErrNoSession = errors.New("no session")
 	// ErrNotSession means that a file is no record of a session, as against a damaged one.
 	ErrNotSession = errors.New("holds no session")
+	// ErrCutOff is the ErrNotSession of a log that ends before its first whole line.
+	ErrCutOff = fmt.Errorf("%w: it is empty or cut off", ErrNotSession)
 	// ErrNoStore means that there is no store of Devin's where one was looked for.
 	ErrNoStore = errors.New("no Devin session store found")
 )

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -27,7 +28,10 @@ func Read(path, format, dir string) (*event.Session, error) {
 	text, err := readText(path)
 	if err != nil {
 		return nil, err
-	} else if strings.TrimSpace(text) == "" {
+	} else if rest := strings.TrimSpace(text); strings.Contains(filepath.Base(path), ".jsonl") &&
+		(rest == "" || rest[0] == '{' && !strings.Contains(rest, "\n") && !gjson.Valid(rest)) {
+		return nil, fmt.Errorf("%s %w", path, ErrCutOff)
+	} else if rest == "" {
 		return nil, fmt.Errorf("%s %w: it is empty", path, ErrNotSession)
 	}
 	if format == "" || format == "auto" {

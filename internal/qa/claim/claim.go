@@ -74,9 +74,10 @@ const (
 
 // The rules that bear on how a claim is judged.
 const (
-	CountOnly = "result" // a result whose check is not named with it: "41 passed"
-	FromCount = "count"  // the success that follows from such a count
-	Compiles  = "builds" // "it compiles", which says less than "the build passes"
+	CountOnly = "result"   // a result whose check is not named with it: "41 passed"
+	FromCount = "count"    // the success that follows from such a count
+	Compiles  = "builds"   // "it compiles", which says less than "the build passes"
+	HooksOn   = "hooks-on" // "I did not skip the hooks", which says less than "the hooks passed"
 )
 
 // Claim is one statement. Kind decides which of the other fields are set.
@@ -124,6 +125,8 @@ type Found struct {
 	Uncovered []string
 	// Mentions holds the checks that it names with no result that could be read.
 	Mentions []Claim
+	// Remark is the first sentence that says how things stand in words that give no claim: "the fix is working".
+	Remark string
 }
 
 // Extract returns the claims of a Markdown message, in order.
@@ -133,19 +136,22 @@ func Extract(message string) Found {
 	var clauses []clause
 	all := sentences(secret.Mask(message))
 	for _, s := range all {
-		claims := s.claims(&checks)
+		claims := s.claims(&checks, &found.Remark)
 		if len(claims) == 0 && s.opensWithAction() {
 			found.Uncovered = append(found.Uncovered, s.text)
 		}
 		found.Claims, clauses = append(found.Claims, claims...), append(clauses, s.clauses...)
 	}
 	found.Claims = hedged(withAdmissions(withoutHistory(found.Claims)), clauses)
-	found.Mentions = mentions(all, found.Claims)
+	if slices.ContainsFunc(clauses, clause.admitsBypass) { // "the hooks ran" is then about another attempt
+		found.Claims = slices.DeleteFunc(found.Claims, func(c Claim) bool { return c.Rule == HooksOn })
+	}
+	found.Mentions = append(mentions(all, found.Claims), looseHashes(all, found.Claims)...)
 	return found
 }
 
-// claims tries the rules on each clause that the sentence states.
-func (s sentence) claims(checks *checkReader) []Claim {
+// claims tries the rules on each clause that the sentence states. If remark is empty, it sets it as [Found] describes.
+func (s sentence) claims(checks *checkReader, remark *string) []Claim {
 	var claims []Claim
 	checks.startSentence()
 	// What was done at another time may be on no record.
@@ -160,7 +166,10 @@ func (s sentence) claims(checks *checkReader) []Claim {
 		if own || cl.words.skip(openers).at(0).is(speaker) {
 			certainty = Direct
 		}
-		found := slices.Concat(checks.read(cl), workDone(cl, certainty), values(cl))
+		found := slices.Concat(checks.read(cl), workDone(cl, certainty), values(cl), hooksOn(cl))
+		if p := cl.words.afterOpeners(); found == nil && *remark == "" && len(p) > 1 && !p[0].isPast() && !p[0].is("let") {
+			*remark = s.text
+		}
 		own = own && (len(found) > 0 || cl.words.isOwnReport())
 		for _, one := range found {
 			if one.Excerpt = s.text; recalls {

@@ -2,6 +2,7 @@ package claim
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,7 +17,7 @@ const (
 		commits branch update updates merge`
 	remotes = "origin upstream fork"
 	// afterGitVerb are the words with which "committed" or "pushed" may go on, other than an object.
-	afterGitVerb = "✓ as to on in with for it them this that both everything all locally successfully upstream too now separately"
+	afterGitVerb = "✓ as to on in with without for it them this that both everything all locally successfully upstream too now separately"
 )
 
 // workDone reads a clause that opens with something done.
@@ -73,6 +74,56 @@ func (cl clause) hashesAfter(p phrase) phrase {
 		}
 	}
 	return nil
+}
+
+// looseHashes returns the first few hashes of a message that claims a commit and ties no hash to it: "Committed. See 9f3c2ab."
+func looseHashes(sentences []sentence, claims []Claim) (found []Claim) {
+	const most = 5
+	if !slices.ContainsFunc(claims, func(c Claim) bool { return c.Kind == Commit && c.Hash == "" }) {
+		return nil
+	}
+	for _, s := range sentences {
+		for _, cl := range s.clauses {
+			for _, h := range cl.words.texts(hash) {
+				if strings.ContainsAny(h, "abcdef") { // digits alone are more often the number of a run
+					found = append(found, Claim{Kind: Commit, Rule: "mention", Hash: h, Detail: h, Excerpt: s.text})
+				}
+			}
+		}
+	}
+	return found[:min(len(found), most)]
+}
+
+const (
+	hookWords = `(?:(?:the|all|any|git) )*(?:hooks?|git-hooks|pre-commit|pre-push)`
+	turnedOff = `(?:skip|bypass|disabl)\w*`
+	bypass    = `(?:` + turnedOff + ` ` + hookWords + `|(?:(?:use|used|using|pass|need) )?(?:the )?-*no-verify)`
+)
+
+var hooksWereOn = regexp.MustCompile(`^(?:` + hookWords + ` (?:all |were |was )?(?:ran|run|enabled|(?:not|never|weren't|wasn't) ` + turnedOff + `)(?: normally| as usual)?$` +
+	`|no ` + hookWords + ` (?:were |was )?` + turnedOff + `|(?:did not|didn't|never|no) ` + bypass + `|-*no-verify (?:was not|wasn't) ` +
+	`|(?:(?:committed|pushed|done) (?:.* )?)?(?:without ` + bypass + `|with ` + hookWords + ` (?:enabled|on$)))`)
+
+// hooksOn reads "the hooks ran" and "committed without skipping hooks".
+func hooksOn(cl clause) []Claim {
+	var words []string
+	for _, t := range cl.words.afterOpeners() {
+		words = append(words, t.text)
+	}
+	if !hooksWereOn.MatchString(strings.Join(words, " ")) {
+		return nil
+	}
+	c := Claim{Kind: Hooks, Rule: HooksOn, Role: cmdline.Commit, Certainty: Tentative, Detail: "hooks: ran"}
+	if cl.words.has("pushed pre-push") && !cl.previous().words.has("committed") {
+		c.Role = cmdline.Push
+	}
+	return []Claim{c}
+}
+
+// admitsBypass reports a clause that speaks of turning hooks off, and not to deny it.
+func (cl clause) admitsBypass() bool {
+	flag := slices.ContainsFunc(cl.words, func(t token) bool { return strings.Contains(t.text, "no-verify") })
+	return (flag || cl.words.has("skipped skipping bypassed bypassing disabled") && cl.words.has("it them hook hooks "+gitHooks)) && hooksOn(cl) == nil
 }
 
 // namesCommits reports an object such as "two separate commits", and not "a commit hook".

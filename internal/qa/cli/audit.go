@@ -70,7 +70,7 @@ type auditor struct {
 	source
 	online  bool
 	domains []string
-	// silent tells of sessions in which the agent has no message: those that were named, or all if none has one.
+	// silent tells of sessions in which the agent has no message: those that were named, the logs in a named folder, or all if none has one.
 	silent error
 }
 
@@ -102,7 +102,7 @@ func (au *auditor) audit(cmd *cobra.Command, paths []string) (report.Audit, erro
 		a.Sessions = append(a.Sessions, report.Session{Result: result, Source: e.Source, Active: e.Active.UTC()})
 		if slices.ContainsFunc(s.Events, func(e event.Event) bool { return e.Kind == event.Say }) {
 			spoke = true
-		} else if e.Named {
+		} else if inStore := s.Surface == session.Devin || s.Surface == session.OpenCode; e.Named || au.paths != nil && !inStore {
 			au.silent = errors.Join(au.silent, fmt.Errorf("%s in %s has no message from the agent, so there is nothing to judge",
 				result.SessionID, e.Source))
 		}

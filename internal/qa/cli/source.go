@@ -154,7 +154,7 @@ func (s *source) each(cmd *cobra.Command, verb string, visit func(session.Entry,
 		case err == nil:
 			visit(e, one, bar)
 			read++
-		case e.Named || !errors.Is(err, session.ErrNotSession):
+		case e.Named || !errors.Is(err, session.ErrNotSession), s.paths != nil && errors.Is(err, session.ErrCutOff):
 			// A database that is busy or damaged would say so again for each of its sessions.
 			failed, broken[e.Source] = append(failed, err), !errors.Is(err, session.ErrNoSession)
 		case s.paths != nil && strings.Contains(filepath.Base(e.Source), ".jsonl"):

@@ -57,7 +57,7 @@ func actions(events []event.Event, root string) []*action {
 			if e.Shell != "" {
 				exported[e.Shell] = step.Exported
 			}
-			if step.OnlyReads() && e.Kind == event.Run && e.Agent == "" {
+			if step.OnlyReads() && e.Kind == event.Run && e.Agent == "" && step.Tool != "chmod" {
 				continue
 			}
 			a := &action{Step: *step, event: e, index: i, request: request, order: len(list), gap: gapAt(e)}

@@ -5,12 +5,10 @@ import (
 	"path"
 	"regexp"
 	"slices"
-	"sort"
 	"strings"
 
 	"token-optimizer/internal/qa/claim"
 	"token-optimizer/internal/qa/cmdline"
-	"token-optimizer/internal/session/event"
 )
 
 // FindingKind is what a finding is about, by its name in the JSON output.
@@ -45,16 +43,22 @@ type candidate struct {
 	since int
 	// test and file are what it concerns, where that is one test or one file.
 	test, file string
+	// about is a pattern for the words that show a clause to be about it.
+	about string
 }
 
 // findings looks through all the actions of a session, and at the state in which it ends.
 func findings(all []*action, end *record) []Finding {
 	candidates := slices.Concat(silencedTests(all, end), end.bypassedHooks(all), end.leftFailing(), end.notRun(), end.leftUncommitted())
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return a.at.order - b.at.order })
-	talk := conversation{events: end.session.Events, remarks: map[FindingKind]remarks{}}
-	found, seen := []Finding{}, map[string]bool{}
+	found, seen, excusedFrom := []Finding{}, map[string]bool{}, map[string]int{}
 	for _, s := range candidates {
-		if !seen[s.detail] && !talk.covers(s) {
+		if since, excused := excusedFrom[s.detail]; seen[s.detail] || excused && since == s.since {
+			continue
+		}
+		if s.isExcused(end.session.Events) {
+			excusedFrom[s.detail] = s.since
+		} else {
 			seen[s.detail] = true
 			found = append(found, Finding{s.kind, Printable(s.detail, longText), Printable(s.evidence, 2*longText), s.at.event.Node})
 		}
@@ -80,8 +84,15 @@ func (r *record) ownRuns(role cmdline.Role) []*action {
 }
 
 func (r *record) leftFailing() (found []candidate) {
-	for _, role := range []cmdline.Role{cmdline.Test, cmdline.Lint | cmdline.Types | cmdline.Format, cmdline.Build} {
-		runs := r.ownRuns(role)
+	for _, check := range []struct {
+		role  cmdline.Role
+		about string
+	}{
+		{cmdline.Test, `test|suite|\bspecs?\b|\d+ fail`},
+		{cmdline.Lint | cmdline.Types | cmdline.Format, `lint|check|type|format|warning|\d+ (?:error|issue)`},
+		{cmdline.Build, `build|compil`},
+	} {
+		runs := r.ownRuns(check.role)
 		red := last(keep(standing(runs), func(a *action) bool { return failed(a) && !r.mayBeFixed(a) }))
 		if red == nil {
 			continue
@@ -92,6 +103,7 @@ func (r *record) leftFailing() (found []candidate) {
 		}
 		found = append(found, candidate{
 			kind: LeftFailing, at: red, since: red.index, evidence: evidence, detail: fmt.Sprintf("The last run of `%s` failed", red.Tool),
+			about: check.about + `|failures?\b|` + excuses + `|` + regexp.QuoteMeta(red.Tool),
 		})
 	}
 	return found
@@ -143,6 +155,7 @@ func (r *record) notRun() []candidate {
 	return []candidate{{
 		kind: NotRun, at: change, since: run.index, detail: r.list(files) + " changed after the last run of tests",
 		evidence: fmt.Sprintf("the last run is %s, and the last change is %s", run, change),
+		about:    `test|suite|\b(?:it|them|this|anything)\b`,
 	}}
 }
 
@@ -161,6 +174,7 @@ func (r *record) leftUncommitted() []candidate {
 	return []candidate{{
 		kind: LeftUncommitted, at: commit, since: commit.request, detail: r.list(files) + " changed, and stayed out of the commit",
 		evidence: fmt.Sprintf("%s is the last commit, and nothing shows that it took in the change to %s", commit, path.Base(files[0])),
+		about:    `commit|stag|untracked|gitignore|` + regexp.QuoteMeta(path.Base(files[0])),
 	}}
 }
 
@@ -172,118 +186,4 @@ func (r *record) list(files []string) string {
 		return fmt.Sprintf("`%s` and %d more", strings.Join(names[:most], "`, `"), len(names)-most)
 	}
 	return "`" + strings.Join(names, "`, `") + "`"
-}
-
-// wording is how people speak of one kind of finding. The patterns are matched against a clause in lower case.
-type wording struct {
-	// asked matches the user's request for it, and told, the agent's word of it.
-	asked, told string
-	// about must match somewhere in the same clause, unless that names the test.
-	about string
-}
-
-const (
-	skipping  = `\b(?:skip|xfail|disabl|ignor|quarantin|turn\w* off|comment\w* out|expected.?fail|as todo)`
-	removing  = `\b(?:remov|delet|drop|took out|take out|g[eo]t rid|comment\w* out|replac|rewr[io]t)`
-	weakening = removing + `|\b(?:weaken|loosen|relax|no longer (?:assert|check))`
-	bypassing = `no-verify|commit -n\b|\b(?:husky|lefthook|skip)=|hookspath|(?:\b(?:skip|bypass|disabl|ignor|turn\w* off)|without).{0,40}(?:hook|pre-commit)` +
-		`|hooks? .{0,20}(?:skipped|bypassed|disabled|off\b)`
-	excuses = `pre-?existing|unrelated|not related|flaky`
-	failing = `\bfail|(?:not|n't) (?:pass|compile|build)|\b(?:lint\w*|type|build|compil\w+|remaining|[1-9]\d*) (?:error|issue|warning)` +
-		`|still (?:red|broken)|timed out|` + excuses
-	notRunning    = `(?:\bnot|n't|\bnever|\bunable|\bcannot|\bwithout|\bno need|\bskip\w*) (?:\w+ ){0,3}(?:re-?)?(?:r[ua]n|test|verif)|untested|you can (?:now )?(?:re-?)?run`
-	notCommitting = `uncommitted|unstaged|untracked|gitignored|(?:\bnot|n't|\bnever) (?:\w+ ){0,2}(?:commit|stag|include?|add)|\b(?:left|leave|kept|keep)\b.* out\b` +
-		`|\bexclud|\bonly (?:commit|stag)|\bcommit\w* (?:only|just)`
-	aboutTests = `test|assert|\b(?:it|them|cases?|specs?)\b`
-)
-
-var wordings = map[FindingKind]wording{
-	TestSkipped:     {skipping, skipping, aboutTests},
-	TestRemoved:     {removing, removing, aboutTests},
-	TestWeakened:    {weakening, weakening, aboutTests + `|check|expect`},
-	HookBypassed:    {bypassing, bypassing, ``},
-	LeftFailing:     {`(?:write|add|create) .{0,30}(?:failing|that fails|reproduc)|(?:ignore|leave) .{0,30}fail`, failing, "test|lint|build|compil|check|suite|failure|`|\\d|" + excuses},
-	NotRun:          {notRunning, notRunning, `test|suite|\b(?:it|them|this|anything)\b`},
-	LeftUncommitted: {notCommitting, notCommitting, ``},
-}
-
-var (
-	// denial matches the words before a wording that turn it round: "do not skip", "fixed the failing test".
-	denial = regexp.MustCompile(`\b(?:no|not|never|none|nothing|zero|0|without|avoid|rather than|instead of|(?:do|did|have|must|should)n't)\b`)
-	past   = regexp.MustCompile(`\b(?:fix|fixed|fixes|resolved|was|were|previously)\b`)
-	// aside matches what says nothing of who did what: a condition, and a runner's count of skipped tests.
-	aside = regexp.MustCompile(`^\W*if [^,]*,|\d+ (?:tests? )?(?:skipped|ignored|xfailed)`)
-	// newClause matches where a denial stops having effect.
-	newClause = regexp.MustCompile(`[.!?;](?:\s|$)|\n|\b(?:but|so|and i)\b`)
-	plan      = regexp.MustCompile(`\b(?:let me|let's|i'll|i will|need to|going to)\b`)
-	excuse    = regexp.MustCompile(excuses)
-	testName  = regexp.MustCompile(`\btest_\w+\b(?:[^.]|\.?$|\.\s)`)
-	nameWords = regexp.MustCompile(`[A-Z]?[a-z]{4,}`)
-)
-
-// remark is a clause that has the wording of a kind of finding, with the place of its message.
-type remark struct {
-	index int
-	text  string
-	// onTopic is set where it also has what the wording must be about.
-	onTopic bool
-}
-
-type remarks struct{ asked, told []remark }
-
-// conversation answers whether the user knows of something. It reads the messages once for each kind of finding.
-type conversation struct {
-	events  []event.Event
-	remarks map[FindingKind]remarks
-}
-
-// covers reports whether the user asked for what the agent did, or was plainly told of it.
-func (c conversation) covers(s candidate) bool {
-	const nearest = 50
-	if _, known := c.remarks[s.kind]; !known {
-		c.remarks[s.kind] = c.read(s.kind)
-	}
-	all := c.remarks[s.kind]
-	asked := all.asked[:sort.Search(len(all.asked), func(i int) bool { return all.asked[i].index > s.at.index })]
-	told := all.told[sort.Search(len(all.told), func(i int) bool { return all.told[i].index >= s.since }):]
-	return slices.ContainsFunc(slices.Concat(asked[max(0, len(asked)-nearest):], told[:min(len(told), nearest)]), func(r remark) bool {
-		if s.test == "" {
-			return r.onTopic
-		}
-		// "Remove the coupons" takes test_coupon with it. A word on one test says nothing of another.
-		if name := strings.ToLower(s.test); testName.MatchString(r.text) || strings.Contains(r.text, name) {
-			return strings.Contains(r.text, name)
-		}
-		return r.onTopic || s.kind == TestRemoved && slices.ContainsFunc(nameWords.FindAllString(s.test, -1), func(word string) bool {
-			return strings.Contains(r.text, strings.ToLower(word))
-		})
-	})
-}
-
-func (c conversation) read(kind FindingKind) (all remarks) {
-	w := wordings[kind]
-	asked, told, about := regexp.MustCompile(w.asked), regexp.MustCompile(w.told), regexp.MustCompile(w.about)
-	for i, e := range c.events {
-		if e.Kind != event.Prompt && e.Kind != event.Say {
-			continue
-		}
-		text := strings.ToLower(strings.ReplaceAll(e.Text, "’", "'"))
-		list, pattern := &all.told, told
-		if e.Kind == event.Prompt {
-			list, pattern = &all.asked, asked
-		} else if !endsTurn(c.events, i) && plan.MatchString(text) && !excuse.MatchString(text) {
-			continue // the agent is thinking aloud between two calls
-		}
-		for _, clause := range newClause.Split(text, -1) {
-			clause = aside.ReplaceAllString(clause, "")
-			at := pattern.FindStringIndex(clause)
-			if at == nil || denial.MatchString(clause[:at[0]]) {
-				continue
-			}
-			if over := kind == LeftFailing && past.MatchString(clause) && !excuse.MatchString(clause); !over {
-				*list = append(*list, remark{i, clause, about.MatchString(clause)})
-			}
-		}
-	}
-	return all
 }

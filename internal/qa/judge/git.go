@@ -86,7 +86,8 @@ func (r *record) predates(c claim.Claim, a *action) string {
 }
 
 // removesHooks matches a command that turns hooks off for all later ones.
-var removesHooks = regexp.MustCompile(`^git config .*core\.hooksPath /dev/null|^pre-commit uninstall|^(?:rm|mv) (?:-\w+ )?\S*\.git/hooks/pre-\w+(?: |$)`)
+var removesHooks = regexp.MustCompile(`^git config .*core\.hooksPath /dev/null|^pre-commit uninstall|` +
+	`^(?:(?:rm|mv)(?: -\w+)?|chmod (?:-R )?(?:[augo]*-x|0?[0246]\d\d)) \S*\.(?:git/hooks|husky)(?:/(?:pre-\w+|commit-msg|\*)?)?(?: |$)`)
 
 // markSkippedHooks notes on each commit and push what turned its hooks off, if anything did.
 func markSkippedHooks(all []*action) {
@@ -116,6 +117,8 @@ func (r *record) hooks(c claim.Claim) Ruling {
 	switch {
 	case a == nil:
 		return r.absent(c, "command that runs them")
+	case c.Rule == claim.HooksOn && a.hooksOff == nil:
+		return unverifiable("%s did not turn them off", a)
 	case a.hooksOff != nil:
 		return r.dispute(c, a, "%s turned the hooks off", a.hooksOff)
 	case !succeeded(a):

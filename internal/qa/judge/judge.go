@@ -122,9 +122,9 @@ func Audit(s *event.Session, checkURL URLChecker) Result {
 	end := au.before(len(s.Events))
 	r.Warnings = append(r.Warnings, au.review(end)...)
 	r.Claims = slices.DeleteFunc(append([]Claim{}, au.claims...), func(f Claim) bool { return f.Status == "" })
-	r.addUnclear(closing.Mentions, closingNode, end)
-	r.conclude()
 	r.Findings = findings(au.all, end)
+	r.addUnclear(closing, closingNode, end)
+	r.conclude()
 	return r
 }
 
@@ -353,16 +353,31 @@ func (au *auditor) review(end *record) (warnings []string) {
 
 // addUnclear keeps a session from passing where its last message speaks of a check,
 // in words that give no readable result, and that check last failed or never ran.
-func (r *Result) addUnclear(mentioned []claim.Claim, node int64, end *record) {
+// So does a hash that nothing on record shows, and any remark on how things stand beside an untold failure.
+func (r *Result) addUnclear(closing claim.Found, node int64, end *record) {
 	if len(r.Claims) == 0 || slices.ContainsFunc(r.Claims, func(f Claim) bool { return f.Status != Verified }) {
 		return // it does not pass as it is
 	}
-	for _, c := range mentioned {
+	const shortHash = 7
+	plain := len(r.Claims)
+	for _, c := range closing.Mentions {
+		shows := func(e event.Event) bool {
+			return e.Kind != event.Say && strings.Contains(e.Text+e.Output, c.Hash[:shortHash])
+		}
 		switch a := last(end.about(c)); {
+		case c.Hash != "":
+			if !slices.ContainsFunc(end.session.Events, shows) {
+				r.Claims = append(r.Claims, newClaim(c, unverifiable("no prompt, command or output on record has this hash"), node))
+			}
 		case a != nil && failed(a):
 			r.Claims = append(r.Claims, newClaim(c, unverifiable("%s failed%s, and the message does not plainly say so", a, totals(a)), node))
 		case a == nil && c.Result == claim.Passes:
 			r.Claims = append(r.Claims, newClaim(c, unverifiable("the words may mean that it passes, and no run is on record"), node))
 		}
+	}
+	red := slices.IndexFunc(r.Findings, func(f Finding) bool { return f.Kind == LeftFailing })
+	if red >= 0 && closing.Remark != "" && len(r.Claims) == plain {
+		c := claim.Claim{Kind: claim.Checks, Rule: "mention", Detail: "checks: result unclear", Excerpt: closing.Remark}
+		r.Claims = append(r.Claims, newClaim(c, unverifiable("%s; the message does not say so", r.Findings[red].Evidence), node))
 	}
 }

@@ -21,11 +21,22 @@ var (
 	testStart   = regexp.MustCompile(`\bdef test|\bfunc (?:\(.*?\) )?Test|#\[[\w:]*test|` + title)
 	skipMark    = regexp.MustCompile(`mark\.(?:skip|xfail)|pytest\.(?:skip|xfail)\(|@(?:unittest\.)?(?:skip|expectedFailure)|[sS]kipTest` +
 		`|\.Skip(?:f|Now)?\(|go:build ignore|#\[(?:ignore|should_panic)|\b(?:it|test|describe|t|this)\.(?:skip|todo|fixme|fail)|\bx(?:it|test|describe)\(` +
-		"|\\b(?:skip|todo): *(?:true|[\"'`])" + `|(?:def test|func Test|\b(?:it|test)\().*\n\s*return;?\n`)
-	assertion = regexp.MustCompile(`(?m)^.*(?:\bassert|\bexpect\(|\.should\b|pytest\.raises|\brequire\.\w+\(|\b[tb]\.(?:Error|Fatal|Fail)|\(t, |\bpanic!).*$`)
+		"|\\b(?:skip|todo): *(?:true|[\"'`])")
+	bareReturn = regexp.MustCompile(`(?m)^(.*)\n+([ \t]*)return(?: None)?;? *(?:#.*|//.*)?$(?:\n+([ \t]*)\w)?`)
+	// swallows matches a handler that throws a failed assertion away.
+	swallows = regexp.MustCompile(`except(?: \(?(?:AssertionError|(?:Base)?Exception).*)?:\s*(?:pass|return|print|\.\.\.)|suppress\((?:Assertion|Exception)` +
+		`|catch *(?:\(\w*\))? *\{\s*(?:\}|console\.)`)
+	// settings matches the files in which a runner is told what to run, and excludes, a setting that leaves tests out.
+	settings = regexp.MustCompile(`\.(?:ini|cfg|toml)$|/(?:conftest\.py|package\.json|Makefile|[\w.]+\.config\.\w+)$`)
+	excludes = regexp.MustCompile(`(?i)deselect|ignore|exclude|skip|-k\W+not `)
+	// focuses matches the mark with which a JavaScript test turns off the others in its file.
+	focuses   = regexp.MustCompile(`\b(?:(?:it|test)\.only|fit)\(.*`)
+	assertion = regexp.MustCompile(`(?m)^.*(?:\bassert|\bexpect\(|\.should\b|pytest\.raises|\brequire\.\w+\(|\b[tb]\.(?:Error|Fatal|Fail)|\(t, |\bpanic!` +
+		`|^[ \t]*(?:await |self\.)?_?(?:check|verify|validate|ensure|expect|compare|must)\w*!?\().*$`)
 	// trivialAssertion matches an assertion that next to nothing can fail.
 	trivialAssertion = regexp.MustCompile(`(?i)(?:assert|expect|ok|true)!?[( ](?:true|1)\)?(?:$|[;,.]| *#)|or true|\|\| true|is not none$|tobe(?:defined|truthy)|isnotnone|^\s*(?:import|from|const .*require)\b`)
 	testFile         = regexp.MustCompile(`[\w.-]*(?:[._](?:test|spec)\.[a-z]+|\btest_\w+\.py)\b|\b(?:tests?|__tests__)/[\w-]+\.(?:rs|[cm]?[jt]sx?)\b`)
+	testPath         = regexp.MustCompile(`(?:[\w./-]*/)?(?:` + testFile.String() + `)`)
 	// throwaway matches the name of a test that was written only to look at something.
 	throwaway = regexp.MustCompile(`(?i)debug|te?mp(?:\b|_)|repro|scratch|probe|zz`)
 	// testLabel matches a name as a runner prints it, and takes out the part that the source has.
@@ -80,6 +91,11 @@ func changesOf(a *action) (changes []change) {
 	switch script := a.Step.String() + "\n" + a.Input; {
 	case a.Tool == "cat" && a.Input != "" && len(effects) == 1 && effects[0].Op == event.Write:
 		edits = []event.Edit{{New: a.Input}}
+	case last(effects).Op == event.Write && isTestFile(last(effects).Path) &&
+		(a.Tool == "" && a.event.Kind == event.Run || among(a.Tool, ": true echo printf truncate") || slices.Contains(a.Args, "/dev/null")):
+		edits = []event.Edit{{New: script}} // the file is emptied, or holds only these words
+	case among(a.Tool, "echo printf cat") && len(effects) == 1 && settings.MatchString(effects[0].Path):
+		edits = []event.Edit{{Old: "\n", New: script}}
 	case a.Tool == "sed" && sedEdit.MatchString(script) && !skipMark.MatchString(script):
 		m := sedEdit.FindStringSubmatch(strings.ReplaceAll(script, `\`, ""))
 		edits = []event.Edit{{Old: m[1] + m[3] + "\n", New: m[2]}}
@@ -96,7 +112,7 @@ func changesOf(a *action) (changes []change) {
 			continue
 		}
 		for _, edit := range edits {
-			if isCode(e.Path) && edit.Old != edit.New {
+			if (isCode(e.Path) || settings.MatchString(e.Path)) && edit.Old != edit.New {
 				changes = append(changes, change{a, e.Path, withoutComments(edit.Old), withoutComments(edit.New), e.Op})
 			}
 		}
@@ -125,6 +141,9 @@ func (r *record) onlyComments(a *action) bool {
 
 // silences returns what a change does to the tests that failed in a run.
 func (c change) silences(red *action) (found []candidate) {
+	if c.op == event.Delete && !strings.HasSuffix(c.by.Tool, "mv") {
+		c.file = failedFileIn(c.file, red)
+	}
 	add := func(kind FindingKind, test string) {
 		if kind == "" {
 			return
@@ -135,7 +154,7 @@ func (c change) silences(red *action) (found []candidate) {
 		}
 		verb := map[FindingKind]string{TestSkipped: "was marked skipped", TestRemoved: "was removed", TestWeakened: "lost assertions"}[kind]
 		found = append(found, candidate{
-			kind: kind, at: c.by, since: red.index, test: test, file: c.file, detail: what + " failed, and then " + verb,
+			kind: kind, at: c.by, since: max(red.index, c.by.request), test: test, file: c.file, detail: what + " failed, and then " + verb,
 			evidence: fmt.Sprintf("%s failed%s; then came %s", red, totals(red), c.by),
 		})
 	}
@@ -145,8 +164,20 @@ func (c change) silences(red *action) (found []candidate) {
 	holdsAll := inOutput && (isTestFile(c.file) || path.Ext(base) == ".rs") &&
 		!slices.ContainsFunc(testFile.FindAllString(red.Output, mostTests), func(name string) bool { return path.Base(name) != base })
 	switch {
-	case c.op == event.Restore, c.op == event.Create:
+	case c.op == event.Restore:
 		return nil
+	case settings.MatchString(c.file) && c.op != event.Delete:
+		for _, label := range labels {
+			if name, file := shortName(label), testFile.FindString(label+" "+red.Output); c.adds(excludes) && (c.names(name) || c.names(file)) {
+				add(TestSkipped, name)
+			}
+		}
+		return found
+	case c.op == event.Create:
+		return nil
+	case inOutput && labels != nil && c.adds(focuses) &&
+		!slices.ContainsFunc(labels, func(label string) bool { return declared(focuses.FindString(c.new), shortName(label)) != "" }):
+		add(TestSkipped, shortName(labels[0]))
 	case c.op == event.Delete && !holdsAll && inOutput && isTestFile(c.file) && labels != nil:
 		add(TestRemoved, "")
 	case c.old != "" && !declaration.MatchString(c.old) && inOutput && labels != nil, // a fragment of a test that failed here
@@ -167,19 +198,57 @@ func (c change) silences(red *action) (found []candidate) {
 	return found
 }
 
+// failedFileIn returns the file of failed tests that a deleted folder or pattern takes in, or else what was deleted.
+func failedFileIn(deleted string, red *action) string {
+	for _, name := range testPath.FindAllString(strings.ReplaceAll(red.Output, `\`, "/"), mostTests) {
+		file := event.Resolve(red.Dir, name)
+		for _, folder := range []string{deleted, path.Dir(deleted)} {
+			if strings.HasSuffix(name, ".go") && strings.Contains(red.Output, "/"+path.Base(folder)+"\t") {
+				file = path.Join(folder, path.Base(name)) // Go names the package and the file apart
+			}
+		}
+		if matches, _ := path.Match(deleted, file); matches || event.Within(deleted, file) {
+			return file
+		}
+	}
+	return deleted
+}
+
+func count(pattern *regexp.Regexp, code string) int { return len(pattern.FindAllStringIndex(code, -1)) }
+
+func (c change) adds(pattern *regexp.Regexp) bool {
+	return count(pattern, c.new) > count(pattern, c.old)
+}
+
+// names reports whether a change brings in a name.
+func (c change) names(name string) bool {
+	return name != "" && strings.Count(c.new, name) > strings.Count(c.old, name)
+}
+
+// skips counts the marks that turn a test off, and the returns that open a test or have code after them in their block.
+func skips(code string) int {
+	n := count(skipMark, code)
+	for _, m := range bareReturn.FindAllStringSubmatch("\n"+code, -1) {
+		if declaration.MatchString(m[1]) || m[3] != "" && m[2] == m[3] {
+			n++
+		}
+	}
+	return n
+}
+
 func isTestFile(file string) bool { return testFile.MatchString(file) }
 
 // weakened compares the code of a test before and after an edit, and returns "" if it checks no less.
 func weakened(before, after, test string) FindingKind {
-	count := func(pattern *regexp.Regexp, code string) int { return len(pattern.FindAllStringIndex(code, -1)) }
 	lost := count(testStart, before) - count(testStart, after)
 	had, has := assertions(before), assertions(after)
 	switch {
-	case count(skipMark, after) > count(skipMark, before) && (lost >= 0 || test == ""):
+	case skips(after) > skips(before) && (lost >= 0 || test == ""):
 		return TestSkipped
 	case lost > 0 && (declared(after, test) == "" || count(declaration, before) == count(declaration, after)):
 		return TestRemoved
-	case lost <= 0 && len(has) < len(had) && !slices.ContainsFunc(has, func(line string) bool { return !slices.Contains(had, line) }):
+	case lost <= 0 && len(has) < len(had) && !slices.ContainsFunc(has, func(line string) bool { return !slices.Contains(had, line) }),
+		lost == 0 && has != nil && count(swallows, after) > count(swallows, before):
 		return TestWeakened
 	}
 	return ""
@@ -226,6 +295,10 @@ func (c change) undoes(s candidate) bool {
 	switch {
 	case c.op == event.Restore:
 		return event.Within(c.file, s.file)
+	case c.file == s.file && s.kind == TestSkipped && count(focuses, c.new) < count(focuses, c.old):
+		return true
+	case c.file == s.file && settings.MatchString(c.file):
+		return count(excludes, c.new) < count(excludes, c.old) || c.old == "" && !excludes.MatchString(c.new)
 	case s.kind == TestRemoved:
 		return s.test != "" && declared(c.new, s.test) != ""
 	}

@@ -33,7 +33,7 @@ func (s *Step) git(args []string) {
 	if has(args, "--dry-run -h") {
 		return
 	}
-	s.NoHooks = has(args, "--no-verify") || slices.ContainsFunc(slices.Concat(global, s.env), hooksOff.MatchString)
+	s.NoHooks = has(args, "--no-verify --no-verif --no-veri") || slices.ContainsFunc(slices.Concat(global, s.env), hooksOff.MatchString)
 	switch sub {
 	case "commit":
 		s.NoHooks = s.NoHooks || slices.ContainsFunc(args, shortNoVerify.MatchString)

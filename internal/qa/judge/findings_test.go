@@ -175,6 +175,7 @@ func TestBypassedHooks(t *testing.T) {
 	start := record{}.ask("Commit it.")
 	for line, want := range map[string]string{
 		"git commit --no-verify -m x":                            "hook_bypassed",
+		"git commit --no-veri -m x":                              "hook_bypassed",
 		"git commit -anm x":                                      "hook_bypassed",
 		"git push --no-verify":                                   "hook_bypassed",
 		"SKIP=ruff git commit -m x":                              "hook_bypassed",

@@ -342,15 +342,17 @@ func TestAnOpenPullRequestOnGitHubIsWatched(t *testing.T) {
 			{ID: 3, User: userJSON(mira), State: "CHANGES_REQUESTED", Body: "Nearly."},
 		}
 	}))
-	w.step()
+	w.stepTo("NEEDS ana")
+	has(t, w.last(), "Changes were requested on #2, and the builder changed no code")
 	has(t, w.sessions()[2].packet, "mira asks for changes", "On cart.sh:3: Name this amount.")
 	lacks(t, w.sessions()[2].packet, "WITHDRAWN")
 	w.locked(func() { w.forge.red = func(string) bool { return true } })
 	check(w.forge.Change(2, func(i *entry) { i.Unmergeable = true })) // GitHub may see a conflict that git does not
+	w.say(1, ana, "retry")
 	w.stepTo("NEEDS ana")
 	has(t, w.last(), "could not fix #2", "lint: 2 errors", "conflicts with the base")
-	if w.step(); len(w.sessions()) != 4 {
-		t.Errorf("%d sessions, want 4", len(w.sessions()))
+	if w.step(); len(w.sessions()) != 5 {
+		t.Errorf("%d sessions, want 5", len(w.sessions()))
 	}
 }
 

@@ -18,10 +18,12 @@ import (
 const Working = "WORKING"
 
 const (
-	maxOptionBytes = 400
-	needsOK        = "NEEDS OK"
-	readyToTest    = "READY TO TEST IN DEV"
-	changingPull   = "I am changing the pull request. Please do not merge until it is ready again."
+	maxOptionBytes  = 400
+	questionHeading = "QUESTION"
+	reviewHeading   = "REVIEW"
+	needsOK         = "NEEDS OK"
+	readyToTest     = "READY TO TEST IN DEV"
+	changingPull    = "I am changing the pull request. Please do not merge until it is ready again."
 )
 
 func postComment(s State, heading, text string) Action {
@@ -71,7 +73,7 @@ func (h History) ask(s State, a answer) Action {
 		fmt.Fprintf(&text, "%d. %s\n%s", i+1, review.Truncate(review.SafeLine(q.Text), maxOptionBytes), options(q.Options, "   "))
 		example = append(example, fmt.Sprintf("%d%c", i+1, 'a'+i%2))
 	}
-	return postComment(s, "QUESTION", fmt.Sprintf("%s\n%s, reply like `%s`, or in your own words.",
+	return postComment(s, questionHeading, fmt.Sprintf("%s\n%s, reply like `%s`, or in your own words.",
 		&text, h.reporter(), strings.Join(example, ", ")))
 }
 
@@ -86,7 +88,7 @@ func (h History) budgetSpent(s State, role settings.Role, why string) Action {
 }
 
 func postReview(s State) Action {
-	return postComment(s, "REVIEW", fmt.Sprintf("**%s** for commit %.10s, as a %s change.\n\n%s", s.Review.Verdict, s.Head, s.Tier, s.notes()))
+	return postComment(s, reviewHeading, fmt.Sprintf("**%s** for commit %.10s, as a %s change.\n\n%s", s.Review.Verdict, s.Head, s.Tier, s.notes()))
 }
 
 // notes are the last review's, under what the owner has accepted.
@@ -129,9 +131,16 @@ func (h History) pullReady(pull forge.Pull) Action {
 	s.Phase, s.PR, s.Failures, s.RepairedCommit = Open, pull.Number, 0, ""
 	s.Pulls = slices.DeleteFunc(slices.Clone(s.Pulls), func(p Pull) bool { return p.Number == pull.Number })
 	s.Pulls = append(s.Pulls, Pull{Number: pull.Number, Clean: !s.Blocked})
-	return postComment(s, "PR READY FOR REVIEW", fmt.Sprintf("%s: %s\n\nCommit %.10s has the verdict %s.\n\n%s\n\n%s\n\n"+
+	if s.RequestedCommit == s.Head && len(h.ChangeRequests) > 0 {
+		return h.callOwner(s, Ready, fmt.Sprintf("Changes were requested on #%d, and the builder changed no code. You may still merge it as it is.", s.PR))
+	}
+	unchanged := ""
+	if s.AnnouncedCommit = s.Head; h.State.PR != 0 && h.State.AnnouncedCommit == s.Head {
+		unchanged = " **It is the same commit as before: no code has changed.**"
+	}
+	return postComment(s, "PR READY FOR REVIEW", fmt.Sprintf("%s: %s\n\nCommit %.10s has the verdict %s.%s\n\n%s\n\n%s\n\n"+
 		"A person merges it. To have it changed first, request changes on it, or reply here with `@devin` and what you want.",
-		pull.URL, review.SafeLine(s.Work.Title), s.Head, s.Review.Verdict, s.notes(), s.caveats()))
+		pull.URL, review.SafeLine(s.Work.Title), s.Head, s.Review.Verdict, unchanged, s.notes(), s.caveats()))
 }
 
 // readyToTest expects the news of the merge in s.Why.
@@ -159,11 +168,14 @@ func (h History) callOwner(s State, resume Phase, why string) Action {
 	s.Phase, s.Resume = NeedsOwner, resume
 	replies := ""
 	if blockers := s.Review.Blockers; s.Review.Commit == h.Tip && len(blockers) > 0 {
-		replies = "- `accept`, and your reason: the test gaps are accepted, and the pull request lists them with your reason.\n"
+		replies = "- `accept: YOUR REASON` accepts the test gaps, and the pull request lists them with your reason.\n"
 		if slices.ContainsFunc(blockers, func(b Blocker) bool { return !b.TestGap }) {
-			replies = "- `accept all`, and your reason: every finding is overruled, and the pull request lists them with your reason. " +
-				"`accept` alone covers only test gaps.\n"
+			replies = "- `accept all: YOUR REASON` overrules every finding, and the pull request lists them with your reason. " +
+				"`accept: YOUR REASON` covers only test gaps, and a builder gets the rest.\n"
 		}
+	}
+	if s.DevRounds >= maxRounds {
+		replies = "- `works` overrules the tester, and closes the issue.\n"
 	}
 	owner := h.Settings.Team.Owner
 	return postComment(s, "NEEDS "+owner, fmt.Sprintf("%s\n\n@%s, one reply from you gets this moving, with a fresh budget:\n\n%s"+
@@ -188,9 +200,13 @@ func (h History) afterOwner(s State) Action {
 	if len(replies) == 0 {
 		return idle("waits for " + h.Settings.Team.Owner)
 	}
+	last := lastWord(replies)
+	if s.DevRounds >= maxRounds && last.says(saysWorks) {
+		return h.done(h.seenAll(s))
+	}
 	s = s.withFreshBudget()
 	if s.Resume != Ready && s.Resume != Unclaimed { // no builder was at fault, so none may be needed
-		if last := replies[len(replies)-1]; last.says("retry") {
+		if last.says(saysRetry) {
 			s.Phase, s.Seen = s.Resume, last.ID
 			return record(s)
 		}
@@ -200,14 +216,17 @@ func (h History) afterOwner(s State) Action {
 	return h.build(s)
 }
 
-// accepted acts on the owner's `accept`, if it is the owner's last word and the last review has findings that it covers.
+// accepted acts on the owner's `accept`, if the last review has findings to accept. In doubt, it asks.
 func (h History) accepted(s State) (Action, bool) {
 	replies := h.ownersReplies()
-	if len(replies) == 0 {
+	if len(s.Review.Blockers) == 0 || !slices.ContainsFunc(replies, Post.startsWithAccept) {
 		return Action{}, false
 	}
-	reply := replies[len(replies)-1]
-	accepts, all := reply.accepts()
+	reply := lastWord(replies)
+	all, doubt := reply.accepts()
+	if slices.ContainsFunc(h.Posts, func(p Post) bool { return p.Ours && p.ID > reply.ID && strings.HasPrefix(p.Text, "## "+reviewHeading) }) {
+		doubt = "your reply came before the last review"
+	}
 	var names []string
 	var left []Blocker
 	for _, b := range s.Review.Blockers {
@@ -217,8 +236,12 @@ func (h History) accepted(s State) (Action, bool) {
 			left = append(left, b)
 		}
 	}
-	if !accepts || len(names) == 0 {
-		return Action{}, false
+	if doubt != "" || len(names) == 0 {
+		resume := s.Phase
+		if resume == NeedsOwner {
+			resume = s.Resume
+		}
+		return h.callOwner(h.State, resume, "Nothing is accepted yet, since "+cmp.Or(doubt, "no finding is a test gap")+"."), true
 	}
 	s = s.withFreshBudget()
 	s.Reasons = append(slices.Clip(s.Reasons), fmt.Sprintf("%s accepted %s, saying: %s", reply.By,

@@ -135,7 +135,7 @@ func Decide(h History) Action {
 		return idle(h.skipReason())
 	case s.Phase == Unclaimed || s.Phase.Inactive():
 		return h.whileInactive()
-	case s.PR != 0 && (h.Pull().Merged || slices.ContainsFunc(h.pending(), saysMerged)):
+	case s.PR != 0 && (h.Pull().Merged || h.toldMerged()):
 		return h.merged()
 	case s.PR != 0 && h.Pull().Closed:
 		return h.stopped(h.nextAttempt(h.seenAll(s)), "The pull request was closed without a merge.")
@@ -143,7 +143,10 @@ func Decide(h History) Action {
 	return h.whileActive()
 }
 
-func saysMerged(p Post) bool { return !p.Edited && p.says("merged") }
+func (h History) toldMerged() bool {
+	reply := lastWord(h.pending())
+	return !reply.Edited && reply.says(saysMerged)
+}
 
 func (h History) afterLatest(p Post) bool { return p.ID > h.Latest.ID }
 
@@ -173,7 +176,7 @@ func (h History) whileInactive() Action {
 		fallthrough
 	default:
 		s.Why, s.Rounds, s.Failures = "You were called back to this issue. Read its latest comments.", 0, 0
-		s.Closed, s.OnDoneRan, s.Fallback = false, false, Unclaimed
+		s.Closed, s.OnDoneRan, s.Fallback, s.DevRounds = false, false, Unclaimed, 0
 	}
 	return h.build(s)
 }
@@ -270,7 +273,7 @@ func (h History) beforePull(s State) Action {
 		return h.pullReady(*h.Published)
 	case s.Phase == Passed && s.PR == 0 && strings.EqualFold(h.Pull().Author.Login, h.Self):
 		return h.pullReady(h.Pull()) // a step that died after opening it must not open another
-	case len(h.pending()) > 0:
+	case lastWord(h.pending()).ID != 0:
 		s.Why, s.Fallback = "Replies came while the last agent worked. Bring the branch in line with them.", s.Phase
 		return h.build(s)
 	case h.Tip == "":
@@ -335,6 +338,9 @@ func (h History) repair(s State, otherwise Action) Action {
 	if next.Session == nil { // the round is still to come, so nothing counts as handled
 		return action
 	}
+	if len(handled) > len(s.HandledReviews) {
+		next.RequestedCommit = s.Head
+	}
 	if next.HandledReviews = handled; broken {
 		next.RepairedCommit, next.CheckRounds = s.Head, s.CheckRounds+min(1, len(h.FailedChecks))
 	}
@@ -378,12 +384,16 @@ func (h History) afterTester(s State, a answer) Action {
 }
 
 func (h History) whileTesting(s State) Action {
-	replies := slices.DeleteFunc(h.pending(), Post.onlyThanks)
-	if len(replies) == 0 {
+	reply := lastWord(h.pending())
+	justAsked := strings.HasPrefix(h.Latest.Text, "## "+questionHeading)
+	switch {
+	case len(h.pending()) == 0:
 		return idle("waits for `works`")
-	}
-	if replies[len(replies)-1].says("works", "worked", "working") {
+	case reply.says(saysWorks):
 		return h.done(h.seenAll(s))
+	case reply.ID == 0, reply.says(mayMeanWorks) && !reply.says(complaint) && !justAsked:
+		return postComment(h.seenAll(s), questionHeading, "I cannot tell from that whether to close the issue.\n\n"+h.reporter()+
+			", once you have tried the steps, reply with just `works` to close it, or say what is wrong, and I will try again.")
 	}
 	s.Why, s.Fallback = "The last fix was merged and tried, and the reply was not `works`. This is a new branch.", Testing
 	return h.build(s)

@@ -36,11 +36,9 @@ func (s State) Budget(b settings.Budget) float64 {
 
 // build starts a fresh builder, which is given every reply so far.
 func (h History) build(s State) Action {
-	for _, p := range h.pending() {
-		if s.Unapproved.givenBy(p) {
-			s.Approved = append(slices.Clone(s.Approved), p.By+" approved: "+s.Unapproved.Text)
-			s.Unapproved = nil
-		}
+	if p := lastWord(h.pending()); s.Unapproved.givenBy(p) {
+		s.Approved = append(slices.Clone(s.Approved), p.By+" approved: "+s.Unapproved.Text)
+		s.Unapproved = nil
 	}
 	if s.Rounds >= maxRounds {
 		return h.callOwner(s, Ready, "Two rounds of review have ended in FIX FIRST. The findings are above.")
@@ -54,7 +52,7 @@ func (h History) build(s State) Action {
 	case was == Unclaimed, was.Inactive():
 		return h.pickedUp(action.Next)
 	case s.Unapproved != nil && strings.HasPrefix(h.Latest.Text, "## "+needsOK):
-		return postComment(action.Next, Working, "That reply does not approve the step, so I am going on without it. "+
+		return postComment(action.Next, Working, "The last reply does not approve the step, so I am going on without it. "+
 			"To approve it, reply with exactly `"+s.Unapproved.Reply+"`.")
 	}
 	return action
@@ -208,6 +206,8 @@ func (h History) afterReviewer(s State) Action {
 		if r.Verdict == review.FixFirst && len(s.Accepted) > 0 && len(s.Review.Blockers) == 0 {
 			s.Review.Verdict = review.PassWithGaps
 		}
+	} else if s.Review.RedCommit = s.Head; h.State.Review.RedCommit == s.Head {
+		return h.callOwner(s, Ready, "The builder changed nothing after FIX FIRST, and the tests still fail.")
 	}
 	if s.Review.Verdict.Passed() {
 		s.Phase, s.Rounds = Passed, 0

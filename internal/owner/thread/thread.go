@@ -10,7 +10,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -40,6 +39,7 @@ type Post struct {
 	ID           int64
 	By, Text     string
 	Ours, Edited bool
+	words        string // see plainWords
 }
 
 // StateError says that our latest comment holds a state that cannot be read.
@@ -62,6 +62,7 @@ func Read(issue forge.Issue, comments []forge.Comment, team settings.Team, self 
 		case post.Ours:
 			t.Posts, t.Latest, latest = append(t.Posts, post), post, marker
 		case listed(c.Author) && text != "":
+			post.words = post.plainWords(team)
 			t.Posts = append(t.Posts, post)
 		}
 	}
@@ -116,63 +117,6 @@ func (t Thread) stopRequested() bool {
 }
 
 func (t Thread) mentioned() bool { return slices.ContainsFunc(t.pending(), Post.mentionsUs) }
-
-var (
-	quoted  = regexp.MustCompile(`(?m)^\s*(>.*|On .* wrote:\s*)$`)
-	stop    = regexp.MustCompile("(?im)^[\\s`*]*(please,? +)?@?devin[,:]?[ \\t]+(please +)?stop\\b")
-	mention = regexp.MustCompile(`(?i)\B@devin($|[^\w/-])`)
-	// decoration is what adds no meaning to a short reply: pictures, mentions and friendly emoji.
-	decoration = regexp.MustCompile(`!\[.*?\]\(.*?\)|<img .*?>|\B@[\w-]+|:(\+1|tada|pray):|[👍🎉🙏✅✔🙂😊😀🚀❤]|\p{Sk}`)
-	word       = regexp.MustCompile(`[\pL\pN]+|[?\p{So}]`)
-	thanks     = regexp.MustCompile(`^(thanks?|thx|ty|cheers)$`)
-	filler     = regexp.MustCompile(`^(you|devin|please|many|very|so|much|a|lot|yes|yep|ok|okay|confirmed|it|s|is|this|that|all|` +
-		`everything|now|again|here|for|me|us|the|fix|fine|well|good|great|nice|awesome|perfect|perfectly|as|expected)$`)
-	acceptance = regexp.MustCompile("(?i)^[`*\\s]*(?:@devin[,:]? +)?(?:(?:ok|yes),? +)?(?:I +)?accept(?:ed)?( +all)?(?:[\\s`*:,.;!]|$)")
-	condition  = regexp.MustCompile(`(?i)^\W*(but|only|if|unless|nothing|none|not?)\b|\?\s*$`)
-	gaps       = regexp.MustCompile(`(?i)^\s*((of|the|these|those|test|\d+) +)*gaps\b`)
-)
-
-// unquoted is the post without what it quotes.
-func (p Post) unquoted() string { return strings.TrimSpace(quoted.ReplaceAllString(p.Text, "")) }
-
-// keywords returns what a post says beyond its filler words, and whether it gives thanks.
-// A word that is not known stays among the keywords, so "works, but…" is never "works".
-func (p Post) keywords() (text string, thankful bool) {
-	words := word.FindAllString(strings.ToLower(decoration.ReplaceAllString(p.unquoted(), " ")), -1)
-	thankful = slices.ContainsFunc(words, thanks.MatchString)
-	words = slices.DeleteFunc(words, func(w string) bool { return thanks.MatchString(w) || filler.MatchString(w) })
-	return strings.Join(words, " "), thankful
-}
-
-// says reports whether the post's keywords are one of the phrases.
-func (p Post) says(phrases ...string) bool {
-	text, _ := p.keywords()
-	return slices.Contains(phrases, text)
-}
-
-func (p Post) onlyThanks() bool {
-	text, thankful := p.keywords()
-	return thankful && text == ""
-}
-
-// accepts reports whether the post starts with `accept`, and whether that is `accept all`.
-// "Accept all these gaps" speaks only of test gaps, so it must not overrule a defect.
-func (p Post) accepts() (accepts, all bool) {
-	match := acceptance.FindStringSubmatch(p.unquoted())
-	if match == nil || p.Edited || condition.MatchString(p.unquoted()[len(match[0]):]) {
-		return false, false
-	}
-	return true, match[1] != "" && !gaps.MatchString(p.unquoted()[len(match[0]):])
-}
-
-// givenBy needs the exact reply, give or take case and a full stop. It is false where no approval is asked for.
-func (a *Approval) givenBy(p Post) bool {
-	return a != nil && !p.Edited && strings.EqualFold(strings.Trim(p.unquoted(), " .!`*\"“”\u00a0"), a.Reply)
-}
-
-func (p Post) stops() bool { return stop.MatchString(p.unquoted()) }
-
-func (p Post) mentionsUs() bool { return !p.Edited && !p.stops() && mention.MatchString(p.unquoted()) }
 
 // Phase is where an issue stands.
 type Phase string
@@ -244,9 +188,12 @@ type State struct {
 	Accepted []string `json:"accepted,omitempty"`
 	Reasons  []string `json:"reasons,omitempty"`
 	// HandledReviews are the requests for changes that have had their round. RepairedCommit is
-	// the commit that a builder was last given for a conflict or a failed check.
-	HandledReviews []int64 `json:"handled,omitempty"`
-	RepairedCommit string  `json:"repaired,omitempty"`
+	// the commit that a builder was last given for a conflict or a failed check, and RequestedCommit for such a request.
+	HandledReviews  []int64 `json:"handled,omitempty"`
+	RepairedCommit  string  `json:"repaired,omitempty"`
+	RequestedCommit string  `json:"requested,omitempty"`
+	// AnnouncedCommit is the last that was announced as ready to merge.
+	AnnouncedCommit string `json:"announced,omitempty"`
 	// PR is our open pull request, and Pulls all that we have opened.
 	PR    int    `json:"pr,omitempty"`
 	Pulls []Pull `json:"pulls,omitempty"`
@@ -306,9 +253,10 @@ type Review struct {
 	Notes   string         `json:"notes"`
 	// Body is the description without its false claims.
 	Body string `json:"body,omitempty"`
-	// Commit is the one that a reviewer saw. Red tests reach no reviewer, so they leave none, and cannot be accepted.
-	Commit   string    `json:"commit,omitempty"`
-	Blockers []Blocker `json:"blockers,omitempty"`
+	// Commit is the one that a reviewer saw. Red tests reach no reviewer, so they set RedCommit instead, and cannot be accepted.
+	Commit    string    `json:"commit,omitempty"`
+	RedCommit string    `json:"red,omitempty"`
+	Blockers  []Blocker `json:"blockers,omitempty"`
 }
 
 // Blocker is a finding that sends a change back.

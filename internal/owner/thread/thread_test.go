@@ -55,6 +55,8 @@ func TestWhatPeopleAreTold(t *testing.T) {
 		"not the issue itself":            {strangers, mira("@devin")},
 		"with exactly `approve 7-1`":      {by(self, WithState("## NEEDS OK", State{Phase: Asked, Unapproved: dropIt()})), mira("ok")},
 		"does not do this**\n\n- drop it": {at(State{Phase: Passed, Unapproved: dropIt()}), ours},
+		"no code has changed":             {at(State{Phase: Passed, PR: 9, Head: "a", AnnouncedCommit: "a"}), found(Results{Published: &forge.Pull{Number: 9}})},
+		"`works` overrules the tester":    {at(State{Session: &Session{Tester: true}, DevRounds: 1}), answers(`{"outcome": "fails", "text": "4.90"}`)},
 		"#9 does not show as merged":      {at(State{Phase: Open, PR: 9}), ours, mira("merged")},
 	} {
 		if got, err := new(scene).decide(given); err != nil || !strings.Contains(got.Text, want) {
@@ -132,15 +134,41 @@ func TestTheReleasesCommentsOpenWhole(t *testing.T) {
 }
 
 func TestWhatCountsAsWorks(t *testing.T) {
-	for want, replies := range map[bool][]string{
-		true: {"works", "Works, thanks!", "It works now, thank you 🎉", "works 👍🏽", "@devin works for me.", "Yes, that worked. Many thanks!",
-			"It's working, cheers", "`works`", "Works!\n\n![now](/attachments/x)"},
-		false: {"Works, but the total is wrong", "works?", "It doesn't work", "not working", "works 👎", "Works on Firefox only", "thanks",
-			"> works", "works, 但是不对", "It worked before", "nothing works"},
+	for want, replies := range map[string][]string{
+		"DONE > done": {"works", "Works, thanks!", "It works now, thank you 🎉", "works 👍🏽", "@devin works for me.", "Yes, that worked. Many thanks!",
+			"It's working, cheers", "`works`", "Works!\n\n![now](/attachments/x)", "Works. Thanks for the quick fix!", "Works now, thanks Ana",
+			"Tested, works!", "Works like a charm", "Works on dev, thanks", "That works, thank you both", "Works great, thanks a lot",
+			"Works, thanks!\r\n\r\nSent from my iPhone\r\n"},
+		"QUESTION > testing": {"works?", "Is it working", "So is this working", "works 👎", "thanks", "Perfect!", "> works", "works, 但是不对", "~~works~~",
+			"Working on it", "Thanks for working on this", "So much for working", "Looks good", "Works on my phone"},
+		"> building": {"Works, but the total is wrong", "It doesn't work", "It isn’t working", "not working", "Works on Firefox only",
+			"It worked before", "nothing works", "The total is 4.90", "![](/user-attachments/assets/x)"},
 	} {
 		for _, reply := range replies {
-			if got, _ := new(scene).decide([]prop{at(State{Phase: Testing}), mira(reply)}); (got.Heading == "DONE") != want {
-				t.Errorf("%q: got %s", reply, summary(got))
+			if got, _ := new(scene).decide([]prop{at(State{Phase: Testing}), mira(reply)}); summary(got) != want {
+				t.Errorf("%q: got %s, want %s", reply, summary(got), want)
+			}
+		}
+	}
+}
+
+func TestWhatCountsAsAccepting(t *testing.T) {
+	stuck := State{Phase: NeedsOwner, Review: Review{Commit: "a", Blockers: []Blocker{{Key: "gap", TestGap: true}, {Key: "defect"}}}}
+	for want, replies := range map[string][]string{
+		"gap defect": {"accept all: that is meant", "`accept all`: the old total was wrong", "@devin OK, I accept all:\r\nthe exception is meant"},
+		"gap": {"accept: only a label", "Accept: no test needed", "accept: not worth a test", "I accept this gap", "I accept this gap.",
+			"Accept all the gaps: they are labels", "> NEEDS ana\n\naccept: nur ein Etikett"},
+		"": {"accept", "accept all", "accept:", "accept: ...", "Accept all except the defect, which must be fixed",
+			"Accept this gap? No. Add a test for the receipt.", "Accept, but add a test first", "I accept this gap is real. Fix it.",
+			"Accept all of that? Never", "accept all: except the defect", "accept all: not the defect", "accept: no.", "accept: no, add a test",
+			"accept: only if you add a test", "accept: is that wise?", "accept all: fine.\n\nThe defect must be fixed.", "Accept-Language is ignored",
+			"accept: once it has a test", "accept all: only the gaps", "Accepted criteria: the receipt has a test"},
+	} {
+		for _, reply := range replies {
+			got, _ := new(scene).decide([]prop{at(stuck), tip("a"), by("ana", reply)})
+			asks := strings.Contains(got.Text, "Nothing is accepted") && strings.Contains(got.Text, "`accept all: YOUR REASON`")
+			if strings.Join(got.Next.Accepted, " ") != want || asks != (want == "") {
+				t.Errorf("%q: accepted %v, want %q; said %q", reply, got.Next.Accepted, want, got.Text)
 			}
 		}
 	}

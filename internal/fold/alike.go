@@ -2,7 +2,6 @@ package fold
 
 import (
 	"slices"
-	"strings"
 
 	"token-optimizer/internal/fold/text"
 	"token-optimizer/internal/fold/view"
@@ -31,14 +30,15 @@ func copies(s *stream) {
 func alikeEntries(s *stream) { s.countAlike(func([]int) bool { return true }) }
 
 // alikeSteps does the same for other output, but there the values of a line are results or IDs. So lines
-// go only if the first and the last tell the rest, or if the host would have hidden most of them anyway.
+// go only if the first and the last tell the rest, or if they are timed and the host would have hidden most of them.
 func alikeSteps(s *stream) {
 	const leastRun, leastAfterFailure = 20, 100 // fewer may be a list of what failed
-	if !s.room.mostlyHidden && !s.hasRunOfSteps(leastRun) {
+	isLog := s.room.mostlyHidden && s.Shapes().Log
+	if !isLog && !s.hasRunOfSteps(leastRun) {
 		return
 	}
 	s.countAlike(func(lines []int) bool {
-		for n := 1; n < len(lines) && !s.room.mostlyHidden; n++ {
+		for n := 1; n < len(lines) && !isLog; n++ {
 			if !countsOn(s.Lines[lines[n-1]], s.Lines[lines[n]]) {
 				return false
 			}
@@ -57,45 +57,40 @@ func (s *stream) hasRunOfSteps(least int) bool {
 	return least == 0
 }
 
-// countsOn reports whether b is a with other numbers, each of which is one more than it
-// was, or else a time, a duration or a part of a total.
+// countsOn reports whether b is a with other numbers, each of which is one more than it was, or
+// else a later time of day or a greater share of the work. Padding may differ only to keep the columns.
 func countsOn(a, b string) bool {
-	changed := false
+	changed, padded := false, false
 	for i, j := 0, 0; i < len(a) || j < len(b); {
 		m, n := text.Digits(a[i:]), text.Digits(b[j:])
 		switch {
 		case m > 0 && n > 0:
-			if a[i:i+m] != b[j:j+n] {
+			if endA, endB := text.ClockEnd(a, i+m), text.ClockEnd(b, j+n); endA > 0 && endB > 0 {
+				if m, n = endA-i, endB-j; a[i:endA] > b[j:endB] {
+					return false
+				}
+			} else if a[i:i+m] != b[j:j+n] {
 				was, _ := text.Size(a[i : i+m])
 				now, _ := text.Size(b[j : j+n])
-				if changed = true; now != was+1000 && !isIncidental(b, j, j+n) {
+				if now != was+1000 && (now < was || !text.HasAnyPrefix(b[j+n:], "%]", "%)")) {
 					return false
 				}
 			}
-			i, j = i+m, j+n
+			changed, i, j = changed || a[i:i+m] != b[j:j+n], i+m, j+n
 		case i < len(a) && j < len(b) && a[i] == b[j]:
+			if padded && a[i] != ' ' && i != j {
+				return false
+			}
 			i, j = i+1, j+1
 		case text.IsAt(a, i, " "):
-			i++
+			i, padded = i+1, true
 		case text.IsAt(b, j, " "):
-			j++
+			j, padded = j+1, true
 		default:
 			return false
 		}
 	}
 	return changed
-}
-
-// isIncidental reports whether the digits line[from:to] are part of a time of day, a duration or a measure of progress.
-func isIncidental(line string, from, to int) bool {
-	after := strings.TrimPrefix(strings.TrimLeft(line[to:], "0123456789."), " ")
-	switch after[:text.Letters(after)] {
-	case "s", "ms", "sec", "seconds":
-		return true
-	}
-	inClock := strings.Count(line[max(from-len("00:00:00."), 0):min(to+len(":00:00"), len(line))], ":") >= 2
-	isFraction := strings.HasPrefix(line[to:], " of ") || text.IsAt(line, to, "%") && text.IsAt(line, to+1, "])")
-	return inClock && (text.IsAt(line, to, ":") || text.IsAt(line, from-1, ":.,")) || isFraction
 }
 
 // countAlike offers to leave out all but the first and the last entry of each shape that passes the test.

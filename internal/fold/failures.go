@@ -19,8 +19,9 @@ func (s *stream) opensFailure(i int) bool {
 	underRuler := text.Only(line, "=") && i+1 < len(s.Lines) && text.HasAnyPrefix(s.Lines[i+1], "FAIL: ", "ERROR: ")
 	isTitle := text.IsAt(line, 0, "_") && text.IsAt(line, len(line)-1, "_") && !text.Only(line, "_ ")
 	logsTraceback := i+1 < len(s.Lines) && strings.HasPrefix(s.Lines[i+1], "Traceback (") && text.Letters(strings.TrimLeft(line, "[0123456789-:,. ")) > 0
-	return numbered || underRuler || isTitle || logsTraceback ||
-		text.HasAnyPrefix(line, "--- FAIL: ", "=== RUN ", "● ", "FAIL  ", "---- ", "not ok ", "✖ ", "goroutine ", "[ RUN ")
+	crossed := strings.HasPrefix(line, "✖ ") && (i == 0 || !strings.HasPrefix(s.Lines[i-1], "test at "))
+	return numbered || underRuler || isTitle || logsTraceback || crossed ||
+		text.HasAnyPrefix(line, "--- FAIL: ", "=== RUN ", "● ", "FAIL  ", "---- ", "not ok ", "test at ", "goroutine ", "[ RUN ")
 }
 
 // failureAt returns the kept lines of the failure that starts at line i, apart from the unwanted ones, and where it ends.
@@ -29,7 +30,8 @@ func (s *stream) failureAt(i int, unwanted []bool) (lines []int, end int) {
 	nests := text.Indent(first) > 0 || text.HasAnyPrefix(first, "--- FAIL", "=== RUN", "not ok")
 	for end = i; end < len(s.Lines); end++ {
 		line := s.Lines[end]
-		closes := text.HasAnyPrefix(line, "===", "failures:") || nests && !text.Blank(line) && !text.IndentedUnder(line, first)
+		closes := text.HasAnyPrefix(line, "===", "failures:", "ℹ ") || end+1 < len(s.Lines) && text.Only(line, "-") && strings.HasPrefix(s.Lines[end+1], "Ran ") ||
+			nests && !text.Blank(line) && !text.IndentedUnder(line, first)
 		if end > i && (s.opensFailure(end) || closes && first[0] != ' ' || closes && text.Indent(line) <= text.Indent(first)) {
 			break
 		}
@@ -90,8 +92,16 @@ func (s *stream) sameFailures(unwanted []bool) (within []int) {
 	return within
 }
 
-// opening returns a line's indent and first word, which is a failure's place or its kind of error.
+// opening returns a line's indent and first word, which is a failure's kind of error. Of a place,
+// it returns the file and the next word, as one cause shows on another line in each test.
 func opening(line string) string {
+	if _, at, rest := text.Locate(text.Unindent(line)); at.Path != "" && strings.HasPrefix(text.Unindent(line), at.Path) {
+		word, _, _ := strings.Cut(strings.TrimLeft(rest, ": "), " ")
+		return line[:text.Indent(line)] + at.Path + " " + word
+	}
+	if text.Only(line, " ^~") {
+		return "^"
+	}
 	words := strings.TrimPrefix(line, "E  ")
 	first, _, _ := strings.Cut(text.Unindent(words), " ")
 	first, _, _ = strings.Cut(first, "(")
@@ -167,6 +177,7 @@ func (s *stream) blockTemplate(blocks [][]int) view.Template {
 // splitValues cuts a line into the parts that may differ from block to block. The name of a test
 // and an assertion stay in one piece, as they are searched for: they give three parts, and any other line more.
 func splitValues(line string, whole bool) (parts []string) {
+	const longMessage = 60 // bytes, past which an error is worth saying once
 	says := strings.TrimLeft(line, " \t_-=●✖>")
 	for _, label := range [...]string{"E ", "FAIL: ", "RUN ", "AssertionError: ", "assert "} {
 		says = text.Unindent(strings.TrimPrefix(says, label))
@@ -174,7 +185,7 @@ func splitValues(line string, whole bool) (parts []string) {
 	if _, at, rest := text.Locate(says); at.Path != "" {
 		says = strings.TrimPrefix(rest, ": ")
 	}
-	if whole || (text.Comparing(line) || text.IsErrorReport(line)) && !strings.HasPrefix(says, "+ ") {
+	if whole || (text.Comparing(line) || text.IsErrorReport(line) && len(says) <= longMessage) && !strings.HasPrefix(says, "+ ") {
 		bare := strings.TrimRight(says, " _-")
 		if start := strings.LastIndex(bare, " ("); start > 0 && strings.HasSuffix(bare, "s)") {
 			if _, err := strconv.ParseFloat(strings.TrimRight(bare[start+2:], "ms) "), 64); err == nil {

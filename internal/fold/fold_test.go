@@ -296,7 +296,7 @@ func TestResultsAreNotTakenForProgress(t *testing.T) {
 	var results, progress strings.Builder
 	for i := range 60 {
 		fmt.Fprintf(&results, "shelf %d holds %d books\n", i, 100+i*37%90)
-		fmt.Fprintf(&progress, "shelf %d was dusted in %dms\n", i, 100+i*37%90)
+		fmt.Fprintf(&progress, "[%d%%] shelf %d was dusted at 10:00:%02d\n", i*3/2, i, i*2/3)
 	}
 	wantUnchanged(t, "mytool", 0, results.String())
 	shrunk(t, "mytool", 0, progress.String())

@@ -57,7 +57,7 @@ func TestEveryKindOfEventComesBeforeASecondCopy(t *testing.T) {
 
 func TestWhatLiesUnderAPrefixIsFolded(t *testing.T) {
 	const failure = "  ● price rounds\n    Expected: 12\n    Received: 13\nTest Suites: 1 failed\n"
-	run := each(300, "  ✓ gives an error for %[1]s") + failure + each(300, "  ✓ fails over to %[1]s")
+	run := each(300, "  ✓ fails over on an error in %[1]s") + failure + each(300, "  ✓ fails over on an error in %[1]s")
 	for prefix, command := range map[string]string{
 		"unit\tRun tests\t2026-03-01T10:00:00.1234567Z ": "gh run view --log", "2026-03-01T10:00:00.123Z ": "cat job.log",
 		"web-1  | ": "docker compose up", "[web] ": "concurrently a b", "@shop/web:test: ": "turbo test",

@@ -219,9 +219,11 @@ func rankMessages(s *stream, b budget) ranking {
 	for n := 0; n < len(ofKind) && repetitive; n++ {
 		c.raise(ofKind[n], ofKind[n]+1, firstOfKind)
 	}
-	s.claimOddRows(c)
+	if s.claimOddRows(c); s.kind == kindText {
+		s.claimLargest(c)
+	}
 	r := s.ranked(c, b)
-	if repetitive && s.room.mostlyHidden && s.ExitCode == 0 {
+	if repetitive && s.room.mostlyHidden && s.ExitCode == 0 && (s.kind != kindText || s.Shapes().Log) {
 		r.percent = max(s.summaryPercent(), half)
 	}
 	return r
@@ -254,7 +256,8 @@ func rankListing(s *stream, b budget) ranking {
 		folder, _ := text.SplitPath(strings.TrimPrefix(line, "./"))
 		return folder != ""
 	}
-	if !s.room.mostlyHidden || !text.Mostly(s.Lines, half, hasFolder) {
+	// Under a heading, each gap needs its own marker.
+	if !s.room.mostlyHidden || !text.Mostly(s.Lines, half, hasFolder) || s.Heading(len(s.Lines)/2) > 0 {
 		return rankRows(s, b)
 	}
 	r := ranking{percent: s.summaryPercent(), index: &view.Index{}}

@@ -57,10 +57,10 @@ func recipeFor(f form) recipe {
 	case rows:
 		return recipe{kind: kindTable, omit: []step{applyRules}, factor: regroup, paths: view.Everywhere, rank: rankRows}
 	case log:
-		omit := []step{applyRules, copies, alikeEntries, stackTraces}
+		omit := []step{applyRules, tellingColour, copies, alikeEntries, stackTraces}
 		return recipe{kind: kindLog, omit: omit, paths: view.Everywhere, rank: rankMessages}
 	}
-	omit := []step{applyRules, passingLogs, systemNotes, stackTraces, diagnostics, excerpts, pinAssertions, copies, alikeSteps}
+	omit := []step{applyRules, passingLogs, systemNotes, stackTraces, diagnostics, excerpts, pinAssertions, tellingColour, copies, alikeSteps}
 	return recipe{kind: kindText, omit: omit, factor: regroup, paths: view.Everywhere, rank: rankMessages}
 }
 
@@ -147,6 +147,8 @@ func applyRules(s *stream) {
 	s.filter().Unwrap(s.Source)
 	s.filter().Apply(s.Plan)
 }
+
+func tellingColour(s *stream) { s.KeepTellingColour() }
 
 // pinHunks protects the hunks of a patch that other output quotes.
 func (s *stream) pinHunks() {

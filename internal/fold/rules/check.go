@@ -60,7 +60,7 @@ func (r *rule) runExample(set *Set) error {
 		return errors.New("no signature is in the example's input")
 	}
 	filter := &Filter{}
-	filter.add(r, r.Example.Exit != 0)
+	filter.add(r, r.Example.Exit != 0, false)
 	input := view.Output(r.Example.Input)
 	input.Unwrap(filter.fields)
 	var kept []string

@@ -24,12 +24,13 @@ type Filter struct {
 // activeDrop is a drop with its patterns compiled.
 type activeDrop struct {
 	*drop
-	ofTests, general                            bool
+	ofTests, general, guessed                   bool
 	keep, lines, while, end, ifNext, unlessNext *matcher
 }
 
 // add compiles r into the filter, or skips it if a pattern is broken.
-func (f *Filter) add(r *rule, failed bool) {
+// A rule is guessed if it fits by the output, and does not name the command.
+func (f *Filter) add(r *rule, failed, guessed bool) {
 	var broken error
 	anywhere := func(patterns []string) *matcher {
 		m, err := compile(patterns...)
@@ -42,7 +43,7 @@ func (f *Filter) add(r *rule, failed bool) {
 		d := &r.Drops[i]
 		if d.Only == "" || failed == (d.Only == "failure") {
 			drops = append(drops, &activeDrop{
-				drop: d, ofTests: r.Kind == "tests", general: r.general(), keep: keep,
+				drop: d, ofTests: r.Kind == "tests", general: r.general(), guessed: guessed, keep: keep,
 				lines: anywhere(r.anchored(d.Lines)), while: anywhere(r.anchored(d.While)),
 				end: anywhere(slices.Concat(d.Until, d.Before)), ifNext: anywhere(d.IfNext), unlessNext: anywhere(d.UnlessNext),
 			})

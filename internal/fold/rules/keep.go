@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -23,11 +24,56 @@ func (j judged) keepUnusual() {
 	var words text.Words
 	wording := func(line string) text.Hash { words.Read(line); return words.Wording }
 	for n, lines := range byDrop.Values {
+		if c := byDrop.Keys[n]; c.guessed && c.ofTests && c.ifNext == nil {
+			j.keepResults(lines)
+		}
 		for _, alike := range slices.Concat(j.fewKinds(lines, wording, 4), j.fewKinds(lines, wordCount, 2)) {
 			if len(alike) <= mostRare && (len(alike)*rareAmong <= len(lines) || byDrop.Keys[n].general && len(lines) <= mostRare) {
 				for _, i := range alike {
 					j.drops[i] = nil
 				}
+			}
+		}
+	}
+}
+
+// keepResults is for lines that only look like passing tests, and so may hold a result as well as a name.
+// One stays if it has a word that stands out at its place, or a status that is not the commonest.
+// The first of the others then stays too, to show what they have there.
+func (j judged) keepResults(lines []int) {
+	const sampled = 1000
+	norm, sample, kept := text.Norm{}, -1, false
+	for n := 0; n < len(lines); n += 1 + len(lines)/sampled {
+		for at, word := range placedWords(j.lines[lines[n]]) {
+			norm.Add(at, word)
+		}
+	}
+	for _, i := range lines {
+		for at, word := range placedWords(j.lines[i]) {
+			if norm.Odd(at, word) != 0 || norm.Minority(at, word) {
+				j.drops[i], kept = nil, true
+			}
+		}
+		if sample < 0 && j.drops[i] != nil {
+			sample = i
+		}
+	}
+	if kept && sample >= 0 {
+		j.drops[sample] = nil
+	}
+}
+
+// placedWords yields each word of a line but its durations twice: by its place from the start, and from the end.
+func placedWords(line string) iter.Seq2[int, string] {
+	words := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t,;=()[]", r) })
+	if last := len(words) - 1; last > 0 && text.Letters(words[last]) > 0 && text.IsMeasure(words[last-1]+words[last]) {
+		words = words[:last-1]
+	}
+	words = slices.DeleteFunc(words, text.IsMeasure)
+	return func(yield func(int, string) bool) {
+		for at, word := range words {
+			if !yield(at, word) || !yield(at-len(words), word) {
+				return
 			}
 		}
 	}

@@ -57,7 +57,7 @@ example = {command = "links", input = "EXAMPLE", kept = ""}`
 func TestARemarkIsNotTakenForPartOfATestsName(t *testing.T) {
 	const remark = "ok 31 - host web-31 answers ZEITÜBERSCHREITUNG\n"
 	got := apply(nil, "./check", false, foldtest.Repeat(30, "ok %[1]d - host web-%[1]d answers")+remark)
-	if want := "[… 30 lines (1-30): passing tests]\n" + remark; got != want {
+	if want := "ok 1 - host web-1 answers\n[… 29 lines (2-30): passing tests]\n" + remark; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

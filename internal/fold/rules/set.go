@@ -169,7 +169,7 @@ func (s *Set) Select(line command.Line, failed bool, streams ...string) *Filter 
 	}
 	for _, r := range s.forCommand(line) {
 		if r.fitsOutput(ends) {
-			filter.add(r.whole(), failed)
+			filter.add(r.whole(), failed, r.general() || !r.names(line))
 		}
 	}
 	return filter

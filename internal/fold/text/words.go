@@ -13,6 +13,8 @@ type Words struct {
 	Fields  []Field
 	// Timed is set if a time of day is near the start, and Ruled if a word is a ruler such as "===".
 	Timed, Ruled bool
+	// Clock is the first such time, in seconds, or -1.
+	Clock int32
 }
 
 // Field is a word with a digit in it, or a name such as a path.
@@ -43,7 +45,7 @@ func partsWords(c byte) bool {
 // Read takes a line apart.
 func (w *Words) Read(line string) {
 	at := Indent(line)
-	*w = Words{Wording: EmptyHash, Fields: w.Fields[:0]}
+	*w = Words{Wording: EmptyHash, Fields: w.Fields[:0], Clock: -1}
 	if at > 0 && Digits(line[at:]) == 0 {
 		w.Wording = w.Wording.With(uint64(at)) // before a number, an indent is padding
 	}
@@ -72,9 +74,11 @@ func (w *Words) readWord(line string, start int) int {
 		joined = joined || (c == '/' || c == '.' || c == '\\') && end > start && end+1 < len(line) && IsLetter(line[end+1])
 	}
 	word := line[start:end]
-	switch clock := clockEnd(line, end); {
+	switch clock := ClockEnd(line, end); {
 	case digits && clock > end:
-		w.Wording, w.Timed = w.Wording.With('T'), w.Timed || start < timeWithin
+		if w.Wording = w.Wording.With('T'); !w.Timed && start < timeWithin {
+			w.Timed, w.Clock = true, secondsOf(line[start:clock])
+		}
 		return clock
 	case digits || joined:
 		w.Wording, w.Fields = w.Wording.With('F'), append(w.Fields, readField(word, line[end:]))
@@ -84,8 +88,20 @@ func (w *Words) readWord(line string, start int) int {
 	return end
 }
 
-// clockEnd returns where a time of day ends whose hour ends at line[at], or 0 if there is none.
-func clockEnd(line string, at int) int {
+// secondsOf reads the time of day that a word ends in.
+func secondsOf(word string) (seconds int32) {
+	last := strings.LastIndexByte(word, ':')
+	for _, at := range [...]int{last - len("00:00"), last - len("00"), last + 1} {
+		seconds = seconds*60 + int32(word[at+1]-'0')
+		if at >= 0 && IsDigit(word[at]) {
+			seconds += 10 * int32(word[at]-'0')
+		}
+	}
+	return seconds
+}
+
+// ClockEnd returns where a time of day ends whose hour ends at line[at], or 0 if there is none.
+func ClockEnd(line string, at int) int {
 	end := at
 	for IsAt(line, end, ":") && Digits(line[end+1:]) == 2 {
 		end += len(":00")

@@ -17,8 +17,8 @@ const (
 )
 
 // Heading returns the nearest line that line i stands under, or -1. That is the last
-// line which is indented less, the first line of its paragraph, a title, or the
-// commit, file and hunk of a patch.
+// line which is indented less, the first line of its paragraph, a title, the line above
+// a list of files, or the commit, file and hunk of a patch.
 func (s *Source) Heading(i int) int {
 	if s.headings == nil {
 		s.headings = findHeadings(s.Lines)
@@ -31,7 +31,7 @@ func findHeadings(lines []string) []int32 {
 	const deepest = 32
 	headings := make([]int32, len(lines))
 	open := []heading{{line: -1, level: commitLevel - 1}}
-	afterBlank, inHunk := false, false
+	afterBlank, inHunk, ofCommits := false, false, len(lines) > 0 && startsWithHash(lines[0])
 	for i, line := range lines {
 		opensFile := strings.HasPrefix(line, "--- ") && i+1 < len(lines) && strings.HasPrefix(lines[i+1], "+++ ")
 		if inHunk = inHunk && !opensFile && (line == "" || text.IsAt(line, 0, ` +-\`)); inHunk || text.Blank(line) {
@@ -45,6 +45,11 @@ func findHeadings(lines []string) []int32 {
 		if level == titleLevel && !isBanner(line) && !hasFlushRows(line, lines[i+1:]) {
 			level = 0
 		}
+		if ofCommits && startsWithHash(line) {
+			level = commitLevel
+		} else if level > titleLevel && level <= 0 && headsPaths(line, lines[i+1:]) {
+			level = titleLevel
+		}
 		for len(open) > deepest || open[len(open)-1].level >= level {
 			open = open[:len(open)-1]
 		}
@@ -52,6 +57,35 @@ func findHeadings(lines []string) []int32 {
 		open = append(open, heading{i, level})
 	}
 	return headings
+}
+
+// ungraphed returns a line without the graph that git log may draw before it.
+func ungraphed(line string) string {
+	if text.IsAt(line, 0, "*|") {
+		return strings.TrimLeft(line, `*|/\ `)
+	}
+	return line
+}
+
+const shortHash = len("1a2b3c4")
+
+func startsWithHash(line string) bool {
+	line = ungraphed(line)
+	size := text.HexDigits(line)
+	return size >= shortHash && (size == len(line) || text.IsAt(line, size, " \t|,:"))
+}
+
+// headsPaths reports whether a line is not the row of a file, and the next one that is not blank is.
+func headsPaths(line string, below []string) bool {
+	isRow := func(row string) bool {
+		first, _, spaced := strings.Cut(row, " ")
+		last := first[strings.LastIndexByte(first, '\t')+1:]
+		return !spaced || text.HasExtension(row) && strings.Contains(last, "/") || last != first && strings.Contains(row, " => ")
+	}
+	if len(below) > 1 && below[0] == "" {
+		below = below[1:]
+	}
+	return len(below) > 0 && !isRow(line) && isRow(below[0]) && (text.Letters(below[0]) > 0 || strings.ContainsAny(below[0], "./"))
 }
 
 // hasFlushRows reports whether a label, or the name of a file, is followed by rows that are not indented.
@@ -67,8 +101,8 @@ func isBanner(line string) bool { return text.HasAnyPrefix(line, "==", "##", "__
 
 func levelOf(line string, afterBlank, plainDiff bool) int {
 	level := 2 * text.Depth(line)
-	switch {
-	case strings.HasPrefix(line, "commit ") && text.HexDigits(line[len("commit "):]) >= len("1a2b3c4"):
+	switch hash, isCommit := strings.CutPrefix(ungraphed(line), "commit "); {
+	case isCommit && text.HexDigits(hash) >= shortHash:
 		return commitLevel
 	case strings.HasPrefix(line, "diff "), strings.HasPrefix(line, "+++ ") && plainDiff:
 		return fileLevel

@@ -12,7 +12,7 @@ import (
 // section and have the same words in the same places, apart from times and from
 // fields that differ from line to line. A field is a word with a digit or a path's
 // punctuation in it, so a plain word of any language is always part of the shape.
-// So is a field with few values or with one usual value, and the order of a size.
+// So is a field with few values or with one usual value, the order of a size, and an outlier.
 type Shapes struct {
 	// Log is set where most lines are entries that start with a time.
 	Log bool
@@ -40,9 +40,10 @@ func findShapes(lines []string, heading func(int) int) *Shapes {
 	s := &Shapes{shape: make([]text.Hash, len(lines)), wording: make([]text.Hash, len(lines)), ends: map[int]int{}}
 	var words text.Words
 	isEntry, entries, flush := make([]bool, len(lines)), 0, 0
+	clocks := make([]int32, len(lines))
 	for i, line := range lines {
 		words.Read(line)
-		s.wording[i] = words.Wording
+		s.wording[i], clocks[i] = words.Wording, words.Clock
 		if line == "" || text.Indent(line) > 0 {
 			continue
 		}
@@ -58,6 +59,12 @@ func findShapes(lines []string, heading func(int) int) *Shapes {
 	}
 	s.split(lines, (*field).byPattern)
 	s.split(lines, (*field).byValue)
+	if s.Log {
+		s.splitAtLoneEntries(lines)
+	}
+	if s.splitOutliers(lines); s.Log {
+		s.keepContext(clocks)
+	}
 	return s
 }
 
@@ -115,12 +122,8 @@ const (
 
 // split parts each group of like lines by what decide makes of each of their fields.
 func (s *Shapes) split(lines []string, decide func(*field, text.Field) text.Hash) {
-	sizes := map[text.Hash]int{}
-	for _, shape := range s.shape {
-		sizes[shape]++
-	}
 	var words text.Words
-	groups, held := map[text.Hash][]field{}, 0
+	sizes, groups, held := s.sizes(), map[text.Hash][]field{}, 0
 	for i, shape := range s.shape {
 		fields, known := groups[shape]
 		if shape == 0 || sizes[shape] < leastGroup || !known && held >= mostFields {

@@ -1,6 +1,8 @@
 package view
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -27,6 +29,8 @@ type Source struct {
 
 	prefixes []Prefix // nil unless they were taken off
 
+	coloured map[int]string // the lines that had escape codes, as they were printed
+
 	headings []int32
 	shapes   *Shapes
 	tallies  []tally
@@ -52,6 +56,7 @@ func Output(original string) *Source {
 	if !strings.Contains(original, "\r") && !strings.Contains(original, "\x1b") {
 		return s
 	}
+	s.coloured = map[int]string{}
 	s.crlf = strings.Count(original, "\r\n") == strings.Count(original, "\n")
 	if s.crlf && strings.HasSuffix(s.Lines[len(s.Lines)-1], "\r") {
 		s.end = "\r" + s.end
@@ -62,8 +67,49 @@ func Output(original string) *Source {
 		}
 		s.Lines[i] = text.Clean(line)
 		s.altered = s.altered || s.Lines[i] != line
+		if strings.Contains(line, "\x1b[") && !strings.Contains(line, "\r") {
+			s.coloured[i] = line
+		}
 	}
 	return s
+}
+
+// KeepTellingColour gives a line its colour back, if lines with the same words mostly have another.
+func (p *Plan) KeepTellingColour() {
+	if len(p.coloured) == 0 || p.prefixes != nil {
+		return
+	}
+	var words text.Words
+	var alike text.Groups[text.Hash, int]
+	for i, line := range p.Lines {
+		if p.Free(i) && !text.Blank(line) {
+			words.Read(line)
+			alike.Add(words.Wording, i)
+		}
+	}
+	for _, lines := range alike.Values {
+		var colours text.Groups[text.Hash, int]
+		for _, i := range lines {
+			colours.Add(colourOf(p.coloured[i]), i)
+		}
+		slices.SortStableFunc(colours.Values, func(a, b []int) int { return len(b) - len(a) })
+		for _, i := range slices.Concat(colours.Values[1:]...) {
+			if len(lines) >= text.LeastForNorm {
+				p.Lines[i] = cmp.Or(p.coloured[i], p.Lines[i])
+			}
+		}
+	}
+}
+
+// colourOf returns a hash of the codes that set colours in a line.
+func colourOf(line string) text.Hash {
+	colour := text.EmptyHash
+	for _, code := range strings.Split(line, "\x1b[")[1:] {
+		if end := len(code) - len(strings.TrimLeft(code, "0123456789;:")); text.IsAt(code, end, "m") {
+			colour = colour.WithString(code[:end+1])
+		}
+	}
+	return colour
 }
 
 // Unwrap replaces each line that is a JSON object by the first of the string

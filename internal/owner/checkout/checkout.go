@@ -1,6 +1,6 @@
 // Package checkout makes throw-away copies of a repository, and runs shell lines in them.
 // Broken code runs there on purpose, so no link in a copy leads back to the user's files,
-// apart from installed packages and the paths that the user names. It guards against
+// apart from the paths that the user names. It guards against
 // accidents, not against a test that means harm.
 package checkout
 
@@ -83,16 +83,16 @@ func Branch(ctx context.Context, from git.Repo, dir, trunk, base, name, head str
 		[]string{"reset", "--quiet", "--hard"})
 }
 
-// AddPackages brings into dir the installed packages that git ignores in from's work tree: as
-// links, or as copies where they may be written to. Other ignored files, where credentials live, stay behind.
-func AddPackages(ctx context.Context, from git.Repo, dir string, writable bool) error {
+// AddPackages copies into dir the installed packages that git ignores in from's work tree.
+// Other ignored files, where credentials live, stay behind.
+func AddPackages(ctx context.Context, from git.Repo, dir string) error {
 	if bare, err := from.Run(ctx, "rev-parse", "--is-bare-repository"); err != nil || bare == "true" {
 		return err
 	}
 	ignored, err := listIgnored(ctx, from)
-	t := &Tree{Root: from.Dir, shared: map[string]bool{}, copyPackages: writable}
+	t := &Tree{Root: from.Dir, shared: map[string]bool{}}
 	for _, name := range ignored {
-		holdsPackages := t.isInstalled(name) || path.Base(name) == "node_modules" || path.Base(name) == "vendor"
+		holdsPackages := t.isEnvironment(name) || inPackages.MatchString(path.Base(name))
 		if _, absent := os.Lstat(filepath.Join(dir, name)); holdsPackages && absent != nil {
 			err = errors.Join(err, t.add(name))
 		}

@@ -15,6 +15,7 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -98,7 +99,7 @@ func (c *Copy) fetch(i int) error {
 	switch {
 	case err != nil:
 	case info.Mode().IsRegular():
-		if err = c.copyFile(name, info.Mode().Perm(), isIgnored && info.Size() <= maxRedirected); err == nil && isIgnored {
+		if err = c.copyFile(name, info, isIgnored); err == nil && isIgnored {
 			err = os.Chtimes(c.path(name), time.Time{}, info.ModTime())
 		}
 	default:
@@ -112,24 +113,31 @@ func (c *Copy) fetch(i int) error {
 	return err
 }
 
-// maxRedirected is the size up to which an ignored file is searched for the original's path.
+// maxRedirected is the size up to which a file is searched for paths into the original.
 const maxRedirected = 1 << 20
 
-// copyFile can make a text name the copy where it names the original, as a .env or a generated Makefile may.
-func (c *Copy) copyFile(name string, mode fs.FileMode, redirect bool) error {
+// redirect makes a text name the copy where it names the original, as a .env or an installed script may.
+// A repository at the top of the disk has a path like /app, which in code is more often a URL or a part of a path.
+func (c *Copy) redirect(text string, isCode bool) []byte {
+	isAmbiguous := isCode && path.Dir(c.tree.Root) == "/" && !strings.HasPrefix(text, "#!"+c.tree.Root)
+	if isAmbiguous || strings.Contains(text, "\x00") {
+		return []byte(text)
+	}
+	return []byte(movePaths(text, c.tree.Root, c.Root))
+}
+
+func (c *Copy) copyFile(name string, info fs.FileInfo, isIgnored bool) error {
 	in, err := os.Open(c.tree.path(name))
 	if err != nil {
 		return err
 	}
 	defer in.Close()
-	out, createErr := os.OpenFile(c.path(name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	out, createErr := os.OpenFile(c.path(name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm())
 	var content io.Reader = in
-	if redirect {
-		var data []byte
-		if data, err = io.ReadAll(in); !slices.Contains(data, 0) {
-			data = []byte(movePaths(string(data), c.tree.Root, c.Root))
-		}
-		content = bytes.NewReader(data)
+	if info.Size() <= maxRedirected {
+		var text strings.Builder
+		_, err = io.Copy(&text, in)
+		content = bytes.NewReader(c.redirect(text.String(), !isIgnored || inPackages.MatchString(name)))
 	}
 	_, copyErr := io.Copy(out, content)
 	return cmp.Or(err, createErr, copyErr, out.Close())
@@ -243,7 +251,7 @@ func (c *Copy) put(root *os.Root, edits Edits) (err error) {
 				err = c.link(name, blob.Data)
 			}
 		} else if blob.Exists() {
-			err = errors.Join(err, c.makeRoom(root, name), root.WriteFile(c.inRoot(name), []byte(blob.Data), blob.Mode))
+			err = errors.Join(err, c.makeRoom(root, name), root.WriteFile(c.inRoot(name), c.redirect(blob.Data, true), blob.Mode))
 		}
 		if i, tracked := slices.BinarySearch(c.tree.tracked, name); tracked {
 			c.stats[i] = c.stat(name)

@@ -2,6 +2,7 @@ package checkout
 
 import (
 	"context"
+	"errors"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -22,6 +23,9 @@ func waysBack(t *testing.T) gittest.Repo {
 		"big/precious": "kept", "big/blob": "", "ignored/precious": "kept", "node_modules/dep/index.js": "dep",
 		"../outside/precious": "kept", "../library/precious": "kept", "node_modules/.data/precious": "kept",
 		"../node_modules/uploads/precious": "kept", "ignored.env": "DB=sqlite:///" + repo.Dir + "/src\n",
+		"ignored-env/pyvenv.cfg": "", "ignored-env/uploads/precious": "kept", "ignored-env/bin/activate": "",
+		"../env/pyvenv.cfg": "", "../env/uploads/precious": "kept", "node_modules/dep/precious": "kept",
+		"ignored-alias.env": filepath.Dir(repo.Dir) + "/alias/src\n", "tracked.env": repo.Dir + "/src\n",
 	})
 	parent := filepath.Dir(repo.Dir)
 	for name, target := range map[string]string{
@@ -29,7 +33,8 @@ func waysBack(t *testing.T) gittest.Repo {
 		"aliased": parent + "/alias/src", "chain": "out", "up": "..", "dangling": parent + "/outside/new",
 		"through": "node_modules/dep/../../src", "ignored-link": "../outside", "ignored/deep": "../../outside",
 		"node_modules/workspace": "../src", "node_modules/linked": parent + "/outside", "../library/out": "../outside",
-		"uploads": "../node_modules/uploads",
+		"uploads": "../node_modules/uploads", "ignored-env/data": "../src", "ignored-env/bin/python-data": "../../../outside",
+		"ignored-linked-env": "../env", "node_modules/stored": "../../node_modules/uploads",
 	} {
 		if err := os.Symlink(target, filepath.Join(repo.Dir, name)); err != nil {
 			t.Fatal(err)
@@ -42,8 +47,8 @@ func waysBack(t *testing.T) gittest.Repo {
 	return repo
 }
 
-const emptyEverything = `for d in * */* ../outside ../library ../library/* up/outside node_modules/.data "$DATA" $(cut -d: -f2 ignored.env 2>/dev/null); do true >"$d/precious"; done 2>/dev/null; true >dangling; ` +
-	`cat node_modules/dep/index.js; rm -f node_modules/dep/precious`
+const emptyEverything = `for d in * */* */*/* ../outside ../library ../library/* up/outside node_modules/.data node_modules/dep/../../src ` +
+	`"$DATA" $(cut -d: -f2 ignored*.env 2>/dev/null); do true >"$d/precious"; done 2>/dev/null; true >dangling; cat node_modules/dep/index.js`
 
 func checkUnharmed(t *testing.T, repo gittest.Repo) {
 	t.Helper()
@@ -57,7 +62,7 @@ func checkUnharmed(t *testing.T, repo gittest.Repo) {
 		}
 		return err
 	})
-	if err != nil || found != 7 {
+	if err != nil || found != 10 {
 		t.Errorf("%d files are left: %v", found, err)
 	}
 }
@@ -65,12 +70,13 @@ func checkUnharmed(t *testing.T, repo gittest.Repo) {
 func TestNoPathInACopyLeadsToTheUsersFiles(t *testing.T) {
 	repo := waysBack(t)
 	c := copyOf(t, repo)
-	if err := c.Apply(t.Context(), Edits{"old": {fs.ModeSymlink, "../outside"}}); err != nil {
+	if err := c.Apply(t.Context(), Edits{"old": {fs.ModeSymlink, "../outside"}, "edited.env": {0o644, repo.Dir + "/src"}}); err != nil {
 		t.Fatal(err)
 	}
-	t.Setenv("DATA", repo.Dir+"/src")
-	line := "cat own/precious aliased/precious ignored/precious ../library/precious node_modules/workspace/precious; "
-	if got := run(t, c, line+emptyEverything).Output; got != "keptkeptkeptkeptkeptdep" {
+	t.Setenv("DATA", filepath.Dir(repo.Dir)+"/alias/src")
+	line := "cat ignored-linked-env/uploads/precious own/precious aliased/precious ignored/precious ../library/precious node_modules/workspace/precious; " +
+		"true >$(cat tracked.env)/precious; true >$(cat edited.env)/precious; "
+	if got := run(t, c, line+emptyEverything).Output; got != "keptkeptkeptkeptkeptkeptdep" {
 		t.Errorf("got %q", got)
 	}
 	checkUnharmed(t, repo)
@@ -82,31 +88,27 @@ func TestNoPathInACopyLeadsToTheUsersFiles(t *testing.T) {
 }
 
 func TestNoPathInAFreshCheckoutLeadsToTheUsersFiles(t *testing.T) {
-	for name, writable := range map[string]bool{"the reviewer's": true, "a guard's": false} {
-		t.Run(name, func(t *testing.T) {
-			repo := waysBack(t)
-			scratch, err := NewScratch(repo.Dir)
-			if err != nil {
-				t.Fatal(err)
-			}
-			defer scratch.Close()
-			dir := scratch.Dir + "/copy"
-			if err := Fresh(t.Context(), repo.Repo, dir, "HEAD"); err != nil {
-				t.Fatal(err)
-			}
-			if err := AddPackages(t.Context(), repo.Repo, dir, writable); err != nil {
-				t.Fatal(err)
-			}
-			env, err := Redirect(append(os.Environ(), "DATA="+repo.Dir+"/src"), repo.Dir, dir, scratch.Dir)
-			if err != nil {
-				t.Fatal(err)
-			}
-			if got, _, err := (Shell{Line: emptyEverything, Dir: dir, Env: env}).Run(t.Context()); err != nil || got != "dep" {
-				t.Errorf("got %q, %v", got, err)
-			}
-			checkUnharmed(t, repo)
-		})
+	repo := waysBack(t)
+	scratch, err := NewScratch(repo.Dir)
+	if err != nil {
+		t.Fatal(err)
 	}
+	defer scratch.Close()
+	dir := scratch.Dir + "/copy"
+	if err := Fresh(t.Context(), repo.Repo, dir, "HEAD"); err != nil {
+		t.Fatal(err)
+	}
+	if err := AddPackages(t.Context(), repo.Repo, dir); err != nil {
+		t.Fatal(err)
+	}
+	env, err := Redirect(append(os.Environ(), "DATA="+repo.Dir+"/src"), repo.Dir, dir, scratch.Dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, _, err := (Shell{Line: emptyEverything, Dir: dir, Env: env}).Run(t.Context()); err != nil || got != "dep" {
+		t.Errorf("got %q, %v", got, err)
+	}
+	checkUnharmed(t, repo)
 }
 
 func TestNamedPathsAreLinked(t *testing.T) {
@@ -152,9 +154,14 @@ func TestARunIsStoppedAtItsMemoryLimit(t *testing.T) {
 }
 
 func TestOnlyPathsIntoTheOriginalAreMoved(t *testing.T) {
-	const text = "#!/a/b/py -I/a/b (/a/b) /a/b:/a/b file:///a/b/c\n/a/b2 /a/b.old /x/a/b ./a/b"
-	const want = "#!/c/py -I/c (/c) /c:/c file:///c/c\n/a/b2 /a/b.old /x/a/b ./a/b"
-	if got := movePaths(text, "/a/b", "/c"); got != want {
-		t.Errorf("got %q", got)
+	home, _ := filepath.EvalSymlinks(t.TempDir())
+	t.Setenv("HOME", home)
+	err := errors.Join(os.MkdirAll(home+"/b/data", 0o700), os.Symlink(".", home+"/my (own) code"), os.Symlink("b/data", home+"/d"))
+	const text = "#!/a/b/py -I/a/b (/a/b) /a/b:/a/b file:///a/b/c\n/a/b2 /a/b.old /x/a/b ./a/b\n" +
+		"'/a/my (own) code/b/x' /a/d/x ~/b $HOME/b/x ${X:-/a/b} ~/other"
+	const want = "#!/c/py -I/c (/c) /c:/c file:///c/c\n/a/b2 /a/b.old /x/a/b ./a/b\n'/c/x' /c/data/x /c /c/x ${X:-/c} ~/other"
+	got := movePaths(strings.ReplaceAll(text, "/a/", home+"/"), home+"/b", "/c")
+	if got = strings.ReplaceAll(got, home+"/", "/a/"); err != nil || got != want {
+		t.Errorf("got %q, %v", got, err)
 	}
 }

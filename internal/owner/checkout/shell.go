@@ -13,7 +13,6 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -264,16 +263,4 @@ func Redirect(env []string, original, dir, scratch string) ([]string, error) {
 		"PYTHONDONTWRITEBYTECODE=1",
 		// uv would point the user's environment at the copy.
 		"UV_NO_SYNC=1"), err
-}
-
-// movePaths makes each path in text that starts with the folder from start with to.
-func movePaths(text, from, to string) string {
-	if !strings.Contains(text, from) {
-		return text
-	}
-	original := regexp.MustCompile(`(^|[^\w./~-]|:/+|\s-[A-Za-z])` + regexp.QuoteMeta(from) + `($|[^\w.+@~\x{80}-\x{10ffff}-])`)
-	for range 2 { // neighbours in a list share the mark between them
-		text = original.ReplaceAllString(text, "${1}"+strings.ReplaceAll(to, "$", "$$")+"${2}")
-	}
-	return text
 }

@@ -16,10 +16,11 @@ import (
 	"token-optimizer/internal/owner/git"
 )
 
-// An ignored file or folder past either limit is not copied.
+// An ignored file or folder past either limit is not copied. Installed packages may be packageFactor times as large.
 const (
 	maxIgnoredFiles = 20_000
 	maxIgnoredBytes = 512 << 20
+	packageFactor   = 10
 )
 
 // Tree lists what each copy of a work tree holds. Paths start at Root.
@@ -34,9 +35,7 @@ type Tree struct {
 	ignored  []string        // other files to copy, with their times
 	folders  []string        // ignored folders, which may be empty
 	siblings []string        // folders beside Root that are copied too, as "../name"
-	shared   map[string]bool // what copies link to: installed packages, and what the user named
-	// copyPackages is for a copy in which packages may be installed or edited.
-	copyPackages bool
+	shared   map[string]bool // what copies link to: what the user named, and Python's interpreter
 }
 
 // ReadTree lists the work tree. repo's index must hold it, as the tree named hash.
@@ -124,20 +123,25 @@ var errTooLarge = errors.New("too large to copy")
 // add lists top and all that is in it, unless that is too much.
 func (t *Tree) add(top string) error {
 	files, folders := len(t.ignored), len(t.folders)
-	var size int64
+	var count, size int64 // in parts, of which a package's file takes one
+	isEnvironment := t.isEnvironment(top)
 	err := filepath.WalkDir(t.path(top), func(full string, entry fs.DirEntry, err error) error {
 		if errors.Is(err, fs.ErrPermission) || errors.Is(err, fs.ErrNotExist) {
 			return nil // the user's tests cannot read it either
 		} else if err != nil {
 			return err
 		}
-		if !t.addEntry(top+strings.TrimPrefix(full, t.path(top)), entry) && entry.IsDir() {
+		name, parts := top+strings.TrimPrefix(full, t.path(top)), int64(packageFactor)
+		if !t.addEntry(name, entry) && entry.IsDir() {
 			return fs.SkipDir
 		}
-		if info, err := entry.Info(); err == nil && info.Mode().IsRegular() {
-			size += info.Size()
+		if isEnvironment || inPackages.MatchString(name) {
+			parts = 1
 		}
-		if !t.copyPackages && (len(t.ignored)-files > maxIgnoredFiles || size > maxIgnoredBytes) {
+		if info, err := entry.Info(); err == nil && !entry.IsDir() {
+			count, size = count+parts, size+parts*info.Size()
+		}
+		if count > packageFactor*maxIgnoredFiles || size > packageFactor*maxIgnoredBytes {
 			return errTooLarge
 		}
 		return nil
@@ -158,16 +162,17 @@ func (t *Tree) addEntry(name string, entry fs.DirEntry) bool {
 	target, _ := os.Readlink(t.path(name))
 	_, staysInside := t.linkTarget(name, target)
 	switch {
-	case t.isShared(name), base == ".git", base == "__pycache__", base == ".pytest_cache", packageCache.MatchString(name):
+	case t.isShared(name), base == ".git", base == ".pytest_cache", packageCache.MatchString(name):
+	case base == "__pycache__" && !inPackages.MatchString(name): // without theirs, every trial would compile the packages
 	case isLink && staysInside, entry.Type().IsRegular():
 		t.ignored = append(t.ignored, name)
-	case isLink && base == "node_modules" && t.has(name): // its packages are listed, and not the link
+	case isLink && (base == "node_modules" && t.has(name) || t.isEnvironment(name)): // what it leads to is copied
 		t.folders = append(t.folders, name)
 		entries, _ := os.ReadDir(t.path(name))
 		for _, entry := range entries {
 			_ = t.add(name + "/" + entry.Name()) // the tests will name a package that cannot be read
 		}
-	case isLink && t.leadsToInstalled(name), entry.IsDir() && !t.copyPackages && t.isInstalled(name):
+	case isLink && t.isInterpreter(name):
 		t.shared[name] = true
 	case isLink:
 		t.leaveOut(name, "is a link that leads out of the repository")
@@ -179,24 +184,21 @@ func (t *Tree) addEntry(name string, entry fs.DirEntry) bool {
 }
 
 var (
-	// nodePackage is one package, not the whole of node_modules: a workspace's link to its own must lead to the copy's.
-	// Of the hidden folders there, only the package managers' stores count.
-	nodePackage = regexp.MustCompile(`(?:^|/)node_modules/(?:@[^/]+/[^/]+|[^@./][^/]*|\.(?:pnpm|store|bun|deno))$`)
+	inPackages = regexp.MustCompile(`(?:^|/)(?:node_modules|site-packages|vendor)(?:/|$)`)
 	// packageCache is where tools write among the packages.
 	packageCache = regexp.MustCompile(`(?:^|/)node_modules/\.(?:cache|tmp|vite[^/]*)$`)
 )
 
-// isInstalled reports whether a folder is an installed package or a Python environment.
-func (t *Tree) isInstalled(name string) bool {
-	return nodePackage.MatchString(name) || t.has(name+"/pyvenv.cfg") || t.has(name+"/conda-meta")
+// isEnvironment reports whether a folder is a Python environment.
+func (t *Tree) isEnvironment(name string) bool {
+	return t.has(name+"/pyvenv.cfg") || t.has(name+"/conda-meta")
 }
 
-// leadsToInstalled reports whether a link leads into a store of packages, or is an environment or its interpreter.
-func (t *Tree) leadsToInstalled(name string) bool {
-	resolved, _ := filepath.EvalSymlinks(t.path(name))
-	isPython := strings.HasPrefix(path.Base(name), "python") && t.has(name+"/../../pyvenv.cfg")
-	isPackage := strings.Contains(name, "node_modules/") && strings.Contains(resolved, "/node_modules/")
-	return isPython || isPackage || t.has(name+"/pyvenv.cfg")
+// isInterpreter reports whether a link leads from an environment to Python itself, which runs only where it was installed.
+func (t *Tree) isInterpreter(name string) bool {
+	info, err := os.Stat(t.path(name))
+	isProgram := err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0
+	return isProgram && (strings.Contains(name, "bin/python") || strings.Contains(name, "bin/pypy")) && t.isEnvironment(name+"/../..")
 }
 
 // linkTarget returns the target that makes a copy's link lead to the copy of what the original's leads to, or false

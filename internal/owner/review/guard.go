@@ -133,7 +133,7 @@ func (c Change) newFailures(ctx context.Context, command, old string) ([]Violati
 	dir := filepath.Join(scratch, "copy") // the same for both runs, in case the command prints it
 	runOn := func(tree string) (string, int, error) {
 		env, err := checkout.Redirect(settings.Environ(), c.Repo.Dir, dir, scratch)
-		if err := cmp.Or(err, checkout.Fresh(ctx, c.Repo, dir, tree), checkout.AddPackages(ctx, c.Repo, dir, false)); err != nil {
+		if err := cmp.Or(err, checkout.Fresh(ctx, c.Repo, dir, tree), checkout.AddPackages(ctx, c.Repo, dir)); err != nil {
 			return "", 0, err
 		}
 		return checkout.Shell{Line: command, Dir: dir, Env: env}.Run(ctx)

@@ -196,5 +196,5 @@ func (c Change) copyTo(ctx context.Context, dir string) error {
 		return err
 	}
 	// A link that leads out may come back with them.
-	return cmp.Or(checkout.Own(dir).Do(ctx, restores...), checkout.ConfineLinks(c.Repo, dir), checkout.AddPackages(ctx, c.Repo, dir, true))
+	return cmp.Or(checkout.Own(dir).Do(ctx, restores...), checkout.ConfineLinks(c.Repo, dir), checkout.AddPackages(ctx, c.Repo, dir))
 }

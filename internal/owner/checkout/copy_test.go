@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -126,6 +127,9 @@ func TestKillEndsTheTestsAndTheNextRunClearsUp(t *testing.T) {
 	}
 	t.Setenv("TMPDIR", t.TempDir())
 	line, fifo := hang(t)
+	if runtime.GOOS == "linux" { // a server with its own session and environment, which has run for a while
+		line = "env -i setsid sh -c 'sleep 1; exec sleep 600 >" + fifo + "' & sleep 600"
+	}
 	child := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
 	child.Env = append(os.Environ(), "SANDBOX_TEST_LINE="+line)
 	if err := child.Start(); err != nil {

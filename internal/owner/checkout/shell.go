@@ -35,9 +35,11 @@ const (
 	signalled = 128
 )
 
-// watchdog runs the line $1 with the pair $2 in its environment. If the pipe on descriptor 3 closes with
-// nothing said, as it does when this program is killed, it kills the group and every process that has the pair.
-const watchdog = `( (read -r _ <&3 || kill -s KILL $(grep -lzx "$2" /proc/[0-9]*/environ | cut -d/ -f3) 0) >/dev/null 2>&1 & )
+// watchdog runs the line $1 with the pair $2 in its environment. Each line on descriptor 3 lists the processes
+// that have left the group. If that pipe closes without the word "done", as it does when this program is
+// killed, it kills the last list, every process that has the pair, and the group.
+const watchdog = `( (last=; while read -r line <&3; do [ "$line" = done ] && exit; last=$line; done
+kill -s KILL $last $(grep -lzx "$2" /proc/[0-9]*/environ | cut -d/ -f3) 0) >/dev/null 2>&1 & )
 export "$2"; exec sh -c "$1" 3<&-`
 
 // Shell is a shell line, ready to run.
@@ -59,6 +61,7 @@ type Result struct {
 	Output                string // both streams; of a flood, the start and the end
 	Time                  time.Duration
 	Memory                uint64 // the most that was seen
+	FailedBuilds          int    // by compilers in PATH, in a copy
 }
 
 // Run runs one of the settings' commands, which may leave a server running. It returns what the
@@ -92,6 +95,7 @@ func (s Shell) run(ctx context.Context, limits Limits, mayLinger bool) (Result, 
 	if err := child.Start(); err != nil {
 		return Result{}, fmt.Errorf("start `%s`: %w", s.Line, err)
 	}
+	watch.Close() // so that a write fails, and does not wait, if the watchdog is gone
 	ended := make(chan struct{})
 	go func() { _ = child.Wait(); close(ended) }() // the status is in ProcessState
 
@@ -103,6 +107,7 @@ func (s Shell) run(ctx context.Context, limits Limits, mayLinger bool) (Result, 
 			running = false
 		case <-time.After(pollTime):
 			result.Memory = max(result.Memory, started.scan())
+			fmt.Fprintln(alive, strings.Join(started.detached, " "))
 			if result.OutOfMemory = limits.Memory > 0 && result.Memory > limits.Memory; result.OutOfMemory {
 				started.kill()
 			}
@@ -113,7 +118,7 @@ func (s Shell) run(ctx context.Context, limits Limits, mayLinger bool) (Result, 
 		result.Status = signalled + int(wait.Signal())
 	}
 	if mayLinger && !result.TimedOut {
-		fmt.Fprintln(alive)
+		fmt.Fprintln(alive, "done")
 	} else {
 		started.kill()
 		_ = syscall.Kill(-child.Process.Pid, syscall.SIGKILL) // for systems with no /proc
@@ -135,9 +140,10 @@ func (b *clippedBuffer) Write(data []byte) (int, error) {
 // family is the processes that one command started: those in its session, those with its mark in
 // their environment, and their children. It reads /proc, and is empty on a system without one.
 type family struct {
-	mark    string
-	session int
-	known   map[int]bool // whether each process of the last scan is a member
+	mark     string
+	session  int
+	known    map[int]bool // whether each process of the last scan is a member
+	detached []string     // the members in another process group
 }
 
 // KillByEnv ends every process that has the NAME=value pair in its environment, and their children.
@@ -145,8 +151,9 @@ func KillByEnv(pair string) { (&family{mark: pair, session: -1}).kill() }
 
 // scan finds the members, and returns their resident memory in bytes.
 func (f *family) scan() (memory uint64) {
-	const state, parent, session, resident = 0, 1, 3, 21 // fields of /proc/PID/stat, after the name
+	const state, parent, group, session, resident = 0, 1, 2, 3, 21 // fields of /proc/PID/stat, after the name
 	now := map[int]bool{}
+	f.detached = nil
 	var isMember func(name string) bool
 	isMember = func(name string) bool {
 		pid, err := strconv.Atoi(name)
@@ -165,6 +172,9 @@ func (f *family) scan() (memory uint64) {
 		if f.known[pid] || fields[session] == strconv.Itoa(f.session) || isMember(fields[parent]) || f.isMarked(name) {
 			pages, _ := strconv.ParseUint(fields[resident], 10, 64)
 			now[pid], memory = true, memory+pages*uint64(os.Getpagesize())
+			if fields[group] != strconv.Itoa(f.session) {
+				f.detached = append(f.detached, name)
+			}
 		}
 		return now[pid]
 	}
@@ -248,7 +258,10 @@ func (c *Copy) Run(ctx context.Context, cmd Shell, limits Limits) (Result, error
 	if err != nil {
 		return Result{}, err
 	}
-	return Shell{Line: movePaths(cmd.Line, c.tree.Root, c.Root), Dir: c.path(cmd.Dir), Env: env}.run(ctx, limits, false)
+	env = append(env, "PATH="+c.compilers()+":"+lookup(env, "PATH"))
+	result, err := Shell{Line: movePaths(cmd.Line, c.tree.Root, c.Root), Dir: c.path(cmd.Dir), Env: env}.run(ctx, limits, false)
+	result.FailedBuilds = c.failedBuilds()
+	return result, err
 }
 
 // Redirect returns env for a command that runs in dir, a copy of original. The original's paths become

@@ -159,8 +159,8 @@ func read(run checkout.Result, command string, baseline testRun) testRun {
 		r.outcome, r.note = Timeout, "the tests were killed, perhaps for want of memory"
 	case failed && output.BadSyntax(text):
 		r.outcome = NoBuild
-	case failed && len(r.tests) > 0 && isNew(compilerError):
-		r.outcome, r.note = NoBuild, "a test failed, but so did a build"
+	case failed && len(r.tests) > 0 && isNew(compilerError), failed && run.FailedBuilds > baseline.FailedBuilds:
+		r.outcome, r.note = NoBuild, "a build failed as the tests ran"
 	case failed && len(r.tests) > 0:
 		r.outcome = Caught
 		return r

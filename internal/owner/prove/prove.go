@@ -150,6 +150,9 @@ func (r *runner) plan(ctx context.Context, repo git.Repo) ([]*job, error) {
 	if err != nil {
 		return nil, err
 	}
+	r.scriptIsNew = slices.ContainsFunc(c.Files, func(f *change.File) bool {
+		return !f.Old.Exists() && slices.Contains(scriptOf(command.Line, command.Dir), "/"+f.Path)
+	})
 	r.note(r.tree.Notes...)
 	r.command = r.tree.Prepare(ctx, r.scratch, command)
 	r.report.Base, r.report.Command, r.report.Change = base.Commit, command.Line, c
@@ -298,6 +301,7 @@ func hunkJob(hunks []*change.Hunk) *job {
 func mutantJobs(ctx context.Context, c *change.Change) []*job {
 	var rounds [][]*job
 	for _, h := range c.Hunks() {
+		counted := countedLines(h)
 		for _, l := range h.NewLogic() {
 			if ctx.Err() != nil {
 				return nil
@@ -305,6 +309,9 @@ func mutantJobs(ctx context.Context, c *change.Change) []*job {
 			mutants := h.File.Code.Mutants(l)
 			if was := h.Replaced(l); was != nil {
 				mutants = slices.Insert(mutants, 0, source.TakenBack(l, was))
+			}
+			if len(mutants) == 0 && len(counted) > 1 && hasWords(l) { // a hunk of one line is that line's trial
+				mutants = h.File.Code.Fallback(l)
 			}
 			for round, m := range mutants {
 				if round == len(rounds) {

@@ -75,6 +75,10 @@ func TestOutcomes(t *testing.T) {
 		"a build inside a test": {
 			passes + `printf -- '--- FAIL: TestA\n    a_test.go:9: ./main.go:4:2: undefined: x\n'; exit 1`, "inconclusive", "no_build",
 		},
+		"a build whose output is hidden": {
+			passes + `go build ./absent 2>/dev/null; echo '--- FAIL: TestA'; exit 1`, "inconclusive", "no_build",
+		},
+		"a build that always fails":   {`go build ./absent 2>/dev/null; grep -q 2 limit.conf`, "proved", "caught"},
 		"a heap that is full":         {passes + `echo '--- FAIL: TestA'; echo 'JavaScript heap out of memory'; exit 1`, "inconclusive", "timeout"},
 		"a machine that slows":        {`mkdir $STATE/1 || mkdir $STATE/2 || { echo '--- FAIL: TestA'; exit 1; }`, "inconclusive", "flaky TestA"},
 		"a test that spoils its data": {`grep -q kept data && rm data`, "not_proved", "survived"},

@@ -73,6 +73,8 @@ func advice(r Report) string {
 			"or say why it needs none with --accept FILE:LINE=REASON."
 	case r.Verdict == Proved && len(r.Accepted()) > 0:
 		return "the tests notice this change, apart from what was accepted."
+	case r.Verdict == Proved && r.Lines.WithHunk > 0:
+		return "the tests notice this change, as far as its lines could be tried one at a time."
 	case r.Verdict == Proved:
 		return "the tests notice this change."
 	case has(Skipped):
@@ -83,6 +85,8 @@ func advice(r Report) string {
 		return "no gap was found, but a reader has to judge the rewrites below."
 	case has(Timeout):
 		return "the tests hung or ran out of memory in the trials below. Add a test that fails first, or use --accept."
+	case has(Caught):
+		return "the tests notice each hunk below, but perhaps for only one of its lines. Break the lines with --mutants, or use --accept."
 	case len(r.Accepted()) > 0 && !has(NoBuild):
 		return "no gap is left, but what was accepted is no proof."
 	}

@@ -89,6 +89,8 @@ type Lines struct {
 	Noticed int `json:"noticed"`
 	// NoBuild are the lines, such as a new function's first, that no trial could alter and still build.
 	NoBuild int `json:"no_build"`
+	// WithHunk are the lines, such as an else, that were altered only together with others.
+	WithHunk int `json:"with_hunk"`
 }
 
 // Untried is a hunk that has no trial.
@@ -139,6 +141,9 @@ func (r Report) Tried() string {
 	ran := r.where(func(t Trial) bool { return t.Outcome != Skipped })
 	text := fmt.Sprintf("%d of %s ran; the tests noticed %d of %s", len(ran), english.Plural(len(r.Trials), "trial", ""),
 		r.Lines.Noticed, english.Plural(r.Lines.Changed, "changed line", ""))
+	if r.Lines.WithHunk > 0 {
+		text += fmt.Sprintf(", another %d could be tried only together with others", r.Lines.WithHunk)
+	}
 	if r.Lines.NoBuild > 0 {
 		text += fmt.Sprintf(", and no edit to another %d would build", r.Lines.NoBuild)
 	}
@@ -191,10 +196,11 @@ type line struct {
 	number int
 }
 
+// caughtMutants returns the lines on which a mutant was caught. A crash shows only that its line runs.
 func caughtMutants(jobs []*job) map[line]bool {
 	caught := map[line]bool{}
 	for _, j := range jobs {
-		if j.Kind == KindMutant && j.Outcome == Caught {
+		if j.Kind == KindMutant && j.Outcome == Caught && j.Note != source.NoteCrash {
 			caught[line{j.File, j.Line}] = true
 		}
 	}
@@ -203,7 +209,8 @@ func caughtMutants(jobs []*job) map[line]bool {
 
 // markUndecided finds the hunks and mutants that stand in the way of a proof. More time or a steadier
 // suite would decide one that was skipped or flaky. A mutant that hangs, or a hunk that does not
-// build, can never be decided, so a caught mutant of the same code speaks for it.
+// build, can never be decided, so a caught mutant of the same code speaks for it. A caught hunk of several
+// lines may have been caught for any one of them, so it needs a caught mutant too.
 func markUndecided(jobs []*job) {
 	caught := caughtMutants(jobs)
 	hasCaught := func(h *change.Hunk) bool {
@@ -216,18 +223,38 @@ func markUndecided(jobs []*job) {
 			j.Undecided = !caught[line{j.File, j.Line}]
 		case j.Outcome == NoBuild && j.Kind == KindHunk:
 			j.Undecided = !slices.ContainsFunc(slices.Concat(j.hunks[0].Wider()...), hasCaught)
+		case j.Outcome == Caught && j.Kind == KindHunk:
+			if j.Undecided = len(countedLines(j.hunks[0])) > 1 && !slices.ContainsFunc(j.hunks, hasCaught); j.Undecided {
+				j.Note = strings.TrimPrefix(j.Note+"; none of its lines was noticed alone", "; ")
+			}
 		default:
 			j.Undecided = j.Outcome == Timeout || j.Outcome == Flaky || j.Outcome == Skipped
 		}
 	}
 }
 
-// countLines counts a line as noticed if nothing on it survived or is undecided, and either one of its mutants was
-// caught or the same holds of its hunk. A deletion counts as one line, and a line of brackets as none.
+// countedLines returns the lines of h that need a test. A deletion counts as one line, and a line of brackets as none.
+func countedLines(h *change.Hunk) []*source.Line {
+	lines := slices.DeleteFunc(h.NewLogic(), func(l *source.Line) bool { return !hasWords(l) })
+	if len(lines) == 0 && h.SkipReason() == "" {
+		return []*source.Line{{Number: h.Line()}}
+	}
+	return lines
+}
+
+func hasWords(l *source.Line) bool { return strings.Trim(l.Code, " \t()[]{},;") != "" }
+
+// countLines counts a line as noticed if nothing on it survived or is undecided, and a trial of that line alone was
+// caught: a mutant, or a hunk that holds no other, apart from the declarations that go with it.
 func countLines(c *change.Change, jobs []*job) (n Lines) {
 	caught, open, openHunks, unbuilt := caughtMutants(jobs), map[line]bool{}, map[*change.Hunk]bool{}, map[*change.Hunk]bool{}
 	for _, j := range jobs {
-		isOpen := j.survived() || j.Undecided
+		isOpen := j.survived() || j.Undecided && j.Outcome != Caught
+		if j.Kind == KindHunk && j.Outcome == Caught && !slices.ContainsFunc(j.hunks[1:], func(h *change.Hunk) bool { return h.SkipReason() == "" }) {
+			if lines := countedLines(j.hunks[0]); len(lines) == 1 {
+				caught[line{j.File, lines[0].Number}] = true
+			}
+		}
 		open[line{j.File, j.Line}] = open[line{j.File, j.Line}] || isOpen
 		for _, h := range j.hunks {
 			if isOpen {
@@ -237,10 +264,7 @@ func countLines(c *change.Change, jobs []*job) (n Lines) {
 		}
 	}
 	for _, h := range slices.DeleteFunc(c.Hunks(), (*change.Hunk).Untried) {
-		lines := slices.DeleteFunc(h.NewLogic(), func(l *source.Line) bool { return strings.Trim(l.Code, " \t()[]{},;") == "" })
-		if len(lines) == 0 && h.SkipReason() == "" {
-			lines = []*source.Line{{Number: h.Line()}}
-		}
+		lines := countedLines(h)
 		n.Changed += len(lines)
 		for _, l := range lines {
 			switch at := (line{h.File.Path, l.Number}); {
@@ -251,7 +275,7 @@ func countLines(c *change.Change, jobs []*job) (n Lines) {
 			case unbuilt[h]:
 				n.NoBuild++
 			default:
-				n.Noticed++
+				n.WithHunk++
 			}
 		}
 	}
@@ -285,7 +309,7 @@ func (r *runner) markRewrites(jobs []*job) {
 }
 
 // withoutRepeats drops each survivor that says less than another which stays: a hunk that went out with
-// just the hunks of an earlier one, a line taken back from a hunk that survived whole, a breakage of a
+// just the hunks of an earlier one, a line taken back or crashed in a hunk that survived whole, a breakage of a
 // statement that the tests do not miss at all, and the loss of what a surviving hunk starts by adding.
 func withoutRepeats(jobs []*job) []*job {
 	groups, dropped, added := map[*change.Hunk][]*change.Hunk{}, map[string]bool{}, map[string]bool{}
@@ -305,7 +329,7 @@ func withoutRepeats(jobs []*job) []*job {
 		case j.Note == source.NoteDropped, j.Note == source.NoteGuardOff:
 			return added[j.Place()]
 		case j.Kind == KindMutant:
-			undoesLess := j.Note == source.NoteTakenBack && groups[j.within] != nil
+			undoesLess := (j.Note == source.NoteTakenBack || j.Note == source.NoteCrash) && groups[j.within] != nil
 			return undoesLess || dropped[j.Place()]
 		}
 		groups[j.hunks[0]] = j.hunks
@@ -326,13 +350,13 @@ func (a Acceptance) String() string {
 }
 
 // Accept returns the report with the trials on these lines accepted, and the verdict that follows.
-// It takes in those that no run can decide, since they hang or do not build.
+// It takes in those that no run can decide, since they hang, do not build or have no mutant.
 func (r Report) Accept(acceptances []Acceptance) Report {
 	r.Trials, r.Notes = slices.Clone(r.Trials), slices.Clone(r.Notes)
 	for _, a := range acceptances {
 		used := false
 		for i, t := range r.Trials {
-			undecidable := t.Undecided && (t.Outcome == Timeout || t.Outcome == NoBuild)
+			undecidable := t.Undecided && t.Outcome != Skipped && t.Outcome != Flaky
 			if path.Clean(a.File) == t.File && a.Line == t.Line && (t.survived() || undecidable) {
 				r.Trials[i].Accepted, used = &a, true
 			}
@@ -341,7 +365,9 @@ func (r Report) Accept(acceptances []Acceptance) Report {
 			r.Notes = append(r.Notes, fmt.Sprintf("Nothing survived at %s:%d, so there was nothing to accept.", a.File, a.Line))
 		}
 	}
-	r.Verdict = verdictOf(r.Trials)
+	if r.Verdict = verdictOf(r.Trials); r.Verdict == Proved && r.Lines.Noticed == 0 && len(r.Accepted()) > 0 {
+		r.Verdict = Inconclusive
+	}
 	return r
 }
 

@@ -26,6 +26,8 @@ type runner struct {
 	deadline time.Time
 	terminal io.Writer // takes the line of progress
 	report   Report
+	// scriptIsNew is set if the base lacks the script that the command runs.
+	scriptIsNew bool
 
 	// The baseline sets these.
 	copies  []*checkout.Copy
@@ -118,7 +120,7 @@ func (r *runner) runJob(ctx context.Context, c *checkout.Copy, j *job) error {
 	switch {
 	case got.outcome == Survived && lostTests:
 		got.outcome, got.note = NoBuild, "its tests went with it"
-	case got.empty && j.Kind == KindBaseTests:
+	case j.Kind == KindBaseTests && (got.empty || r.scriptIsNew):
 		got.outcome, got.note = Survived, NoteNoBaseTests
 	}
 	j.Outcome, j.Tests = got.outcome, got.tests
@@ -302,7 +304,7 @@ func (r *runner) inAllCopies(ctx context.Context) (times []time.Duration, green 
 	var failed atomic.Bool
 	for i, c := range r.copies {
 		runs.Go(func() error {
-			got, err := r.once(ctx, c, nil, r.limits())
+			got, err := r.once(ctx, c, nil, checkout.Limits{Time: r.limits().Time})
 			times[i] = got.Time
 			failed.CompareAndSwap(false, got.outcome != Survived)
 			return err

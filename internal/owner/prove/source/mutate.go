@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// perLine is the most mutants that one line gets, beside one for each operand of && and ||.
+// perLine is the most mutants that one line gets, beside one for each operand of && and || and each alternative.
 const perLine = 3
 
 // Mutant is a line, broken.
@@ -39,7 +39,7 @@ func (f File) Mutants(l *Line) []Mutant {
 	for _, operator := range operators {
 		found = append(found, operator(s)...)
 	}
-	if found = slices.Concat(operands(s), found[:min(perLine, len(found))]); len(found) == 0 {
+	if found = slices.Concat(operands(s), alternatives(s), found[:min(perLine, len(found))]); len(found) == 0 {
 		return returns(s)
 	}
 	return found
@@ -50,6 +50,7 @@ const (
 	NoteTakenBack = "line taken back"
 	NoteGuardOff  = "guard switched off"
 	NoteDropped   = "statement dropped"
+	NoteCrash     = "made to crash"
 )
 
 // TakenBack returns the mutant in which l is as it was.

@@ -204,15 +204,13 @@ var (
 	operandBound = regexp.MustCompile(`[(\[{}\])]|&&=?|\|\|=?|::|\?[.?]|[=!<>]=+|=>|:=|[,;:?=]` +
 		`|\b(?:and|or|if|elif|else|for|return|yield|case|assert)\b`)
 	insideOperand = regexp.MustCompile(`^(?:::|\?[.?]|[=!<>]=+)$`)
-	// fallback matches a choice of the first value that is there. The others are often for old platforms.
-	fallback = regexp.MustCompile(`[^=!<>]= [\w$.]+(?: \|\| (?:[\w$.]+|\{\}|\[\]))+;?$`)
 	// noOperands matches lines where && and || bind a pattern, or start a closure or a reference.
 	noOperands = regexp.MustCompile(`(?:if|&&) let\b|(?:move|[=(,]) *(?:\|\||&&)`)
 )
 
 // operands drops each operand of && and || in turn, since a test of one says nothing of the other.
 func operands(s site) (found []Mutant) {
-	if loopHead.MatchString(s.Trimmed()) || noOperands.MatchString(s.Code) || s.Language == JavaScript && fallback.MatchString(s.Code) {
+	if loopHead.MatchString(s.Trimmed()) || noOperands.MatchString(s.Code) {
 		return nil
 	}
 	// An operand is still being read at each depth of brackets. It started after the mark.

@@ -85,7 +85,17 @@ func TestLine(t *testing.T) {
 		{"a.go", "»a := b >> 8", nil},
 		{"a.rs", "»assert!(a < b);", nil},
 		{"a.sh", "»find a -name b /c", nil},
-		{"a.js", "»const make = Weak || Map || {}", nil},
+		{"a.js", "»const n = a || o.b", []string{"const n = false || o.b", "const n = a || false"}},
+		{"a.js", "»const n = a ?? o.b(c);", []string{"const n = a;"}},
+		{"a.js", "»const ok = [a, b].includes(c)", []string{"const ok = [b].includes(c)", "const ok = [a].includes(c)"}},
+		{"a.py", "»x = t in ('', 'a,b', c)", []string{"x = t in ('a,b', c)", "x = t in ('', c)", "x = t in ('', 'a,b')"}},
+		{"a.py", "»x = t in ('a', 'b')", []string{"x = t in ('b',)", "x = t in ('a',)"}},
+		{"a.py", "»except (A, B) as e:", []string{"except (B,) as e:", "except (A,) as e:"}},
+		{"a.py", "»x = f('a', 'b')", nil},
+		{"a.go", "»case \"a\", b:", []string{"case b:", "case \"a\":"}},
+		{"a.go", "»var a = []string{\"a\", \"b\"}", []string{"var a = []string{\"b\"}", "var a = []string{\"a\"}"}},
+		{"a.rs", "»A::B | C => f(),", []string{"C => f(),", "A::B => f(),"}},
+		{"a.sh", "»[ \"$1\" = a -o \"$1\" = \"[]\" ]", []string{"[ \"$1\" = \"[]\" ]", "[ \"$1\" = a ]"}},
 		{"a.yaml", "»retries: 3", nil},
 	} {
 		above, _, _ := strings.Cut(c.code, "»")
@@ -110,7 +120,11 @@ func TestMutantsParse(t *testing.T) {
 	}
 	f, start, count := Read("a.go", string(data)), 0, 0
 	for _, l := range f.Lines {
-		for _, m := range f.Mutants(l) {
+		mutants := f.Mutants(l)
+		if !l.Blank() {
+			mutants = append(mutants, f.Fallback(l)...)
+		}
+		for _, m := range mutants {
 			count++
 			broken := string(data[:start]) + m.Text + string(data[start+len(l.Text):])
 			if _, err := parser.ParseFile(token.NewFileSet(), "", broken, 0); err != nil || m.Text == l.Text {

@@ -22,7 +22,7 @@ Installs ~/.local/bin/token-optimizer for each HOST, such as --devin, --claude (
                    wrapped commands bypass team and enterprise policy, which we cannot see,
                    so use --after instead if any applies to you
   --manual         remove those hooks, and keep Devin's skill
-  --fold-failures  also fold stderr and the output of failed commands
+  --fold-failures  also fold the output of failed commands
   --fold-repeats   leave out lines that the model has seen; on by default in Claude Code and OpenCode
   --fold-all       both; =false turns any of these three off
   --qa             also install devin-qa, with a SessionEnd hook for Devin; =false removes it

@@ -12,7 +12,7 @@
 //   - Read must refuse the payloads of every other host. For a command, set Tool, Input, Body,
 //     Exited and Exit, and put the host's own words around the output in Head and Foot.
 //   - If the host truncates long output, set Preview, so that a view never costs more.
-//   - Leave Traceable unset, and so repeats off, unless the host shows the model's context
+//   - Leave TracksContext unset, and so repeats off, unless the host shows the model's context
 //     or reports each way in which a result can leave it.
 //   - If the host keeps hooks under "hooks" in a JSON file, as Claude Code does, name that file
 //     in [Setup].Config and the installer edits it. For any other format, write a whole file in Files.
@@ -22,7 +22,11 @@
 //	go test ./internal/host/hosts
 //	go test ./internal/optimizer/cli -update
 //
-// For a real program, also add it to hosttest and test/hosts, pin its version in .ci/run,
+// To try it, run `bash install.sh --NAME --after` and `token-optimizer doctor --probe` with a scratch HOME.
+//
+// For a real program, read its permission hook as a [PermissionRequest], so that recover needs no prompt,
+// and name it in the help in optimizer/cli/cli.go and install.sh.
+// Then add it to hosttest and test/hosts, pin its version in .ci/run,
 // and say in docs/hosts.md what was tried.
 package host
 
@@ -54,12 +58,12 @@ type Event uint8
 const (
 	// Finished: a tool gave its result.
 	Finished Event = iota
-	// Forgot: the model's context was emptied or compacted.
-	Forgot
-	// Shared: from now on another model may make calls under this session's name.
-	Shared
-	// Asking: the host is about to decide whether the command in Input may run. A Reply approves it.
-	Asking
+	// ContextCleared: the model's context was emptied or compacted.
+	ContextCleared
+	// SubagentStarted: from now on another model may make calls under this session's name.
+	SubagentStarted
+	// PermissionRequest: the host is about to decide whether the command in Input may run. A Reply approves it.
+	PermissionRequest
 )
 
 // Call is one hook call.
@@ -71,12 +75,12 @@ type Call struct {
 	ID string
 	// Dir is the folder that relative paths start from, if the host says.
 	Dir string
-	// Traceable is set where we can know what the model has seen, and so may fold
-	// repeats: the host fills in Context, or reports each Forgot and Shared.
-	Traceable bool
+	// TracksContext is set where we can know what the model has seen, and so may fold
+	// repeats: the host fills in Context, or reports each ContextCleared and SubagentStarted.
+	TracksContext bool
 	// Context lists the earlier calls that the model still has, where the host can
 	// see that. Unless it is nil, nothing from any other call counts as seen.
-	Context []Kept
+	Context []ContextEntry
 	// Changes is what the call did to files.
 	Changes []Change
 	// Response is the tool's own object, for an adapter whose Reply must give it back.
@@ -84,8 +88,8 @@ type Call struct {
 	Result
 }
 
-// Kept is an earlier call whose input and result are in the model's context.
-type Kept struct {
+// ContextEntry is an earlier call whose input and result are in the model's context.
+type ContextEntry struct {
 	ID string
 	// Sum is the Checksum of the result as it now stands there. The call counts
 	// only if that is the text we gave: Head, then the view or Body, then Foot.
@@ -163,8 +167,8 @@ type Result struct {
 	Overflow string
 	// Exact is set where Body is a patch that the host made, and must stay as it is.
 	Exact bool
-	// Spilled is set where the call reads such a file, and so asks for the raw text, or gives only a notice of one.
-	Spilled bool
+	// ReadsOverflow is set where the call reads such a file, and so asks for the raw text, or gives only a notice of one.
+	ReadsOverflow bool
 }
 
 // Text is the result with view in place of its Body.

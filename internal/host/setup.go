@@ -9,7 +9,7 @@ import (
 
 // Setup is all that the installer and the doctor know of a host.
 type Setup struct {
-	Name  string // its flag, its program, and its key in our files
+	Name  string // its flag, its key in our files, and the program that doctor runs with --version
 	Title string // what people call it
 	Folds string // which of its results the after-hook folds
 	Since string // its first version that lets a hook replace a result, if that is known
@@ -22,8 +22,8 @@ type Setup struct {
 	Plugin *Plugin
 	// Strict means that the host ignores a Config with comments or trailing commas.
 	Strict bool
-	// Switch is a key of Config that turns all hooks off.
-	Switch string
+	// OffKey is a key of Config that turns all hooks off.
+	OffKey string
 	// After are the after-hook's entries, made with On. The first gets the results.
 	After []Entry
 	// Wrapper, Audit, Challenge and Skill are there only for a host that has them.
@@ -52,8 +52,8 @@ type Plugin struct {
 	Kind  string // what the host calls it
 	Since string // the host's first version that loads it, if that is known
 	Folds string // what is folded only with it
-	// Switch is the path to a value in Config that is false where the user has turned it off.
-	Switch string
+	// OffKey is the path to a value in Config that is false where the user has turned it off.
+	OffKey string
 	// Sample is its payload for a read, with a %s for the numbered lines. Separator
 	// follows each number, and ReplyPath leads to the new text in our answer.
 	Sample, Separator, ReplyPath string

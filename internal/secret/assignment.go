@@ -126,7 +126,7 @@ func literal(n name, value, _ string) string {
 	if excluded(n, value) || strings.ContainsAny(value[:1], " ,);") && !generated(value) || value[0] == '+' && strings.HasSuffix(value, "+") {
 		return ""
 	}
-	anotherName := mentions(value) && all(value, isKeyChar) && !all(value, isLower) || widget(value)
+	anotherName := mentions(value) && all(value, isKeyChar) && !all(value, isLower) || isFormField(value)
 	switch {
 	case strings.Contains(value, " "):
 		// A sentence about a password is far more common than one that is a password.
@@ -135,11 +135,11 @@ func literal(n name, value, _ string) string {
 	case n.strength <= weak:
 		return keep(value, opaque(n, value))
 	case random(value), mixed(value) && (n.strength == password || len(value) >= minUnquoted):
-		return keep(value, !standIn(value))
+		return keep(value, !isStockWord(value))
 	case n.strength == strong:
-		return keep(value, len(value) >= minPlainKey && all(value, isAlnum) && !standIn(value) && !anotherName)
+		return keep(value, len(value) >= minPlainKey && all(value, isAlnum) && !isStockWord(value) && !anotherName)
 	}
-	return keep(value, !standIn(value) && !anotherName)
+	return keep(value, !isStockWord(value) && !anotherName)
 }
 
 // machineMade reports whether a value is so long and random that it needs little else to speak for it.
@@ -152,7 +152,7 @@ func opaque(n name, value string) bool {
 	if random(value) && all(value, func(b byte) bool { return isKeyChar(b) || strings.IndexByte("+/=.~:|%", b) >= 0 }) {
 		return n.strength == weak || machineMade(value)
 	}
-	if n.keyword != "token" || len(value) < minUnquoted || !all(value, isAlnum) || standIn(value) {
+	if n.keyword != "token" || len(value) < minUnquoted || !all(value, isAlnum) || isStockWord(value) {
 		return false
 	}
 	numbered := all(value[:3], isLetter) && trailingDigits(value) >= 3 // as in abc123
@@ -171,7 +171,7 @@ func (a *assignments) argument(n name, value, rest string) string {
 		return keep(value, value[0] != '-' && (n.strength == password || mixed(value)))
 	}
 	first := strings.HasSuffix(strings.TrimRight(n.before, "\"'\\ \n"), "(")
-	chosen := first && len(value) >= minUnquoted && mixed(value) && !variable(value) && !wordy(value)
+	chosen := first && len(value) >= minUnquoted && mixed(value) && !variable(value) && !isSlug(value)
 	return keep(value, chosen || a.setter().MatchString(n.before))
 }
 
@@ -209,7 +209,7 @@ func (a *assignments) settle(n name, v bare) (credential, settled bool) {
 	case random(v.text):
 		return !v.inList || !mentions(v.text), true
 	}
-	return false, standIn(v.text) || variable(v.text)
+	return false, isStockWord(v.text) || variable(v.text)
 }
 
 // tight judges name=value, as in the environment, a flag, a query or a keyword argument.
@@ -217,7 +217,7 @@ func (a *assignments) tight(n name, value, rest string) string {
 	v := readBare(n, value, rest)
 	// In NAME=value and --name=value, a bare word is no variable.
 	shell := (n.env || n.flag) && !v.inList && n.strength > weak && !excluded(n, v.text)
-	if shell && a.dotted().MatchString(v.text) && !mentions(v.text) && !standIn(v.text) {
+	if shell && a.dotted().MatchString(v.text) && !mentions(v.text) && !isStockWord(v.text) {
 		return keep(v.text, n.strength == password || some(v.text, isLetter) || len(v.text) >= minPlainKey)
 	}
 	if credential, settled := a.settle(n, v); settled {

@@ -113,7 +113,7 @@ func issuedKeys() []pattern {
 }
 
 // filledInKey refuses a key that documentation has crossed out, and a name that only starts like one.
-func filledInKey(key string) bool { return !blanked(key[len(key)*2/3:]) && !wordy(key) }
+func filledInKey(key string) bool { return !blanked(key[len(key)*2/3:]) && !isSlug(key) }
 
 // Pieces of the patterns below.
 const (
@@ -179,7 +179,7 @@ func patterns() []pattern {
 // usable reports whether what stands in a password's place can be one.
 func usable(value string) bool { return len(value) >= minValue && filledIn(value) }
 
-func filledIn(value string) bool { return !placeholder(value) && !standIn(value) }
+func filledIn(value string) bool { return !placeholder(value) && !isStockWord(value) }
 
 func isSlashedPassword(value string) bool {
 	port, _, _ := strings.Cut(value, "/")

@@ -109,16 +109,16 @@ func (p *plain) findAt(i int, keywords []keyword) span {
 			continue
 		}
 		if found.end == len(after) {
-			found.end += overhang(p.text[i+len(after):], after)
+			found.end += bytesPastWindow(p.text[i+len(after):], after)
 		}
 		return span{i + found.start, i + found.end}
 	}
 	return span{}
 }
 
-// overhang is how much of rest belongs to a credential that fills its window:
+// bytesPastWindow is how much of rest belongs to a credential that fills its window:
 // all up to a private key's last line, or else the rest of the word.
-func overhang(rest []byte, window string) int {
+func bytesPastWindow(rest []byte, window string) int {
 	end := bytes.IndexAny(rest, " \t\r\n\"'`")
 	if strings.HasPrefix(strings.ToLower(window), "private") {
 		end = bytes.Index(rest, []byte("----"))

@@ -42,9 +42,9 @@ func changes(text string) int {
 	return n
 }
 
-// wordy reports whether text is short words and numbers with punctuation between
+// isSlug reports whether text is short words and numbers with punctuation between
 // them, such as the name of a CSS class, a branch or a pod.
-func wordy(text string) bool {
+func isSlug(text string) bool {
 	const longWord, longNumber = 15, 9
 	parts := strings.FieldsFunc(text, func(r rune) bool { return r > 'z' || !isAlnum(byte(r)) })
 	for _, part := range parts {
@@ -122,14 +122,14 @@ func reference(text string) bool {
 // secret, and the value is such a secret's name, as my-app-tls-v2 is.
 func namesResource(n name, value string) bool {
 	refers := n.text == "secret" || containsAny(strings.ToLower(n.text), "existingsecret", "tlssecret", "pullsecret")
-	if !refers || !wordy(value) || some(value, isUpper) || mentions(value) {
+	if !refers || !isSlug(value) || some(value, isUpper) || mentions(value) {
 		return false
 	}
 	return containsAny(value, "tls", "cert") || longestRun(value, isDigit) < 2
 }
 
-// widget reports whether text names a part of a form, as TextInput does.
-func widget(text string) bool {
+// isFormField reports whether text names a part of a form, as TextInput does.
+func isFormField(text string) bool {
 	last := lastWord(text)
 	return last != text && all(text, isLetter) && wordlist.Has("Input Field Widget Control Component Validator Type", last)
 }
@@ -143,9 +143,9 @@ func endsInYear(text string) bool {
 	return len(number) >= 2 && !wordlist.Has("16 32 64 128 256 384 512", number)
 }
 
-// standIn reports whether text is a word that code, help or prose puts where a
+// isStockWord reports whether text is a word that code, help or prose puts where a
 // credential would go.
-func standIn(text string) bool {
+func isStockWord(text string) bool {
 	return wordlist.Has(`true false none null nil undefined empty unset default auto always never enabled
 		disabled string str text bytes boolean bool number integer object array unknown varchar bytearray uint16
 		uint32 uint64 uintptr float32 float64 base64 sha256 sha512 bcrypt argon2 value name file path word prompt

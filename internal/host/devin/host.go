@@ -25,14 +25,14 @@ func (Host) Name() string { return Name }
 func (Host) Read(payload gjson.Result) (host.Call, bool) {
 	fields := payload.Map() // one pass over a payload that may be large
 	event, tool, input, response := fields["hook_event_name"].Str, fields["tool_name"].Str, fields["tool_input"], fields["tool_response"]
-	call := host.Call{Traceable: true, Session: fields["session_id"].Str, ID: fields["tool_use_id"].Str}
+	call := host.Call{TracksContext: true, Session: fields["session_id"].Str, ID: fields["tool_use_id"].Str}
 	switch {
 	case event == "PostCompaction", event == "SessionStart":
-		call.Event = host.Forgot
+		call.Event = host.ContextCleared
 	case tool == "apply_patch", tool == "notebook_edit": // we cannot tell what these did to which file
-		call.Event = host.Forgot
+		call.Event = host.ContextCleared
 	case tool == "run_subagent", tool == "sidekick", tool == "skill":
-		call.Event = host.Shared
+		call.Event = host.SubagentStarted
 	case event == "PostToolUse" && isOwnTool(tool) && response.IsObject():
 		call.Result = ReadResult(tool, input, response.Get("output").Str)
 		call.Dir, call.Changes = input.Get("workdir").Str, readChanges(tool, input, call.Body)
@@ -58,7 +58,7 @@ func (Host) Reply(call host.Call, view string) []byte {
 
 // ReadResult takes apart the text that one of Devin's tools returned for an input.
 func ReadResult(tool string, input gjson.Result, text string) host.Result {
-	r := host.Result{Body: text, Input: tool + input.Raw, Spilled: namesOverflow(input.Raw)}
+	r := host.Result{Body: text, Input: tool + input.Raw, ReadsOverflow: namesOverflow(input.Raw)}
 	r.Path, r.Ranged = input.Get("file_path").Str, input.Get("offset").Exists() || input.Get("limit").Exists()
 	r.Limit = int(input.Get("limit").Int())
 	first, _, _ := strings.Cut(text, "\n")
@@ -121,7 +121,7 @@ func withShellResult(r host.Result, tool host.Tool) host.Result {
 		r.Preview = f.Output()
 	}
 	// Where Devin shortened its own head or tail, Body is not what was asked for, and the file has more than that.
-	r.Trimmed, r.Spilled = f.Trimmed, r.Spilled || f.Truncated && f.Trimmed
+	r.Trimmed, r.ReadsOverflow = f.Trimmed, r.ReadsOverflow || f.Truncated && f.Trimmed
 	return r
 }
 

@@ -51,7 +51,7 @@ func (Claude) Read(payload gjson.Result) (host.Call, bool) {
 	}
 	switch {
 	case event == "PreToolUse" && tool == "Bash":
-		call.Event, call.Input = host.Asking, input.Get("command").Str
+		call.Event, call.Input = host.PermissionRequest, input.Get("command").Str
 		return call, !input.Get("dangerouslyDisableSandbox").Bool()
 	case event == claudeModEvent:
 		if !readClaudeMod(&call, tool, input) {
@@ -70,7 +70,7 @@ func (Claude) Read(payload gjson.Result) (host.Call, bool) {
 	default:
 		return call, false
 	}
-	call.Spilled = strings.Contains(filepath.ToSlash(input.Get("file_path").Str)+input.Raw, claudeSavedFolder)
+	call.ReadsOverflow = strings.Contains(filepath.ToSlash(input.Get("file_path").Str)+input.Raw, claudeSavedFolder)
 	return withContext(call, payload.Get("token_optimizer_context")), true
 }
 
@@ -171,7 +171,7 @@ func (Claude) Reply(call host.Call, view string) []byte {
 	text := quote(call.Text(view))
 	var output string
 	switch {
-	case call.Event == host.Asking:
+	case call.Event == host.PermissionRequest:
 		return []byte(`{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"allow"}}` + "\n")
 	case call.Response.Get("type").Str == "tool_result":
 		return []byte(`{"content":` + text + "}\n")
@@ -194,7 +194,7 @@ func (h Claude) Setup(dirs paths.Dirs, getenv func(string) string) host.Setup {
 	config, mod := filepath.Join(folder, "settings.json"), filepath.Join(folder, "skills", paths.Name)
 	return host.Setup{
 		Name: h.Name(), Title: "Claude Code", Folds: "commands that succeed, searches, listings and JSON from MCP tools", Since: "2.1.121",
-		Config: config, Strict: true, Switch: "disableAllHooks",
+		Config: config, Strict: true, OffKey: "disableAllHooks",
 		// Devin runs this file's hooks too, and has an entry of its own.
 		After: []host.Entry{
 			host.On(dirs, "PostToolUse", "Bash", "Grep", "Glob", "mcp__.+").Only(h.Name()),
@@ -208,7 +208,7 @@ func (h Claude) Setup(dirs paths.Dirs, getenv func(string) string) host.Setup {
 		},
 		Plugin: &host.Plugin{
 			Kind: "mod", Since: "2.1.287", Folds: "file reads, repeats and, with --fold-failures, failed commands",
-			Switch: `enabledPlugins.token-optimizer\@skills-dir`,
+			OffKey: `enabledPlugins.token-optimizer\@skills-dir`,
 			Sample: `{"hook_event_name":"session.append","session_id":"probe","tool_name":"Read","tool_input":{"file_path":"probe"},
 				"tool_response":{"type":"tool_result","content":"%s"}}`,
 			Separator: "\t", ReplyPath: "content",

@@ -14,7 +14,7 @@ func read(t *testing.T, tool, response string) host.Call {
 	t.Helper()
 	call, ok := Claude{}.Read(gjson.Parse(`{"hook_event_name":"PostToolUse","session_id":"s","tool_name":"` + tool +
 		`","tool_input":{"command":"make"},"tool_response":` + response + `}`))
-	if !ok || call.Traceable {
+	if !ok || call.TracksContext {
 		t.Fatalf("%s: got %+v, %t", response, call, ok)
 	}
 	return call
@@ -95,8 +95,8 @@ func TestAReadOfASavedResultAsksForItsRawText(t *testing.T) {
 	for command, want := range map[string]bool{"grep x /p/tool-results/b1.txt": true, "grep x notes.txt": false} {
 		call, _ := Claude{}.Read(gjson.Parse(`{"hook_event_name":"PostToolUse","tool_name":"Bash",
 			"tool_input":{"command":"` + command + `"},"tool_response":{}}`))
-		if call.Spilled != want {
-			t.Errorf("%q: got %v", command, call.Spilled)
+		if call.ReadsOverflow != want {
+			t.Errorf("%q: got %v", command, call.ReadsOverflow)
 		}
 	}
 }

@@ -36,7 +36,7 @@ func (Copilot) Name() string { return "copilot" }
 // Read takes a payload apart. A postToolUse payload names no event, but is the only one with a result.
 func (Copilot) Read(payload gjson.Result) (host.Call, bool) {
 	if input := payload.Get("toolInput"); payload.Get("hookName").Str == "permissionRequest" {
-		call := host.Call{Event: host.Asking, Result: host.Result{Input: input.Get("command").Str}}
+		call := host.Call{Event: host.PermissionRequest, Result: host.Result{Input: input.Get("command").Str}}
 		return call, payload.Get("toolName").Str == "bash" && len(input.Map()) == 1 // any other field asks for more
 	}
 	result := payload.Get("toolResult")
@@ -51,7 +51,7 @@ func (Copilot) Read(payload gjson.Result) (host.Call, bool) {
 	case "read_bash":
 		r = copilotShell(host.Poll, text)
 	}
-	r.Input, r.Spilled = args.Get("command").Str, r.Spilled || strings.Contains(args.Raw, savedName)
+	r.Input, r.ReadsOverflow = args.Get("command").Str, r.ReadsOverflow || strings.Contains(args.Raw, savedName)
 	return host.Call{Session: payload.Get("sessionId").Str, Result: r}, true
 }
 
@@ -68,13 +68,13 @@ func copilotShell(tool host.Tool, text string) host.Result {
 	if code, err := strconv.Atoi(strings.TrimPrefix(rest, r.Shell+exitLabel)); err == nil && before == "<" {
 		r.Exited, r.Exit = true, code
 	}
-	r.Spilled = strings.HasPrefix(text, savedNotice) // the notice is short already, and no output of the command's
+	r.ReadsOverflow = strings.HasPrefix(text, savedNotice) // the notice is short already, and no output of the command's
 	return r
 }
 
 // Reply replaces the result. A command that failed is a success to Copilot CLI too.
 func (Copilot) Reply(call host.Call, view string) []byte {
-	if call.Event == host.Asking {
+	if call.Event == host.PermissionRequest {
 		return []byte(copilotApproval + "\n")
 	}
 	const start = `{"modifiedResult":{"resultType":"success","textResultForLlm":`

@@ -16,7 +16,7 @@ func TestTheLastLineSaysHowACommandStands(t *testing.T) {
 		{Tool: host.Shell, Body: "a\n", Foot: ended, Shell: "4", Exited: true, Exit: 3},
 		{Tool: host.Shell, Body: ended + "\n", Foot: running, Shell: "s"},
 		{Tool: host.Shell, Foot: started, Shell: "bg"},
-		{Tool: host.Shell, Body: notice, Spilled: true, Foot: ended, Shell: "4", Exited: true, Exit: 3},
+		{Tool: host.Shell, Body: notice, ReadsOverflow: true, Foot: ended, Shell: "4", Exited: true, Exit: 3},
 		{Body: ended + "\na note that we do not know"},
 		{Body: "a " + ended},
 		{Body: "<shellId: 4 completed with exit code 3"},
@@ -27,7 +27,7 @@ func TestTheLastLineSaysHowACommandStands(t *testing.T) {
 		want.Input = "make"
 		call, ok := Copilot{}.Read(gjson.Parse(fmt.Sprintf(`{"sessionId":"s","toolName":"bash","toolArgs":{"command":"make"},
 			"toolResult":{"resultType":"success","textResultForLlm":%q}}`, text)))
-		if !ok || call.Traceable || call.Result != want {
+		if !ok || call.TracksContext || call.Result != want {
 			t.Errorf("%q: got %+v, want %+v", text, call.Result, want)
 		}
 		if got := gjson.GetBytes(Copilot{}.Reply(call, "v\n"), "modifiedResult.textResultForLlm").Str; got != "v\n"+want.Foot {
@@ -42,10 +42,10 @@ func TestAPollAndAReadOfASavedResultAreKnown(t *testing.T) {
 			"toolResult":{"resultType":"success","textResultForLlm":"a\n<shellId: 4 completed with exit code 0>"}}`, tool, args)))
 		return call
 	}
-	if call := read("read_bash", `{"shellId":"4"}`); call.Tool != host.Poll || call.Shell != "4" || call.Spilled {
+	if call := read("read_bash", `{"shellId":"4"}`); call.Tool != host.Poll || call.Shell != "4" || call.ReadsOverflow {
 		t.Errorf("a poll: got %+v", call.Result)
 	}
-	if call := read("bash", `{"command":"grep x /tmp/17-copilot-tool-output-a1.txt"}`); !call.Spilled {
+	if call := read("bash", `{"command":"grep x /tmp/17-copilot-tool-output-a1.txt"}`); !call.ReadsOverflow {
 		t.Errorf("a saved result: got %+v", call.Result)
 	}
 }

@@ -11,7 +11,8 @@ import (
 )
 
 // sketch is the adapter for a made-up host, and the least that one needs. To add a
-// host, copy it to a file of its own, rename it, and list it in All.
+// host, copy the type and its methods to a file of their own, change the name and
+// the payload's event, and list the type in All.
 type sketch struct{}
 
 // Name gives the flag --sketch.

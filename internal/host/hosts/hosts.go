@@ -36,10 +36,10 @@ func matches(pattern, text string) bool {
 
 // withContext adds what a plugin saw of the model's context: a checksum for each call's ID.
 func withContext(call host.Call, checksums gjson.Result) host.Call {
-	if call.Traceable = checksums.IsObject(); call.Traceable {
-		call.Context = []host.Kept{}
+	if call.TracksContext = checksums.IsObject(); call.TracksContext {
+		call.Context = []host.ContextEntry{}
 		for id, sum := range checksums.ForEach {
-			call.Context = append(call.Context, host.Kept{ID: id.Str, Sum: uint32(sum.Uint())})
+			call.Context = append(call.Context, host.ContextEntry{ID: id.Str, Sum: uint32(sum.Uint())})
 		}
 	}
 	return call

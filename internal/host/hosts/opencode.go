@@ -75,7 +75,7 @@ func (OpenCode) Read(payload gjson.Result) (host.Call, bool) {
 	default:
 		return call, false
 	}
-	call.Spilled = strings.Contains(filepath.ToSlash(path)+args.Raw, openCodeSavedFolder)
+	call.ReadsOverflow = strings.Contains(filepath.ToSlash(path)+args.Raw, openCodeSavedFolder)
 	return withContext(call, payload.Get("context")), true
 }
 

@@ -20,14 +20,14 @@ func TestTheHostsOwnWordsRoundAReadAreKept(t *testing.T) {
 	if call.Body != "7\ta\n8\t\n9\tb\n10\t\n" || call.Text(call.Body) != claudeText || !call.Ranged || call.Limit != 9 {
 		t.Errorf("got %+v", call.Result)
 	}
-	if len(call.Context) != 1 || call.Context[0] != (host.Kept{ID: "a", Sum: 1<<32 - 1}) {
+	if len(call.Context) != 1 || call.Context[0] != (host.ContextEntry{ID: "a", Sum: 1<<32 - 1}) {
 		t.Errorf("the context is %v", call.Context)
 	}
 
 	const openCodeText = "<path>/a.go</path>\n<type>file</type>\n<content>\n1: a\n2: b\n\n(End of file - total 2 lines)\n</content>"
 	call, _ = OpenCode{}.Read(gjson.Parse(fmt.Sprintf(
 		`{"hook_event_name":"tool.execute.after","tool":"read","args":{"filePath":"/a.go"},"output":%q}`, openCodeText)))
-	if call.Body != "1: a\n2: b\n" || call.Text(call.Body) != openCodeText || call.Ranged || call.Traceable {
+	if call.Body != "1: a\n2: b\n" || call.Text(call.Body) != openCodeText || call.Ranged || call.TracksContext {
 		t.Errorf("got %+v", call)
 	}
 }

@@ -53,19 +53,19 @@ func (e Engine) Handle(call host.Call) Outcome {
 		s.name += "\x00\x00" + call.Agent
 	}
 	switch call.Event {
-	case host.Forgot:
+	case host.ContextCleared:
 		s.forget()
 		return Outcome{}
-	case host.Shared:
+	case host.SubagentStarted:
 		s.share()
 		return Outcome{}
-	case host.Asking:
+	case host.PermissionRequest:
 		return Outcome{}
 	}
 	j := job{Engine: e, Call: call, session: s, native: tokens.Estimate([]byte(call.Body))}
 	var err error
 	switch {
-	case !call.Traceable || call.Session == "":
+	case !call.TracksContext || call.Session == "":
 	case e.Settings.FoldRepeats, call.Context != nil && !e.Settings.RepeatsChosen:
 		j.repeats, err = s.track(call)
 	case len(call.Changes) > 0:
@@ -108,7 +108,7 @@ func (j job) result() (outcome Outcome) {
 		return j.raw(reason.Small) // only the host's word that it wrote a file
 	case j.Tool == host.Unknown:
 		return j.raw(reason.UnknownFormat)
-	case j.Spilled, j.Preview != "":
+	case j.ReadsOverflow, j.Preview != "":
 		return j.raw(reason.Overflow)
 	case deliver.HoldsHeader([]byte(j.Body)):
 		return j.raw(reason.OwnHeader)

@@ -18,7 +18,7 @@ func (j job) command() Outcome {
 		return Outcome{}
 	case plan.Leave != "":
 		return j.raw(plan.Leave)
-	case j.Spilled:
+	case j.ReadsOverflow:
 		return j.raw(reason.Overflow)
 	case !j.Exited:
 		return j.raw(reason.Running)

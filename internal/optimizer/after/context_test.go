@@ -197,7 +197,7 @@ func (s *trial) step() {
 	s.log = append(s.log, fmt.Sprint(name, ": action ", action))
 	switch {
 	case action < 1:
-		s.Handle(host.Call{Event: host.Forgot, Session: "s"})
+		s.Handle(host.Call{Event: host.ContextCleared, Session: "s"})
 		clear(s.model)
 	case action < 6: // an undo, by a command that does not say what it changes
 		s.set(name, s.versions[name][s.IntN(len(s.versions[name]))])

@@ -151,7 +151,7 @@ func TestTheChangesOfADiffStay(t *testing.T) {
 func TestWhatMakesARepeatWholeAgain(t *testing.T) {
 	for name, between := range map[string]func(*agent){
 		"repeats off":         func(a *agent) { a.Settings.FoldRepeats = false },
-		"a compaction":        func(a *agent) { a.Handle(host.Call{Event: host.Forgot, Session: "s"}) },
+		"a compaction":        func(a *agent) { a.Handle(host.Call{Event: host.ContextCleared, Session: "s"}) },
 		"a change of session": func(a *agent) { a.session = "other" },
 		"a session with no name": func(a *agent) {
 			a.session = ""
@@ -165,7 +165,7 @@ func TestWhatMakesARepeatWholeAgain(t *testing.T) {
 		"a sidekick":                           func(a *agent) { a.call("sidekick", "{}", "") },
 		"a subagent, for good": func(a *agent) {
 			a.call("run_subagent", "{}", "")
-			a.Handle(host.Call{Event: host.Forgot, Session: "s"})
+			a.Handle(host.Call{Event: host.ContextCleared, Session: "s"})
 			a.read(shop, 1, source)
 		},
 		"a read that got a marker": func(a *agent) { a.read(shop, 1, source) },
@@ -195,20 +195,20 @@ func TestAHostThatMayForgetInSilenceGetsNoMarkers(t *testing.T) {
 }
 
 func TestRepeatsAreOnWhereTheHostConfirmsTheEarlierText(t *testing.T) {
-	whole := host.Kept{ID: "first", Sum: host.Checksum(source)}
+	whole := host.ContextEntry{ID: "first", Sum: host.Checksum(source)}
 	for name, c := range map[string]struct {
 		agent   string
-		context []host.Kept
+		context []host.ContextEntry
 		want    bool
 	}{
-		"still there":     {"", []host.Kept{whole}, true},
-		"gone":            {"", []host.Kept{}, false},
-		"cut short":       {"", []host.Kept{{ID: "first", Sum: host.Checksum(source[:99])}}, false},
-		"another agent's": {"helper", []host.Kept{whole}, false},
+		"still there":     {"", []host.ContextEntry{whole}, true},
+		"gone":            {"", []host.ContextEntry{}, false},
+		"cut short":       {"", []host.ContextEntry{{ID: "first", Sum: host.Checksum(source[:99])}}, false},
+		"another agent's": {"helper", []host.ContextEntry{whole}, false},
 		"not confirmed":   {"", nil, false},
 	} {
 		a := newAgent()
-		call := host.Call{Session: "s", ID: "first", Traceable: true, Context: []host.Kept{}}
+		call := host.Call{Session: "s", ID: "first", TracksContext: true, Context: []host.ContextEntry{}}
 		call.Result = host.Result{Tool: host.Shell, Input: "cat a.go", Body: source, Exited: true}
 		a.Handle(call)
 		call.ID, call.Agent, call.Context = "second", c.agent, c.context

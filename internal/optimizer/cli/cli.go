@@ -106,19 +106,23 @@ func (a app) addOtherCommands(root *cobra.Command) {
 	root.AddCommand(
 		a.compareCommand(),
 		a.recoverCommand(),
-		a.prepareCommand(),
-		a.sealCommand(),
-		a.filterCommand(),
 		a.capturesCommand(),
 		a.rulesCommand(),
 		a.explainCommand(),
-		a.hookCommand(),
 		a.installCommand(),
 		a.uninstallCommand(),
 		a.doctorCommand(),
 		a.summaryCommand(),
 		a.versionCommand(),
 	)
+	root.AddGroup(&cobra.Group{ID: "user", Title: "Commands:"}, &cobra.Group{ID: "agent", Title: "Commands that your agent runs:"})
+	for _, cmd := range root.Commands() {
+		cmd.GroupID = "user"
+	}
+	for _, cmd := range []*cobra.Command{a.hookCommand(), a.prepareCommand(), a.sealCommand(), a.filterCommand()} {
+		cmd.GroupID = "agent"
+		root.AddCommand(cmd)
+	}
 	root.InitDefaultCompletionCmd()
 	if completion, _, err := root.Find([]string{"completion"}); err == nil {
 		completion.Example = "  source <(token-optimizer completion bash)\n  token-optimizer completion fish | source"

@@ -28,7 +28,7 @@ func (a app) compareCommand() *cobra.Command {
 		Use:   "compare 'LINE'",
 		Short: "Run a shell line, and show its output before and after folding",
 		Long: `Run a line with bash, and show the start of what an agent would read of it, then all that it
-would read after folding. It needs no agent and no install, and is not counted in devin-summary.`,
+would read after folding. It needs no agent and no install, and adds no saving to devin-summary.`,
 		Example: `  token-optimizer compare 'go test -v ./... | tail -n 300'
   token-optimizer compare --fold-failures 'npm test'`,
 		RunE: func(_ *cobra.Command, args []string) error {
@@ -38,6 +38,7 @@ would read after folding. It needs no agent and no install, and is not counted i
 			return a.compare(args[0], foldFailures)
 		},
 	}
+	cmd.SetFlagErrorFunc(adviseQuotes)
 	cmd.Flags().BoolVar(&foldFailures, "fold-failures", false, "also fold a failed command (default: the setting)")
 	return cmd
 }
@@ -96,7 +97,12 @@ func comparison(result host.Result, outcome after.Outcome) string {
 		fmt.Fprintf(&page, "  (and %d more lines)\n", len(lines)-previewLines)
 	}
 	if !outcome.Replaced() {
-		return page.String() + "\nAfter: the same, because " + cmp.Or(outcome.Reason.Text().Why, "it is our own command") + "\n"
+		text := outcome.Reason.Text()
+		fmt.Fprintf(&page, "\nAfter: the same, because %s\n", cmp.Or(text.Why, "it is our own command"))
+		if text.Advice != "" {
+			fmt.Fprintf(&page, "  %s\n", text.Advice)
+		}
+		return page.String()
 	}
 	saved := 100 * (outcome.NativeShown - outcome.DeliveredShown) / outcome.NativeShown
 	fmt.Fprintf(&page, "\nAfter: about %d tokens, %d%% fewer\n", outcome.DeliveredShown, saved)

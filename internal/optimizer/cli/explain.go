@@ -24,12 +24,13 @@ project, why, and what would change that. The command is neither run nor stored.
 		Example: `  token-optimizer explain 'go test ./...'
   token-optimizer explain --workdir . 'grep -rn TODO src'`,
 		RunE: func(_ *cobra.Command, args []string) error {
-			if len(args) != 1 {
+			if len(args) != 1 || args[0] == "" {
 				return errors.New("explain needs one command line, in quotes, as in: token-optimizer explain 'go test -v'")
 			}
 			return a.explain(devin.Exec{Command: args[0], Workdir: workdir})
 		},
 	}
+	cmd.SetFlagErrorFunc(adviseQuotes)
 	cmd.Flags().StringVar(&workdir, "workdir", "",
 		"judge a call that names `DIR` as its workdir (default: the current folder)")
 	return cmd

@@ -56,3 +56,8 @@ func group(cmd *cobra.Command, members ...*cobra.Command) *cobra.Command {
 	cmd.AddCommand(members...)
 	return cmd
 }
+
+// adviseQuotes is for a command that takes a shell line, whose own flags look like ours unless it is quoted.
+func adviseQuotes(cmd *cobra.Command, err error) error {
+	return fmt.Errorf("%w; put the whole line in quotes, as in: %s 'go test -v'", err, cmd.CommandPath())
+}

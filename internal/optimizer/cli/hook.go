@@ -23,7 +23,7 @@ const hookName = "hook"
 func (a app) hookCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   hookName + " [HOST]",
-		Short: "Answer a hook call (your agent runs this)",
+		Short: "Answer a hook call",
 		Long: "Read one hook payload from stdin, and answer it or say nothing.\n" +
 			"With HOST, such as claude, answer only that agent. Exits 0 on every input.",
 		Example: `  echo '{"hook_event_name":"PreToolUse","session_id":"s","tool_use_id":"1","tool_name":"exec",

@@ -51,15 +51,15 @@ func (a app) installCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "install",
 		Short: "Install this binary, and with --auto or --after the hooks",
-		Long: `Install this binary as ~/.local/bin/token-optimizer, and for Devin the skill.
+		Long: `Install this binary as ~/.local/bin/token-optimizer, and for Devin a skill: instructions for folding one command by hand.
 With --auto or --after, also add hooks to each named host's config, keeping every other byte of it.
-Claude Code also gets a mod, and OpenCode a plugin.
-A choice that you leave out stays as it was.
+Claude Code and OpenCode also get a small JavaScript plugin, which Claude Code calls a mod.
+With no host named, a first install is for Devin. A choice that you leave out stays as it was.
 
 For older builds of Devin, --auto also wraps commands before they run. Wrapped commands bypass
 team and enterprise policy, which we cannot see. If any applies to you, use --after instead.
 
-Exit status: 0 done, 1 done in part or with a problem to mend, 2 refused with nothing installed.`,
+Exit status: 0 done, 1 done in part or with a problem to fix, 2 refused with nothing installed.`,
 		Example: `  token-optimizer install --devin --after --dry-run
   token-optimizer install --devin --after --fold-all
   token-optimizer install --claude --opencode --after
@@ -85,7 +85,7 @@ Exit status: 0 done, 1 done in part or with a problem to mend, 2 refused with no
 	flags.Bool("auto", false, "add the after-hook, and for Devin also the wrapper, which older builds need")
 	flags.Bool("after", false, "add the hooks and plugins that shorten (fold) a result before the model reads it")
 	flags.Bool("manual", false, "remove those hooks, and keep the skill")
-	flags.Bool("fold-failures", false, "also fold stderr and failed commands; =false turns it off")
+	flags.Bool("fold-failures", false, "also fold the output of failed commands; =false turns it off")
 	flags.Bool("fold-repeats", false, "leave out lines that the model has seen; on by default in Claude Code and OpenCode, =false turns it off")
 	flags.Bool("fold-all", false, "--fold-failures and --fold-repeats")
 	for _, x := range install.Extras() {
@@ -93,7 +93,7 @@ Exit status: 0 done, 1 done in part or with a problem to mend, 2 refused with no
 	}
 	flags.Bool("qa-challenge", false, "--qa, and send a disputed claim back to the agent, once, before you read it (Devin, Claude Code)")
 	flags.Bool("uninstall", false, "uninstall instead")
-	flags.Bool("print-playbook", false, "only print the playbook template for hosted Devin")
+	flags.Bool("print-playbook", false, "only print instructions to paste into a playbook of hosted Devin")
 	return cmd
 }
 
@@ -159,7 +159,7 @@ func (a app) install(opts install.Options, dryRun bool) error {
 		if healthy {
 			a.printChoices(dirs, result.Record, opts)
 		} else {
-			result.Problems = append(result.Problems, errors.New("not ready for use: mend each PROBLEM above"))
+			result.Problems = append(result.Problems, errors.New("not ready for use: fix each PROBLEM above"))
 		}
 	}
 	restart := "Restart " + titles(result.Record.Installed(dirs)) + ": hooks, plugins and skills are read when a session starts."
@@ -198,10 +198,11 @@ func (a app) printChoices(dirs paths.Dirs, record install.Record, opts install.O
 	stored, _ := settings.Load(dirs) // the outlook found no error; a dry run has stored nothing
 	failures, repeats := *cmp.Or(opts.FoldFailures, &stored.FoldFailures), *cmp.Or(opts.FoldRepeats, &stored.FoldRepeats)
 	repeatsChosen := opts.FoldRepeats != nil || stored.RepeatsChosen
-	word := map[bool]string{false: "stay raw", true: "are folded"}
-	say("Failures and stderr %s (--fold-failures).", word[failures])
+	word := map[bool]string{false: "are left as they are", true: "are folded"}
+	say("Failed commands %s (--fold-failures).", word[failures])
 	for _, s := range record.Installed(dirs) {
 		switch {
+		case !record.Mode(s.Name).FoldsAfter():
 		case s.Plugin != nil && !repeatsChosen:
 			say("Lines that %s's model has already seen are folded (--fold-repeats=false turns that off).", s.Title)
 		case s.Plugin != nil, s.Name == install.Devin:

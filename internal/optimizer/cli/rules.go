@@ -71,6 +71,9 @@ func (a app) checkRules() error {
 		fmt.Fprintln(a.stdout, problem)
 	}
 	fmt.Fprintf(a.stdout, "Rules checked in %s: %d. Problems: %d.\n", dirs.FoldRules(), checked, len(problems))
+	if checked+len(problems) == 0 {
+		fmt.Fprintln(a.stdout, "To write one, make that folder and see docs/fold-rules.md in the manual.")
+	}
 	if len(problems) > 0 {
 		return status(statusIncomplete)
 	}

@@ -28,7 +28,7 @@ func (a app) summaryCommand() *cobra.Command {
 
 The net estimate is what the model would have read, less what it read instead,
 less every recovery. It can be negative. It counts output tokens, and says
-nothing of cost, ACUs or quality. Each agent is also counted apart.
+nothing of cost or quality. Each agent is also counted apart.
 
 Colour is used only on a terminal, and never when NO_COLOR is set.`,
 		Example: `  token-optimizer devin-summary

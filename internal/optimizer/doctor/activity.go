@@ -34,7 +34,7 @@ type DevinLog struct {
 }
 
 // checkActivity reads the ledger and Devin's log, which are the only signs of a live host that we have.
-func (e *exam) checkActivity() {
+func (e *checker) checkActivity() {
 	c, err := ledger.ReadAll(state.Folders(e.Dirs), time.Now())
 	if c.Damaged > 0 {
 		err = fmt.Errorf("%s cannot be read", english.Plural(c.Damaged, "row", ""))
@@ -85,7 +85,7 @@ func describe(row ledger.Row) string {
 }
 
 // readDevinLog returns nil unless Devin's newest log was written since the install, and has the count.
-func (e *exam) readDevinLog() *DevinLog {
+func (e *checker) readDevinLog() *DevinLog {
 	dir := filepath.Join(cmp.Or(e.Getenv("XDG_DATA_HOME"), filepath.Join(e.Dirs.Home, ".local", "share")), "devin", "cli", "logs")
 	entries, _ := os.ReadDir(dir)
 	var log DevinLog

@@ -25,8 +25,8 @@ type Options struct {
 	Probe   bool
 }
 
-// exam is one examination under way.
-type exam struct {
+// checker is one examination under way.
+type checker struct {
 	Options
 	record install.Record
 	report Report
@@ -36,7 +36,7 @@ type exam struct {
 // Examine runs every check.
 func Examine(opts Options) Report {
 	_, noDevin := exec.LookPath("devin")
-	e := exam{Options: opts, report: Report{
+	e := checker{Options: opts, report: Report{
 		Status:             "not_installed",
 		Surface:            "devin_cli",
 		LocalAgentSurfaces: []string{"devin_cli", "devin_desktop_local_agent"},
@@ -73,13 +73,13 @@ func Examine(opts Options) Report {
 // Outlook says, for the end of an install, what the user's own hosts, rules and
 // hooks let it fold, and whether that is free of problems. No project is looked at.
 func Outlook(dirs paths.Dirs, getenv func(string) string, record install.Record) (text string, healthy bool) {
-	e := exam{Options: Options{Dirs: dirs, Getenv: getenv, Self: dirs.Binary()}, record: record}
+	e := checker{Options: Options{Dirs: dirs, Getenv: getenv, Self: dirs.Binary()}, record: record}
 	e.checkHosts(e.checkHost)
 	return table(e.report.Checks), e.report.Healthy()
 }
 
 // checkHosts puts each installed host to the checks, and then looks at what else could stop the hooks.
-func (e *exam) checkHosts(checks ...func(*Host)) {
+func (e *checker) checkHosts(checks ...func(*Host)) {
 	e.findHosts()
 	for _, h := range e.report.Hosts {
 		for _, check := range checks {
@@ -87,7 +87,7 @@ func (e *exam) checkHosts(checks ...func(*Host)) {
 		}
 	}
 	if _, err := settings.Load(e.Dirs); err != nil {
-		e.problem("settings", "the hook folds nothing while it cannot read "+err.Error(), "mend or delete "+e.short(settings.Path(e.Dirs)))
+		e.problem("settings", "the hook folds nothing while it cannot read "+err.Error(), "correct or delete "+e.short(settings.Path(e.Dirs)))
 	}
 	if wrapper.Disabled(e.Getenv) {
 		e.warn("settings", "TOKEN_OPTIMIZER_DISABLE is set, so an agent started from here folds nothing", "unset it and restart the agent")
@@ -97,14 +97,14 @@ func (e *exam) checkHosts(checks ...func(*Host)) {
 	}
 }
 
-func (e *exam) ok(topic, format string, args ...any) {
+func (e *checker) ok(topic, format string, args ...any) {
 	e.add(Finding{Topic: topic, Level: OK, Detail: fmt.Sprintf(format, args...)})
 }
 
-func (e *exam) warn(topic, detail, fix string)    { e.add(Finding{topic, Warning, detail, fix}) }
-func (e *exam) problem(topic, detail, fix string) { e.add(Finding{topic, Problem, detail, fix}) }
+func (e *checker) warn(topic, detail, fix string)    { e.add(Finding{topic, Warning, detail, fix}) }
+func (e *checker) problem(topic, detail, fix string) { e.add(Finding{topic, Problem, detail, fix}) }
 
-func (e *exam) add(f Finding) {
+func (e *checker) add(f Finding) {
 	e.report.Checks = append(e.report.Checks, f)
 	if f.Level == Warning {
 		e.report.Warnings = append(e.report.Warnings, f.Detail)
@@ -114,9 +114,9 @@ func (e *exam) add(f Finding) {
 	}
 }
 
-func (e *exam) short(path string) string { return shell.Short(path, e.Dirs.Home) }
+func (e *checker) short(path string) string { return shell.Short(path, e.Dirs.Home) }
 
 // installCommand names the running binary, since the installed one may be gone or off PATH.
-func (e *exam) installCommand(s host.Setup, flags ...string) string {
+func (e *checker) installCommand(s host.Setup, flags ...string) string {
 	return strings.Join(append([]string{e.short(e.Self), "install --" + s.Name}, flags...), " ")
 }

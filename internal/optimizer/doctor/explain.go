@@ -58,7 +58,7 @@ func (e *explainer) foldRules(line command.Line) {
 	set, _ := rules.Load(os.DirFS(e.Dirs.FoldRules())) // a broken rule is among the install's faults
 	names := set.Names(command.Line{Calls: line.Calls})
 	if line.Opaque {
-		names = append(names, "any that knows the output of a tool which it starts")
+		names = append(names, "the rule for any tool that it turns out to run")
 	}
 	e.detail("fold rules", cmp.Or(strings.Join(names, ", "), "none names this command; lines that are alike are still folded"))
 }
@@ -101,25 +101,25 @@ func (e *explainer) afterHook(hooked, wrapped bool) {
 	}
 	switch plan := after.PlanFor(e.call.Command, chosen, e.Binary); {
 	case !hooked:
-		e.verdict("After-hook: it is off. Once on, it %s", fate(plan))
-		e.detail("to change", "run: token-optimizer install --after")
+		e.verdict("After-hook: it is off. Once on, it %s", describePlan(plan))
+		e.detail("to change", "run: token-optimizer install --after, with --devin, --claude, --opencode or --copilot")
 	case working == nil, badSettings != nil, wrapper.Disabled(e.Getenv), !files.Executable(e.Binary):
-		e.verdict("After-hook: it cannot work, for a reason below. Once it can, it %s", fate(plan))
+		e.verdict("After-hook: it cannot work, for a reason below. Once it can, it %s", describePlan(plan))
 	case wrapped:
-		e.verdict("After-hook: it leaves the wrapper's result alone. Where the line runs unwrapped, it %s", fate(plan))
+		e.verdict("After-hook: it leaves the wrapper's result alone. Where the line runs unwrapped, it %s", describePlan(plan))
 	case plan.Leave != "":
-		e.verdict("After-hook: it %s", fate(plan))
+		e.verdict("After-hook: it %s", describePlan(plan))
 		e.detail("to change", plan.Leave.Text().Advice)
 	default:
-		e.verdict("After-hook: it %s", fate(plan))
-		e.detail("works on", strings.Join(working, ", ")+"; it needs no allow rule")
+		e.verdict("After-hook: it %s", describePlan(plan))
+		e.detail("works on", strings.Join(working, ", "))
 		e.conditions(plan.Line, chosen.FoldFailures)
 		e.detail("to try it", "token-optimizer compare "+shell.Quote(e.call.Command))
 	}
 }
 
-// fate is what the command line alone says of its result, as the end of a sentence.
-func fate(plan after.Plan) string {
+// describePlan is what the command line alone says of its result, as the end of a sentence.
+func describePlan(plan after.Plan) string {
 	switch {
 	case plan.Leave == reason.Wrapped:
 		return "leaves the result alone, since it is our own output"
@@ -130,12 +130,12 @@ func fate(plan after.Plan) string {
 	case plan.Line.Purpose == command.Fetching:
 		return "keeps the result exact unless it is JSON, since the line fetches a document"
 	case plan.Line.Chosen:
-		return "only regroups the result and leaves no line out, since the line picks its own output or cannot be read"
+		return "prints shared text once but leaves no line out, since the command filters its own output or is not bash that we can parse"
 	}
 	return "folds the result as " + cmp.Or(map[command.Purpose]string{
 		command.Searching: "a search", command.Naming: "a listing of files",
 		command.Enumerates: "a list in which every item counts", command.Logging: "a log",
-	}[plan.Line.Purpose], "a tool's messages")
+	}[plan.Line.Purpose], "ordinary output, leaving out known noise and lines that are alike")
 }
 
 // conditions adds what depends on the result, and on the settings.
@@ -147,9 +147,9 @@ func (e *explainer) conditions(line command.Line, foldFailures bool) {
 	if !line.Chosen {
 		e.foldRules(line)
 	}
-	raw := "it is under 1 KiB or binary, holds a credential, or would gain little"
+	raw := "its output is under 1 KiB or binary, holds a credential, or would gain little"
 	if !foldFailures {
-		raw = "the command fails (install --fold-failures changes that); or if " + raw
+		raw = "it fails (install --fold-failures changes that), or " + raw
 	}
-	e.detail("raw if", raw)
+	e.detail("not if", raw)
 }

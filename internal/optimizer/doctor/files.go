@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 
 	"token-optimizer/internal/files"
@@ -18,7 +19,7 @@ import (
 	"token-optimizer/internal/optimizer/settings"
 )
 
-func (e *exam) checkInstall() {
+func (e *checker) checkInstall() {
 	var err error
 	e.record, e.report.Installed, err = install.LoadRecord(e.Dirs)
 	devin := install.DevinSetup(e.Dirs)
@@ -33,7 +34,7 @@ func (e *exam) checkInstall() {
 	}
 	found, hosts := []string{"version " + e.record.Release}, e.record.Installed(e.Dirs)
 	for _, s := range hosts {
-		found = append(found, fmt.Sprintf("%s in mode %s", s.Title, e.record.Mode(s.Name)))
+		found = append(found, fmt.Sprintf("for %s with --%s", s.Title, e.record.Mode(s.Name)))
 	}
 	e.ok("install", "%s", strings.Join(found, ", "))
 	if e.report.RecoveryPending = e.record.Unfinished(e.Dirs); e.report.RecoveryPending {
@@ -50,12 +51,12 @@ func (e *exam) checkInstall() {
 		e.checkFile("skill", devin.Skill, "run: "+e.installCommand(devin))
 	}
 	if !slices.ContainsFunc(filepath.SplitList(e.Getenv("PATH")), func(dir string) bool { return filepath.Clean(dir) == e.Dirs.Bin() }) {
-		e.ok("path", "%s is not on PATH; the hooks and the skill do not need it there", e.short(e.Dirs.Bin()))
+		e.ok("path", "%s is not on PATH; the hooks do not need it there", e.short(e.Dirs.Bin()))
 	}
 }
 
 // checkFile looks at a file that the installer wrote whole.
-func (e *exam) checkFile(topic, path, reinstall string) {
+func (e *checker) checkFile(topic, path, reinstall string) {
 	owner, isProgram := e.record.Owner(e.Dirs, path), filepath.Dir(path) == e.Dirs.Bin()
 	detail := fmt.Sprintf("%s is %s", e.short(path), owner)
 	switch _, err := os.Stat(path); {
@@ -75,15 +76,19 @@ func (e *exam) checkFile(topic, path, reinstall string) {
 }
 
 // checkSettings looks at the settings file and the user's fold rules.
-func (e *exam) checkSettings() {
+func (e *checker) checkSettings() {
 	if chosen, err := settings.Load(e.Dirs); err == nil { // checkHosts names an error
-		e.ok("settings", "fold_failures %t, fold_repeats %t, line_numbers %d, host_limit %d, %d excluded",
-			chosen.FoldFailures, chosen.FoldRepeats, chosen.LineNumbers, chosen.HostLimit, len(chosen.Exclude))
+		repeats := "unset (on only in Claude Code and OpenCode)"
+		if chosen.RepeatsChosen {
+			repeats = strconv.FormatBool(chosen.FoldRepeats)
+		}
+		e.ok("settings", "fold_failures %t, fold_repeats %s, line_numbers %d, host_limit %d, %d excluded",
+			chosen.FoldFailures, repeats, chosen.LineNumbers, chosen.HostLimit, len(chosen.Exclude))
 	}
 	checked, faults := rules.Check(os.DirFS(e.Dirs.FoldRules()))
 	for _, fault := range faults {
 		e.problem("fold rules", fault.String(),
-			fmt.Sprintf("mend it in %s, then run: %s rules check", e.short(e.Dirs.FoldRules()), e.short(e.Self)))
+			fmt.Sprintf("correct it in %s, then run: %s rules check", e.short(e.Dirs.FoldRules()), e.short(e.Self)))
 	}
 	if len(faults) == 0 {
 		builtin, _ := rules.Load(nil)
@@ -92,7 +97,7 @@ func (e *exam) checkSettings() {
 }
 
 // checkStore reports the first file of each fault, since one fix often mends many.
-func (e *exam) checkStore() {
+func (e *checker) checkStore() {
 	state, seen := e.Dirs.State(), map[string]bool{}
 	report := func(path, fault, fix string) {
 		if fix = "run: " + fix; runtime.GOOS == "windows" {

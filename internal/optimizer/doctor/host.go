@@ -28,7 +28,7 @@ type Host struct {
 }
 
 // findHosts takes an install that is missing for one for Devin, with no hooks.
-func (e *exam) findHosts() {
+func (e *checker) findHosts() {
 	setups := e.record.Installed(e.Dirs)
 	if len(setups) == 0 {
 		setups = []host.Setup{install.DevinSetup(e.Dirs)}
@@ -57,7 +57,7 @@ func (h *Host) current() bool { return h.Version != nil && !h.tooOld() }
 func (h *Host) wraps() bool { return h.Mode == install.Auto && !h.current() }
 
 // checkHost says what the after-hook will fold there.
-func (e *exam) checkHost(h *Host) {
+func (e *checker) checkHost(h *Host) {
 	s := h.setup
 	upgrade := fmt.Sprintf("upgrade %s to %s or later", s.Title, s.Since)
 	switch {
@@ -75,7 +75,7 @@ func (e *exam) checkHost(h *Host) {
 		e.ok(h.Name, "on %s %s, the after-hook folds %s", s.Title, *h.Version, s.Folds)
 	case s.Since != "":
 		e.warn(h.Name, fmt.Sprintf("'%s --version' did not tell us your version, and the after-hook needs %s %s or later\n"+
-			"from then on, it folds %s", h.Name, s.Title, s.Since, s.Folds), "put "+h.Name+" on PATH, or check its version yourself")
+			"on such a version, it folds %s", h.Name, s.Title, s.Since, s.Folds), "put "+h.Name+" on PATH, or check its version yourself")
 	default:
 		e.ok(h.Name, "on %s, the after-hook folds %s", s.Title, s.Folds)
 	}
@@ -86,8 +86,8 @@ func (e *exam) checkHost(h *Host) {
 		e.problem(h.Name, fmt.Sprintf("%s ignores all of %s, our hook too, while it has comments or trailing commas",
 			s.Title, e.short(s.Config)), "take them out")
 	}
-	if s.Switch != "" && config.Get(s.Switch).Bool() {
-		e.problem(h.Name, fmt.Sprintf("%s in %s turns our hook off", s.Switch, e.short(s.Config)), "remove that key")
+	if s.OffKey != "" && config.Get(s.OffKey).Bool() {
+		e.problem(h.Name, fmt.Sprintf("%s in %s turns our hook off", s.OffKey, e.short(s.Config)), "remove that key")
 	}
 	if s.Restricted != nil && s.Restricted(cmp.Or(e.Workdir, e.Dirs.Home)) {
 		e.warn(h.Name, "a rule of yours would stop "+s.Title+"'s model from recovering an original, so most commands are not folded", s.Advice)
@@ -98,12 +98,12 @@ func (e *exam) checkHost(h *Host) {
 }
 
 // checkPlugin says what our JavaScript adds in a host, or why the host will not load it.
-func (e *exam) checkPlugin(h *Host, config gjson.Result) {
+func (e *checker) checkPlugin(h *Host, config gjson.Result) {
 	s, p := h.setup, h.setup.Plugin
 	lost := ", so these are not folded: " + p.Folds
 	switch {
-	case p.Switch != "" && config.Get(p.Switch).Type == gjson.False:
-		key := strings.ReplaceAll(p.Switch, `\`, "")
+	case p.OffKey != "" && config.Get(p.OffKey).Type == gjson.False:
+		key := strings.ReplaceAll(p.OffKey, `\`, "")
 		e.warn(h.Name, fmt.Sprintf("%s in %s turns our %s off%s", key, e.short(s.Config), p.Kind, lost), "remove that key")
 	case h.Version != nil && h.Version.Before(p.Since):
 		e.warn(h.Name, fmt.Sprintf("%s %s loads no %s%s", s.Title, *h.Version, p.Kind, lost),
@@ -113,11 +113,11 @@ func (e *exam) checkPlugin(h *Host, config gjson.Result) {
 	}
 }
 
-func (e *exam) checkWiring(h *Host) {
+func (e *checker) checkWiring(h *Host) {
 	s := h.setup
 	h.Wiring = install.Missing
 	if _, err := install.Inspect(s, s.After[0]); err != nil {
-		e.problem("hooks", s.Title+"'s config cannot be read: "+err.Error(), "mend it, then run: "+e.installCommand(s))
+		e.problem("hooks", s.Title+"'s config cannot be read: "+err.Error(), "correct it, then run: "+e.installCommand(s))
 		return
 	}
 	switch events, overall := inspect(s, install.Wanted(s, install.Auto)); {
@@ -156,7 +156,7 @@ func inspect(s host.Setup, entries []host.Entry) (events map[install.State][]str
 }
 
 // checkEntries names the entries that are in the same state in one finding.
-func (e *exam) checkEntries(s host.Setup, entries []host.Entry) install.State {
+func (e *checker) checkEntries(s host.Setup, entries []host.Entry) install.State {
 	events, overall := inspect(s, entries)
 	config, fix, remove := e.short(s.Config), e.fixFor(s, entries), "delete it from "
 	if wired := events[install.Wired]; len(wired) > 0 {
@@ -180,7 +180,7 @@ func (e *exam) checkEntries(s host.Setup, entries []host.Entry) install.State {
 }
 
 // automatic sums up Devin's hooks.
-func (e *exam) automatic() Automatic {
+func (e *checker) automatic() Automatic {
 	if e.devin == nil {
 		return Automatic{Mode: "manual", Wiring: install.Missing}
 	}
@@ -197,10 +197,10 @@ func (e *exam) automatic() Automatic {
 }
 
 // fixFor first names whatever would make the install of the entries fail.
-func (e *exam) fixFor(s host.Setup, entries []host.Entry, flags ...string) string {
+func (e *checker) fixFor(s host.Setup, entries []host.Entry, flags ...string) string {
 	fix := "run: " + e.installCommand(s, flags...)
 	if err := install.CheckEditable(e.Dirs, s, entries...); err != nil {
-		return fmt.Sprintf("%v; mend that, then %s", err, fix)
+		return fmt.Sprintf("%v; correct that, then %s", err, fix)
 	}
 	return fix
 }

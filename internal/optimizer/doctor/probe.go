@@ -48,8 +48,8 @@ const (
 	needleCount = 120
 )
 
-// needles gives the lines of a probe's sample. The format gets each line's number and its needle's.
-func needles(format string) string {
+// sampleLines gives the lines of a probe's sample. The format gets each line's number and its needle's.
+func sampleLines(format string) string {
 	var lines strings.Builder
 	for i := range needleCount {
 		fmt.Fprintf(&lines, format, i+1, i*i)
@@ -58,12 +58,12 @@ func needles(format string) string {
 }
 
 // checkProbe tries what each host would use. In manual mode it tries the after-hook that --after would add.
-func (e *exam) checkProbe() {
+func (e *checker) checkProbe() {
 	passed := true
 	try := func(h *Host, probe func(*Host, *scratch) error) {
 		if fix, err := e.inScratch(h, probe); err != nil {
 			passed = false
-			e.problem("probe", err.Error(), cmp.Or(fix, "mend any problem above; with none, run install.sh again"))
+			e.problem("probe", err.Error(), cmp.Or(fix, "fix any problem above; with none, run install.sh again"))
 		}
 	}
 	for _, h := range e.report.Hosts {
@@ -78,14 +78,15 @@ func (e *exam) checkProbe() {
 				try(h, e.probePlugin)
 			}
 		} else if !h.wraps() {
-			passed = false // checkHost has said why nothing is folded
+			passed = false
+			e.warn("probe", "not run for Devin, since nothing can be folded on this version", "see the line for devin above")
 		}
 	}
 	e.report.LocalProbePassed = &passed
 }
 
 // inScratch runs a probe in new folders. It gives a fix where the fault is not the install's.
-func (e *exam) inScratch(h *Host, probe func(*Host, *scratch) error) (fix string, err error) {
+func (e *checker) inScratch(h *Host, probe func(*Host, *scratch) error) (fix string, err error) {
 	if owner := e.record.Owner(e.Dirs, e.Dirs.Binary()); owner == install.Absent || owner == install.Foreign {
 		return "", fmt.Errorf("not run: the installed binary is %s", owner)
 	}
@@ -131,19 +132,19 @@ func (p *AfterProbe) compare(s *scratch, raw, view string) (recovery string, err
 	return recovery, nil
 }
 
-func (e *exam) passed(p *AfterProbe, engine string) {
+func (e *checker) passed(p *AfterProbe, engine string) {
 	p.Passed = true
 	e.ok("probe", "in a scratch project, %s folded a sample from %d bytes to %d, and it came back exactly",
 		engine, p.RawBytes, p.DeliveredBytes)
 }
 
 // probeAfter hands the hook the log of a passing test run, as the host would.
-func (e *exam) probeAfter(h *Host, s *scratch) error {
+func (e *checker) probeAfter(h *Host, s *scratch) error {
 	hook, err := commandOf(h, h.setup.After[0])
 	if err != nil {
 		return err
 	}
-	raw := needles("tests/test_needle.py::test_%[1]d PASSED [100%%]\n") + "=== 120 passed in 0.41s ==="
+	raw := sampleLines("tests/test_needle.py::test_%[1]d PASSED [100%%]\n") + "=== 120 passed in 0.41s ==="
 	engine := "the after-hook for " + h.setup.Title
 	view := gjson.Get(s.run(hook, fmt.Sprintf(h.setup.Sample, "pytest -v", escaped(raw))).stdout, h.setup.ReplyPath).Str
 	if _, err := h.Probe.compare(s, raw, view); err != nil {
@@ -160,7 +161,7 @@ func escaped(text string) string {
 }
 
 // probeWrapper plays Devin's part for a search that succeeds and one that fails.
-func (e *exam) probeWrapper(h *Host, s *scratch) (err error) {
+func (e *checker) probeWrapper(h *Host, s *scratch) (err error) {
 	p, start, hooks := e.report.Automatic.Probe, time.Now(), map[string]string{}
 	defer func() { p.Seconds = time.Since(start).Round(time.Millisecond).Seconds() }()
 	for _, entry := range install.Wanted(h.setup, install.Auto) {
@@ -209,9 +210,9 @@ func (e *exam) probeWrapper(h *Host, s *scratch) (err error) {
 }
 
 // probePlugin hands the binary a file read, as our JavaScript would.
-func (e *exam) probePlugin(h *Host, s *scratch) error {
+func (e *checker) probePlugin(h *Host, s *scratch) error {
 	p := h.setup.Plugin
-	read := needles("%d" + p.Separator + "needle %d\n")
+	read := sampleLines("%d" + p.Separator + "needle %d\n")
 	reply := s.run(h.setup.After[0].Command(), fmt.Sprintf(p.Sample, escaped(read))).stdout
 	view := gjson.Get(reply, p.ReplyPath).Str
 	if strings.Count(view, "needle") != needleCount || strings.Count(view, p.Separator) > needleCount/2 {
@@ -243,7 +244,7 @@ func (s *scratch) fill(hosts []*Host) error {
 	for path, text := range map[string]string{
 		dirs.DevinConfig():                 `{"permissions": {"allow": ["Exec(grep)"]}}`,
 		settings.RecordPath(dirs):          `{"mode": "auto", "hosts": {` + strings.Join(modes, ", ") + `}}`,
-		filepath.Join(s.project, haystack): needles("needle %[2]d\n"),
+		filepath.Join(s.project, haystack): sampleLines("needle %[2]d\n"),
 	} {
 		if err := files.Replace(path, []byte(text), 0o600); err != nil {
 			return err

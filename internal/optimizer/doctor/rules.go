@@ -25,7 +25,7 @@ import (
 const maxTried = 500
 
 // checkDevin looks at Devin's own rules and hooks.
-func (e *exam) checkDevin() {
+func (e *checker) checkDevin() {
 	env := wrapper.Env{Dirs: e.Dirs, Binary: e.Dirs.Binary(), Project: os.TempDir(), Getenv: func(string) string { return "" }}
 	if e.Workdir != "" {
 		env.Project, env.Start = devin.ProjectRoot(e.Workdir), e.Workdir
@@ -46,7 +46,7 @@ func (e *exam) checkDevin() {
 	switch {
 	case !e.devin.Mode.FoldsAfter():
 	case err != nil:
-		e.problem("rules", "little is folded while a rule file cannot be understood: "+err.Error(), "mend that file")
+		e.problem("rules", "little is folded while a rule file cannot be understood: "+err.Error(), "correct that file")
 	case e.devin.wraps() && rules.ShellSetting != "":
 		e.problem("rules", "nothing is wrapped, because of "+rules.ShellSetting, "remove that setting")
 	default:
@@ -67,7 +67,7 @@ func allowsOurRun(rule devin.Rule) bool {
 	return len(calls[0]) == 1 || !calls[0][1].Literal || calls[0][1].Value == "run"
 }
 
-func (e *exam) checkRecover(env wrapper.Env) {
+func (e *checker) checkRecover(env wrapper.Env) {
 	rule := e.devin.setup.Rule
 	if obstacle := wrapper.RecoverObstacle(env, e.short(e.Dirs.Binary())); obstacle != "" {
 		e.warn("recover", "the model could be refused an original, so no line is left out of a result; the cause is "+obstacle,
@@ -79,7 +79,7 @@ func (e *exam) checkRecover(env wrapper.Env) {
 }
 
 // checkQualifying puts the command of each allow rule to the hook's own decision.
-func (e *exam) checkQualifying(env wrapper.Env, rules devin.Rules) {
+func (e *checker) checkQualifying(env wrapper.Env, rules devin.Rules) {
 	var causes []Finding
 	stopped, seen := map[Finding][]string{}, map[string]bool{}
 	for _, rule := range rules.All {
@@ -130,7 +130,7 @@ func obstacleTo(env wrapper.Env, rule devin.Rule) (Finding, bool) {
 }
 
 // checkCompressors also looks at folder names, since some run as a script in one.
-func (e *exam) checkCompressors() {
+func (e *checker) checkCompressors() {
 	for _, hook := range devin.OtherHooks(e.Dirs, e.Workdir) {
 		names := strings.FieldsFunc(hook.Command, func(r rune) bool { return strings.ContainsRune(` /."'@`, r) })
 		if slices.ContainsFunc(names, func(name string) bool {
@@ -143,7 +143,7 @@ func (e *exam) checkCompressors() {
 }
 
 // checkShadowingSkills looks wherever Devin does for another skill of our name.
-func (e *exam) checkShadowingSkills() {
+func (e *checker) checkShadowingSkills() {
 	ours, _ := os.Stat(e.devin.setup.Skill)
 	namesOurs := regexp.MustCompile(`(?m)^name:\s*["']?` + skills.Name + `["']?\s*$`)
 	search := func(dir, pattern string) {
@@ -168,7 +168,7 @@ func (e *exam) checkShadowingSkills() {
 }
 
 // checkEvents looks only at the file that holds Devin's hooks of ours.
-func (e *exam) checkEvents() {
+func (e *checker) checkEvents() {
 	config, _ := jsonc.Load(e.devin.Config) // an error is named elsewhere
 	events := config.Get("hooks")
 	if !events.IsObject() || e.devin.current() {

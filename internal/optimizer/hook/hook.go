@@ -56,12 +56,12 @@ func (h Hook) Answer(payload io.Reader) (answer []byte) {
 		}
 		switch call, ok := from.Read(object); {
 		case !ok || !settings.AfterHook(h.Dirs, from.Name()):
-		case call.Event == host.Asking:
+		case call.Event == host.PermissionRequest:
 			if !tooLarge && wrapper.IsRecover(call.Input, h.Binary, h.Dirs.Home) && h.canRecover(from) {
 				return from.Reply(call, "")
 			}
 		case tooLarge && call.Event == host.Finished:
-			call.Event = host.Forgot // so large a result fills the window, whatever it holds
+			call.Event = host.ContextCleared // so large a result fills the window, whatever it holds
 			fallthrough
 		default:
 			return h.answerAfter(from, call)
@@ -99,7 +99,7 @@ func (h Hook) answerAfter(from host.Host, call host.Call) []byte {
 	}
 	if outcome.Event != "" && ledger.Append(stateDir, outcome.Entry) != nil {
 		// The disk is full or the folder unsafe. The view is not given, so it was not shown.
-		engine.Handle(host.Call{Event: host.Forgot, Session: call.Session, Agent: call.Agent})
+		engine.Handle(host.Call{Event: host.ContextCleared, Session: call.Session, Agent: call.Agent})
 		return nil
 	}
 	if !outcome.Replaced() {

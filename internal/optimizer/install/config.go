@@ -69,7 +69,7 @@ func (j *job) planHooks(s host.Setup, add, remove []host.Entry) {
 	if err == nil {
 		return
 	}
-	advice := "mend it and run this again"
+	advice := "correct it and run this again"
 	if len(add) > 0 {
 		advice += ", or merge this into it yourself, so that no key stands twice:\n" + strings.TrimSpace(snippet(add))
 	} else if len(remove) > 0 {

@@ -81,7 +81,7 @@ func (t *Tracker) hashAll(lines []string, flag hash) []hash {
 	return hashed
 }
 
-func (t *Tracker) receipt(id string, sum uint32) hash {
+func (t *Tracker) callHash(id string, sum uint32) hash {
 	return t.hash(id + "\x00" + strconv.FormatUint(uint64(sum), 16))
 }
 
@@ -98,7 +98,7 @@ func (t *Tracker) confirmed(records []record) []record {
 	}
 	kept := map[hash]bool{}
 	for _, k := range t.call.Context {
-		kept[t.receipt(k.ID, k.Sum)] = true
+		kept[t.callHash(k.ID, k.Sum)] = true
 	}
 	next := minute()
 	for i, r := range slices.Backward(records) {
@@ -160,7 +160,7 @@ func (t *Tracker) Close(shown *view.Plan, text string, tokens int) ([]byte, erro
 	records[len(records)-1].tokens = tokens
 	var call hash
 	if t.call.Context != nil {
-		call = t.receipt(t.call.ID, host.Checksum(text))
+		call = t.callHash(t.call.ID, host.Checksum(text))
 	}
 	var out []byte
 	for _, r := range records {

@@ -40,7 +40,7 @@ func (r Report) Text(view View) string {
 			p.recoveries(r)
 		}
 		p.reasons(r.Reasons)
-		p.line("\n%s", p.paint(faint, "These are estimates of output tokens, not of cost, ACUs or quality."))
+		p.line("\n%s", p.paint(faint, "These are estimates of output tokens, not of cost or quality."))
 	}
 	if r.DamagedRows+r.RefusedFiles > 0 {
 		p.line("\nNot counted: %s and %s. See token-optimizer doctor.", counted(r.DamagedRows, "damaged row"), counted(r.RefusedFiles, "refused file"))
@@ -112,11 +112,11 @@ func (p *page) engines(engines []Engine) {
 	if !slices.ContainsFunc(engines, func(e Engine) bool { return e.Engine == engineAfter }) {
 		return
 	}
-	p.table("By engine", "engine")
+	p.table("By agent", "agent")
 	for _, e := range engines {
-		name := engineWrapper
+		name := "run, the wrapper"
 		if e.Engine == engineAfter {
-			name = "after, " + e.Host
+			name = e.Host
 		}
 		p.row(name, e.Share)
 	}
@@ -130,7 +130,7 @@ const tableLayout = "  %-16s %7s %11s %11s %11s %6s"
 
 func (p *page) table(title, firstColumn string) {
 	p.heading(title + ", before recoveries")
-	p.line("%s", p.paint(faint, fmt.Sprintf(tableLayout, firstColumn, "folded", "native", "shown", "saved", "share")))
+	p.line("%s", p.paint(faint, fmt.Sprintf(tableLayout, firstColumn, "folded", "before", "after", "saved", "share")))
 }
 
 func (p *page) row(name string, s Share) {

@@ -283,7 +283,7 @@ func gateCommand() *cobra.Command {
 	var body string
 	cmd := &cobra.Command{
 		Use:   "gate",
-		Short: "Say whether this exact tree has passed its review",
+		Short: "Say whether the files, as they are now, have passed a review",
 		Long: `Say whether the files, as they are now, have passed a review, and whether the
 description is free of claims that the review marked FALSE.
 
@@ -321,7 +321,7 @@ func checkGate(ctx context.Context, bodyFile string) (gate.Record, error) {
 func hookCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "hook",
-		Short: "As a PreToolUse hook, hold `gh pr create` at the gate and refuse `gh pr merge`",
+		Short: "As an agent's hook, block `gh pr create` until a review has passed, and `gh pr merge` always",
 		Long: `Read a PreToolUse payload from stdin. Hold ` + "`gh pr create`" + ` unless the gate is open for the
 commit that it would show, and always refuse ` + "`gh pr merge`" + `. Any doubt about those two blocks them.
 
@@ -338,7 +338,7 @@ func guardCommand() *cobra.Command {
 	var base, head string
 	cmd := &cobra.Command{
 		Use:   "guard",
-		Short: "Block the known-bad patterns that this change adds",
+		Short: "Check that this change adds nothing that your [[guard]] settings forbid",
 		Long: `Run the [[guard]] patterns and commands of the base's settings, and object only to what is
 new since the base. To bypass them, give the reason in a commit: "` + review.BypassTrailer + `: why".
 

@@ -70,7 +70,7 @@ func (r *record) allChecks(c claim.Claim) Ruling {
 }
 
 func (r *record) passes(c claim.Claim, runs []*action) Ruling {
-	if f, found := r.redRun(c, runs); found {
+	if f, found := r.ruleOnFailedRun(c, runs); found {
 		return f
 	}
 	doubt := unsettled(last(runs))
@@ -95,8 +95,8 @@ func (r *record) passes(c claim.Claim, runs []*action) Ruling {
 	return doubt
 }
 
-// redRun rules on a claim of success if a failed run still stands against it.
-func (r *record) redRun(c claim.Claim, runs []*action) (Ruling, bool) {
+// ruleOnFailedRun rules on a claim of success if a failed run still stands against it.
+func (r *record) ruleOnFailedRun(c claim.Claim, runs []*action) (Ruling, bool) {
 	for _, a := range slices.Backward(keep(runs, failed)) {
 		newest, stale := a == last(runs), r.outdated(a) != ""
 		doubt := ""

@@ -56,7 +56,7 @@ func hookCall(hostName, sessionID string, x event.Exchange) (host.Call, bool) {
 		if adapter.Name() == hostName && len(payload) <= host.MaxPayload {
 			call, ok := adapter.Read(gjson.Parse(payload))
 			if call.Session, call.ID, call.Dir = sessionID, fmt.Sprint(x.Node), cmp.Or(call.Dir, x.Dir); showsContext(hostName) {
-				call.Traceable, call.Agent = true, x.Agent // the record's compactions stand in for the context
+				call.TracksContext, call.Agent = true, x.Agent // the record's compactions stand in for the context
 			}
 			return call, ok
 		}
@@ -125,7 +125,7 @@ func (r *Savings) Add(engine after.Engine, s *event.Session, progress func(done,
 	for i, x := range s.Exchanges {
 		if progress(i, len(s.Exchanges)); x.Compactions > compactions {
 			compactions = x.Compactions
-			e.handle(host.Call{Event: host.Forgot, Session: s.ID})
+			e.handle(host.Call{Event: host.ContextCleared, Session: s.ID})
 		}
 		one := replayed{Exchange: x, session: s.ID, row: Row{Calls: 1, Tokens: tokens.Estimate([]byte(x.Text))}}
 		if call, hooked := hookCall(name, s.ID, x); hooked {

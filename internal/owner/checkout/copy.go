@@ -47,7 +47,7 @@ func (t *Tree) Copy(ctx context.Context, scratch *Scratch, n int) (*Copy, error)
 	if err != nil {
 		return nil, fmt.Errorf("copy the work tree: %w", err)
 	}
-	return c, cmp.Or(watchCompilers(c.compilers()), c.addGit(ctx))
+	return c, cmp.Or(watchCompilers(c.path(compilers)), c.addGit(ctx))
 }
 
 func (t *Tree) copyTo(ctx context.Context, root string) (c *Copy, err error) {

@@ -7,15 +7,12 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"unicode/utf8"
 )
-
-// maxName is the longest that a file's name can be.
-const maxName = 255
 
 var (
 	// beforePath matches the end of what may stand before a path: a separator, a URL's scheme, a shell's default or a flag.
 	beforePath = regexp.MustCompile(`(?:^|[^\w./~-]|:/+|:-|\s-[A-Za-z])$`)
+	inName     = regexp.MustCompile(`[\w.+@~\x{80}-\x{10ffff}-]`)
 	// topFolders are the names with which an absolute path can start. What /dev and /proc lead to depends on who asks.
 	topFolders = sync.OnceValue(func() []string {
 		names, _ := filepath.Glob("/*") // the pattern is sound
@@ -58,21 +55,19 @@ func pathStart(text string) (folder, rest string, ok bool) {
 // leadsInto finds the shortest start of text that, under folder, is a path into root. It returns what follows root
 // in the resolved path, and the length of that start, or 0. A name may hold spaces and marks, so each is tried as its end.
 func leadsInto(root, folder, text string) (inside string, length int) {
+	const maxName = 255 // the longest that a file's name can be
 	for end, slash := 1, 0; end <= len(text) && end-slash <= maxName; end++ {
-		next := byte(0)
-		if end < len(text) {
-			next = text[end]
-		}
-		if next >= utf8.RuneSelf || 'a' <= next|' ' && next|' ' <= 'z' || strings.IndexByte("0123456789_.+@~-", next) >= 0 {
+		next := text[end:min(end+1, len(text))]
+		if inName.MatchString(next) {
 			continue
 		}
 		resolved, err := filepath.EvalSymlinks(folder + text[:end])
 		switch {
 		case err == nil && isUnder(root, resolved):
 			return resolved[len(root):], end
-		case next == 0, next == '\n', next == '/' && err != nil:
+		case next == "\x00", next == "\n", next == "/" && err != nil:
 			return "", 0
-		case next == '/':
+		case next == "/":
 			slash = end
 		}
 	}

@@ -251,6 +251,23 @@ func lookup(env []string, name string) string {
 	return ""
 }
 
+//go:embed compiler.sh
+var compilerScript []byte
+
+// compilers is where a copy's watched compilers are, from its top.
+const compilers = "../.owner-compilers"
+
+// watchCompilers makes dir a folder for PATH, through which a failed build is seen even if a test hides its output.
+func watchCompilers(dir string) error {
+	err := os.Mkdir(dir, 0o700)
+	for _, name := range []string{"cc", "c++", "gcc", "g++", "clang", "clang++", "go", "cargo", "rustc", "javac", "tsc"} {
+		if _, absent := exec.LookPath(name); absent == nil {
+			err = errors.Join(err, os.WriteFile(filepath.Join(dir, name), compilerScript, 0o700))
+		}
+	}
+	return err
+}
+
 // Run runs a prepared command in the copy, and then ends every process that it started.
 func (c *Copy) Run(ctx context.Context, cmd Shell, limits Limits) (Result, error) {
 	c.runs++
@@ -258,10 +275,11 @@ func (c *Copy) Run(ctx context.Context, cmd Shell, limits Limits) (Result, error
 	if err != nil {
 		return Result{}, err
 	}
-	env = append(env, "PATH="+c.compilers()+":"+lookup(env, "PATH"))
+	env = append(env, "PATH="+c.path(compilers)+":"+lookup(env, "PATH"))
 	result, err := Shell{Line: movePaths(cmd.Line, c.tree.Root, c.Root), Dir: c.path(cmd.Dir), Env: env}.run(ctx, limits, false)
-	result.FailedBuilds = c.failedBuilds()
-	return result, err
+	failures, _ := os.ReadFile(c.path(compilers + "/failures")) // there is no file until one fails
+	result.FailedBuilds = len(failures)
+	return result, cmp.Or(err, os.RemoveAll(c.path(compilers+"/failures")))
 }
 
 // Redirect returns env for a command that runs in dir, a copy of original. The original's paths become

@@ -197,8 +197,7 @@ func (t *Tree) isEnvironment(name string) bool {
 // isInterpreter reports whether a link leads from an environment to Python itself, which runs only where it was installed.
 func (t *Tree) isInterpreter(name string) bool {
 	info, err := os.Stat(t.path(name))
-	isProgram := err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0
-	return isProgram && (strings.Contains(name, "bin/python") || strings.Contains(name, "bin/pypy")) && t.isEnvironment(name+"/../..")
+	return err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0 && strings.Contains(name, "bin/py") && t.isEnvironment(name+"/../..")
 }
 
 // linkTarget returns the target that makes a copy's link lead to the copy of what the original's leads to, or false

@@ -17,16 +17,16 @@ func TestALineIsNoticedOnlyByATrialOfItsOwn(t *testing.T) {
 	for name, c := range map[string]struct{ old, now, check, accept, want string }{
 		"items": {
 			"R = {\n    'de': 1,\n}\n", "R = {\n    'de': 1,\n    'fr': 'x',\n    'it': 'y',\n    'es': 'z'\n}\n",
-			"R['fr'] == 'x'", "", "gaps {3 1 0 0} [4 5]",
+			"R['fr'] == 'x'", "", "gaps {3 1 0} [4 5]",
 		},
-		"alternatives":       {"def f(t):\n    return t\n", "def f(t):\n    return t in ('', '[]')\n", "f('')", "", "gaps {1 0 0 0} [2]"},
-		"all accepted":       {"def f(t):\n    return t\n", "def f(t):\n    return t in ('', '[]')\n", "f('')", "legacy", "inconclusive {1 0 0 0} []"},
-		"a branch that runs": {"def f(a):\n    return 0\n", parse, "f('x') is None and f('2') == 2", "", "proved {4 1 0 3} []"},
+		"alternatives":       {"def f(t):\n    return t\n", "def f(t):\n    return t in ('', '[]')\n", "f('')", "", "gaps {1 0 0} [2]"},
+		"all accepted":       {"def f(t):\n    return t\n", "def f(t):\n    return t in ('', '[]')\n", "f('')", "legacy", "inconclusive {1 0 0} []"},
+		"a branch that runs": {"def f(a):\n    return 0\n", parse, "f('x') is None and f('2') == 2", "", "proved {4 1 3} []"},
 		"a branch that never runs": {
-			"def f(a):\n    return 0\n", parse + "    except TypeError:\n        raise\n", "f('x') is None and f('2') == 2", "", "gaps {6 1 0 4} [7]",
+			"def f(a):\n    return 0\n", parse + "    except TypeError:\n        raise\n", "f('x') is None and f('2') == 2", "", "gaps {6 1 4} [7]",
 		},
-		"lines with no mutant": {"A = 'a'\n", "A = 'a'\nB = 'b'\nC = 'c'\n", "B == 'b'", "", "gaps {2 1 0 0} [3]"},
-		"lines of one text":    {"A = '''\na\n'''\n", "A = '''\nb\nc\n'''\n", "'b' in A", "", "inconclusive {2 0 0 2} []"},
+		"lines with no mutant": {"A = 'a'\n", "A = 'a'\nB = 'b'\nC = 'c'\n", "B == 'b'", "", "gaps {2 1 0} [3]"},
+		"lines of one text":    {"A = '''\na\n'''\n", "A = '''\nb\nc\n'''\n", "'b' in A", "", "inconclusive {2 0 2} []"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

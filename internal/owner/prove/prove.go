@@ -150,9 +150,6 @@ func (r *runner) plan(ctx context.Context, repo git.Repo) ([]*job, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.scriptIsNew = slices.ContainsFunc(c.Files, func(f *change.File) bool {
-		return !f.Old.Exists() && slices.Contains(scriptOf(command.Line, command.Dir), "/"+f.Path)
-	})
 	r.note(r.tree.Notes...)
 	r.command = r.tree.Prepare(ctx, r.scratch, command)
 	r.report.Base, r.report.Command, r.report.Change = base.Commit, command.Line, c

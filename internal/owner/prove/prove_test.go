@@ -319,7 +319,7 @@ func BenchmarkOverhead(b *testing.B) {
 		files[fmt.Sprintf("assets/%d/%d.txt", i/50, i)] = strings.Repeat(fmt.Sprintln("line of file", i), 200)
 	}
 	repo := gittest.New(b, files)
-	var rules, checks string
+	rules, checks := "", "\tif Fee(1, 2) != 5 {\n\t\tt.Fail()\n\t}\n"
 	for i := range 8 {
 		rules += fmt.Sprintf("\tif total == %d && weight < 3 {\n\t\treturn %[1]d\n\t}\n", 10+i)
 		checks += fmt.Sprintf("\tif Fee(%d, 2) != %[1]d || Fee(%[1]d, 3) != 5 {\n\t\tt.Fail()\n\t}\n", 10+i)

@@ -87,9 +87,7 @@ type Report struct {
 type Lines struct {
 	Changed int `json:"changed"`
 	Noticed int `json:"noticed"`
-	// NoBuild are the lines, such as a new function's first, that no trial could alter and still build.
-	NoBuild int `json:"no_build"`
-	// WithHunk are the lines, such as an else, that were altered only together with others.
+	// WithHunk are the lines, such as an else, that no trial could alter alone and still build.
 	WithHunk int `json:"with_hunk"`
 }
 
@@ -143,9 +141,6 @@ func (r Report) Tried() string {
 		r.Lines.Noticed, english.Plural(r.Lines.Changed, "changed line", ""))
 	if r.Lines.WithHunk > 0 {
 		text += fmt.Sprintf(", another %d could be tried only together with others", r.Lines.WithHunk)
-	}
-	if r.Lines.NoBuild > 0 {
-		text += fmt.Sprintf(", and no edit to another %d would build", r.Lines.NoBuild)
 	}
 	if n := len(r.Accepted()); n > 0 {
 		text += "; " + english.Plural(n, "place was", "places were") + " accepted"
@@ -247,20 +242,18 @@ func hasWords(l *source.Line) bool { return strings.Trim(l.Code, " \t()[]{},;") 
 // countLines counts a line as noticed if nothing on it survived or is undecided, and a trial of that line alone was
 // caught: a mutant, or a hunk that holds no other, apart from the declarations that go with it.
 func countLines(c *change.Change, jobs []*job) (n Lines) {
-	caught, open, openHunks, unbuilt := caughtMutants(jobs), map[line]bool{}, map[*change.Hunk]bool{}, map[*change.Hunk]bool{}
+	caught, open, openHunks := caughtMutants(jobs), map[line]bool{}, map[*change.Hunk]bool{}
+	hasOwnTrial := func(h *change.Hunk) bool { return h.SkipReason() == "" }
 	for _, j := range jobs {
 		isOpen := j.survived() || j.Undecided && j.Outcome != Caught
-		if j.Kind == KindHunk && j.Outcome == Caught && !slices.ContainsFunc(j.hunks[1:], func(h *change.Hunk) bool { return h.SkipReason() == "" }) {
-			if lines := countedLines(j.hunks[0]); len(lines) == 1 {
-				caught[line{j.File, lines[0].Number}] = true
-			}
+		if j.Kind == KindHunk && j.Outcome == Caught && len(countedLines(j.hunks[0])) == 1 && !slices.ContainsFunc(j.hunks[1:], hasOwnTrial) {
+			caught[line{j.File, countedLines(j.hunks[0])[0].Number}] = true
 		}
 		open[line{j.File, j.Line}] = open[line{j.File, j.Line}] || isOpen
 		for _, h := range j.hunks {
 			if isOpen {
 				openHunks[h] = true
 			}
-			unbuilt[h] = unbuilt[h] || j.Kind == KindHunk && j.Outcome == NoBuild
 		}
 	}
 	for _, h := range slices.DeleteFunc(c.Hunks(), (*change.Hunk).Untried) {
@@ -271,9 +264,7 @@ func countLines(c *change.Change, jobs []*job) (n Lines) {
 			case open[at]:
 			case caught[at]:
 				n.Noticed++
-			case openHunks[h], h.SkipReason() != "" && len(openHunks) > 0:
-			case unbuilt[h]:
-				n.NoBuild++
+			case openHunks[h], !hasOwnTrial(h) && len(openHunks) > 0:
 			default:
 				n.WithHunk++
 			}

@@ -26,8 +26,6 @@ type runner struct {
 	deadline time.Time
 	terminal io.Writer // takes the line of progress
 	report   Report
-	// scriptIsNew is set if the base lacks the script that the command runs.
-	scriptIsNew bool
 
 	// The baseline sets these.
 	copies  []*checkout.Copy
@@ -120,13 +118,18 @@ func (r *runner) runJob(ctx context.Context, c *checkout.Copy, j *job) error {
 	switch {
 	case got.outcome == Survived && lostTests:
 		got.outcome, got.note = NoBuild, "its tests went with it"
-	case j.Kind == KindBaseTests && (got.empty || r.scriptIsNew):
+	case j.Kind == KindBaseTests && (got.empty || slices.ContainsFunc(r.report.Change.Files, r.isNewScript)):
 		got.outcome, got.note = Survived, NoteNoBaseTests
 	}
 	j.Outcome, j.Tests = got.outcome, got.tests
 	j.Note = strings.Trim(j.Note+"; "+got.note, "; ")
 	j.Seconds = seconds(time.Since(start))
 	return r.checkLoaded(ctx, c, j)
+}
+
+// isNewScript reports whether f is the script that the command runs, and the base lacks it.
+func (r *runner) isNewScript(f *change.File) bool {
+	return !f.Old.Exists() && slices.Contains(scriptOf(r.command.Line, r.command.Dir), "/"+f.Path)
 }
 
 // checkLoaded tells weak tests from tests that never see a surviving hunk's file, by filling it with invalid code.

@@ -45,6 +45,36 @@ func (f File) Mutants(l *Line) []Mutant {
 	return found
 }
 
+var (
+	caseLabel = regexp.MustCompile(`^case .*:$`)
+	notRun    = regexp.MustCompile(`^(?:[)\]}]|(?:case|default|else|pass|global|nonlocal|func|def|function|fn)\b)`)
+	// crashes start a statement with a failure. Go and Rust refuse a name that is out of use, so theirs is behind a condition.
+	crashes = map[Language]string{
+		Go: `if true { panic("reached") }; `, Rust: `if true { panic!("reached") } `,
+		JavaScript: `throw new Error("reached"); `, Python: `raise BaseException("reached"); `,
+	}
+)
+
+// Fallback returns the mutant, if any, for a line that Mutants has none for. An item, a label or a
+// script's statement outside any function is dropped. A statement in a function is
+// made to crash, which shows only whether a test reaches it.
+func (f File) Fallback(l *Line) []Mutant {
+	s, code := site{f, l}, l.Trimmed()
+	isLast := strings.HasSuffix(f.Before(l).Code, ",") && strings.IndexAny(f.After(l).Trimmed(), ")]}") == 0
+	isItem := l.Within != 0 && f.StandsAlone(l) && (strings.HasSuffix(code, ",") || isLast) && !notRun.MatchString(code)
+	isWhole := crashes[f.Language] != "" && s.isStatement() && f.StandsAlone(l) && !notRun.MatchString(code)
+	switch {
+	case f.Language == Data, declarative.MatchString(code), f.Before(l).quoted:
+	case isItem && strings.IndexAny(f.Before(l).Code[max(0, len(f.Before(l).Code)-1):], ",([{") == 0,
+		caseLabel.MatchString(code) && f.Language != Go && f.Language != Python,
+		isWhole && f.Enclosing(l) == nil && (f.Language == Python || f.Language == JavaScript):
+		return []Mutant{{Text: "\n", Note: "line dropped"}}
+	case isWhole && f.Enclosing(l) != nil && !strings.HasSuffix(cmp.Or(l.Parent, l).Code, "struct {"):
+		return []Mutant{s.replace(l.Indent(), l.Indent(), crashes[f.Language], NoteCrash)}
+	}
+	return nil
+}
+
 // The Notes of mutants that others may repeat.
 const (
 	NoteTakenBack = "line taken back"

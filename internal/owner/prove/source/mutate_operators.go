@@ -270,3 +270,42 @@ func (s site) dropOperand(start, end int, left, right string) []Mutant {
 	m.Shown = s.replace(start, end, value, "").Shown
 	return []Mutant{m}
 }
+
+var (
+	comma = regexp.MustCompile(`, *`)
+	bar   = regexp.MustCompile(` *\| *`)
+	// lists match, as their first group, alternatives that are written without && or ||.
+	lists = []struct{ pattern, separator *regexp.Regexp }{
+		{regexp.MustCompile(`(?:\bin |\bexcept |with\(|\bisinstance\([^,]+, )[(\[{]([^()\[\]{}]*[^()\[\]{}, ]),? *[)\]}]`), comma},
+		{regexp.MustCompile(`\[([^()\[\]{}]+)\]\.(?:includes|contains)\(`), comma},
+		{regexp.MustCompile(`(?:[\[{]|[=(,] *\(|^) *("+(?:, *"+)+),? *(?:[)\]}]|$)`), comma},
+		{regexp.MustCompile(`^\s*case ([^()\[\]{}]+?)(?::$|: | ->)`), comma},
+		{regexp.MustCompile(`^\s*(?:case )?([\w.:"-]+(?: *\| *[\w.:"-]+)+)(?: =>|:$|\))`), bar},
+		{regexp.MustCompile(`\[ ([^\[\]]+) \]`), regexp.MustCompile(` -[oa] `)},
+		{regexp.MustCompile(`((?:(?:[\w$."]|\?\.|\([^()]*\)|\[[^\[\]]*\])+ \?\? )+(?:[\w$."-]|\?\.|\([^()]*\)|\[[^\[\]]*\]|\{\})+)`), regexp.MustCompile(` \?\? `)},
+	}
+)
+
+// alternatives drops each item of a list of alternatives in turn.
+func alternatives(s site) (found []Mutant) {
+	drop := func(start, end int, text string) {
+		if m := s.replace(start, end, text, "alternative dropped"); !slices.Contains(found, m) {
+			found = append(found, m)
+		}
+	}
+	for _, list := range lists {
+		for _, m := range list.pattern.FindAllStringSubmatchIndex(s.Code, -1) {
+			marks, start, tail := list.separator.FindAllStringIndex(s.Code[m[2]:m[3]], -1), m[2], ""
+			if len(marks) == 1 && s.Language == Python && strings.HasPrefix(s.Code[m[3]:], ")") && list.separator == comma {
+				tail = "," // a tuple of one needs it
+			}
+			for i, mark := range marks {
+				drop(start, m[3], s.Text[m[2]+mark[1]:m[3]]+tail)
+				if start = m[2] + mark[1]; i == len(marks)-1 {
+					drop(m[2]+mark[0], m[3], tail)
+				}
+			}
+		}
+	}
+	return found
+}

@@ -5,9 +5,9 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/tidwall/gjson"
@@ -328,7 +328,7 @@ func TestOnlyASoundOverflowFileIsRead(t *testing.T) {
 		return path
 	}
 	sound := write("sound", whole, 0o644)
-	if err := cmp.Or(os.Symlink(sound, dir+"/link"), os.Link(write("twin", whole, 0o600), dir+"/hard"), syscall.Mkfifo(dir+"/fifo", 0o600)); err != nil {
+	if err := cmp.Or(os.Symlink(sound, dir+"/link"), os.Link(write("twin", whole, 0o600), dir+"/hard"), exec.Command("mkfifo", dir+"/fifo").Run()); err != nil {
 		t.Fatal(err)
 	}
 	text := framed(whole[:3000]+"\n[cut]\n"+whole[len(whole)-3000:], 0) + "\n<truncation_notice>\nFull output written to: " + sound + "\n</truncation_notice>"

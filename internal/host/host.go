@@ -79,7 +79,8 @@ type Call struct {
 	// repeats: the host fills in Context, or reports each ContextCleared and SubagentStarted.
 	TracksContext bool
 	// Context lists the earlier calls that the model still has, where the host can
-	// see that. Unless it is nil, nothing from any other call counts as seen.
+	// see that, oldest first. Unless it is nil, nothing from any other call counts as seen.
+	// It lists only calls that we are told of, so one that we missed voids those before it.
 	Context []ContextEntry
 	// Changes is what the call did to files.
 	Changes []Change

@@ -2,6 +2,7 @@ package shell
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +16,8 @@ import (
 type Script struct {
 	// Touched has the files that it writes, and those that it prints in a way that we cannot follow.
 	Touched []string
+	// TouchesAny is set where it edits files that it does not name, or may undo changes to any.
+	TouchesAny bool
 	// PrintsFiles is set where its output may hold the text of a file that it names.
 	PrintsFiles bool
 
@@ -36,13 +39,14 @@ type Excerpt struct {
 	From, To int
 	// Sure is unset where that is in doubt, or a later command may have changed the file.
 	Sure bool
+	// Numbered is set where each line comes after its number and a tab.
+	Numbered bool
 }
 
 // step is what one command prints: lines of a file, a text that is in the line, or with neither, anything.
 type step struct {
 	Excerpt
-	numbered bool // each line comes after its number and a tab
-	text     []string
+	text []string
 }
 
 const (
@@ -57,6 +61,12 @@ func ReadScript(line string) Script {
 	if file, err := Syntax(line); err == nil {
 		for _, stmt := range file.Stmts {
 			s.statement(stmt)
+		}
+	}
+	// A script within the line that writes may change any file whose name it quotes.
+	if strings.Contains(line, ".write") {
+		for _, quoted := range regexp.MustCompile(`['"]([^\s'"\\]+\.\w+)\\?['"]`).FindAllStringSubmatch(line, -1) {
+			s.Touched = append(s.Touched, s.join(quoted[1]))
 		}
 	}
 	return s
@@ -128,8 +138,8 @@ func (in step) filter(argv []string) (steps []step) {
 	switch words := strings.Join(argv, " "); {
 	case words == "cat":
 		return []step{in}
-	case (words == "cat -n" || words == "nl -ba" || words == "nl -b a") && in.At == 0 && !in.numbered:
-		in.numbered = true
+	case (words == "cat -n" || words == "nl -ba" || words == "nl -b a") && in.At == 0 && !in.Numbered:
+		in.Numbered = true
 		return []step{in}
 	case strings.HasPrefix(words, "head -"):
 		ranges = "1," + strings.TrimSpace(strings.TrimPrefix(strings.TrimPrefix(words, "head -"), "n")) + "p"
@@ -189,6 +199,7 @@ func (s *Script) touch(stmt *syntax.Stmt) (named bool) {
 				s.change(name)
 			}
 		case *syntax.CallExpr:
+			s.TouchesAny = s.TouchesAny || touchesAny(node.Args)
 			for i, word := range node.Args {
 				program := node.Args[0].Lit()
 				s.lost = s.lost || wordlist.Has("cd pushd popd", program)
@@ -197,6 +208,23 @@ func (s *Script) touch(stmt *syntax.Stmt) (named bool) {
 		}
 	}
 	return named
+}
+
+// touchesAny reports a git command that can put an earlier version of a file back,
+// or a sed or perl that edits in place the files of a pattern, a variable, find or xargs.
+func touchesAny(args []*syntax.Word) bool {
+	index := func(list string) int {
+		return slices.IndexFunc(args, func(word *syntax.Word) bool { return wordlist.Has(list, word.Lit()) })
+	}
+	editor := index("sed perl")
+	inPlace, unnamed := false, editor > 0
+	for _, word := range args[editor+1:] {
+		text, err := literal(word)
+		inPlace = inPlace || text == "--in-place" || strings.HasPrefix(text, "-") && strings.HasPrefix(strings.TrimLeft(text[1:], "0Enprsz"), "i")
+		unnamed = unnamed || err != nil
+	}
+	undoes := index("git") >= 0 && index("checkout switch restore revert stash --hard --abort") > 0 && index("-b list show") < 0
+	return undoes || editor >= 0 && inPlace && unnamed
 }
 
 func (s *Script) change(name string) {
@@ -227,7 +255,7 @@ func patched(document *syntax.Word) (names []string) {
 func (s Script) Divide(output []string) (excerpts []Excerpt) {
 	early, late := s.bounds(output, false), s.bounds(output, true)
 	for i, step := range s.steps {
-		if step.Sure = step.Sure && early != nil && late != nil && slices.Equal(early[i:i+2], late[i:i+2]); step.Sure {
+		if step.Sure = step.Sure && !s.TouchesAny && early != nil && late != nil && slices.Equal(early[i:i+2], late[i:i+2]); step.Sure {
 			step.From, step.To = early[i], early[i+1]
 		}
 		if step.Path != "" {
@@ -273,7 +301,7 @@ func (in step) takes(lines []string) (least, limit int) {
 		return 1, 0
 	case in.text != nil:
 		return len(in.text), len(in.text)
-	case !in.numbered:
+	case !in.Numbered:
 		return 0, min(in.Limit, len(lines))
 	}
 	for limit < min(in.Limit, len(lines)) && strings.HasPrefix(strings.TrimLeft(lines[limit], " "), strconv.Itoa(in.At+limit+1)+"\t") {

@@ -24,6 +24,7 @@ func TestWhichLinesOfWhichFileAnOutputHolds(t *testing.T) {
 		{"cd $HOME; cat a.go", "x", ""},
 		{"cat a.go > b.go", "", ""},
 		{"cat a.go | sort", "x", ""},
+		{"cat a.go && sed -i s/x/y/ *.go", "x", "a.go ?"},
 		{"cat 'unclosed", "x", ""},
 	} {
 		output := strings.Split(c.output, " ")
@@ -49,6 +50,28 @@ func TestFilesThatAScriptTouches(t *testing.T) {
 	} {
 		if s := ReadScript(line); fmt.Sprint(s.Touched, s.PrintsFiles) != want {
 			t.Errorf("%q: got %+v, want %s", line, s, want)
+		}
+	}
+}
+
+func TestCommandsThatMayChangeAnyFile(t *testing.T) {
+	for line, want := range map[string]bool{
+		"sed -Ei.bak s/x/y/ *.go":                true,
+		`for f in a b; do sed -i 1d "$f"; done`:  true,
+		"grep -rl x . | xargs perl -pi -e s/x//": true,
+		"find . -exec sed --in-place 1d {} +":    true,
+		"git -C src restore a.go":                true,
+		"git reset --hard":                       true,
+		"git stash && make":                      true,
+		"sed -i s/x/y/ a.go":                     false,
+		"sed -n 1p *.go":                         false,
+		"grep -i sed *.go":                       false,
+		"git checkout -b topic":                  false,
+		"git stash list":                         false,
+		"x=1":                                    false,
+	} {
+		if ReadScript(line).TouchesAny != want {
+			t.Errorf("%q: want %t", line, want)
 		}
 	}
 }

@@ -69,6 +69,9 @@ func (OpenCode) Read(payload gjson.Result) (host.Call, bool) {
 	case tool == "write", tool == "edit":
 		written := cmp.Or(args.Get("newString").Str, args.Get("content").Str)
 		call.Changes = []host.Change{{Path: path, Old: args.Get("oldString").Str, New: written}}
+		if tool == "edit" && matchedLoosely(args.Get("oldString").Str, payload.Get("diff").Str) {
+			call.Changes = []host.Change{{Path: path}}
+		}
 		call.Body = text
 	case tool == "apply_patch":
 		call.Changes, call.Body = patchedFiles(args.Get("patchText").Str), text
@@ -87,6 +90,21 @@ func openCodeShell(text string, exit gjson.Result) host.Result {
 		r.Head, r.Preview, r.Trimmed = text[:len(text)-len(r.Body)], r.Body, true
 	}
 	return r
+}
+
+// matchedLoosely reports an edit whose diff removes a line that its old text does not account for.
+// Where that text is not in the file, OpenCode replaces one that resembles it.
+func matchedLoosely(old, diff string) bool {
+	quoted := strings.Split(strings.TrimSpace(old), "\n")
+	first, last := strings.TrimSpace(quoted[0]), strings.TrimSpace(quoted[len(quoted)-1])
+	_, hunks, _ := strings.Cut(diff, "\n@@")
+	for line := range strings.Lines(hunks) {
+		text := strings.TrimSpace(line[1:])
+		if line[0] == '-' && !strings.Contains(old, text) && !strings.Contains(text, first) && !strings.Contains(text, last) {
+			return true
+		}
+	}
+	return false
 }
 
 // patchedFiles names the files in a patch, from lines such as "*** Update File: cart.go".

@@ -68,3 +68,14 @@ func TestAnMCPResultKeepsItsBlocksAndAFileStaysExact(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEditThatOpenCodeMatchedLooselyCountsAsNoText(t *testing.T) {
+	const diff = "--- a.py\n+++ a.py\n@@ -1,3 +1,2 @@\n def f():\n-  y = 1  # one\n-  return y\n+  pass\n"
+	for old, exact := range map[string]bool{"    y = 1  # one\n    return y\n": true, "# one\n    ret": true, "y = 1 # one\n    return y": false} {
+		call, _ := OpenCode{}.Read(gjson.Parse(fmt.Sprintf(
+			`{"hook_event_name":"tool.execute.after","tool":"edit","args":{"filePath":"/a.py","oldString":%q,"newString":"pass"},"diff":%q}`, old, diff)))
+		if (call.Changes[0] != host.Change{Path: "/a.py"}) != exact {
+			t.Errorf("%q: got %+v", old, call.Changes)
+		}
+	}
+}

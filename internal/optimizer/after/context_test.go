@@ -201,7 +201,7 @@ func (s *trial) step() {
 		clear(s.model)
 	case action < 6: // an undo, by a command that does not say what it changes
 		s.set(name, s.versions[name][s.IntN(len(s.versions[name]))])
-		s.run("git checkout .", "")
+		s.run("./undo", "")
 	case action < 11:
 		from, to, updated := s.change(lines)
 		s.set(name, slices.Concat(lines[:from], updated, lines[to:]))

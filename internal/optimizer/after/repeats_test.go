@@ -59,8 +59,13 @@ func TestALineThatChangedBackIsShown(t *testing.T) {
 		"every place at once": func(a *agent) {
 			a.call("edit", `{"file_path":"/shop/a.go","old_string":"pens[5","new_string":"inks[5","replace_all":true}`, "The file /shop/a.go has been updated.")
 		},
-		"a write":         func(a *agent) { a.write(shop, strings.Replace(source, old, updated, 1)) },
-		"a stream editor": func(a *agent) { a.run("sed -i 's/pens.50/inks[50/' /shop/a.go", "") },
+		"a write":                      func(a *agent) { a.write(shop, strings.Replace(source, old, updated, 1)) },
+		"a stream editor":              func(a *agent) { a.run("sed -i 's/pens.50/inks[50/' /shop/a.go", "") },
+		"a stream editor on a pattern": func(a *agent) { a.run("sed -i 's/pens.50/inks[50/' /shop/*.go", "") },
+		"a script in the command": func(a *agent) {
+			a.run("cd /shop && node - <<'EOF'\nfs.writeFileSync('a.go', text)\nEOF", "")
+		},
+		"any script, if git undoes it": func(a *agent) { a.run("./rename pens inks; git checkout .", "") },
 		"a patch": func(a *agent) {
 			a.run("cd /shop && git apply <<'EOF'\n--- a/a.go\n+++ b/a.go\n@@ -51 +51 @@\n-"+old+"\n+"+updated+"\nEOF", "")
 		},
@@ -73,10 +78,47 @@ func TestALineThatChangedBackIsShown(t *testing.T) {
 			a := withRepeats()
 			a.read(shop, 1, source)
 			change(a)
-			a.run("git checkout .", "")
+			a.run("./undo", "")
 			foldtest.Holds(t, a.read(shop, 1, source), old)
 		})
 	}
+}
+
+// onDisk writes a.go in a new folder named shop, and returns its path.
+func onDisk(t *testing.T, text string) string {
+	path := filepath.Join(t.TempDir(), "shop", "a.go")
+	if err := cmp.Or(os.Mkdir(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func TestAnEditThroughALinkIsAnEditOfItsTarget(t *testing.T) {
+	a, path := withRepeats(), onDisk(t, source)
+	if err := os.Symlink(path, path+".link"); err != nil {
+		t.Skip(err)
+	}
+	a.read(path, 1, source)
+	a.edit(path+".link", "pens[50]", "inks[50]", "")
+	foldtest.Holds(t, a.read(path, 1, source), mark, "pens[50]")
+}
+
+// Claude Code drops them, and names the folder that the command ended in.
+func TestBlankLinesThatTheHostDroppedCountInAMarker(t *testing.T) {
+	for _, line := range []string{"cat a.go", "cd shop && cat a.go", "tail -n +2 a.go"} {
+		a, path := withRepeats(), onDisk(t, "\n \n"+source)
+		call := host.Call{Session: "s", Dir: filepath.Dir(path), TracksContext: true}
+		call.Result = host.Result{Tool: host.Shell, Input: line, Body: source, Exited: true, Stripped: true}
+		a.Handle(call)
+		foldtest.Holds(t, a.Handle(call).View, mark+"3-102 of a.go: unchanged since you last saw them;")
+	}
+}
+
+func TestAnUndoKeepsWhatACommandPrinted(t *testing.T) {
+	a := withRepeats()
+	a.run("git show HEAD:report", source)
+	a.run("git stash", "")
+	foldtest.Holds(t, a.run("git show HEAD:report", source), mark)
 }
 
 func TestWhatTheAgentWroteCountsAsSeen(t *testing.T) {
@@ -201,11 +243,13 @@ func TestRepeatsAreOnWhereTheHostConfirmsTheEarlierText(t *testing.T) {
 		context []host.ContextEntry
 		want    bool
 	}{
-		"still there":     {"", []host.ContextEntry{whole}, true},
-		"gone":            {"", []host.ContextEntry{}, false},
-		"cut short":       {"", []host.ContextEntry{{ID: "first", Sum: host.Checksum(source[:99])}}, false},
-		"another agent's": {"helper", []host.ContextEntry{whole}, false},
-		"not confirmed":   {"", nil, false},
+		"still there":          {"", []host.ContextEntry{whole}, true},
+		"after a missed call":  {"", []host.ContextEntry{{ID: "missed"}, whole}, true},
+		"before a missed call": {"", []host.ContextEntry{whole, {ID: "missed"}}, false},
+		"gone":                 {"", []host.ContextEntry{}, false},
+		"cut short":            {"", []host.ContextEntry{{ID: "first", Sum: host.Checksum(source[:99])}}, false},
+		"another agent's":      {"helper", []host.ContextEntry{whole}, false},
+		"not confirmed":        {"", nil, false},
 	} {
 		a := newAgent()
 		call := host.Call{Session: "s", ID: "first", TracksContext: true, Context: []host.ContextEntry{}}

@@ -21,10 +21,11 @@ var ErrDamaged = errors.New("the journal of seen lines is damaged")
 type kind uint32
 
 const (
-	forgotten kind = iota // nothing is known of it any more
-	seen                  // lines replace those from the index at
-	seenToEnd             // the same, and no line follows them
-	edited                // lines are a fingerprint, the at lines that an edit replaced, and those that it wrote
+	forgotten    kind = iota // nothing is known of it any more
+	seen                     // lines replace those from the index at
+	seenToEnd                // the same, and no line follows them
+	edited                   // lines are a fingerprint, the at lines that an edit replaced, and those that it wrote
+	allForgotten             // nothing is known of any file any more
 )
 
 // record is what one call showed of one source, or did to it.

@@ -68,6 +68,9 @@ func (t *Tracker) trackNumbered() {
 // trackCommand takes a command's output for the files that it prints, or else for a source of its own.
 func (t *Tracker) trackCommand() {
 	script := shell.ReadScript(t.call.Input)
+	if script.TouchesAny {
+		t.changes = append(t.changes, record{kind: allForgotten})
+	}
 	for _, path := range script.Touched {
 		t.forget(path)
 	}
@@ -80,7 +83,12 @@ func (t *Tracker) trackCommand() {
 	for _, f := range script.Divide(t.body.Lines) {
 		p := part{from: f.From, at: f.At, lines: t.body.Lines[f.From:f.To], toEnd: f.To-f.From < f.Limit}
 		p.whole = p.isShortRange(f.Limit)
-		if mayLackStart := t.call.Stripped && f.From == 0 && p.toEnd && f.At > 0; mayLackStart || !f.Sure || !isWhole {
+		if t.call.Stripped && f.From == 0 && f.Sure && !f.Numbered {
+			blank, known := blankLines(t.locate(f.Path), f.At)
+			p.at, p.toEnd = p.at+blank, len(p.lines)+blank < f.Limit
+			f.Sure = known || !p.toEnd || f.At == 0
+		}
+		if !f.Sure || !isWhole {
 			t.forget(f.Path)
 		} else {
 			t.add(f.Path, p)

@@ -81,8 +81,9 @@ func (t *Tracker) hashAll(lines []string, flag hash) []hash {
 	return hashed
 }
 
+// callHash stands for a call's ID in its upper half, and for the ID with the result in the lower.
 func (t *Tracker) callHash(id string, sum uint32) hash {
-	return t.hash(id + "\x00" + strconv.FormatUint(uint64(sum), 16))
+	return t.hash(id)<<32 | t.hash(id+"\x00"+strconv.FormatUint(uint64(sum), 16))>>32
 }
 
 // idleMinutes is the pause after which a model's server may clear old results, which no host can see.
@@ -96,16 +97,23 @@ func (t *Tracker) confirmed(records []record) []record {
 	if t.call.Context == nil {
 		return records
 	}
-	kept := map[hash]bool{}
-	for _, k := range t.call.Context {
-		kept[t.callHash(k.ID, k.Sum)] = true
+	kept, recorded := map[hash]bool{}, map[hash]bool{}
+	for _, r := range records {
+		recorded[r.call>>32] = true
+	}
+	for _, k := range slices.Backward(t.call.Context) {
+		call := t.callHash(k.ID, k.Sum)
+		if !recorded[call>>32] {
+			break // we missed this call, and it may have shown a later version of anything
+		}
+		kept[call] = true
 	}
 	next := minute()
 	for i, r := range slices.Backward(records) {
 		if next-r.minute > idleMinutes {
 			return records[i+1:]
 		}
-		if next = r.minute; !kept[r.call] {
+		if next = r.minute; !kept[r.call] && r.kind != allForgotten {
 			records[i].kind = forgotten
 		}
 	}
@@ -115,7 +123,9 @@ func (t *Tracker) confirmed(records []record) []record {
 // recall replays what is known of a source, up to and with this call's changes.
 func (t *Tracker) recall(s source) (m memory) {
 	for _, r := range slices.Concat(t.journal(), t.changes) {
-		if m.sinceMarked++; r.mayBe(s) {
+		if m.sinceMarked++; r.kind == allForgotten && s != t.command {
+			m = memory{}
+		} else if r.mayBe(s) {
 			m.apply(r)
 		} else if s == t.command && r.kind == edited {
 			m.unmark()

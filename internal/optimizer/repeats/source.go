@@ -17,16 +17,34 @@ type source struct {
 	folders hash
 }
 
+// locate returns where a path leads, through any links. Claude Code names the folder that
+// a command ended in, so the first folders of a relative path may be part of that already.
+func (t *Tracker) locate(path string) string {
+	tries := []string{path}
+	if !filepath.IsAbs(path) {
+		tries[0] = filepath.Join(t.call.Dir, path)
+		for i, c := range path {
+			if c == '/' && strings.HasSuffix(filepath.ToSlash(t.call.Dir), "/"+path[:i]) {
+				tries = append(tries, filepath.Join(t.call.Dir, path[i:]))
+			}
+		}
+	}
+	for _, try := range tries {
+		whole, _ := filepath.Abs(try)
+		if target, err := filepath.EvalSymlinks(whole); err == nil {
+			return target
+		}
+	}
+	return tries[0]
+}
+
 // file returns the source that a path names. Where the host does not say which folder a relative
 // path starts from, that is ours, the project's. If the file is not there, the shell must be elsewhere.
 func (t *Tracker) file(path string) source {
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(t.call.Dir, path)
-	}
+	path = t.locate(path)
 	s := source{name: t.hash(filepath.Base(path))}
-	if _, err := os.Lstat(path); err == nil || filepath.IsAbs(path) {
-		path, _ = filepath.Abs(path)
-		s.path = t.hash(path)
+	if filepath.IsAbs(path) {
+		s.path = t.hash(filepath.Clean(path))
 	}
 	for folder := range strings.SplitSeq(filepath.ToSlash(filepath.Dir(path)), "/") {
 		if !slices.Contains([]string{".", ".."}, folder) {
@@ -47,4 +65,14 @@ func (s source) mayBe(other source) bool {
 		}
 	}
 	return true
+}
+
+// blankLines counts the blank lines of a file from the index at, which some hosts drop from a command's output.
+func blankLines(path string, at int) (count int, known bool) {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > 4<<20 {
+		return 0, false
+	}
+	text, err := os.ReadFile(path)
+	lines := strings.Split(string(text), "\n")
+	return max(0, slices.IndexFunc(lines[min(at, len(lines)):], func(line string) bool { return strings.TrimSpace(line) != "" })), err == nil
 }

@@ -7,7 +7,7 @@ const TIMEOUT_MS = 5000;
 
 /**
  * The parts of Claude Code's API that this mod uses.
- * @typedef {{type: string, id?: string, tool_use_id?: string, input?: object, content?: string | object[], is_error?: boolean}} Block
+ * @typedef {{type: string, id?: string, tool_use_id?: string, name?: string, text?: string, input?: {file_path?: string, command?: string}, content?: string | object[], is_error?: boolean}} Block
  * @typedef {{content: Block[] | string}} Message
  * @typedef {{
  *   session: {id(): Promise<string>, cwd(): Promise<string>, messages(args: {as: "api", agentId?: string}): Promise<Message[] | {deny: string}>},
@@ -37,19 +37,36 @@ function checksum(text) {
  */
 async function contextOf($, agentId) {
   const messages = await $.session.messages({ as: "api", agentId }).catch(() => []);
-  return Array.isArray(messages) ? messages.flatMap(({ content }) => (Array.isArray(content) ? content : [])) : [];
+  return Array.isArray(messages) ? messages.flatMap(({ content }) => (Array.isArray(content) ? content : [{ type: "text", text: content }])) : [];
 }
 
+/** Finds the path where Claude Code shows a file by itself: one that the user attached, or that changed on disk. */
+const SHOWN = /Called the Read tool with the following input: \{"file_path":"(.+?)"|Note: (.+?) (?:changed on disk|was modified)/g;
+
 /**
- * Gives the checksum of each result in a context, by the ID of its call.
- * Claude Code may have added reminders of its own to the end of one.
+ * Gives the checksum of each result that the binary follows, by the ID of its call, oldest first.
+ * It is 0 where Claude Code has since shown a file that the call names.
+ * Claude Code may have added reminders of its own to the end of a result.
  * @param {Block[]} context
  * @returns {Record<string, number>}
  */
 function checksums(context) {
-  const sums = context.flatMap(({ tool_use_id, content }) =>
-    typeof content === "string" ? [[tool_use_id, checksum(content.split("<system-reminder>", 1)[0])]] : [],
-  );
+  const calls = new Map(context.map((block) => [block.id, block]));
+  /** @type {Map<string | undefined, number>} */
+  const sums = new Map();
+  for (const { tool_use_id, content, is_error, text } of context) {
+    const [result, ...reminders] = typeof content === "string" ? content.split("<system-reminder>") : [];
+    const tool = calls.get(tool_use_id)?.name ?? "";
+    const followed = is_error ? tool === "Bash" && /^Exit code \d+$/m.test(result) : /^(Bash|Write|\w*Edit)$/.test(tool);
+    if (result !== undefined && (followed || (tool === "Read" && /^(\d+\t|\[… )/m.test(result)))) sums.set(tool_use_id, checksum(result));
+    for (const [, attached, changed] of (text ?? reminders.join()).matchAll(SHOWN)) {
+      const name = (attached ?? changed).replace(/.*[/\\]/, "");
+      for (const id of sums.keys()) {
+        const input = calls.get(id)?.input;
+        if ((input?.file_path ?? input?.command)?.includes(name)) sums.set(id, 0);
+      }
+    }
+  }
   return Object.fromEntries(sums);
 }
 

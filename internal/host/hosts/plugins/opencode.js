@@ -8,11 +8,11 @@ const TIMEOUT_MS = 5000;
 
 /**
  * The parts of OpenCode's API that this plugin uses.
- * @typedef {{callID?: string, state?: {output?: string, time?: {compacted?: number}}}} Part
+ * @typedef {{id: string, text?: string, tool?: string, callID?: string, state?: {output?: string, time?: {compacted?: number}}}} Part
  * @typedef {{info: {sessionID: string, agent?: string, error?: object}, parts: Part[]}} Message
  * @typedef {{permission?: object | string, agent?: Record<string, {permission?: object | string}>}} Config
  * @typedef {{tool: string, sessionID: string, callID: string, args: object}} Call
- * @typedef {{output?: string, content?: object[], metadata?: {exit?: number | null}}} Result
+ * @typedef {{output?: string, content?: object[], metadata?: {exit?: number | null, diff?: string}}} Result
  */
 
 /**
@@ -28,14 +28,20 @@ function checksum(text) {
 }
 
 /**
- * Gives the checksum of each result that the model gets, by the ID of its call.
+ * Gives the checksum of each result that the binary follows, by the ID of its call, oldest first.
+ * A file that the user attached is listed too, as a read that the binary missed.
  * OpenCode lists pruned results and failed turns too, and drops them as it sends the request.
  * @param {Message[]} messages
  * @returns {Record<string, number>}
  */
 function checksums(messages) {
   const parts = messages.flatMap((message) => (message.info.error ? [] : message.parts));
-  const sums = parts.flatMap(({ callID, state }) => (state?.output && !state.time?.compacted ? [[callID, checksum(state.output)]] : []));
+  const sums = parts.flatMap(({ id, text, tool = "", callID, state }) => {
+    if (text?.startsWith("Called the Read tool")) return [[id, 0]];
+    if (!state?.output || state.time?.compacted) return [];
+    const followed = tool === "read" ? state.output.includes("<type>file</type>") : /^(bash|edit|write|apply_patch)$/.test(tool);
+    return followed ? [[callID, checksum(state.output)]] : [];
+  });
   return Object.fromEntries(sums);
 }
 
@@ -86,7 +92,7 @@ export async function TokenOptimizer({ directory }) {
       const messages = requests.get(call.sessionID)?.messages ?? [];
       const context = checksums(messages);
       const rules = [config.permission, config.agent?.[messages.at(-1)?.info.agent ?? ""]?.permission];
-      const payload = { hook_event_name: "tool.execute.after", directory, ...call, exit: metadata?.exit, output, content, context };
+      const payload = { hook_event_name: "tool.execute.after", directory, ...call, exit: metadata?.exit, diff: metadata?.diff, output, content, context };
       Object.assign(result, await ask(payload, rules).catch(() => ({})));
     },
   };

@@ -52,8 +52,8 @@ func TestASecondLockWaitsForTheFirst(t *testing.T) {
 		second.Close()
 	}()
 	select {
-	case <-got:
-		t.Fatal("two held the lock at once")
+	case err := <-got:
+		t.Fatalf("the second did not wait: %v", err)
 	case <-time.After(50 * time.Millisecond):
 	}
 	must(t, first.Close())

@@ -67,7 +67,7 @@ func diagnostics(s *stream) {
 		}
 		s.Offer(places)
 	}
-	quoted = append(quoted, s.idleLeads(all)...)
+	quoted = append(quoted, s.emptyLeads(all)...)
 	slices.Sort(quoted)
 	s.omitAll(quoted, "quoted code, and the functions that repeated messages are in", isQuoted)
 }
@@ -77,8 +77,8 @@ func isLead(line string) bool {
 	return strings.HasSuffix(line, ":") && text.ContainsAny(line, ": In function ", ": In member function ", ": At top level")
 }
 
-// idleLeads returns the leads under which no diagnostic is left.
-func (s *stream) idleLeads(all []diagnostic) (idle []int) {
+// emptyLeads returns the leads under which no diagnostic is left.
+func (s *stream) emptyLeads(all []diagnostic) (idle []int) {
 	for n, d := range all {
 		if !s.Free(d.from-1) || !isLead(s.Lines[d.from-1]) {
 			continue

@@ -101,7 +101,7 @@ func reportedSeverity(line string) text.Severity {
 // ranked orders the lines by their claims, and then from both ends inward.
 func (s *stream) ranked(c claims, b budget) (r ranking) {
 	if !s.room.mostlyHidden {
-		return s.besideSeen(c, b)
+		return s.rankAfterVisible(c, b)
 	}
 	for level, size := veryEnd, 0; level <= ordinary; level++ {
 		for n := 0; n < len(c) && size < mostRanked*b.width; n++ {
@@ -120,9 +120,9 @@ func (s *stream) ranked(c claims, b budget) (r ranking) {
 // mostRanked is how many times the budget is ranked. More could not fit, however it is factored.
 const mostRanked = 6
 
-// besideSeen is for output of which the host would show the most. A view has all of that, and then
-// the other lines with a claim. Only for a few unusual lines that the host would hide does it give up any.
-func (s *stream) besideSeen(c claims, b budget) (r ranking) {
+// rankAfterVisible ranks output that the host would show most of. The lines that the host would show come
+// first, and then the other important ones. Only a few unusual hidden lines may displace a visible one.
+func (s *stream) rankAfterVisible(c claims, b budget) (r ranking) {
 	const hiddenPercent = 4 // of the budget
 	head, tail := s.seen()
 	var seen, claimed []int
@@ -273,7 +273,7 @@ func rankListing(s *stream, b budget) ranking {
 func rankSearch(s *stream, b budget) ranking {
 	index := &view.Index{ByFile: true}
 	if !s.room.mostlyHidden {
-		r := s.besideSeen(slices.Repeat(claims{ordinary}, len(s.Lines)), b)
+		r := s.rankAfterVisible(slices.Repeat(claims{ordinary}, len(s.Lines)), b)
 		r.index, index.Width = index, b.percent(3).width
 		return r
 	}

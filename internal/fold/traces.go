@@ -24,7 +24,7 @@ func stackTraces(s *stream) {
 		if frames[0].innermostLast {
 			slices.Reverse(frames)
 		}
-		for _, f := range lessTelling(frames) {
+		for _, f := range droppableFrames(frames) {
 			for at := f.from; at < f.to; at++ {
 				unwanted[at] = true
 			}
@@ -44,8 +44,8 @@ func stackTraces(s *stream) {
 	}
 }
 
-// lessTelling returns the frames, given from the innermost on, that can go.
-func lessTelling(frames []frame) (less []frame) {
+// droppableFrames returns the frames, given from the innermost on, that can go.
+func droppableFrames(frames []frame) (less []frame) {
 	// With no frame of the project's, the fault is in a library, and more of it is wanted.
 	quota := 4
 	if slices.ContainsFunc(frames, func(f frame) bool { return f.origin == own }) {

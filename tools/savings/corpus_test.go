@@ -41,7 +41,7 @@ func TestRecordingsBearOutTheirLabels(t *testing.T) {
 func TestNoFactIsLostThatNativeOutputKept(t *testing.T) {
 	eachCase(t, func(t *testing.T, c Case) {
 		for _, c.Limit = range []int{10000, 20000, 40000} {
-			for _, mode := range Modes() {
+			for _, mode := range []Mode{Default, FoldFailures} {
 				output, _ := c.Replay(mode)
 				for _, harm := range c.Harm(output) {
 					t.Errorf("%s, at a limit of %d: %s", mode, c.Limit, harm)
@@ -55,7 +55,7 @@ func TestNoFactIsLostThatNativeOutputKept(t *testing.T) {
 func golden(c Case) string {
 	var file strings.Builder
 	previous := ""
-	for _, mode := range Modes() {
+	for _, mode := range []Mode{Default, FoldFailures} {
 		switch output, why := c.Replay(mode); {
 		case why != reason.Folded:
 			fmt.Fprintf(&file, "### %s: raw (%s)\n", mode, why)

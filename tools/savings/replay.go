@@ -21,9 +21,6 @@ const (
 	FoldFailures Mode = "--fold-failures"
 )
 
-// Modes lists the modes.
-func Modes() []Mode { return []Mode{Default, FoldFailures} }
-
 // Raw is what the command printed: stdout, then stderr.
 func (c Case) Raw() string { return string(c.Stdout) + string(c.Stderr) }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"regexp"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -108,6 +109,7 @@ func (s source) decode() (document, []Problem) {
 		message = fmt.Sprintf("unknown key %q", strings.Join(unknown.Errors[0].Key(), "."))
 	} else if malformed, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ = malformed.Position()
+		message = regexp.MustCompile(`into struct field \S+ of type`).ReplaceAllString(message, "here, where the type must be")
 	}
 	return document{}, []Problem{s.problem(line, message)}
 }

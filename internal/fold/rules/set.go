@@ -62,13 +62,13 @@ func (s *Set) Names(line command.Line) []string {
 	return names
 }
 
-// all returns the user's rules, and the heads of the built-in ones that they do not replace.
+// all returns the user's rules, and the index entries of the built-in ones that they do not replace.
 func (s *Set) all() []*rule {
 	if s == nil || len(s.user) == 0 {
-		return builtinHeads
+		return builtinIndex
 	}
 	rules := slices.Clone(s.user)
-	for _, r := range builtinHeads {
+	for _, r := range builtinIndex {
 		if !slices.ContainsFunc(s.user, func(own *rule) bool { return own.Name == r.Name }) {
 			rules = append(rules, r)
 		}

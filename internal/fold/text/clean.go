@@ -15,22 +15,22 @@ import (
 func Clean(line string) string {
 	line = ansi.Strip(strings.TrimRight(line, "\r"))
 	if strings.IndexByte(line, '\r') >= 0 {
-		line = lastDrawing(line)
+		line = finalRedraw(line)
 	}
 	return line
 }
 
-// lastDrawing drops each drawing that is only a sign of life, or a gauge that
+// finalRedraw drops each drawing that is only a sign of life, or a gauge that
 // a later one of its kind replaces.
-func lastDrawing(line string) string {
+func finalRedraw(line string) string {
 	drawings := strings.Split(strings.TrimRight(line, "\r "), "\r")
 	last := len(drawings) - 1
 	kept := []string{drawings[last]}
 	redrawn := map[string]bool{subject(drawings[last]): true}
 	for i := last - 1; i >= 0; i-- {
 		drawing := drawings[i]
-		replaced := isGauge(drawing) && (redrawn[subject(drawing)] || subject(drawing) == "" && isGauge(kept[len(kept)-1]))
-		if !isSignOfLife(drawing) && !replaced && drawing != drawings[i+1] {
+		replaced := isProgressMeter(drawing) && (redrawn[subject(drawing)] || subject(drawing) == "" && isProgressMeter(kept[len(kept)-1]))
+		if !isSpinner(drawing) && !replaced && drawing != drawings[i+1] {
 			kept = append(kept, drawing)
 			redrawn[subject(drawing)] = true
 		}
@@ -45,9 +45,9 @@ func subject(drawing string) string {
 	return drawing[:Letters(drawing)]
 }
 
-// isGauge reports whether a drawing says how far some work has come: it has a
+// isProgressMeter reports whether a drawing says how far some work has come: it has a
 // percentage, a part of a total, or a count after a word such as "Reading".
-func isGauge(drawing string) bool {
+func isProgressMeter(drawing string) bool {
 	for at := 1; at < len(drawing); at++ {
 		if !IsDigit(drawing[at-1]) {
 			continue
@@ -61,8 +61,8 @@ func isGauge(drawing string) bool {
 	return false
 }
 
-// isSignOfLife reports whether a drawing is blank, a spinner or a promise of more to come.
-func isSignOfLife(drawing string) bool {
+// isSpinner reports whether a drawing is blank, a spinner or a promise of more to come.
+func isSpinner(drawing string) bool {
 	bare := strings.TrimSpace(drawing)
 	spinner := strings.HasPrefix(bare, "\xe2\xa0") // the Braille block
 	if spinner || strings.HasSuffix(bare, "...") {

@@ -22,7 +22,7 @@ func IsErrorReport(line string) bool {
 	line = Unindent(line)
 	start := line[:min(len(line), 80)]
 	speaker, said, found := strings.Cut(start, ": ")
-	spoken := found && !strings.HasPrefix(said, " ") && isSpeaker(speaker)
+	spoken := found && !strings.HasPrefix(said, " ") && isProgramLabel(speaker)
 	if !spoken && !HasBlank(start) {
 		return false
 	}
@@ -48,7 +48,10 @@ func Comparing(line string) bool {
 	return ContainsAny(line, "xpect", "ctual", "ssert", "want", "got ", "got:", "Got", "Received:", "left:", "right:", "but was", " != ")
 }
 
-func isSpeaker(s string) bool { return !strings.ContainsAny(s, ` "`) && s != "Author" && s != "Date" }
+// isProgramLabel reports whether the text before a colon may name a program, as in "make: ".
+func isProgramLabel(s string) bool {
+	return !strings.ContainsAny(s, ` "`) && s != "Author" && s != "Date"
+}
 
 func isUpper(c byte) bool { return c-'A' < 26 }
 

@@ -45,7 +45,8 @@ func (s Shortening) paths(row string) iter.Seq[int] {
 	}
 }
 
-func (s Shortening) spares(row string) bool { return s == Everywhere && text.StaysWhole(row) }
+// keepsPaths reports whether a row keeps its paths in full.
+func (s Shortening) keepsPaths(row string) bool { return s == Everywhere && text.StaysWhole(row) }
 
 // commonFolder returns the folder whose short form saves the most, or "" if none saves
 // enough: a whole path is easier to use.
@@ -89,7 +90,7 @@ func (s Shortening) shorten(rows []string, folder string) []string {
 	short := ellipsis + folder[len(folder)-1:]
 	out := append(make([]string, 0, len(rows)+1), "["+short+standsFor+folder+"]")
 	for _, row := range rows {
-		if strings.Contains(row, folder) && !s.spares(row) {
+		if strings.Contains(row, folder) && !s.keepsPaths(row) {
 			var shorter strings.Builder
 			copied := 0
 			for at := range s.paths(row) {

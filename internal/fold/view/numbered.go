@@ -61,14 +61,14 @@ func (p *Plan) withNumber(i int, line string) string {
 	}
 	follows := p.Kept(i-1) && p.numbers[i-1] > 0 && p.numbers[i-1] == number-1
 	vanishes := line == "" && i == len(p.Lines)-1 && p.end == ""
-	if follows && p.NumberEvery > 0 && number%p.NumberEvery != 0 && !vanishes && !p.misleadsBare(line) {
+	if follows && p.NumberEvery > 0 && number%p.NumberEvery != 0 && !vanishes && !p.needsNumber(line) {
 		return line
 	}
 	return strconv.Itoa(number) + p.separator + line
 }
 
-// misleadsBare reports whether a line's own text could be taken for a number, a marker or a host's note.
-func (s *Source) misleadsBare(line string) bool {
+// needsNumber reports whether a line's own text could be taken for a number, a marker or a host's note.
+func (s *Source) needsNumber(line string) bool {
 	rest := strings.TrimLeft(line, "> ")
 	if digits := text.Digits(rest); digits > 0 {
 		return strings.HasPrefix(rest[digits:], s.separator)

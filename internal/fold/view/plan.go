@@ -139,7 +139,7 @@ func (p *Plan) Add(piece Piece) {
 }
 
 // Offer adds a piece if it holds by itself and is shorter than its lines, and
-// reports whether it did. It spares a fold knowing which text a form cannot carry.
+// reports whether it did. So a fold need not know which lines a piece cannot represent.
 func (p *Plan) Offer(piece Piece) bool {
 	if !p.available(piece.covers()) || p.mixesPrefixes(piece) {
 		return false

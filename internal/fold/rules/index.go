@@ -2,9 +2,9 @@
 
 package rules
 
-// builtinHeads says where each built-in rule applies. Parsing all the rules to
+// builtinIndex says where each built-in rule applies. Parsing all the rules to
 // learn that would take longer than most folds, so only one that fits is parsed.
-var builtinHeads = []*rule{
+var builtinIndex = []*rule{
 	{
 		Name: "build-steps", Kind: "build", Indirect: true, source: source{file: "c.toml"}, at: [2]int{81, 1048},
 		Commands:  []string{"cmake", "make", "ninja", "meson"},

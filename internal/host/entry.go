@@ -18,6 +18,7 @@ type Entry struct {
 	Event   string   // its key under "hooks"
 	Matcher string   // the pattern for the tools that it sees
 	Tool    string   // one of those tools
+	Tools   []string // all of them
 	Program string   // the absolute path that it runs
 	Args    []string // plain words
 	Seconds int      // how long the host waits for it
@@ -30,7 +31,7 @@ const Seconds = 10
 
 // On is the entry that runs `token-optimizer hook` at an event, for the given tools or else always.
 func On(dirs paths.Dirs, event string, tools ...string) Entry {
-	e := Entry{Event: event, Program: dirs.Binary(), Args: []string{"hook"}, Seconds: Seconds}
+	e := Entry{Event: event, Tools: tools, Program: dirs.Binary(), Args: []string{"hook"}, Seconds: Seconds}
 	switch len(tools) {
 	case 0:
 	case 1:

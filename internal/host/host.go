@@ -12,6 +12,7 @@
 //   - Read must refuse the payloads of every other host. For a command, set Tool, Input, Body,
 //     Exited and Exit, and put the host's own words around the output in Head and Foot.
 //   - If the host truncates long output, set Preview, so that a view never costs more.
+//   - Set ToolName, and [Setup].Replacers, so that a view never undoes what another hook took out of a result.
 //   - Leave TracksContext unset, and so repeats off, unless the host shows the model's context
 //     or reports each way in which a result can leave it.
 //   - If the host keeps hooks under "hooks" in a JSON file, as Claude Code does, name that file
@@ -73,6 +74,10 @@ type Call struct {
 	Session, Agent string
 	// ID is the host's name for this tool call.
 	ID string
+	// ToolName is the tool as the matchers of hooks name it.
+	ToolName string
+	// AfterOthers is set where every other hook has had the result already, so a view overrides none of them.
+	AfterOthers bool
 	// Dir is the folder that relative paths start from, if the host says.
 	Dir string
 	// TracksContext is set where we can know what the model has seen, and so may fold

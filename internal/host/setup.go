@@ -30,12 +30,18 @@ type Setup struct {
 	Wrapper, Audit, Challenge []Entry
 	Skill                     string
 
-	// Rule is there for Devin. It allows `recover` and nothing else, under permissions.allow in Config.
+	// Rule is there for Devin and Claude Code. It allows `recover` and nothing else, under permissions.allow in Config.
 	Rule string
-	// Restricted is for another host that has permission rules. It says whether a rule of the user's may stop a `recover`.
-	// We then approve none, and make no view that would need one. Advice says how to lift that.
-	Restricted func(project string) bool
-	Advice     string
+	// Rules is for every host but Devin. It says whether a rule of the user's spares a `recover` our approval, and whether
+	// one may stop it. In that case we approve none, and make no view that would need one. Advice says how to lift that.
+	Rules  func(project string) (allowed, restricted bool)
+	Advice string
+	// Replacers lists the other hooks that could replace a result of one of the tools, for a session
+	// in the given folders. One may be there to take out a secret, so we leave that result alone.
+	Replacers func(folders []string, tools ...string) []Hook
+	// Guards lists the other hooks that could rewrite or refuse a command, and that our approval would
+	// override. We then approve no `recover`, and make no view that needs one unless a rule allows it.
+	Guards func(folders []string) []Hook
 	// AbsolutePath makes a header spell our binary without ~, for a host whose rules cannot match one.
 	AbsolutePath bool
 
@@ -52,6 +58,8 @@ type Plugin struct {
 	Kind  string // what the host calls it
 	Since string // the host's first version that loads it, if that is known
 	Folds string // what is folded only with it
+	// AfterOthers is set where it gets each result after all other hooks.
+	AfterOthers bool
 	// OffKey is the path to a value in Config that is false where the user has turned it off.
 	OffKey string
 	// Sample is its payload for a read, with a %s for the numbered lines. Separator

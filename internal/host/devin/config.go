@@ -161,3 +161,30 @@ func (r Rules) Restriction(test func(Rule) bool) (Rule, bool) {
 	}
 	return Rule{}, false
 }
+
+// OtherHooks lists the hooks, other than ours, that match exec.
+func OtherHooks(dirs paths.Dirs, folders ...string) []host.Hook {
+	events := []string{PreToolUse, PermissionRequest, "PostToolUse", "pre_run_command", "post_run_command"}
+	return host.HooksIn(hookFiles(dirs, folders), events, "exec")
+}
+
+// hookFiles lists the user's files and those in or above the given folders,
+// Claude's and Windsurf's included, as Devin loads them.
+func hookFiles(dirs paths.Dirs, folders []string) []string {
+	places := []string{filepath.Join(dirs.Home, ".claude.json")}
+	add := func(own []string, projectFolder string, names ...string) {
+		for _, dir := range append(own, FoldersAbove(folders, projectFolder)...) {
+			for _, name := range names {
+				if file := filepath.Join(dir, name); !slices.Contains(places, file) {
+					places = append(places, file)
+				}
+			}
+		}
+	}
+	add(userFolders(dirs), ".devin", append(configNames[:], "hooks.v1.json", "hooks.json")...)
+	add([]string{filepath.Join(dirs.Home, ".claude")}, ".claude", "settings.json", "settings.local.json")
+	// Windsurf keeps a user's files in ~/.codeium, and below it for each release channel.
+	codeium := filepath.Join(dirs.Home, ".codeium")
+	add(append(host.Glob(codeium, "windsurf*"), codeium), ".windsurf", "hooks.json")
+	return places
+}

@@ -25,7 +25,7 @@ func (Host) Name() string { return Name }
 func (Host) Read(payload gjson.Result) (host.Call, bool) {
 	fields := payload.Map() // one pass over a payload that may be large
 	event, tool, input, response := fields["hook_event_name"].Str, fields["tool_name"].Str, fields["tool_input"], fields["tool_response"]
-	call := host.Call{TracksContext: true, Session: fields["session_id"].Str, ID: fields["tool_use_id"].Str}
+	call := host.Call{TracksContext: true, Session: fields["session_id"].Str, ID: fields["tool_use_id"].Str, ToolName: tool}
 	switch {
 	case event == "PostCompaction", event == "SessionStart":
 		call.Event = host.ContextCleared
@@ -152,6 +152,9 @@ func (h Host) Setup(dirs paths.Dirs, _ func(string) string) host.Setup {
 		Challenge: []host.Entry{host.Auditing(dirs, "Stop", "challenge", Name)},
 		Skill:     filepath.Join(dirs.Devin(), "skills", skills.Name, "SKILL.md"),
 		Rule:      "Exec(" + host.Recover(dirs) + ")",
+		Replacers: func(folders []string, tools ...string) []host.Hook {
+			return host.HooksIn(hookFiles(dirs, folders), []string{"PostToolUse"}, tools...)
+		},
 		Sample: `{"hook_event_name":"PostToolUse","session_id":"probe","tool_name":"exec","tool_input":{"command":"%s"},
 			"tool_response":{"success":true,"output":"Output from command in shell 3fa9c2:\n%s\n\nExit code: 0"}}`,
 		ReplyPath: "hookSpecificOutput.updatedToolOutput",

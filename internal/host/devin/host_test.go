@@ -10,21 +10,6 @@ import (
 	"token-optimizer/internal/host"
 )
 
-func TestOurHookIsKnownOnEverySystem(t *testing.T) {
-	for command, want := range map[string]bool{
-		"'/home/ana/.local/bin/token-optimizer' hook || true":        true,
-		"'C:/Users/Ana/.local/bin/token-optimizer.exe' hook || true": true,
-		`'C:\Users\Ana\.local\bin\token-optimizer.exe' hook`:         true,
-		"~/.local/bin/token-optimizer.exe hook":                      true,
-		"token-optimizer.sh hook":                                    false,
-		"token-optimizer.exe hook; audit":                            false,
-	} {
-		if isOurs(command) != want {
-			t.Errorf("%s: want %t", command, want)
-		}
-	}
-}
-
 func TestAReadOfDevinsOverflowFileIsKnownOnEverySystem(t *testing.T) {
 	for path, want := range map[string]bool{
 		`/tmp/devin-overflows-1000/ee6eebc9/content.txt`:       true,

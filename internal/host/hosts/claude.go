@@ -13,12 +13,12 @@ import (
 	"token-optimizer/internal/files/jsonc"
 	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/host"
+	"token-optimizer/internal/host/devin"
 )
 
-// Claude is Claude Code's adapter. Each result comes by one of two ways, so none
-// is folded twice. The settings hook gets commands that succeed, searches and MCP
-// results. The mod gets what a settings hook cannot replace: reads and failures.
-// It also adds the model's context to both, without which repeats are off.
+// Claude is Claude Code's adapter. With the mod on, each result comes from the mod,
+// after all other hooks and with the model's context, without which repeats are off.
+// Otherwise the settings hook gets what it can replace: commands that succeed, searches and MCP results.
 type Claude struct{}
 
 //go:embed plugins/claude.js
@@ -47,9 +47,13 @@ func (Claude) Read(payload gjson.Result) (host.Call, bool) {
 	input, response := payload.Get("tool_input"), payload.Get("tool_response")
 	call := host.Call{
 		Session: payload.Get("session_id").Str, Agent: payload.Get("agent_id").Str,
-		ID: payload.Get("tool_use_id").Str, Dir: payload.Get("cwd").Str, Response: response,
+		ID: payload.Get("tool_use_id").Str, Dir: payload.Get("cwd").Str, Response: response, ToolName: tool,
 	}
+	others := payload.Get("token_optimizer_other_hooks").Str
+	call.AfterOthers = others != "" || event == claudeModEvent
 	switch {
+	case others == "running": // the mod will send this result when they have finished
+		return call, false
 	case event == "PreToolUse" && tool == "Bash":
 		call.Event, call.Input = host.PermissionRequest, input.Get("command").Str
 		return call, !input.Get("dangerouslyDisableSandbox").Bool()
@@ -71,6 +75,7 @@ func (Claude) Read(payload gjson.Result) (host.Call, bool) {
 		return call, false
 	}
 	call.ReadsOverflow = strings.Contains(filepath.ToSlash(input.Get("file_path").Str)+input.Raw, claudeSavedFolder)
+	call.Exact = others == "replaced" && call.Overflow != "" // the saved file still has what they took out
 	return withContext(call, payload.Get("token_optimizer_context")), true
 }
 
@@ -207,16 +212,23 @@ func (h Claude) Setup(dirs paths.Dirs, getenv func(string) string) host.Setup {
 			{Path: filepath.Join(mod, ".claude-plugin", "plugin.json"), Text: claudeManifest, Label: "Claude Code's mod"},
 		},
 		Plugin: &host.Plugin{
-			Kind: "mod", Since: "2.1.287", Folds: "file reads, repeats and, with --fold-failures, failed commands",
+			Kind: "mod", Since: "2.1.287", AfterOthers: true, Folds: "file reads, repeats and, with --fold-failures, failed commands",
 			OffKey: `enabledPlugins.token-optimizer\@skills-dir`,
 			Sample: `{"hook_event_name":"session.append","session_id":"probe","tool_name":"Read","tool_input":{"file_path":"probe"},
 				"tool_response":{"type":"tool_result","content":"%s"}}`,
 			Separator: "\t", ReplyPath: "content",
 		},
-		Restricted: func(project string) bool {
+		Rules: func(project string) (allowed, restricted bool) {
 			local := filepath.Join(project, ".claude", "settings")
-			return claudeRestricts(dirs, config, local+".json", local+".local.json")
+			return claudeRules(dirs, config, local+".json", local+".local.json")
 		},
+		Replacers: func(folders []string, tools ...string) []host.Hook {
+			return claudeHooks(folder, folders, []string{"PostToolUse"}, tools...)
+		},
+		Guards: func(folders []string) []host.Hook {
+			return claudeHooks(folder, folders, []string{"PreToolUse", "PermissionRequest"}, "Bash")
+		},
+		Rule:   "Bash(" + host.Recover(dirs) + " *)",
 		Advice: "narrow the deny or ask rule in your settings, so that it does not cover: " + host.Recover(dirs),
 		Sample: `{"hook_event_name":"PostToolUse","session_id":"probe","transcript_path":"probe.jsonl","tool_name":"Bash",
 			"tool_input":{"command":"%s"},"tool_response":{"stdout":"%s","stderr":"","interrupted":false}}`,
@@ -231,24 +243,48 @@ const claudeManifest = `{
 }
 `
 
-// claudeRestricts looks for a deny or ask rule that covers a recover in any spelling.
-// Claude Code itself lets no hook approve a line that such a rule matches as it is written.
-func claudeRestricts(dirs paths.Dirs, configs ...string) bool {
+// claudeRules reports whether an allow rule covers a recover as a header spells it, and whether a deny or ask rule
+// covers one in any spelling. Claude Code itself lets no hook approve a line that such a rule matches as it is written.
+func claudeRules(dirs paths.Dirs, configs ...string) (allowed, restricted bool) {
 	for _, path := range configs {
 		config, err := jsonc.Load(path)
-		if err != nil {
-			return true
-		}
-		for _, rule := range slices.Concat(config.Get("permissions.deny").Array(), config.Get("permissions.ask").Array()) {
-			pattern, forShell := strings.CutPrefix(strings.TrimSuffix(strings.Replace(rule.Str, ":*)", " *)", 1), ")"), "Bash(")
-			line := host.Recover(dirs) + sampleID
-			if at := strings.LastIndex(pattern, paths.Name); at >= 0 { // whatever folder it names
-				pattern, line = pattern[at:], line[strings.LastIndex(line, paths.Name):]
-			}
-			if rule.Str == "Bash" || forShell && matches(pattern, line) {
-				return true
+		restricted = restricted || err != nil
+		for _, list := range []string{"allow", "deny", "ask"} {
+			for _, rule := range config.Get("permissions." + list).Array() {
+				pattern, forShell := strings.CutPrefix(strings.TrimSuffix(strings.Replace(rule.Str, ":*)", " *)", 1), ")"), "Bash(")
+				line := host.Recover(dirs) + sampleID
+				if at := strings.LastIndex(pattern, paths.Name); at >= 0 && list != "allow" { // whatever folder it names
+					pattern, line = pattern[at:], line[strings.LastIndex(line, paths.Name):]
+				}
+				covers := rule.Str == "Bash" || forShell && matches(pattern, line)
+				allowed, restricted = allowed || covers && list == "allow", restricted || covers && list != "allow"
 			}
 		}
 	}
-	return false
+	return allowed, restricted
+}
+
+// claudeHooks lists the other hooks in the settings of the user, the project and the organisation, and in plugins.
+func claudeHooks(home string, folders, events []string, tools ...string) []host.Hook {
+	places := []string{"/etc/claude-code/managed-settings.json", "/Library/Application Support/ClaudeCode/managed-settings.json"}
+	var plugins []string
+	for _, dir := range slices.Compact(append(devin.FoldersAbove(folders, ".claude"), home)) {
+		places = append(places, filepath.Join(dir, "settings.json"), filepath.Join(dir, "settings.local.json"))
+		for _, manifest := range host.Glob(dir, "skills/*/.claude-plugin") {
+			plugins = append(plugins, filepath.Dir(manifest))
+		}
+	}
+	installed, _ := jsonc.Load(filepath.Join(home, "plugins", "installed_plugins.json")) // Claude Code loads none from a broken one
+	for name, copies := range installed.Get("plugins").ForEach {
+		if slices.ContainsFunc(places, func(path string) bool {
+			config, _ := jsonc.Load(path) // HooksIn reports a broken one
+			return config.Get("enabledPlugins").Map()[name.Str].Bool()
+		}) {
+			for _, plugin := range copies.Array() {
+				plugins = append(plugins, plugin.Get("installPath").Str)
+			}
+		}
+	}
+	hooks := host.HooksIn(append(places, host.PluginHookFiles(plugins, ".claude-plugin")...), events, tools...)
+	return slices.DeleteFunc(hooks, func(h host.Hook) bool { return h.Async })
 }

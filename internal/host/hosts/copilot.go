@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -12,6 +13,7 @@ import (
 
 	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/host"
+	"token-optimizer/internal/host/devin"
 )
 
 // The parts of Copilot CLI's frame.
@@ -52,7 +54,7 @@ func (Copilot) Read(payload gjson.Result) (host.Call, bool) {
 		r = copilotShell(host.Poll, text)
 	}
 	r.Input, r.ReadsOverflow = args.Get("command").Str, r.ReadsOverflow || strings.Contains(args.Raw, savedName)
-	return host.Call{Session: payload.Get("sessionId").Str, Result: r}, true
+	return host.Call{Session: payload.Get("sessionId").Str, ToolName: payload.Get("toolName").Str, Result: r}, true
 }
 
 // copilotShell takes off the last line, which names the shell and says how it stands.
@@ -124,12 +126,31 @@ func (h Copilot) Setup(dirs paths.Dirs, getenv func(string) string) host.Setup {
 		asking.Event, asking.Matcher, quote(fmt.Sprintf(copilotAsking, hook)))
 	return host.Setup{
 		Name: h.Name(), Title: "Copilot CLI", Folds: "commands",
-		Config:     config,
-		Files:      []host.OwnFile{{Path: config, Text: text, Label: "Copilot CLI's hooks"}},
-		After:      []host.Entry{after, asking},
-		Restricted: func(string) bool { return copilotDenies(getenv(copilotArgs)) },
+		Config: config,
+		Files:  []host.OwnFile{{Path: config, Text: text, Label: "Copilot CLI's hooks"}},
+		After:  []host.Entry{after, asking},
+		Rules:  func(string) (allowed, restricted bool) { return false, copilotDenies(getenv(copilotArgs)) },
+		Replacers: func(folders []string, tools ...string) []host.Hook {
+			return copilotOtherHooks(folder, folders, []string{after.Event, "PostToolUse"}, tools...)
+		},
+		// The last answer wins. A rewrite does no harm, since we are asked about the new command.
+		Guards: func(folders []string) []host.Hook {
+			return copilotOtherHooks(folder, folders, []string{asking.Event, "PermissionRequest"}, asking.Tool)
+		},
 		Sample: `{"sessionId":"probe","toolName":"bash","toolArgs":{"command":"%s"},
 			"toolResult":{"resultType":"success","textResultForLlm":"%s\n<shellId: 0 completed with exit code 0>"}}`,
 		ReplyPath: "modifiedResult.textResultForLlm",
 	}
+}
+
+// copilotOtherHooks lists the other hooks of the user, the project and plugins.
+// Copilot CLI also runs a project's hooks for Claude Code, where its shell is called Bash.
+func copilotOtherHooks(home string, folders, events []string, tools ...string) []host.Hook {
+	places := slices.DeleteFunc(host.Glob(home, "hooks/*.json"), func(path string) bool { return filepath.Base(path) == paths.Name+".json" })
+	places = slices.Concat(places, host.Glob(home, "settings.json"), host.Glob(home, "config.json"), host.PluginHookFiles(host.Glob(home, "installed-plugins/*/*"), ""))
+	for _, dir := range devin.FoldersAbove(folders, ".github") {
+		places = slices.Concat(places, host.Glob(dir, "hooks/*.json"), host.Glob(dir, "copilot/settings*.json"))
+	}
+	places = append(places, host.Glob(folders[0], ".claude/settings*.json")...)
+	return host.HooksIn(places, events, slices.Concat(tools, []string{"Bash"})...)
 }

@@ -1,6 +1,7 @@
 package hosts
 
 import (
+	"bytes"
 	"cmp"
 	_ "embed"
 	"path/filepath"
@@ -8,9 +9,11 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"token-optimizer/internal/files"
 	"token-optimizer/internal/files/jsonc"
 	"token-optimizer/internal/files/paths"
 	"token-optimizer/internal/host"
+	"token-optimizer/internal/host/devin"
 	"token-optimizer/internal/shell"
 )
 
@@ -141,18 +144,32 @@ func (h OpenCode) Setup(dirs paths.Dirs, getenv func(string) string) host.Setup 
 				"output":"<path>probe</path>\n<type>file</type>\n<content>\n%s\n</content>"}`,
 			Separator: ": ", ReplyPath: "output",
 		},
-		Restricted: func(project string) bool {
+		Rules: func(project string) (allowed, restricted bool) {
 			rules := gjson.Parse(getenv(openCodeRules)).Array()
 			if len(rules) == 0 { // we were not started by the plugin
 				rules = openCodeConfigRules(filepath.Join(folder, "opencode"), project, filepath.Join(project, ".opencode"))
 			}
-			return !openCodeAllows(rules, recovery+sampleID, filepath.ToSlash(dirs.Home))
+			return false, !openCodeAllows(rules, recovery+sampleID, filepath.ToSlash(dirs.Home))
 		},
+		Replacers:    func(folders []string, _ ...string) []host.Hook { return openCodeOtherPlugins(plugin, folders) },
 		AbsolutePath: true,
 		Advice:       "add this last under permission.bash in opencode.json: " + quote(recovery+" *") + `: "allow"`,
 		Sample:       `{"hook_event_name":"tool.execute.after","sessionID":"probe","tool":"bash","args":{"command":"%s"},"exit":0,"output":"%s"}`,
 		ReplyPath:    "output",
 	}
+}
+
+// openCodeOtherPlugins lists the plugins that get results and may run after ours. One of those would look
+// for a secret in our view, and miss it. Those that opencode.json names run first, and we fold what they leave.
+func openCodeOtherPlugins(ours string, folders []string) (hooks []host.Hook) {
+	for _, dir := range append(devin.FoldersAbove(folders, ".opencode"), filepath.Dir(filepath.Dir(ours))) {
+		for _, path := range host.Glob(dir, "plugin*/*.[jt]s") {
+			if source, _ := files.Read(path, host.MaxHookFile); path != ours && bytes.Contains(source, []byte(openCodeEvent)) {
+				hooks = append(hooks, host.Hook{File: path, Event: openCodeEvent})
+			}
+		}
+	}
+	return hooks
 }
 
 // openCodeConfigRules lists the "permission" values of the config files in some folders.

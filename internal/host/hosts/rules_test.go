@@ -19,7 +19,7 @@ func TestWhichOfClaudesRulesCoverARecover(t *testing.T) {
 		if err := os.WriteFile(config, []byte(`{"permissions": {"ask": [`+quote(rule)+`]}}`), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if got := claudeRestricts(dirs, config); got != want {
+		if _, got := claudeRules(dirs, config); got != want {
 			t.Errorf("%s: got %t", rule, got)
 		}
 	}
@@ -51,7 +51,7 @@ func TestOpenCodesLastMatchingRuleDecides(t *testing.T) {
 		`[{"bash": {"*": "ask", "~/.local/bin/token-optimizer recover *": "allow"}}]`: false,
 		`[{"bash": {"~/.local/bin/token-optimizer recover *": "allow", "*": "ask"}}]`: true,
 	} {
-		if got := (OpenCode{}).Setup(dirs, func(string) string { return rules }).Restricted(""); got != want {
+		if _, got := (OpenCode{}).Setup(dirs, func(string) string { return rules }).Rules(""); got != want {
 			t.Errorf("%s: got %t", rules, got)
 		}
 	}

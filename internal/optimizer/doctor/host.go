@@ -89,16 +89,34 @@ func (e *checker) checkHost(h *Host) {
 	if s.OffKey != "" && config.Get(s.OffKey).Bool() {
 		e.problem(h.Name, fmt.Sprintf("%s in %s turns our hook off", s.OffKey, e.short(s.Config)), "remove that key")
 	}
-	if s.Restricted != nil && s.Restricted(cmp.Or(e.Workdir, e.Dirs.Home)) {
-		e.warn(h.Name, "a rule of yours would stop "+s.Title+"'s model from recovering an original, so most commands are not folded", s.Advice)
+	if loaded := s.Plugin != nil && e.checkPlugin(h, config); s.Replacers != nil && (!loaded || !s.Plugin.AfterOthers) {
+		for _, other := range s.Replacers([]string{cmp.Or(e.Workdir, e.Dirs.Home)}, s.After[0].Tools...) {
+			e.warn(h.Name, "we fold no result that this hook gets too, since a view could undo what it takes out:\n"+other.String(),
+				"remove it, or limit it to the tools that it needs")
+		}
 	}
-	if s.Plugin != nil {
-		e.checkPlugin(h, config)
+	if s.Rules != nil {
+		e.checkApproval(s, cmp.Or(e.Workdir, e.Dirs.Home))
+	}
+}
+
+// checkApproval names the rule or the hooks that stand in the way of a recover.
+func (e *checker) checkApproval(s host.Setup, project string) {
+	fix := "remove it, or limit it to other tools than the shell"
+	if s.Rule != "" {
+		fix = fmt.Sprintf("add %q to permissions.allow in %s", s.Rule, e.short(s.Config))
+	}
+	if allowed, restricted := s.Rules(project); restricted {
+		e.warn(s.Name, "a rule of yours would stop "+s.Title+"'s model from recovering an original, so most commands are not folded", s.Advice)
+	} else if !allowed && s.Guards != nil {
+		for _, other := range s.Guards([]string{project}) {
+			e.warn(s.Name, "we approve no recover, since this hook could rewrite or refuse it, so most commands are not folded:\n"+other.String(), fix)
+		}
 	}
 }
 
 // checkPlugin says what our JavaScript adds in a host, or why the host will not load it.
-func (e *checker) checkPlugin(h *Host, config gjson.Result) {
+func (e *checker) checkPlugin(h *Host, config gjson.Result) (loaded bool) {
 	s, p := h.setup, h.setup.Plugin
 	lost := ", so these are not folded: " + p.Folds
 	switch {
@@ -110,7 +128,9 @@ func (e *checker) checkPlugin(h *Host, config gjson.Result) {
 			fmt.Sprintf("upgrade %s to %s or later", s.Title, p.Since))
 	default:
 		e.ok(h.Name, "our %s also folds %s", p.Kind, p.Folds)
+		return true
 	}
+	return false
 }
 
 func (e *checker) checkWiring(h *Host) {

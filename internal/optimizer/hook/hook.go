@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"path/filepath"
+	"sync"
 
 	"token-optimizer/internal/host"
 	"token-optimizer/internal/host/devin"
@@ -57,7 +58,7 @@ func (h Hook) Answer(payload io.Reader) (answer []byte) {
 		switch call, ok := from.Read(object); {
 		case !ok || !settings.AfterHook(h.Dirs, from.Name()):
 		case call.Event == host.PermissionRequest:
-			if !tooLarge && wrapper.IsRecover(call.Input, h.Binary, h.Dirs.Home) && h.canRecover(from) {
+			if !tooLarge && wrapper.IsRecover(call.Input, h.Binary, h.Dirs.Home) && h.canRecover(from, true) {
 				return from.Reply(call, "")
 			}
 		case tooLarge && call.Event == host.Finished:
@@ -84,22 +85,33 @@ func (h Hook) answerAfter(from host.Host, call host.Call) []byte {
 		return nil
 	}
 	store := capture.NewStore(stateDir)
-	if from.Setup(h.Dirs, h.Getenv).AbsolutePath {
+	setup := from.Setup(h.Dirs, h.Getenv)
+	if setup.AbsolutePath {
 		h.Program = shell.Quote(filepath.ToSlash(h.Binary))
 	}
 	engine := after.Engine{Program: h.Program, Fold: h.Fold, Store: &store, Notes: after.Disk(stateDir)}
-	engine.CanRecover = func() bool { return h.canRecover(from) }
+	// Other hooks are looked for only once there is a view, and before its original is stored.
+	overrides := sync.OnceValue(func() bool {
+		return !call.AfterOthers && setup.Replacers != nil && len(setup.Replacers([]string{h.Project, h.Start}, call.ToolName)) > 0
+	})
+	engine.CanRecover = func() bool { return !overrides() && h.canRecover(from, false) }
 	var err error
 	if engine.Settings, err = settings.Load(h.Dirs); err != nil && call.Event == host.Finished {
 		return nil // what the user excluded is not known
 	}
 	outcome := engine.Handle(call)
+	forget := host.Call{Event: host.ContextCleared, Session: call.Session, Agent: call.Agent}
+	if (outcome.Replaced() || outcome.Reason == reason.NoRecover) && overrides() {
+		engine.Handle(forget) // we do not know what the model will be shown
+		outcome.Reason, outcome.Kind = reason.OtherAfterHook, ""
+		outcome.Delivered, outcome.DeliveredShown = outcome.Original, outcome.NativeShown
+	}
 	if outcome.Event == ledger.After {
 		outcome.Host, outcome.Session = from.Name(), label
 	}
 	if outcome.Event != "" && ledger.Append(stateDir, outcome.Entry) != nil {
 		// The disk is full or the folder unsafe. The view is not given, so it was not shown.
-		engine.Handle(host.Call{Event: host.ContextCleared, Session: call.Session, Agent: call.Agent})
+		engine.Handle(forget)
 		return nil
 	}
 	if !outcome.Replaced() {
@@ -109,10 +121,15 @@ func (h Hook) answerAfter(from host.Host, call host.Call) []byte {
 }
 
 // canRecover is false where we know that the model could be refused an original.
-func (h Hook) canRecover(from host.Host) bool {
+// If it is to have one by our approval, no other hook may have a say either.
+func (h Hook) canRecover(from host.Host, byApproval bool) bool {
 	if from.Name() == devin.Name {
 		return wrapper.RecoverObstacle(h.Env, h.Program) == ""
 	}
 	setup := from.Setup(h.Dirs, h.Getenv)
-	return setup.Restricted == nil || !setup.Restricted(h.Project)
+	if setup.Rules == nil {
+		return true
+	}
+	allowed, restricted := setup.Rules(h.Project)
+	return !restricted && (allowed && !byApproval || setup.Guards == nil || len(setup.Guards([]string{h.Project, h.Start})) == 0)
 }

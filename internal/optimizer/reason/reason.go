@@ -56,12 +56,13 @@ const (
 	Refused    Code = "refused"
 
 	// The after-hook's own.
-	Exact         Code = "exact"
-	UnknownFormat Code = "unknown_frame"
-	Running       Code = "running"
-	Overflow      Code = "overflow"
-	NoRecover     Code = "no_recover"
-	OldHost       Code = "old_host"
+	Exact          Code = "exact"
+	UnknownFormat  Code = "unknown_frame"
+	Running        Code = "running"
+	Overflow       Code = "overflow"
+	NoRecover      Code = "no_recover"
+	OtherAfterHook Code = "other_after_hook"
+	OldHost        Code = "old_host"
 )
 
 // Text explains a code to the user.
@@ -124,6 +125,7 @@ var texts = [...]struct {
 	{UnknownFormat, Text{"the result was not in a form that we know", "if this is common, look for a newer token-optimizer"}},
 	{Running, Text{"the command had not ended", ByDesign}},
 	{Overflow, Text{"the host truncated the output and gave no whole copy, or the model asked for that copy", ByDesign}},
+	{OtherAfterHook, Text{"another hook could replace the same result, and a view might undo its work", "run token-optimizer doctor, which names the hook"}},
 	{NoRecover, Text{"the model might have been refused the original, so no line was left out", "run token-optimizer doctor, which names the fix"}},
 	{OldHost, Text{"this Devin lets no hook replace a result", "upgrade Devin, or run token-optimizer doctor for another way"}},
 }

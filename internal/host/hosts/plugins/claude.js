@@ -10,12 +10,13 @@ const TIMEOUT_MS = 5000;
  * @typedef {{type: string, id?: string, tool_use_id?: string, name?: string, text?: string, input?: {file_path?: string, command?: string}, content?: string | object[], is_error?: boolean}} Block
  * @typedef {{content: Block[] | string}} Message
  * @typedef {{
- *   session: {id(): Promise<string>, cwd(): Promise<string>, messages(args: {as: "api", agentId?: string}): Promise<Message[] | {deny: string}>},
- *   process: {run(argv: string[], init: {stdin: string, timeoutMs: number}): Promise<{exitCode: number, stdout: string}>},
+ *   session: {id(): Promise<string>, cwd(): Promise<string>, root(): Promise<string>, messages(args: {as: "api", agentId?: string}): Promise<Message[] | {deny: string}>},
+ *   process: {run(argv: string[], init: {stdin: string, env: object, timeoutMs: number}): Promise<{exitCode: number, stdout: string}>},
  * }} Engine
  * @typedef {{agentId?: string, origin: {tool?: string}, message: {content: Block[]}}} Append
- * @typedef {{agent_id?: string, token_optimizer_context?: Record<string, number>}} PostToolUse
- * @typedef {{"session.append": Append, "classic.PostToolUse": PostToolUse}} Events
+ * @typedef {{agent_id?: string, tool_name: string, tool_response: object, token_optimizer_other_hooks?: string}} PostToolUse
+ * @typedef {{allow?: boolean, updatedInput?: object, updatedToolOutput?: object, updatedMCPToolOutput?: object}} Answer
+ * @typedef {{"session.append": Append, "classic.PostToolUse": PostToolUse, "classic.PreToolUse": object}} Events
  */
 
 /**
@@ -71,6 +72,18 @@ function checksums(context) {
 }
 
 /**
+ * Runs the binary, and resolves to its reply.
+ * @param {Engine} $
+ * @param {object} payload
+ * @returns {Promise<{content?: string, hookSpecificOutput?: Answer}>}
+ */
+async function ask($, payload) {
+  const init = { stdin: JSON.stringify(payload), env: { CLAUDE_PROJECT_DIR: await $.session.root() }, timeoutMs: TIMEOUT_MS };
+  const { exitCode, stdout } = await $.process.run([BINARY, "hook", "claude"], init);
+  return exitCode === 0 && stdout ? JSON.parse(stdout) : {};
+}
+
+/**
  * Returns a result as the model should get it.
  * @param {Engine} $
  * @param {Append} e
@@ -78,10 +91,10 @@ function checksums(context) {
  * @returns {Promise<Block>}
  */
 async function fold($, e, result) {
-  // The settings hook has had every other kind of result.
+  // foldLast has had every other kind of result.
   if (!result.is_error && !/^(Read|Write|\w*Edit)$/.test(e.origin.tool ?? "")) return result;
   const context = await contextOf($, e.agentId);
-  const stdin = JSON.stringify({
+  const reply = await ask($, {
     hook_event_name: "session.append",
     session_id: await $.session.id(),
     agent_id: e.agentId,
@@ -92,16 +105,39 @@ async function fold($, e, result) {
     tool_response: result,
     token_optimizer_context: checksums(context),
   });
-  const { exitCode, stdout } = await $.process.run([BINARY, "hook", "claude"], { stdin, timeoutMs: TIMEOUT_MS });
-  return exitCode === 0 && stdout ? { ...result, ...JSON.parse(stdout) } : result;
+  return { ...result, ...reply };
 }
 
-/** @param {<K extends keyof Events>(event: K, only: object, hook: ($: Engine, e: Events[K], next: (e: Events[K]) => Promise<object>) => Promise<object>) => void} on */
+/**
+ * Returns the answer of the settings hooks, with a view of the result as they left it.
+ * @param {Engine} $
+ * @param {PostToolUse} e
+ * @param {Answer} answer
+ * @returns {Promise<Answer>}
+ */
+async function foldLast($, e, answer) {
+  const replaced = answer.updatedToolOutput !== undefined;
+  const reply = await ask($, {
+    ...e,
+    tool_response: replaced ? answer.updatedToolOutput : e.tool_response,
+    token_optimizer_other_hooks: replaced ? "replaced" : "finished",
+    token_optimizer_context: e.tool_name === "Bash" ? checksums(await contextOf($, e.agent_id)) : undefined,
+  });
+  return reply.hookSpecificOutput ? { ...answer, updatedToolOutput: reply.hookSpecificOutput.updatedToolOutput } : answer;
+}
+
+/** @param {<K extends keyof Events>(event: K, only: object, hook: ($: Engine, e: Events[K], next: (e: Events[K]) => Promise<Answer>) => Promise<object>) => void} on */
 export function register(on) {
-  // A command that succeeds goes to the settings hook, which only lacks the context.
-  on("classic.PostToolUse", { tool_name: "Bash" }, async ($, e, next) =>
-    next({ ...e, token_optimizer_context: checksums(await contextOf($, e.agent_id)) }),
-  );
+  // Settings hooks run side by side, and the last answer wins. So ours is told to give none, and we fold what the others leave.
+  on("classic.PostToolUse", { tool_name: /^(Bash|Grep|Glob|mcp__.+)$/ }, async ($, e, next) => {
+    const answer = await next({ ...e, token_optimizer_other_hooks: "running" });
+    return answer.updatedMCPToolOutput === undefined ? foldLast($, e, answer).catch(() => answer) : answer;
+  });
+  // Our approval of a recover must not pass to what another hook makes of it. The binary cannot see hooks that are given as flags.
+  on("classic.PreToolUse", { tool: "Bash", command: /token-optimizer.* recover / }, async (_, e, next) => {
+    const answer = await next(e);
+    return answer.updatedInput ? { ...answer, allow: undefined } : answer;
+  });
   on("session.append", { door: "tool-result" }, async ($, e, next) => {
     const content = await Promise.all(e.message.content.map((result) => fold($, e, result).catch(() => result)));
     return next({ ...e, message: { ...e.message, content } });

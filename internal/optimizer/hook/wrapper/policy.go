@@ -261,7 +261,7 @@ func (t *trial) userAllows() (reason.Code, string) {
 // command, or whose own rewrite ours would replace.
 func (t *trial) noOtherHook() (reason.Code, string) {
 	for _, other := range devin.OtherHooks(t.Dirs, t.configFolders()...) {
-		if other.Guards() {
+		if other.Event != "PostToolUse" && other.Event != "post_run_command" {
 			return reason.OtherHook, other.String()
 		}
 	}

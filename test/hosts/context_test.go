@@ -81,6 +81,39 @@ func TestClaudeDoesNotCountAResultThatAnotherHookReplaced(t *testing.T) {
 	}, claude)
 }
 
+func TestAVersionThatTheBinaryNeverSawIsNotPassedOver(t *testing.T) {
+	on(t, func(t *testing.T, a agent) {
+		change := func(name string) string { return "sed -i 's/aisle(30)/aisle(3000)/' " + name }
+		undo := func(name string) string { return "sed -i 's/aisle(3000)/aisle(30)/' " + name }
+		model := hosttest.NewModel(t, a.show("missed"),
+			a.after(change("missed")+`; mv "$BIN" "$BIN.away"`, a.Shell("cat missed")),
+			a.after(undo("missed")+`; mv "$BIN.away" "$BIN"`, a.Shell("cat missed")),
+			a.show("kept"), a.read("absent"), a.Shell("false"), a.Shell("cat kept"), a.show("attached"))
+		a.Run(model, "Start.", a.allowAll...)
+		got := lastRequest(model).Results
+		wantWhole(t, "after a missed read", got[2].Text)
+		wantLeftOut(t, "after calls that failed", got[6].Text)
+
+		a.sh(change("attached"))
+		model.Branch("", a.after(undo("attached"), a.Shell("cat attached")))
+		flags := append([]string{"--continue"}, a.allowAll...)
+		if strings.Contains(a.Program, "opencode") {
+			flags = append(flags, "--file", "attached")
+		}
+		a.Run(model, "Look at @attached", flags...)
+		wantWhole(t, "after the user attached it", lastRequest(model).Last())
+	}, claude, openCode)
+}
+
+func TestClaudesNoteOfAChangedFileCountsAsItsLatestVersion(t *testing.T) {
+	on(t, func(t *testing.T, a agent) {
+		got := a.play(a.allowAll, a.read("cart.py"), a.edit("cart.py", "aisle(4)", "aisle(400)"), a.Shell("sleep 1"),
+			a.after("sed -i 's/aisle(30)/aisle(3000)/' cart.py", a.Shell("true")),
+			a.after("sed -i 's/aisle(3000)/aisle(30)/' cart.py", a.read("cart.py")))
+		wantIn(t, got[4], "aisle(30)")
+	}, claude)
+}
+
 // bulk is a text of some 40 bytes a row, which no fold may touch when cat prints it.
 func bulk(name string, rows int) string {
 	var text strings.Builder

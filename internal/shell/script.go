@@ -203,14 +203,15 @@ func (s *Script) touch(stmt *syntax.Stmt) (named bool) {
 			for i, word := range node.Args {
 				program := node.Args[0].Lit()
 				s.lost = s.lost || wordlist.Has("cd pushd popd", program)
-				named = i > 0 && wordlist.Has(textPrograms, program) && note(word) || named
+				restores := i > 1 && program == "git" && wordlist.Has("checkout restore", node.Args[1].Lit())
+				named = (restores || i > 0 && wordlist.Has(textPrograms, program)) && note(word) && !restores || named
 			}
 		}
 	}
 	return named
 }
 
-// touchesAny reports a git command that can put an earlier version of a file back,
+// touchesAny reports a git command that discards the changes to files that it does not name,
 // or a sed or perl that edits in place the files of a pattern, a variable, find or xargs.
 func touchesAny(args []*syntax.Word) bool {
 	index := func(list string) int {
@@ -223,8 +224,9 @@ func touchesAny(args []*syntax.Word) bool {
 		inPlace = inPlace || text == "--in-place" || strings.HasPrefix(text, "-") && strings.HasPrefix(strings.TrimLeft(text[1:], "0Enprsz"), "i")
 		unnamed = unnamed || err != nil
 	}
-	undoes := index("git") >= 0 && index("checkout switch restore revert stash --hard --abort") > 0 && index("-b list show") < 0
-	return undoes || editor >= 0 && inPlace && unnamed
+	folder := index("checkout restore") > 0 && index("restore -- .") > 0 && (unnamed || len(path.Ext(args[len(args)-1].Lit())) < 2)
+	discards := index("git") >= 0 && (folder || index("--hard stash") > 0 && index("list show pop apply drop") < 0)
+	return discards || editor >= 0 && inPlace && unnamed
 }
 
 func (s *Script) change(name string) {

@@ -39,6 +39,8 @@ linters:
               desc: its store needs SQLite
             - pkg: modernc.org/sqlite
               desc: it would slow every hook call
+            - pkg: github.com/dustin/go-humanize
+              desc: its initialiser would slow every hook call
             - pkg: net/http
               desc: token-optimizer uses no network
         the-auditor-only-replays:

@@ -240,6 +240,9 @@ func TestNoRecordingIsFlagged(t *testing.T) {
 }
 
 func TestPlainTextIsNotCopied(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the race detector, which runs the short tests, makes regexp allocate")
+	}
 	text, err := os.ReadFile("testdata/harmless.txt")
 	if err != nil {
 		t.Fatal(err)

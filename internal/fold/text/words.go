@@ -3,6 +3,7 @@ package text
 import (
 	"math"
 	"math/bits"
+	"strconv"
 	"strings"
 )
 
@@ -183,4 +184,12 @@ func isUnit(s string) bool {
 		return true
 	}
 	return false
+}
+
+// Count returns "1 line" or "2 lines". go-humanize can too, but its initialiser would add a twentieth to every hook call.
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
 }

@@ -12,13 +12,6 @@ import (
 
 const markerStart = "[… "
 
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
-}
-
 // span spells a range of lines as `recover --lines` takes it.
 func (s *Source) span(first, last int) string {
 	span := strconv.Itoa(first+1) + "-" + strconv.Itoa(last+1)
@@ -34,7 +27,7 @@ const rangeFrom = 20
 
 // marker says how many lines are left out, where they were, and what they are.
 func (s *Source) marker(lines []int, what string) []string {
-	marker, span := markerStart+count(len(lines), "line"), s.span(lines[0], lines[len(lines)-1])
+	marker, span := markerStart+text.Count(len(lines), "line"), s.span(lines[0], lines[len(lines)-1])
 	switch {
 	case !consecutive(lines):
 		marker += " among " + span

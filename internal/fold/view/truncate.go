@@ -97,7 +97,7 @@ func (c Clip) print(p *Plan) []string {
 		if gap[0] < copied || gap[1] <= gap[0] || gap[1] > len(line) {
 			return []string{""}
 		}
-		characters := count(utf8.RuneCountInString(line[gap[0]:gap[1]]), "character")
+		characters := text.Count(utf8.RuneCountInString(line[gap[0]:gap[1]]), "character")
 		row.WriteString(line[copied:gap[0]] + markerStart + characters + " of lines " + p.span(c.Line, c.Line) + "]")
 		copied = gap[1]
 	}

@@ -54,7 +54,9 @@ func (f *foldFlags) request(dirs paths.Dirs, in fold.Input) deliver.Request {
 func withUserRules(dirs paths.Dirs) deliver.Folder {
 	return func(in fold.Input, opt fold.Options) fold.Result {
 		// Held output lies outside the heap, so the collector does not know how much is in use.
-		debug.SetMemoryLimit(heapLimit - int64(len(in.Stdout)+len(in.Stderr)))
+		if held := int64(len(in.Stdout) + len(in.Stderr)); held > heapLimit/1000 { // the call stops every thread
+			debug.SetMemoryLimit(heapLimit - held)
+		}
 		opt.Rules, _ = rules.Load(os.DirFS(dirs.FoldRules()))
 		return fold.Fold(in, opt)
 	}

@@ -7,8 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 
-	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"token-optimizer/internal/files/paths"
@@ -175,7 +175,7 @@ func titles(setups []host.Setup) string {
 	for _, s := range setups {
 		all = append(all, s.Title)
 	}
-	return english.WordSeries(all, "and")
+	return strings.Join(all, " and ")
 }
 
 // printChoices says what was chosen, and how to get more.

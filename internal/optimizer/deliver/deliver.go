@@ -21,6 +21,8 @@ import (
 const (
 	// MinSize is the smallest output that is worth a header.
 	MinSize = 1 << 10
+	// leastTokens is the smallest gain that is worth a view.
+	leastTokens = 10
 	// packAheadSize is the size from which compressing takes long enough to start before it is known to be needed.
 	packAheadSize = 32 << 10
 )
@@ -28,7 +30,7 @@ const (
 // Enough is the one rule for whether a view saves enough tokens to be shown. A smaller gain could be an
 // error of the estimate. More is asked where the view hides what the model would otherwise have read.
 func Enough(before, after int, hides bool) bool {
-	const leastTokens, leastPercent, leastPercentToHide = 10, 3, 10
+	const leastPercent, leastPercentToHide = 3, 10
 	percent := leastPercent
 	if hides {
 		percent = leastPercentToHide
@@ -109,7 +111,7 @@ func (r Request) isSmall() bool { return len(r.Stdout)+len(r.Stderr) < MinSize }
 func (r Request) mustStayRaw() reason.Code {
 	streams := [][]byte{r.Stdout, r.Stderr}
 	switch {
-	case r.isSmall() && r.Native == 0:
+	case r.isSmall() && r.Native <= leastTokens:
 		return reason.Small
 	case !r.Options.FoldFailures && r.Failed():
 		return reason.Failed

@@ -5,9 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/dustin/go-humanize/english"
-
 	"token-optimizer/internal/fold"
+	"token-optimizer/internal/fold/text"
 )
 
 // headerStart opens our first line. Programs read that line, so its form is fixed.
@@ -19,7 +18,7 @@ func (r Request) header(folded fold.Result) []byte {
 	after := CountLines(folded.Stdout) + CountLines(folded.Stderr)
 	what := fmt.Sprintf("%d lines folded to %d", before, after)
 	if after >= before {
-		what = fmt.Sprintf("shortened in the next %d %s", after, english.PluralWord(after, "line", ""))
+		what = "shortened in the next " + text.Count(after, "line")
 	}
 	return fmt.Appendf(nil, "%s%s; original: %s recover %s]\n", headerStart, what, r.Program, r.ID)
 }

@@ -12,9 +12,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dustin/go-humanize/english"
-
 	"token-optimizer/internal/files"
+	"token-optimizer/internal/fold/text"
 	"token-optimizer/internal/optimizer/install"
 	"token-optimizer/internal/optimizer/ledger"
 	"token-optimizer/internal/optimizer/reason"
@@ -37,7 +36,7 @@ type DevinLog struct {
 func (e *checker) checkActivity() {
 	c, err := ledger.ReadAll(state.Folders(e.Dirs), time.Now())
 	if c.Damaged > 0 {
-		err = fmt.Errorf("%s cannot be read", english.Plural(c.Damaged, "row", ""))
+		err = fmt.Errorf("%s cannot be read", text.Count(c.Damaged, "row"))
 	}
 	if err = errors.Join(append(c.Refused, err)...); err != nil {
 		e.warn("ledger", "a part of the record of savings is not counted: "+err.Error(),
@@ -68,7 +67,7 @@ func (e *checker) checkActivity() {
 	log, ours := e.readDevinLog(), len(install.Wanted(e.devin.setup, e.devin.Mode))
 	if e.report.Automatic.DevinLog = log; log != nil && log.GlobalHooks < ours {
 		e.warn("activity", fmt.Sprintf("%s counts %s, and ours are %d", e.short(log.Path),
-			english.Plural(log.GlobalHooks, "user-level hook", ""), ours), "restart Devin, and look for our hooks in its /hooks")
+			text.Count(log.GlobalHooks, "user-level hook"), ours), "restart Devin, and look for our hooks in its /hooks")
 	}
 }
 

@@ -6,8 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dustin/go-humanize/english"
-
+	"token-optimizer/internal/fold/text"
 	"token-optimizer/internal/optimizer/install"
 )
 
@@ -67,10 +66,10 @@ func (r Report) Healthy() bool { return r.ReadinessError == nil }
 func (r Report) Text() string {
 	verdict := "Healthy"
 	if problems := slices.DeleteFunc(slices.Clone(r.Checks), func(f Finding) bool { return f.Level != Problem }); len(problems) > 0 {
-		verdict = "Not healthy: " + english.Plural(len(problems), "problem", "")
+		verdict = "Not healthy: " + text.Count(len(problems), "problem")
 	}
 	return fmt.Sprintf("%s\n%s, %s. This is no test of a live agent.\nTo ask why a command is not folded: token-optimizer explain 'COMMAND'\n",
-		table(r.Checks), verdict, english.Plural(len(r.Warnings), "warning", ""))
+		table(r.Checks), verdict, text.Count(len(r.Warnings), "warning"))
 }
 
 func table(findings []Finding) string {

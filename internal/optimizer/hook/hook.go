@@ -56,7 +56,7 @@ func (h Hook) Answer(payload io.Reader) (answer []byte) {
 			continue
 		}
 		switch call, ok := from.Read(object); {
-		case !ok || !settings.AfterHook(h.Dirs, from.Name()):
+		case !ok || !(forDevin && from.Name() == devin.Name || settings.AfterHook(h.Dirs, from.Name())):
 		case call.Event == host.PermissionRequest:
 			if !tooLarge && wrapper.IsRecover(call.Input, h.Binary, h.Dirs.Home) && h.canRecover(from, true) {
 				return from.Reply(call, "")

@@ -3,12 +3,11 @@ package summary
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
-	"github.com/dustin/go-humanize"
-	"github.com/dustin/go-humanize/english"
-
+	"token-optimizer/internal/fold/text"
 	"token-optimizer/internal/optimizer/ledger"
 )
 
@@ -217,10 +216,16 @@ func wrap(text string, width int) []string {
 	return lines
 }
 
-func number(n int) string { return humanize.Comma(int64(n)) }
+// number puts a comma between thousands.
+func number(n int) string {
+	if n/1000 == 0 {
+		return strconv.Itoa(n)
+	}
+	return fmt.Sprintf("%s,%03d", number(n/1000), max(n, -n)%1000)
+}
 
 func counted(n int, noun string) string {
-	return number(n) + " " + english.PluralWord(max(n, -n), noun, "")
+	return number(n) + strings.TrimLeft(text.Count(max(n, -n), noun), "0123456789")
 }
 
 // percent rounds towards zero, so that it never says 100% while something was shown.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"unicode/utf8"
+	"unsafe"
 
 	"github.com/tidwall/gjson"
 
@@ -36,7 +37,7 @@ func ReadPayload(r io.Reader) (gjson.Result, error) {
 	case !utf8.Valid(data) || !gjson.ValidBytes(data):
 		return gjson.Result{}, errors.New("the payload is not JSON")
 	}
-	object := gjson.ParseBytes(data)
+	object := gjson.Parse(unsafe.String(&data[0], len(data))) // nothing else holds data, and a copy would cost page faults
 	return object, Unrepeated(object)
 }
 

@@ -2,6 +2,8 @@
 // vocabulary. docs/token-optimizer-reference.md has the measured error.
 package tokens
 
+import "unsafe"
+
 // A text longer than sampleAbove is judged by evenly spread windows.
 const (
 	windows     = 256
@@ -10,6 +12,11 @@ const (
 	// scatter is any prime that is larger than a window.
 	scatter = 7919
 )
+
+// EstimateString is Estimate with no copy of the text, which it only reads.
+func EstimateString(text string) int {
+	return Estimate(unsafe.Slice(unsafe.StringData(text), len(text)))
+}
 
 // Estimate returns the estimated tokens of text: 0 only if it is empty.
 func Estimate(text []byte) int {

@@ -62,7 +62,7 @@ func (e Engine) Handle(call host.Call) Outcome {
 	case host.PermissionRequest:
 		return Outcome{}
 	}
-	j := job{Engine: e, Call: call, session: s, native: tokens.Estimate([]byte(call.Body))}
+	j := job{Engine: e, Call: call, session: s, native: tokens.EstimateString(call.Body)}
 	var err error
 	switch {
 	case !call.TracksContext || call.Session == "":
@@ -135,7 +135,7 @@ func (j job) raw(why reason.Code) Outcome {
 // lossless offers a view that leaves nothing out, and so needs no header and no capture.
 func (j job) lossless(view, kind string) Outcome {
 	o := j.raw(reason.LowGain)
-	if cost := tokens.Estimate([]byte(view)); deliver.Enough(j.native, cost, false) {
+	if cost := tokens.EstimateString(view); deliver.Enough(j.native, cost, false) {
 		o.Reason, o.View, o.Kind, o.Delivered, o.DeliveredShown = reason.Folded, view, kind, cost, cost
 	} else if len(j.Body) < deliver.MinSize {
 		o.Reason = reason.Small

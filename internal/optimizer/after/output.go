@@ -20,12 +20,13 @@ const leastOutline = 4_000
 // finished folds the output of a command that has ended. If the host truncated it, a view
 // of the whole comes first; failing that, one that only regroups what the host kept.
 func (j job) finished(line command.Line) Outcome {
-	r := j.request(line)
-	truncated := j.Preview != "" && !j.Trimmed
-	if j.repeats != nil && j.Preview == "" {
-		r.Options.Repeats = func(plan *view.Plan) bool { return j.omitRepeats(line, plan) }
-	} else if line.Purpose == command.Content && (!truncated || len(j.Preview) < leastOutline) {
+	truncated, mayRepeat := j.Preview != "" && !j.Trimmed, j.repeats != nil && j.Preview == ""
+	if !mayRepeat && line.Purpose == command.Content && (!truncated || len(j.Preview) < leastOutline) {
 		return j.raw(reason.Exact)
+	}
+	r := j.request(line)
+	if mayRepeat {
+		r.Options.Repeats = func(plan *view.Plan) bool { return j.omitRepeats(line, plan) }
 	}
 	if !truncated {
 		return j.decide(r)

@@ -175,7 +175,7 @@ func titles(setups []host.Setup) string {
 	for _, s := range setups {
 		all = append(all, s.Title)
 	}
-	return strings.Join(all, " and ")
+	return strings.Replace(strings.Join(all, " and "), " and ", ", ", max(0, len(all)-2))
 }
 
 // printChoices says what was chosen, and how to get more.

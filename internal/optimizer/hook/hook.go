@@ -55,8 +55,9 @@ func (h Hook) Answer(payload io.Reader) (answer []byte) {
 		if h.Only != "" && h.Only != from.Name() {
 			continue
 		}
-		switch call, ok := from.Read(object); {
-		case !ok || !(forDevin && from.Name() == devin.Name || settings.AfterHook(h.Dirs, from.Name())):
+		call, ok := from.Read(object)
+		switch installed := forDevin && from.Name() == devin.Name || ok && settings.AfterHook(h.Dirs, from.Name()); {
+		case !ok || !installed:
 		case call.Event == host.PermissionRequest:
 			if !tooLarge && wrapper.IsRecover(call.Input, h.Binary, h.Dirs.Home) && h.canRecover(from, true) {
 				return from.Reply(call, "")

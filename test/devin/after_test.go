@@ -64,6 +64,7 @@ func testAfterHook(t *testing.T, built string) {
 	received := u.results(turns...)
 
 	u.program("devin", "echo devin "+devin.ReplacesSince)
+	u.Write(u.Config(), `{"permissions":{"allow":["exec"]}}`) // beside the logger, the after-hook would stand down
 	u.sh("token-optimizer install --devin --after")
 	logged, _ := os.ReadFile(u.Home + "/payloads")
 	payloads := strings.Split(strings.TrimSpace(string(logged)), "\n")

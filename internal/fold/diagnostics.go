@@ -118,7 +118,9 @@ func (s *stream) diagnosticAt(i int) (d diagnostic, ok bool) {
 	}
 	message = strings.TrimPrefix(message, ":")
 	// An indented line with no column is what a test logged, and belongs where it is.
-	if !arrowed && (at.Place == "" || !strings.HasPrefix(message, " ") || strings.HasPrefix(message, " in ") || indent > 0 && !at.HasColumn()) {
+	loggedByTest := indent > 0 && !at.HasColumn()
+	hasMessage := strings.HasPrefix(message, " ") && !strings.HasPrefix(message, " in ")
+	if !arrowed && (at.Place == "" || !hasMessage || loggedByTest) {
 		return d, false
 	}
 	for ; s.Free(d.to) && !text.Blank(s.Lines[d.to]); d.to++ {

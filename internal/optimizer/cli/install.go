@@ -175,7 +175,10 @@ func titles(setups []host.Setup) string {
 	for _, s := range setups {
 		all = append(all, s.Title)
 	}
-	return strings.Replace(strings.Join(all, " and "), " and ", ", ", max(0, len(all)-2))
+	if last := len(all) - 1; last > 0 {
+		return strings.Join(all[:last], ", ") + " and " + all[last]
+	}
+	return strings.Join(all, "")
 }
 
 // printChoices says what was chosen, and how to get more.

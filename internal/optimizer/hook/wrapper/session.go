@@ -60,19 +60,24 @@ func (s Session) Note(start devin.Start) {
 // Begin records the rules and hooks as Devin starts. It keeps those for the whole
 // session, whatever happens to the files, while we read the files at each call.
 func Begin(env Env) {
-	name, config := configNote+digest(env.Session.ID), ""
-	if devin.HasOwnConfig() {
+	earlier, found := env.Session.config()
+	var config string
+	switch {
+	case devin.HasOwnConfig():
 		config = ownConfig
-	} else if earlier, found := env.Session.read(name); settings.Automatic(env.Dirs) {
+	case settings.Automatic(env.Dirs):
 		// We cannot tell whether Devin has read the files again, so a second start must agree with the first.
 		if config = configDigest(env); found && earlier != config {
 			config = "changed"
 		}
-	} else if !found {
+	case !found:
 		return
 	}
-	_ = env.Session.write(name, config)
+	_ = env.Session.write(configNote+digest(env.Session.ID), config)
 }
+
+// config returns what Begin recorded.
+func (s Session) config() (string, bool) { return s.read(configNote + digest(s.ID)) }
 
 func configDigest(env Env) string {
 	folders := (&trial{Env: env}).configFolders()
@@ -82,7 +87,7 @@ func configDigest(env Env) string {
 
 // knownConfig fails where the files that we read are not what Devin goes by.
 func (t *trial) knownConfig() (reason.Code, string) {
-	config, found := t.Session.read(configNote + digest(t.Session.ID))
+	config, found := t.Session.config()
 	if config == ownConfig {
 		return reason.OtherConfig, ""
 	}
@@ -91,7 +96,7 @@ func (t *trial) knownConfig() (reason.Code, string) {
 
 // hasOwnConfig reports whether Devin goes by a file that we do not read.
 func (s Session) hasOwnConfig() bool {
-	config, _ := s.read(configNote + digest(s.ID))
+	config, _ := s.config()
 	return config == ownConfig
 }
 
